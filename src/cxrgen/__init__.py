@@ -1,0 +1,1 @@
+"""From chest X-ray collections to trained report generators and the tables that compare them."""
