@@ -1,0 +1,74 @@
+"""CIDEr-D of one report at a time, against fixed document frequencies.
+
+pycocoevalcap takes the frequencies from each call's references, so it cannot compare one batch with
+another. This gives its values without importing it, for early stopping and rewards.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+NGram = tuple[str, ...]
+
+_ORDERS = range(1, 5)
+_LENGTH_SIGMA = 6.0
+_SCALE = 10.0
+
+
+class WeightedText(NamedTuple):
+    """A text's tf-idf vectors and their norms, one of each per n-gram order."""
+
+    vectors: list[dict[NGram, float]]
+    norms: list[float]
+    bigrams: int
+
+
+class Cider:
+    """Scores from 0 to 10. An n-gram counts for more the fewer reports of `corpus` hold it."""
+
+    def __init__(self, corpus: Sequence[Sequence[str]]) -> None:
+        frequencies: Counter[NGram] = Counter()
+        for tokens in corpus:
+            frequencies.update({ngram for order in _ORDERS for ngram in _ngrams(tokens, order)})
+        self._unseen_idf = math.log(max(len(corpus), 1))
+        self._idf = {
+            ngram: self._unseen_idf - math.log(count) for ngram, count in frequencies.items()
+        }
+
+    def score(self, generated: Sequence[str], reference: Sequence[str]) -> float:
+        return similarity(self.weigh(generated), self.weigh(reference))
+
+    def weigh(self, tokens: Sequence[str]) -> WeightedText:
+        """Most of the cost of `score`: weigh once a text that is compared many times."""
+        vectors = [
+            {
+                ngram: count * self._idf.get(ngram, self._unseen_idf)
+                for ngram, count in Counter(_ngrams(tokens, order)).items()
+            }
+            for order in _ORDERS
+        ]
+        norms = [math.hypot(*vector.values()) for vector in vectors]
+        return WeightedText(vectors, norms, bigrams=max(len(tokens) - 1, 0))
+
+
+def similarity(generated: WeightedText, reference: WeightedText) -> float:
+    """The mean clipped cosine over the orders, times a Gaussian penalty on the length gap."""
+    cosines = 0.0
+    for ours, our_norm, theirs, their_norm in zip(
+        generated.vectors, generated.norms, reference.vectors, reference.norms, strict=True
+    ):
+        if our_norm and their_norm:
+            # Summed in the dict's order: a set's order would change the last digit from run to run.
+            overlap = sum(
+                min(weight, theirs[ngram]) * theirs[ngram]
+                for ngram, weight in ours.items()
+                if ngram in theirs
+            )
+            cosines += overlap / (our_norm * their_norm)
+    gap = generated.bigrams - reference.bigrams
+    return _SCALE * cosines / len(_ORDERS) * math.exp(-(gap**2) / (2 * _LENGTH_SIGMA**2))
+
+
+def _ngrams(tokens: Sequence[str], order: int) -> list[NGram]:
+    return list(zip(*(tokens[start:] for start in range(order)), strict=False))
