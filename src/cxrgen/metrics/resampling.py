@@ -1,0 +1,59 @@
+"""The bootstrap over studies, and the shuffles that move reports between them.
+
+A score is computed once for each row of a weight matrix, giving a vector of *estimates*: first its
+value on the studies as they are, then its value on each resample.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_PERCENTILES = (2.5, 97.5)
+_SHUFFLES = 20
+
+
+def bootstrap_weights(studies: int, resamples: int, seed: int) -> Floats:
+    """How often each study is drawn, [1 + resamples, studies]. The first row is all ones."""
+    if studies < 2:
+        return np.ones((1, studies))
+    random = np.random.default_rng([seed, 0])
+    draws = random.multinomial(studies, np.full(studies, 1 / studies), size=resamples)
+    return np.vstack([np.ones(studies), draws])
+
+
+def derangements(studies: int, seed: int) -> list[NDArray[np.int64]]:
+    """Orders that leave no study in its place. Fewer than two studies have none."""
+    random = np.random.default_rng([seed, 1])
+    orders: list[NDArray[np.int64]] = []
+    while studies > 1 and len(orders) < _SHUFFLES:
+        order = random.permutation(studies)
+        if (order != np.arange(studies)).all():
+            orders.append(order)
+    return orders
+
+
+def weighted_mean(weights: Floats, per_study: Floats) -> Floats:
+    return weights @ per_study / len(per_study)
+
+
+def interval(estimates: Floats) -> tuple[float, float]:
+    """The 95% percentile interval."""
+    if len(estimates) == 1:
+        return math.nan, math.nan
+    low, high = np.percentile(estimates[1:], _PERCENTILES)
+    return float(low), float(high)
+
+
+def p_greater(differences: Floats) -> float:
+    """One-sided p-value: the share of resamples at or below zero, and never 0."""
+    resampled = differences[1:]
+    if not len(resampled):
+        return math.nan
+    return (int((resampled <= 0).sum()) + 1) / (len(resampled) + 1)
+
+
+def p_two_sided(differences: Floats) -> float:
+    return float(np.minimum(2 * min(p_greater(differences), p_greater(-differences)), 1))
