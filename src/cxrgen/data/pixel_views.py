@@ -1,0 +1,143 @@
+"""Frontal or lateral from pixels alone, with no labels and no pretrained weights.
+
+One fact of anatomy gives a first guess: a frontal film has a bright mediastinum between two dark
+lungs. A linear model of edge directions is then trained on its own guesses, which corrects the
+films that the rule gets wrong. docs/views.md has the measurements behind the thresholds.
+"""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression
+
+Floats = NDArray[np.floating]
+
+THUMBNAIL_SIZE = 32
+
+# Midline contrast, in standard deviations of a film's brightness.
+FIRST_GUESS_CONTRAST = 0.6
+MIN_FRONTAL_CONTRAST = 1.0
+MAX_LATERAL_CONTRAST = 0.45
+
+MIN_FILMS_PER_VIEW = 20
+MIN_SHARE_PER_VIEW = 0.15
+MIN_RESEMBLANCE = 0.5
+MIN_CONFIDENCE = 0.6
+MAX_UNSURE_SHARE = 0.05
+
+EDGE_DIRECTIONS, CELL_SIZE, COMPONENTS = 8, 4, 40
+MAX_ROUNDS = 20
+# Odds that a study of two films has one of each view, against two of a kind.
+MIXED_PAIR_ODDS = 20.0
+
+
+class ViewsUnclearError(Exception):
+    """The reason why the pixels do not tell."""
+
+
+def frontal_probabilities(thumbnails: NDArray[np.uint8], study_ids: NDArray[np.str_]) -> Floats:
+    """[films, 32, 32], [films] -> [films]. Raises ViewsUnclearError rather than guess."""
+    if len(thumbnails) < 2 * MIN_FILMS_PER_VIEW:
+        raise ViewsUnclearError(
+            f"there are {len(thumbnails)} readable films, and it takes {MIN_FILMS_PER_VIEW} of "
+            "each view"
+        )
+    films = _standardize(thumbnails.astype(np.float32))
+    log_odds = _self_train(_edge_features(films), _midline_contrast(films) > FIRST_GUESS_CONTRAST)
+    # Checked before pairs are used: they would force two views on a collection that has one.
+    _check_anatomy(frontal=films[log_odds > 0], lateral=films[log_odds <= 0])
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(_weigh_pairs(log_odds, study_ids) / 2)
+    unsure = ~is_confident(probabilities)
+    if unsure.mean() > MAX_UNSURE_SHARE:
+        raise ViewsUnclearError(f"{unsure.sum()} of {len(films)} films could be either view")
+    return probabilities
+
+
+def is_confident(probabilities: Floats) -> NDArray[np.bool_]:
+    return np.maximum(probabilities, 1 - probabilities) >= MIN_CONFIDENCE
+
+
+def _standardize(films: Floats) -> Floats:
+    centred = films - films.mean(axis=(1, 2), keepdims=True)
+    standardized: Floats = centred / (centred.std(axis=(1, 2), keepdims=True) + 1e-6)
+    return standardized
+
+
+def _midline_contrast(films: Floats) -> Floats:
+    """How far a column near the centre outshines both its flanks, at the height of the lungs."""
+    profile = films[:, 7:17].mean(axis=1)
+
+    def band(start: int, stop: int) -> Floats:
+        brightness: Floats = profile[:, start:stop].mean(axis=1)
+        return brightness
+
+    contrasts = [
+        band(centre - 1, centre + 1)
+        - np.maximum(band(centre - 9, centre - 3), band(centre + 3, centre + 9))
+        for centre in range(13, 20)
+    ]
+    best: Floats = np.max(contrasts, axis=0)
+    return best
+
+
+def _edge_features(films: Floats) -> Floats:
+    """Histograms of signed edge direction per cell, which exposure hardly changes."""
+    down, across = np.gradient(films, axis=(1, 2))
+    strength, direction = np.hypot(across, down), np.arctan2(down, across)
+    cells = THUMBNAIL_SIZE // CELL_SIZE
+    histograms = np.empty((len(films), cells, cells, EDGE_DIRECTIONS), dtype=np.float32)
+    for index in range(EDGE_DIRECTIONS):
+        alignment = np.cos(direction - 2 * np.pi * index / EDGE_DIRECTIONS).clip(0) ** 4
+        votes = (strength * alignment).reshape(-1, cells, CELL_SIZE, cells, CELL_SIZE)
+        histograms[..., index] = votes.sum(axis=(2, 4))
+    shares: Floats = np.sqrt(histograms / (histograms.sum(axis=-1, keepdims=True) + 1))
+    return shares.reshape(len(films), -1)
+
+
+def _self_train(features: Floats, frontal: NDArray[np.bool_]) -> Floats:
+    """Log-odds of frontal. The model is kept too stiff to learn its own mistakes by heart."""
+    _check_both_views(frontal)
+    components = PCA(COMPONENTS, svd_solver="covariance_eigh").fit_transform(features)
+    for _ in range(MAX_ROUNDS):
+        model = LogisticRegression(C=0.1, class_weight="balanced", max_iter=1000)
+        log_odds: Floats = model.fit(components, frontal).decision_function(components)
+        if np.array_equal(log_odds > 0, frontal):
+            break
+        frontal = log_odds > 0
+        _check_both_views(frontal)
+    return log_odds
+
+
+def _check_both_views(frontal: NDArray[np.bool_]) -> None:
+    needed = max(MIN_FILMS_PER_VIEW, int(np.ceil(MIN_SHARE_PER_VIEW * len(frontal))))
+    count = int(frontal.sum())
+    if min(count, len(frontal) - count) < needed:
+        raise ViewsUnclearError(
+            f"{count} of {len(frontal)} films look frontal, and it takes {needed} of each view"
+        )
+
+
+def _check_anatomy(frontal: Floats, lateral: Floats) -> None:
+    """Any collection can be cut in two, so make sure that the halves are the two views."""
+    if np.median(_midline_contrast(frontal)) < MIN_FRONTAL_CONTRAST:
+        raise ViewsUnclearError("no group of films shows a clear mediastinum between two lungs")
+    if np.median(_midline_contrast(lateral)) > MAX_LATERAL_CONTRAST:
+        raise ViewsUnclearError("no group of films looks clearly lateral")
+    turned = (np.rot90(lateral, turns, axes=(1, 2)) for turns in (1, -1))
+    for restored in (-lateral, *turned):
+        if np.median(_midline_contrast(restored)) > FIRST_GUESS_CONTRAST:
+            raise ViewsUnclearError("many films look like frontal ones, sideways or in negative")
+    for group in (frontal, lateral):
+        typical = _standardize(group.mean(axis=0, keepdims=True))
+        if np.median((group * typical).mean(axis=(1, 2))) < MIN_RESEMBLANCE:
+            raise ViewsUnclearError("the films do not fall into two groups of like images")
+
+
+def _weigh_pairs(log_odds: Floats, study_ids: NDArray[np.str_]) -> Floats:
+    """Bayes' rule for studies of two films: the more frontal the other film, the less this one."""
+    by_study = pd.Series(log_odds).groupby(study_ids)
+    other = by_study.transform("sum").to_numpy() - log_odds
+    prior = np.log(MIXED_PAIR_ODDS)
+    evidence = np.logaddexp(other, prior) - np.logaddexp(other + prior, 0)
+    return log_odds + np.where(by_study.transform("size") == 2, evidence, 0)
