@@ -1,0 +1,71 @@
+# How a sentence is cut up, and so where a cue's reach ends. docs/labeler.md has the notation.
+
+joints:
+  # No cue reaches across these.
+  stop: >
+    ;, but, however, although, though, whereas, while, yet, except, except for, apart from,
+    aside from, other than, besides, otherwise, nevertheless, nonetheless, despite, in spite of,
+    because, so, therefore, thus, hence, when, where, whilst, albeit, instead, only,
+    there (is|are|has|have|was|were|remains?|appears?|continues?|persists?),
+    after, following, status post, s/p, post, since, given, in the setting of, in view of,
+    (for|in) which, and (also|now|again), replaced (by|with), exchanged for,
+    (changes?|increase|decrease|improvement|worsening|progression|difference|reduction|growth)
+    (in|of), change (from|since|to), (to explain|to account for|accounting for) the
+  relative: which, that
+  attachment: with, w/, accompanied by, along with, together with, now with
+  alternative: or, nor, /, and/or, and or, versus, vs
+  addition: and, &, as well as, plus
+  comma: "-, --, \u2013, \u2014"
+
+# What follows these is only a place, so the sentence's cues and states pass it by.
+landmarks: >
+  (overlying|overlies|overlie|over|behind|beneath|underlying|around|surrounding|near|along|obscuring|
+  obscures|abutting|silhouetting|beside|within) the,
+  (adjacent|next|posterior|anterior|lateral|medial|superior|inferior) to,
+  (superimposed|projecting|projected|projects) (on|upon|over), obscured by,
+  (related|attributable) to the, associated with the, from the
+
+singular_verbs: >
+  is, was, has, does, appears, remains, persists, seems, looks, continues, shows, demonstrates,
+  terminates, ends, projects, lies, courses, extends, measures, represents, reflects, suggests,
+  indicates, raises, favors, enters, passes, isn't
+other_verbs: >
+  are, were, have, do, appear, remain, persist, seem, look, continue, show, demonstrate, terminate,
+  project, lie, extend, may, might, could, can, cannot, can't, should, would, will, aren't
+
+# "No A, B, C is seen" is still one statement.
+sightings: >
+  seen, identified, noted, visualized, visualised, visible, evident, apparent, appreciated,
+  demonstrated, detected, observed, present, found, shown, depicted, appreciable
+
+# After a comma or "and", these start a new statement: "no pneumothorax, small effusion".
+openers: >
+  a, an, some, mild(ly)?, minimal(ly)?, moderate(ly)?, severe(ly)?, marked(ly)?, slight(ly)?, small,
+  tiny, trace, extensive, stable, unchanged, persistent, persisting, continued, ongoing, similar,
+  improved, improving, resolving, decreased, decreasing, worsened, known, old, healed, again, still,
+  possible, possibly, probable, probably, likely, perhaps, presumably, presumed, questionable,
+  question, placement, insertion, development, redemonstrat(ed|ion), normal, low, streaky, linear,
+  subsegmental, scattered, consistent, compatible
+# These do too, unless the list goes on to an "or".
+weak_openers: >
+  left, right, bilateral, bibasilar, bibasal, basilar, biapical, retrocardiac, patchy, diffuse, new,
+  residual, increased, increasing, worsening, chronic, multiple, interval, heart, lungs, enlarged
+
+prepositions: >
+  of, in, on, at, to, for, from, by, over, under, within, into, through, along, near, behind, above,
+  below, as, than, compared, relative, between, across, per
+
+# Words that name nothing. So does any word that ends in "ly".
+fillers: >
+  the, a, an, this, these, it, its, they, both, also, now, again, still, since, then, be, been, being,
+  very, quite, somewhat, rather, overall, well, too, more, most, much, all, to, :, today, here, further,
+  size, sized, sizes, silhouettes?, contours?, shadows?, outlines?, configuration, appearance,
+  appearing, caliber, width, diameter, shape, structures?, degree, longer, become
+
+# With a colon. The text under a history header is not read.
+history_headers: >
+  (clinical)? (history|indications?|information|question|data), hx, comparisons?, technique,
+  reason for (the|this)? (exam|examination|study), reason, (underlying)? medical condition
+report_headers: >
+  findings?, impressions?, conclusions?, opinion, interpretation, results?, report, wet read, chest,
+  lungs, heart, views?, radiographs?, recommendations?

@@ -1,0 +1,215 @@
+"""The built-in labeler: the 14 CheXpert observations of a report, by rules that users can edit."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from cxrgen.labels.descriptions import Descriptions
+from cxrgen.labels.history import HistoryFilter
+from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
+from cxrgen.labels.phrases import Match, PhraseIndex, sentence_words
+from cxrgen.labels.rule_files import (
+    DEFAULT_RULES,
+    OTHER,
+    CueFile,
+    GrammarFile,
+    ObservationFile,
+    read_rule_file,
+)
+from cxrgen.labels.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
+from cxrgen.labels.segments import Cue, Segmenter, Sentence
+
+DEVICES = "Support Devices"
+
+_MEANS = {"present": POSITIVE, "uncertain": UNCERTAIN, "absent": NEGATIVE}
+_STRENGTH = {None: 0, NEGATIVE: 1, UNCERTAIN: 2, POSITIVE: 3}
+# How far, in words, an `unless_near` word reaches.
+_NEAR = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """One reason for a label. `cue` is empty where the phrase speaks for itself.
+
+    `observation` is "Other Abnormality" for what only blocks No Finding.
+    """
+
+    observation: str
+    value: int
+    sentence: str
+    phrase: str
+    cue: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Finding:
+    observation: str
+    value: int
+    unless_near: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Subject:
+    """Anatomy. `rule` ties it to the states that matter for it, if there are any."""
+
+    rule: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _State:
+    rule: int | None = None
+    observation: str = OTHER
+    value: int = NEGATIVE
+
+
+_Term = _Finding | _Subject | _State | None
+
+
+class Labeler:
+    """Labels reports by the files in the folder `rules`, or by the built-in ones."""
+
+    def __init__(self, rules: Path | None = None) -> None:
+        folder = DEFAULT_RULES if rules is None else Path(rules)
+        grammar = read_rule_file(folder / "grammar.yaml", GrammarFile)
+        self._segmenter = Segmenter(grammar, read_rule_file(folder / "cues.yaml", CueFile))
+        self._scopes = Scopes(self._segmenter)
+        self._history = HistoryFilter(grammar)
+        self._terms = _index(read_rule_file(folder / "observations.yaml", ObservationFile))
+
+    def label(self, text: str) -> dict[str, int | None]:
+        """Each observation as 1, 0, -1 or None. Positive beats uncertain, which beats negative."""
+        labels: dict[str, int | None] = dict.fromkeys(OBSERVATIONS)
+        sentences = self._history.sentences(text)
+        is_normal = any(map(_says_something, sentences))
+        for mention in self._mentions(sentences):
+            name = mention.observation
+            if name != OTHER and _STRENGTH[mention.value] > _STRENGTH[labels[name]]:
+                labels[name] = mention.value
+            if name != DEVICES and mention.value != NEGATIVE:
+                is_normal = False
+        if is_normal:
+            labels[NO_FINDING] = POSITIVE
+        return labels
+
+    def label_all(self, texts: Iterable[str]) -> pd.DataFrame:
+        """One row per text, in order. A missing text (None, NaN) counts as empty."""
+        reports = ["" if pd.isna(text) else text for text in texts]
+        rows = {text: list(self.label(text).values()) for text in set(reports)}
+        return pd.DataFrame(
+            {
+                name: pd.array([rows[text][column] for text in reports], dtype="Int8")
+                for column, name in enumerate(OBSERVATIONS)
+            }
+        )
+
+    def explain(self, text: str) -> list[Mention]:
+        """Every mention that `label` weighs, sentence by sentence."""
+        return list(self._mentions(self._history.sentences(text)))
+
+    def _mentions(self, sentences: Iterable[str]) -> Iterator[Mention]:
+        for sentence in sentences:
+            yield from self._read(sentence)
+
+    def _read(self, text: str) -> Iterator[Mention]:
+        words = sentence_words(text)
+        matches = self._terms.find(words)
+        findings = _having(matches, _Finding)
+        subjects = {
+            match.start: match
+            for match in _having(matches, _Subject)
+            if match.meanings != [_Subject()]
+        }
+        states = _having(matches, _State) if subjects else []
+        if not (findings or states):
+            return
+        sentence = self._segmenter.parse(words, [match.end for match in findings])
+        spans = sorted({(match.start, match.end) for match in (*findings, *states)})
+        governors = self._scopes.governors(sentence, spans, FOR_FINDINGS)
+        device_governors = None
+
+        for match in findings:
+            for term in match.meanings:
+                if not isinstance(term, _Finding):
+                    continue
+                name = OTHER if _is_elsewhere(sentence, match, term) else term.observation
+                cue = governors[match.start]
+                if term.observation == DEVICES:
+                    if name == OTHER:
+                        continue
+                    device_governors = device_governors or self._scopes.governors(
+                        sentence, spans, FOR_DEVICES
+                    )
+                    cue = device_governors[match.start]
+                phrase = sentence.quote(match.start, match.end)
+                yield from _weigh(name, term.value, text, phrase, cue, sentence)
+
+        if not states:
+            return
+        nouns = [(match.start, match.end) for match in _having(matches, _Subject, _Finding)]
+        descriptions = Descriptions(
+            self._segmenter, sentence, nouns, [(match.start, match.end) for match in states]
+        )
+        for match in states:
+            for start in descriptions.subjects_of((match.start, match.end)):
+                subject = subjects.get(start)
+                if subject is None:
+                    continue
+                for term in match.meanings:
+                    if not isinstance(term, _State) or term.rule is None:
+                        continue
+                    if _Subject(term.rule) in subject.meanings:
+                        first, second = sorted([(start, subject.end), (match.start, match.end)])
+                        phrase = f"{sentence.quote(*first)} ... {sentence.quote(*second)}"
+                        cue = governors[match.start]
+                        yield from _weigh(term.observation, term.value, text, phrase, cue, sentence)
+
+
+def _index(file: ObservationFile) -> PhraseIndex[_Term]:
+    index: PhraseIndex[_Term] = PhraseIndex()
+    index.add(file.ignored, None)
+    index.add(file.anatomy, _Subject())
+    index.add(file.neutral_states, _State())
+    rules = ((name, rule) for name, rules in file.observations.items() for rule in rules)
+    for number, (name, rule) in enumerate(rules):
+        index.add(rule.phrases, _Finding(name, _MEANS[rule.means], rule.unless_near))
+        index.add(rule.subjects, _Subject(number))
+        index.add(rule.abnormal, _State(number, name, POSITIVE))
+        index.add(rule.borderline, _State(number, name, UNCERTAIN))
+        index.add(rule.normal, _State(number, name, NEGATIVE))
+    return index
+
+
+def _having(matches: Sequence[Match[_Term]], *kinds: type) -> list[Match[_Term]]:
+    return [match for match in matches if any(type(term) in kinds for term in match.meanings)]
+
+
+def _says_something(sentence: str) -> bool:
+    """False for a sentence of nothing but masks and numbers."""
+    return any(word.isalpha() and word.strip("x") for word in sentence_words(sentence))
+
+
+def _is_elsewhere(sentence: Sentence, match: Match[_Term], term: _Finding) -> bool:
+    """Whether a nearby word puts the finding in another organ: "effusion in the knee"."""
+    if not term.unless_near:
+        return False
+    segment = sentence.segments[sentence.segment_of[match.start]]
+    near = range(max(segment.start, match.start - _NEAR), min(segment.end, match.end + _NEAR))
+    return any(
+        sentence.words[at] in term.unless_near and at not in sentence.landmarks for at in near
+    )
+
+
+def _weigh(
+    name: str, stated: int, text: str, phrase: str, cue: Cue | None, sentence: Sentence
+) -> Iterator[Mention]:
+    """The mention, if any, once the cue is applied. A cue can only weaken what a phrase states."""
+    value = value_under(cue)
+    # Denying a mere hint says nothing: "no heart failure" leaves the heart's size open.
+    if value is None or (value == NEGATIVE and stated == UNCERTAIN):
+        return
+    if cue is None or _STRENGTH[stated] <= _STRENGTH[value]:
+        yield Mention(name, stated, text, phrase, "")
+    else:
+        yield Mention(name, value, text, phrase, sentence.quote(cue.start, cue.end))

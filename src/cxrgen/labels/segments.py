@@ -1,0 +1,166 @@
+"""A shallow parse: a sentence cut at its commas and conjunctions, with the cues in each piece."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+from itertools import pairwise
+
+from cxrgen.labels.phrases import END, Match, PhraseIndex
+from cxrgen.labels.rule_files import CueFile, GrammarFile
+
+# How many words after "adjacent to" and the like can still be the landmark's name.
+LANDMARK_LENGTH = 5
+
+
+class Joint(IntEnum):
+    """What ties a segment to the one before. Where several meet (", but"), the highest counts."""
+
+    COMMA = auto()
+    ADDITION = auto()
+    ALTERNATIVE = auto()
+    ATTACHMENT = auto()
+    RELATIVE = auto()
+    STOP = auto()
+
+
+LIST_JOINTS = (Joint.COMMA, Joint.ADDITION, Joint.ALTERNATIVE)
+
+
+class Effect(Enum):
+    DENIAL = auto()
+    RESOLUTION = auto()
+    REMOVAL = auto()
+    DOUBT = auto()
+    INFERENCE = auto()
+    HYPOTHESIS = auto()
+
+
+class _Marker(Enum):
+    LANDMARK = auto()
+    FALSE_CUE = auto()
+
+
+_Role = Joint | _Marker | tuple[Effect, str]
+
+
+@dataclass(slots=True)
+class Cue:
+    start: int
+    end: int
+    effect: Effect
+    looks_back: bool
+
+
+@dataclass(slots=True)
+class Segment:
+    start: int
+    end: int
+    joint: Joint
+    after_comma: bool = False
+    cues: list[Cue] = field(default_factory=list)
+    has_verb: bool = False
+    # Verbs that say something new: "is larger", but not "is seen".
+    predicates: list[int] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Sentence:
+    words: Sequence[str]
+    segments: list[Segment]
+    segment_of: list[int]
+    # Words that only say where something else is: "opacity behind *the heart*".
+    landmarks: set[int]
+
+    def quote(self, start: int, end: int) -> str:
+        return " ".join(word for word in self.words[start:end] if word != END)
+
+
+class Segmenter:
+    def __init__(self, grammar: GrammarFile, cues: CueFile) -> None:
+        self.grammar = grammar
+        self.verbs = grammar.singular_verbs | grammar.other_verbs
+        self._index: PhraseIndex[_Role] = PhraseIndex()
+        self._index.add([(",",)], Joint.COMMA)
+        for joint in Joint:
+            self._index.add(getattr(grammar.joints, joint.name.lower()), joint)
+        self._index.add(grammar.landmarks, _Marker.LANDMARK)
+        self._index.add(cues.false_cues, _Marker.FALSE_CUE)
+        for effect in Effect:
+            for side, wordings in getattr(cues, effect.name.lower()):
+                self._index.add(wordings, (effect, side))
+
+    def is_filler(self, word: str) -> bool:
+        return word in self.grammar.fillers or word.endswith("ly")
+
+    def parse(self, words: Sequence[str], finding_ends: Collection[int]) -> Sentence:
+        """`finding_ends` are the positions just after findings, where a stop may be missing."""
+        matches = self._index.find(words)
+        matches = sorted(
+            matches + self._missing_stops(words, finding_ends, matches), key=lambda m: m.start
+        )
+        last = len(words) - 1
+        segments = [Segment(0, last, Joint.STOP)]
+        landmarks: set[int] = set()
+        for match, following in pairwise([*matches, Match(last, last, [])]):
+            for role in match.meanings:
+                if isinstance(role, Joint):
+                    _cut(segments, match, role, is_comma=words[match.start] == ",")
+                elif isinstance(role, tuple):
+                    effect, side = role
+                    looks_back = side == "after" or (
+                        side == "either" and not self._content_follows(words, match.end, following)
+                    )
+                    segments[-1].cues.append(Cue(match.start, match.end, effect, looks_back))
+                elif role is _Marker.LANDMARK:
+                    for at in range(match.end, min(following.start, match.end + LANDMARK_LENGTH)):
+                        if words[at] in self.verbs:
+                            break
+                        landmarks.add(at)
+        segment_of: list[int] = []
+        for number, segment in enumerate(segments):
+            self._find_verbs(words, segment)
+            segment_of += [number] * (segment.end - len(segment_of))
+        segment_of += [len(segments) - 1] * (len(words) - len(segment_of))
+        return Sentence(words, segments, segment_of, landmarks)
+
+    def _missing_stops(
+        self, words: Sequence[str], finding_ends: Collection[int], matches: list[Match[_Role]]
+    ) -> list[Match[_Role]]:
+        """Run-on text: "no pneumothorax | small effusion"."""
+        starts = [
+            at
+            for at in finding_ends
+            if at + 2 < len(words) and (words[at] in self.grammar.openers or words[at] == "the")
+        ]
+        if not starts:
+            return []
+        taken = {at for match in matches for at in range(match.start, match.end)}
+        return [Match(at, at, [Joint.COMMA]) for at in starts if at not in taken]
+
+    def _content_follows(self, words: Sequence[str], at: int, following: Match[_Role]) -> bool:
+        """Tells "resolved effusion" from "effusion resolved since yesterday"."""
+        while at < following.start and (
+            self.is_filler(words[at]) or words[at] in self.grammar.sightings
+        ):
+            at += 1
+        return at < following.start and words[at] not in self.grammar.prepositions
+
+    def _find_verbs(self, words: Sequence[str], segment: Segment) -> None:
+        for at in range(segment.start, segment.end):
+            if words[at] in self.verbs:
+                segment.has_verb = True
+                rest = (word for word in words[at + 1 : at + 4] if not self.is_filler(word))
+                if next(rest, END) not in self.grammar.sightings:
+                    segment.predicates.append(at)
+
+
+def _cut(segments: list[Segment], match: Match[_Role], joint: Joint, is_comma: bool) -> None:
+    current = segments[-1]
+    end = min(match.end, current.end)
+    if current.start >= match.start:
+        current.start = end
+        current.joint = max(current.joint, joint)
+        current.after_comma |= is_comma
+    else:
+        segments.append(Segment(end, current.end, joint, is_comma))
+        current.end = match.start
