@@ -2,10 +2,11 @@
 
 import gzip
 import lzma
+import shutil
 import tarfile
 import zipfile
 import zlib
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
@@ -42,8 +43,6 @@ def unpack(archive: Path, folder: Path) -> None:
                 raise CxrgenError(
                     f"{archive} is neither a tar nor a zip archive. Give one of those, or a folder."
                 )
-    except tarfile.FilterError as error:
-        raise _unsafe_member(archive, error.tarinfo.name) from error
     except _DAMAGE as error:
         raise CxrgenError(
             f"{archive} is truncated or damaged ({str(error).splitlines()[0].rstrip(':')}). "
@@ -69,7 +68,9 @@ def is_web_page(head: bytes) -> bool:
 
 def _unpack_tar(archive: Path, folder: Path) -> None:
     with tarfile.open(archive) as tar:
-        tar.extractall(folder, filter="data")
+        for member in tar:
+            if not member.isdir():
+                _copy_member(archive, tar, member, folder)
         # tarfile takes a cut or damaged header for the end. A whole archive ends in zeros, and
         # reading them all also makes the decompressor verify its checksum.
         assert tar.fileobj is not None
@@ -83,17 +84,34 @@ def _unpack_tar(archive: Path, folder: Path) -> None:
             raise tarfile.ReadError("the end marker is missing")
 
 
+def _copy_member(
+    archive: Path, tar: tarfile.TarFile, member: tarfile.TarInfo, folder: Path
+) -> None:
+    """Write a plain file, for a link too. Debian 12's Python lacks tarfile's extraction filters."""
+    name = Path(member.name)
+    try:
+        content = tar.extractfile(member)
+    except KeyError:  # A link to something that is not in the archive.
+        content = None
+    if content is None or ".." in name.parts:
+        raise _unsafe_member(archive, member.name)
+    target = folder / name.relative_to(name.anchor)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("wb") as file:
+        shutil.copyfileobj(content, file)
+
+
 def _unpack_zip(archive: Path, folder: Path) -> None:
     with zipfile.ZipFile(archive) as zipped:
         # zipfile would quietly drop the "..", and could then overwrite another member.
         for name in zipped.namelist():
-            if ".." in PurePosixPath(name).parts:
+            if ".." in Path(name).parts:
                 raise _unsafe_member(archive, name)
         zipped.extractall(folder)
 
 
 def _unsafe_member(archive: Path, name: str) -> CxrgenError:
     return CxrgenError(
-        f"{archive} has the member {name!r}, which is a device or leads outside the archive's "
+        f"{archive} has the member {name!r}, which is no plain file or leads outside the archive's "
         "folder. Nothing was unpacked. Get the archive again from its publisher."
     )
