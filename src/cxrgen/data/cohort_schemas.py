@@ -1,0 +1,26 @@
+"""The tables that describe a cohort."""
+
+import pyarrow as pa
+
+from cxrgen.artifacts.parquet import Artifact
+from cxrgen.labels.observations import OBSERVATIONS
+
+SELECTED = Artifact(
+    "selected",
+    {
+        "study_id": pa.string(),
+        "patient_id": pa.string(),
+        "findings": pa.string(),
+        "frontal": pa.string(),
+        "lateral": pa.string(),
+        "image_row": pa.int64(),  # The study's place in the cohort's arrays of films and features.
+        **dict.fromkeys(OBSERVATIONS, pa.bool_()),
+        "mesh": pa.list_(pa.string()),
+    },
+)
+SAMPLES = Artifact("samples", {**SELECTED.columns, "split": pa.string()})
+FUNNEL = Artifact("funnel", {"step": pa.string(), "removed": pa.int64(), "remaining": pa.int64()})
+EXCLUDED = Artifact("excluded", {"study_id": pa.string(), "step": pa.string()})
+MESH_TERMS = Artifact("mesh-terms", {"term": pa.string(), "count": pa.int64()})
+# The MLC's probabilities for a study: the 14 observations, then the cohort's MeSH terms.
+CONCEPTS = Artifact("concepts", {"study_id": pa.string(), "probabilities": pa.list_(pa.float32())})

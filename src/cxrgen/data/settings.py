@@ -1,0 +1,60 @@
+"""Settings of a source's files, and of a cohort's selection and split."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Discriminator, Field, HttpUrl, PositiveFloat, PositiveInt, Tag
+
+from cxrgen.settings_base import Seed, Settings, UserPath
+
+OPEN_I = "https://openi.nlm.nih.gov/imgs/collections"
+
+
+def _location_kind(value: Any) -> str:
+    is_url = not isinstance(value, Path) and "://" in str(value)
+    return "[url]" if is_url else "[path]"
+
+
+# An archive, a folder, or the URL of an archive.
+Location = Annotated[
+    Annotated[HttpUrl, Tag("[url]")] | Annotated[UserPath, Tag("[path]")],
+    Discriminator(_location_kind),
+]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
+
+
+class IuFiles(Settings):
+    reader: Literal["iu"] = "iu"
+    reports: Location = HttpUrl(f"{OPEN_I}/NLMCXR_reports.tgz")
+    images: Location = HttpUrl(f"{OPEN_I}/NLMCXR_png.tgz")
+    reports_sha256: Sha256 | None = None
+    images_sha256: Sha256 | None = None
+    views: UserPath | None = None
+
+
+class PhantomFiles(Settings):
+    reader: Literal["phantom"] = "phantom"
+    studies: PositiveInt = 1200
+    size: Annotated[int, Field(ge=32)] = 96
+    seed: Seed = 0
+    views: UserPath | None = None
+
+
+class SelectionSettings(Settings):
+    min_sentences: PositiveInt = 3
+    min_mesh_count: PositiveInt = 20
+    max_normal_share: Annotated[float, Field(gt=0, le=1)] = 0.6
+    uncertain_is_positive: bool = True
+    seed: Seed = 0
+
+
+class SplitSettings(Settings):
+    train: PositiveFloat = 7
+    val: PositiveFloat = 1
+    test: PositiveFloat = 2
+    seed: Seed = 0
+
+    @property
+    def shares(self) -> dict[str, float]:
+        parts = {"train": self.train, "val": self.val, "test": self.test}
+        return {split: part / sum(parts.values()) for split, part in parts.items()}

@@ -1,0 +1,56 @@
+"""The mapping between words and the numbers that models use."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+import pyarrow as pa
+
+from cxrgen.artifacts.parquet import Artifact
+from cxrgen.errors import CxrgenError
+from cxrgen.text.words import join_words, split_words
+
+SPECIAL_TOKENS = ("<bos>", "<eos>", "<unk>")
+BOS, EOS, UNKNOWN = range(len(SPECIAL_TOKENS))
+
+# Word ids, sentence by sentence, without BOS or EOS.
+Report = list[list[int]]
+
+VOCABULARY = Artifact("vocabulary", {"token": pa.string()})
+
+
+class Vocabulary:
+    """A token's id is its position. The special tokens come first."""
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.tokens = list(tokens)
+        self._ids = {token: index for index, token in enumerate(self.tokens)}
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    @classmethod
+    def fit(cls, texts: Iterable[str], min_count: int) -> Self:
+        counts = Counter(word for text in texts for words in split_words(text) for word in words)
+        kept = sorted(word for word, count in counts.items() if count >= min_count)
+        if not kept:
+            raise CxrgenError(
+                f"No word occurs {min_count} times in the training reports. "
+                "Lower the cohort's vocabulary.min_count."
+            )
+        return cls([*SPECIAL_TOKENS, *kept])
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls(VOCABULARY.read(path)["token"].tolist())
+
+    def write(self, path: Path) -> None:
+        VOCABULARY.write(pd.DataFrame({"token": self.tokens}), path)
+
+    def encode(self, text: str) -> Report:
+        return [[self._ids.get(word, UNKNOWN) for word in words] for words in split_words(text)]
+
+    def decode(self, report: Report) -> str:
+        return join_words([self.tokens[word] for word in sentence] for sentence in report)
