@@ -1,0 +1,132 @@
+"""Image networks, either trained on both views at once or frozen and applied to each view.
+
+A *stem* is the part of a branch that reads its input: the whole network if it is trained, or a
+thin layer over cached features if it is frozen. Heads do not need to know which.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cxrgen.errors import CxrgenError
+from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
+
+VIEWS = 2
+
+
+def adapter(channels_in: int, channels_out: int, kernel: int = 1) -> nn.Sequential:
+    """Convolution, batch norm and ReLU (Hou et al., section III-B1)."""
+    return nn.Sequential(
+        nn.Conv2d(channels_in, channels_out, kernel, padding="same", bias=False),
+        nn.BatchNorm2d(channels_out),
+        nn.ReLU(),
+    )
+
+
+class SmallNetwork(nn.Module):
+    """Four convolutions: enough for phantoms. It offers the part of timm's interface in use."""
+
+    num_features = head_hidden_size = 64
+
+    def __init__(self) -> None:
+        super().__init__()
+        widths = (3, 16, 32, 48, self.num_features)
+        self.layers = nn.Sequential(
+            *(nn.Sequential(adapter(*pair, kernel=3), nn.MaxPool2d(2)) for pair in pairwise(widths))
+        )
+
+    def forward_features(self, images: Tensor) -> Tensor:
+        maps: Tensor = self.layers(images)
+        return maps
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.forward_features(images).amax(dim=(2, 3))
+
+
+def create_network(settings: BackboneSettings, **timm_options: Any) -> Any:
+    """The network without its classifier, with random weights unless `timm_options` load some."""
+    if settings.name == SMALL_BACKBONE:
+        return SmallNetwork()
+    if not timm.is_model(settings.name):
+        raise CxrgenError(
+            f"Backbone '{settings.name}' is neither '{SMALL_BACKBONE}' nor a timm id."
+        )
+    if settings.frozen:
+        last_stages = tuple(range(-settings.stages, 0))
+        return timm.create_model(
+            settings.name, features_only=True, out_indices=last_stages, **timm_options
+        )
+    return timm.create_model(settings.name, num_classes=0, **timm_options)
+
+
+class FrozenBackbone(nn.Module):
+    """Features of each view alone, from the last stages of a network that never trains."""
+
+    def __init__(self, settings: BackboneSettings) -> None:
+        super().__init__()
+        self.network = create_network(settings).requires_grad_(False).eval()
+        self.grid = settings.grid
+
+    def forward(self, films: Tensor) -> Tensor:
+        """uint8 [batch, views, height, width] -> [batch, views, channels, grid, grid]."""
+        mean, std = (
+            torch.tensor(self.network.pretrained_cfg[key], device=films.device).view(-1, 1, 1)
+            for key in ("mean", "std")
+        )
+        images = (films.flatten(0, 1).unsqueeze(1) / 255 - mean) / std
+        stages = self.network(images.contiguous(memory_format=torch.channels_last))
+        pooled = [functional.adaptive_avg_pool2d(maps, self.grid) for maps in stages]
+        return torch.unflatten(torch.cat(pooled, dim=1), 0, (-1, VIEWS))
+
+
+class TrainedStem(nn.Module):
+    """The paper's way: two views as two channels, adapted to the three that a backbone reads."""
+
+    def __init__(self, settings: BackboneSettings) -> None:
+        super().__init__()
+        self.adapter = adapter(VIEWS, 3, kernel=3)
+        self.network = create_network(settings)
+        self.channels: int = self.network.num_features
+        self.vector_size: int = self.network.head_hidden_size
+
+    def maps(self, films: Tensor) -> Tensor:
+        """uint8 [batch, views, height, width] -> [batch, channels, rows, columns]."""
+        maps: Tensor = self.network.forward_features(self._adapt(films))
+        return maps
+
+    def vector(self, films: Tensor) -> Tensor:
+        """What the network's own classifier would read, [batch, vector_size]."""
+        vector: Tensor = self.network(self._adapt(films))
+        return vector
+
+    def _adapt(self, films: Tensor) -> Tensor:
+        centred = (films / 127.5 - 1).contiguous(memory_format=torch.channels_last)
+        images: Tensor = self.adapter(centred)
+        return images
+
+
+class CachedStem(nn.Module):
+    """Standardises a FrozenBackbone's features, with the two views side by side as channels."""
+
+    def __init__(self, settings: BackboneSettings) -> None:
+        super().__init__()
+        with torch.device("meta"):
+            self.channels: int = VIEWS * sum(create_network(settings).feature_info.channels())
+        self.vector_size = self.channels * settings.grid**2
+        # Stages differ in scale by orders of magnitude, and cells of the grid in their mean.
+        self.standardise = nn.BatchNorm1d(self.vector_size, affine=False)
+
+    def maps(self, features: Tensor) -> Tensor:
+        return self.vector(features).view(len(features), self.channels, *features.shape[-2:])
+
+    def vector(self, features: Tensor) -> Tensor:
+        vector: Tensor = self.standardise(features.flatten(1))
+        return vector
+
+
+def build_stem(settings: BackboneSettings) -> TrainedStem | CachedStem:
+    return CachedStem(settings) if settings.frozen else TrainedStem(settings)

@@ -1,0 +1,44 @@
+"""The shapes of the networks. The defaults are those of Hou et al."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from cxrgen.settings_base import Fraction, Settings, UserPath
+
+SMALL_BACKBONE = "small"
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+class BackboneSettings(Settings):
+    name: str
+    pretrained: bool = True
+    weights: UserPath | None = None
+    frozen: bool = False
+    stages: PositiveInt = 2
+    grid: PositiveInt = 1
+
+    @model_validator(mode="after")
+    def _check_weights(self) -> Self:
+        if self.name == SMALL_BACKBONE and (self.pretrained or self.frozen):
+            raise ValueError("the small backbone needs pretrained: false and frozen: false")
+        if self.weights and not self.pretrained:
+            raise ValueError("a weights file needs pretrained: true")
+        return self
+
+
+class MlcModel(Settings):
+    backbone: BackboneSettings = BackboneSettings(name="vgg16.tv_in1k")
+    dropout: Dropout = 0
+    class_weights: Literal["balanced", "as-printed"] = "balanced"
+
+
+class GeneratorModel(Settings):
+    backbone: BackboneSettings = BackboneSettings(name="resnet152.tv_in1k")
+    size: PositiveInt = 512
+    visual_dropout: Dropout = 0
+    word_dropout: Dropout = 0
+    max_sentences: PositiveInt = 10
+    max_words: PositiveInt = 50
+    stop_threshold: Fraction = 0.5
