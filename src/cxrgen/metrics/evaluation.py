@@ -1,0 +1,69 @@
+"""Scores for all the systems and seeds of a cohort, and the comparisons between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from cxrgen.labels.observations import binarize
+from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.metrics.measurement import Measurement, compare
+from cxrgen.metrics.schemas import REPORTS, SHUFFLED
+from cxrgen.metrics.scorer import Scorer
+from cxrgen.metrics.settings import ScoringSettings
+
+
+@dataclass(frozen=True)
+class Run:
+    """One system with one seed, and its files."""
+
+    system: str
+    seed: int
+    reports: Path
+    reference_labels: Path
+    generated_labels: Path
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scores: pd.DataFrame
+    observation_scores: pd.DataFrame
+    comparisons: pd.DataFrame
+    tokens: str
+    studies: int
+
+
+def evaluate(
+    runs: list[Run], baselines: Mapping[str, str], settings: ScoringSettings
+) -> Evaluation:
+    """Each system is compared with its shuffled reports, and with its baseline of the same seed."""
+    with Scorer(settings.tokens, settings.resamples) as scorer:
+        measured = {(run.system, run.seed): _measure(scorer, run, settings) for run in runs}
+    scores, observation_scores, comparisons = [], [], []
+    for (system, seed), measurement in measured.items():
+        scores.append(measurement.scores().assign(system=system, seed=seed))
+        observation_scores.append(measurement.by_observation().assign(system=system, seed=seed))
+        tests = {SHUFFLED: measurement.against_shuffled()}
+        if baseline := baselines.get(system):
+            tests[baseline] = compare(measurement, measured[baseline, seed])
+        comparisons += [
+            test.assign(system=system, seed=seed, against=against)
+            for against, test in tests.items()
+        ]
+    return Evaluation(
+        pd.concat(scores),
+        pd.concat(observation_scores),
+        pd.concat(comparisons),
+        scorer.tokenizer_name,
+        len(measurement.true_labels),
+    )
+
+
+def _measure(scorer: Scorer, run: Run, settings: ScoringSettings) -> Measurement:
+    reports = REPORTS.read(run.reports)
+    true, generated = (
+        binarize(OBSERVATION_LABELS.read(path), settings.uncertain_is_positive)
+        for path in (run.reference_labels, run.generated_labels)
+    )
+    return scorer.measure(list(reports["reference"]), list(reports["generated"]), true, generated)

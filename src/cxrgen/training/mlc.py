@@ -1,0 +1,69 @@
+"""Training of the MLC branch, and its probabilities for every study."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.auc import auc
+from cxrgen.models.mlc import Mlc, positive_weights, weighted_bce
+from cxrgen.models.settings import MlcModel
+from cxrgen.systems.weights import load_weights
+from cxrgen.training.loop import Measures, Objective, fit
+from cxrgen.training.settings import Schedule
+from cxrgen.training.studies import Studies
+
+
+class MlcObjective(Objective):
+    name, monitor, higher_is_better = "MLC", "loss", False
+
+    def __init__(
+        self, mlc: Mlc, settings: MlcModel, train: Studies, val: Studies, terms: Sequence[str]
+    ) -> None:
+        self.module = self.mlc = mlc
+        self.train, self.val, self.train_size = train, val, len(train)
+        self.train_labels, self.val_labels = train.concept_labels(terms), val.concept_labels(terms)
+        self.positive_weight = positive_weights(self.train_labels, settings)
+
+    def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
+        logits = self.mlc(self.train.images(rows))
+        return weighted_bce(logits, self.train_labels[rows], self.positive_weight), {}
+
+    def validate(self) -> Measures:
+        logits = _logits(self.mlc, self.val)
+        labels, scores = self.val_labels.cpu().numpy(), logits.cpu().numpy()
+        areas = [auc(labels[:, i], scores[:, i]) for i in range(len(OBSERVATIONS))]
+        return {
+            "loss": weighted_bce(logits, self.val_labels, self.positive_weight).item(),
+            "auc": float(pd.Series(areas).mean()),
+        }
+
+
+def train_mlc(
+    train: Studies,
+    val: Studies,
+    mesh_terms: Sequence[str],
+    backbone_weights: Path,
+    settings: MlcModel,
+    schedule: Schedule,
+    seed: int,
+) -> tuple[Mlc, pd.DataFrame]:
+    torch.manual_seed(seed)
+    mlc = Mlc(settings, len(mesh_terms))
+    if not settings.backbone.frozen:
+        load_weights(mlc.stem.get_submodule("network"), backbone_weights)
+    objective = MlcObjective(mlc.to(train.device), settings, train, val, mesh_terms)
+    return mlc, fit(objective, schedule)
+
+
+def predict_concepts(mlc: Mlc, studies: Studies) -> pd.DataFrame:
+    probabilities = _logits(mlc, studies).sigmoid().cpu().numpy()
+    return studies.table[["study_id"]].assign(probabilities=pd.Series(list(probabilities)))
+
+
+@torch.no_grad()
+def _logits(mlc: Mlc, studies: Studies) -> Tensor:
+    return torch.cat([mlc(studies.images(rows)) for rows in studies.in_order()])

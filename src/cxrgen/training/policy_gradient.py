@@ -1,0 +1,89 @@
+"""Training of a generator by REINFORCE (Hou et al., Eq. 15 to 17), with any reward."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from cxrgen.models.interfaces import Rollout
+from cxrgen.systems.parts import load_part
+from cxrgen.systems.settings import ReinforcedSystem
+from cxrgen.systems.system import Generator, System
+from cxrgen.text.vocabulary import Report
+from cxrgen.training.generation import ReportValidation
+from cxrgen.training.loop import Measures, Objective, fit
+from cxrgen.training.settings import ReinforcementSchedule
+from cxrgen.training.studies import Batch, GeneratorInputs, ReportedStudies
+
+
+@dataclass(frozen=True)
+class RewardSetup:
+    """All that a reward may know when it is built, beside the system that it will train."""
+
+    entry: ReinforcedSystem
+    schedule: ReinforcementSchedule
+    discriminators: Path
+    mismatched_negatives: bool
+    device: torch.device
+
+
+class Reward(ABC):
+    """Built from a System and a RewardSetup."""
+
+    @abstractmethod
+    def advantages(
+        self, batch: Batch, sampled: Rollout, greedy: list[Report]
+    ) -> tuple[Tensor, Measures]:
+        """An advantage for each of the sampled decisions, and measures for the history."""
+
+
+def policy_gradient_loss(rollout: Rollout, advantages: Tensor) -> Tensor:
+    """A loss whose gradient is Eq. 17, averaged over the batch."""
+    weighted = advantages.detach() * rollout.decisions.log_probability
+    return -weighted.sum() / len(rollout.reports)
+
+
+class PolicyGradientObjective(Objective):
+    name, monitor, higher_is_better = "Reinforcement", "cider", True
+
+    def __init__(
+        self, generator: Generator, reward: Reward, train: ReportedStudies, val: ReportedStudies
+    ) -> None:
+        self.module = self.generator = generator
+        self.reward = reward
+        self.train, self.train_size = train, len(train)
+        self.validation = ReportValidation(val)
+
+    def start_epoch(self) -> None:
+        # The policy must be the one that is deployed: no dropout, and no statistics of a batch
+        # of five. Gradients still flow.
+        self.generator.eval()
+
+    def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
+        batch = self.train.batch(rows)
+        encoding = self.generator.encoder(batch.images, batch.concepts)
+        sampled = self.generator.decoder.decode(encoding, sample=True)
+        with torch.no_grad():
+            greedy = self.generator.decoder.decode(encoding, sample=False).reports
+        advantages, measures = self.reward.advantages(batch, sampled, greedy)
+        return policy_gradient_loss(sampled, advantages), measures
+
+    def validate(self) -> Measures:
+        return self.validation.measure(self.generator)
+
+
+def reinforce(
+    system: System, inputs: GeneratorInputs, setup: RewardSetup, seed: int
+) -> pd.DataFrame:
+    """Train the system's generator in place, and return the history."""
+    torch.manual_seed(seed)
+    generator = system.generator.to(setup.device)
+    train, val = (
+        ReportedStudies(inputs, split, generator.vocabulary, setup.device)
+        for split in ("train", "val")
+    )
+    reward = load_part("reward", setup.entry.reward)(system, setup)
+    return fit(PolicyGradientObjective(generator, reward, train, val), setup.schedule)

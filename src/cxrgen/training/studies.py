@@ -1,0 +1,91 @@
+"""A split of a cohort, served in batches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from cxrgen.artifacts.arrays import map_array
+from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.text.vocabulary import Report, Vocabulary
+
+INFERENCE_BATCH_SIZE = 32
+
+
+class Studies:
+    """Only the rows of one split are kept, so that a stage cannot look at another."""
+
+    def __init__(self, samples: Path, split: str, images: Path, device: torch.device) -> None:
+        table = SAMPLES.read(samples)
+        self.table = table[table["split"] == split].reset_index(drop=True)
+        self.device = device
+        self._images = map_array(images)
+        self._image_rows = self.table["image_row"].to_numpy()
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def observations(self) -> Tensor:
+        """True labels, [studies, 14]."""
+        return self._tensor(self.table[list(OBSERVATIONS)].to_numpy())
+
+    def concept_labels(self, mesh_terms: Sequence[str]) -> Tensor:
+        """True labels, [studies, concepts]."""
+        mesh = [[term in terms for term in mesh_terms] for terms in map(set, self.table["mesh"])]
+        return torch.cat([self.observations, self._tensor(mesh)], dim=1)
+
+    def images(self, rows: list[int]) -> Tensor:
+        return torch.from_numpy(self._images[self._image_rows[rows]]).to(self.device)
+
+    def in_order(self) -> Iterator[list[int]]:
+        """Batches of rows, for inference."""
+        return (rows.tolist() for rows in torch.arange(len(self)).split(INFERENCE_BATCH_SIZE))
+
+    def _tensor(self, values: object) -> Tensor:
+        return torch.tensor(np.asarray(values), dtype=torch.float32, device=self.device)
+
+
+@dataclass(frozen=True)
+class Batch:
+    images: Tensor  # Films, or cached features.
+    concepts: Tensor  # The MLC's probabilities.
+    observations: Tensor  # True labels.
+    reports: list[Report]
+
+
+@dataclass(frozen=True)
+class GeneratorInputs:
+    """The files that a generator reads."""
+
+    samples: Path
+    images: Path
+    concepts: Path
+
+    @classmethod
+    def of(cls, files: Any) -> Self:
+        """From a rule's inputs, which have the same names."""
+        return cls(Path(files.samples), Path(files.images), Path(files.concepts))
+
+
+class ReportedStudies(Studies):
+    """Studies with what a generator needs beside the images."""
+
+    def __init__(
+        self, inputs: GeneratorInputs, split: str, vocabulary: Vocabulary, device: torch.device
+    ) -> None:
+        super().__init__(inputs.samples, split, inputs.images, device)
+        concepts: pd.DataFrame = CONCEPTS.read(inputs.concepts).set_index("study_id")
+        self.concepts = self._tensor(concepts["probabilities"][self.table["study_id"]].tolist())
+        self.reports = [vocabulary.encode(text) for text in self.table["findings"]]
+
+    def batch(self, rows: list[int]) -> Batch:
+        reports = [self.reports[row] for row in rows]
+        return Batch(self.images(rows), self.concepts[rows], self.observations[rows], reports)
