@@ -1,0 +1,145 @@
+# Every setting, with its default. A preset, your own config.yaml or `--set a.b=VALUE` overlays
+# it: sections are merged and lists are replaced. Paths are relative to the working folder.
+
+run: [demo] # The cohorts that the named targets build.
+device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
+
+# A source is a collection of studies.
+sources:
+  iu:
+    reader: iu
+    # Each is an archive, a folder or the URL of an archive.
+    reports: https://openi.nlm.nih.gov/imgs/collections/NLMCXR_reports.tgz
+    images: https://openi.nlm.nih.gov/imgs/collections/NLMCXR_png.tgz
+    reports_sha256: null # For a download from elsewhere. Those of Open-i's archives are built in.
+    images_sha256: null
+    views: null # A table of each film's view. Without one, the pixels decide.
+    observations: &observations # The labels that models are trained on.
+      method: builtin
+      sections: [findings] # findings, impression or both.
+      rules: null # A folder that replaces resources/labeler.
+    mesh: &mesh
+      method: builtin
+      sections: [findings]
+      lexicon: null # A file that replaces the one in resources/mesh.
+      rules: null # The folder whose cues decide what is denied.
+      count_denied: false # true counts a disease even when it is denied, as MTI does.
+  phantom: # Drawn films and made-up reports, in IU's file format.
+    reader: phantom
+    studies: 1200
+    size: 96 # Pixels.
+    seed: 0
+    views: null
+    observations: *observations
+    mesh: *mesh
+
+# A system is an encoder and a decoder, or a `base` system trained further on a reward.
+systems:
+  no-arl:
+    encoder: two-branch
+    decoder: hierarchical
+  full-arl:
+    base: no-arl
+    reward: adversarial
+    fluency_weight: 0.5 # Lambda of Eq. 10: 1 is fluency alone, 0 is accuracy alone.
+
+# What every cohort starts from: the settings of Hou et al. 2021, sections IV-A and IV-B.
+cohort_defaults:
+  systems: [no-arl, full-arl]
+  seeds: [0] # Each system is trained once per seed, on the same split.
+  selection:
+    min_sentences: 3 # 4 reads the paper's "more than three" strictly.
+    min_mesh_count: 20 # Rarer MeSH terms are not labels.
+    max_normal_share: 0.6 # No Finding is under-sampled to below this. 1 keeps all.
+    uncertain_is_positive: true # Not mentioned is always negative.
+    seed: 0
+  split: {train: 7, val: 1, test: 2, seed: 0}
+  vocabulary:
+    min_count: 3 # Rarer words of the training split become <unk>.
+  word2vec:
+    corpus: train # `all` is the paper's "total reports", which lets test text in.
+    window: 5
+    epochs: 20
+    seed: 0
+  image_size: 224
+  mlc: # The branch that predicts observations and MeSH terms.
+    backbone:
+      name: vgg16.tv_in1k # A timm id, or `small`.
+      pretrained: true # Weights that cannot be had are an error. false starts from random ones.
+      weights: null # A .safetensors or .pth file, in place of the download.
+      frozen: false # true caches each view's features and trains only what follows.
+      stages: 2 # If frozen: how many of the last stages give features.
+      grid: 1 # If frozen: features are pooled to this many cells a side.
+    dropout: 0
+    class_weights: balanced # `as-printed` is Eq. 2 to the letter, which favours the majority.
+    training:
+      optimizer: adam # adam or sgd.
+      learning_rate: 5.0e-4
+      momentum: 0.9 # For sgd.
+      weight_decay: 0 # Decoupled, with adam.
+      batch_size: 20
+      max_epochs: 200
+      patience: 5 # Stop after this many epochs without a lower validation loss.
+  generator: # The CNN branch and the decoder.
+    backbone:
+      name: resnet152.tv_in1k
+      pretrained: true
+      weights: null
+      frozen: false
+      stages: 2
+      grid: 1
+    size: 512 # Of embeddings and LSTMs. Visual and topic vectors are twice this.
+    visual_dropout: 0
+    word_dropout: 0
+    max_sentences: 10 # Limits on generated reports. References are never cut.
+    max_words: 50
+    stop_threshold: 0.5
+    training:
+      optimizer: adam
+      learning_rate: 5.0e-5
+      momentum: 0.9
+      weight_decay: 0
+      batch_size: 20
+      max_epochs: 200
+      patience: 5 # Epochs without a higher validation CIDEr.
+      loss_weights: {stop: 1, word: 1} # Eq. 7.
+  discriminators: # Their pre-training.
+    optimizer: adam
+    learning_rate: 5.0e-4
+    momentum: 0.9
+    weight_decay: 0
+    batch_size: 20
+    max_epochs: 200
+    patience: 1 # Epochs without a lower validation loss.
+    mismatched_negatives: false # true adds real reports with wrong labels to Eq. 12, in ARL too.
+  reinforcement: # ARL, for the generator and the discriminators alike.
+    optimizer: sgd
+    learning_rate: 5.0e-5
+    momentum: 0.9
+    weight_decay: 0
+    batch_size: 5
+    max_epochs: 200
+    patience: 5 # Epochs without a higher validation CIDEr.
+  scoring: # A change here retrains nothing.
+    tokens: coco # coco or r2gen.
+    resamples: 1000 # For bootstrap intervals.
+    uncertain_is_positive: true
+    labeler: # Labels both the generated reports and their references.
+      method: builtin
+      rules: null
+
+# A cohort is one selection and split of a source. It can set anything in cohort_defaults.
+cohorts:
+  demo:
+    source: phantom
+    image_size: 64
+    mlc:
+      backbone: &small {name: small, pretrained: false}
+      training: {learning_rate: 3.0e-3, max_epochs: 10}
+    generator:
+      backbone: *small
+      size: 64
+      max_words: 20
+      training: {learning_rate: 3.0e-3, max_epochs: 20, patience: 10}
+    discriminators: {max_epochs: 3}
+    reinforcement: {max_epochs: 2}

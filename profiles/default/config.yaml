@@ -1,0 +1,6 @@
+# Snakemake reads this on every run, because it lies beside the Snakefile.
+cores: all
+# No `code` trigger: it goes by a script's modification time. Each rule has a digest of its code
+# among its params instead.
+rerun-triggers: [mtime, params, input, software-env]
+rerun-incomplete: true

@@ -1,0 +1,95 @@
+"""`cxrgen run`: gather the settings, then hand over to Snakemake."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+
+from cxrgen import bundle
+from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.config.load import merge, read_overlay
+from cxrgen.errors import CxrgenError
+from cxrgen.provenance.digests import digest
+
+_ASSIGNMENT = re.compile(r"([\w-]+(?:\.[\w-]+)*)=(.*)", re.DOTALL)
+
+
+def run_workflow(
+    preset: str | None,
+    config_files: Sequence[Path],
+    assignments: Sequence[str],
+    arguments: Sequence[str],
+) -> NoReturn:
+    folder = working_folder(arguments)
+    assignments, arguments = take_assignments(assignments, arguments)
+    text = yaml.safe_dump(
+        gather_overlay(preset, folder, config_files, assignments), sort_keys=False
+    )
+    # Cluster jobs read the file again, so it stays, and its name changes with its content.
+    overlay = folder / ".snakemake" / "cxrgen" / f"settings-{digest(text)}.yaml"
+    with atomic_path(overlay) as draft:
+        draft.write_text(text, encoding="utf-8")
+    # --configfile goes last: it would take a target after it for another file.
+    options = ["--snakefile", str(bundle.ROOT / "Snakefile"), "--configfile", str(overlay)]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments, *options])
+
+
+def working_folder(arguments: Sequence[str]) -> Path:
+    parser = argparse.ArgumentParser(prog="cxrgen run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--directory", "-d", type=Path, default=Path())
+    folder: Path = parser.parse_known_args(arguments)[0].directory
+    return folder.absolute()
+
+
+def take_assignments(
+    assignments: Sequence[str], arguments: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """`--set a=1 b=2` leaves `b=2` among the arguments. After an option, it is that option's."""
+    taken, others = list(assignments), list[str]()
+    for argument in arguments:
+        follows_option = any(other.startswith("-") for other in others)
+        is_setting = not argument.startswith("-") and _ASSIGNMENT.fullmatch(argument)
+        is_dotted = "." in argument.partition("=")[0]
+        mine = assignments and is_setting and (is_dotted or not follows_option)
+        (taken if mine else others).append(argument)
+    return taken, others
+
+
+def gather_overlay(
+    preset: str | None, folder: Path, config_files: Sequence[Path], assignments: Sequence[str]
+) -> dict[str, Any]:
+    files = [_preset_file(preset)] if preset else []
+    own = folder / "config.yaml"
+    # In a checkout, config.yaml is the defaults, which must not undo the preset.
+    if own.is_file() and read_overlay(own) != read_overlay(bundle.ROOT / "config.yaml"):
+        files.append(own)
+    overlays = [*map(read_overlay, [*files, *config_files]), *map(_parse, assignments)]
+    return reduce(merge, overlays, {})
+
+
+def _preset_file(name: str) -> Path:
+    presets = {path.stem: path for path in sorted((bundle.ROOT / "presets").glob("*.yaml"))}
+    if name not in presets:
+        raise CxrgenError(f"There is no preset '{name}'. Choose from {', '.join(presets)}.")
+    return presets[name]
+
+
+def _parse(assignment: str) -> dict[str, Any]:
+    match = _ASSIGNMENT.fullmatch(assignment)
+    if not match:
+        raise CxrgenError(f"--set takes a.b=VALUE, and got '{assignment}'.")
+    try:
+        value = yaml.safe_load(match[2])
+    except yaml.YAMLError as error:
+        raise CxrgenError(f"--set {match[1]}: the value is not YAML. Put it in quotes.") from error
+    *sections, key = match[1].split(".")
+    overlay = {key: value}
+    for section in reversed(sections):
+        overlay = {section: overlay}
+    return overlay

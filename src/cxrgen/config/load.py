@@ -1,0 +1,68 @@
+"""From merged YAML to validated settings, with errors that name the setting."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from cxrgen.config.tree import Config
+from cxrgen.errors import CxrgenError
+
+
+def merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
+    """Sections are merged; values and lists are replaced. Snakemake does the same."""
+    merged = dict(base)
+    for key, value in overlay.items():
+        both_sections = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if both_sections else value
+    return merged
+
+
+def read_overlay(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            overlay = yaml.safe_load(file) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise CxrgenError(f"{path} cannot be read as YAML: {error}") from error
+    if not isinstance(overlay, dict):
+        raise CxrgenError(f"{path} must hold settings as `name: value` lines.")
+    return overlay
+
+
+def load_config(raw: Mapping[str, Any]) -> Config:
+    """Validate config.yaml with its overlays. Each cohort starts from `cohort_defaults`."""
+    defaults, cohorts = raw.get("cohort_defaults"), raw.get("cohorts")
+    if isinstance(defaults, Mapping) and isinstance(cohorts, Mapping):
+        filled = merge(dict.fromkeys(cohorts, defaults), cohorts)
+        raw = {**raw, "cohorts": filled}
+    try:
+        return Config.model_validate(raw)
+    except ValidationError as error:
+        faults = error.errors()
+        # Every cohort inherits a fault in the defaults: say it once.
+        faults = [fault for fault in faults if "cohort_defaults" in fault["loc"][:1]] or faults
+        lines = "\n".join(f"  {_describe(fault)}" for fault in faults)
+        raise CxrgenError(f"The settings are not valid:\n{lines}") from error
+
+
+def _describe(fault: ErrorDetails) -> str:
+    # Parts in brackets are the tags of unions, which users never type.
+    setting = ".".join(str(part) for part in fault["loc"] if not str(part).startswith("["))
+    if fault["type"] == "extra_forbidden":
+        return f"{setting}: there is no such setting"
+    message = fault["msg"].removeprefix("Value error, ")
+    if not isinstance(fault["input"], Mapping):
+        message += f" (got {fault['input']!r})"
+    return f"{setting}: {message}" if setting else message
+
+
+def user_paths(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Path]]:
+    """Every file and folder that `section` points at, with the name of its setting."""
+    for name, value in section:
+        if isinstance(value, Path):
+            yield f"{prefix}{name}", value
+        elif isinstance(value, BaseModel):
+            yield from user_paths(value, f"{prefix}{name}.")

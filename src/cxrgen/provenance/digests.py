@@ -1,0 +1,27 @@
+"""Short digests of settings and files. As rule parameters, they make Snakemake see a change."""
+
+import hashlib
+import json
+from pathlib import Path
+
+
+def digest(value: object) -> str:
+    """Of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def content_digest(*paths: Path) -> str:
+    """Of small files, or of all files in folders. Where they lie does not matter."""
+    return digest(
+        [hashlib.sha256(file.read_bytes()).hexdigest() for path in paths for file in _files(path)]
+    )
+
+
+def listing_digest(folder: Path) -> str:
+    """Of the names, sizes and times in a folder too large to read on every run."""
+    listing = ((str(file.relative_to(folder)), file.stat()) for file in _files(folder))
+    return digest([(name, status.st_size, status.st_mtime_ns) for name, status in listing])
+
+
+def _files(path: Path) -> list[Path]:
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]

@@ -1,0 +1,78 @@
+"""One selection and split of a source, and what is fitted to its training text."""
+
+
+rule select_studies:
+    """Apply the paper's four conditions, and under-sample the normals."""
+    input:
+        studies=lambda job: plan.source_file(job, "studies.parquet"),
+        views=lambda job: plan.source_file(job, "views.parquet"),
+        observations=lambda job: plan.source_file(job, "observations.parquet"),
+        mesh=lambda job: plan.source_file(job, "mesh.parquet"),
+    output:
+        selected=COHORT / "selected.parquet",
+        funnel=COHORT / "funnel.parquet",
+        excluded=COHORT / "excluded.parquet",
+    log:
+        COHORT_LOGS / "select_studies.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.cohort(job).selection),
+        code=plan.code("select_studies"),
+    script:
+        "../scripts/select_studies.py"
+
+
+rule split_studies:
+    """Split by patient, and choose the MeSH terms that models predict."""
+    input:
+        selected=COHORT / "selected.parquet",
+    output:
+        samples=SAMPLES,
+        mesh_terms=COHORT / "mesh_terms.parquet",
+    log:
+        COHORT_LOGS / "split_studies.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.cohort(job).split),
+        min_mesh_count=lambda job: plan.cohort(job).selection.min_mesh_count,
+        code=plan.code("split_studies"),
+    script:
+        "../scripts/split_studies.py"
+
+
+rule build_vocabulary:
+    """The words of the training split."""
+    input:
+        samples=SAMPLES,
+    output:
+        COHORT / "vocabulary.parquet",
+    log:
+        COHORT_LOGS / "build_vocabulary.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.cohort(job).vocabulary),
+        code=plan.code("build_vocabulary"),
+    script:
+        "../scripts/build_vocabulary.py"
+
+
+rule train_word2vec:
+    """Word vectors that start the decoder and the discriminators."""
+    input:
+        samples=SAMPLES,
+        vocabulary=COHORT / "vocabulary.parquet",
+    output:
+        COHORT / "embeddings.parquet",
+    log:
+        COHORT_LOGS / "train_word2vec.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.cohort(job).word2vec),
+        size=lambda job: plan.cohort(job).generator.size,
+        code=plan.code("train_word2vec"),
+    script:
+        "../scripts/train_word2vec.py"

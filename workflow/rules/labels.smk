@@ -1,0 +1,37 @@
+"""The labels that models are trained on."""
+
+
+rule label_observations:
+    """The 14 CheXpert observations of every study."""
+    input:
+        studies=SOURCE / "studies.parquet",
+    output:
+        SOURCE / "observations.parquet",
+    log:
+        SOURCE_LOGS / "label_observations.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.source(job).observations),
+        rules=lambda job: rules_digest(plan.source(job).observations, "labeler"),
+        code=plan.code("label_observations"),
+    script:
+        "../scripts/label_observations.py"
+
+
+rule tag_mesh:
+    """The MeSH terms of every study."""
+    input:
+        studies=SOURCE / "studies.parquet",
+    output:
+        SOURCE / "mesh.parquet",
+    log:
+        SOURCE_LOGS / "tag_mesh.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.source(job).mesh),
+        rules=lambda job: rules_digest(plan.source(job).mesh, "labeler", "mesh"),
+        code=plan.code("tag_mesh"),
+    script:
+        "../scripts/tag_mesh.py"

@@ -1,0 +1,14 @@
+"""Fetch one archive."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.data.download import OFFICIAL_CHECKSUMS, download
+from cxrgen.job import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    url = snakemake.params.url
+    download(url, Path(snakemake.output[0]), snakemake.params.sha256 or OFFICIAL_CHECKSUMS.get(url))

@@ -1,0 +1,15 @@
+"""Decode a cohort's films into one array."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.data.cohort_schemas import SELECTED
+from cxrgen.data.packing import pack_films
+from cxrgen.job import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    selected = SELECTED.read(Path(snakemake.input.selected))
+    pack_films(selected, snakemake.params.size, snakemake.threads, Path(snakemake.output[0]))

@@ -1,0 +1,29 @@
+"""Train a system further by policy gradient."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.job import job
+from cxrgen.systems.device import choose_device
+from cxrgen.systems.folder import load_system, save_system
+from cxrgen.systems.settings import ReinforcedSystem
+from cxrgen.training.policy_gradient import RewardSetup, reinforce
+from cxrgen.training.settings import ReinforcementSchedule
+from cxrgen.training.studies import GeneratorInputs
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    setup = RewardSetup(
+        ReinforcedSystem(**snakemake.params.entry),
+        ReinforcementSchedule(**snakemake.params.schedule),
+        Path(snakemake.input.discriminators),
+        snakemake.params.mismatched_negatives,
+        choose_device(snakemake.config["device"]),
+    )
+    system = load_system(Path(snakemake.input.base))
+    history = reinforce(
+        system, GeneratorInputs.of(snakemake.input), setup, int(snakemake.wildcards["seed"])
+    )
+    save_system(system, history, Path(snakemake.output[0]))

@@ -1,0 +1,42 @@
+"""Train a system by cross-entropy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.data.cohort_schemas import MESH_TERMS
+from cxrgen.job import job
+from cxrgen.systems.device import choose_device
+from cxrgen.systems.folder import save_system
+from cxrgen.systems.system import Architecture
+from cxrgen.text.vocabulary import Vocabulary
+from cxrgen.training.settings import GeneratorSchedule
+from cxrgen.training.studies import GeneratorInputs
+from cxrgen.training.supervised import StartingWeights, train_generator
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    architecture = Architecture(
+        parts=snakemake.params.parts,
+        mlc=snakemake.params.mlc,
+        generator=snakemake.params.model,
+        image_size=snakemake.params.image_size,
+        mesh_terms=list(MESH_TERMS.read(Path(snakemake.input.mesh_terms))["term"]),
+    )
+    start = StartingWeights(
+        mlc=Path(snakemake.input.mlc),
+        mlc_backbone=Path(snakemake.input.mlc_backbone),
+        generator_backbone=Path(snakemake.input.backbone),
+        embeddings=Path(snakemake.input.embeddings),
+    )
+    system, history = train_generator(
+        architecture,
+        Vocabulary.read(Path(snakemake.input.vocabulary)),
+        start,
+        GeneratorInputs.of(snakemake.input),
+        GeneratorSchedule(**snakemake.params.schedule),
+        int(snakemake.wildcards["seed"]),
+        choose_device(snakemake.config["device"]),
+    )
+    save_system(system, history, Path(snakemake.output[0]))

@@ -1,0 +1,13 @@
+"""Unpack one archive."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.data.archives import unpack
+from cxrgen.job import job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    unpack(Path(snakemake.input[0]), Path(snakemake.output[0]))
