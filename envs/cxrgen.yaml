@@ -1,0 +1,9 @@
+# Everything that cxrgen needs, Java included. docs/install.md says how to use it.
+name: cxrgen
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - openjdk=17
+  - pip
