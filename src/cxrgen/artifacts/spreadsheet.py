@@ -7,7 +7,8 @@ import pandas as pd
 
 from cxrgen.artifacts.atomic import atomic_path
 
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?!\d+(?:[.,]\d+)?\Z)")
+# A signed number is no formula, nor is the dash that stands for no value.
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,]*(?:\d[eE][+-]?\d+)?%?\Z)")
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

@@ -1,8 +1,9 @@
 """The one reader of tables that people saved, from a spreadsheet, an editor or a script."""
 
 import csv
-import io
+import gzip
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,12 +34,17 @@ class _Header:
 
 
 def read_user_table(
-    path: Path, required: Sequence[str], *, keep_empty_rows: bool = False
+    path: Path,
+    required: Sequence[str],
+    *,
+    optional: Sequence[str] = (),
+    keep_empty_rows: bool = False,
 ) -> pd.DataFrame:
-    """Read UTF-8 text split by commas, semicolons or tabs. Every cell is a string.
+    """Read UTF-8 text split by commas, semicolons or tabs, or a .gz of it. Every cell is a string.
 
     The header is the first row with all `required` columns, whatever their case and spacing; they
-    come back under the required spelling. Whatever stands above the header is skipped.
+    and the `optional` ones come back under the spelling given here. Whatever stands above the
+    header is skipped. A blank line is a row only where there is a single column.
     """
     lines = _read_lines(path)
 
@@ -52,7 +58,7 @@ def read_user_table(
             continue
         if not keep_empty_rows:
             rows = [row for row in rows if not _is_empty(row)]
-        return _name_columns(path, header, rows, required)
+        return _name_columns(path, header, rows, [*required, *optional])
     raise faults[0]
 
 
@@ -65,8 +71,12 @@ def _is_empty(cells: Sequence[str]) -> bool:
 
 
 def _read_lines(path: Path) -> list[str]:
+    open_file = gzip.open if path.suffix == ".gz" else open
     try:
-        return io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
+        with open_file(path, "rt", encoding="utf-8-sig") as file:
+            return file.readlines()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise CxrgenError(f"{path} is not a whole gzip file. Download it again.") from error
     except UnicodeDecodeError as error:
         raise CxrgenError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except OSError as error:
@@ -124,7 +134,8 @@ def _read_rows(path: Path, lines: list[str], header: _Header) -> list[list[str]]
                     f"{len(cells)}. Give each row one cell per column, and put a cell that holds "
                     f"{header.delimiter!r} or a line break in double quotes."
                 )
-            rows.append(cells[:columns] + [""] * (columns - len(cells)))
+            if len(cells) > 1 or header.width == 1 or not _is_empty(cells):
+                rows.append(cells[:columns] + [""] * (columns - len(cells)))
             line = header.last_line + reader.line_num + 1
     except csv.Error as error:
         raise CxrgenError(
@@ -135,9 +146,9 @@ def _read_rows(path: Path, lines: list[str], header: _Header) -> list[list[str]]
 
 
 def _name_columns(
-    path: Path, header: _Header, rows: list[list[str]], required: Sequence[str]
+    path: Path, header: _Header, rows: list[list[str]], known: Sequence[str]
 ) -> pd.DataFrame:
-    spelling = {_fold(name): name for name in required}
+    spelling = {_fold(name): name for name in known}
     names = {
         index: spelling.get(_fold(cell), cell) if cell.strip() else f"Unnamed: {index}"
         for index, cell in enumerate(header.cells)
