@@ -48,3 +48,41 @@ def run(
 
     with readable_errors():
         run_workflow(preset, configfile or [], assignments or [], context.args)
+
+
+@app.command()
+def label(
+    table: Annotated[Path, typer.Argument(metavar="IN.csv", help="A table with a report a row.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="OUT.csv", help="The table to write.")
+    ],
+    column: Annotated[str, typer.Option(metavar="NAME", help="The reports' column.")] = "report",
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the sentence and cue behind each label.")
+    ] = False,
+    rules: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Your own labeler rules.")
+    ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own MeSH lexicon.")
+    ] = None,
+    count_denied: Annotated[
+        bool, typer.Option("--count-denied", help="Give denied diseases their MeSH term too.")
+    ] = False,
+) -> None:
+    """Add the 14 CheXpert observations and the MeSH terms to a table of reports.
+
+    Labels are 1 (positive), 0 (negative), -1 (uncertain) or empty (not mentioned).
+    """
+    from cxrgen.cli.label import label_file
+
+    with readable_errors():
+        label_file(
+            table,
+            output,
+            column=column,
+            explain=explain,
+            rules=rules,
+            lexicon=lexicon,
+            count_denied=count_denied,
+        )
