@@ -15,15 +15,28 @@ sources:
     images_sha256: null
     views: null # A table of each film's view. Without one, the pixels decide.
     observations: &observations # The labels that models are trained on.
-      method: builtin
+      method: builtin # builtin, command or file. See docs/label-methods.md.
       sections: [findings] # findings, impression or both.
       rules: null # A folder that replaces resources/labeler.
+      command: null # Your CheXpert labeler, with {input} and {output} for its two files.
+      command_folder: null # Where the command runs.
+      file: null # Labels in the columns of CheXpert, CheXbert or MIMIC-CXR.
     mesh: &mesh
-      method: builtin
-      sections: [findings]
+      method: builtin # builtin, mti, mti-files or xml.
+      sections: [findings] # For builtin and mti.
       lexicon: null # A file that replaces the one in resources/mesh.
       rules: null # The folder whose cues decide what is denied.
       count_denied: false # true counts a disease even when it is denied, as MTI does.
+      xml_terms: major # IU's own terms: major (its coders') or automatic.
+      mti_files: null # Saved MTI output: a file, or a folder of them.
+      mti_email: null # NLM requires one. The key comes from the variable UTS_API_KEY.
+      mti_url: https://ii.nlm.nih.gov/cgi-bin/II/UTS_Required/API_batchValidationII.pl # Batches.
+      mti_login_url: https://utslogin.nlm.nih.gov/cas/v1 # Tickets.
+      mti_options: -opt1L_DCMS # MTI's own options.
+      mti_batch_size: 40 # Reports a request.
+      mti_timeout: 900 # Seconds to wait for an answer.
+      mti_retries: 5 # Further attempts at a batch, with growing pauses.
+      mti_max_failures: 0 # So many reports on which MTI fails may be left without terms.
   phantom: # Drawn films and made-up reports, in IU's file format.
     reader: phantom
     studies: 1200
@@ -125,8 +138,10 @@ cohort_defaults:
     resamples: 1000 # For bootstrap intervals.
     uncertain_is_positive: true
     labeler: # Labels both the generated reports and their references.
-      method: builtin
-      rules: null
+      method: builtin # builtin or command.
+      rules: null # These three are as in a source's `observations`.
+      command: null
+      command_folder: null
 
 # A cohort is one selection and split of a source. It can set anything in cohort_defaults.
 cohorts:

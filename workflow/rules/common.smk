@@ -5,7 +5,7 @@ from snakemake.exceptions import WorkflowError
 from cxrgen.bundle import RESOURCES
 from cxrgen.config.load import load_config
 from cxrgen.config.plan import BACKBONE, COHORT, FEATURES, FILMS, MODEL, RESULTS, SOURCE
-from cxrgen.config.plan import Plan, any_of, dump, rules_digest, table_files
+from cxrgen.config.plan import Plan, any_of, dump, dump_method, rules_digest, table_files
 from cxrgen.config.preflight import NO_JAVA_WARNING, check_run
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.java import java_available

@@ -37,7 +37,7 @@ rule label_reports:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda job: dump(plan.cohort(job).scoring.labeler),
+        settings=lambda job: dump_method(plan.cohort(job).scoring.labeler),
         rules=lambda job: rules_digest(plan.cohort(job).scoring.labeler, "labeler"),
         code=plan.code("label_reports"),
     script:

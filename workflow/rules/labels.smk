@@ -12,7 +12,7 @@ rule label_observations:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda job: dump(plan.source(job).observations),
+        settings=lambda job: dump_method(plan.source(job).observations),
         rules=lambda job: rules_digest(plan.source(job).observations, "labeler"),
         code=plan.code("label_observations"),
     script:
@@ -30,7 +30,8 @@ rule tag_mesh:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda job: dump(plan.source(job).mesh),
+        settings=lambda job: dump_method(plan.source(job).mesh),
+        reader=lambda job: plan.source(job).reader,
         rules=lambda job: rules_digest(plan.source(job).mesh, "labeler", "mesh"),
         code=plan.code("tag_mesh"),
     script:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.job import job
-from cxrgen.labels.observation_methods import label_texts
+from cxrgen.labels.observation_methods import label_reports
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.schemas import REPORTS
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     reports = REPORTS.read(Path(snakemake.input.reports))
-    for side in ("reference", "generated"):
-        labels = label_texts(list(reports[side]), LabelerSettings(**snakemake.params.settings))
-        OBSERVATION_LABELS.write(
-            labels.assign(study_id=reports["study_id"]), Path(snakemake.output[side])
-        )
+    settings = LabelerSettings(**snakemake.params.settings)
+    for side, labels in label_reports(reports, settings).items():
+        OBSERVATION_LABELS.write(labels, Path(snakemake.output[side]))

@@ -14,5 +14,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     studies = STUDIES.read(Path(snakemake.input.studies))
-    terms = tag_studies(studies, MeshSettings(**snakemake.params.settings))
-    MESH_LABELS.write(terms, Path(snakemake.output[0]))
+    settings, output = MeshSettings(**snakemake.params.settings), Path(snakemake.output[0])
+    # Not an output of the rule, which Snakemake would delete when the job fails.
+    mti_cache = output.with_name("mti_cache")
+    MESH_LABELS.write(tag_studies(studies, settings, snakemake.params.reader, mti_cache), output)

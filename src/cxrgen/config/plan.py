@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from cxrgen import bundle
 from cxrgen.config.load import user_paths
 from cxrgen.config.tree import Cohort, Config, IuSource, PhantomSource
+from cxrgen.labels.settings import MethodSettings
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.provenance.code import code_digest
 from cxrgen.provenance.digests import content_digest, digest, listing_digest
@@ -59,10 +60,18 @@ def backbone_key(backbone: BackboneSettings) -> str:
     return re.sub(r"[^\w.-]", "_", backbone.name) + "-" + digest(dump(backbone))[:8]
 
 
-def rules_digest(settings: BaseModel, *resources: str) -> str:
-    """Of the bundled `resources` and of the user's files that replace them."""
-    own = [path for _, path in user_paths(settings)]
-    return content_digest(*(bundle.RESOURCES / name for name in resources), *own)
+def dump_method(settings: MethodSettings) -> dict[str, Any]:
+    return dump(settings, *settings.unread)
+
+
+def rules_digest(settings: MethodSettings, *resources: str) -> str:
+    """Of the files that a labelling method reads. Only `builtin` reads the bundled `resources`."""
+    own = dict(user_paths(settings))
+    own.pop("command_folder", None)  # Someone else's program, which may write there.
+    if "mti_files" in own and own["mti_files"].is_dir():
+        return listing_digest(own["mti_files"])
+    bundled = [bundle.RESOURCES / name for name in resources if settings.method == "builtin"]
+    return content_digest(*bundled, *own.values())
 
 
 class Plan:

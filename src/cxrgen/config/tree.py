@@ -5,7 +5,12 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from cxrgen.data.settings import IuFiles, PhantomFiles, SelectionSettings, SplitSettings
-from cxrgen.labels.settings import LabelerSettings, MeshSettings, ObservationSettings
+from cxrgen.labels.settings import (
+    LabelerSettings,
+    MeshSettings,
+    ObservationSettings,
+    refuse_private_reader,
+)
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.models.settings import GeneratorModel, MlcModel
 from cxrgen.settings_base import Seed, Settings
@@ -36,6 +41,12 @@ Seeds = Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)]
 class SourceLabels(Settings):
     observations: ObservationSettings = ObservationSettings()
     mesh: MeshSettings = MeshSettings()
+
+    @model_validator(mode="after")
+    def _keep_private_text_here(self) -> Self:
+        if self.mesh.method == "mti":
+            refuse_private_reader(getattr(self, "reader", ""))
+        return self
 
 
 class IuSource(IuFiles, SourceLabels):
