@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import torch
+from torch import nn
 
 from cxrgen.errors import CxrgenError
 from cxrgen.models.backbones import create_network
@@ -12,12 +13,14 @@ from cxrgen.systems.weights import save_weights
 
 def store_backbone(settings: BackboneSettings, path: Path) -> None:
     """From the user's file or the Hugging Face hub; seeded random if not `pretrained`."""
-    torch.manual_seed(0)
-    overlay = {"file": str(settings.weights)} if settings.weights else None
     try:
-        network = create_network(
-            settings, pretrained=settings.pretrained, pretrained_cfg_overlay=overlay
-        )
+        network = _load(settings, seed=0)
+        if settings.weights:
+            # timm skips whatever a file lacks, and those weights then differ from seed to seed.
+            other = _load(settings, seed=1).state_dict()
+            for name, weight in network.named_parameters():
+                if not torch.equal(weight, other[name]):
+                    raise ValueError(f"the file holds no '{name}'")
     except CxrgenError:
         raise
     except Exception as error:  # The hub client, timm and torch each raise their own kinds.
@@ -27,3 +30,12 @@ def store_backbone(settings: BackboneSettings, path: Path) -> None:
             f"backbone's `weights` to a .safetensors or .pth file of this network. ({error})"
         ) from error
     save_weights(network, path)
+
+
+def _load(settings: BackboneSettings, seed: int) -> nn.Module:
+    torch.manual_seed(seed)
+    overlay = {"file": str(settings.weights)} if settings.weights else None
+    network: nn.Module = create_network(
+        settings, pretrained=settings.pretrained, pretrained_cfg_overlay=overlay
+    )
+    return network
