@@ -15,3 +15,10 @@ def real_data():
     if not folder:
         pytest.skip("CXRGEN_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def seeded_torch():
+    import torch
+
+    torch.manual_seed(0)

@@ -1,0 +1,169 @@
+"""The one place where tests construct the objects that the package's parts hand to one another."""
+
+from functools import reduce
+
+import timm
+import torch
+from safetensors.torch import save_file
+
+from cxrgen import bundle
+from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level, Rollout
+from cxrgen.models.settings import GeneratorModel
+from cxrgen.systems.settings import ReinforcedSystem
+from cxrgen.systems.system import Architecture, System
+from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
+from cxrgen.training.policy_gradient import RewardSetup
+from cxrgen.training.settings import ReinforcementSchedule
+from cxrgen.training.studies import Batch, GeneratorInputs
+from cxrgen.training.supervised import StartingWeights
+
+WORDS = ("heart", "large", "lungs", "clear", "tube")
+VOCABULARY = Vocabulary([*SPECIAL_TOKENS, *WORDS])
+MESH_TERMS = ["Heart", "Lung", "Thorax"]
+OBSERVATION_COUNT = 14
+
+TINY_TIMM = "test_resnet"
+SMALL = {"name": "small", "pretrained": False}
+FROZEN = {"name": TINY_TIMM, "pretrained": False, "frozen": True}
+
+
+def blueprint(vocabulary_size=None, **settings):
+    defaults = {"backbone": SMALL, "size": 4, "max_sentences": 3, "max_words": 4}
+    return Blueprint(
+        settings=GeneratorModel(**defaults | settings),
+        vocabulary_size=vocabulary_size or len(VOCABULARY),
+        mesh_terms=len(MESH_TERMS),
+    )
+
+
+def encoding(studies, size=4, copies=1):
+    """Random features, each study repeated `copies` times."""
+    visual, observations, mesh = (
+        values.repeat_interleave(copies, dim=0)
+        for values in (
+            torch.randn(studies, 2 * size),
+            torch.rand(studies, OBSERVATION_COUNT),
+            torch.rand(studies, len(MESH_TERMS)),
+        )
+    )
+    return Encoding(visual=visual, observations=observations, mesh=mesh)
+
+
+def films(studies, size=32):
+    """Noise, each film of its own brightness, so that pooled features differ too."""
+    brightness = 255 * torch.rand(studies, 2, 1, 1)
+    return (brightness * torch.rand(studies, 2, size, size)).to(torch.uint8)
+
+
+def concepts(studies):
+    return torch.rand(studies, OBSERVATION_COUNT + len(MESH_TERMS))
+
+
+def observations(studies):
+    return torch.randint(2, (studies, OBSERVATION_COUNT)).float()
+
+
+def batch(reports):
+    count = len(reports)
+    return Batch(
+        images=films(count),
+        concepts=concepts(count),
+        observations=observations(count),
+        reports=reports,
+    )
+
+
+def rollout(reports, log_probability, study):
+    """Word decisions, all in the first sentence."""
+    study = torch.tensor(study)
+    decisions = Decisions(
+        log_probability=log_probability,
+        study=study,
+        sentence=torch.zeros_like(study),
+        level=torch.full_like(study, Level.WORD),
+    )
+    return Rollout(reports=reports, decisions=decisions)
+
+
+def cohort_settings(name="demo", preset=None, **overlay):
+    """A cohort as the workflow would load it."""
+    files = ["config.yaml", *([f"presets/{preset}.yaml"] if preset else [])]
+    layers = [*(read_overlay(bundle.ROOT / file) for file in files), {"cohorts": {name: overlay}}]
+    return load_config(reduce(merge, layers)).cohorts[name]
+
+
+def tiny_settings(**overlay):
+    """A cohort that trains in a moment, with the paper's optimisers."""
+    one_epoch = {"max_epochs": 1}
+    tiny = {
+        "source": "phantom",
+        "image_size": 32,
+        "mlc": {"backbone": SMALL, "training": one_epoch},
+        "generator": {
+            "backbone": SMALL,
+            "size": 8,
+            "max_sentences": 3,
+            "max_words": 4,
+            "training": one_epoch,
+        },
+        "discriminators": one_epoch,
+        "reinforcement": one_epoch,
+    }
+    return cohort_settings("tiny", **merge(tiny, overlay))
+
+
+def architecture(cohort):
+    return Architecture(
+        parts={"encoder": "two-branch", "decoder": "hierarchical"},
+        mlc=cohort.mlc.model_dump(exclude={"training"}),
+        generator=cohort.generator.model_dump(exclude={"training"}),
+        image_size=cohort.image_size,
+        mesh_terms=MESH_TERMS,
+    )
+
+
+def system(**overlay):
+    return System(architecture(tiny_settings(**overlay)), VOCABULARY).eval()
+
+
+def reward_setup(discriminators, schedule=None, device="cpu", mismatched_negatives=False, **entry):
+    return RewardSetup(
+        entry=ReinforcedSystem(base="no-arl", **entry),
+        schedule=schedule or ReinforcementSchedule(),
+        discriminators=discriminators,
+        mismatched_negatives=mismatched_negatives,
+        device=torch.device(device),
+    )
+
+
+def generator_inputs(folder):
+    return GeneratorInputs(
+        samples=folder / "samples.parquet",
+        images=folder / "generator.npy",
+        concepts=folder / "concepts.parquet",
+    )
+
+
+def starting_weights(folder):
+    return StartingWeights(
+        mlc=folder / "mlc.safetensors",
+        mlc_backbone=folder / "mlc-backbone.safetensors",
+        generator_backbone=folder / "generator-backbone.safetensors",
+        embeddings=folder / "embeddings.parquet",
+    )
+
+
+def write_timm_weights(path, name=TINY_TIMM):
+    """A file such as a user would download, with random weights."""
+    torch.manual_seed(7)
+    weights = timm.create_model(name).state_dict()
+    (save_file if path.suffix == ".safetensors" else torch.save)(weights, path)
+    return path
+
+
+def scrambled(module, scale=1.0):
+    """Weights large enough that every term of an equation shows in its result."""
+    for parameter in module.parameters():
+        torch.nn.init.normal_(parameter, std=scale)
+    return module.eval()
