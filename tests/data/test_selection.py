@@ -1,0 +1,128 @@
+from fractions import Fraction
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cxrgen.data.selection import choose_mesh_terms, select_studies
+from cxrgen.data.settings import SelectionSettings
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.observations import OBSERVATIONS
+
+GOOD = {
+    "findings": "One is here. Two is here. Three is here.",
+    "views": ["frontal", "lateral"],
+    "labels": {"Cardiomegaly": 1},
+    "mesh": ["Heart"],
+}
+NORMAL = {"labels": {"No Finding": 1}}
+FAULTS = {
+    "frontal and lateral film": {"views": ["frontal", "frontal"]},
+    "findings section": {"findings": " "},
+    "at least 3 sentences": {"findings": "One is here. Two is here."},
+    "an observation and a MeSH term": {"mesh": []},
+}
+
+
+def select(*changes, **settings):
+    """One study, S0, S1 and so on, for each set of changes to a good one."""
+    table = pd.DataFrame([{"study_id": f"S{i}", **GOOD, **c} for i, c in enumerate(changes)])
+    films = [
+        (study.study_id, f"{study.study_id}-{n}", f"{study.study_id}-{n}.png", view)
+        for study in table.itertuples()
+        for n, view in enumerate(study.views)
+    ]
+    labels = pd.DataFrame(list(table["labels"]), columns=list(OBSERVATIONS))
+    return select_studies(
+        table.assign(patient_id=table["study_id"]),
+        pd.DataFrame(films[::-1], columns=["study_id", "image_id", "path", "view"]),
+        labels.assign(study_id=table["study_id"])[::-1],
+        table[["study_id", "mesh"]],
+        SelectionSettings(**{"min_mesh_count": 1} | settings),
+    )
+
+
+def kept(selection):
+    return list(selection.selected["study_id"])
+
+
+def test_each_of_the_papers_four_conditions_removes_its_own_study():
+    selection = select({}, *FAULTS.values())
+    assert kept(selection) == ["S0"]
+    assert list(selection.excluded["study_id"]) == ["S1", "S2", "S3", "S4"]
+    assert list(selection.excluded["step"]) == list(FAULTS)
+    assert list(selection.funnel["remaining"]) == [5, 4, 3, 2, 1, 1]
+
+
+def test_study_with_two_faults_is_counted_under_the_first():
+    selection = select({}, {"views": [], "findings": ""})
+    assert list(selection.excluded["step"]) == ["frontal and lateral film"]
+
+
+def test_more_than_three_sentences_can_be_read_strictly():
+    four = {"findings": GOOD["findings"] + " Four is here."}
+    assert kept(select({}, four, min_sentences=4)) == ["S1"]
+
+
+def test_first_film_of_each_view_is_taken():
+    selected = select({"views": ["lateral", "frontal", "lateral", "frontal"]}).selected
+    assert selected[["frontal", "lateral"]].to_numpy().tolist() == [["S0-1.png", "S0-0.png"]]
+
+
+def test_uncertain_counts_as_positive_and_blank_as_negative():
+    studies = [{"labels": {"Edema": -1, "Fracture": 0}}, {}, {"labels": {"Edema": 0}}]
+    selected = select(*studies).selected
+    assert list(selected["study_id"]) == ["S0", "S1"]
+    assert [name for name in OBSERVATIONS if selected[name][0]] == ["Edema"]
+    assert kept(select(*studies, uncertain_is_positive=False)) == ["S1"]
+
+
+def test_rare_mesh_term_is_not_a_label():
+    assert kept(select({}, {"mesh": ["Rare"]}, {}, min_mesh_count=2)) == ["S0", "S2"]
+
+
+@given(
+    abnormal=st.integers(1, 12),
+    normal=st.integers(0, 30),
+    limit=st.sampled_from(["0.25", "0.5", "0.6"]),
+)
+def test_as_many_normals_are_kept_as_leave_their_share_below_the_limit(abnormal, normal, limit):
+    selected = select(*[{}] * abnormal, *[NORMAL] * normal, max_normal_share=limit).selected
+    allowed = max(n for n in range(normal + 1) if Fraction(n, n + abnormal) < Fraction(limit))
+    assert (selected["Cardiomegaly"].sum(), selected["No Finding"].sum()) == (abnormal, allowed)
+
+
+def test_share_of_one_keeps_every_normal():
+    assert len(kept(select(*[NORMAL] * 5, max_normal_share=1))) == 5
+
+
+def test_seed_decides_which_normals_are_kept():
+    first, same, other = (kept(select(*[{}] * 4, *[NORMAL] * 30, seed=seed)) for seed in (0, 0, 1))
+    assert first == same != other
+
+
+@given(st.lists(st.sampled_from([{}, NORMAL, NORMAL, *FAULTS.values()]), max_size=20))
+def test_funnel_accounts_for_every_study_once(changes):
+    selection = select({}, *changes)
+    funnel, total = selection.funnel.set_index("step"), len(changes) + 1
+    everyone = [*kept(selection), *selection.excluded["study_id"]]
+    assert sorted(everyone) == sorted(f"S{i}" for i in range(total))
+    assert list(funnel["remaining"]) == list(total - funnel["removed"].cumsum())
+    removed = funnel["removed"][funnel["removed"] > 0].to_dict()
+    assert removed == selection.excluded["step"].value_counts().to_dict()
+    assert list(selection.selected["image_row"]) == list(range(funnel["remaining"].iloc[-1]))
+
+
+@pytest.mark.parametrize("step", FAULTS)
+def test_empty_cohort_is_an_error_that_shows_the_funnel(step):
+    with pytest.raises(CxrgenError, match=f"in the collection: 1;.* {step}: 0"):
+        select(FAULTS[step])
+
+
+def test_predicted_terms_come_from_the_training_split_with_the_threshold_scaled_to_it():
+    mesh = [["Lung", "Heart"], ["Lung", "Heart"], ["Lung", "Rare"], *[["Held out"]] * 3]
+    samples = pd.DataFrame({"mesh": mesh, "split": ["train"] * 3 + ["val", "test", "test"]})
+    assert choose_mesh_terms(samples, 4).to_numpy().tolist() == [["Lung", 3], ["Heart", 2]]
+    with pytest.raises(CxrgenError, match="min_mesh_count"):
+        choose_mesh_terms(samples, 7)
