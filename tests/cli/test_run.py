@@ -1,0 +1,97 @@
+import os
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from cxrgen import bundle
+from cxrgen.cli.main import app
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """`cxrgen run` in an empty folder, up to the point where it hands over to Snakemake."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        command = []
+        monkeypatch.setattr(os, "execv", lambda _, words: command.extend(words))
+        result = CliRunner().invoke(app, ["run", *arguments], catch_exceptions=False)
+        if not command:
+            return result
+        assert command[1:3] == ["-m", "snakemake"]
+        assert command[-4:-1] == ["--snakefile", str(bundle.ROOT / "Snakefile"), "--configfile"]
+        file = Path(command[-1])
+        return SimpleNamespace(
+            arguments=command[3:-4], file=file, settings=yaml.safe_load(file.read_text())
+        )
+
+    return run
+
+
+def test_without_options_the_defaults_run(run):
+    handed = run()
+    assert (handed.arguments, handed.settings) == ([], {})
+
+
+def test_targets_and_unknown_options_go_to_snakemake_in_order(run):
+    handed = run("validation", "--cores", "2", "--set", "device=cpu", "-n")
+    assert handed.arguments == ["validation", "--cores", "2", "-n"]
+
+
+def test_set_reads_values_as_yaml_and_merges_sections(run):
+    handed = run("--set", "a.b=[0, 1]", "--set", "a.c.d=false", "--set", "e=x=y")
+    assert handed.settings == {"a": {"b": [0, 1], "c": {"d": False}}, "e": "x=y"}
+
+
+def test_one_set_takes_several_settings_but_not_another_options_values(run):
+    handed = run("--set", "a.b=1", "device=cpu", "a.c=2", "--resources", "gpu=1")
+    assert handed.settings == {"a": {"b": 1, "c": 2}, "device": "cpu"}
+    assert handed.arguments == ["--resources", "gpu=1"]
+
+
+def test_each_layer_overlays_the_one_before(run):
+    Path("config.yaml").write_text("cohorts: {iu: {source: folder, b: folder, c: folder}}")
+    Path("more.yaml").write_text("cohorts: {iu: {b: file, c: file}}")
+    handed = run("--set", "cohorts.iu.c=set", "--configfile", "more.yaml", "--preset", "iu-cpu")
+    cohort = handed.settings["cohorts"]["iu"]
+    assert handed.settings["run"] == ["iu"]
+    assert [cohort[key] for key in ("source", "b", "c")] == ["folder", "file", "set"]
+
+
+def test_defaults_in_a_checkout_do_not_undo_the_preset(run):
+    shutil.copy(bundle.ROOT / "config.yaml", "config.yaml")
+    assert run("--preset", "iu-cpu").settings["run"] == ["iu"]
+
+
+def test_directory_option_moves_the_working_folder(run, tmp_path):
+    Path("config.yaml").write_text("device: cuda")
+    Path("there").mkdir()
+    Path("there/config.yaml").write_text("device: cpu")
+    handed = run("--directory", "there")
+    assert handed.settings == {"device": "cpu"}
+    assert handed.file.is_relative_to(tmp_path / "there")
+
+
+def test_later_run_leaves_the_settings_that_an_earlier_runs_jobs_still_read(run):
+    first = run("--set", "device=cpu")
+    run("--set", "device=cuda")
+    assert yaml.safe_load(first.file.read_text()) == {"device": "cpu"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--preset", "iu"], ["no preset 'iu'", "iu-cpu", "paper"]),
+        (["--set", "device"], ["a.b=VALUE", "'device'"]),
+        (["--set", "run=[demo"], ["--set run", "not YAML"]),
+        (["--configfile", "gone.yaml"], ["gone.yaml"]),
+    ],
+)
+def test_bad_option_is_a_readable_error(run, arguments, words):
+    result = run(*arguments)
+    assert result.exit_code == 1
+    assert [word for word in words if word not in result.stderr] == []

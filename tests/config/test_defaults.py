@@ -1,0 +1,99 @@
+from operator import attrgetter
+
+import pytest
+from builders import cohort_settings
+from pydantic import BaseModel
+
+from cxrgen import bundle
+from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.config.tree import CohortDefaults, IuSource, PhantomSource
+from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
+
+RAW = read_overlay(bundle.ROOT / "config.yaml")
+
+# Hou et al., sections III-B, IV-A and IV-B.
+PAPER = {
+    "selection.min_mesh_count": 20,
+    "selection.max_normal_share": 0.6,
+    "selection.uncertain_is_positive": True,
+    "split.shares": {"train": 0.7, "val": 0.1, "test": 0.2},
+    "image_size": 224,
+    "mlc.backbone.frozen": False,
+    "mlc.training.optimizer": "adam",
+    "mlc.training.learning_rate": 0.0005,
+    "mlc.training.batch_size": 20,
+    "mlc.training.max_epochs": 200,
+    "mlc.training.patience": 5,
+    "generator.backbone.frozen": False,
+    "generator.size": 512,
+    "generator.max_sentences": 10,
+    "generator.max_words": 50,
+    "generator.stop_threshold": 0.5,
+    "generator.training.optimizer": "adam",
+    "generator.training.learning_rate": 0.00005,
+    "generator.training.patience": 5,
+    "discriminators.optimizer": "adam",
+    "discriminators.learning_rate": 0.0005,
+    "discriminators.patience": 1,
+    "discriminators.mismatched_negatives": False,
+    "reinforcement.optimizer": "sgd",
+    "reinforcement.momentum": 0.9,
+    "reinforcement.learning_rate": 0.00005,
+    "reinforcement.batch_size": 5,
+    "scoring.tokens": "coco",
+}
+
+
+def unwritten(settings, prefix=""):
+    """The settings that took their value from the code."""
+    for name, value in settings:
+        if name not in settings.model_fields_set:
+            yield prefix + name
+        elif isinstance(value, BaseModel):
+            yield from unwritten(value, f"{prefix}{name}.")
+
+
+@pytest.mark.parametrize(
+    ("section", "default"),
+    [
+        (RAW["cohort_defaults"], CohortDefaults()),
+        (RAW["sources"]["iu"], IuSource()),
+        (RAW["sources"]["phantom"], PhantomSource()),
+        (RAW["systems"]["no-arl"], SupervisedSystem()),
+        (RAW["systems"]["full-arl"], ReinforcedSystem(base="no-arl")),
+    ],
+    ids=["cohort_defaults", "iu", "phantom", "no-arl", "full-arl"],
+)
+def test_config_yaml_lists_every_setting_with_the_default_of_the_code(section, default):
+    written = type(default)(**section)
+    assert list(unwritten(written)) == []
+    assert written.model_dump() == default.model_dump()
+
+
+@pytest.mark.parametrize(("name", "min_count"), [("hou-iu", 3), ("hou-mimic", 5)])
+def test_paper_preset_has_the_papers_values(name, min_count):
+    cohort = cohort_settings(name, "paper")
+    assert {setting: attrgetter(setting)(cohort) for setting in PAPER} == PAPER
+    assert cohort.vocabulary.min_count == min_count
+    assert cohort.mlc.backbone.name.split(".")[0] == "vgg16"
+    assert cohort.generator.backbone.name.split(".")[0] == "resnet152"
+
+
+def test_full_arl_weighs_fluency_and_accuracy_equally_in_the_paper_preset():
+    config = load_config(merge(RAW, read_overlay(bundle.ROOT / "presets/paper.yaml")))
+    assert config.systems["full-arl"].fluency_weight == 0.5
+
+
+def test_iu_cpu_is_the_papers_selection_on_a_frozen_pretrained_resnet18():
+    cohort = cohort_settings("iu", "iu-cpu")
+    assert cohort.selection == cohort_settings("hou-iu", "paper").selection
+    assert cohort.generator.size == 256
+    for backbone in (cohort.mlc.backbone, cohort.generator.backbone):
+        assert backbone.name.split(".")[0] == "resnet18"
+        assert (backbone.frozen, backbone.pretrained) == (True, True)
+
+
+def test_demo_needs_no_download():
+    cohort = cohort_settings("demo")
+    assert (RAW["run"], RAW["sources"][cohort.source]["reader"]) == (["demo"], "phantom")
+    assert (cohort.mlc.backbone.pretrained, cohort.generator.backbone.pretrained) == (False, False)

@@ -1,0 +1,108 @@
+import re
+
+import pytest
+import yaml
+
+from cxrgen import bundle
+from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.config.preflight import check_run
+from cxrgen.errors import CxrgenError
+
+DEFAULTS = read_overlay(bundle.ROOT / "config.yaml")
+
+
+def load(overlay):
+    return load_config(merge(DEFAULTS, yaml.safe_load(overlay)))
+
+
+def test_sections_are_merged_and_lists_replaced_without_touching_the_base():
+    base = {"a": {"b": 1, "c": [1, 2]}, "d": 1}
+    assert merge(base, {"a": {"c": [3]}}) == {"a": {"b": 1, "c": [3]}, "d": 1}
+    assert base == {"a": {"b": 1, "c": [1, 2]}, "d": 1}
+
+
+def test_cohort_takes_from_the_defaults_only_what_it_does_not_set():
+    config = load(
+        "{cohort_defaults: {split: {val: 3, seed: 4}}, cohorts: {demo: {split: {seed: 5}}}}"
+    )
+    assert (config.cohorts["demo"].split.val, config.cohorts["demo"].split.seed) == (3, 5)
+
+
+def test_values_that_snakemake_passes_as_text_are_converted():
+    config = load("cohorts: {demo: {discriminators: {learning_rate: 1e-4, patience: '3'}}}")
+    schedule = config.cohorts["demo"].discriminators
+    assert (schedule.learning_rate, schedule.patience) == (0.0001, 3)
+
+
+@pytest.mark.parametrize(
+    ("overlay", "complaint"),
+    [
+        ("devise: cpu", "devise: there is no such setting"),
+        ("sources: {iu: {report: a}}", "sources.iu.report: there is no such setting"),
+        ("systems: {full-arl: {lambda: 1}}", "systems.full-arl.lambda: there is no such setting"),
+        ("cohorts: {demo: {mlc: {drop: 1}}}", "cohorts.demo.mlc.drop: there is no such setting"),
+        ("device: gpu", "device: "),
+        ("run: [dmeo]", "run: 'dmeo' is not one of"),
+        ("sources: {own: {reports: a}}", "sources.own: a source needs `reader"),
+        ("systems: {full-arl: {fluency_weight: 2}}", "systems.full-arl.fluency_weight: "),
+        ("systems: {full-arl: {base: full-arl}}", "systems.full-arl.base: 'full-arl' is not one"),
+        ("systems: {no-arl: {decoder: x}}", "systems.no-arl.decoder: no decoder is called 'x'"),
+        ("cohorts: {demo: {systems: [arl]}}", "cohorts.demo.systems: 'arl' is not one of"),
+        ("cohorts: {demo: {seeds: [1, 1]}}", "cohorts.demo.seeds: an entry is repeated"),
+        ("cohorts: {demo: {seeds: []}}", "cohorts.demo.seeds: "),
+        ("cohorts: {demo: {split: {val: .nan}}}", "cohorts.demo.split.val: "),
+        ("cohorts: {demo: {mlc: {backbone: {frozen: true}}}}", "cohorts.demo.mlc.backbone: the"),
+        ("cohorts: {own: {}}", "cohorts.own.source: "),
+        ("cohorts: {my cohort: {source: iu}}", "cohorts.my cohort: "),
+    ],
+)
+def test_bad_setting_is_refused_by_its_full_name(overlay, complaint):
+    with pytest.raises(CxrgenError, match=f"(?m)^  {re.escape(complaint)}"):
+        load(overlay)
+
+
+def test_fault_in_the_defaults_is_told_once_and_not_for_each_cohort():
+    with pytest.raises(CxrgenError) as caught:
+        load("cohort_defaults: {seed: 1}")
+    assert str(caught.value).splitlines()[1:] == [
+        "  cohort_defaults.seed: there is no such setting"
+    ]
+
+
+@pytest.mark.parametrize("text", ["a: [", "- a list", None])
+def test_unreadable_settings_file_is_named(tmp_path, text):
+    if text:
+        (tmp_path / "own.yaml").write_text(text)
+    with pytest.raises(CxrgenError, match=r"own\.yaml"):
+        read_overlay(tmp_path / "own.yaml")
+
+
+@pytest.fixture
+def with_missing_paths(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "films").mkdir()
+    return load(
+        "{sources: {iu: {reports: gone.tgz, images: films}},"
+        " cohorts: {own: {source: iu, mlc: {backbone: {weights: gone.pth}}}}}"
+    )
+
+
+def test_only_the_paths_that_a_target_needs_are_checked_and_all_of_them(with_missing_paths):
+    def missing(*targets):
+        try:
+            check_run(with_missing_paths, targets)
+        except CxrgenError as error:
+            return {line.split(":")[0] for line in str(error).splitlines()}
+        return set()
+
+    assert missing() == missing("validation") == set()
+    assert missing("results/sources/iu/studies.parquet") == {"sources.iu.reports"}
+    assert missing("results/cohorts/own/scores.parquet") == {
+        "sources.iu.reports",
+        "cohorts.own.mlc.backbone.weights",
+    }
+
+
+def test_cohort_of_an_unknown_source_is_refused_by_name():
+    with pytest.raises(CxrgenError, match=r"cohorts\.demo\.source: 'ui' is not one of"):
+        check_run(load("cohorts: {demo: {source: ui}}"), [])
