@@ -1,0 +1,111 @@
+"""Who may import whom. Found by reading the source, so imports inside functions count too."""
+
+import ast
+import re
+from functools import cache
+
+import pytest
+
+from cxrgen import bundle
+
+SOURCE = bundle.ROOT / "src"
+SCRIPTS = sorted((bundle.ROOT / "workflow/scripts").glob("*.py"))
+MODULES = {
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts): path
+    for path in SOURCE.glob("cxrgen/**/*.py")
+}
+# A package imports only from rows above its own. The first row is the single modules at the top.
+ROWS = [
+    {"__init__", "bundle", "errors", "job", "settings_base"},
+    {"artifacts", "provenance"},
+    {"text"},
+    {"labels"},
+    {"data"},
+    {"metrics"},
+    {"models"},
+    {"systems"},
+    {"training"},
+    {"report"},
+    {"config", "cli"},
+]
+TRAINING_SCRIPTS = ["train_mlc", "train_generator", "train_discriminators", "reinforce"]
+
+
+@cache
+def imports(path):
+    names = set()
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path}: code digests do not follow relative imports"
+            names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+    return names
+
+
+def reach(names):
+    """These modules, and all that they import through the package."""
+    found, pending = set(), set(names)
+    while pending:
+        found.add(name := pending.pop())
+        pending |= imports(MODULES[name]) - found if name in MODULES else set()
+    return found
+
+
+def libraries(names):
+    return {name.split(".")[0] for name in reach(names)}
+
+
+def test_packages_import_only_from_their_own_row_and_those_above():
+    row = {package: number for number, packages in enumerate(ROWS) for package in packages}
+    assert {module.split(".")[1] for module in MODULES} == set(row)
+    upward = [
+        (module, name)
+        for module, path in MODULES.items()
+        for name in imports(path) & MODULES.keys()
+        if row[name.split(".")[1]] > row[module.split(".")[1]]
+    ]
+    assert upward == []
+
+
+def test_snakefile_imports_no_torch():
+    files = [bundle.ROOT / "Snakefile", *(bundle.ROOT / "workflow").rglob("*.smk")]
+    text = "\n".join(path.read_text() for path in files)
+    names = set(re.findall(r"^ *(?:from|import) ([\w.]+)", text, re.MULTILINE))
+    assert "pydantic" in libraries(names)
+    assert not libraries(names) & {"torch", "torchvision", "timm"}
+
+
+def test_no_settings_module_imports_torch():
+    names = [name for name in MODULES if name.endswith(".settings")]
+    assert "cxrgen.models.settings" in names
+    assert "torch" not in libraries(names)
+
+
+def test_scripts_never_import_config():
+    assert SCRIPTS
+    importers = [
+        script.name
+        for script in SCRIPTS
+        if any(name.startswith("cxrgen.config") for name in reach(imports(script)))
+    ]
+    assert importers == []
+
+
+def test_training_needs_nothing_that_a_bare_gpu_node_lacks():
+    names = {name for name in MODULES if name.split(".")[1] in ("training", "systems", "models")}
+    for script in TRAINING_SCRIPTS:
+        names |= imports(bundle.ROOT / f"workflow/scripts/{script}.py") & MODULES.keys()
+    assert "torch" in libraries(names)
+    assert not libraries(names) & {"snakemake", "gensim", "pycocoevalcap", "pydicom"}
+
+
+@pytest.mark.parametrize("layer", ["artifacts", "data", "metrics"])
+def test_models_read_no_files_and_score_nothing(layer):
+    models = [path for name, path in MODULES.items() if name.startswith("cxrgen.models.")]
+    names = {name for path in models for name in imports(path)}
+    assert not any(name.startswith(f"cxrgen.{layer}") for name in names)
+
+
+def test_init_files_below_the_top_are_empty():
+    assert [path for path in SOURCE.glob("cxrgen/*/**/__init__.py") if path.read_text()] == []
