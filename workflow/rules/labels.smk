@@ -1,4 +1,4 @@
-"""The labels that models are trained on."""
+# The labels that models are trained on.
 
 
 rule label_observations:
