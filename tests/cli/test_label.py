@@ -1,0 +1,127 @@
+import csv
+import io
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from cxrgen.cli.main import app
+from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.labels.observations import OBSERVATIONS
+
+ADDED = [*OBSERVATIONS, "mesh"]
+
+
+def invoke(folder, content, *options, output="out.csv"):
+    (folder / "in.csv").write_text(content, encoding="utf-8")
+    arguments = ["label", str(folder / "in.csv"), "--output", str(folder / output), *options]
+    return CliRunner().invoke(app, arguments)
+
+
+def label(folder, content, *options):
+    result = invoke(folder, content, *options)
+    assert result.exit_code == 0, result.output
+    with (folder / "out.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_labels_and_terms_follow_the_unchanged_columns(tmp_path):
+    rows = label(
+        tmp_path,
+        "id,report,note\n007,Cardiomegaly. No pneumothorax. Possible pneumonia.,NA\n"
+        "1e3,,-1e-5\n\n,,\n010,No pleural effusion.,-\n",
+    )
+    assert list(rows[0]) == ["id", "report", "note", *ADDED]
+    assert [row["id"] for row in rows] == ["007", "1e3", "", "010"]
+    assert [row["note"] for row in rows] == ["NA", "-1e-5", "", "-"]
+    assert [rows[0][name] for name in ("Cardiomegaly", "Pneumothorax", "Pneumonia", "Edema")] == [
+        *("1", "0", "-1", "")
+    ]
+    assert {"Cardiomegaly", "Pneumonia"} <= set(rows[0]["mesh"].split(";"))
+    assert {rows[1][name] for name in ADDED} == {""}
+    assert [row["No Finding"] for row in rows] == ["", "", "", "1"]
+
+
+def test_blank_line_of_a_single_column_is_an_empty_report(tmp_path):
+    rows = label(tmp_path, "report\nEdema.\n\nNo edema.\n")
+    assert [row["Edema"] for row in rows] == ["1", "", "0"]
+
+
+def test_header_alone_gives_a_header(tmp_path):
+    assert label(tmp_path, "report\n", "--explain") == []
+    assert (tmp_path / "out.csv").read_text() == ",".join(["report", *ADDED, "explanation\n"])
+
+
+def test_formula_stays_text_and_is_labelled(tmp_path):
+    (row,) = label(tmp_path, "note,report\n=1+1,- No edema\n")
+    assert (row["note"], row["report"], row["Edema"]) == ("'=1+1", "'- No edema", "0")
+
+
+def test_explanation_shows_phrase_cue_and_sentence(tmp_path):
+    rows = label(tmp_path, "report\nSmall pneumothorax. No edema.\nNo edema.\n\n", "--explain")
+    assert rows[0]["explanation"].splitlines() == [
+        "Pneumothorax positive: [pneumothorax] in [Small pneumothorax.]",
+        "Edema negative: [edema], cue [no] in [No edema.]",
+    ]
+    assert "No Finding positive" in rows[1]["explanation"]
+    assert rows[2]["explanation"] == ""
+
+
+def test_options_choose_the_column_and_count_denied_terms(tmp_path):
+    content = "findings\nNo pneumothorax.\n"
+    assert label(tmp_path, content, "--column", "findings")[0]["mesh"] == ""
+    (row,) = label(tmp_path, content, "--column", "findings", "--count-denied")
+    assert row["mesh"] == "Pneumothorax"
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "output", "cause"),
+    [
+        ("text\nA.\n", [], "out.csv", "no column 'report'"),
+        ("report,Edema,mesh\nA.,1,\n", [], "out.csv", "output adds: Edema, mesh"),
+        ("report,explanation\nA.,\n", ["--explain"], "out.csv", "output adds: explanation"),
+        ("report\nA.\n", [], "in.csv", "is the input"),
+        ("report\nA.\n", [], ".", "not a regular file"),
+        ("report\nA.\n", [], "in.csv/out.csv", "cannot be written"),
+        ("report\nA.\n", ["--rules", "absent"], "out.csv", "absent"),
+        ("report\nA.\n", ["--lexicon", "absent.yaml"], "out.csv", "absent.yaml"),
+        (f"report\nA.\n{'a' * (MAX_REPORT_CHARACTERS + 1)}\n", [], "out.csv", "row 2 below"),
+        (f"report\n{'a' * 200_000}\n", [], "out.csv", "too long"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_refusal_names_the_cause_and_writes_nothing(tmp_path, content, options, output, cause):
+    result = invoke(tmp_path, content, *options, output=output)
+    assert result.exit_code == 1
+    assert cause in result.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == [content]
+
+
+CELLS = st.text('a0é,;\t"\n .').map(str.strip)
+REPORTS = {"Edema.": "1", 'Dry, "clear";\nno edema.': "0", "": "", "NA": ""}
+
+
+@settings(max_examples=6)
+@given(st.lists(st.tuples(CELLS, st.sampled_from(list(REPORTS))), min_size=1))
+def test_rows_never_shift(tmp_path_factory, cells):
+    saved = io.StringIO()
+    csv.writer(saved, lineterminator="\n").writerows([("id", "report"), *cells])
+    rows = label(tmp_path_factory.mktemp("label"), saved.getvalue())
+    assert [(row["id"], row["report"], row["Edema"]) for row in rows] == [
+        (name, report, REPORTS[report]) for name, report in cells
+    ]
+
+
+def test_torch_is_not_imported(tmp_path):
+    (tmp_path / "in.csv").write_text("report\nEdema.\n")
+    script = (
+        "import sys; from cxrgen.cli.main import app\n"
+        "app(['label', 'in.csv', '--output', 'out.csv'], standalone_mode=False)\n"
+        "print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert "cxrgen.labels.labeler" in modules.split()
+    assert not {"torch", "snakemake"} & set(modules.split())
