@@ -1,0 +1,81 @@
+"""One tiny run, shared by the tests of all rules.
+
+Its MLC branch is frozen and its generator trained, so both kinds of backbone go through the rules.
+A new rule needs a line in `steps`, and a test in this folder named `test_RULE_...`.
+"""
+
+import pytest
+from workflows import COHORT, SOURCE, SteppedRun
+
+from cxrgen import bundle
+from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.config.plan import backbone_key
+
+SYSTEMS = ["no-arl", "full-arl"]
+
+
+def steps(frozen, trained):
+    """Each rule's targets, in an order in which they can be made."""
+    return {
+        "draw_phantoms": [f"{SOURCE}/drawn/truth.parquet"],
+        "parse_reports": [f"{SOURCE}/studies.parquet"],
+        "decide_views": [f"{SOURCE}/views.parquet"],
+        "label_observations": [f"{SOURCE}/observations.parquet"],
+        "tag_mesh": [f"{SOURCE}/mesh.parquet"],
+        "select_studies": [f"{COHORT}/selected.parquet"],
+        "split_studies": [f"{COHORT}/samples.parquet"],
+        "build_vocabulary": [f"{COHORT}/vocabulary.parquet"],
+        "train_word2vec": [f"{COHORT}/embeddings.parquet"],
+        "tabulate_cohort": [f"{COHORT}/tables/funnel.csv"],
+        "pack_films": [f"{COHORT}/images/films.npy"],
+        "fetch_backbone": [f"results/backbones/{key}.safetensors" for key in (frozen, trained)],
+        "cache_features": [f"{COHORT}/images/features/{frozen}.npy"],
+        "train_mlc": [f"{COHORT}/stages/mlc/seed0/concepts.parquet"],
+        "tabulate_mlc": [f"{COHORT}/tables/mlc.csv", f"{COHORT}/validation/tables/mlc.csv"],
+        "train_generator": [f"{COHORT}/models/no-arl/seed0"],
+        "train_discriminators": [f"{COHORT}/stages/discriminators/no-arl/seed0/history.parquet"],
+        "reinforce": [f"{COHORT}/models/full-arl/seed0"],
+        "generate_reports": [
+            *(f"{COHORT}/reports/{name}/seed0.parquet" for name in SYSTEMS),
+            f"{COHORT}/validation/reports/no-arl/seed0.parquet",
+        ],
+        "label_reports": [
+            f"{COHORT}/report_labels/{name}/seed0/generated.parquet" for name in SYSTEMS
+        ],
+        "score_reports": [f"{COHORT}/scores.parquet"],
+        "tabulate_scores": [f"{COHORT}/tables/language.csv"],
+    }
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    from builders import TINY_TIMM, write_timm_weights
+
+    folder = tmp_path_factory.mktemp("tiny")
+    weights = write_timm_weights(folder / "own.safetensors")
+    frozen = {"name": TINY_TIMM, "pretrained": True, "frozen": True, "weights": str(weights)}
+    cohort = {
+        "systems": SYSTEMS,
+        "selection": {"min_mesh_count": 5, "max_normal_share": 0.25},
+        "word2vec": {"epochs": 2},
+        "image_size": 32,
+        "mlc": {"backbone": frozen, "training": {"batch_size": 4, "max_epochs": 10}},
+        "generator": {
+            "size": 16,
+            "max_sentences": 6,
+            "max_words": 10,
+            # Just enough for reports that differ from study to study.
+            "training": {"learning_rate": 0.03, "batch_size": 8, "max_epochs": 20, "patience": 20},
+        },
+        "discriminators": {"max_epochs": 2},
+        "reinforcement": {"optimizer": "adam", "learning_rate": 0.01, "max_epochs": 1},
+        "scoring": {"resamples": 20},
+    }
+    settings = {
+        "device": "cpu",
+        "sources": {"phantom": {"studies": 80, "size": 32}},
+        "cohorts": {"demo": cohort},
+    }
+    demo = load_config(merge(read_overlay(bundle.ROOT / "config.yaml"), settings)).cohorts["demo"]
+    keys = (backbone_key(branch.backbone) for branch in (demo.mlc, demo.generator))
+    return SteppedRun(folder, settings, steps(*keys))

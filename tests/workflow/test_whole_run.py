@@ -1,0 +1,64 @@
+"""A second run of the tiny cohort: in one go, through `cxrgen run`, and without Java."""
+
+import shutil
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+import torch
+import yaml
+from safetensors.torch import load_file
+from workflows import COHORT, cxrgen, planned_rules
+
+from cxrgen.config.load import merge
+
+pytestmark = pytest.mark.xdist_group("workflow")
+
+
+@pytest.fixture(scope="module")
+def again(tiny, tmp_path_factory):
+    folder, programs = tmp_path_factory.mktemp("again"), tmp_path_factory.mktemp("programs")
+    (programs / "bash").symlink_to(shutil.which("bash"))
+    backbones = "results/backbones"  # Fetching them again would only cost time.
+    shutil.copytree(tiny.through("fetch_backbone").folder / backbones, folder / backbones)
+    settings = merge(tiny.settings, {"cohorts": {"demo": {"systems": ["full-arl"]}}})
+    (folder / "config.yaml").write_text(yaml.safe_dump(settings))
+
+    def run(*arguments):
+        return cxrgen(
+            folder, "run", "--cores", 1, *arguments, PATH=str(programs), PYTHONHASHSEED="2"
+        )
+
+    result = run()
+    assert result.returncode == 0, result.stdout
+    return SimpleNamespace(cohort=folder / COHORT, output=result.stdout, run=run)
+
+
+def test_run_without_java_warns_before_the_first_job(again):
+    assert again.output.index("Java was not found") < again.output.index("rule draw_phantoms:")
+
+
+def test_run_without_java_shows_meteor_as_missing(again):
+    scores = pd.read_parquet(again.cohort / "scores.parquet").query("system == 'full-arl'")
+    assert list(scores["metric"][scores["value"].isna()]) == ["meteor"]
+    lines = (again.cohort / "tables/language.md").read_text().splitlines()
+    header, row = (
+        next(line for line in lines if line.startswith(f"| {first} |")).split(" | ")
+        for first in ("system", "full-arl")
+    )
+    assert row[header.index("METEOR")] == "missing"
+
+
+def test_same_seed_gives_the_same_weights_and_reports(tiny, again):
+    cohorts = (tiny.through("generate_reports").cohort, again.cohort)
+    first, second = (pd.read_parquet(at / "reports/full-arl/seed0.parquet") for at in cohorts)
+    pd.testing.assert_frame_equal(first, second)
+    first, second = (load_file(at / "models/full-arl/seed0/weights.safetensors") for at in cohorts)
+    assert [name for name in first if not torch.equal(first[name], second[name])] == []
+
+
+def test_changing_lambda_reruns_only_arl_and_its_scores(again):
+    result = again.run("--dry-run", "--set", "systems.full-arl.fluency_weight=1")
+    planned = planned_rules(result.stdout)
+    assert {"reinforce", "generate_reports", "score_reports"} <= planned
+    assert not {"select_studies", "train_mlc", "train_generator", "train_discriminators"} & planned

@@ -1,0 +1,86 @@
+"""Runs of the real workflow on tiny input. Nothing here knows any one rule."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import yaml
+
+from cxrgen import bundle
+
+SOURCE = "results/sources/phantom"
+COHORT = "results/cohorts/demo"
+
+
+def execute(folder, *command, **environment):
+    """Run a Python command in `folder`, with stderr joined to stdout and the hub out of reach."""
+    fixed = {"OMP_NUM_THREADS": "1", "HF_HUB_OFFLINE": "1", "no_proxy": "127.0.0.1"}
+    return subprocess.run(
+        [sys.executable, *map(str, command)],
+        cwd=folder,
+        env={**os.environ, **fixed, **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def snakemake(folder, *arguments, **environment):
+    options = ["--snakefile", bundle.ROOT / "Snakefile", "--directory", folder, "--cores", 1]
+    return execute(folder, "-m", "snakemake", *arguments, *options, **environment)
+
+
+def cxrgen(folder, *arguments, **environment):
+    program = "from cxrgen.cli.main import app; app()"
+    return execute(folder, "-c", program, *arguments, **environment)
+
+
+def planned_rules(output):
+    return set(re.findall(r"^(?:local)?rule (\w+):$", output, re.MULTILINE))
+
+
+def planned_files(output):
+    lines = re.findall(r"^ +output: (.*)$", output, re.MULTILINE)
+    return {path for line in lines for path in line.split(", ")}
+
+
+class SteppedRun:
+    """Builds one rule at a time, in the order of `steps`, and only as far as a test asks."""
+
+    def __init__(self, folder, settings, steps):
+        self.folder, self.settings, self.steps = folder, settings, steps
+        self.source, self.cohort = folder / SOURCE, folder / COHORT
+        self.results = {}
+        (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
+
+    def through(self, last):
+        rules = list(self.steps)
+        for rule in rules[: rules.index(last) + 1]:
+            if rule not in self.results:
+                self.results[rule] = self.snakemake(*self.steps[rule], "--allowed-rules", rule)
+            result = self.results[rule]
+            assert result.returncode == 0, result.stdout
+            assert planned_rules(result.stdout) == {rule}, result.stdout
+        return self
+
+    def snakemake(self, *arguments):
+        settings = ["--configfile", self.folder / "settings.yaml"]
+        return snakemake(self.folder, *arguments, *settings, PYTHONHASHSEED="1")
+
+    def source_table(self, name):
+        return pd.read_parquet(self.source / f"{name}.parquet")
+
+    def cohort_table(self, name):
+        return pd.read_parquet(self.cohort / f"{name}.parquet")
+
+    def csv(self, name):
+        return pd.read_csv(self.cohort / "tables" / f"{name}.csv")
+
+    def truth(self):
+        """What was drawn, by study."""
+        return self.source_table("drawn/truth").set_index("study_id")
+
+    def split(self, name):
+        return self.cohort_table("samples").query("split == @name").reset_index(drop=True)
