@@ -93,6 +93,7 @@ def test_reports_are_drawn_as_often_as_their_log_probability_says():
     for report in reports:
         words, stops = equations.decision_probabilities(decoder, encoding, 0, report)
         chance = prod(map(prod, [*words, *stops]))
+        assert claimed[str(report)] == pytest.approx(chance, rel=1e-4)
         assert counts[str(report)] / draws == pytest.approx(chance, abs=4 * (chance / draws) ** 0.5)
 
 
