@@ -5,8 +5,11 @@
 denial:
   before: >
     no, not, without, w/o, neither, never, nothing, negative for, neg for, (free|clear|devoid) of,
+    free from,
     (absence|lack) of, rather than, instead of, as opposed to, fails? to (show|reveal|demonstrate),
     (argues?|arguing) against, unlikely to (be|represent|reflect), (isn't|aren't|don't|doesn't),
+    (can't|cannot) (see|identify|detect|find|appreciate), no (evidence of)? (any of)? the following,
+    (no|without) (evidence of)? (recurrence|reaccumulation|return|trace|remnant|visualization) of,
     not (consistent|compatible|associated) with, no (evidence|signs?|findings?) (of|for),
     not (believe|think) there (is|are), not appear to be, unremarkable for, not accompanied by
   after: >
@@ -15,7 +18,7 @@ denial:
     (seen|identified|visuali(s|z)ed|visible|present|evident|apparent|appreciated|appreciable|
     demonstrated|detected|detectable|noted|observed|found|suspected|confirmed|discernible|shown),
     cannot be (seen|identified|detected|appreciated), (is|are|was|were|been) (excluded|ruled out),
-    : (no|negative) ., : (none|absent), (is|are) (absent|negative|lacking), not recurred, not developed,
+    (is|are) not ., neither (seen|identified|visible), : negative ., : (none|absent), (is|are) (absent|negative|lacking), not recurred, not developed,
     (is|are) not (a concern|likely|favored|suggested)
   either: absent, none, ruled out, unlikely
 
@@ -24,12 +27,12 @@ resolution:
   before: (resolution|clearing|clearance|disappearance|evacuation) of
   after: >
     (has|have) (now|since)? (completely|entirely|fully|essentially)? (resolved|cleared|disappeared),
-    (is|are) gone, no longer exists?
+    (is|are) gone, no longer exists?, been (completely|fully)? (drained|evacuated)
   either: resolved, cleared, gone
 
 # Negative, for devices only.
 removal:
-  before: (removal|discontinuation|explantation|extraction) of, (removal|discontinuation) of the
+  before: (removal|discontinuation|explantation|extraction) of, removal of (all|both) of
   after: >
     been (removed|discontinued|explanted|taken out|pulled out), (is|are) (now)? out ., (is|are) gone,
     (been|was|were) (withdrawn|pulled) (in the (interval|interim))? ., no longer in (place|situ|position)
@@ -41,7 +44,7 @@ doubt:
     possibly, probably, likely, perhaps, maybe, presumed, presumably, presumptive, potential(ly)?,
     questionabl(e|y), question(ed)? (of|for)?, query, equivocal (for)?, borderline, suspect,
     (suspicion|possibility|suggestion|likelihood) (of|for), versus, vs, either, favor, favoring,
-    (cannot|can't|can not|could not|not|unable to|difficult to|hard to|impossible to|not possible to)
+    (cannot|can't|can not|could not|not|unable to|not possible to)
     (entirely|completely|definitely|definitively|totally|fully|confidently|reliably)?
     (exclude|rule out), (uncertain|unclear) (if|whether) (there (is|are))?, consider,
     (correlate|correlation) (clinically)? (for|with (signs|symptoms) of), there (may|might|could) be
@@ -50,7 +53,6 @@ doubt:
     (entirely|completely|definitely|totally|fully)? (be|been)?
     (entirely|completely|definitely|definitively|totally|fully|confidently|reliably)?
     (excluded|ruled out),
-    (is|are|be|remains?) (difficult|hard|impossible) to (entirely|completely)? (exclude|rule out),
     (may|might|could) (also|still)? (be present|coexist|exist|be seen|be contributing|contribute),
     (may|might|could|can|would) (also)? (have|give|produce|cause|explain|account for)
     (this|these|a similar|the same|similar),
@@ -58,11 +60,13 @@ doubt:
     (is|are|be|remains?|as) (also|still)? (a|another|the|an additional)? (differential|primary|main)?
     (possibility|possibilities|considerations?|concern),
     (is|are|be|remains?) (also|still)? (in|on|within|included in) the differential,
-    (is|are) (also)? (possibly|probably|likely) present
+    (is|are) (also)? (possibly|probably|likely) (also|still)? present
   either: >
     \?, possible, probable, suspected, questionable, questioned, equivocal, favou?red, suggested,
     (is|are|seems?|appears?|considered|felt|thought) (also|most|more|very|less)? likely, less likely,
-    doubtful
+    doubtful, if (any|present|at all),
+    (is|are|be|remains?)? (difficult|hard|impossible) to (entirely|completely|definitely|fully)?
+    (exclude|rule out)
 
 # Uncertain, for a whole list of explanations: "may reflect atelectasis and a small effusion".
 inference:
@@ -81,6 +85,7 @@ hypothesis:
     if, if there (is|are|remains), should there be, in case of, risk (of|for), (treated|treatment) for,
     (insensitive|not sensitive|sensitivity) (for|in|to), detection of, prone to, to (prevent|avoid),
     (may|can|could|might) not (demonstrate|show|detect|reveal), please (evaluate|assess),
+    (year|y/o|yo) old (man|woman|male|female|patient) with,
     (presents|presenting|admitted) (with|for), limit(s|ed|ing) (the)? (evaluation|assessment) for
   after: >
     (may|can|could|might) (be (missed|radiographically occult|occult)|not be (seen|visible|detected|
@@ -90,7 +95,7 @@ hypothesis:
 false_cues: >
   (no|without) (significant|substantial|appreciable|relevant|major)? (interval)? change,
   not (significantly|substantially|appreciably)? (changed|improved|increased in|decreased|worsened|progressed),
-  not only, no doubt, without (doubt|question|contrast), gram negative, if (any|anything|at all),
+  not only, no doubt, without (doubt|question|contrast), gram negative, if anything,
   (not|nearly|almost|partially|partly|largely|mostly|incompletely|near) (yet)?
   (completely|entirely|fully|totally)? (resolved|cleared|gone),
   (partial|incomplete|near|nearly|almost|some|slight|no|further|continued|without) (complete|total)?
@@ -98,7 +103,10 @@ false_cues: >
   (to|until|for|ensure|document|confirm|assess|verify) (complete)? (resolution|clearing) (of)?,
   (should|could|can|must|to|not) (be|been) removed, (recommend|suggest|consider|before|prior to) removal (of)?,
   not (clearly|definitely)? (seen|present|identified|visible|visualized|evident|apparent|appreciated|noted|demonstrated)
-  (previously|before|(on|in) (the)? (prior|previous|earlier|comparison|last|lateral|frontal)),
+  (previously|before|yesterday|on ___|(on|in) (the)? (prior|previous|earlier|comparison|last|lateral|
+  frontal|preceding|(study|film|exam|examination|radiograph) (of|from|dated) (___|xxxx|yesterday))),
+  none (on|in|at) the, neither the, nor the, but not (left|right),
+  post (procedur(e|al)|biopsy|operative|op|thoracentesis|surgical|traumatic|obstructive|primary),
   not (well|as well|as clearly|previously|fully|completely|optimally), (tips?|end|port|portion) (of which)? (is|are)? not (clearly)?
   (seen|visualized|visible|identified|included), as (far as|much as)? possible, if possible,
   (in|of|from|dated|since) may, to be removed

@@ -8,7 +8,8 @@ joints:
     because, so, therefore, thus, hence, when, where, whilst, albeit, instead, only,
     there (is|are|has|have|was|were|remains?|appears?|continues?|persists?),
     after, following, status post, s/p, post, since, given, in the setting of, in view of,
-    (for|in) which, and (also|now|again), replaced (by|with), exchanged for,
+    (for|in) which, and (also|now|again|new|residual|worsening|interval),
+    replaced (by|with), exchanged for,
     (changes?|increase|decrease|improvement|worsening|progression|difference|reduction|growth)
     (in|of), change (from|since|to), (to explain|to account for|accounting for) the
   relative: which, that
@@ -24,6 +25,13 @@ landmarks: >
   (adjacent|next|posterior|anterior|lateral|medial|superior|inferior) to,
   (superimposed|projecting|projected|projects) (on|upon|over), obscured by,
   (related|attributable) to the, associated with the, from the
+
+# What follows these is taken to exist: "no kinking of the catheter".
+definites: (of|for) (the|this|these), (of|to) (the)? known
+
+# These state a cause, which is uncertain if it is one of a list that ends in "or".
+explanations: >
+  (consistent|compatible|in keeping) with, represent(s|ing)?, reflect(s|ing)?, (due|secondary) to
 
 singular_verbs: >
   is, was, has, does, appears, remains, persists, seems, looks, continues, shows, demonstrates,
@@ -49,7 +57,8 @@ openers: >
 # These do too, unless the list goes on to an "or".
 weak_openers: >
   left, right, bilateral, bibasilar, bibasal, basilar, biapical, retrocardiac, patchy, diffuse, new,
-  residual, increased, increasing, worsening, chronic, multiple, interval, heart, lungs, enlarged
+  residual, increased, increasing, worsening, chronic, multiple, interval, heart, lungs, enlarged,
+  cardiomegaly, et, ett, ng, endotracheal, nasogastric, enteric, picc, pacemaker, tracheostomy
 
 prepositions: >
   of, in, on, at, to, for, from, by, over, under, within, into, through, along, near, behind, above,
@@ -68,4 +77,4 @@ history_headers: >
   reason for (the|this)? (exam|examination|study), reason, (underlying)? medical condition
 report_headers: >
   findings?, impressions?, conclusions?, opinion, interpretation, results?, report, wet read, chest,
-  lungs, heart, views?, radiographs?, recommendations?
+  views?, radiographs?, recommendations?

@@ -3,7 +3,9 @@
 
 observations:
   Enlarged Cardiomediastinum:
-    - subjects: mediastinum, mediastinal, cardiomediastin(al|um), cardio mediastinal, vascular pedicle
+    - subjects: >
+        (left|right)? (superior|upper)? mediastin(um|al), cardiomediastin(al|um), cardio mediastinal,
+        vascular pedicle
       abnormal: >
         enlarged, enlargement, enlarging, widened, widening, wide, wider, broad(ened|ening)?, prominent,
         prominence, fullness
@@ -63,8 +65,7 @@ observations:
 
   Edema:
     - phrases: >
-        (pulmonary|lung|interstitial|alveolar|perihilar) o?edema, kerley (a|b)?, (fluid|volume) overload,
-        overhydration
+        (pulmonary|lung|interstitial|alveolar|perihilar) o?edema, kerley (a|b)?
     - phrases: o?edema, o?edematous
       unless_near: soft, subcutaneous, wall, extremity, extremities, legs?, ankle, laryngeal, marrow, neck
     - phrases: *heart_failure
@@ -77,7 +78,7 @@ observations:
         (broncho)?pneumonias?, pneumonic, pna, pneumonitis,
         infectious (process|processes|etiology|etiologies|disease|cause)?
     - phrases: infections?, superinfection
-      unless_near: granulomatous, urinary, wound, skin, bone
+      unless_near: granulomatous, histoplasmosis, tuberculosis, sequelae?, urinary, wound, skin, bone
 
   Atelectasis:
     - phrases: (micro)?atelecta(sis|ses|tic), atelectasia, atelectesis, atalectasis, atelactasis, atx
@@ -93,8 +94,7 @@ observations:
     - phrases: >
         pleural (effusions?|fluid|collections?), pleural (and|or) pericardial effusions?,
         (hydro|hemo|haemo|chylo)thora(x|ces), (hydro|hemo|haemo)pneumothora(x|ces), empyema,
-        fluid (in|within|along|tracking (in|into|along)) the (left|right)? (minor|major|horizontal|oblique)?
-        (pleural|fissures?), (fissural|subpulmonic) fluid
+        fluid (in|within) the (left|right)? pleural, subpulmonic fluid
     - phrases: effusions?
       unless_near: pericardial, pericardium, joint, knee, elbow, shoulder, ankle, hip, suprapatellar
 
@@ -102,8 +102,9 @@ observations:
     - phrases: >
         (pleural|pleuroparenchymal|pleural parenchymal|fissural) (thickening|scar|scars|scarring|plaques?|
         calcifications?|fibrosis|mass|masses|nodularity|reaction|rind), fibrothorax, mesothelioma,
-        (apical|biapical|pleural) (cap|caps|capping|thickening), pleurodesis,
-        pleural (effusions?|fluid) (or|and|/|versus|and/or) thickening
+        (apical|biapical|pleural) (cap|caps|capping|thickening), pleurodesis
+    - phrases: thickening
+      only_near: pleural
     - subjects: pleura, pleural surfaces?, fissures?
       abnormal: thickened, thickening
 
@@ -123,6 +124,8 @@ observations:
         (neuro)?stimulator, loop recorder, lvad, iabp, balloon pump, impella, ecmo, devices?, shunt,
         (support|monitoring) (apparatus|hardware|equipment), valve (prosthesis|replacement),
         (prosthetic|mechanical|artificial) (aortic|mitral|heart|cardiac)? valves?, (ivc|cava|caval) filter
+    - phrases: lines?, leads?, wires?
+      only_near: tips?, svc, cava, cavoatrial, atrium, ventricle, terminat(e|es|ing), ends, inserted
     - phrases: extubated, extubation
       means: absent
 
@@ -138,28 +141,30 @@ observations:
         (chronic|obstructive) (lung|pulmonary|airways?) (disease|changes), bull(a|ae|ous), blebs?,
         hyper(inflat|expan|aerat)(ed|ion|ded|sion), over(inflated|inflation|expanded), hyperlucen(t|cy),
         air trapping, flatten(ed|ing), fibro(sis|tic), honeycombing, bronchiecta(sis|tic), bronchitis,
-        bronchiolitis, cuffing, (peribronchial|bronchial wall) thickening, aspiration, ards, abscess,
+        bronchiolitis, cuffing, bronchial wall thickening, aspiration, ards, abscess,
         contusions?, ha?emorrhage, ha?ematoma, volume loss, blunt(ed|ing), hernias?, eventration,
         tortu(ous|osity), ecta(sia|tic), unfold(ed|ing), aneurysms?, aneurysmal, dissection,
         atherosclero(sis|tic), (lymph)?adenopathy, goit(er|re), pericardial (effusions?|fluid),
         pneumo(mediastinum|peritoneum|pericardium), free (intraperitoneal|subdiaphragmatic)? (air|gas),
         subcutaneous (air|gas), congest(ion|ed), engorge(d|ment), cephalization, redistribution,
         pulmonary (arterial|artery|venous)? hypertension, (mediastinal|tracheal) (shift|deviation),
-        dextrocardia, foreign bod(y|ies), cancer, lymphoma, mass effect,
+        dextrocardia, foreign bod(y|ies), cancer, lymphoma, mass effect, (fluid|volume) overload,
+        fluid (in|within|along) the (left|right)? (minor|major|horizontal|oblique)? fissures?,
+        (peribronchial|septal) thickening, hyperdisten(tion|sion|ded), old empyema,
         calcified (pulmonary|lung)? (nodules?|nodular (opacit(y|ies)|densit(y|ies))),
         (prior|previous|old|remote|healed|past) (infection|infections|pneumonias?|infectious)
     - subjects: (hemi)?diaphragms?, (hemi)?diaphragmatic
       abnormal: elevated, elevation, raised
     - subjects: >
         aorta, aortic, hil(a|um|ar|us), (pulmonary)? (arter(y|ies)|vasculature|vascularity|vessels|vascular),
-        (lymph)? nodes?
+        (mediastinal|hilar|mediastinal (and|or) hilar|hilar (and|or) mediastinal)? (lymph|(lymph)? nodes?)
       abnormal: enlarged, enlargement, dilated, dilation, dilatation, prominent, prominence, fullness
 
 # Other things that a state can describe, so that it is not pinned on the heart.
 anatomy: >
   lungs?, lobes?, volumes?, trachea, thyroid, bones?, bony, osseous, ribs?, spine, soft tissues?, chest,
   thorax, abdomen, stomach, liver, spleen, fat, fat pads?, markings, pleural, angles?, heart borders?,
-  cardiac (border|apex), mediastinal (fat|(lymph)? nodes?)
+  cardiac (border|apex), mediastinal fat
 
 # These describe a subject without saying whether it is normal.
 neutral_states: stable, unchanged, similar, clear, obscured, intact, midline, decreased, small, smaller
@@ -167,4 +172,5 @@ neutral_states: stable, unchanged, similar, clear, obscured, intact, midline, de
 # These hold a phrase from above but mean something else.
 ignored: >
   nipple (shadows?|densit(y|ies)), body mass, muscle mass, side port, side ports, (x ray|radiographic) tube,
-  normal curvature, normal kyphosis
+  vascular engorgement (is|are|appears?) (within|normal), normal curvature, normal kyphosis, (sternotomy|sternal) wires?,
+  (recommend|suggest|consider) (placement of)? (a)? (chest)? (tube|drain|catheter|intubation)

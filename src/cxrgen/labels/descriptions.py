@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cxrgen.labels.phrases import END
-from cxrgen.labels.scopes import Span
+from cxrgen.labels.phrases import END, Span
 from cxrgen.labels.segments import LIST_JOINTS, Joint, Segment, Segmenter, Sentence
 
 # In words. It also keeps the time linear in a sentence that never ends.
@@ -39,15 +38,40 @@ class Descriptions:
         start, end = state
         following = self._skip_modifiers(end)
         precedes_noun = following is not None and self._is_content(following)
-        if not (precedes_noun and self._follows_copula(start)):
+        is_attributive = self._is_attributive(start, end)
+        if is_attributive or not (precedes_noun and self._follows_copula(start)):
             if following is not None and following in self._noun_ends:
                 return list(self._list_from(following))
-            if precedes_noun and self._noun_before(start) is None:
+            if precedes_noun and (is_attributive or self._noun_before(start) is None):
                 return []  # It describes a noun that the rules do not know.
         subject = self._subject_before(start)
         if subject is None and following in self._noun_ends:
             return list(self._list_from(following or 0))
-        return [] if subject is None else list(self._list_up_to(subject))
+        if subject is None:
+            return [] if precedes_noun else self._noun_after_joint(start)
+        return list(self._list_up_to(subject))
+
+    def _is_attributive(self, start: int, end: int) -> bool:
+        """As in "obscured by a *large* effusion"."""
+        before = self._words[start - 1]
+        return end - start == 1 and (
+            before in ("a", "an", "the") or (before in self._grammar.prepositions - {"of", "to"})
+        )
+
+    def _noun_after_joint(self, state: int) -> list[int]:
+        """The subject in "enlarged but stable heart"."""
+        number = self._sentence.segment_of[state]
+        own, *rest = self._sentence.segments[number : number + 2]
+        if not rest or own.has_verb or rest[0].has_verb or state - own.start > 2:
+            return []
+        if any(map(self._is_content, range(own.start, state))):
+            return []
+        start = rest[0].start
+        # The noun must come after another adjective: in "enlarged, heart normal" it does not.
+        for at in range(start, min(rest[0].end, start + 4)):
+            if at in self._noun_ends:
+                return [at] if at > start and not self._is_place(at) else []
+        return []
 
     def _segment(self, at: int) -> Segment:
         return self._sentence.segments[self._sentence.segment_of[at]]
@@ -109,7 +133,9 @@ class Descriptions:
         at = noun - 1
         while at > max(0, noun - 3) and self._words[at] in ("the", "left", "right"):
             at -= 1
-        return at >= 0 and self._words[at] in self._grammar.prepositions and self._words[at] != "of"
+        if at < 0 or at in self._in_cue:
+            return False
+        return self._words[at] in self._grammar.prepositions and self._words[at] != "of"
 
     def _subject_before(self, state: int) -> int | None:
         number, end = self._sentence.segment_of[state], state
@@ -117,11 +143,21 @@ class Descriptions:
             start = max(self._sentence.segments[number].start, end - REACH)
             if start < end and (noun := self._noun_before(end)) is not None:
                 return noun
-            if any(map(self._is_content, range(start, end))):
+            if any(map(self._is_content, range(start, end))) and not self._is_aside(number):
                 break  # The segment has a subject of its own, which the rules do not know.
             number -= 1
             end = self._sentence.segments[number].end
         return None
+
+    def _is_aside(self, number: int) -> bool:
+        """The middle of "the heart, allowing for technique, is enlarged"."""
+        own, *rest = self._sentence.segments[number : number + 2]
+        return (
+            own.after_comma
+            and bool(rest)
+            and rest[0].joint is Joint.COMMA
+            and self._words[rest[0].start] in self._segmenter.verbs
+        )
 
     def _shares_state(self, number: int) -> bool:
         segment = self._sentence.segments[number]

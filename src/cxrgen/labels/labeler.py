@@ -25,7 +25,7 @@ DEVICES = "Support Devices"
 
 _MEANS = {"present": POSITIVE, "uncertain": UNCERTAIN, "absent": NEGATIVE}
 _STRENGTH = {None: 0, NEGATIVE: 1, UNCERTAIN: 2, POSITIVE: 3}
-# How far, in words, an `unless_near` word reaches.
+# How far, in words, an `unless_near` or `only_near` word reaches.
 _NEAR = 6
 
 
@@ -48,6 +48,7 @@ class _Finding:
     observation: str
     value: int
     unless_near: frozenset[str]
+    only_near: frozenset[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,14 +125,14 @@ class Labeler:
         states = _having(matches, _State) if subjects else []
         if not (findings or states):
             return
-        sentence = self._segmenter.parse(words, [match.end for match in findings])
+        sentence = self._segmenter.parse(words, [(match.start, match.end) for match in findings])
         spans = sorted({(match.start, match.end) for match in (*findings, *states)})
         governors = self._scopes.governors(sentence, spans, FOR_FINDINGS)
         device_governors = None
 
         for match in findings:
             for term in match.meanings:
-                if not isinstance(term, _Finding):
+                if not isinstance(term, _Finding) or _lacks_context(words, match, term):
                     continue
                 name = OTHER if _is_elsewhere(sentence, match, term) else term.observation
                 cue = governors[match.start]
@@ -173,7 +174,9 @@ def _index(file: ObservationFile) -> PhraseIndex[_Term]:
     index.add(file.neutral_states, _State())
     rules = ((name, rule) for name, rules in file.observations.items() for rule in rules)
     for number, (name, rule) in enumerate(rules):
-        index.add(rule.phrases, _Finding(name, _MEANS[rule.means], rule.unless_near))
+        index.add(
+            rule.phrases, _Finding(name, _MEANS[rule.means], rule.unless_near, rule.only_near)
+        )
         index.add(rule.subjects, _Subject(number))
         index.add(rule.abnormal, _State(number, name, POSITIVE))
         index.add(rule.borderline, _State(number, name, UNCERTAIN))
@@ -188,6 +191,11 @@ def _having(matches: Sequence[Match[_Term]], *kinds: type) -> list[Match[_Term]]
 def _says_something(sentence: str) -> bool:
     """False for a sentence of nothing but masks and numbers."""
     return any(word.isalpha() and word.strip("x") for word in sentence_words(sentence))
+
+
+def _lacks_context(words: Sequence[str], match: Match[_Term], term: _Finding) -> bool:
+    near = words[max(0, match.start - _NEAR) : match.end + _NEAR]
+    return bool(term.only_near) and term.only_near.isdisjoint(near)
 
 
 def _is_elsewhere(sentence: Sentence, match: Match[_Term], term: _Finding) -> bool:

@@ -73,8 +73,8 @@ class MeshTagger:
         if self._count_denied or not found:
             yield from (heading.name for _, heading in found)
             return
-        sentence = self._segmenter.parse(words, [match.end for match in matches])
         spans = [(match.start, match.end) for match in matches]
+        sentence = self._segmenter.parse(words, spans)
         governors = {
             effects: self._scopes.governors(sentence, spans, effects)
             for effects in {heading.effects for _, heading in found}

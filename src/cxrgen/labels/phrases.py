@@ -7,6 +7,8 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
+Span = tuple[int, int]
+
 END = "."
 MAX_WORDINGS = 20_000
 

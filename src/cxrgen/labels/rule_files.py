@@ -87,6 +87,8 @@ class Joints(Settings):
 class GrammarFile(Settings):
     joints: Joints = Joints()
     landmarks: Phrases = ()
+    definites: Phrases = ()
+    explanations: Phrases = ()
     singular_verbs: Words = frozenset()
     other_verbs: Words = frozenset()
     sightings: Words = frozenset()
@@ -103,6 +105,7 @@ class Rule(Settings):
 
     phrases: Phrases = ()
     unless_near: Words = frozenset()
+    only_near: Words = frozenset()
     means: Literal["present", "uncertain", "absent"] = "present"
     subjects: Phrases = ()
     abnormal: Phrases = ()

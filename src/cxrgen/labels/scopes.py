@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from cxrgen.labels.observations import NEGATIVE, POSITIVE, UNCERTAIN
+from cxrgen.labels.phrases import Span
 from cxrgen.labels.segments import Cue, Effect, Joint, Segment, Segmenter, Sentence
-
-Span = tuple[int, int]
 
 # Tubes do not resolve and effusions are not removed. Doubt about a tube concerns its position.
 FOR_FINDINGS = frozenset(Effect) - {Effect.REMOVAL}
@@ -44,7 +43,7 @@ class Scopes:
                     if cue.effect in effects:
                         self._reach_back(sentence, number, cue, floor, governors)
                     floor = cue.end
-        for at in sentence.landmarks:
+        for at in sentence.landmarks | sentence.granted:
             governors[at] = None
         if Effect.DOUBT in effects:
             _doubt_alternatives(sentence, mentions, governors)
@@ -55,13 +54,14 @@ class Scopes:
     ) -> None:
         active: Cue | None = None
         had_verb = False
-        for segment, closer in zip(sentence.segments, _list_closers(sentence), strict=True):
-            if active and not self._carries_over(sentence, active, segment, closer, had_verb):
+        for segment in sentence.segments:
+            if active and not self._carries_over(sentence, active, segment, had_verb):
                 active = None
-            had_verb = segment.has_verb or (had_verb and active is not None)
+            had_verb = segment.has_verb or segment.after_verb or (had_verb and active is not None)
             if not (active or segment.cues):
                 continue
             cues = {cue.end: cue for cue in segment.cues if cue.effect in effects}
+            cue_starts = {cue.start for cue in segment.cues}
             # A relative clause's own verb belongs to the denial: "no opacity that would suggest".
             predicates = set(segment.predicates[segment.joint is Joint.RELATIVE :])
             for at in range(segment.start, segment.end + 1):
@@ -71,13 +71,13 @@ class Scopes:
                     elif not (active and cue.effect in _HEDGES and active.effect not in _HEDGES):
                         active = cue  # A denial outlasts hedges: "no opacity to suggest pneumonia".
                 if active and at in predicates and at > active.end and active.effect not in _HEDGES:
-                    active = None
+                    # "No findings are suggestive of pneumonia" denies its subject, and so the rest.
+                    denies_subject = active.start == segment.start and at + 1 in cue_starts
+                    active = active if denies_subject else None
                 if at < segment.end:
                     governors[at] = active
 
-    def _carries_over(
-        self, sentence: Sentence, cue: Cue, segment: Segment, closer: Joint | None, had_verb: bool
-    ) -> bool:
+    def _carries_over(self, sentence: Sentence, cue: Cue, segment: Segment, had_verb: bool) -> bool:
         """Whether `segment` is one more item of the cue's list, rather than a new statement."""
         if segment.joint is Joint.RELATIVE:
             return not segment.after_comma
@@ -87,10 +87,17 @@ class Scopes:
             return False
         if segment.joint is Joint.ALTERNATIVE:
             return True
-        opening = self._opening(sentence, segment)
+        opening, closer = self._opening(sentence, segment), segment.closer
         if cue.effect is Effect.INFERENCE and not segment.has_verb:
             return not (segment.after_comma and opening in self._grammar.openers and not closer)
         if opening in self._grammar.openers:
+            # "No mass, a pneumothorax, or an effusion"; "no edema, small or large effusion".
+            is_item = segment.closer_has_comma or segment.end - segment.start == 1
+            return closer is Joint.ALTERNATIVE and is_item and not segment.has_verb
+        if self._denies_only_a_quality(sentence, cue):
+            return False
+        words = sentence.words[segment.start : segment.end]
+        if segment.has_verb and words[0] == "the":
             return False
         # What has gone is listed with "and"; what is denied, with "or".
         is_gone = cue.effect in (Effect.REMOVAL, Effect.RESOLUTION)
@@ -100,7 +107,18 @@ class Scopes:
             return True
         return (
             opening not in self._grammar.weak_openers
+            and self._grammar.weak_openers.isdisjoint(words[:2])
             and sentence.words[segment.end - 1] not in self._grammar.openers
+        )
+
+    def _denies_only_a_quality(self, sentence: Sentence, cue: Cue) -> bool:
+        """As in "the effusion is not large and causes atelectasis"."""
+        end = sentence.segments[sentence.segment_of[cue.start]].end
+        return (
+            sentence.words[cue.start - 1] in self._segmenter.verbs
+            and end - cue.end <= 2
+            and sentence.finding_starts.isdisjoint(range(cue.end, end))
+            and sentence.words[cue.start] == "not"
         )
 
     def _opening(self, sentence: Sentence, segment: Segment) -> str:
@@ -121,7 +139,9 @@ class Scopes:
         while number > 0 and segments[number].start > floor:
             segment, previous = segments[number], segments[number - 1]
             if self._lacks_subject(sentence, segment.start, cue.start):
-                pass  # "effusion, which has resolved"
+                # "Effusion, which has resolved", or "the effusion, once large, has resolved".
+                if segment.joint is Joint.COMMA and segment.has_verb and previous.after_comma:
+                    number = max(number - 1, 1)
             elif previous.has_verb or segment.joint in (Joint.STOP, Joint.RELATIVE):
                 break
             elif segment.joint is Joint.ALTERNATIVE:
@@ -148,18 +168,6 @@ class Scopes:
             or sentence.words[at] == ","
             for at in range(start, end)
         )
-
-
-def _list_closers(sentence: Sentence) -> list[Joint | None]:
-    """For each segment, the "and" or "or" that ends the run of commas after it."""
-    closers: list[Joint | None] = [None]
-    for following in reversed(sentence.segments[1:]):
-        if following.joint is Joint.COMMA:
-            closers.append(closers[-1])
-        else:
-            closes = following.joint in (Joint.ADDITION, Joint.ALTERNATIVE)
-            closers.append(following.joint if closes else None)
-    return closers[::-1]
 
 
 def _doubt_alternatives(
