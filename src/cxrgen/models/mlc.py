@@ -18,6 +18,10 @@ class Mlc(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         self.observation_head = nn.Linear(self.stem.vector_size, len(OBSERVATIONS))
         self.mesh_head = nn.Linear(self.stem.vector_size, mesh_terms)
+        if settings.backbone.frozen:
+            # A linear probe stops early, before it could unlearn a random start.
+            for head in (self.observation_head, self.mesh_head):
+                nn.init.zeros_(head.weight)
 
     def forward(self, images: Tensor) -> Tensor:
         """Logits, [batch, concepts]."""
