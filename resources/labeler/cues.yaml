@@ -11,16 +11,19 @@ denial:
     (can't|cannot) (see|identify|detect|find|appreciate), no (evidence of)? (any of)? the following,
     (no|without) (evidence of)? (recurrence|reaccumulation|return|trace|remnant|visualization) of,
     not (consistent|compatible|associated) with, no (evidence|signs?|findings?) (of|for),
-    not (believe|think) there (is|are), not appear to be, unremarkable for, not accompanied by
+    not (believe|think) there (is|are), not appear to be, unremarkable for, not accompanied by,
+    nor (is|are|was|were) there, nor the (heart|mediastinum) (is|appears), mimic(s|king), simulat(es|ing)
   after: >
     (not|no longer|isn't|aren't)
-    (clearly|definitely|currently|convincingly|radiographically|confidently|again|now)? (be|been)?
+    (clearly|definitely|definitively|currently|convincingly|radiographically|confidently|again|now|
+    readily|discretely|distinctly|reliably|obviously|conclusively|presently|otherwise)? (be|been)?
     (seen|identified|visuali(s|z)ed|visible|present|evident|apparent|appreciated|appreciable|
     demonstrated|detected|detectable|noted|observed|found|suspected|confirmed|discernible|shown),
     cannot be (seen|identified|detected|appreciated), (is|are|was|were|been) (excluded|ruled out),
-    (is|are) not ., neither (seen|identified|visible), : negative ., : (none|absent), (is|are) (absent|negative|lacking), not recurred, not developed,
+    (is|are) not ., neither (seen|identified|visible), : negative ., : (none|absent),
+    (is|are) (absent|negative|lacking), not (recurred|reaccumulated|developed),
     (is|are) not (a concern|likely|favored|suggested)
-  either: absent, none, ruled out, unlikely
+  either: absent, none, ruled out, unlikely, improbable
 
 # Negative, for findings only.
 resolution:
@@ -34,25 +37,29 @@ resolution:
 removal:
   before: (removal|discontinuation|explantation|extraction) of, removal of (all|both) of
   after: >
-    been (removed|discontinued|explanted|taken out|pulled out), (is|are) (now)? out ., (is|are) gone,
+    been (removed|discontinued|explanted), (taken|pulled|come|fallen) out, (is|are) (now)? out ., (is|are) gone,
     (been|was|were) (withdrawn|pulled) (in the (interval|interim))? ., no longer in (place|situ|position)
   either: removed, removal, discontinued, explanted, dc'?d
 
 # Uncertain.
 doubt:
   before: >
-    possibly, probably, likely, perhaps, maybe, presumed, presumably, presumptive, potential(ly)?,
+    poss, prob, possibly, probably, likely, perhaps, maybe, presumed, presumably, presumptive, potential(ly)?,
     questionabl(e|y), question(ed)? (of|for)?, query, equivocal (for)?, borderline, suspect,
+    indeterminate for, doubt,
     (suspicion|possibility|suggestion|likelihood) (of|for), versus, vs, either, favor, favoring,
     (cannot|can't|can not|could not|not|unable to|not possible to)
-    (entirely|completely|definitely|definitively|totally|fully|confidently|reliably)?
+    (entirely|completely|definitely|definitively|totally|fully|confidently|reliably|absolutely|safely|
+    conclusively|certainly|radiographically)?
     (exclude|rule out), (uncertain|unclear) (if|whether) (there (is|are))?, consider,
     (correlate|correlation) (clinically)? (for|with (signs|symptoms) of), there (may|might|could) be
   after: >
     (cannot|can't|can not|could not|not|difficult to|impossible to)
     (entirely|completely|definitely|totally|fully)? (be|been)?
-    (entirely|completely|definitely|definitively|totally|fully|confidently|reliably)?
-    (excluded|ruled out),
+    (entirely|completely|definitely|definitively|totally|fully|confidently|reliably|absolutely|safely|
+    conclusively|certainly|radiographically)?
+    (excluded|ruled out), (nor|confirmed or) (excluded|ruled out),
+    (may|might|could) have (resolved|cleared),
     (may|might|could) (also|still)? (be present|coexist|exist|be seen|be contributing|contribute),
     (may|might|could|can|would) (also)? (have|give|produce|cause|explain|account for)
     (this|these|a similar|the same|similar),
@@ -73,7 +80,8 @@ inference:
   before: >
     may, might, could, can (represent|reflect|be seen (in|with)), (may|could) be seen (in|with),
     (concern|concerning|worrisome|worry|suspicious) (for|of|is for), suggest(s|ing)?, suggestive of,
-    differential (diagnosis|diagnoses|considerations?)?, ddx, (considerations|possibilities) include,
+    (would|could|can|may) be (consistent|compatible) with,
+    c/f, differential (diagnosis|diagnoses|considerations?)?, ddx, (considerations|possibilities) include,
     (likely|probably|possibly|presumably) (represents?|representing|reflects?|reflecting|
     (due|secondary|related) to), (felt|thought|favou?red|believed) to (be|represent|reflect)
 
@@ -82,7 +90,8 @@ hypothesis:
   before: >
     (history|hx) (of)?, h/o, (evaluate|eval|assess|check|look|looking|monitor|screen|screening) for,
     (evaluation|assessment|workup|work up) for, (to)? rule out, r/o, to (exclude|detect|identify),
-    if, if there (is|are|remains), should there be, in case of, risk (of|for), (treated|treatment) for,
+    if, if there (is|are|remains), should there be, in case of, risk (of|for), treated for,
+    treatment (for|of), clinical (concern|suspicion|question) (for|of),
     (insensitive|not sensitive|sensitivity) (for|in|to), detection of, prone to, to (prevent|avoid),
     (may|can|could|might) not (demonstrate|show|detect|reveal), please (evaluate|assess),
     (year|y/o|yo) old (man|woman|male|female|patient) with,
@@ -96,10 +105,10 @@ false_cues: >
   (no|without) (significant|substantial|appreciable|relevant|major)? (interval)? change,
   not (significantly|substantially|appreciably)? (changed|improved|increased in|decreased|worsened|progressed),
   not only, no doubt, without (doubt|question|contrast), gram negative, if anything,
-  (not|nearly|almost|partially|partly|largely|mostly|incompletely|near) (yet)?
+  (not|nearly|almost|all but|partially|partly|largely|mostly|incompletely|near) (yet)?
   (completely|entirely|fully|totally)? (resolved|cleared|gone),
-  (partial|incomplete|near|nearly|almost|some|slight|no|further|continued|without) (complete|total)?
-  (interval)? (resolution|clearing|clearance) of,
+  (partial|incomplete|near|nearly|almost|some|slight|no|further|continued|without|not)
+  (complete|total|full)? (interval)? (resolution|clearing|clearance) of,
   (to|until|for|ensure|document|confirm|assess|verify) (complete)? (resolution|clearing) (of)?,
   (should|could|can|must|to|not) (be|been) removed, (recommend|suggest|consider|before|prior to) removal (of)?,
   not (clearly|definitely)? (seen|present|identified|visible|visualized|evident|apparent|appreciated|noted|demonstrated)
@@ -109,4 +118,5 @@ false_cues: >
   post (procedur(e|al)|biopsy|operative|op|thoracentesis|surgical|traumatic|obstructive|primary),
   not (well|as well|as clearly|previously|fully|completely|optimally), (tips?|end|port|portion) (of which)? (is|are)? not (clearly)?
   (seen|visualized|visible|identified|included), as (far as|much as)? possible, if possible,
-  (in|of|from|dated|since) may, to be removed
+  (in|of|from|dated|since) may, to be removed, mediastinal (and|or) hilar (lymph)? nodes?,
+  hilar (and|or) mediastinal (lymph)? nodes?

@@ -7,14 +7,15 @@ joints:
     aside from, other than, besides, otherwise, nevertheless, nonetheless, despite, in spite of,
     because, so, therefore, thus, hence, when, where, whilst, albeit, instead, only,
     there (is|are|has|have|was|were|remains?|appears?|continues?|persists?),
-    after, following, status post, s/p, post, since, given, in the setting of, in view of,
+    after, following, status post, s/p, post, since, given, in the (setting|presence) of, in view of,
+    with the exception of, beyond the known, save for, just an?,
     (for|in) which, and (also|now|again|new|residual|worsening|interval),
-    replaced (by|with), exchanged for,
+    replaced (by|with), exchanged for, nor (is|are|was|were) there,
     (changes?|increase|decrease|improvement|worsening|progression|difference|reduction|growth)
     (in|of), change (from|since|to), (to explain|to account for|accounting for) the
   relative: which, that
   attachment: with, w/, accompanied by, along with, together with, now with
-  alternative: or, nor, /, and/or, and or, versus, vs
+  alternative: or, nor, /, and/or, and or, versus, vs, (is)? favou?red over
   addition: and, &, as well as, plus
   comma: "-, --, \u2013, \u2014"
 
@@ -27,11 +28,19 @@ landmarks: >
   (related|attributable) to the, associated with the, from the
 
 # What follows these is taken to exist: "no kinking of the catheter".
-definites: (of|for) (the|this|these), (of|to) (the)? known
+definites: >
+  (of|for) (the|this|these), (of|to) (the)? known,
+  (enlargement|expansion|extension|displacement|migration|kinking|loculation) of
+
+# These start a statement in which "or" is no doubt: "no change in the effusion or the edema".
+unchanged: >
+  (no|without) (significant|substantial|appreciable|relevant|major|definite)? (interval)?
+  (changes?|increase|decrease|improvement|worsening|progression) (in|of)
 
 # These state a cause, which is uncertain if it is one of a list that ends in "or".
 explanations: >
-  (consistent|compatible|in keeping) with, represent(s|ing)?, reflect(s|ing)?, (due|secondary) to
+  (consistent|compatible|in keeping) with, represent(s|ing)?, reflect(s|ing)?, (due|secondary) to,
+  c/w
 
 singular_verbs: >
   is, was, has, does, appears, remains, persists, seems, looks, continues, shows, demonstrates,
@@ -40,6 +49,8 @@ singular_verbs: >
 other_verbs: >
   are, were, have, do, appear, remain, persist, seem, look, continue, show, demonstrate, terminate,
   project, lie, extend, may, might, could, can, cannot, can't, should, would, will, aren't
+# What follows these does not describe their subject: "the chest shows enlarged hila".
+transitive_verbs: shows?, demonstrates?
 
 # "No A, B, C is seen" is still one statement.
 sightings: >
@@ -58,7 +69,8 @@ openers: >
 weak_openers: >
   left, right, bilateral, bibasilar, bibasal, basilar, biapical, retrocardiac, patchy, diffuse, new,
   residual, increased, increasing, worsening, chronic, multiple, interval, heart, lungs, enlarged,
-  cardiomegaly, et, ett, ng, endotracheal, nasogastric, enteric, picc, pacemaker, tracheostomy
+  cardiomegaly, et, ett, ng, endotracheal, nasogastric, enteric, picc, pacemaker, tracheostomy,
+  adjacent, compressive
 
 prepositions: >
   of, in, on, at, to, for, from, by, over, under, within, into, through, along, near, behind, above,

@@ -24,8 +24,8 @@ observations:
         multichamber, lv
       abnormal: >
         enlarged, enlargement, enlarging, large, big, prominent, prominence, dilated, dilation,
-        dilatation, increased, increase in, increasing, (larger|greater) than (normal|expected),
-        above (the)? (upper limits? of)? normal
+        dilatation, increased, increase in, increasing, larger, greater than (normal|expected),
+        above (the)? (upper limits? of)? normal, not normal in size
       borderline: *borderline
       normal: *normal
     - phrases: &heart_failure >
@@ -60,7 +60,7 @@ observations:
         bone, bones, bony, osseous, mineral, sclerotic, metal, metallic, calcific, calcified, breasts?,
         neck, axilla, axillary, abdomen, abdominal, quadrant, pelvis, knee, humerus, humeral
     - phrases: *nodular_opacity
-    - subjects: interstitium, interstitial, (interstitial|lung|pulmonary) markings
+    - subjects: interstitium, interstitial, (interstitial|lung|pulmonary|interstitial lung) markings
       abnormal: increased, increase in, prominent, prominence, coarse, coarsened, coarsening, thickened
 
   Edema:
@@ -167,7 +167,9 @@ anatomy: >
   cardiac (border|apex), mediastinal fat
 
 # These describe a subject without saying whether it is normal.
-neutral_states: stable, unchanged, similar, clear, obscured, intact, midline, decreased, small, smaller
+neutral_states: >
+  stable, unchanged, similar, clear, obscured, intact, midline, decreased, small, smaller,
+  (no|not) larger, (no|without) (significant|substantial|appreciable|further)? (interval)? increase
 
 # These hold a phrase from above but mean something else.
 ignored: >

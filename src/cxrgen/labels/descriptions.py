@@ -117,6 +117,7 @@ class Descriptions:
         return (
             subject is not None
             and "of" not in self._words[state : state + 3]
+            and self._grammar.transitive_verbs.isdisjoint(self._words[subject:state])
             and any(word in self._segmenter.verbs for word in self._words[subject:state])
         )
 

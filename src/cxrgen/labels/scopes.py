@@ -180,6 +180,8 @@ def _doubt_alternatives(
     for (left, before), (right, after) in pairwise(zip(sentence.segments, inside, strict=True)):
         if right.joint is not Joint.ALTERNATIVE or not before:
             continue
+        if left.is_unchanged and len(before) == 1:
+            continue
         if left.end - before[-1][1] <= (_ALTERNATIVE_GAP if after else 0):
             cue = Cue(left.end + right.after_comma, right.start, Effect.DOUBT, looks_back=False)
             for start, _ in (before[-1], *after[:1]):

@@ -38,6 +38,7 @@ class Effect(Enum):
 class _Marker(Enum):
     LANDMARK = auto()
     DEFINITE = auto()
+    UNCHANGED = auto()
     EXPLANATION = auto()
     FALSE_CUE = auto()
 
@@ -61,6 +62,8 @@ class Segment:
     after_comma: bool = False
     # The joint holds a verb: "there is".
     after_verb: bool = False
+    # The joint is "no change in" or the like.
+    is_unchanged: bool = False
     # The "and" or "or" that ends the run of commas after this segment, and any comma before it.
     closer: Joint | None = None
     closer_has_comma: bool = False
@@ -95,6 +98,8 @@ class Segmenter:
             self._index.add(getattr(grammar.joints, joint.name.lower()), joint)
         self._index.add(grammar.landmarks, _Marker.LANDMARK)
         self._index.add(grammar.definites, _Marker.DEFINITE)
+        self._index.add(grammar.unchanged, Joint.STOP)
+        self._index.add(grammar.unchanged, _Marker.UNCHANGED)
         self._index.add(grammar.explanations, _Marker.EXPLANATION)
         self._index.add(cues.false_cues, _Marker.FALSE_CUE)
         for effect in Effect:
@@ -113,7 +118,8 @@ class Segmenter:
         segments = [Segment(0, last, Joint.STOP)]
         sentence = Sentence(words, segments, [], set(), set(), {start for start, _ in findings})
         explanations = []
-        for match, following in pairwise([*matches, Match(last, last, [Joint.STOP])]):
+        matches.append(Match(last, last, [Joint.STOP]))
+        for match, following in pairwise(matches):
             for role in match.meanings:
                 if isinstance(role, Joint):
                     _cut(segments, match, role, is_comma=words[match.start] == ",")
@@ -127,6 +133,8 @@ class Segmenter:
                     sentence.landmarks.update(self._name_after(words, match, following))
                 elif role is _Marker.DEFINITE:
                     sentence.granted.update(self._name_after(words, match, following))
+                elif role is _Marker.UNCHANGED:
+                    segments[-1].is_unchanged = True
                 elif role is _Marker.EXPLANATION:
                     explanations.append((len(segments) - 1, match))
         _find_closers(segments)

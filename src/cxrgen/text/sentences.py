@@ -5,7 +5,9 @@ import re
 # Dictation often drops the space after a full stop, so a capitalised word also starts a sentence.
 # A question mark that stands alone is a hedge on what follows: "opacity, ? pneumonia".
 _BOUNDARY = re.compile(r"(?<=[.!]) |(?<=\S\?) |(?<=[A-Za-z]{2}\.)(?=[A-Z][a-z]|XXXX)")
-_ABBREVIATION = re.compile(r"(?:^|[ (])(?:dr|mr|mrs|ms|vs|approx|e\.g|i\.e|[ap]\.m)\.$", re.I)
+_ABBREVIATION = re.compile(
+    r"(?:^|[ (])(?:dr|mr|mrs|ms|vs|approx|e\.g|i\.e|[ap]\.m|pl|pulm|bilat|poss|prob)\.$", re.I
+)
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
 
 
