@@ -1,0 +1,43 @@
+"""The built-in tagger's terms on IU X-Ray's findings, beside Table 1 of Hou et al.
+
+python benchmarks/mesh_terms.py NLMCXR_reports.tgz
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from labeler_reports import read_reports
+
+from cxrgen.bundle import RESOURCES
+from cxrgen.labels.mesh import MeshTagger
+
+THRESHOLD = 20
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reports", type=Path)
+    arguments = parser.parse_args()
+    findings = read_reports(arguments.reports)["findings"]
+    findings = findings[findings != ""]
+
+    taggers = {"default": MeshTagger(), "count_denied": MeshTagger(count_denied=True)}
+    counts = pd.DataFrame(
+        {
+            name: Counter(term for text in findings for term in tagger.tag(text))
+            for name, tagger in taggers.items()
+        }
+    )
+    counts = counts.fillna(0).astype(int).sort_values("default", ascending=False)
+    print(f"{len(findings)} findings; {len(taggers['default'].descriptor_ids)} headings")
+    print(f"Terms in at least {THRESHOLD} reports: {(counts >= THRESHOLD).sum().to_dict()}")
+    published = yaml.safe_load((RESOURCES / "published.yaml").read_text())["iu"]["mesh"]
+    shown = counts[(counts["default"] >= THRESHOLD) | counts.index.isin(published)]
+    print(shown.assign(paper=[published.get(term, "") for term in shown.index]).to_string())
+
+
+if __name__ == "__main__":
+    main()
