@@ -16,3 +16,7 @@ class Word2VecSettings(Settings):
     window: PositiveInt = 5
     epochs: PositiveInt = 20
     seed: Seed = 0
+
+
+class TemplateSettings(Settings):
+    min_reports: PositiveInt = 100
