@@ -86,9 +86,9 @@ class FrozenBackbone(nn.Module):
 class TrainedStem(nn.Module):
     """The paper's way: two views as two channels, adapted to the three that a backbone reads."""
 
-    def __init__(self, settings: BackboneSettings) -> None:
+    def __init__(self, settings: BackboneSettings, views: int = VIEWS) -> None:
         super().__init__()
-        self.adapter = adapter(VIEWS, 3, kernel=3)
+        self.adapter = adapter(views, 3, kernel=3)
         self.network = create_network(settings)
         self.channels: int = self.network.num_features
         self.vector_size: int = self.network.head_hidden_size
@@ -112,10 +112,10 @@ class TrainedStem(nn.Module):
 class CachedStem(nn.Module):
     """Standardises a FrozenBackbone's features, with the two views side by side as channels."""
 
-    def __init__(self, settings: BackboneSettings) -> None:
+    def __init__(self, settings: BackboneSettings, views: int = VIEWS) -> None:
         super().__init__()
         with torch.device("meta"):
-            self.channels: int = VIEWS * sum(create_network(settings).feature_info.channels())
+            self.channels: int = views * sum(create_network(settings).feature_info.channels())
         self.vector_size = self.channels * settings.grid**2
         # Stages differ in scale by orders of magnitude, and cells of the grid in their mean.
         self.standardise = nn.BatchNorm1d(self.vector_size, affine=False)
@@ -128,5 +128,5 @@ class CachedStem(nn.Module):
         return vector
 
 
-def build_stem(settings: BackboneSettings) -> TrainedStem | CachedStem:
-    return CachedStem(settings) if settings.frozen else TrainedStem(settings)
+def build_stem(settings: BackboneSettings, views: int = VIEWS) -> TrainedStem | CachedStem:
+    return CachedStem(settings, views) if settings.frozen else TrainedStem(settings, views)

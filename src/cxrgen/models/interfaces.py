@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from typing import Self
 
@@ -20,18 +20,32 @@ class Blueprint:
     settings: GeneratorModel
     vocabulary_size: int
     mesh_terms: int
+    # For each template, the word ids of its variants. The first variant is the one retrieved.
+    templates: Sequence[Sequence[list[int]]] = ()
 
 
 @dataclass(frozen=True)
 class Encoding:
+    """An encoder gives `visual`, and those of the rest that its entry in the table of parts lists."""
+
     visual: Tensor  # [batch, 2 * size]
-    observations: Tensor  # Probabilities, [batch, 14].
-    mesh: Tensor  # Probabilities, [batch, terms].
+    observations: Tensor = field(default_factory=lambda: torch.empty(0))  # Chances, [batch, 14].
+    mesh: Tensor = field(default_factory=lambda: torch.empty(0))  # Chances, [batch, terms].
+    # What a decoder can attend to, cells of the film or whole views: [batch, regions, size].
+    regions: Tensor = field(default_factory=lambda: torch.empty(0))
+    # The encoder's own predictions, for its own losses: [batch, ...].
+    logits: Tensor = field(default_factory=lambda: torch.empty(0))
+
+    def take(self, rows: Tensor) -> Self:
+        """These rows of the batch, which may repeat."""
+        tensors = (getattr(self, part.name) for part in fields(self))
+        return type(self)(*(tensor[rows] if len(tensor) else tensor for tensor in tensors))
 
 
 class Level(IntEnum):
     WORD = 0
     STOP = 1
+    TEMPLATE = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,14 @@ class Decisions:
     study: Tensor
     sentence: Tensor
     level: Tensor
+    word: Tensor  # A word's place in its sentence, and 0 at the other levels.
+
+    @classmethod
+    def about_sentences(
+        cls, log_probability: Tensor, study: Tensor, sentence: Tensor, level: Level
+    ) -> Self:
+        levels, words = torch.full_like(study, level), torch.zeros_like(study)
+        return cls(log_probability, study, sentence, levels, words)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -52,6 +74,8 @@ class Decisions:
 class Rollout:
     reports: list[Report]
     decisions: Decisions
+    # The study and the position of each sentence that is a template.
+    retrieved: frozenset[tuple[int, int]] = frozenset()
 
 
 class Encoder(nn.Module, ABC):
@@ -59,11 +83,18 @@ class Encoder(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, images: Tensor, concepts: Tensor) -> Encoding:
-        """Encode films or cached features, and the MLC's probabilities [batch, concepts]."""
+        """Encode films or cached features, and the MLC's probabilities [batch, concepts].
 
-    @abstractmethod
+        An encoder that does not ask for the MLC gets no concepts: [batch, 0].
+        """
+
+    def losses(self, encoding: Encoding, labels: Tensor) -> dict[str, Tensor]:
+        """Named terms of its own, given the true concepts [batch, concepts]."""
+        return {}
+
     def trained_backbone(self) -> nn.Module:
         """The network that pretrained weights go into, when the backbone is not frozen."""
+        return self.get_submodule("stem.network")
 
 
 class Decoder(nn.Module, ABC):

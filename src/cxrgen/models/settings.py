@@ -42,3 +42,6 @@ class GeneratorModel(Settings):
     max_sentences: PositiveInt = 10
     max_words: PositiveInt = 50
     stop_threshold: Fraction = 0.5
+    lrcn_image_layer: Literal[1, 2] = 2
+    coatt_tags: PositiveInt = 10
+    hrgr_layers: PositiveInt = 2

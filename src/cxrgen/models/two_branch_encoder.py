@@ -20,6 +20,3 @@ class TwoBranchEncoder(Encoder):
     def forward(self, images: Tensor, concepts: Tensor) -> Encoding:
         visual = self.adapter(self.dropout(self.stem.maps(images))).mean(dim=(2, 3))
         return Encoding(visual, concepts[:, : len(OBSERVATIONS)], concepts[:, len(OBSERVATIONS) :])
-
-    def trained_backbone(self) -> nn.Module:
-        return self.stem.get_submodule("network")

@@ -1,0 +1,52 @@
+"""Additive attention over regions, and a sentence LSTM that reads through it."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor, nn
+
+from cxrgen.models.interfaces import Encoding
+from cxrgen.models.topic_decoder import SentenceLoop
+
+
+class Attention(nn.Module):
+    """softmax(w tanh(W_k item + W_q query)) over items [rows, items, size]."""
+
+    def __init__(self, size: int, query_size: int) -> None:
+        super().__init__()
+        # Applied by the caller, once: the keys are the same at every step.
+        self.to_keys = nn.Linear(size, size, bias=False)
+        self.from_query = nn.Linear(query_size, size)
+        self.to_score = nn.Linear(size, 1, bias=False)
+
+    def scores(self, keys: Tensor, query: Tensor) -> Tensor:
+        """[rows, items], before the softmax."""
+        scores: Tensor = self.to_score(torch.tanh(keys + self.from_query(query)[:, None]))
+        return scores.squeeze(2)
+
+    def forward(self, items: Tensor, keys: Tensor, query: Tensor) -> Tensor:
+        return mix(items, self.scores(keys, query).softmax(dim=1))
+
+
+def mix(items: Tensor, weights: Tensor) -> Tensor:
+    """[rows, items, size], [rows, items] -> [rows, size]."""
+    return (weights[:, None] @ items).squeeze(1)
+
+
+class AttentiveSentences(SentenceLoop):
+    """Stacked LSTMs. The top one's last state attends over the regions, which feed the first."""
+
+    def __init__(self, size: int, layers: int) -> None:
+        super().__init__(size)
+        self.attention = Attention(size, size)
+        self.cells = nn.ModuleList(nn.LSTMCell(size, size) for _ in range(layers))
+
+    def states(self, encoding: Encoding) -> Iterator[Tensor]:
+        keys = self.attention.to_keys(encoding.regions)
+        states = [encoding.visual.chunk(2, dim=1)] * len(self.cells)
+        while True:
+            below = self.attention(encoding.regions, keys, states[-1][0])
+            for layer, cell in enumerate(self.cells):
+                states[layer] = cell(below, states[layer])
+                below = states[layer][0]
+            yield below
