@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from cxrgen.errors import CxrgenError
 
@@ -25,3 +26,8 @@ def job(log_file: str) -> Iterator[logging.Logger]:
     except Exception:
         logger.exception("Unexpected error")
         sys.exit(1)
+
+
+def optional_path(file: str | list[str]) -> Path | None:
+    """Snakemake gives an empty list for an input that a job does not have."""
+    return Path(str(file)) if file else None

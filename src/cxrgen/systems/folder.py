@@ -1,7 +1,10 @@
 """The model folder, which holds all that a system needs and works when copied alone."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -9,49 +12,85 @@ import pyarrow as pa
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.parquet import Artifact, check_version
 from cxrgen.errors import CxrgenError
+from cxrgen.systems.floors import Floor, FloorDescription
+from cxrgen.systems.history import HISTORY, HISTORY_FILE
 from cxrgen.systems.system import Architecture, System
 from cxrgen.systems.weights import load_weights, save_weights
+from cxrgen.text.template_file import read_templates, write_variants
 from cxrgen.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = "model.json"
 WEIGHTS_FILE = "weights.safetensors"
 VOCABULARY_FILE = "vocabulary.parquet"
-HISTORY_FILE = "history.parquet"
+TEMPLATES_FILE = "templates.parquet"
+FLOOR_REPORTS_FILE = "reports.parquet"
 
-# `kept` marks the epoch whose weights were stored.
-HISTORY = Artifact(
-    "history",
-    {"epoch": pa.int64(), "metric": pa.string(), "value": pa.float64(), "kept": pa.bool_()},
-)
+FLOOR_REPORTS = Artifact("floor-reports", {"report": pa.string()})
 
 
 def save_system(system: System, history: pd.DataFrame, folder: Path) -> None:
-    description = {
-        "format_version": FORMAT_VERSION,
-        # The weights are in the folder, so the file that they started from no longer matters.
-        "architecture": system.architecture.model_dump(
-            mode="json",
-            exclude={branch: {"backbone": {"weights"}} for branch in ("mlc", "generator")},
-        ),
-    }
-    with atomic_path(folder) as draft:
-        draft.mkdir()
-        (draft / DESCRIPTION_FILE).write_text(json.dumps(description, indent=2), encoding="utf-8")
-        save_weights(system, draft / WEIGHTS_FILE)
+    # The weights are in the folder, so the file that they started from no longer matters.
+    architecture = system.architecture.model_dump(
+        mode="json", exclude={branch: {"backbone": {"weights"}} for branch in ("mlc", "generator")}
+    )
+    with _new_folder(folder, system, {"architecture": architecture}) as draft:
         system.generator.vocabulary.write(draft / VOCABULARY_FILE)
+        write_variants(system.templates, draft / TEMPLATES_FILE)
         HISTORY.write(history, draft / HISTORY_FILE)
 
 
-def load_system(folder: Path) -> System:
+def save_floor(floor: Floor, folder: Path) -> None:
+    description = floor.description.model_dump(mode="json", exclude={"backbone": {"weights"}})
+    with _new_folder(folder, floor, {"floor": description}) as draft:
+        FLOOR_REPORTS.write(pd.DataFrame({"report": floor.reports}), draft / FLOOR_REPORTS_FILE)
+
+
+def load_model(folder: Path) -> System | Floor:
     """On the CPU, ready to predict."""
+    description = _read_description(folder)
+    model: System | Floor
+    if isinstance(description, FloorDescription):
+        model = Floor(description, list(FLOOR_REPORTS.read(folder / FLOOR_REPORTS_FILE)["report"]))
+    else:
+        vocabulary = Vocabulary.read(folder / VOCABULARY_FILE)
+        model = System(description, vocabulary, read_templates(folder / TEMPLATES_FILE))
+    load_weights(model, folder / WEIGHTS_FILE)
+    return model.eval()
+
+
+def load_system(folder: Path) -> System:
+    """A trained system, for what a floor cannot do."""
+    model = load_model(folder)
+    if isinstance(model, Floor):
+        raise CxrgenError(f"{folder} holds a floor, and this needs a trained system.")
+    return model
+
+
+def keep_retrieved_only(base: Path, folder: Path) -> None:
+    """Store the system in `base` again, as one that leaves out what it generates."""
+    system = load_system(base)
+    system.architecture = system.architecture.model_copy(update={"retrieved_only": True})
+    save_system(system, HISTORY.read(base / HISTORY_FILE), folder)
+
+
+@contextmanager
+def _new_folder(folder: Path, model: System | Floor, description: dict[str, Any]) -> Iterator[Path]:
+    text = json.dumps({"format_version": FORMAT_VERSION, **description}, indent=2)
+    with atomic_path(folder) as draft:
+        draft.mkdir()
+        (draft / DESCRIPTION_FILE).write_text(text, encoding="utf-8")
+        save_weights(model, draft / WEIGHTS_FILE)
+        yield draft
+
+
+def _read_description(folder: Path) -> Architecture | FloorDescription:
     path = folder / DESCRIPTION_FILE
     try:
         description = json.loads(path.read_text(encoding="utf-8"))
         check_version(path, description["format_version"], FORMAT_VERSION)
-        architecture = Architecture(**description["architecture"])
+        if "floor" in description:
+            return FloorDescription(**description["floor"])
+        return Architecture(**description["architecture"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise CxrgenError(f"{folder} is not a whole model folder: {path.name}: {error}") from error
-    system = System(architecture, Vocabulary.read(folder / VOCABULARY_FILE))
-    load_weights(system, folder / WEIGHTS_FILE)
-    return system.eval()

@@ -1,11 +1,11 @@
-"""A system's entry in the settings: its parts, or the system that it goes on from."""
+"""A system's entry in the settings: its parts, the system that it goes on from, or a floor."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Tag
+from pydantic import AfterValidator, Discriminator, Field, NonNegativeFloat, Tag, model_validator
 
 from cxrgen.settings_base import Fraction, Settings
-from cxrgen.systems.parts import PARTS, PartKind
+from cxrgen.systems.parts import PARTS, TEMPLATES, Part, PartKind
 
 
 def _known(kind: PartKind) -> AfterValidator:
@@ -17,28 +17,86 @@ def _known(kind: PartKind) -> AfterValidator:
     return AfterValidator(check)
 
 
-class SupervisedSystem(Settings):
+class Entry(Settings):
+    # Never dumped: what a system is compared with must not retrain it.
+    against: list[str] = Field(default=[], exclude=True)
+
+    @property
+    def parts(self) -> list[Part]:
+        """Those that this entry itself names."""
+        return []
+
+    def needs(self, what: str) -> bool:
+        return any(what in part.needs for part in self.parts)
+
+
+class SupervisedSystem(Entry):
     """Trained by cross-entropy."""
 
     encoder: Annotated[str, _known("encoder")] = "two-branch"
     decoder: Annotated[str, _known("decoder")] = "hierarchical"
 
+    @property
+    def parts(self) -> list[Part]:
+        return [PARTS["encoder"][self.encoder], PARTS["decoder"][self.decoder]]
 
-class ReinforcedSystem(Settings):
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        encoder, decoder = self.parts
+        if lacking := [need for need in decoder.needs if need not in (*encoder.gives, TEMPLATES)]:
+            raise ValueError(
+                f"the decoder '{self.decoder}' reads {' and '.join(lacking)}, "
+                f"which the encoder '{self.encoder}' does not give"
+            )
+        return self
+
+
+class ReinforcedSystem(Entry):
     """The `base` system, trained further by policy gradient."""
 
     base: str
     reward: Annotated[str, _known("reward")] = "adversarial"
     fluency_weight: Fraction = 0.5
+    clinical_weight: NonNegativeFloat = 10
+    baseline_decay: Fraction = 0.95
+    discount: Fraction = 0.95
+    greedy_baseline: bool = True
+
+    @property
+    def parts(self) -> list[Part]:
+        return [PARTS["reward"][self.reward]]
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        read = {*Entry.model_fields, "base", "reward", *self.parts[0].options}
+        for name, field in type(self).model_fields.items():
+            if name not in read and getattr(self, name) != field.default:
+                raise ValueError(f"the reward '{self.reward}' does not read {name}")
+        return self
+
+
+class MaskedSystem(Entry):
+    """The `base` system, with the sentences that it generated left out."""
+
+    base: str
+    keep: Literal["retrieved"]
+
+
+class FloorSystem(Entry):
+    """Gives training reports as they are: a score that a trained system has to beat."""
+
+    floor: Literal["constant", "random", "nearest"]
 
 
 def _system_kind(entry: Any) -> str:
-    has_base = "base" in entry if isinstance(entry, dict) else hasattr(entry, "base")
-    return "[reinforced]" if has_base else "[supervised]"
+    keys = entry if isinstance(entry, dict) else getattr(entry, "__dict__", {})
+    return next((f"[{key}]" for key in ("floor", "keep", "base") if key in keys), "[parts]")
 
 
 SystemSettings = Annotated[
-    Annotated[SupervisedSystem, Tag("[supervised]")]
-    | Annotated[ReinforcedSystem, Tag("[reinforced]")],
+    Annotated[SupervisedSystem, Tag("[parts]")]
+    | Annotated[ReinforcedSystem, Tag("[base]")]
+    | Annotated[MaskedSystem, Tag("[keep]")]
+    | Annotated[FloorSystem, Tag("[floor]")],
     Discriminator(_system_kind),
 ]

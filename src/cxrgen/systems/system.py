@@ -1,12 +1,15 @@
 """A whole system: everything between a study's films and its report."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 
 from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.interfaces import Blueprint, Decoder, Encoder
 from cxrgen.models.mlc import Mlc
-from cxrgen.models.settings import GeneratorModel, MlcModel
+from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
 from cxrgen.settings_base import Settings
 from cxrgen.systems.parts import load_part
 from cxrgen.systems.settings import SupervisedSystem
@@ -14,45 +17,93 @@ from cxrgen.text.vocabulary import Vocabulary
 
 
 class Architecture(Settings):
-    """With a vocabulary, enough to build a system that its stored weights fit."""
+    """With a vocabulary and templates, enough to build a system that its stored weights fit."""
 
     parts: SupervisedSystem
-    mlc: MlcModel
+    mlc: MlcModel | None
     generator: GeneratorModel
     image_size: int
     mesh_terms: list[str]
+    retrieved_only: bool = False
+
+
+@dataclass(frozen=True)
+class WrittenReport:
+    sentences: list[str]
+    retrieved: list[bool]  # For each sentence: taken from the training split, or generated.
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
 
 
 class Generator(nn.Module):
     """The encoder and decoder: what cross-entropy and the policy gradient train."""
 
-    def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        architecture: Architecture,
+        vocabulary: Vocabulary,
+        templates: Sequence[Sequence[str]] = (),
+    ) -> None:
         super().__init__()
-        blueprint = Blueprint(architecture.generator, len(vocabulary), len(architecture.mesh_terms))
+        blueprint = Blueprint(
+            architecture.generator,
+            len(vocabulary),
+            len(architecture.mesh_terms),
+            [[vocabulary.encode(sentence)[0] for sentence in variants] for variants in templates],
+        )
         self.encoder: Encoder = load_part("encoder", architecture.parts.encoder)(blueprint)
         self.decoder: Decoder = load_part("decoder", architecture.parts.decoder)(blueprint)
         self.vocabulary = vocabulary
+        self.mesh_terms = architecture.mesh_terms
+        self.retrieved_only = architecture.retrieved_only
 
     @torch.no_grad()
-    def write(self, images: Tensor, concepts: Tensor) -> list[str]:
+    def write(self, images: Tensor, concepts: Tensor) -> list[WrittenReport]:
         """Greedy reports from films or cached features, and concept probabilities."""
         rollout = self.decoder.decode(self.encoder(images, concepts), sample=False)
-        return [self.vocabulary.decode(report) for report in rollout.reports]
+        reports = []
+        for study, report in enumerate(rollout.reports):
+            written = WrittenReport([], [])
+            for position, words in enumerate(report):
+                sentence = self.vocabulary.decode([words])
+                retrieved = (study, position) in rollout.retrieved
+                if sentence and (retrieved or not self.retrieved_only):
+                    written.sentences.append(sentence)
+                    written.retrieved.append(retrieved)
+            reports.append(written)
+        return reports
 
 
 class System(nn.Module):
-    def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        architecture: Architecture,
+        vocabulary: Vocabulary,
+        templates: Sequence[Sequence[str]] = (),
+    ) -> None:
         super().__init__()
         self.architecture = architecture
-        self.generator = Generator(architecture, vocabulary)
-        self.mlc = Mlc(architecture.mlc, len(architecture.mesh_terms))
-        self.generator_backbone, self.mlc_backbone = (
-            FrozenBackbone(backbone) if backbone.frozen else nn.Identity()
-            for backbone in (architecture.generator.backbone, architecture.mlc.backbone)
-        )
+        self.templates = templates
+        self.generator = Generator(architecture, vocabulary, templates)
+        self.generator_backbone = _if_frozen(architecture.generator.backbone)
+        mlc = architecture.mlc
+        self.mlc = Mlc(mlc, len(architecture.mesh_terms)) if mlc else None
+        self.mlc_backbone = _if_frozen(mlc.backbone) if mlc else nn.Identity()
 
     @torch.no_grad()
     def predict(self, films: Tensor) -> tuple[list[str], Tensor]:
-        """Reports and concept probabilities from uint8 [batch, 2, size, size], frontal first."""
-        concepts = self.mlc(self.mlc_backbone(films)).sigmoid()
-        return self.generator.write(self.generator_backbone(films), concepts), concepts
+        """Reports and concept probabilities from uint8 [batch, 2, size, size], frontal first.
+
+        Without an MLC branch, the probabilities are [batch, 0].
+        """
+        concepts = torch.empty(len(films), 0, device=films.device)
+        if self.mlc:
+            concepts = self.mlc(self.mlc_backbone(films)).sigmoid()
+        reports = self.generator.write(self.generator_backbone(films), concepts)
+        return [report.text for report in reports], concepts
+
+
+def _if_frozen(backbone: BackboneSettings) -> nn.Module:
+    return FrozenBackbone(backbone) if backbone.frozen else nn.Identity()

@@ -1,5 +1,7 @@
 """The reward of adversarial reinforcement learning (Hou et al., Algorithm 3, lines 4 to 8)."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
@@ -14,7 +16,8 @@ from cxrgen.training.studies import Batch
 
 
 class AdversarialReward(Reward):
-    def __init__(self, system: System, setup: RewardSetup) -> None:
+    def __init__(self, system: System, setup: RewardSetup, corpus: Sequence[str]) -> None:
+        assert setup.discriminators, "the table of parts asks for them"
         self.discriminators = build_discriminators(system, setup.mismatched_negatives)
         load_weights(self.discriminators, setup.discriminators)
         self.optimizer = make_optimizer(self.discriminators.to(setup.device), setup.schedule)

@@ -88,7 +88,7 @@ def train_discriminators(
     torch.manual_seed(seed)
     generator = system.generator.to(device)
     train, val = (
-        _sample_pairs(generator, ReportedStudies(inputs, split, generator.vocabulary, device))
+        _sample_pairs(generator, ReportedStudies(inputs, split, generator, device))
         for split in ("train", "val")
     )
     discriminators = build_discriminators(system, schedule.mismatched_negatives)

@@ -1,31 +1,57 @@
 """Greedy reports for a split, and the CIDEr that early stopping watches."""
 
 from statistics import fmean
+from typing import Protocol
+
+import pandas as pd
+from torch import Tensor
 
 from cxrgen.metrics.cider import Cider
+from cxrgen.metrics.schemas import GENERATED, RETRIEVED
 from cxrgen.metrics.tokens import r2gen_tokens
-from cxrgen.systems.system import Generator
+from cxrgen.systems.system import Generator, WrittenReport
 from cxrgen.training.loop import Measures
-from cxrgen.training.studies import ReportedStudies
+from cxrgen.training.studies import Studies
 
 
-def write_reports(generator: Generator, studies: ReportedStudies) -> list[str]:
+class Writer(Protocol):
+    def write(self, images: Tensor, concepts: Tensor) -> list[WrittenReport]: ...
+
+
+def write_reports(writer: Writer, studies: Studies) -> list[WrittenReport]:
     return [
         report
         for rows in studies.in_order()
-        for report in generator.write(studies.images(rows), studies.concepts[rows])
+        for report in writer.write(studies.images(rows), studies.concepts[rows])
     ]
 
 
 class ReportValidation:
     """Always on `r2gen` tokens: they need no Java, and a change of scoring retrains nothing."""
 
-    def __init__(self, studies: ReportedStudies) -> None:
+    def __init__(self, studies: Studies) -> None:
         self.studies = studies
         self.references = [r2gen_tokens(text) for text in studies.table["findings"]]
         self.cider = Cider(self.references)
 
     def measure(self, generator: Generator) -> Measures:
-        reports = write_reports(generator, self.studies)
+        reports = [report.text for report in write_reports(generator, self.studies)]
         scores = map(self.cider.score, map(r2gen_tokens, reports), self.references)
         return {"cider": fmean(scores), "distinct": len(set(reports))}
+
+
+def report_table(writer: Writer, studies: Studies) -> pd.DataFrame:
+    """In the columns of the REPORTS artifact."""
+    reports = write_reports(writer, studies)
+    return pd.DataFrame(
+        {
+            "study_id": studies.table["study_id"],
+            "reference": studies.table["findings"],
+            "generated": [report.text for report in reports],
+            "sentences": [report.sentences for report in reports],
+            "origins": [
+                [RETRIEVED if retrieved else GENERATED for retrieved in report.retrieved]
+                for report in reports
+            ],
+        }
+    )

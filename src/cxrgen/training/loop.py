@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -56,7 +57,7 @@ def fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
         logger.info("%s epoch %d: %s", objective.name, epoch, summary)
 
         score = measures[f"val_{objective.monitor}"] * (1 if objective.higher_is_better else -1)
-        if best_epoch == 0 or score > best_score:
+        if best_epoch == 0 or score > best_score or math.isnan(best_score):
             best_epoch, best_score = epoch, score
             best_weights = copy.deepcopy(objective.module.state_dict())
         if epoch - best_epoch >= schedule.patience:

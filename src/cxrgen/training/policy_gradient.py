@@ -25,13 +25,13 @@ class RewardSetup:
 
     entry: ReinforcedSystem
     schedule: ReinforcementSchedule
-    discriminators: Path
+    discriminators: Path | None  # For a reward that needs them.
     mismatched_negatives: bool
     device: torch.device
 
 
 class Reward(ABC):
-    """Built from a System and a RewardSetup."""
+    """Built from a System, a RewardSetup and the training reports."""
 
     @abstractmethod
     def advantages(
@@ -82,8 +82,7 @@ def reinforce(
     torch.manual_seed(seed)
     generator = system.generator.to(setup.device)
     train, val = (
-        ReportedStudies(inputs, split, generator.vocabulary, setup.device)
-        for split in ("train", "val")
+        ReportedStudies(inputs, split, generator, setup.device) for split in ("train", "val")
     )
-    reward = load_part("reward", setup.entry.reward)(system, setup)
+    reward = load_part("reward", setup.entry.reward)(system, setup, train.texts)
     return fit(PolicyGradientObjective(generator, reward, train, val), setup.schedule)

@@ -1,10 +1,12 @@
 """How each stage is trained. The defaults are those of Hou et al., section IV-B."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from cxrgen.settings_base import Fraction, Settings
+
+LossTerm = Literal["stop", "word", "template", "concept", "disagreement"]
 
 
 class Schedule(Settings):
@@ -19,8 +21,8 @@ class Schedule(Settings):
 
 class GeneratorSchedule(Schedule):
     learning_rate: PositiveFloat = 5e-5
-    loss_weights: dict[Literal["stop", "word"], NonNegativeFloat] = Field(
-        default={"stop": 1, "word": 1}
+    loss_weights: dict[LossTerm, NonNegativeFloat] = Field(
+        default=dict.fromkeys(get_args(LossTerm), 1)
     )
 
 

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 import torch
 from torch import Tensor
 
 from cxrgen.artifacts.arrays import map_array
 from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.job import optional_path
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.text.vocabulary import Report, Vocabulary
+from cxrgen.systems.system import Generator
+from cxrgen.text.vocabulary import Report
 
 INFERENCE_BATCH_SIZE = 32
 
@@ -22,12 +23,23 @@ INFERENCE_BATCH_SIZE = 32
 class Studies:
     """Only the rows of one split are kept, so that a stage cannot look at another."""
 
-    def __init__(self, samples: Path, split: str, images: Path, device: torch.device) -> None:
+    def __init__(
+        self,
+        samples: Path,
+        split: str,
+        images: Path,
+        device: torch.device,
+        concepts: Path | None = None,
+    ) -> None:
         table = SAMPLES.read(samples)
         self.table = table[table["split"] == split].reset_index(drop=True)
         self.device = device
         self._images = map_array(images)
         self._image_rows = self.table["image_row"].to_numpy()
+        self.concepts = torch.empty(len(self), 0, device=device)
+        if concepts:
+            probabilities = CONCEPTS.read(concepts).set_index("study_id")["probabilities"]
+            self.concepts = self._tensor(probabilities[self.table["study_id"]].tolist())
 
     def __len__(self) -> int:
         return len(self.table)
@@ -57,8 +69,13 @@ class Studies:
 class Batch:
     images: Tensor  # Films, or cached features.
     concepts: Tensor  # The MLC's probabilities.
-    observations: Tensor  # True labels.
+    labels: Tensor  # The true concepts.
     reports: list[Report]
+    texts: list[str]  # The same reports as written, for rewards: whole, and with no <unk>.
+
+    @property
+    def observations(self) -> Tensor:
+        return self.labels[:, : len(OBSERVATIONS)]
 
 
 @dataclass(frozen=True)
@@ -67,25 +84,25 @@ class GeneratorInputs:
 
     samples: Path
     images: Path
-    concepts: Path
+    concepts: Path | None  # For a system with an MLC branch.
 
     @classmethod
     def of(cls, files: Any) -> Self:
         """From a rule's inputs, which have the same names."""
-        return cls(Path(files.samples), Path(files.images), Path(files.concepts))
+        return cls(Path(files.samples), Path(files.images), optional_path(files.concepts))
 
 
 class ReportedStudies(Studies):
     """Studies with what a generator needs beside the images."""
 
     def __init__(
-        self, inputs: GeneratorInputs, split: str, vocabulary: Vocabulary, device: torch.device
+        self, inputs: GeneratorInputs, split: str, generator: Generator, device: torch.device
     ) -> None:
-        super().__init__(inputs.samples, split, inputs.images, device)
-        concepts: pd.DataFrame = CONCEPTS.read(inputs.concepts).set_index("study_id")
-        self.concepts = self._tensor(concepts["probabilities"][self.table["study_id"]].tolist())
-        self.reports = [vocabulary.encode(text) for text in self.table["findings"]]
+        super().__init__(inputs.samples, split, inputs.images, device, inputs.concepts)
+        self.labels = self.concept_labels(generator.mesh_terms)
+        self.texts: list[str] = list(self.table["findings"])
+        self.reports = [generator.vocabulary.encode(text) for text in self.texts]
 
     def batch(self, rows: list[int]) -> Batch:
-        reports = [self.reports[row] for row in rows]
-        return Batch(self.images(rows), self.concepts[rows], self.observations[rows], reports)
+        reports, texts = [self.reports[row] for row in rows], [self.texts[row] for row in rows]
+        return Batch(self.images(rows), self.concepts[rows], self.labels[rows], reports, texts)

@@ -1,5 +1,6 @@
 """Training of a generator by cross-entropy (Hou et al., Eq. 7)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.systems.system import Architecture, Generator, System
 from cxrgen.systems.weights import load_weights
 from cxrgen.text.embeddings import read_embeddings
@@ -19,8 +21,8 @@ from cxrgen.training.studies import Batch, GeneratorInputs, ReportedStudies
 
 @dataclass(frozen=True)
 class StartingWeights:
-    mlc: Path
-    mlc_backbone: Path
+    mlc: Path | None
+    mlc_backbone: Path | None
     generator_backbone: Path
     embeddings: Path
 
@@ -52,6 +54,7 @@ class SupervisedObjective(Objective):
     def _loss(self, batch: Batch) -> tuple[Tensor, Measures]:
         encoding = self.generator.encoder(batch.images, batch.concepts)
         terms = self.generator.decoder.losses(encoding, batch.reports)
+        terms |= self.generator.encoder.losses(encoding, batch.labels)
         total = torch.stack([self.weights.get(name, 1) * term for name, term in terms.items()])
         return total.sum(), {f"{name}_loss": term.item() for name, term in terms.items()}
 
@@ -59,6 +62,7 @@ class SupervisedObjective(Objective):
 def train_generator(
     architecture: Architecture,
     vocabulary: Vocabulary,
+    templates: Sequence[Sequence[str]],
     start: StartingWeights,
     inputs: GeneratorInputs,
     schedule: GeneratorSchedule,
@@ -66,16 +70,19 @@ def train_generator(
     device: torch.device,
 ) -> tuple[System, pd.DataFrame]:
     torch.manual_seed(seed)
-    system = System(architecture, vocabulary)
+    system = System(architecture, vocabulary, templates)
     _initialise(system, start)
-    train, val = (ReportedStudies(inputs, split, vocabulary, device) for split in ("train", "val"))
+    train, val = (
+        ReportedStudies(inputs, split, system.generator, device) for split in ("train", "val")
+    )
     objective = SupervisedObjective(system.generator.to(device), train, val, schedule)
     return system, fit(objective, schedule)
 
 
 def _initialise(system: System, start: StartingWeights) -> None:
-    load_weights(system.mlc, start.mlc)
-    if system.architecture.mlc.backbone.frozen:
+    if system.mlc and start.mlc:
+        load_weights(system.mlc, start.mlc)
+    if isinstance(system.mlc_backbone, FrozenBackbone) and start.mlc_backbone:
         load_weights(system.mlc_backbone.get_submodule("network"), start.mlc_backbone)
     if system.architecture.generator.backbone.frozen:
         backbone = system.generator_backbone.get_submodule("network")
