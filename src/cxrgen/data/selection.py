@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -30,18 +30,29 @@ def select_studies(
     observations: pd.DataFrame,
     mesh: pd.DataFrame,
     settings: SelectionSettings,
+    listed: Collection[str] | None = None,
 ) -> Selection:
-    """Apply the conditions in turn. A study is counted under the first one that it fails."""
+    """Apply the conditions in turn. A study is counted under the first one that it fails.
+
+    `listed` are the studies of a split file, if there is one.
+    """
     kept = studies[["study_id", "patient_id", "findings"]].merge(mesh).merge(observations)
     kept[list(OBSERVATIONS)] = binarize(kept, settings.uncertain_is_positive)
     first_films = views.sort_values("image_id").drop_duplicates(["study_id", "view"])
     for view in (FRONTAL, LATERAL):
         paths = first_films[first_films["view"] == view].set_index("study_id")["path"]
         kept[view] = kept["study_id"].map(paths)
+    if settings.views == "any":  # The one film stands for both views.
+        kept[FRONTAL] = kept[FRONTAL].fillna(kept[LATERAL])
+        kept[LATERAL] = kept[LATERAL].fillna(kept[FRONTAL])
+
+    conditions = _conditions(kept, settings)
+    if listed is not None:
+        conditions = {"in the split file": lambda left: left["study_id"].isin(listed), **conditions}
 
     funnel = [("in the collection", 0, len(kept))]
     excluded: list[tuple[str, str]] = []
-    for step, condition in _conditions(kept, settings).items():
+    for step, condition in conditions.items():
         passes = condition(kept)
         excluded += [(study_id, step) for study_id in kept["study_id"][~passes]]
         kept = kept[passes]
@@ -66,13 +77,15 @@ def _conditions(collection: pd.DataFrame, settings: SelectionSettings) -> dict[s
         has_term = studies["mesh"].map(lambda terms: not common_terms.isdisjoint(terms))
         return studies[list(OBSERVATIONS)].any(axis=1) & has_term
 
+    films = "frontal and lateral film" if settings.views == "both" else "a film"
+    labelled = {"an observation and a MeSH term": is_labelled} if settings.require_labels else {}
     return {
-        "frontal and lateral film": lambda studies: studies[[FRONTAL, LATERAL]].notna().all(axis=1),
+        films: lambda studies: studies[[FRONTAL, LATERAL]].notna().all(axis=1),
         "findings section": lambda studies: studies["findings"].str.strip() != "",
-        f"at least {settings.min_sentences} sentences": lambda studies: (
+        f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}": lambda studies: (
             studies["findings"].map(split_sentences).map(len) >= settings.min_sentences
         ),
-        "an observation and a MeSH term": is_labelled,
+        **labelled,
         "normals under-sampled": lambda studies: _survives_undersampling(studies, settings),
     }
 

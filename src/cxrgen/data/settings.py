@@ -41,7 +41,9 @@ class PhantomFiles(Settings):
 
 
 class SelectionSettings(Settings):
+    views: Literal["both", "any"] = "both"
     min_sentences: PositiveInt = 3
+    require_labels: bool = True
     min_mesh_count: PositiveInt = 20
     max_normal_share: Annotated[float, Field(gt=0, le=1)] = 0.6
     uncertain_is_positive: bool = True

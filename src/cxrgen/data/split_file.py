@@ -1,0 +1,48 @@
+"""A split that the user gives: R2Gen's annotation.json, or a table of study_id and split."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.errors import CxrgenError
+
+SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validate", "validation"), "val"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+
+
+def read_split_file(path: Path) -> dict[str, str]:
+    """The split of each study that the file names."""
+    if path.suffix.lower() == ".json":
+        table = _read_annotation(path)
+    else:
+        table = read_user_table(path, ["study_id", "split"])
+    splits: dict[str, str] = {}
+    for study, name in zip(table["study_id"].str.strip(), table["split"], strict=True):
+        split = SPLIT_NAMES.get(name.strip().lower())
+        if split is None:
+            raise CxrgenError(f"{path}: the split of {study} is '{name}'. Use train, val or test.")
+        if splits.setdefault(study, split) != split:
+            raise CxrgenError(f"{path} puts {study} in both {splits[study]} and {split}. Keep one.")
+    return splits
+
+
+def _read_annotation(path: Path) -> pd.DataFrame:
+    """Only ids are read: reports and films still come from the source."""
+    try:
+        rows = [
+            # IU's ids there are like CXR2384_IM-0942. MIMIC-CXR's entries have a study_id.
+            (str(entry.get("study_id") or entry["id"].partition("_")[0]), split)
+            for split, entries in json.loads(path.read_bytes()).items()
+            for entry in entries
+        ]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise CxrgenError(
+            f"{path} is not in the layout of R2Gen's annotation.json: lists called train, val and "
+            f"test, of entries with an id. ({type(error).__name__}: {error})"
+        ) from error
+    return pd.DataFrame(rows, columns=["study_id", "split"], dtype=str)
