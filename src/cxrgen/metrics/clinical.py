@@ -26,6 +26,16 @@ def clinical_scores(true: Labels, generated: Labels, weights: Floats) -> dict[st
     }
 
 
+def observation_scores(true: Labels, generated: Labels, weights: Floats) -> dict[str, Floats]:
+    """Named like `f1 Edema`. A ratio of 0 to 0 is NaN."""
+    ratios = _ratios(weights @ _counts(true, generated), undefined=np.nan)
+    return {
+        f"{name} {observation}": ratio[:, column]
+        for name, ratio in ratios.items()
+        for column, observation in enumerate(OBSERVATIONS)
+    }
+
+
 def shuffled_f1_macro(
     true: Labels, generated: Labels, weights: Floats, orders: Sequence[NDArray[np.int64]]
 ) -> Floats:

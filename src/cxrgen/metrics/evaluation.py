@@ -35,17 +35,20 @@ class Evaluation:
 
 
 def evaluate(
-    runs: list[Run], baselines: Mapping[str, str], settings: ScoringSettings
+    runs: list[Run],
+    baselines: Mapping[str, list[str]],
+    settings: ScoringSettings,
+    meteor: bool = True,
 ) -> Evaluation:
-    """Each system is compared with its shuffled reports, and with its baseline of the same seed."""
-    with Scorer(settings.tokens, settings.resamples) as scorer:
+    """Each system is compared with its shuffled reports, and its baselines of the same seed."""
+    with Scorer(settings.tokens, settings.resamples, meteor=meteor) as scorer:
         measured = {(run.system, run.seed): _measure(scorer, run, settings) for run in runs}
     scores, observation_scores, comparisons = [], [], []
     for (system, seed), measurement in measured.items():
         scores.append(measurement.scores().assign(system=system, seed=seed))
         observation_scores.append(measurement.by_observation().assign(system=system, seed=seed))
         tests = {SHUFFLED: measurement.against_shuffled()}
-        if baseline := baselines.get(system):
+        for baseline in baselines.get(system, []):
             tests[baseline] = compare(measurement, measured[baseline, seed])
         comparisons += [
             test.assign(system=system, seed=seed, against=against)

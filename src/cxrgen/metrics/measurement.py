@@ -41,8 +41,13 @@ class Measurement:
         return pd.DataFrame(rows, columns=["metric", "value", "low", "high"])
 
     def by_observation(self) -> pd.DataFrame:
-        """Counts, precision, recall and F1 of each observation, with NaN for 0 over 0."""
-        return observation_table(self.true_labels, self.generated_labels)
+        """Counts, precision, recall and F1 of each observation, with intervals. 0 over 0 is NaN."""
+        table = observation_table(self.true_labels, self.generated_labels)
+        for ratio in ("precision", "recall", "f1"):
+            table[[f"{ratio}_low", f"{ratio}_high"]] = [
+                interval(self._of(f"{ratio} {name}")) for name in table["observation"]
+            ]
+        return table
 
     def against_shuffled(self) -> pd.DataFrame:
         """How much better the reports fit their own studies than other studies.

@@ -14,16 +14,20 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import numpy as np
 from pycocoevalcap.meteor import meteor
 
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.java import java_complaint, java_environment
+from cxrgen.metrics.resampling import Floats
 
 _JAR = Path(meteor.__file__).with_name(meteor.METEOR_JAR)
 _COMMAND = ["java", "-Xmx2G", "-jar", str(_JAR), "-", "-", "-stdio", "-l", "en", "-norm"]
 _SEPARATOR = " ||| "
 _BREAKS_PROTOCOL = re.compile(r"\|{3,}|[\r\n]")
 _NUMBERS = re.compile(r"\d[\d.E -]*")
+# Columns of a pair's statistics. The first and the last are for the report, then the reference.
+_LENGTHS, _CHUNKS, _MATCHED = slice(0, 2), -3, slice(-2, None)
 
 
 class Meteor:
@@ -48,19 +52,35 @@ class Meteor:
 
     def score(self, references: Sequence[str], generated: Sequence[str]) -> float:
         """The corpus score of one or more pairs. It is not the mean of the pairs' scores."""
-        statistics = [
-            self._ask(["SCORE", *(_BREAKS_PROTOCOL.sub(" ", text) for text in pair)], lines=1)
-            for pair in zip(references, generated, strict=True)
-        ]
-        return float(self._ask(["EVAL", *statistics], lines=len(statistics) + 1))
+        statistics = self._statistics(references, generated)
+        return float(self._ask(["EVAL", *statistics], lines=len(statistics) + 1)[-1])
+
+    def estimate(
+        self, references: Sequence[str], generated: Sequence[str], weights: Floats
+    ) -> Floats:
+        """The corpus score of each resample, from the summed counts of its pairs."""
+        lines = self._statistics(references, generated)
+        counts = np.array([line.split() for line in lines], dtype=np.float64)
+        # As the jar sums them: a pair that matches whole, in one chunk, adds no chunk.
+        whole = (counts[:, _MATCHED] == counts[:, _LENGTHS]).all(axis=1) & (counts[:, _CHUNKS] == 1)
+        counts[whole, _CHUNKS] = 0
+        totals = [" ".join(map(str, total)) for total in weights @ counts]
+        answers = self._ask(["EVAL", *totals], lines=len(totals) + 1)
+        return np.array(answers[:-1], dtype=np.float64)
 
     def close(self) -> None:
         self._kill()
         with suppress(BrokenPipeError):
             self._resources.close()
 
-    def _ask(self, fields: Sequence[str], lines: int) -> str:
-        """Send one request, read an answer of so many `lines`, and return the last of them."""
+    def _statistics(self, references: Sequence[str], generated: Sequence[str]) -> list[str]:
+        return [
+            self._ask(["SCORE", *(_BREAKS_PROTOCOL.sub(" ", text) for text in pair)], lines=1)[0]
+            for pair in zip(references, generated, strict=True)
+        ]
+
+    def _ask(self, fields: Sequence[str], lines: int) -> list[str]:
+        """Send one request, and read an answer of so many `lines`."""
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None
         assert answers is not None
@@ -71,11 +91,13 @@ class Meteor:
             with suppress(BrokenPipeError):
                 requests.write(_SEPARATOR.join(fields).encode(errors="replace") + b"\n")
                 requests.flush()
+            received = []
             for _ in range(lines):
                 answer = answers.readline().decode(errors="replace").strip()
                 if not _NUMBERS.fullmatch(answer):
                     raise self._failure(answer)
-            return answer
+                received.append(answer)
+            return received
         finally:
             watchdog.cancel()
 

@@ -40,10 +40,11 @@ def weighted_mean(weights: Floats, per_study: Floats) -> Floats:
 
 
 def interval(estimates: Floats) -> tuple[float, float]:
-    """The 95% percentile interval."""
-    if len(estimates) == 1:
+    """The 95% percentile interval, over the resamples in which the score is defined."""
+    resampled = estimates[1:][~np.isnan(estimates[1:])]
+    if not len(resampled):
         return math.nan, math.nan
-    low, high = np.percentile(estimates[1:], _PERCENTILES)
+    low, high = np.percentile(resampled, _PERCENTILES)
     return float(low), float(high)
 
 

@@ -7,8 +7,16 @@ from cxrgen.artifacts.parquet import Artifact
 _RUN = {"system": pa.string(), "seed": pa.int64()}
 _INTERVAL = {"low": pa.float64(), "high": pa.float64()}
 
+RETRIEVED, GENERATED = "retrieved", "generated"
 REPORTS = Artifact(
-    "reports", {"study_id": pa.string(), "reference": pa.string(), "generated": pa.string()}
+    "reports",
+    {
+        "study_id": pa.string(),
+        "reference": pa.string(),
+        "generated": pa.string(),
+        "sentences": pa.list_(pa.string()),
+        "origins": pa.list_(pa.string()),  # For each sentence, RETRIEVED or GENERATED.
+    },
 )
 SCORES = Artifact("scores", {**_RUN, "metric": pa.string(), "value": pa.float64(), **_INTERVAL})
 OBSERVATION_SCORES = Artifact(
@@ -18,7 +26,12 @@ OBSERVATION_SCORES = Artifact(
         "observation": pa.string(),
         "support": pa.int64(),
         "predicted": pa.int64(),
-        **dict.fromkeys(("proportion", "precision", "recall", "f1"), pa.float64()),
+        "proportion": pa.float64(),
+        **{
+            f"{ratio}{end}": pa.float64()
+            for ratio in ("precision", "recall", "f1")
+            for end in ("", "_low", "_high")
+        },
     },
 )
 # `against` is another system, or SHUFFLED for the system's own reports moved among studies.
@@ -37,4 +50,8 @@ SHUFFLED = "its reports, shuffled"
 # One row: how the scores beside it were made.
 SCORING = Artifact(
     "scoring", {"tokens": pa.string(), "labeler": pa.string(), "studies": pa.int64()}
+)
+# Which system wrote the report in each column of the sheet for human evaluation.
+SHEET_KEY = Artifact(
+    "sheet-key", dict.fromkeys(("item", "study_id", "column", "system"), pa.string())
 )

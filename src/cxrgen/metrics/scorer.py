@@ -9,7 +9,7 @@ import numpy as np
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics import language
-from cxrgen.metrics.clinical import Labels, clinical_scores, shuffled_f1_macro
+from cxrgen.metrics.clinical import Labels, clinical_scores, observation_scores, shuffled_f1_macro
 from cxrgen.metrics.coco_tokens import approximate_coco_lines, coco_lines
 from cxrgen.metrics.java import java_available
 from cxrgen.metrics.measurement import Measurement, compare
@@ -98,6 +98,7 @@ class Scorer:
             **language.bleu(references, generated, weights),
             "rouge_l": language.rouge_l(references, generated, weights),
             **clinical_scores(true_labels, generated_labels, weights),
+            **observation_scores(true_labels, generated_labels, weights),
         }
         if orders:
             estimates["f1_macro_shuffled"] = shuffled_f1_macro(
@@ -110,5 +111,5 @@ class Scorer:
                 references, generated, weights, orders
             )
         if self._meteor is not None:
-            estimates["meteor"] = np.array([self._meteor.score(references, generated)])
+            estimates["meteor"] = self._meteor.estimate(references, generated, weights)
         return estimates

@@ -1,0 +1,47 @@
+"""Precision and average false positives of abnormality terms (Li et al. 2018, Table 3)."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from cxrgen.labels.mesh import MeshTagger
+from cxrgen.labels.rule_files import DEFAULT_LEXICON, LexiconFile, read_rule_file
+from cxrgen.metrics.clinical import Labels
+from cxrgen.metrics.resampling import Floats, bootstrap_weights, derangements
+
+TERMS = 10
+
+
+class AbnormalityTerms:
+    """The findings that the training reports state most often, by the built-in MeSH tagger."""
+
+    def __init__(self, training_reports: Sequence[str]) -> None:
+        self._tag = cache(MeshTagger().tag)
+        findings = read_rule_file(DEFAULT_LEXICON, LexiconFile).findings
+        counts = Counter(term for text in training_reports for term in self._tag(text))
+        ranked = sorted((-count, term) for term, count in counts.items() if term in findings)
+        self.terms = [term for _, term in ranked[:TERMS]]
+
+    def stated(self, texts: Sequence[str]) -> Labels:
+        """[reports, terms]."""
+        return np.array([[term in self._tag(text) for term in self.terms] for text in texts], bool)
+
+
+def abnormality_scores(true: Labels, generated: Labels, resamples: int) -> dict[str, Floats]:
+    """Means over the terms. A term that is never written has a precision of 0."""
+    if not true.size:
+        return dict.fromkeys(("precision", "afp", "precision_shuffled"), np.array([np.nan]))
+    weights = bootstrap_weights(len(true), resamples, seed=0)
+
+    def precision(written: Labels) -> Floats:
+        hits, all_written = weights @ (true & written), weights @ written
+        return np.asarray((hits / np.maximum(all_written, 1)).mean(axis=1))
+
+    shuffled = [precision(generated[order]) for order in derangements(len(true), seed=0)]
+    return {
+        "precision": precision(generated),
+        "afp": (weights @ (generated & ~true)).mean(axis=1) / len(true),
+        "precision_shuffled": np.mean(shuffled, axis=0),
+    }
