@@ -2,6 +2,7 @@
 # it: sections are merged and lists are replaced. Paths are relative to the working folder.
 
 run: [demo] # The cohorts that the named targets build.
+joined: [] # The cohorts whose tables results/paper/ puts together.
 device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
 
 # A source is a collection of studies.
@@ -46,27 +47,60 @@ sources:
     observations: *observations
     mesh: *mesh
 
-# A system is an encoder and a decoder, or a `base` system trained further on a reward.
+# A system is an encoder and a decoder, a `base` system trained further on a reward, or a floor.
+# Each is tested against its base, the floors, and those in `against`. See docs/systems.md.
 systems:
-  no-arl:
-    encoder: two-branch
-    decoder: hierarchical
+  no-arl: {encoder: two-branch, decoder: hierarchical}
+  # fluency_weight is lambda of Eq. 10: 1 is fluency alone, 0 is accuracy alone.
+  arl-fd: {base: no-arl, reward: adversarial, fluency_weight: 1}
+  arl-ad: {base: no-arl, reward: adversarial, fluency_weight: 0}
   full-arl:
     base: no-arl
     reward: adversarial
-    fluency_weight: 0.5 # Lambda of Eq. 10: 1 is fluency alone, 0 is accuracy alone.
+    fluency_weight: 0.5
+    against: [arl-fd, arl-ad, cnn-rnn, coatt, mvh, nlgr-ccr]
+  cnn-rnn: {encoder: cnn, decoder: cnn-rnn}
+  lrcn: {encoder: cnn, decoder: lrcn}
+  adaatt: {encoder: cnn, decoder: adaatt}
+  att2in: {encoder: cnn, decoder: att2in}
+  coatt: {encoder: tagging, decoder: coatt}
+  mvh: {encoder: multi-view, decoder: mvh}
+  nlgr: {encoder: cnn, decoder: nlgr}
+  nlgr-ccr:
+    base: nlgr
+    reward: cider-clinical
+    clinical_weight: 10 # Of the clinical reward, beside CIDEr.
+    baseline_decay: 0.95 # Of the moving average that it is set against.
+  hrgr-generation: {encoder: per-view, decoder: hrgr-generation}
+  hrg: {encoder: per-view, decoder: hrgr-hybrid, against: [hrgr-generation]}
+  hrgr-agent:
+    base: hrg
+    reward: cider-increments
+    discount: 0.95
+    greedy_baseline: true # false is plain REINFORCE, as Li et al. print it.
+    against: [hrgr-generation, hrgr-retrieval, cnn-rnn, lrcn, adaatt, att2in, coatt]
+  hrgr-retrieval: {base: hrgr-agent, keep: retrieved}
+  constant: {floor: constant}
+  random: {floor: random}
+  nearest: {floor: nearest}
 
 # What every cohort starts from: the settings of Hou et al. 2021, sections IV-A and IV-B.
 cohort_defaults:
   systems: [no-arl, full-arl]
+  floors: [constant, random, nearest] # They join every comparison.
+  extras: [] # sweep, grid or both: the default target then trains them too.
+  threads: 8 # The most cores for one training job. With many small systems, 1 is faster.
   seeds: [0] # Each system is trained once per seed, on the same split.
   selection:
+    views: both # `any` keeps a study with one view, whose film then stands for both.
     min_sentences: 3 # 4 reads the paper's "more than three" strictly.
+    require_labels: true # A study needs an observation and a MeSH term.
     min_mesh_count: 20 # Rarer MeSH terms are not labels.
     max_normal_share: 0.6 # No Finding is under-sampled to below this. 1 keeps all.
     uncertain_is_positive: true # Not mentioned is always negative.
     seed: 0
   split: {train: 7, val: 1, test: 2, seed: 0}
+  split_file: null # R2Gen's annotation.json, or a table of study_id and split. Replaces `split`.
   vocabulary:
     min_count: 3 # Rarer words of the training split become <unk>.
   word2vec:
@@ -74,6 +108,8 @@ cohort_defaults:
     window: 5
     epochs: 20
     seed: 0
+  templates:
+    min_reports: 100 # Training reports that must hold one of a template's variants.
   image_size: 224
   mlc: # The branch that predicts observations and MeSH terms.
     backbone:
@@ -107,6 +143,9 @@ cohort_defaults:
     max_sentences: 10 # Limits on generated reports. References are never cut.
     max_words: 50
     stop_threshold: 0.5
+    lrcn_image_layer: 2 # Which of LRCN's two LSTMs reads the image.
+    coatt_tags: 10 # The likeliest tags, which CoAtt attends to.
+    hrgr_layers: 2 # Of HRGR's sentence decoder.
     training:
       optimizer: adam
       learning_rate: 5.0e-5
@@ -115,7 +154,8 @@ cohort_defaults:
       batch_size: 20
       max_epochs: 200
       patience: 5 # Epochs without a higher validation CIDEr.
-      loss_weights: {stop: 1, word: 1} # Eq. 7.
+      # Eq. 7, then the terms of HRGR, of CoAtt and MvH, and of MvH.
+      loss_weights: {stop: 1, word: 1, template: 1, concept: 1, disagreement: 1}
   discriminators: # Their pre-training.
     optimizer: adam
     learning_rate: 5.0e-4
@@ -125,7 +165,7 @@ cohort_defaults:
     max_epochs: 200
     patience: 1 # Epochs without a lower validation loss.
     mismatched_negatives: false # true adds real reports with wrong labels to Eq. 12, in ARL too.
-  reinforcement: # ARL, for the generator and the discriminators alike.
+  reinforcement: # Every policy-gradient stage. In ARL, the discriminators too.
     optimizer: sgd
     learning_rate: 5.0e-5
     momentum: 0.9
@@ -133,6 +173,11 @@ cohort_defaults:
     batch_size: 5
     max_epochs: 200
     patience: 5 # Epochs without a higher validation CIDEr.
+  overrides: {} # A system's own `generator` or `reinforcement` settings, under its name.
+  nearest_backbone: # The features that `nearest` compares. null compares thumbnails.
+    {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 2, grid: 1}
+  lambda_sweep: [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1] # Figure 8.
+  backbone_grid: [{name: vgg16.tv_in1k}, {name: resnet152.tv_in1k}] # Table 5: each in each branch.
   scoring: # A change here retrains nothing.
     tokens: coco # coco or r2gen.
     resamples: 1000 # For bootstrap intervals.
@@ -142,11 +187,20 @@ cohort_defaults:
       rules: null # These three are as in a source's `observations`.
       command: null
       command_folder: null
+  human_evaluation: # See docs/human-evaluation.md.
+    systems: [coatt, hrgr-agent]
+    studies: 100
+    seed: 0
+    sheets: [] # Filled-in sheets, one for each rater.
+  page:
+    max_studies: 600 # In the browser of index.html.
+    film_size: 160 # Pixels.
 
 # A cohort is one selection and split of a source. It can set anything in cohort_defaults.
 cohorts:
   demo:
     source: phantom
+    templates: {min_reports: 60}
     image_size: 64
     mlc:
       backbone: &small {name: small, pretrained: false}
@@ -158,3 +212,5 @@ cohorts:
       training: {learning_rate: 3.0e-3, max_epochs: 20, patience: 10}
     discriminators: {max_epochs: 3}
     reinforcement: {max_epochs: 2}
+    nearest_backbone: null
+    backbone_grid: [*small, {name: test_convnet, pretrained: false}]

@@ -1,4 +1,4 @@
-"""One selection and split of a source, and what is fitted to its training text."""
+# One selection and split of a source, and what is fitted to its training text.
 
 
 rule select_studies:
@@ -8,6 +8,7 @@ rule select_studies:
         views=lambda job: plan.source_file(job, "views.parquet"),
         observations=lambda job: plan.source_file(job, "observations.parquet"),
         mesh=lambda job: plan.source_file(job, "mesh.parquet"),
+        split_file=lambda job: plan.cohort(job).split_file or [],
     output:
         selected=COHORT / "selected.parquet",
         funnel=COHORT / "funnel.parquet",
@@ -27,6 +28,7 @@ rule split_studies:
     """Split by patient, and choose the MeSH terms that models predict."""
     input:
         selected=COHORT / "selected.parquet",
+        split_file=lambda job: plan.cohort(job).split_file or [],
     output:
         samples=SAMPLES,
         mesh_terms=COHORT / "mesh_terms.parquet",
@@ -76,3 +78,22 @@ rule train_word2vec:
         code=plan.code("train_word2vec"),
     script:
         "../scripts/train_word2vec.py"
+
+
+rule mine_templates:
+    """The common sentences of the training split, with their variants grouped."""
+    input:
+        samples=SAMPLES,
+        vocabulary=COHORT / "vocabulary.parquet",
+    output:
+        TEMPLATES,
+    log:
+        COHORT_LOGS / "mine_templates.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.cohort(job).templates),
+        rules=resource_digest("labeler"),
+        code=plan.code("mine_templates"),
+    script:
+        "../scripts/mine_templates.py"

@@ -1,15 +1,20 @@
-"""Validate the settings, and name the paths that several rule files share."""
+# Validate the settings, and name what several rule files share.
 
 from snakemake.exceptions import WorkflowError
 
-from cxrgen.bundle import RESOURCES
+from cxrgen.config import outputs
+from cxrgen.config.departures import DATA_SECTIONS, SHAPE_SECTIONS
+from cxrgen.config.lineup import GROUPS
 from cxrgen.config.load import load_config
-from cxrgen.config.plan import BACKBONE, COHORT, FEATURES, FILMS, MODEL, RESULTS, SOURCE
-from cxrgen.config.plan import Plan, any_of, dump, dump_method, rules_digest, table_files
+from cxrgen.config.paths import BACKBONE, COHORT, DISCRIMINATORS, FEATURES, FILMS, JOINED, MLC
+from cxrgen.config.paths import MODEL, PAGE, REPORT_LABELS, REPORTS, RESULTS, SHEET, SOURCE
+from cxrgen.config.paths import TEMPLATES, figure_files, scored_table_files, table_files
+from cxrgen.config.plan import Plan, any_of, dump, dump_method, resource_digest, rules_digest
 from cxrgen.config.preflight import NO_JAVA_WARNING, check_run
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.java import java_available
-from cxrgen.provenance.digests import content_digest
+from cxrgen.systems.settings import Entry, FloorSystem, MaskedSystem, ReinforcedSystem
+from cxrgen.systems.settings import SupervisedSystem
 
 try:
     plan = Plan(load_config(config))
@@ -21,21 +26,21 @@ ENVIRONMENT = "../../envs/cxrgen.yaml"
 SOURCE_LOGS = SOURCE / "logs"
 COHORT_LOGS = COHORT / "logs"
 SAMPLES = COHORT / "samples.parquet"
-MLC = COHORT / "stages" / "mlc" / "seed{seed}"
-DISCRIMINATORS = COHORT / "stages" / "discriminators" / "{system}" / "seed{seed}"
 # Snakemake gives a job fewer if there are fewer cores.
 MANY_THREADS = 8
 
 
 # `evaluation` is empty for the test split, whose results lie at the top of the cohort's folder.
+# `group` is empty for the cohort's own list of systems.
 wildcard_constraints:
     source=any_of(plan.config.sources),
     cohort=any_of(plan.config.cohorts),
-    system=any_of(plan.config.systems),
+    system=plan.named(Entry),
     seed=r"0|[1-9]\d*",
     backbone=any_of(plan.backbones),
     part="reports|images",
     evaluation="(validation/)?",
+    group=f"(({any_of(GROUPS)})/)?",
 
 
 onstart:

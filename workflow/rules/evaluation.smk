@@ -1,15 +1,12 @@
-"""Reports and their scores, on the test split or under validation/."""
-
-REPORTS = COHORT / "{evaluation}reports" / "{system}" / "seed{seed}.parquet"
-REPORT_LABELS = COHORT / "{evaluation}report_labels" / "{system}" / "seed{seed}"
+# Reports and their scores, on the test split or under validation/.
 
 
 rule generate_reports:
     """A system's greedy report for each study."""
     input:
         samples=SAMPLES,
-        images=lambda job: plan.images(job, "generator"),
-        concepts=MLC / "concepts.parquet",
+        images=plan.system_images,
+        concepts=plan.concepts,
         model=MODEL,
     output:
         REPORTS,
@@ -17,10 +14,10 @@ rule generate_reports:
         COHORT / "{evaluation}logs" / "generate_reports" / "{system}" / "seed{seed}.log",
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: plan.threads
     params:
-        split=lambda job: "val" if job.evaluation else "test",
-        code=lambda job: plan.code("generate_reports", job.system),
+        split=plan.split,
+        code=lambda job: plan.code("generate_reports", job),
     script:
         "../scripts/generate_reports.py"
 
@@ -45,25 +42,26 @@ rule label_reports:
 
 
 rule score_reports:
-    """Score all systems in one job, since METEOR is slow to start."""
+    """Score the cohort's systems, or a group's, in one job, since METEOR is slow to start."""
     input:
         reports=lambda job: plan.of_runs(job, REPORTS),
         reference_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "reference.parquet"),
         generated_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "generated.parquet"),
     output:
-        scores=COHORT / "{evaluation}scores.parquet",
-        observation_scores=COHORT / "{evaluation}observation_scores.parquet",
-        comparisons=COHORT / "{evaluation}comparisons.parquet",
-        scoring=COHORT / "{evaluation}scoring.parquet",
+        scores=COHORT / "{evaluation}{group}scores.parquet",
+        observation_scores=COHORT / "{evaluation}{group}observation_scores.parquet",
+        comparisons=COHORT / "{evaluation}{group}comparisons.parquet",
+        scoring=COHORT / "{evaluation}{group}scoring.parquet",
     log:
-        COHORT / "{evaluation}logs" / "score_reports.log",
+        COHORT / "{evaluation}{group}logs" / "score_reports.log",
     conda:
         ENVIRONMENT
     params:
         runs=plan.runs,
-        baselines=plan.baselines,
+        baselines=lambda job: plan.lineup(job).baselines(plan.group(job)),
         settings=lambda job: dump(plan.cohort(job).scoring, "labeler"),
         labeler=lambda job: plan.cohort(job).scoring.labeler.method,
+        meteor=lambda job: not job.group,  # No table of a group shows it.
         java=java_available(),
         code=plan.code("score_reports"),
     script:

@@ -1,4 +1,4 @@
-"""Films and features. They follow the selection, so a new split or seed leaves them alone."""
+# Films and features. They follow the selection, so a new split or seed leaves them alone.
 
 
 rule pack_films:

@@ -1,4 +1,4 @@
-"""From a collection's files to its studies, and each film's view."""
+# From a collection's files to its studies, and each film's view.
 
 
 rule download_archive:

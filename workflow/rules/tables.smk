@@ -1,4 +1,4 @@
-"""Tables, each as CSV and Markdown."""
+# Tables, each as CSV and Markdown.
 
 PUBLISHED_DIGEST = content_digest(RESOURCES / "published.yaml")
 

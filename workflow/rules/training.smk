@@ -1,4 +1,4 @@
-"""The four training stages of Hou et al."""
+# The training stages. Each kind of system has one rule that makes its model folder.
 
 
 rule train_mlc:
@@ -6,19 +6,19 @@ rule train_mlc:
     input:
         samples=SAMPLES,
         mesh_terms=COHORT / "mesh_terms.parquet",
-        images=lambda job: plan.images(job, "mlc"),
-        backbone=lambda job: plan.backbone_file(job, "mlc"),
+        images=lambda job: plan.images(job, plan.backbones[job.backbone]),
+        backbone=BACKBONE,
     output:
         weights=MLC / "weights.safetensors",
         history=MLC / "history.parquet",
         concepts=MLC / "concepts.parquet",
     log:
-        COHORT_LOGS / "train_mlc" / "seed{seed}.log",
+        COHORT_LOGS / "train_mlc" / "{backbone}" / "seed{seed}.log",
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: plan.threads
     params:
-        model=lambda job: dump(plan.cohort(job).mlc, "training"),
+        model=lambda job: plan.mlc_model(job, plan.backbones[job.backbone]),
         schedule=lambda job: dump(plan.cohort(job).mlc.training),
         code=plan.code("train_mlc"),
     script:
@@ -29,30 +29,28 @@ rule train_generator:
     """Train an encoder and decoder by cross-entropy."""
     input:
         samples=SAMPLES,
-        images=lambda job: plan.images(job, "generator"),
-        concepts=MLC / "concepts.parquet",
+        images=plan.system_images,
+        concepts=plan.concepts,
         mesh_terms=COHORT / "mesh_terms.parquet",
         vocabulary=COHORT / "vocabulary.parquet",
         embeddings=COHORT / "embeddings.parquet",
-        mlc=MLC / "weights.safetensors",
-        mlc_backbone=lambda job: plan.backbone_file(job, "mlc"),
-        backbone=lambda job: plan.backbone_file(job, "generator"),
+        templates=plan.templates,
+        mlc=lambda job: plan.mlc_file(job, plan.mlc_backbone(job), "weights.safetensors", job.seed),
+        mlc_backbone=lambda job: plan.weights(plan.mlc_backbone(job)),
+        backbone=lambda job: plan.weights(plan.backbone(job)),
     output:
         directory(MODEL),
     log:
         COHORT_LOGS / "train_generator" / "{system}" / "seed{seed}.log",
     wildcard_constraints:
-        system=any_of(plan.supervised),
+        system=plan.named(SupervisedSystem),
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: plan.threads
     params:
-        parts=lambda job: dump(plan.supervised[job.system]),
-        mlc=lambda job: dump(plan.cohort(job).mlc, "training"),
-        model=lambda job: dump(plan.cohort(job).generator, "training"),
-        image_size=lambda job: plan.cohort(job).image_size,
-        schedule=lambda job: dump(plan.cohort(job).generator.training),
-        code=lambda job: plan.code("train_generator", job.system),
+        architecture=lambda job: plan.architecture(job, job.system),
+        schedule=lambda job: dump(plan.recipe(job).generator.training),
+        code=lambda job: plan.code("train_generator", job),
     script:
         "../scripts/train_generator.py"
 
@@ -61,8 +59,8 @@ rule train_discriminators:
     """Pre-train both discriminators against a system's sampled reports."""
     input:
         samples=SAMPLES,
-        images=lambda job: plan.images(job, "generator"),
-        concepts=MLC / "concepts.parquet",
+        images=plan.system_images,
+        concepts=plan.concepts,
         model=MODEL,
         embeddings=COHORT / "embeddings.parquet",
     output:
@@ -72,10 +70,10 @@ rule train_discriminators:
         COHORT_LOGS / "train_discriminators" / "{system}" / "seed{seed}.log",
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: plan.threads
     params:
         schedule=lambda job: dump(plan.cohort(job).discriminators),
-        code=lambda job: plan.code("train_discriminators", job.system),
+        code=lambda job: plan.code("train_discriminators", job),
     script:
         "../scripts/train_discriminators.py"
 
@@ -84,23 +82,62 @@ rule reinforce:
     """Train a system's base further by policy gradient."""
     input:
         samples=SAMPLES,
-        images=lambda job: plan.images(job, "generator"),
-        concepts=MLC / "concepts.parquet",
+        images=plan.system_images,
+        concepts=plan.concepts,
         base=lambda job: plan.of_base(job, MODEL),
-        discriminators=lambda job: plan.of_base(job, DISCRIMINATORS / "weights.safetensors"),
+        discriminators=plan.discriminators,
     output:
         directory(MODEL),
     log:
         COHORT_LOGS / "reinforce" / "{system}" / "seed{seed}.log",
     wildcard_constraints:
-        system=any_of(plan.reinforced),
+        system=plan.named(ReinforcedSystem),
     conda:
         ENVIRONMENT
-    threads: MANY_THREADS
+    threads: plan.threads
     params:
-        entry=lambda job: dump(plan.reinforced[job.system]),
-        schedule=lambda job: dump(plan.cohort(job).reinforcement),
-        mismatched_negatives=lambda job: plan.cohort(job).discriminators.mismatched_negatives,
-        code=lambda job: plan.code("reinforce", job.system),
+        entry=lambda job: dump(plan.recipe(job).entry),
+        schedule=lambda job: dump(plan.recipe(job).reinforcement),
+        needs=plan.reward_needs,
+        code=lambda job: plan.code("reinforce", job),
     script:
         "../scripts/reinforce.py"
+
+
+rule keep_retrieved:
+    """A hybrid system with its generated sentences left out. Trains nothing."""
+    input:
+        base=lambda job: plan.of_base(job, MODEL),
+    output:
+        directory(MODEL),
+    log:
+        COHORT_LOGS / "keep_retrieved" / "{system}" / "seed{seed}.log",
+    wildcard_constraints:
+        system=plan.named(MaskedSystem),
+    conda:
+        ENVIRONMENT
+    params:
+        code=plan.code("keep_retrieved"),
+    script:
+        "../scripts/keep_retrieved.py"
+
+
+rule fit_floor:
+    """Store the training reports that a floor hands out."""
+    input:
+        samples=SAMPLES,
+        images=plan.system_images,
+        backbone=lambda job: plan.weights(plan.backbone(job)),
+    output:
+        directory(MODEL),
+    log:
+        COHORT_LOGS / "fit_floor" / "{system}" / "seed{seed}.log",
+    wildcard_constraints:
+        system=plan.named(FloorSystem),
+    conda:
+        ENVIRONMENT
+    params:
+        floor=plan.floor,
+        code=plan.code("fit_floor"),
+    script:
+        "../scripts/fit_floor.py"

@@ -3,23 +3,26 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
+from cxrgen.job import job, optional_path
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.systems.device import choose_device
-from cxrgen.systems.folder import load_system
-from cxrgen.training.generation import write_reports
-from cxrgen.training.studies import GeneratorInputs, ReportedStudies
+from cxrgen.systems.folder import load_model
+from cxrgen.systems.system import System
+from cxrgen.training.generation import report_table
+from cxrgen.training.studies import Studies
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
     device = choose_device(snakemake.config["device"])
-    generator = load_system(Path(snakemake.input.model)).generator.to(device)
-    studies = ReportedStudies(
-        GeneratorInputs.of(snakemake.input), snakemake.params.split, generator.vocabulary, device
+    model = load_model(Path(snakemake.input.model))
+    writer = model.generator if isinstance(model, System) else model
+    studies = Studies(
+        Path(snakemake.input.samples),
+        snakemake.params.split,
+        Path(snakemake.input.images),
+        device,
+        optional_path(snakemake.input.concepts),
     )
-    reports = studies.table.assign(
-        reference=studies.table["findings"], generated=write_reports(generator, studies)
-    )
-    REPORTS.write(reports, Path(snakemake.output[0]))
+    REPORTS.write(report_table(writer.to(device), studies), Path(snakemake.output[0]))

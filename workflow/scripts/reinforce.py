@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
+from cxrgen.job import job, optional_path
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import load_system, save_system
 from cxrgen.systems.settings import ReinforcedSystem
@@ -18,8 +18,8 @@ with job(snakemake.log[0]):
     setup = RewardSetup(
         ReinforcedSystem(**snakemake.params.entry),
         ReinforcementSchedule(**snakemake.params.schedule),
-        Path(snakemake.input.discriminators),
-        snakemake.params.mismatched_negatives,
+        optional_path(snakemake.input.discriminators),
+        snakemake.params.needs["mismatched_negatives"],
         choose_device(snakemake.config["device"]),
     )
     system = load_system(Path(snakemake.input.base))

@@ -25,7 +25,10 @@ with job(snakemake.log[0]):
         for (system, seed), paths in zip(snakemake.params.runs, files, strict=True)
     ]
     result = evaluate(
-        runs, snakemake.params.baselines, ScoringSettings(**snakemake.params.settings)
+        runs,
+        snakemake.params.baselines,
+        ScoringSettings(**snakemake.params.settings),
+        snakemake.params.meteor,
     )
     SCORES.write(result.scores, Path(snakemake.output.scores))
     OBSERVATION_SCORES.write(result.observation_scores, Path(snakemake.output.observation_scores))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from cxrgen.job import job
 from cxrgen.systems.device import choose_device
-from cxrgen.systems.folder import HISTORY, load_system
+from cxrgen.systems.folder import load_system
+from cxrgen.systems.history import HISTORY
 from cxrgen.systems.weights import save_weights
 from cxrgen.training.discriminators import train_discriminators
 from cxrgen.training.settings import DiscriminatorSchedule

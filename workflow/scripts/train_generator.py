@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.data.cohort_schemas import MESH_TERMS
-from cxrgen.job import job
+from cxrgen.job import job, optional_path
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import save_system
 from cxrgen.systems.system import Architecture
+from cxrgen.text.template_file import TEMPLATES, group_variants
 from cxrgen.text.vocabulary import Vocabulary
 from cxrgen.training.settings import GeneratorSchedule
 from cxrgen.training.studies import GeneratorInputs
@@ -18,21 +19,20 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     architecture = Architecture(
-        parts=snakemake.params.parts,
-        mlc=snakemake.params.mlc,
-        generator=snakemake.params.model,
-        image_size=snakemake.params.image_size,
+        **snakemake.params.architecture,
         mesh_terms=list(MESH_TERMS.read(Path(snakemake.input.mesh_terms))["term"]),
     )
     start = StartingWeights(
-        mlc=Path(snakemake.input.mlc),
-        mlc_backbone=Path(snakemake.input.mlc_backbone),
+        mlc=optional_path(snakemake.input.mlc),
+        mlc_backbone=optional_path(snakemake.input.mlc_backbone),
         generator_backbone=Path(snakemake.input.backbone),
         embeddings=Path(snakemake.input.embeddings),
     )
+    templates = optional_path(snakemake.input.templates)
     system, history = train_generator(
         architecture,
         Vocabulary.read(Path(snakemake.input.vocabulary)),
+        group_variants(TEMPLATES.read(templates)) if templates else [],
         start,
         GeneratorInputs.of(snakemake.input),
         GeneratorSchedule(**snakemake.params.schedule),

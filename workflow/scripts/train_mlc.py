@@ -9,7 +9,7 @@ from cxrgen.data.cohort_schemas import CONCEPTS, MESH_TERMS
 from cxrgen.job import job
 from cxrgen.models.settings import MlcModel
 from cxrgen.systems.device import choose_device
-from cxrgen.systems.folder import HISTORY
+from cxrgen.systems.history import HISTORY
 from cxrgen.systems.weights import save_weights
 from cxrgen.training.mlc import predict_concepts, train_mlc
 from cxrgen.training.settings import Schedule

@@ -37,7 +37,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
     defaults, cohorts = raw.get("cohort_defaults"), raw.get("cohorts")
     if isinstance(defaults, Mapping) and isinstance(cohorts, Mapping):
         filled = merge(dict.fromkeys(cohorts, defaults), cohorts)
-        raw = {**raw, "cohorts": filled}
+        raw = {**raw, "cohorts": {name: _fill_overrides(own) for name, own in filled.items()}}
     try:
         return Config.model_validate(raw)
     except ValidationError as error:
@@ -46,6 +46,18 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         faults = [fault for fault in faults if "cohort_defaults" in fault["loc"][:1]] or faults
         lines = "\n".join(f"  {_describe(fault)}" for fault in faults)
         raise CxrgenError(f"The settings are not valid:\n{lines}") from error
+
+
+def _fill_overrides(cohort: Any) -> Any:
+    """A system's own sections start from the cohort's. What is malformed is left to validation."""
+    if not isinstance(cohort, Mapping) or not isinstance(cohort.get("overrides"), Mapping):
+        return cohort
+    shared = {
+        system: {section: cohort.get(section) for section in own}
+        for system, own in cohort["overrides"].items()
+        if isinstance(own, Mapping)
+    }
+    return {**cohort, "overrides": merge(shared, cohort["overrides"])}
 
 
 def _describe(fault: ErrorDetails) -> str:
@@ -62,7 +74,11 @@ def _describe(fault: ErrorDetails) -> str:
 def user_paths(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, Path]]:
     """Every file and folder that `section` points at, with the name of its setting."""
     for name, value in section:
-        if isinstance(value, Path):
-            yield f"{prefix}{name}", value
-        elif isinstance(value, BaseModel):
-            yield from user_paths(value, f"{prefix}{name}.")
+        items = [value]
+        if isinstance(value, list | dict):
+            items = list(value.values()) if isinstance(value, dict) else value
+        for item in items:
+            if isinstance(item, Path):
+                yield f"{prefix}{name}", item
+            elif isinstance(item, BaseModel):
+                yield from user_paths(item, f"{prefix}{name}.")

@@ -4,32 +4,31 @@ Kept here, and not in the Snakefile, so that it is typed and can be tested.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
 from cxrgen import bundle
+from cxrgen.config import paths
+from cxrgen.config.departures import departures
+from cxrgen.config.lineup import Lineup
 from cxrgen.config.load import user_paths
+from cxrgen.config.paths import SOURCE, fill
+from cxrgen.config.recipes import Recipe, backbone_key
 from cxrgen.config.tree import Cohort, Config, IuSource, PhantomSource
 from cxrgen.labels.settings import MethodSettings
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.provenance.code import code_digest
-from cxrgen.provenance.digests import content_digest, digest, listing_digest
-from cxrgen.systems.parts import part_module
-from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
+from cxrgen.provenance.digests import content_digest, listing_digest
+from cxrgen.systems import parts
+from cxrgen.systems.settings import Entry, FloorSystem
 
-RESULTS = Path("results")
-SOURCE = RESULTS / "sources" / "{source}"
-COHORT = RESULTS / "cohorts" / "{cohort}"
-BACKBONE = RESULTS / "backbones" / "{backbone}.safetensors"
-FILMS = COHORT / "images" / "films.npy"
-FEATURES = COHORT / "images" / "features" / "{backbone}.npy"
-MODEL = COHORT / "models" / "{system}" / "seed{seed}"
-
-Branch = Literal["mlc", "generator"]
 Part = Literal["reports", "images"]
+# An input that a job may not have. Snakemake takes an empty list for none.
+MaybePath = Path | list[Path]
 
 
 class Wildcards(Protocol):
@@ -39,6 +38,7 @@ class Wildcards(Protocol):
     cohort: str
     system: str
     seed: str
+    backbone: str
 
 
 def dump(settings: BaseModel, *without: str) -> dict[str, Any]:
@@ -49,15 +49,6 @@ def dump(settings: BaseModel, *without: str) -> dict[str, Any]:
 def any_of(names: Iterable[str]) -> str:
     """A wildcard constraint."""
     return "|".join(map(re.escape, names)) or "(?!)"
-
-
-def table_files(stem: Path) -> list[Path]:
-    return [stem.with_suffix(suffix) for suffix in (".csv", ".md")]
-
-
-def backbone_key(backbone: BackboneSettings) -> str:
-    """Branches and cohorts with the same backbone share its files."""
-    return re.sub(r"[^\w.-]", "_", backbone.name) + "-" + digest(dump(backbone))[:8]
 
 
 def dump_method(settings: MethodSettings) -> dict[str, Any]:
@@ -74,17 +65,26 @@ def rules_digest(settings: MethodSettings, *resources: str) -> str:
     return content_digest(*bundled, *own.values())
 
 
+@cache
+def resource_digest(*names: str) -> str:
+    return content_digest(*(bundle.RESOURCES / name for name in names))
+
+
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
+        self.lineups = {name: Lineup(config, cohort) for name, cohort in config.cohorts.items()}
         self.backbones = {
-            backbone_key(branch.backbone): branch.backbone
-            for cohort in config.cohorts.values()
-            for branch in (cohort.mlc, cohort.generator)
+            backbone_key(backbone): backbone
+            for lineup in self.lineups.values()
+            for recipe in lineup.recipes.values()
+            for backbone in (
+                recipe.mlc_backbone,
+                recipe.generator.backbone,
+                lineup.cohort.nearest_backbone,
+            )
+            if backbone
         }
-        entries = config.systems.items()
-        self.supervised = {n: entry for n, entry in entries if isinstance(entry, SupervisedSystem)}
-        self.reinforced = {n: entry for n, entry in entries if isinstance(entry, ReinforcedSystem)}
 
     def cohort(self, job: Wildcards) -> Cohort:
         return self.config.cohorts[job.cohort]
@@ -95,20 +95,20 @@ class Plan:
 
     def source_file(self, job: Wildcards, name: str) -> Path:
         """A file of the source that the job's cohort is drawn from."""
-        return _fill(SOURCE / name, source=self.cohort(job).source)
+        return fill(SOURCE / name, source=self.cohort(job).source)
 
     def archive(self, job: Wildcards, part: Part) -> Path:
         """The user's own archive, or where the download goes."""
         location = getattr(self.source(job), part)
-        download = _fill(SOURCE / "downloads" / f"{part}.archive", source=job.source)
+        download = fill(SOURCE / "downloads" / f"{part}.archive", source=job.source)
         return location if isinstance(location, Path) else download
 
     def raw_folder(self, job: Wildcards, part: Part) -> Path:
         """The folder that the reader reads: drawn, the user's own, or unpacked."""
         if isinstance(self.source(job), PhantomSource):
-            return _fill(SOURCE / "drawn" / part, source=job.source)
+            return fill(SOURCE / "drawn" / part, source=job.source)
         location = self.archive(job, part)
-        unpacked = _fill(SOURCE / "unpacked" / part, source=job.source)
+        unpacked = fill(SOURCE / "unpacked" / part, source=job.source)
         return location if location.is_dir() else unpacked
 
     def own_folders_digest(self, job: Wildcards) -> list[str]:
@@ -116,56 +116,152 @@ class Plan:
         locations = (getattr(self.source(job), part, None) for part in ("reports", "images"))
         return [listing_digest(at) for at in locations if isinstance(at, Path) and at.is_dir()]
 
-    def backbone_file(self, job: Wildcards, branch: Branch) -> Path:
-        return _fill(BACKBONE, backbone=backbone_key(getattr(self.cohort(job), branch).backbone))
+    def lineup(self, job: Wildcards) -> Lineup:
+        return self.lineups[job.cohort]
 
-    def images(self, job: Wildcards, branch: Branch) -> Path:
-        """What a branch reads: packed films, or cached features if its backbone is frozen."""
-        backbone = getattr(self.cohort(job), branch).backbone
-        pattern = FEATURES if backbone.frozen else FILMS
-        return _fill(pattern, cohort=job.cohort, backbone=backbone_key(backbone))
+    def recipe(self, job: Wildcards) -> Recipe:
+        return self.lineup(job).recipes[job.system]
+
+    def named(self, kind: type[Entry]) -> str:
+        """A wildcard constraint for the systems of one kind, in any cohort."""
+        recipes = (item for lineup in self.lineups.values() for item in lineup.recipes.items())
+        return any_of({name: None for name, recipe in recipes if isinstance(recipe.entry, kind)})
+
+    def backbone(self, job: Wildcards) -> BackboneSettings | None:
+        """The one that a system's generator reads through. Of the floors, `nearest` may have one."""
+        recipe = self.recipe(job)
+        if isinstance(recipe.entry, FloorSystem):
+            return self.cohort(job).nearest_backbone if recipe.entry.floor == "nearest" else None
+        return recipe.generator.backbone
+
+    def weights(self, backbone: BackboneSettings | None) -> MaybePath:
+        return fill(paths.BACKBONE, backbone=backbone_key(backbone)) if backbone else []
+
+    def images(self, job: Wildcards, backbone: BackboneSettings | None) -> Path:
+        """Packed films, or cached features if the backbone is frozen."""
+        if backbone and backbone.frozen:
+            return fill(paths.FEATURES, cohort=job.cohort, backbone=backbone_key(backbone))
+        return fill(paths.FILMS, cohort=job.cohort)
+
+    def system_images(self, job: Wildcards) -> Path:
+        return self.images(job, self.backbone(job))
+
+    def mlc_backbone(self, job: Wildcards) -> BackboneSettings | None:
+        """None for a system without an MLC branch."""
+        recipe = self.recipe(job)
+        return recipe.mlc_backbone if recipe.origin.entry.needs(parts.MLC) else None
+
+    def mlc_model(self, job: Wildcards, backbone: BackboneSettings) -> dict[str, Any]:
+        return dump(self.cohort(job).mlc, "training") | {"backbone": dump(backbone)}
+
+    def architecture(self, job: Wildcards, system: str) -> dict[str, Any]:
+        """All of a trained system's Architecture that the settings decide."""
+        origin = self.lineup(job).recipes[system].origin
+        has_mlc = origin.entry.needs(parts.MLC)
+        return {
+            "parts": dump(origin.entry),
+            "mlc": self.mlc_model(job, origin.mlc_backbone) if has_mlc else None,
+            "generator": dump(origin.generator, "training"),
+            "image_size": self.cohort(job).image_size,
+        }
+
+    def floor(self, job: Wildcards) -> dict[str, Any]:
+        backbone = self.backbone(job)
+        return dump(self.recipe(job).entry) | {
+            "image_size": self.cohort(job).image_size,
+            "backbone": backbone and dump(backbone),
+        }
+
+    def mlc_file(
+        self, job: Wildcards, backbone: BackboneSettings | None, name: str, seed: object
+    ) -> MaybePath:
+        if backbone is None:
+            return []
+        return fill(paths.MLC / name, cohort=job.cohort, backbone=backbone_key(backbone), seed=seed)
+
+    def concepts_of_seeds(self, job: Wildcards, *backbones: BackboneSettings) -> list[MaybePath]:
+        """Of each backbone's MLC, by default the cohort's own, and within it of each seed."""
+        cohort = self.cohort(job)
+        return [
+            self.mlc_file(job, backbone, "concepts.parquet", seed)
+            for backbone in backbones or [cohort.mlc.backbone]
+            for seed in cohort.seeds
+        ]
+
+    def concepts(self, job: Wildcards) -> MaybePath:
+        return self.mlc_file(job, self.mlc_backbone(job), "concepts.parquet", job.seed)
+
+    def templates(self, job: Wildcards) -> MaybePath:
+        needed = self.recipe(job).entry.needs(parts.TEMPLATES)
+        return fill(paths.TEMPLATES, cohort=job.cohort) if needed else []
 
     def of_base(self, job: Wildcards, pattern: Path) -> Path:
         """A file of the system that the job's system goes on from."""
-        base = self.reinforced[job.system].base
-        return _fill(pattern, cohort=job.cohort, system=base, seed=job.seed)
+        base = getattr(self.recipe(job).entry, "base")  # noqa: B009
+        return fill(pattern, cohort=job.cohort, system=base, seed=job.seed)
 
-    def runs(self, job: Wildcards) -> list[tuple[str, int]]:
-        """Every system of the job's cohort, with every seed."""
-        cohort = self.cohort(job)
-        return [(system, seed) for system in cohort.systems for seed in cohort.seeds]
+    def discriminators(self, job: Wildcards) -> MaybePath:
+        needed = self.recipe(job).entry.needs(parts.DISCRIMINATORS)
+        return self.of_base(job, paths.DISCRIMINATORS / "weights.safetensors") if needed else []
 
-    def of_runs(self, job: Wildcards, pattern: Path) -> list[Path]:
-        """A file for each of `runs`."""
-        evaluation = getattr(job, "evaluation", "")
-        return [
-            _fill(pattern, cohort=job.cohort, evaluation=evaluation, system=system, seed=seed)
-            for system, seed in self.runs(job)
-        ]
-
-    def baselines(self, job: Wildcards) -> dict[str, str]:
-        """For each reinforced system, the system to compare it with, if the cohort has both."""
-        systems = self.cohort(job).systems
+    def reward_needs(self, job: Wildcards) -> dict[str, object]:
+        """What a reward depends on beyond its entry, if it needs them."""
+        entry = self.recipe(job).entry
+        mismatched = self.cohort(job).discriminators.mismatched_negatives
         return {
-            name: entry.base
-            for name, entry in self.reinforced.items()
-            if name in systems and entry.base in systems
+            "mismatched_negatives": entry.needs(parts.DISCRIMINATORS) and mismatched,
+            "labeler": entry.needs(parts.LABELER) and resource_digest("labeler"),
         }
 
-    def code(self, script: str, system: str | None = None) -> str:
-        """A digest of a script, of what it imports, and of the parts of `system`."""
-        modules = []
-        if system in self.reinforced:
-            modules.append(part_module("reward", self.reinforced[system].reward))
-            system = self.reinforced[system].base
-        if system in self.supervised:
-            parts = self.supervised[system]
-            modules += [
-                part_module("encoder", parts.encoder),
-                part_module("decoder", parts.decoder),
-            ]
+    def runs(self, job: Wildcards, group: str | None = None) -> list[tuple[str, int]]:
+        """Every system of a group, by default the job's, with every seed."""
+        systems = self.lineup(job).systems(self.group(job) if group is None else group)
+        return [(system, seed) for system in systems for seed in self.cohort(job).seeds]
+
+    def group(self, job: Wildcards) -> str:
+        return getattr(job, "group", "").removesuffix("/")
+
+    def threads(self, job: Wildcards) -> int:
+        return self.cohort(job).threads
+
+    def of_runs(self, job: Wildcards, pattern: Path, group: str | None = None) -> list[Path]:
+        """A file for each of `runs`."""
+        return [self._of_run(job, pattern, *run) for run in self.runs(job, group)]
+
+    def of_first_seed(self, job: Wildcards, pattern: Path, systems: Sequence[str]) -> list[Path]:
+        return [self._of_run(job, pattern, name, self.cohort(job).seeds[0]) for name in systems]
+
+    def score_files(self, job: Wildcards, group: str = "") -> dict[str, Path]:
+        """What `score_reports` wrote for a group, by name."""
+        folder = fill(paths.COHORT, cohort=job.cohort) / getattr(job, "evaluation", "")
+        folder /= self.lineup(job).scored_with(group)
+        names = ("scores", "observation_scores", "comparisons", "scoring")
+        return {name: folder / f"{name}.parquet" for name in names}
+
+    def split(self, job: Wildcards) -> str:
+        return "val" if getattr(job, "evaluation", "") else "test"
+
+    def heading(
+        self, job: Wildcards, paper: str = "hou", sections: Sequence[str] = ()
+    ) -> dict[str, Any]:
+        """What a table or figure says of its cohort, and a digest of the published figures."""
+        source = self.source(job)
+        return {
+            "cohort": job.cohort,
+            "reader": source.reader,
+            "departures": departures(self.cohort(job), source, paper, sections),
+            "published": resource_digest("published.yaml"),
+        }
+
+    def code(self, script: str, job: Wildcards | None = None) -> str:
+        """A digest of a script, of what it imports, and of the parts of the job's systems."""
+        modules: list[str] = []
+        if job is not None:
+            lineup = self.lineup(job)
+            systems = [job.system] if hasattr(job, "system") else lineup.trained
+            modules = [part.module for name in systems for part in lineup.recipes[name].parts]
         return code_digest(bundle.ROOT / "workflow" / "scripts" / f"{script}.py", modules)
 
-
-def _fill(pattern: Path, **wildcards: object) -> Path:
-    return Path(str(pattern).format(**wildcards))
+    def _of_run(self, job: Wildcards, pattern: Path, system: str, seed: int) -> Path:
+        evaluation = getattr(job, "evaluation", "")
+        return fill(pattern, cohort=job.cohort, evaluation=evaluation, system=system, seed=seed)

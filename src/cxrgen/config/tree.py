@@ -1,8 +1,8 @@
 """The whole tree of settings, composed of each package's own sections."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, Discriminator, Field, PositiveInt, Tag, model_validator
 
 from cxrgen.data.settings import IuFiles, PhantomFiles, SelectionSettings, SplitSettings
 from cxrgen.labels.settings import (
@@ -12,10 +12,19 @@ from cxrgen.labels.settings import (
     refuse_private_reader,
 )
 from cxrgen.metrics.settings import ScoringSettings
-from cxrgen.models.settings import GeneratorModel, MlcModel
-from cxrgen.settings_base import Seed, Settings
-from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem, SystemSettings
-from cxrgen.text.settings import VocabularySettings, Word2VecSettings
+from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
+from cxrgen.report.settings import HumanEvaluation, PageSettings
+from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
+from cxrgen.systems.parts import TEMPLATES
+from cxrgen.systems.settings import (
+    Entry,
+    FloorSystem,
+    MaskedSystem,
+    ReinforcedSystem,
+    SupervisedSystem,
+    SystemSettings,
+)
+from cxrgen.text.settings import TemplateSettings, VocabularySettings, Word2VecSettings
 from cxrgen.training.settings import (
     DiscriminatorSchedule,
     GeneratorSchedule,
@@ -85,19 +94,55 @@ class Scoring(ScoringSettings):
     labeler: LabelerSettings = LabelerSettings()
 
 
+class Override(Settings):
+    """One system's own settings. The loader fills in what they leave out from the cohort's."""
+
+    generator: GeneratorSettings | None = None
+    reinforcement: ReinforcementSchedule | None = None
+
+
 class CohortDefaults(Settings):
     systems: Names = Field(default=["no-arl", "full-arl"])
+    floors: list[Name] = Field(default=["constant", "random", "nearest"])
+    extras: list[Literal["sweep", "grid"]] = Field(default=[])
+    threads: PositiveInt = 8
     seeds: Seeds = Field(default=[0])
     selection: SelectionSettings = SelectionSettings()
     split: SplitSettings = SplitSettings()
+    split_file: UserPath | None = None
     vocabulary: VocabularySettings = VocabularySettings()
     word2vec: Word2VecSettings = Word2VecSettings()
+    templates: TemplateSettings = TemplateSettings()
     image_size: Annotated[int, Field(ge=32)] = 224
     mlc: MlcSettings = MlcSettings()
     generator: GeneratorSettings = GeneratorSettings()
     discriminators: DiscriminatorSchedule = DiscriminatorSchedule()
     reinforcement: ReinforcementSchedule = ReinforcementSchedule()
+    overrides: dict[Name, Override] = Field(default={})
+    nearest_backbone: BackboneSettings | None = BackboneSettings(
+        name="resnet18.a1_in1k", frozen=True
+    )
+    lambda_sweep: Annotated[list[Fraction], Field(min_length=2), AfterValidator(_no_repeats)] = (
+        Field(default=[0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
+    )
+    backbone_grid: Annotated[list[BackboneSettings], Field(min_length=1)] = Field(
+        default=[MlcModel().backbone, GeneratorModel().backbone]
+    )
     scoring: Scoring = Scoring()
+    human_evaluation: HumanEvaluation = HumanEvaluation()
+    page: PageSettings = PageSettings()
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        if self.nearest_backbone and not self.nearest_backbone.frozen:
+            raise ValueError("nearest_backbone must be frozen, or null to compare thumbnails")
+        for name, override in self.overrides.items():
+            if override.generator and override.generator.size != self.generator.size:
+                raise ValueError(
+                    f"overrides.{name}.generator.size: a cohort's systems share their word "
+                    "vectors, and so their size"
+                )
+        return self
 
 
 class Cohort(CohortDefaults):
@@ -106,6 +151,7 @@ class Cohort(CohortDefaults):
 
 class Config(Settings):
     run: Names
+    joined: list[Name] = Field(default=[])
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
     sources: dict[Name, Source]
     systems: dict[Name, SystemSettings]
@@ -114,14 +160,39 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        supervised = [n for n, entry in self.systems.items() if isinstance(entry, SupervisedSystem)]
         require_known("run", self.run, list(self.cohorts))
+        require_known("joined", self.joined, list(self.cohorts))
         for name, entry in self.systems.items():
+            require_known(f"systems.{name}.against", entry.against, list(self.systems))
             if isinstance(entry, ReinforcedSystem):
-                require_known(f"systems.{name}.base", [entry.base], supervised)
+                require_known(f"systems.{name}.base", [entry.base], self._of(SupervisedSystem))
+        for name, entry in self.systems.items():
+            if isinstance(entry, MaskedSystem):
+                require_known(f"systems.{name}.base", [entry.base], self._retrieving())
         for name, cohort in self.cohorts.items():
-            require_known(f"cohorts.{name}.systems", cohort.systems, list(self.systems))
+            self._check_cohort(f"cohorts.{name}", cohort)
         return self
+
+    def _check_cohort(self, prefix: str, cohort: Cohort) -> None:
+        judged = cohort.human_evaluation.systems
+        require_known(f"{prefix}.systems", cohort.systems, list(self.systems))
+        require_known(f"{prefix}.floors", cohort.floors, self._of(FloorSystem))
+        require_known(f"{prefix}.human_evaluation.systems", judged, list(self.systems))
+        for section, kind in (("generator", SupervisedSystem), ("reinforcement", ReinforcedSystem)):
+            named = [name for name, own in cohort.overrides.items() if getattr(own, section)]
+            require_known(f"{prefix}.overrides, for {section}", named, self._of(kind))
+
+    def _of(self, kind: type[Entry]) -> list[str]:
+        return [name for name, entry in self.systems.items() if isinstance(entry, kind)]
+
+    def _retrieving(self) -> list[str]:
+        return [
+            name
+            for name, entry in self.systems.items()
+            if (self.systems[entry.base] if isinstance(entry, ReinforcedSystem) else entry).needs(
+                TEMPLATES
+            )
+        ]
 
 
 def require_known(setting: str, names: list[str], known: list[str]) -> None:

@@ -1,5 +1,6 @@
-"""Published figures, to stand beside ours."""
+"""Published figures, to stand beside ours, and the settings that they were made with."""
 
+from functools import cache
 from typing import Any
 
 import yaml
@@ -9,5 +10,14 @@ from cxrgen import bundle
 
 def published(reader: str) -> dict[str, Any]:
     """What the papers report on this reader's collection. Nothing, for phantoms."""
-    figures = yaml.safe_load((bundle.RESOURCES / "published.yaml").read_bytes())
-    return dict(figures.get(reader, {}))
+    return dict(_read()["figures"].get(reader, {}))
+
+
+def paper_settings(paper: str) -> dict[str, Any]:
+    """In the shape of a cohort's settings, with `labels` for those of its source."""
+    return dict(_read()["settings"][paper])
+
+
+@cache
+def _read() -> Any:
+    return yaml.safe_load((bundle.RESOURCES / "published.yaml").read_bytes())
