@@ -10,7 +10,8 @@ from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
 from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level, Rollout
 from cxrgen.models.settings import GeneratorModel
-from cxrgen.systems.settings import ReinforcedSystem
+from cxrgen.systems.parts import MLC, TEMPLATES
+from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
 from cxrgen.systems.system import Architecture, System
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 from cxrgen.training.policy_gradient import RewardSetup
@@ -22,32 +23,36 @@ WORDS = ("heart", "large", "lungs", "clear", "tube")
 VOCABULARY = Vocabulary([*SPECIAL_TOKENS, *WORDS])
 MESH_TERMS = ["Heart", "Lung", "Thorax"]
 OBSERVATION_COUNT = 14
+# Each template's variants, of which the first is retrieved.
+TEMPLATE_VARIANTS = [["Lungs clear.", "Clear lungs."], ["Heart large."]]
 
 TINY_TIMM = "test_resnet"
 SMALL = {"name": "small", "pretrained": False}
 FROZEN = {"name": TINY_TIMM, "pretrained": False, "frozen": True}
 
 
-def blueprint(vocabulary_size=None, **settings):
+def blueprint(vocabulary_size=None, templates=(), **settings):
     defaults = {"backbone": SMALL, "size": 4, "max_sentences": 3, "max_words": 4}
     return Blueprint(
         settings=GeneratorModel(**defaults | settings),
         vocabulary_size=vocabulary_size or len(VOCABULARY),
         mesh_terms=len(MESH_TERMS),
+        templates=templates,
     )
 
 
 def encoding(studies, size=4, copies=1):
     """Random features, each study repeated `copies` times."""
-    visual, observations, mesh = (
+    visual, observations, mesh, regions = (
         values.repeat_interleave(copies, dim=0)
         for values in (
             torch.randn(studies, 2 * size),
             torch.rand(studies, OBSERVATION_COUNT),
             torch.rand(studies, len(MESH_TERMS)),
+            torch.randn(studies, 3, size),
         )
     )
-    return Encoding(visual=visual, observations=observations, mesh=mesh)
+    return Encoding(visual=visual, observations=observations, mesh=mesh, regions=regions)
 
 
 def films(studies, size=32):
@@ -64,13 +69,14 @@ def observations(studies):
     return torch.randint(2, (studies, OBSERVATION_COUNT)).float()
 
 
-def batch(reports):
+def batch(reports, texts=None):
     count = len(reports)
     return Batch(
         images=films(count),
         concepts=concepts(count),
-        observations=observations(count),
+        labels=concepts(count).round(),
         reports=reports,
+        texts=texts or [VOCABULARY.decode(report) for report in reports],
     )
 
 
@@ -82,6 +88,7 @@ def rollout(reports, log_probability, study):
         study=study,
         sentence=torch.zeros_like(study),
         level=torch.full_like(study, Level.WORD),
+        word=torch.zeros_like(study),
     )
     return Rollout(reports=reports, decisions=decisions)
 
@@ -113,23 +120,32 @@ def tiny_settings(**overlay):
     return cohort_settings("tiny", **merge(tiny, overlay))
 
 
-def architecture(cohort):
+def architecture(cohort, parts=None):
+    """Of Hou's model, unless `parts` is another system's entry."""
+    parts = parts or SupervisedSystem()
     return Architecture(
-        parts={"encoder": "two-branch", "decoder": "hierarchical"},
-        mlc=cohort.mlc.model_dump(exclude={"training"}),
+        parts=parts,
+        mlc=cohort.mlc.model_dump(exclude={"training"}) if parts.needs(MLC) else None,
         generator=cohort.generator.model_dump(exclude={"training"}),
         image_size=cohort.image_size,
         mesh_terms=MESH_TERMS,
     )
 
 
-def system(**overlay):
-    return System(architecture(tiny_settings(**overlay)), VOCABULARY).eval()
+def templates_for(parts):
+    return TEMPLATE_VARIANTS if parts and parts.needs(TEMPLATES) else []
 
 
-def reward_setup(discriminators, schedule=None, device="cpu", mismatched_negatives=False, **entry):
+def system(parts=None, **overlay):
+    built = System(architecture(tiny_settings(**overlay), parts), VOCABULARY, templates_for(parts))
+    return built.eval()
+
+
+def reward_setup(
+    discriminators=None, schedule=None, device="cpu", mismatched_negatives=False, **entry
+):
     return RewardSetup(
-        entry=ReinforcedSystem(base="no-arl", **entry),
+        entry=ReinforcedSystem(**{"base": "no-arl"} | entry),
         schedule=schedule or ReinforcementSchedule(),
         discriminators=discriminators,
         mismatched_negatives=mismatched_negatives,

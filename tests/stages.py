@@ -63,7 +63,7 @@ class Stages:
             cache_features(films, weights, backbone, self.device, images)
 
     def studies(self, split):
-        return ReportedStudies(self.inputs, split, builders.VOCABULARY, self.device)
+        return ReportedStudies(self.inputs, split, self.system.generator, self.device)
 
     def train_mlc(self):
         splits = [
@@ -83,10 +83,11 @@ class Stages:
         CONCEPTS.write(concepts, self.inputs.concepts)
         return history
 
-    def train_generator(self):
+    def train_generator(self, parts=None):
         self.system, history = train_generator(
-            builders.architecture(self.settings),
+            builders.architecture(self.settings, parts),
             builders.VOCABULARY,
+            builders.templates_for(parts),
             self.start,
             self.inputs,
             self.settings.generator.training,
@@ -108,9 +109,12 @@ class Stages:
         save_weights(self.discriminators, self.folder / "discriminators.safetensors")
         return history
 
-    def train_arl(self):
+    def train_arl(self, **entry):
         setup = builders.reward_setup(
-            self.folder / "discriminators.safetensors", self.settings.reinforcement, self.device
+            self.folder / "discriminators.safetensors",
+            self.settings.reinforcement,
+            self.device,
+            **entry,
         )
         return reinforce(self.system, self.inputs, setup, self.seed)
 

@@ -66,7 +66,7 @@ def test_baseline_is_the_greedy_report_of_the_deployed_policy(tmp_path):
     objective.loss([0, 1, 2, 3])
     ((batch, sampled, greedy),) = reward.seen
     deployed = objective.generator.eval().write(batch.images, batch.concepts)
-    assert [builders.VOCABULARY.decode(report) for report in greedy] == deployed
+    assert [builders.VOCABULARY.decode(report) for report in greedy] == [r.text for r in deployed]
     assert sampled != greedy
 
 
@@ -87,7 +87,7 @@ def adversarial_reward(folder, **entry):
     pretrained = builders.scrambled(build_discriminators(system, False), 0.4)
     save_weights(pretrained, path)
     setup = builders.reward_setup(path, ReinforcementSchedule(learning_rate=0.05), **entry)
-    return AdversarialReward(system, setup), pretrained
+    return AdversarialReward(system, setup, corpus=[]), pretrained
 
 
 @pytest.mark.parametrize("weight", [0, 0.5, 1])

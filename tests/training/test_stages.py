@@ -98,7 +98,8 @@ def test_generator_learns_each_films_report_and_predicts_it_from_the_film(tmp_pa
     stages.train_mlc()
     stages.train_generator()
     expected = list(train["findings"])
-    assert write_reports(stages.system.generator, stages.studies("train")) == expected
+    written = write_reports(stages.system.generator, stages.studies("train"))
+    assert [report.text for report in written] == expected
     assert stages.system.predict(stages.films[list(train["image_row"])])[0] == expected
 
 
