@@ -31,6 +31,7 @@ def count_flops(work: Callable[[], object]) -> int:
     return counter.get_total_flops()
 
 
+@torch.no_grad()
 def system_costs(system: System, with_discriminators: bool) -> Iterator[Cost]:
     """In the worst case: the most sentences, each of the most words and none a template."""
     settings, side = system.architecture.generator, system.architecture.image_size
@@ -46,12 +47,9 @@ def system_costs(system: System, with_discriminators: bool) -> Iterator[Cost]:
     flops = count_flops(lambda: encoder(system.generator_backbone(films), concepts))
     yield Cost("CNN branch", _parameters(system.generator_backbone, encoder), flops)
 
-    with torch.no_grad():
-        encoding = encoder(system.generator_backbone(films), concepts)
-    parameters, flops = (
-        _parameters(decoder),
-        count_flops(lambda: decoder.losses(encoding, [report])),
-    )
+    encoding = encoder(system.generator_backbone(films), concepts)
+    parameters = _parameters(decoder)
+    flops = count_flops(lambda: decoder.losses(encoding, [report]))
     if isinstance(decoder, TopicDecoder):
         sentences = Cost(
             "sentence decoder",
