@@ -1,4 +1,4 @@
-"""Hou et al.'s equations and algorithms, in plain numpy, for one study at a time.
+"""The papers' equations and algorithms, in plain numpy, for one study at a time.
 
 Modules lend only their weights. None of their methods is called.
 """
@@ -37,6 +37,47 @@ def attend(attention, probabilities, hidden):
     evidence = embeddings @ linear(attention.from_probabilities, probabilities)
     inner = np.tanh(evidence + linear(attention.from_hidden, hidden))
     return embeddings.T @ softmax(linear(attention.to_scores, inner))
+
+
+def attention_scores(attention, keys, query):
+    """Additive attention, before its softmax."""
+    shift = linear(attention.from_query, query)
+    return np.array([linear(attention.to_score, np.tanh(key + shift)).item() for key in keys])
+
+
+def attend_over(attention, items, query):
+    keys = [linear(attention.to_keys, item) for item in items]
+    return softmax(attention_scores(attention, keys, query)) @ items
+
+
+def sentinel_outputs(net, start, regions, inputs):
+    """AdaAtt: the vector that predicts each next word."""
+    hidden, memory = np.split(start, 2)
+    for embedded in inputs:
+        x = embedded + linear(net.from_image, start)
+        gate = sigmoid(linear(net.to_gate, np.r_[x, hidden]))
+        hidden, memory = lstm_step(net.cell, x, hidden, memory)
+        sentinel = gate * np.tanh(memory)
+        keys = [linear(net.attention.to_keys, region) for region in regions]
+        scores = attention_scores(
+            net.attention, [*keys, linear(net.to_sentinel_key, sentinel)], hidden
+        )
+        yield softmax(scores) @ np.vstack([regions, sentinel]) + hidden
+
+
+def plain_outputs(net, start, regions, inputs):
+    """CNN-RNN: `start` is the first state, and is not read again."""
+    hidden, memory = np.split(start, 2)
+    for embedded in inputs:
+        hidden, memory = lstm_step(net.cell, embedded, hidden, memory)
+        yield hidden
+
+
+def cross_entropy(net, outputs, start, regions, tokens):
+    """Of `tokens`, where `outputs` is a word cell such as the two above."""
+    inputs = array(net.embedding.weight)[[BOS, *tokens[:-1]]]
+    steps = zip(outputs(net, start, regions, inputs), tokens, strict=True)
+    return -sum(np.log(softmax(linear(net.to_logits, vector))[token]) for vector, token in steps)
 
 
 def topics(decoder, encoding, study):

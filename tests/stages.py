@@ -1,5 +1,7 @@
 """The four training stages, called as their scripts call them, on a made-up cohort."""
 
+from dataclasses import replace
+
 import builders
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.backbones import create_network
 from cxrgen.systems.features import cache_features
+from cxrgen.systems.parts import MLC
 from cxrgen.systems.weights import save_weights
 from cxrgen.text.embeddings import write_embeddings
 from cxrgen.training.discriminators import train_discriminators
@@ -41,7 +44,7 @@ class Stages:
             builders.starting_weights(folder),
         )
         torch.manual_seed(0)
-        self.samples = _samples(["train"] * train + ["val"] * held_out + ["test"] * held_out)
+        self.samples = made_up_samples(["train"] * train + ["val"] * held_out + ["test"] * held_out)
         SAMPLES.write(self.samples, self.inputs.samples)
         self.vectors = torch.randn(len(builders.VOCABULARY), settings.generator.size)
         write_embeddings(builders.VOCABULARY, self.vectors.numpy(), self.start.embeddings)
@@ -84,6 +87,9 @@ class Stages:
         return history
 
     def train_generator(self, parts=None):
+        if parts and not parts.needs(MLC):
+            self.inputs = replace(self.inputs, concepts=None)
+            self.start = replace(self.start, mlc=None, mlc_backbone=None)
         self.system, history = train_generator(
             builders.architecture(self.settings, parts),
             builders.VOCABULARY,
@@ -124,7 +130,7 @@ class Stages:
         return {name: getattr(self, f"train_{name}")() for name in names}
 
 
-def _samples(splits):
+def made_up_samples(splits):
     rows = range(len(splits))
     return pd.DataFrame(
         {

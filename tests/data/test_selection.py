@@ -25,7 +25,7 @@ FAULTS = {
 }
 
 
-def select(*changes, **settings):
+def select(*changes, listed=None, **settings):
     """One study, S0, S1 and so on, for each set of changes to a good one."""
     table = pd.DataFrame([{"study_id": f"S{i}", **GOOD, **c} for i, c in enumerate(changes)])
     films = [
@@ -40,6 +40,7 @@ def select(*changes, **settings):
         labels.assign(study_id=table["study_id"])[::-1],
         table[["study_id", "mesh"]],
         SelectionSettings(**{"min_mesh_count": 1} | settings),
+        listed,
     )
 
 
@@ -68,6 +69,34 @@ def test_more_than_three_sentences_can_be_read_strictly():
 def test_first_film_of_each_view_is_taken():
     selected = select({"views": ["lateral", "frontal", "lateral", "frontal"]}).selected
     assert selected[["frontal", "lateral"]].to_numpy().tolist() == [["S0-1.png", "S0-0.png"]]
+
+
+def test_with_any_view_a_lone_film_stands_for_both():
+    views = [["frontal", "lateral"], ["frontal", "frontal"], ["lateral"], []]
+    selection = select(*({"views": own} for own in views), views="any")
+    assert selection.selected[["frontal", "lateral"]].to_numpy().tolist() == [
+        ["S0-0.png", "S0-1.png"],
+        ["S1-0.png", "S1-0.png"],
+        ["S2-0.png", "S2-0.png"],
+    ]
+    assert selection.excluded.to_numpy().tolist() == [["S3", "a film"]]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("view", ["frontal", "lateral"])
+def test_with_any_view_a_collection_may_lack_one_altogether(view):
+    selected = select({"views": [view]}, views="any").selected
+    assert selected[["frontal", "lateral"]].to_numpy().tolist() == [["S0-0.png"] * 2]
+
+
+def test_labels_need_not_be_required():
+    assert kept(select({}, {"mesh": [], "labels": {}}, require_labels=False)) == ["S0", "S1"]
+
+
+def test_split_file_is_the_first_condition_and_the_others_still_hold():
+    selection = select({}, {"views": []}, {"views": []}, listed={"S0", "S2", "S9"})
+    assert kept(selection) == ["S0"]
+    assert list(selection.excluded["step"]) == ["in the split file", "frontal and lateral film"]
 
 
 def test_uncertain_counts_as_positive_and_blank_as_negative():

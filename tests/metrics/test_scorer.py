@@ -85,9 +85,9 @@ def test_a_worked_case(scorer):
     assert scores["distinct"] == 3
     table = measurement.by_observation().set_index("observation")
     assert tuple(table.index) == OBSERVATIONS
-    assert list(table) == ["support", "predicted", "proportion", "precision", "recall", "f1"]
+    assert list(table)[:6] == ["support", "predicted", "proportion", "precision", "recall", "f1"]
     np.testing.assert_allclose(
-        table[1:5],
+        table.iloc[1:5, :6],
         [
             [2, 1, 0.5, 1, 0.5, 2 / 3],
             [1, 0, 0.25, np.nan, 0, 0],
@@ -111,6 +111,25 @@ def test_intervals_equal_those_from_rescoring_each_resample():
     same = scores.index.drop(["cider", "cider_shuffled", "f1_macro_shuffled", "distinct"])
     np.testing.assert_allclose(scores.loc[same, ["low", "high"]], expected.loc[same])
     assert scores.loc["distinct", ["low", "high"]].isna().all()
+
+
+def test_each_observations_interval_is_over_the_resamples_that_define_its_ratio():
+    (texts, true), (_, predicted) = studies(12, 0), studies(12, 1)
+    true[:, 0], predicted[:, 0] = np.arange(12) < 2, np.arange(12) == 0  # Often not drawn.
+    true[:, 1] = predicted[:, 1] = False
+    draws = [np.repeat(np.arange(12), w.astype(int)) for w in bootstrap_weights(12, 15, 3)[1:]]
+    rescored = np.array(
+        [
+            precision_recall_fscore_support(true[rows], predicted[rows], zero_division=np.nan)
+            for rows in draws
+        ]
+    )
+    scorer = Scorer("r2gen", resamples=15, seed=3, meteor=False)
+    table = scorer.measure(texts, texts, true, predicted).by_observation()
+    assert 0 < np.isnan(rescored[:, 0, 0]).sum() < 15
+    for index, ratio in enumerate(["precision", "recall", "f1"]):
+        expected = pd.DataFrame(rescored[:, index]).quantile([0.025, 0.975]).T
+        np.testing.assert_allclose(table[[f"{ratio}_low", f"{ratio}_high"]], expected)
 
 
 def test_an_interval_has_the_width_of_the_normal_approximation(scorer):

@@ -56,6 +56,22 @@ def test_training_stops_early_and_restores_the_best_epoch(sign, scores, patience
     assert objective.module.weight.item() == best
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("scores", "last", "best"),
+    [
+        ([0, math.nan, -2, -1, -3, -3, 9], 5, 3),
+        ([math.nan, math.nan, math.nan, 1, 0, 0, 9], 5, 3),
+        ([0, 1, math.nan, math.nan, 9, 9, 9], 3, 1),
+        ([math.nan] * 7, 6, 6),
+    ],
+)
+def test_score_that_is_not_a_number_gives_way_to_any_that_is(sign, scores, last, best):
+    objective = Scripted([sign * score for score in scores], higher_is_better=sign > 0)
+    history = fit(objective, counting(patience=2, max_epochs=6))
+    assert (history["epoch"].max(), objective.module.weight.item()) == (last, best)
+
+
 def test_history_holds_each_epochs_means_over_studies():
     history = fit(Scripted([0.1, 0.2, 0.3], train_size=5), counting(batch_size=3, max_epochs=2))
     epochs = history.pivot(index="epoch", columns="metric", values="value")

@@ -88,7 +88,8 @@ def test_stages_start_from_the_stored_backbones_and_word_vectors(tmp_path):
 
 @pytest.mark.parametrize("backbone", [builders.SMALL, builders.FROZEN], ids=["trained", "frozen"])
 def test_generator_learns_each_films_report_and_predicts_it_from_the_film(tmp_path, backbone):
-    training = {"learning_rate": 0.02, "max_epochs": 70, "patience": 70}
+    # With one step an epoch, batch norm's running statistics need this long to settle.
+    training = {"learning_rate": 0.02, "max_epochs": 110, "patience": 110}
     generator = {"backbone": backbone, "size": 16, "training": training}
     stages = new_stages(tmp_path, mlc={"backbone": backbone}, generator=generator)
     # Validated on the training studies, so that the epoch kept is one that knows them.

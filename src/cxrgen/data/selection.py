@@ -41,7 +41,7 @@ def select_studies(
     first_films = views.sort_values("image_id").drop_duplicates(["study_id", "view"])
     for view in (FRONTAL, LATERAL):
         paths = first_films[first_films["view"] == view].set_index("study_id")["path"]
-        kept[view] = kept["study_id"].map(paths)
+        kept[view] = kept["study_id"].map(paths).astype(paths.dtype)  # Even if no study has it.
     if settings.views == "any":  # The one film stands for both views.
         kept[FRONTAL] = kept[FRONTAL].fillna(kept[LATERAL])
         kept[LATERAL] = kept[LATERAL].fillna(kept[FRONTAL])
@@ -78,11 +78,12 @@ def _conditions(collection: pd.DataFrame, settings: SelectionSettings) -> dict[s
         return studies[list(OBSERVATIONS)].any(axis=1) & has_term
 
     films = "frontal and lateral film" if settings.views == "both" else "a film"
+    sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
     labelled = {"an observation and a MeSH term": is_labelled} if settings.require_labels else {}
     return {
         films: lambda studies: studies[[FRONTAL, LATERAL]].notna().all(axis=1),
         "findings section": lambda studies: studies["findings"].str.strip() != "",
-        f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}": lambda studies: (
+        sentences: lambda studies: (
             studies["findings"].map(split_sentences).map(len) >= settings.min_sentences
         ),
         **labelled,

@@ -43,5 +43,5 @@ def abnormality_scores(true: Labels, generated: Labels, resamples: int) -> dict[
     return {
         "precision": precision(generated),
         "afp": (weights @ (generated & ~true)).mean(axis=1) / len(true),
-        "precision_shuffled": np.mean(shuffled, axis=0),
+        "precision_shuffled": np.mean(shuffled, axis=0) if shuffled else np.array([np.nan]),
     }

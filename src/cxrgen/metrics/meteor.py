@@ -50,15 +50,10 @@ class Meteor:
             )
         )
 
-    def score(self, references: Sequence[str], generated: Sequence[str]) -> float:
-        """The corpus score of one or more pairs. It is not the mean of the pairs' scores."""
-        statistics = self._statistics(references, generated)
-        return float(self._ask(["EVAL", *statistics], lines=len(statistics) + 1)[-1])
-
     def estimate(
         self, references: Sequence[str], generated: Sequence[str], weights: Floats
     ) -> Floats:
-        """The corpus score of each resample, from the summed counts of its pairs."""
+        """The corpus score of each resample, from its pairs' summed counts, not their scores."""
         lines = self._statistics(references, generated)
         counts = np.array([line.split() for line in lines], dtype=np.float64)
         # As the jar sums them: a pair that matches whole, in one chunk, adds no chunk.

@@ -26,7 +26,7 @@ class Blueprint:
 
 @dataclass(frozen=True)
 class Encoding:
-    """An encoder gives `visual`, and those of the rest that its entry in the table of parts lists."""
+    """An encoder gives `visual`, and what else its entry in the table of parts lists."""
 
     visual: Tensor  # [batch, 2 * size]
     observations: Tensor = field(default_factory=lambda: torch.empty(0))  # Chances, [batch, 14].

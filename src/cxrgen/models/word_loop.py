@@ -58,7 +58,7 @@ class WordLoop(nn.Module, ABC):
         if not targets:
             return start.new_zeros(())
         pairs = [torch.tensor([[BOS, *tokens[:-1]], tokens]).T for tokens in targets]
-        packed = pack_sequence(pairs, enforce_sorted=False).to(device=start.device)
+        packed = pack_sequence(pairs, enforce_sorted=False).to(start.device)
         previous, wanted = packed.data.unbind(dim=1)
         context, state = (
             _take(part, packed.sorted_indices) for part in self.begin(start, encoding)

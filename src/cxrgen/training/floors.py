@@ -1,4 +1,4 @@
-"""Fitting the floors. Reports come from the training split; the constant is chosen on validation."""
+"""Fitting the floors. Reports are the training split's; the constant is chosen on validation."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,0 +1,110 @@
+"""What must hold for each trained system of config.yaml, whatever its parts."""
+
+from contextlib import contextmanager
+
+import builders
+import pytest
+import torch
+from equations import BOS, EOS, UNKNOWN
+from stages import Stages, changed, snapshot
+
+from cxrgen import bundle
+from cxrgen.config.load import load_config, read_overlay
+from cxrgen.systems.folder import keep_retrieved_only, load_system, save_system
+from cxrgen.systems.parts import DISCRIMINATORS, MLC
+from cxrgen.systems.settings import FloorSystem, MaskedSystem, ReinforcedSystem
+from cxrgen.training.generation import write_reports
+
+SYSTEMS = load_config(read_overlay(bundle.ROOT / "config.yaml")).systems
+TRAINED = [name for name, entry in SYSTEMS.items() if not isinstance(entry, FloorSystem)]
+BACKBONES = {"trained": builders.SMALL, "frozen": {**builders.FROZEN, "grid": 2}}
+# Never reached, since a cut is a decision that teacher forcing would charge for.
+LIMITS = {"max_sentences": 80, "max_words": 80}
+
+
+@pytest.fixture(scope="module", params=BACKBONES)
+def settings(request):
+    branch = {"backbone": BACKBONES[request.param]}
+    return builders.tiny_settings(
+        mlc=branch,
+        generator={**branch, "max_sentences": 4, "max_words": 5},
+        reinforcement={"learning_rate": 0.01},
+    )
+
+
+def train(stages, name, folder):
+    """Train the system after its bases, and store it."""
+    entry = SYSTEMS[name]
+    if isinstance(entry, MaskedSystem):
+        train(stages, entry.base, folder.with_name("base"))
+        keep_retrieved_only(folder.with_name("base"), folder)
+        stages.system.generator.retrieved_only = True
+        return
+    if isinstance(entry, ReinforcedSystem):
+        train(stages, entry.base, folder.with_name(entry.base))
+        if entry.needs(DISCRIMINATORS):
+            stages.train_discriminators()
+        before = snapshot(stages.system.generator)
+        history = stages.train_arl(**entry.model_dump())
+        moved = {name.partition(".")[0] for name in changed(before, stages.system.generator)}
+        assert moved == {"encoder", "decoder"}
+    else:
+        if entry.needs(MLC):
+            stages.train_mlc()
+        history = stages.train_generator(entry)
+        embedding = stages.system.generator.decoder.word_embedding().weight
+        assert 0 < (embedding - stages.vectors).abs().max() < 0.001
+    save_system(stages.system, history, folder)
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_system_trains_and_its_folder_writes_the_same_reports_from_films(tmp_path, settings, name):
+    stages = Stages(tmp_path, settings)
+    train(stages, name, tmp_path / "model")
+    loaded, test = load_system(tmp_path / "model"), stages.studies("test")
+    assert not changed(snapshot(stages.system), loaded)
+    written = write_reports(stages.system.generator, test)
+    assert write_reports(loaded.generator, test) == written
+    films, texts = stages.films[list(test.table["image_row"])], [r.text for r in written]
+    assert loaded.predict(films)[0] == texts
+    assert loaded.predict(films[1:2])[0] == texts[1:2]
+
+
+@contextmanager
+def only_what_may_be_written(words):
+    """Make teacher forcing leave out the tokens that decoding may not choose."""
+    read = []
+
+    def ban(_layer, _inputs, logits):
+        for row, previous in zip(logits, read.pop().tolist(), strict=True):
+            row[[UNKNOWN, *{BOS: [BOS, EOS], EOS: [EOS]}.get(previous, [BOS])]] = -torch.inf
+
+    with (
+        words.embedding.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0])),
+        words.to_logits.register_forward_hook(ban),
+    ):
+        yield
+
+
+@pytest.mark.parametrize("backbone", BACKBONES.values(), ids=BACKBONES)
+@pytest.mark.parametrize("name", [name for name in TRAINED if SYSTEMS[name].parts[1:]])
+@pytest.mark.usefixtures("seeded_torch")
+@torch.no_grad()
+def test_sampled_log_probabilities_are_those_of_teacher_forcing(name, backbone):
+    system = builders.system(SYSTEMS[name], generator={"backbone": backbone, **LIMITS})
+    images = system.generator_backbone(builders.films(8))
+    encoding = system.generator.encoder(images, builders.concepts(8))
+    decoder = builders.scrambled(system.generator.decoder, 0.3)
+    rollout = decoder.decode(encoding, sample=True)
+    variants = [builders.VOCABULARY.encode(v)[0] for group in system.templates for v in group]
+    claimed, forced = [], []
+    for study, report in enumerate(rollout.reports):
+        generated = [words for i, words in enumerate(report) if (study, i) not in rollout.retrieved]
+        if any(words in variants for words in generated):  # It would be taught as retrieved.
+            continue
+        claimed.append(rollout.decisions.log_probability[rollout.decisions.study == study].sum())
+        with only_what_may_be_written(decoder.words):
+            losses = decoder.losses(encoding.take(torch.tensor([study])), [report])
+        forced.append(-sum(losses.values()))
+    assert len(claimed) >= 6
+    torch.testing.assert_close(claimed, forced, rtol=1e-4, atol=1e-4)

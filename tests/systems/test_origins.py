@@ -1,0 +1,63 @@
+"""Which sentences were retrieved, and the system that keeps only those."""
+
+import builders
+import pytest
+import torch
+from stages import Stages, changed, snapshot
+
+from cxrgen.metrics.schemas import REPORTS
+from cxrgen.models.interfaces import Rollout
+from cxrgen.models.topic_decoder import TopicDecoder
+from cxrgen.systems.folder import keep_retrieved_only, load_system, save_system
+from cxrgen.systems.settings import SupervisedSystem
+from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
+from cxrgen.training.generation import report_table
+
+HYBRID = SupervisedSystem(encoder="per-view", decoder="hrgr-hybrid")
+TEXTS = ["Lungs clear. Tube. Heart large.", "Heart large.", "Lungs clear."]
+
+
+@pytest.fixture
+def stages(tmp_path):
+    stages = Stages(tmp_path, builders.tiny_settings())
+    history = stages.train_generator(HYBRID)
+    save_system(stages.system, history, tmp_path / "hybrid")
+    return stages
+
+
+def decide(monkeypatch, reports, retrieved):
+    rollout = Rollout(reports, None, frozenset(retrieved))
+    monkeypatch.setattr(TopicDecoder, "decode", lambda *_, **__: rollout)
+
+
+def stored_reports(stages, system, monkeypatch):
+    decide(monkeypatch, list(map(builders.VOCABULARY.encode, TEXTS)), [(0, 0), (0, 2), (2, 0)])
+    path = stages.folder / "reports.parquet"
+    REPORTS.write(report_table(system.generator, stages.studies("test")), path)
+    table = REPORTS.read(path)
+    return list(table["generated"]), *(list(map(list, table[c])) for c in ("sentences", "origins"))
+
+
+def test_sentence_is_marked_by_how_it_was_made_and_not_by_its_words(stages, monkeypatch):
+    texts, sentences, origins = stored_reports(stages, stages.system, monkeypatch)
+    assert texts == TEXTS
+    assert sentences == [["Lungs clear.", "Tube.", "Heart large."], [TEXTS[1]], [TEXTS[2]]]
+    assert origins == [["retrieved", "generated", "retrieved"], ["generated"], ["retrieved"]]
+
+
+def test_hrgr_retrieval_is_the_same_network_less_its_generated_sentences(stages, monkeypatch):
+    keep_retrieved_only(stages.folder / "hybrid", stages.folder / "masked")
+    masked = load_system(stages.folder / "masked")
+    assert not changed(snapshot(stages.system), masked)
+    assert masked.templates == builders.TEMPLATE_VARIANTS
+    texts, _, origins = stored_reports(stages, masked, monkeypatch)
+    assert texts == ["Lungs clear. Heart large.", "", "Lungs clear."]
+    assert origins == [["retrieved"] * 2, [], ["retrieved"]]
+
+
+def test_sentence_of_punctuation_alone_is_dropped_with_its_mark(monkeypatch):
+    generator = builders.system(HYBRID).generator
+    generator.vocabulary = Vocabulary([*SPECIAL_TOKENS, ",", "clear"])
+    decide(monkeypatch, [[[3], [4]]], [(0, 1)])
+    (report,) = generator.write(builders.films(1), torch.empty(1, 0))
+    assert (report.sentences, report.retrieved) == (["Clear."], [True])
