@@ -1,4 +1,4 @@
-"""cxrgen: from chest X-ray collections to trained report generators and their scores."""
+# cxrgen: from chest X-ray collections to trained report generators and their scores.
 
 from snakemake.utils import min_version
 
@@ -16,25 +16,34 @@ include: "workflow/rules/images.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/tables.smk"
+include: "workflow/rules/figures.smk"
+
+
+rule all:
+    """Train every system, score it on the test split, and make the tables, figures and page."""
+    default_target: True
+    input:
+        outputs.default_target(plan),
 
 
 rule data:
     """Select and split each cohort, and describe it. Trains nothing."""
     input:
-        expand(rules.tabulate_cohort.output, cohort=plan.config.run),
+        outputs.data_target(plan),
 
 
 rule validation:
     """Train every system and score it on the validation split, leaving the test split alone."""
     input:
-        expand(rules.tabulate_scores.output, cohort=plan.config.run, evaluation="validation/"),
-        expand(rules.tabulate_mlc.output, cohort=plan.config.run, evaluation="validation/"),
+        outputs.validation_target(plan),
 
 
-rule all:
-    """Train every system and score it on the test split."""
-    default_target: True
-    input:
-        rules.data.input,
-        expand(rules.tabulate_scores.output, cohort=plan.config.run, evaluation=""),
-        expand(rules.tabulate_mlc.output, cohort=plan.config.run, evaluation=""),
+# table1 to table5, figure5 to figure9, hrgr_metrics, hrgr_abnormalities, hrgr_templates,
+# hit_sheet and page. See docs/outputs.md.
+for target, files in outputs.named_targets(plan).items():
+
+    rule:
+        name:
+            target
+        input:
+            files,

@@ -8,7 +8,7 @@ from cxrgen.config.lineup import GROUPS
 from cxrgen.config.load import load_config
 from cxrgen.config.paths import BACKBONE, COHORT, DISCRIMINATORS, FEATURES, FILMS, JOINED, MLC
 from cxrgen.config.paths import MODEL, PAGE, REPORT_LABELS, REPORTS, RESULTS, SHEET, SOURCE
-from cxrgen.config.paths import TEMPLATES, figure_files, scored_table_files, table_files
+from cxrgen.config.paths import SHEET_KEY, TEMPLATES, figure_files, scored_table_files, table_files
 from cxrgen.config.plan import Plan, any_of, dump, dump_method, resource_digest, rules_digest
 from cxrgen.config.preflight import NO_JAVA_WARNING, check_run
 from cxrgen.errors import CxrgenError

@@ -1,6 +1,4 @@
-# Tables, each as CSV and Markdown.
-
-PUBLISHED_DIGEST = content_digest(RESOURCES / "published.yaml")
+# Tables, each as CSV, Markdown, LaTeX and JSON.
 
 
 rule tabulate_cohort:
@@ -12,37 +10,57 @@ rule tabulate_cohort:
         mesh_terms=COHORT / "mesh_terms.parquet",
         set_aside=lambda job: [plan.source_file(job, f"set_aside/{stage}.parquet") for stage in ("parse", "views")],
     output:
-        funnel=table_files(COHORT / "tables" / "funnel"),
-        labels=table_files(COHORT / "tables" / "labels"),
+        funnel=table_files("funnel"),
+        labels=table_files("labels"),
     log:
         COHORT_LOGS / "tabulate_cohort.log",
     conda:
         ENVIRONMENT
     params:
-        reader=lambda job: plan.source(job).reader,
-        published=PUBLISHED_DIGEST,
+        heading=lambda job: plan.heading(job, sections=DATA_SECTIONS),
         labeler=lambda job: plan.source(job).observations.method,
         code=plan.code("tabulate_cohort"),
     script:
         "../scripts/tabulate_cohort.py"
 
 
+rule tabulate_complexity:
+    """Count each system's parameters and FLOPs. Trains nothing."""
+    input:
+        vocabulary=COHORT / "vocabulary.parquet",
+        mesh_terms=COHORT / "mesh_terms.parquet",
+        templates=lambda job: TEMPLATES if plan.lineup(job).having("templates") else [],
+    output:
+        table_files("complexity"),
+    log:
+        COHORT_LOGS / "tabulate_complexity.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=lambda job: plan.heading(job, sections=SHAPE_SECTIONS),
+        systems=lambda job: outputs.counted_systems(plan, job),
+        code=lambda job: plan.code("tabulate_complexity", job),
+    script:
+        "../scripts/tabulate_complexity.py"
+
+
 rule tabulate_mlc:
     """How well the MLC branch ranks each observation."""
     input:
         samples=SAMPLES,
-        concepts=lambda job: expand(MLC / "concepts.parquet", cohort=job.cohort, seed=plan.cohort(job).seeds),
+        concepts=plan.concepts_of_seeds,
     output:
-        mlc=table_files(COHORT / "{evaluation}tables" / "mlc"),
+        mlc=scored_table_files("mlc"),
     log:
         COHORT / "{evaluation}logs" / "tabulate_mlc.log",
     conda:
         ENVIRONMENT
     params:
-        split=lambda job: "val" if job.evaluation else "test",
+        heading=lambda job: plan.heading(job, sections=[*DATA_SECTIONS, "image_size", "mlc"]),
+        split=plan.split,
         seeds=lambda job: plan.cohort(job).seeds,
-        reader=lambda job: plan.source(job).reader,
         labeler=lambda job: plan.source(job).observations.method,
+        resamples=lambda job: plan.cohort(job).scoring.resamples,
         code=plan.code("tabulate_mlc"),
     script:
         "../scripts/tabulate_mlc.py"
@@ -51,23 +69,145 @@ rule tabulate_mlc:
 rule tabulate_scores:
     """Language and clinical scores, and the paired comparisons."""
     input:
-        scores=COHORT / "{evaluation}scores.parquet",
-        observation_scores=COHORT / "{evaluation}observation_scores.parquet",
-        comparisons=COHORT / "{evaluation}comparisons.parquet",
-        scoring=COHORT / "{evaluation}scoring.parquet",
+        unpack(plan.score_files),
     output:
-        language=table_files(COHORT / "{evaluation}tables" / "language"),
-        clinical=table_files(COHORT / "{evaluation}tables" / "clinical"),
-        observations=table_files(COHORT / "{evaluation}tables" / "observations"),
-        comparisons=table_files(COHORT / "{evaluation}tables" / "comparisons"),
+        language=scored_table_files("language"),
+        clinical=scored_table_files("clinical"),
+        observations=scored_table_files("observations"),
+        comparisons=scored_table_files("comparisons"),
     log:
         COHORT / "{evaluation}logs" / "tabulate_scores.log",
     conda:
         ENVIRONMENT
     params:
-        split=lambda job: "val" if job.evaluation else "test",
-        reader=lambda job: plan.source(job).reader,
-        published=PUBLISHED_DIGEST,
+        heading=plan.heading,
+        split=plan.split,
+        systems=lambda job: plan.lineup(job).trained,
+        floors=lambda job: plan.lineup(job).floors,
         code=plan.code("tabulate_scores"),
     script:
         "../scripts/tabulate_scores.py"
+
+
+rule tabulate_backbones:
+    """Each backbone of the grid in each branch."""
+    input:
+        unpack(lambda job: plan.score_files(job, "grid")),
+        samples=SAMPLES,
+        concepts=lambda job: outputs.grid_concepts(plan, job),
+    output:
+        backbones=scored_table_files("backbones"),
+    log:
+        COHORT / "{evaluation}logs" / "tabulate_backbones.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        split=plan.split,
+        backbones=lambda job: outputs.grid_backbones(plan, job),
+        floors=lambda job: plan.lineup(job).floors,
+        resamples=lambda job: plan.cohort(job).scoring.resamples,
+        code=plan.code("tabulate_backbones"),
+    script:
+        "../scripts/tabulate_backbones.py"
+
+
+rule tabulate_sweep:
+    """The scores at each lambda."""
+    input:
+        unpack(lambda job: plan.score_files(job, "sweep")),
+    output:
+        sweep=scored_table_files("sweep"),
+    log:
+        COHORT / "{evaluation}logs" / "tabulate_sweep.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        split=plan.split,
+        weights=lambda job: outputs.sweep_weights(plan, job),
+        floors=lambda job: plan.lineup(job).floors,
+        code=plan.code("tabulate_sweep"),
+    script:
+        "../scripts/tabulate_sweep.py"
+
+
+rule tabulate_hrgr:
+    """HRGR-Agent beside its variants and baselines. Raters' sheets are about the test split."""
+    input:
+        unpack(lambda job: plan.score_files(job, "hrgr")),
+        samples=SAMPLES,
+        reports=lambda job: plan.of_runs(job, REPORTS, "hrgr"),
+        sheets=plan.sheets,
+        key=lambda job: SHEET_KEY if plan.sheets(job) else [],
+    output:
+        hrgr=scored_table_files("hrgr"),
+        abnormalities=scored_table_files("abnormalities"),
+    log:
+        COHORT / "{evaluation}logs" / "tabulate_hrgr.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=lambda job: plan.heading(job, "hrgr"),
+        split=plan.split,
+        systems=lambda job: plan.lineup(job).members("hrgr"),
+        floors=lambda job: plan.lineup(job).floors,
+        resamples=lambda job: plan.cohort(job).scoring.resamples,
+        rules=resource_digest("labeler", "mesh"),
+        code=plan.code("tabulate_hrgr"),
+    script:
+        "../scripts/tabulate_hrgr.py"
+
+
+rule tabulate_templates:
+    """The template database."""
+    input:
+        samples=SAMPLES,
+        templates=TEMPLATES,
+    output:
+        table_files("templates"),
+    log:
+        COHORT_LOGS / "tabulate_templates.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=lambda job: plan.heading(job, "hrgr", [*DATA_SECTIONS, "templates"]),
+        code=plan.code("tabulate_templates"),
+    script:
+        "../scripts/tabulate_templates.py"
+
+
+rule draw_sheet:
+    """A blinded sheet for human evaluation, and its key."""
+    input:
+        reports=lambda job: plan.of_first_seed(job, REPORTS, plan.cohort(job).human_evaluation.systems),
+    output:
+        sheet=SHEET,
+        key=SHEET_KEY,
+    log:
+        COHORT_LOGS / "draw_sheet.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: dump(plan.cohort(job).human_evaluation, "sheets"),
+        code=plan.code("draw_sheet"),
+    script:
+        "../scripts/draw_sheet.py"
+
+
+rule paper:
+    """Join the tables of the cohorts in `joined`, and mark those that are missing."""
+    input:
+        outputs.joined_inputs(plan),
+    output:
+        directory(JOINED),
+    log:
+        RESULTS / "logs" / "paper.log",
+    conda:
+        ENVIRONMENT
+    params:
+        tables=outputs.joined_tables(plan),
+        others=outputs.joined_digest(plan),
+        code=plan.code("paper"),
+    script:
+        "../scripts/paper.py"

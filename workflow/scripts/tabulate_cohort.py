@@ -10,25 +10,24 @@ from cxrgen.data.schemas import SET_ASIDE
 from cxrgen.job import job
 from cxrgen.report.cohort_tables import funnel_table, label_table
 from cxrgen.report.published import published
-from cxrgen.report.table import describe_cohort, write_table
+from cxrgen.report.table import Heading
+from cxrgen.report.table_files import write_table
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    facts = describe_cohort(
-        snakemake.wildcards["cohort"], snakemake.params.reader, labeler=snakemake.params.labeler
-    )
-    paper = published(snakemake.params.reader)
+    heading = Heading.of(snakemake.params.heading, labeler=snakemake.params.labeler)
+    paper = published(snakemake.params.heading["reader"])
     samples = SAMPLES.read(Path(snakemake.input.samples))
     set_aside = pd.concat(SET_ASIDE.read(Path(path)) for path in snakemake.input.set_aside)
     sizes = {
         "words": len(Vocabulary.read(Path(snakemake.input.vocabulary))) - len(SPECIAL_TOKENS),
         "MeSH terms": len(MESH_TERMS.read(Path(snakemake.input.mesh_terms))),
     }
-    funnel = FUNNEL.read(Path(snakemake.input.funnel))
-    write_table(
-        funnel_table(funnel, samples, set_aside, sizes, paper), facts, snakemake.output.funnel
+    funnel = funnel_table(
+        FUNNEL.read(Path(snakemake.input.funnel)), samples, set_aside, sizes, paper
     )
-    write_table(label_table(samples, paper), facts, snakemake.output.labels)
+    write_table(funnel, heading, snakemake.output.funnel)
+    write_table(label_table(samples, paper), heading, snakemake.output.labels)

@@ -6,24 +6,19 @@ from typing import TYPE_CHECKING
 from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
 from cxrgen.job import job
 from cxrgen.report.mlc_table import mlc_table
-from cxrgen.report.table import describe_cohort, write_table
+from cxrgen.report.table import Heading
+from cxrgen.report.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    split = snakemake.params.split
-    facts = describe_cohort(
-        snakemake.wildcards["cohort"],
-        snakemake.params.reader,
-        split=split,
-        labeler=snakemake.params.labeler,
-    )
+    params = snakemake.params
     samples = SAMPLES.read(Path(snakemake.input.samples))
     concepts = {
         seed: CONCEPTS.read(Path(path))
-        for seed, path in zip(snakemake.params.seeds, snakemake.input.concepts, strict=True)
+        for seed, path in zip(params.seeds, snakemake.input.concepts, strict=True)
     }
-    write_table(
-        mlc_table(samples[samples["split"] == split], concepts), facts, snakemake.output.mlc
-    )
+    table = mlc_table(samples[samples["split"] == params.split], concepts, params.resamples)
+    heading = Heading.of(params.heading, split=params.split, labeler=params.labeler)
+    write_table(table, heading, snakemake.output.mlc)

@@ -1,10 +1,8 @@
 """Write the tables of scores."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.job import job
-from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING
 from cxrgen.report.published import published
 from cxrgen.report.score_tables import (
     clinical_table,
@@ -12,26 +10,20 @@ from cxrgen.report.score_tables import (
     language_table,
     observation_table,
 )
-from cxrgen.report.table import describe_cohort, write_table
+from cxrgen.report.scores import Scores
+from cxrgen.report.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    facts = describe_cohort(
-        snakemake.wildcards["cohort"],
-        snakemake.params.reader,
-        split=snakemake.params.split,
-        **SCORING.read(Path(snakemake.input.scoring)).iloc[0],
-    )
-    scores = SCORES.read(Path(snakemake.input.scores))
+    params = snakemake.params
+    scores = Scores(snakemake.input, params.systems, params.floors)
     tables = {
-        "language": language_table(scores, published(snakemake.params.reader)),
+        "language": language_table(scores, published(params.heading["reader"])),
         "clinical": clinical_table(scores),
-        "observations": observation_table(
-            OBSERVATION_SCORES.read(Path(snakemake.input.observation_scores))
-        ),
-        "comparisons": comparison_table(COMPARISONS.read(Path(snakemake.input.comparisons))),
+        "observations": observation_table(scores),
+        "comparisons": comparison_table(scores),
     }
     for name, table in tables.items():
-        write_table(table, facts, snakemake.output[name])
+        write_table(table, scores.heading(params.heading, params.split), snakemake.output[name])

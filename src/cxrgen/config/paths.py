@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from cxrgen.report.settings import BLANK_SHEET
+
 RESULTS = Path("results")
 SOURCE = RESULTS / "sources" / "{source}"
 COHORT = RESULTS / "cohorts" / "{cohort}"
@@ -16,7 +18,8 @@ MODEL = COHORT / "models" / "{system}" / "seed{seed}"
 REPORTS = COHORT / "{evaluation}reports" / "{system}" / "seed{seed}.parquet"
 REPORT_LABELS = COHORT / "{evaluation}report_labels" / "{system}" / "seed{seed}"
 PAGE = COHORT / "index.html"
-SHEET = COHORT / "human_evaluation" / "sheet.csv"
+SHEET = COHORT / BLANK_SHEET
+SHEET_KEY = SHEET.with_name("key.parquet")
 JOINED = RESULTS / "paper"
 
 TABLE_SUFFIXES = (".csv", ".md", ".tex", ".json")

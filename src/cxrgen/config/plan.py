@@ -238,6 +238,9 @@ class Plan:
         names = ("scores", "observation_scores", "comparisons", "scoring")
         return {name: folder / f"{name}.parquet" for name in names}
 
+    def sheets(self, job: Wildcards) -> list[Path]:
+        return self.cohort(job).human_evaluation.sheets if self.split(job) == "test" else []
+
     def split(self, job: Wildcards) -> str:
         return "val" if getattr(job, "evaluation", "") else "test"
 

@@ -38,10 +38,10 @@ def funnel_table(
         "Selection funnel",
         rows,
         [
-            "A study is counted under the first condition that it fails; `excluded.parquet` "
+            "A study is counted under the first condition that it fails; excluded.parquet "
             "lists each one. Words and MeSH terms are those of the training split.",
             f"Files set aside before selection: {len(set_aside)}. "
-            "The source's `set_aside/` tables give each one's reason.",
+            "The source's set_aside/ tables give each one's reason.",
         ],
     )
 

@@ -1,84 +1,91 @@
 """Tables of language scores, clinical scores and paired comparisons."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-import pandas as pd
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.report.rows import published_rows, with_means
+from cxrgen.report.scores import METRIC_NAMES, SCORES_NOTE, Scores
+from cxrgen.report.table import WARNING, Cell, Estimate, Row, Table
 
-from cxrgen.report.table import Cell, Estimate, Row, Table
-
-LANGUAGE = {
-    **{f"bleu_{order}": f"BLEU-{order}" for order in range(1, 5)},
-    "meteor": "METEOR",
-    "rouge_l": "ROUGE-L",
-    "cider": "CIDEr",
-    "cider_shuffled": "CIDEr, shuffled",
-    "distinct": "distinct reports",
-}
-CLINICAL = {
-    **{
-        f"{ratio.lower()}_{average}": f"{average} {ratio}"
-        for average in ("macro", "micro", "example")
-        for ratio in ("precision", "recall", "F1")
-    },
-    "f1_macro_shuffled": "macro F1, shuffled",
-}
-COMPARED = ("bleu_4", "rouge_l", "cider", "f1_macro", "f1_micro")
-SCORES_NOTE = (
-    "Brackets hold 95% bootstrap intervals over studies. A shuffled score is that of the same "
-    "reports given to other studies: what the system earns without reading the films."
+BLEU = tuple(f"bleu_{order}" for order in range(1, 5))
+LANGUAGE = (*BLEU, "meteor", "rouge_l", "cider", "cider_shuffled", "distinct")
+RATIOS = ("precision", "recall", "F1")
+CLINICAL = (
+    *(f"{ratio.lower()}_{mean}" for mean in ("macro", "micro", "example") for ratio in RATIOS),
+    *("f1_macro_shuffled", "distinct"),
 )
+COMPARED = ("bleu_4", "rouge_l", "cider", "f1_macro")
+MACRO_NOTE = "Macro scores are means over all 14 observations, with an undefined ratio as 0."
 
 
-def language_table(scores: pd.DataFrame, paper: Mapping[str, Any]) -> Table:
-    rows, notes = _system_rows(scores, LANGUAGE), [SCORES_NOTE]
-    for entry in paper.get("scores", []):
-        figures = {LANGUAGE[metric]: value for metric, value in entry["metrics"].items()}
-        rows.append({"system": f"{entry['system']} (published)", **figures})
-        notes.append(f"{entry['system']} (published): {entry['source']}")
-    return Table("Language scores", rows, notes)
+def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
+    rows = with_means(scores.rows(LANGUAGE))
+    rows += published_rows(paper.get("language", []), METRIC_NAMES)
+    return Table("Language scores (Table 3 of Hou et al.)", rows, [SCORES_NOTE])
 
 
-def clinical_table(scores: pd.DataFrame) -> Table:
-    note = "Macro scores are means over all 14 observations, with an undefined ratio as 0."
-    return Table("Clinical scores", _system_rows(scores, CLINICAL), [SCORES_NOTE, note])
+def clinical_table(scores: Scores) -> Table:
+    return Table("Clinical scores", with_means(scores.rows(CLINICAL)), [SCORES_NOTE, MACRO_NOTE])
 
 
-def observation_table(observation_scores: pd.DataFrame) -> Table:
-    rows = [
-        {str(name): cell for name, cell in row.items()}
-        for row in observation_scores.rename(columns={"f1": "F1"}).to_dict("records")
-    ]
-    note = "Support counts the references with the observation. A ratio of 0 over 0 is missing."
-    return Table("Scores by observation", rows, [note])
+def observation_table(scores: Scores) -> Table:
+    rows = [row for system in scores.systems for row in _observation_rows(scores, system)]
+    return Table(
+        "Scores by observation (Table 4 of Hou et al.)",
+        with_means(rows, ("system", "observation")),
+        [
+            "Proportion is the share of references with the observation, and support their number. "
+            "A ratio of 0 over 0 is missing.",
+            MACRO_NOTE,
+            SCORES_NOTE,
+        ],
+    )
 
 
-def comparison_table(comparisons: pd.DataFrame) -> Table:
-    rows: list[Row] = [
-        {
-            "system": row["system"],
-            "seed": row["seed"],
-            "against": row["against"],
-            "metric": (LANGUAGE | CLINICAL)[row["metric"]],
-            "difference": Estimate(row["difference"], row["low"], row["high"]),
-            "p": row["p_value"],
+def comparison_table(scores: Scores) -> Table:
+    rows: list[Row] = []
+    tests = scores.comparisons[scores.comparisons["system"].isin(scores.systems)]
+    for _, pair in tests.groupby(["system", "against", "seed"], sort=False):
+        by_metric = {test["metric"]: test for test in pair.to_dict("records")}
+        row: dict[str, Cell] = {
+            key: by_metric["cider"][key] for key in ("system", "against", "seed")
         }
-        for row in comparisons[comparisons["metric"].isin(COMPARED)].to_dict("records")
-    ]
+        for metric in COMPARED:
+            test, name = by_metric.get(metric), METRIC_NAMES[metric]
+            row[name] = Estimate(test["difference"], test["low"], test["high"]) if test else None
+            row[f"{name} p"] = test["p_value"] if test else None
+        rows.append(row)
     note = (
-        "Paired bootstrap over studies, with 95% intervals. The p-value is one-sided against "
-        "shuffled reports, and two-sided against another system."
+        "Each cell is the system's score less the other's, by a paired bootstrap over studies, "
+        "with its 95% interval. The p-value is one-sided against shuffled reports, and two-sided "
+        "against another system. It is not corrected for the number of tests, and does not cover "
+        "the luck of a seed."
     )
     return Table("Paired comparisons", rows, [note])
 
 
-def _system_rows(scores: pd.DataFrame, headings: Mapping[str, str]) -> list[Row]:
-    rows: list[Row] = []
-    for _, run in scores.groupby(["system", "seed"], sort=False):
-        by_metric = {score["metric"]: score for score in run.to_dict("records")}
-        row: dict[str, Cell] = {"system": run["system"].iloc[0], "seed": int(run["seed"].iloc[0])}
-        for metric, heading in headings.items():
-            value, low, high = (by_metric[metric][part] for part in ("value", "low", "high"))
-            row[heading] = int(value) if metric == "distinct" else Estimate(value, low, high)
-        rows.append(row)
-    return rows
+def _observation_rows(scores: Scores, system: str) -> Iterator[Row]:
+    own = scores.observations[scores.observations["system"] == system]
+    stored = {(row["observation"], row["seed"]): row for row in own.to_dict("records")}
+    for observation in OBSERVATIONS:
+        for seed in scores.seeds:
+            found = stored[observation, seed]
+            yield {
+                **{key: found[key] for key in ("system", "observation", "seed")},
+                **{key: found[key] for key in ("proportion", "support", "predicted")},
+                **{
+                    ratio: Estimate(*(found[ratio.lower() + end] for end in ("", "_low", "_high")))
+                    for ratio in RATIOS
+                },
+            }
+    for mean in ("macro", "micro"):
+        for seed in scores.seeds:
+            row: dict[str, Cell] = {"system": system, "observation": mean, "seed": seed}
+            for ratio in RATIOS:
+                row[ratio] = scores.estimate(system, seed, f"{ratio.lower()}_{mean}")
+            if mean == "macro":
+                row["F1, shuffled"] = scores.estimate(system, seed, "f1_macro_shuffled")
+                row |= scores.cells(system, seed, ["distinct"])
+                row[WARNING] = scores.warning(system, seed, ["f1_macro"])
+            yield row

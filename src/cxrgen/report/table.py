@@ -1,19 +1,18 @@
-"""A table that says what it was measured on, written as CSV and as Markdown."""
+"""A table that says what it was measured on, whatever it is written as."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any, Self
 
-import pandas as pd
-
-from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.metrics.resampling import Floats, interval
 
 MISSING = "missing"
 SYNTHETIC = "synthetic"
-SYNTHETIC_WARNING = "**The data is synthetic.** These figures say nothing about real films."
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~]")
+SYNTHETIC_WARNING = "The data is synthetic. These figures say nothing about real films."
+# Two columns of whole sentences, which stand below the table everywhere but in CSV.
+WARNING, SOURCE = "warning", "source"
+_GROUPED_FROM = 10_000  # Larger counts are shown with commas.
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,21 @@ class Estimate:
     low: float
     high: float
 
+    @classmethod
+    def of(cls, estimates: Floats) -> Self:
+        return cls(float(estimates[0]), *interval(estimates))
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A mean over seeds, with their standard deviation. In CSV, it takes two columns."""
+
+    value: float
+    sd: float
+
 
 # None leaves a cell blank, where no value belongs. NaN is a value that was not measured.
-Cell = str | int | float | Estimate | None
+Cell = str | int | float | Estimate | Spread | None
 Row = Mapping[str, Cell]
 
 
@@ -36,63 +47,78 @@ class Table:
     rows: Sequence[Row]
     notes: Sequence[str] = ()
 
+    @property
+    def columns(self) -> list[str]:
+        names = dict.fromkeys(name for row in self.rows for name in row)
+        return [name for name in names if name not in (WARNING, SOURCE)]
 
-def describe_cohort(cohort: str, reader: str, **facts: str | int) -> dict[str, str | int]:
-    """The facts that head a table."""
-    return {"cohort": cohort, "data": SYNTHETIC if reader == "phantom" else "real", **facts}
+    @property
+    def cells(self) -> list[list[str]]:
+        columns = self.columns
+        return [[show(row.get(name)) for name in columns] for row in self.rows]
 
+    @property
+    def warnings(self) -> list[str]:
+        return [f"Warning: {_name(row)} {row[WARNING]}." for row in self.rows if row.get(WARNING)]
 
-def write_table(table: Table, facts: Mapping[str, str | int], paths: Iterable[str]) -> None:
-    """Each path's suffix chooses its format."""
-    for path in map(Path, paths):
-        if path.suffix == ".csv":
-            write_csv(to_frame(table, facts), path)
-        else:
-            with atomic_path(path) as draft:
-                draft.write_text(to_markdown(table, facts), encoding="utf-8")
-
-
-def to_frame(table: Table, facts: Mapping[str, str | int]) -> pd.DataFrame:
-    records = []
-    for row in table.rows:
-        record: dict[str, Cell] = {}
-        for name, cell in row.items():
-            if isinstance(cell, Estimate):
-                record |= {name: cell.value, f"{name} low": cell.low, f"{name} high": cell.high}
-            else:
-                record[name] = cell
-        records.append(record)
-    return pd.DataFrame(records).assign(**facts).convert_dtypes()
+    @property
+    def sources(self) -> list[str]:
+        cited: dict[Cell, dict[str, None]] = {}
+        for row in self.rows:
+            if row.get(SOURCE):
+                cited.setdefault(row[SOURCE], {})[str(row["system"])] = None
+        return [f"{', '.join(systems)}: {source}" for source, systems in cited.items()]
 
 
-def to_markdown(table: Table, facts: Mapping[str, str | int]) -> str:
-    columns = list(dict.fromkeys(name for row in table.rows for name in row))
-    lines = [
-        [_escape(name) for name in columns],
-        ["---"] * len(columns),
-        *([_format(row.get(name)) for name in columns] for row in table.rows),
-    ]
-    paragraphs = [
-        f"# {table.title}",
-        *([SYNTHETIC_WARNING] if facts["data"] == SYNTHETIC else []),
-        "; ".join(f"{name}: {_format(fact)}" for name, fact in facts.items()),
-        "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
-        *table.notes,
-    ]
-    return "\n\n".join(paragraphs) + "\n"
+@dataclass(frozen=True)
+class Heading:
+    """What a table or figure was measured on, and where that departs from the paper."""
+
+    facts: Mapping[str, str | int]
+    departures: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, planned: Mapping[str, Any], **facts: str | int) -> Self:
+        """From a rule's `heading` parameter."""
+        data = SYNTHETIC if planned["reader"] == "phantom" else "real"
+        return cls({"cohort": planned["cohort"], "data": data, **facts}, planned["departures"])
+
+    @property
+    def cautions(self) -> list[str]:
+        return [SYNTHETIC_WARNING] if self.facts["data"] == SYNTHETIC else []
+
+    @property
+    def line(self) -> str:
+        return "; ".join(f"{name}: {fact}" for name, fact in self.facts.items())
+
+    @property
+    def departure_note(self) -> str:
+        if not self.departures:
+            return "No setting behind this table departs from the paper."
+        return f"Departures from the paper: {'; '.join(self.departures)}."
 
 
-def _format(cell: Cell) -> str:
+def show(cell: Cell) -> str:
+    return " ".join(filter(None, parts(cell)))
+
+
+def parts(cell: Cell) -> tuple[str, str]:
+    """A cell's value, and its interval or spread if it has one."""
     match cell:
         case None:
-            return ""
+            return "", ""
         case Estimate(value, low, high):
-            return _format(value) + ("" if pd.isna(low) else f" ({low:.3f} to {high:.3f})")
+            return show(value), "" if math.isnan(low) else f"({low:.3f} to {high:.3f})"
+        case Spread(value, sd):
+            return show(value), "" if math.isnan(sd) else f"± {sd:.3f}"
         case float():
-            return MISSING if pd.isna(cell) else f"{cell:.3f}"
+            return MISSING if math.isnan(cell) else f"{cell:.3f}", ""
+        case int() if cell >= _GROUPED_FROM:
+            return f"{cell:,}", ""
         case _:
-            return _escape(str(cell))
+            return " ".join(str(cell).split()), ""
 
 
-def _escape(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
+def _name(row: Row) -> str:
+    where = [f"{key} {row[key]}" for key in ("cohort", "seed") if key in row]
+    return f"{row['system']} ({', '.join(where)})"

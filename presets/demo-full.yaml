@@ -1,0 +1,11 @@
+# The demo's phantoms, with every system, table and figure.
+cohorts:
+  demo:
+    systems:
+      [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
+       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent]
+    extras: [sweep, grid]
+    threads: 1
+    overrides:
+      nlgr-ccr: &adam {reinforcement: {optimizer: adam, batch_size: 16}}
+      hrgr-agent: *adam

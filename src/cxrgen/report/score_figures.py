@@ -1,0 +1,55 @@
+"""Figures of test scores (Hou's Figures 7 and 8). Lines through marks are 95% intervals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from cxrgen.metrics.resampling import Floats
+from cxrgen.report.figure import COLOURS, GREY
+from cxrgen.report.scores import METRIC_NAMES, Scores
+
+OFFSET = 0.008  # Keeps two curves' intervals apart.
+
+
+def draw_ablation(drawing: Figure, scores: Scores) -> None:
+    colours = [GREY if name in scores.floors else COLOURS[0] for name in scores.systems]
+    panels = drawing.subplots(1, 3, sharey=True)
+    for axes, metric in zip(panels, ("precision_macro", "recall_macro", "f1_macro"), strict=True):
+        value, low, high = _over_seeds(scores, scores.systems, metric)
+        axes.barh(scores.systems, value, color=colours)
+        axes.hlines(scores.systems, low, high, color="black")
+        for row, (shown, end) in enumerate(zip(value, np.fmax(value, high), strict=True)):
+            axes.text(end, row, f" {shown:.3f}", va="center")
+        axes.margins(x=0.2)
+        axes.set_xlabel(f"{METRIC_NAMES[metric]}, with 95% interval")
+    panels[0].invert_yaxis()
+
+
+def draw_sweep(drawing: Figure, scores: Scores, weights: Mapping[str, float]) -> None:
+    """The paper's rescaling, and beside it the scores, whose intervals show what it magnifies."""
+    systems = sorted(weights, key=weights.__getitem__)
+    across = np.array([weights[system] for system in systems])
+    relative, absolute = drawing.subplots(1, 2)
+    for index, metric in enumerate(("cider", "f1_macro")):
+        value, low, high = _over_seeds(scores, systems, metric)
+        name, colour, shifted = METRIC_NAMES[metric], COLOURS[index], across + index * OFFSET
+        least = value.min() or np.nan
+        relative.plot(across, (value - least) / least, "o-", color=colour, label=name)
+        absolute.plot(shifted, value, "o-", color=colour, label=name)
+        absolute.vlines(shifted, low, high, color=colour)
+    relative.set_ylabel("(score - least) / least")
+    absolute.set(ylabel="score, with 95% interval", ylim=(0, None))
+    for axes in (relative, absolute):
+        axes.set(xlabel="lambda (weight of fluency)", xticks=across)
+        axes.legend()
+
+
+def _over_seeds(scores: Scores, systems: Sequence[str], metric: str) -> Floats:
+    """Value, low and high, each a mean over seeds: [3, systems]."""
+    estimates = [
+        [astuple(scores.estimate(system, seed, metric)) for seed in scores.seeds]
+        for system in systems
+    ]
+    return np.asarray(np.mean(estimates, axis=1).T)

@@ -1,0 +1,121 @@
+# Figures, each as PNG and PDF, and the page.
+
+
+rule plot_discriminators:
+    """The discriminators' pre-training, for the first seed."""
+    input:
+        lambda job: outputs.discriminator_history(plan, job, DISCRIMINATORS),
+    output:
+        figure_files("discriminators"),
+    log:
+        COHORT_LOGS / "plot_discriminators.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        seed=lambda job: plan.cohort(job).seeds[0],
+        code=plan.code("plot_discriminators"),
+    script:
+        "../scripts/plot_discriminators.py"
+
+
+rule plot_training:
+    """CIDEr, loss and reward during training, for the first seed."""
+    input:
+        lambda job: outputs.ablation_histories(plan, job),
+    output:
+        figure_files("training"),
+    log:
+        COHORT_LOGS / "plot_training.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        seed=lambda job: plan.cohort(job).seeds[0],
+        systems=lambda job: plan.lineup(job).members("ablation"),
+        code=plan.code("plot_training"),
+    script:
+        "../scripts/plot_training.py"
+
+
+rule plot_ablation:
+    """Macro scores with neither, one and both discriminators."""
+    input:
+        unpack(lambda job: plan.score_files(job, "ablation")),
+    output:
+        figure_files("ablation"),
+    log:
+        COHORT_LOGS / "plot_ablation.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        systems=lambda job: plan.lineup(job).members("ablation"),
+        floors=lambda job: plan.lineup(job).floors,
+        code=plan.code("plot_ablation"),
+    script:
+        "../scripts/plot_ablation.py"
+
+
+rule plot_sweep:
+    """CIDEr and macro F1 against lambda."""
+    input:
+        unpack(lambda job: plan.score_files(job, "sweep")),
+    output:
+        figure_files("sweep"),
+    log:
+        COHORT_LOGS / "plot_sweep.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        weights=lambda job: outputs.sweep_weights(plan, job),
+        code=plan.code("plot_sweep"),
+    script:
+        "../scripts/plot_sweep.py"
+
+
+rule plot_examples:
+    """Four test studies with their films and reports."""
+    input:
+        samples=SAMPLES,
+        films=FILMS,
+        reports=lambda job: plan.of_first_seed(job, REPORTS, plan.lineup(job).illustrated()),
+        concepts=lambda job: outputs.example_concepts(plan, job),
+    output:
+        figure_files("examples"),
+    log:
+        COHORT_LOGS / "plot_examples.log",
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        seed=lambda job: plan.cohort(job).seeds[0],
+        systems=lambda job: plan.lineup(job).illustrated(),
+        rules=resource_digest("labeler"),
+        code=plan.code("plot_examples"),
+    script:
+        "../scripts/plot_examples.py"
+
+
+rule write_page:
+    """One offline page with the tables, figures, settings and test studies."""
+    input:
+        unpack(lambda job: outputs.page_inputs(plan, job)),
+        samples=SAMPLES,
+        films=FILMS,
+        reports=lambda job: plan.of_first_seed(job, REPORTS, plan.lineup(job).listed),
+        labels=lambda job: plan.of_first_seed(job, REPORT_LABELS / "generated.parquet", plan.lineup(job).listed),
+        true_labels=lambda job: plan.of_first_seed(job, REPORT_LABELS / "reference.parquet", plan.lineup(job).listed[:1]),
+    output:
+        PAGE,
+    log:
+        COHORT_LOGS / "write_page.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda job: outputs.page_settings(plan, job),
+        template=resource_digest("page", "labeler"),
+        code=plan.code("write_page"),
+    script:
+        "../scripts/write_page.py"

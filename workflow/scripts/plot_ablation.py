@@ -1,0 +1,19 @@
+"""Draw Figure 7."""
+
+from typing import TYPE_CHECKING
+
+from cxrgen.job import job
+from cxrgen.report.figure import figure
+from cxrgen.report.score_figures import draw_ablation
+from cxrgen.report.scores import Scores
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    scores = Scores(snakemake.input, snakemake.params.systems, snakemake.params.floors)
+    heading = scores.heading(snakemake.params.heading, "test")
+    with figure(
+        "Ablation (Figure 7 of Hou et al.)", (10, 3.6), heading, snakemake.output
+    ) as drawing:
+        draw_ablation(drawing, scores)

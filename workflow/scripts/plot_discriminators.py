@@ -1,0 +1,19 @@
+"""Draw Figure 5."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.job import job
+from cxrgen.report.figure import figure
+from cxrgen.report.table import Heading
+from cxrgen.report.training_figures import draw_discriminators
+from cxrgen.systems.history import HISTORY
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    heading = Heading.of(snakemake.params.heading, seed=snakemake.params.seed)
+    title = "Pre-training of the discriminators (Figure 5 of Hou et al.)"
+    with figure(title, (10, 4), heading, snakemake.output) as drawing:
+        draw_discriminators(drawing, HISTORY.read(Path(snakemake.input[0])))

@@ -1,0 +1,18 @@
+"""Draw Figure 8."""
+
+from typing import TYPE_CHECKING
+
+from cxrgen.job import job
+from cxrgen.report.figure import figure
+from cxrgen.report.score_figures import draw_sweep
+from cxrgen.report.scores import Scores
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    scores = Scores(snakemake.input, list(snakemake.params.weights), [])
+    heading = scores.heading(snakemake.params.heading, "test")
+    title = "The lambda sweep (Figure 8 of Hou et al.)"
+    with figure(title, (10, 4), heading, snakemake.output) as drawing:
+        draw_sweep(drawing, scores, snakemake.params.weights)

@@ -1,0 +1,22 @@
+"""Draw Figure 6."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.job import job
+from cxrgen.report.figure import figure
+from cxrgen.report.table import Heading
+from cxrgen.report.training_figures import draw_training
+from cxrgen.systems.history import HISTORY, HISTORY_FILE
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    heading = Heading.of(snakemake.params.heading, seed=snakemake.params.seed)
+    histories = {
+        system: HISTORY.read(Path(folder) / HISTORY_FILE)
+        for system, folder in zip(snakemake.params.systems, snakemake.input, strict=True)
+    }
+    with figure("Training (Figure 6 of Hou et al.)", (12, 4), heading, snakemake.output) as drawing:
+        draw_training(drawing, histories)

@@ -1,0 +1,29 @@
+"""Write the table of the backbone grid."""
+
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.job import job
+from cxrgen.report.mlc_table import MEAN, mlc_areas
+from cxrgen.report.scores import Scores
+from cxrgen.report.table_files import write_table
+from cxrgen.report.variation_tables import backbone_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    scores = Scores(snakemake.input, list(params.backbones), params.floors)
+    samples = SAMPLES.read(Path(snakemake.input.samples))
+    studies = samples[samples["split"] == params.split]
+    areas = {
+        run: mlc_areas(studies, CONCEPTS.read(Path(path)), params.resamples)[MEAN]
+        for run, path in zip(
+            product(params.backbones, scores.seeds), snakemake.input.concepts, strict=True
+        )
+    }
+    table = backbone_table(scores, params.backbones, areas)
+    write_table(table, scores.heading(params.heading, params.split), snakemake.output)

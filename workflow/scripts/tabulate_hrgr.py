@@ -1,0 +1,34 @@
+"""Write HRGR's tables of automatic metrics and of abnormalities."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.job import job, optional_path
+from cxrgen.metrics.abnormalities import AbnormalityTerms
+from cxrgen.metrics.hit import hit_rates
+from cxrgen.metrics.schemas import REPORTS, SHEET_KEY
+from cxrgen.report.hrgr_tables import abnormality_table, automatic_table
+from cxrgen.report.published import published
+from cxrgen.report.scores import Scores
+from cxrgen.report.table_files import write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    params, files = snakemake.params, snakemake.input
+    scores = Scores(files, params.systems, params.floors)
+    heading = scores.heading(params.heading, params.split)
+    paper = published(params.heading["reader"])
+    reports = {
+        run: REPORTS.read(Path(path)) for run, path in zip(scores.runs, files.reports, strict=True)
+    }
+    write_table(automatic_table(scores, reports, paper), heading, snakemake.output.hrgr)
+
+    train = SAMPLES.read(Path(files.samples)).query("split == 'train'")
+    terms, hits = AbnormalityTerms(list(train["findings"])), {}
+    if key := optional_path(files.key):
+        hits = hit_rates([*map(Path, files.sheets)], SHEET_KEY.read(key), params.resamples)
+    table = abnormality_table(scores, reports, terms, hits, params.resamples, paper)
+    write_table(table, heading, snakemake.output.abnormalities)

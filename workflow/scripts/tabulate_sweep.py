@@ -1,0 +1,17 @@
+"""Write the table of the lambda sweep."""
+
+from typing import TYPE_CHECKING
+
+from cxrgen.job import job
+from cxrgen.report.scores import Scores
+from cxrgen.report.table_files import write_table
+from cxrgen.report.variation_tables import sweep_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    scores = Scores(snakemake.input, list(params.weights), params.floors)
+    heading = scores.heading(params.heading, params.split)
+    write_table(sweep_table(scores, params.weights), heading, snakemake.output)

@@ -1,0 +1,36 @@
+"""Write a cohort's page."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.artifacts.arrays import map_array
+from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.job import job
+from cxrgen.metrics.schemas import REPORTS
+from cxrgen.report.marks import read_findings
+from cxrgen.report.page import SystemReports, browsed_studies, write_page
+from cxrgen.report.settings import PageSettings
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    settings, files = snakemake.params.settings, snakemake.input
+    uncertain_is_positive = settings["cohort"]["scoring"]["uncertain_is_positive"]
+    systems = {
+        system: SystemReports(
+            REPORTS.read(Path(reports)), read_findings(Path(labels), uncertain_is_positive)
+        )
+        for system, reports, labels in zip(
+            settings["systems"], files.reports, files.labels, strict=True
+        )
+    }
+    studies = browsed_studies(
+        SAMPLES.read(Path(files.samples)).query("split == 'test'"),
+        map_array(Path(files.films)),
+        read_findings(Path(files.true_labels[0]), uncertain_is_positive),
+        systems,
+        PageSettings(**settings["cohort"]["page"]),
+    )
+    tables, figures = [*map(Path, files.tables)], [*map(Path, files.figures)]
+    write_page(tables, figures, studies, settings, Path(snakemake.output[0]))
