@@ -14,7 +14,7 @@ def auc(labels: ArrayLike, scores: ArrayLike) -> float:
 
 
 def auc_estimates(labels: NDArray[np.bool_], scores: Floats, weights: Floats) -> Floats:
-    """For each row of `weights`, the chance that a positive outranks a negative. Ties count half."""
+    """Per row of `weights`, the chance that a positive outranks a negative. Ties count half."""
     wins = (np.sign(scores[labels, None] - scores[~labels]) + 1) / 2
     positive, negative = weights[:, labels], weights[:, ~labels]
     pairs = positive.sum(axis=1) * negative.sum(axis=1)

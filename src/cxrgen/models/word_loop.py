@@ -58,7 +58,8 @@ class WordLoop(nn.Module, ABC):
         if not targets:
             return start.new_zeros(())
         pairs = [torch.tensor([[BOS, *tokens[:-1]], tokens]).T for tokens in targets]
-        packed = pack_sequence(pairs, enforce_sorted=False).to(start.device)
+        # torch's annotation of PackedSequence.to keeps only the overload for a dtype.
+        packed = pack_sequence(pairs, enforce_sorted=False).to(start.device)  # type: ignore[arg-type]
         previous, wanted = packed.data.unbind(dim=1)
         context, state = (
             _take(part, packed.sorted_indices) for part in self.begin(start, encoding)

@@ -11,7 +11,7 @@ from cxrgen.text.template_file import TEMPLATES
 from cxrgen.text.vocabulary import UNKNOWN, Vocabulary
 
 # Words that a reporter adds or leaves out without changing the meaning. No negation is among them.
-_FILLER = (
+_FILLER = (  # noqa: SIM905
     ", ; a an the there is are was were be been appear appears remain remains and or of in for "
     "with within limits to seen noted identified present demonstrated visualized visible evidence "
     "otherwise grossly bilaterally both"
