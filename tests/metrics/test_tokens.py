@@ -9,7 +9,6 @@ from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.coco_tokens import approximate_coco_lines, coco_lines
 from cxrgen.metrics.java import java_available
-from cxrgen.metrics.scorer import Scorer
 from cxrgen.metrics.tokens import r2gen_tokens
 
 TEXTS = [
@@ -39,23 +38,6 @@ def test_r2gen_tokens_keep_only_words_and_full_stops(text, expected):
 def test_r2gen_tokens_are_unchanged_by_a_second_pass(text):
     tokens = r2gen_tokens(text)
     assert r2gen_tokens(" ".join(tokens)) == tokens
-
-
-def test_a_constant_report_gets_its_known_scores_on_r2gens_test_split(real_data):
-    studies = json.loads((real_data / "iu-xray/r2gen-annotation.json").read_text())["test"]
-    constant = (
-        "The heart size and mediastinal silhouette are within normal limits. No pneumothorax or "
-        "pleural effusions. The lungs are clear. No focal consolidations. The osseous structures "
-        "are intact."
-    )
-    labels = np.zeros((len(studies), 14), dtype=bool)
-    measurement = Scorer("r2gen", meteor=False).measure(
-        [study["report"] for study in studies], [constant] * len(studies), labels, labels
-    )
-    values = measurement.scores().set_index("metric")["value"]
-    assert list(values[["bleu_1", "bleu_4", "rouge_l", "cider"]]) == pytest.approx(
-        [0.495, 0.161, 0.374, 0.289], abs=0.005
-    )
 
 
 @pytest.mark.usefixtures("java")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -86,3 +86,23 @@ def label(
             lexicon=lexicon,
             count_denied=count_denied,
         )
+
+
+@app.command()
+def score(
+    table: Annotated[
+        Path, typer.Argument(metavar="IN.csv", help="A table with `reference` and `generated`.")
+    ],
+    tokens: Annotated[
+        Literal["coco", "r2gen"], typer.Option(help="The tokeniser. r2gen keeps full stops.")
+    ] = "coco",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """Score any model's reports against their references, with 95% intervals."""
+    from cxrgen.cli.score import score_file
+
+    with readable_errors():
+        scores = score_file(table, tokens)
+    typer.echo(scores.as_json() if as_json else scores.as_text())
+    for warning in scores.warnings():
+        typer.echo(f"Warning: {warning}", err=True)

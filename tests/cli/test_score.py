@@ -1,0 +1,164 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from cxrgen.cli.main import app
+from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.metrics.java import java_available
+
+HEADER = ("reference", "generated")
+LANGUAGE = ["bleu_1", "bleu_2", "bleu_3", "bleu_4", "rouge_l", "cider"]
+CLINICAL = [
+    f"{ratio}_{average}"
+    for ratio in ("precision", "recall", "f1")
+    for average in ("macro", "micro", "example")
+]
+REFERENCES = [
+    "Marked cardiomegaly shows today.",
+    "A small pneumothorax persists.",
+    "Diffuse edema has developed.",
+]
+PERFECT = [(text, text) for text in REFERENCES]
+
+
+@pytest.fixture(autouse=True)
+def java_only_on_request(request, tmp_path, monkeypatch):
+    """METEOR takes seconds to start."""
+    if "java" not in request.fixturenames:
+        monkeypatch.setenv("PATH", str(tmp_path))
+
+
+@pytest.fixture
+def java():
+    if not java_available():
+        pytest.skip("Java is not installed")
+
+
+def invoke(folder, rows, *options, header=HEADER):
+    with (folder / "in.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return CliRunner().invoke(app, ["score", str(folder / "in.csv"), *options])
+
+
+def score(folder, rows, *options, header=HEADER):
+    result = invoke(folder, rows, "--json", *options, header=header)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout, parse_constant=lambda name: pytest.fail(f"{name} in JSON"))
+
+
+def test_perfect_reports_get_full_marks_on_every_metric(tmp_path, java):
+    scores = score(tmp_path, PERFECT)
+    assert [scores[name] for name in LANGUAGE] == pytest.approx([1, 1, 1, 1, 1, 10])
+    assert scores["meteor"] == pytest.approx(1)
+    assert scores["intervals"]["meteor"] == pytest.approx([1, 1])
+    for name in CLINICAL:
+        assert scores[name] == pytest.approx(3 / 14 if name.endswith("macro") else 1)
+    assert (scores["cider_shuffled"], scores["f1_macro_shuffled"]) == (0, 0)
+    facts = [scores[name] for name in ("distinct", "rows", "tokens", "labeler", "warnings")]
+    assert facts == [3, 3, "coco", "builtin", []]
+
+
+def test_columns_are_taken_by_name_and_a_hedge_counts_as_positive(tmp_path):
+    rows = [("Possible edema.", "7", "Edema. Cardiomegaly."), ("Fracture.", "8", "Fracture.")]
+    scores = score(tmp_path, rows, header=("Generated", "id", "Reference"))
+    assert (scores["precision_micro"], scores["recall_micro"]) == pytest.approx((1, 2 / 3))
+    assert scores["intervals"]["recall_micro"] == [0.5, 1]
+
+
+@pytest.mark.parametrize(("tokens", "matched"), [("coco", 1 / 2), ("r2gen", 2 / 3)])
+def test_only_r2gen_tokens_count_the_full_stop(tmp_path, tokens, matched):
+    scores = score(tmp_path, [("Left effusion.", "Right effusion.")], "--tokens", tokens)
+    assert scores["bleu_1"] == pytest.approx(matched)
+
+
+@pytest.mark.parametrize(("tokens", "used"), [("coco", "coco-approximate"), ("r2gen", "r2gen")])
+def test_without_java_meteor_is_missing_and_stderr_says_why(tmp_path, tokens, used):
+    result = invoke(tmp_path, PERFECT, "--json", "--tokens", tokens)
+    scores = json.loads(result.stdout)
+    assert (scores["meteor"], scores["intervals"]["meteor"], scores["tokens"]) == (None, None, used)
+    assert "Java was not found" in result.stderr
+    assert ("approximated" in result.stderr) == (tokens == "coco")
+
+
+def test_one_row_has_no_cider_and_no_intervals_and_has_not_collapsed(tmp_path):
+    scores = score(tmp_path, PERFECT[:1])
+    assert [scores[name] for name in ("cider", "cider_shuffled", "f1_macro_shuffled")] == [None] * 3
+    assert set(scores["intervals"].values()) == {None}
+    assert scores["rouge_l"] == 1
+    assert "CIDEr is missing" in str(scores["warnings"])
+    assert "collapsed" not in str(scores["warnings"])
+
+
+def test_table_shows_values_intervals_and_what_is_missing(tmp_path):
+    heading, _, _, *lines = invoke(tmp_path, [PERFECT[0], (REFERENCES[1], "")]).stdout.splitlines()
+    table = {metric: rest for metric, *rest in map(str.split, lines)}
+    assert heading == "Rows: 2. Tokens: coco-approximate. Labeler: builtin."
+    assert table["rouge_l"] == ["0.500", "0.000", "to", "1.000"]
+    assert (table["meteor"], table["distinct"]) == (["missing"], ["2"])
+    assert set(table) > {*LANGUAGE, *CLINICAL}
+
+
+@pytest.mark.parametrize(
+    ("rows", "distinct", "collapsed"), [(2, 1, True), (2, 2, False), (60, 2, True), (60, 3, False)]
+)
+def test_few_distinct_reports_bring_a_warning(tmp_path, rows, distinct, collapsed):
+    pairs = [(f"Film {row}.", REFERENCES[row % distinct]) for row in range(rows)]
+    assert ("has collapsed" in invoke(tmp_path, pairs).stderr) == collapsed
+
+
+def test_empty_generated_reports_score_zero_and_a_row_of_empty_cells_is_no_study(tmp_path):
+    scores = score(tmp_path, [*((text, "") for text in REFERENCES), ("", " ")])
+    assert {scores[name] for name in (*LANGUAGE, *CLINICAL)} == {0}
+    assert scores["rows"] == 3
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "cause"),
+    [
+        (HEADER, [PERFECT[0], ("", ""), (" ", "Edema.")], "row 3 below the header: the reference"),
+        (HEADER, [(".", "Edema."), ("", "Edema.")], "the reference is empty, as in 1 more"),
+        ((*HEADER, "id"), [("", "", "7")], "the reference is empty"),
+        (("reference", "report"), PERFECT, "no column 'generated'"),
+        (("truth", "generated"), PERFECT, "no column 'reference'"),
+        (HEADER, [], "no rows"),
+        (HEADER, [("", "")], "no rows"),
+        (HEADER, [("Edema.", "a" * (MAX_REPORT_CHARACTERS + 1))], "row 1 below the header"),
+    ],
+)
+def test_table_that_cannot_be_scored_is_refused_with_its_cause(tmp_path, header, rows, cause):
+    result = invoke(tmp_path, rows, "--json", header=header)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "in.csv" in result.stderr
+    assert cause in result.stderr
+
+
+def test_torch_is_not_imported(tmp_path):
+    (tmp_path / "in.csv").write_text("reference,generated\nEdema.,Edema.\n")
+    script = (
+        "import sys; from cxrgen.cli.main import app\n"
+        "app(['score', 'in.csv'], standalone_mode=False)\n"
+        "print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert "cxrgen.metrics.scorer" in modules.split()
+    assert not {"torch", "snakemake"} & set(modules.split())
+
+
+def test_constant_report_gets_its_known_scores_on_r2gens_test_split(tmp_path, real_data):
+    studies = json.loads((real_data / "iu-xray/r2gen-annotation.json").read_text())["test"]
+    constant = (
+        "The heart size and mediastinal silhouette are within normal limits. No pneumothorax or "
+        "pleural effusions. The lungs are clear. No focal consolidations. The osseous structures "
+        "are intact."
+    )
+    rows = [(study["report"], constant) for study in studies]
+    scores = score(tmp_path, rows, "--tokens", "r2gen")
+    assert [scores[name] for name in ("bleu_1", "bleu_4", "rouge_l", "cider")] == pytest.approx(
+        [0.495, 0.161, 0.374, 0.289], abs=0.005
+    )
+    assert (scores["rows"], scores["distinct"]) == (590, 1)
+    assert scores["cider_shuffled"] == pytest.approx(scores["cider"])
