@@ -213,4 +213,4 @@ cohorts:
     discriminators: {max_epochs: 3}
     reinforcement: {max_epochs: 2}
     nearest_backbone: null
-    backbone_grid: [*small, {name: test_convnet, pretrained: false}]
+    backbone_grid: [*small, {name: test_resnet, pretrained: false}]
