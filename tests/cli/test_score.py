@@ -75,6 +75,11 @@ def test_only_r2gen_tokens_count_the_full_stop(tmp_path, tokens, matched):
     assert scores["bleu_1"] == pytest.approx(matched)
 
 
+def test_accent_is_the_same_however_it_was_saved(tmp_path):
+    scores = score(tmp_path, [("M\u00f6nckeberg sclerosis.", "Mo\u0308nckeberg sclerosis.")])
+    assert scores["rouge_l"] == 1
+
+
 @pytest.mark.parametrize(("tokens", "used"), [("coco", "coco-approximate"), ("r2gen", "r2gen")])
 def test_without_java_meteor_is_missing_and_stderr_says_why(tmp_path, tokens, used):
     result = invoke(tmp_path, PERFECT, "--json", "--tokens", tokens)

@@ -67,7 +67,8 @@ class FileScores:
 
 def score_file(source: Path, tokens: Literal["coco", "r2gen"]) -> FileScores:
     table = _read_reports(source)
-    references, generated = (table[column].tolist() for column in COLUMNS)
+    # An accent saved as a character of its own would split its word in two.
+    references, generated = (table[column].str.normalize("NFC").tolist() for column in COLUMNS)
     labeler = Labeler()
     labels = (binarize(labeler.label_all(texts)) for texts in (references, generated))
     with Scorer(tokens) as scorer:
