@@ -58,3 +58,8 @@ def test_training_reports_without_findings_give_missing_scores():
 def test_one_study_has_no_shuffled_score():
     scores = abnormality_scores(np.ones((1, 2), bool), np.ones((1, 2), bool), resamples=5)
     np.testing.assert_equal(scores, {"precision": [1], "afp": [0], "precision_shuffled": [np.nan]})
+
+
+def test_finding_with_two_headings_is_one_term():
+    reports = ["Left pleural effusion."] * 9 + ["Pleural effusion and cardiomegaly."]
+    assert len(AbnormalityTerms(reports).terms) == 2

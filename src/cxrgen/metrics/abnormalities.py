@@ -1,6 +1,6 @@
 """Precision and average false positives of abnormality terms (Li et al. 2018, Table 3)."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -12,6 +12,8 @@ from cxrgen.metrics.clinical import Labels
 from cxrgen.metrics.resampling import Floats, bootstrap_weights, derangements
 
 TERMS = 10
+# Two headings that share this much of their reports name one finding, as an effusion's two do.
+SAME_FINDING = 0.8
 
 
 class AbnormalityTerms:
@@ -20,9 +22,15 @@ class AbnormalityTerms:
     def __init__(self, training_reports: Sequence[str]) -> None:
         self._tag = cache(MeshTagger().tag)
         findings = read_rule_file(DEFAULT_LEXICON, LexiconFile).findings
-        counts = Counter(term for text in training_reports for term in self._tag(text))
-        ranked = sorted((-count, term) for term, count in counts.items() if term in findings)
-        self.terms = [term for _, term in ranked[:TERMS]]
+        rows: defaultdict[str, set[int]] = defaultdict(set)
+        for row, text in enumerate(training_reports):
+            for term in self._tag(text):
+                rows[term].add(row)
+        self.terms: list[str] = []
+        for term in sorted(rows.keys() & findings, key=lambda term: (-len(rows[term]), term)):
+            overlaps = (len(rows[term] & rows[t]) / len(rows[term] | rows[t]) for t in self.terms)
+            if len(self.terms) < TERMS and max(overlaps, default=0) < SAME_FINDING:
+                self.terms.append(term)
 
     def stated(self, texts: Sequence[str]) -> Labels:
         """[reports, terms]."""
