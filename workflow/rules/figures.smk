@@ -105,8 +105,12 @@ rule write_page:
         samples=SAMPLES,
         films=FILMS,
         reports=lambda job: plan.of_first_seed(job, REPORTS, plan.lineup(job).listed),
-        labels=lambda job: plan.of_first_seed(job, REPORT_LABELS / "generated.parquet", plan.lineup(job).listed),
-        true_labels=lambda job: plan.of_first_seed(job, REPORT_LABELS / "reference.parquet", plan.lineup(job).listed[:1]),
+        labels=lambda job: plan.of_first_seed(
+            job, REPORT_LABELS / "generated.parquet", plan.lineup(job).listed
+        ),
+        true_labels=lambda job: plan.of_first_seed(
+            job, REPORT_LABELS / "reference.parquet", plan.lineup(job).listed[:1]
+        ),
     output:
         PAGE,
     log:

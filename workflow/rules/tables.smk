@@ -8,7 +8,9 @@ rule tabulate_cohort:
         funnel=COHORT / "funnel.parquet",
         vocabulary=COHORT / "vocabulary.parquet",
         mesh_terms=COHORT / "mesh_terms.parquet",
-        set_aside=lambda job: [plan.source_file(job, f"set_aside/{stage}.parquet") for stage in ("parse", "views")],
+        set_aside=lambda job: [
+            plan.source_file(job, f"set_aside/{stage}.parquet") for stage in ("parse", "views")
+        ],
     output:
         funnel=table_files("funnel"),
         labels=table_files("labels"),
@@ -180,7 +182,9 @@ rule tabulate_templates:
 rule draw_sheet:
     """A blinded sheet for human evaluation, and its key."""
     input:
-        reports=lambda job: plan.of_first_seed(job, REPORTS, plan.cohort(job).human_evaluation.systems),
+        reports=lambda job: plan.of_first_seed(
+            job, REPORTS, plan.cohort(job).human_evaluation.systems
+        ),
     output:
         sheet=SHEET,
         key=SHEET_KEY,

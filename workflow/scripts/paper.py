@@ -11,8 +11,7 @@ from cxrgen.report.table_files import write_table
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
-    with atomic_path(Path(snakemake.output[0])) as folder:
-        for name, files in snakemake.params.tables.items():
-            paths = [folder / f"{name}{suffix}" for suffix in (".csv", ".md", ".tex")]
-            write_table(*join_tables(name, files), paths)
+with job(snakemake.log[0]), atomic_path(Path(snakemake.output[0])) as folder:
+    for name, files in snakemake.params.tables.items():
+        paths = [folder / f"{name}{suffix}" for suffix in (".csv", ".md", ".tex")]
+        write_table(*join_tables(name, files), paths)

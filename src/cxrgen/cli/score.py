@@ -14,7 +14,7 @@ from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.observations import binarize
 from cxrgen.metrics.scorer import Scorer
-from cxrgen.report.scores import COLLAPSED_SHARE
+from cxrgen.report.scores import collapse
 
 COLUMNS = ("reference", "generated")
 LABELER = "builtin"
@@ -36,9 +36,7 @@ class FileScores:
             found.append(f"Java was not found, so METEOR is missing{also}. Put `java` on PATH.")
         if self.values["cider"] is None:
             found.append("CIDEr is missing, because it needs two references that differ.")
-        distinct = self.values["distinct"] or 0
-        if self.rows > 1 and distinct < max(2, COLLAPSED_SHARE * self.rows):
-            reports = "one report" if distinct == 1 else f"{distinct} distinct reports"
+        if reports := collapse(int(self.values["distinct"] or 0), self.rows):
             found.append(
                 f"The output has collapsed to {reports} for {self.rows} rows. "
                 "Read its scores beside the shuffled ones."

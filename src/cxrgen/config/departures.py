@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from cxrgen.config.lineup import FAMILIES
 from cxrgen.config.tree import Cohort, IuSource, PhantomSource
 from cxrgen.report.published import paper_settings
 
@@ -15,6 +16,8 @@ SHAPE_SECTIONS = (
     "generator.size",
     "generator.max",
 )
+# Each paper's own systems, its method last.
+_SYSTEMS = {"hou": FAMILIES["ablation"], "hrgr": FAMILIES["hrgr"]}
 
 
 def departures(
@@ -24,21 +27,26 @@ def departures(
     ours = dict(_flatten(cohort.model_dump(mode="json")))
     ours |= {"labels.observations": source.observations.method, "labels.mesh": source.mesh.method}
     ours["split_file"] = cohort.split_file and cohort.split_file.name
+    *others, method = _SYSTEMS[paper]
+    ours |= _overrides(cohort, method)
     theirs = dict(_flatten(paper_settings(paper)))
     found = [(name, ours[name], value) for name, value in theirs.items()]
-    for system, override in cohort.overrides.items():
-        if system in cohort.systems:
-            own = _flatten(override.model_dump(mode="json", exclude_none=True))
-            found += [
-                (f"{name} of {system}", value, theirs[name])
-                for name, value in own
-                if name in theirs and value != ours[name]
-            ]
+    found += [
+        (f"{name} of {system}", value, theirs[name])
+        for system in others
+        for name, value in _overrides(cohort, system).items()
+        if name in theirs and value != ours[name]
+    ]
     return [
         f"{name} is {_show(value)} (paper: {_show(wanted)})"
         for name, value, wanted in found
         if value != wanted and (not sections or name.startswith(tuple(sections)))
     ]
+
+
+def _overrides(cohort: Cohort, system: str) -> dict[str, Any]:
+    own = cohort.overrides.get(system)
+    return dict(_flatten(own.model_dump(mode="json", exclude_none=True))) if own else {}
 
 
 def _flatten(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

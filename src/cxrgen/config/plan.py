@@ -128,7 +128,7 @@ class Plan:
         return any_of({name: None for name, recipe in recipes if isinstance(recipe.entry, kind)})
 
     def backbone(self, job: Wildcards) -> BackboneSettings | None:
-        """The one that a system's generator reads through. Of the floors, `nearest` may have one."""
+        """The one that a system's generator reads through, or that `nearest` compares by."""
         recipe = self.recipe(job)
         if isinstance(recipe.entry, FloorSystem):
             return self.cohort(job).nearest_backbone if recipe.entry.floor == "nearest" else None

@@ -24,15 +24,22 @@ METRIC_NAMES = {
 SCORES_NOTE = (
     "Brackets hold 95% bootstrap intervals over studies, and ± a standard deviation over seeds. "
     "A shuffled score is that of the same reports given to other studies: what the system earns "
-    "without reading the films."
+    "without reading the films. To beat is to be ahead by the paired test, with p below 0.05."
 )
 # A system with fewer distinct reports than this share of the studies has collapsed.
 COLLAPSED_SHARE = 0.05
 SIGNIFICANCE = 0.05
 
 
+def collapse(distinct: int, studies: int) -> str:
+    """What a system has collapsed to, or nothing if it has not."""
+    if studies < 2 or distinct >= max(2, COLLAPSED_SHARE * studies):
+        return ""
+    return "one report" if distinct == 1 else f"{distinct} distinct reports"
+
+
 class Scores:
-    """Those of `systems` and then `floors`, from `files`, which names what `score_reports` wrote."""
+    """Those of `systems` and then `floors`, from the `files` that `score_reports` wrote."""
 
     def __init__(self, files: Any, systems: Sequence[str], floors: Sequence[str]) -> None:
         self.floors = list(floors)
@@ -81,12 +88,8 @@ class Scores:
         if system in self.floors:
             return ""
         faults = []
-        distinct, studies = (
-            int(self.estimate(system, seed, "distinct").value),
-            self.scoring["studies"],
-        )
-        if distinct < max(2, COLLAPSED_SHARE * studies):
-            reports = "one report" if distinct == 1 else f"{distinct} distinct reports"
+        studies = self.scoring["studies"]
+        if reports := collapse(int(self.estimate(system, seed, "distinct").value), studies):
             faults.append(f"has collapsed to {reports} for {studies} studies")
         tests = self.comparisons
         tests = tests[(tests["system"] == system) & (tests["seed"] == seed)]
@@ -95,5 +98,6 @@ class Scores:
             beaten = set(tests[ahead & (tests["metric"] == metric)]["against"])
             rivals = {**{floor: floor for floor in self.floors}, SHUFFLED: "its shuffled reports"}
             if unbeaten := [shown for rival, shown in rivals.items() if rival not in beaten]:
-                faults.append(f"does not beat {' or '.join(unbeaten)} on {METRIC_NAMES[metric]}")
+                named = " or ".join(filter(None, [", ".join(unbeaten[:-1]), unbeaten[-1]]))
+                faults.append(f"does not beat {named} on {METRIC_NAMES[metric]}")
         return ", and ".join(faults)
