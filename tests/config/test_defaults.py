@@ -1,3 +1,4 @@
+from functools import reduce
 from operator import attrgetter
 
 import pytest
@@ -6,6 +7,8 @@ from pydantic import BaseModel
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.config.outputs import default_target
+from cxrgen.config.plan import Plan
 from cxrgen.config.tree import CohortDefaults, IuSource, PhantomSource
 from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
 
@@ -59,15 +62,45 @@ def unwritten(settings, prefix=""):
         (RAW["cohort_defaults"], CohortDefaults()),
         (RAW["sources"]["iu"], IuSource()),
         (RAW["sources"]["phantom"], PhantomSource()),
-        (RAW["systems"]["no-arl"], SupervisedSystem()),
-        (RAW["systems"]["full-arl"], ReinforcedSystem(base="no-arl")),
     ],
-    ids=["cohort_defaults", "iu", "phantom", "no-arl", "full-arl"],
+    ids=["cohort_defaults", "iu", "phantom"],
 )
 def test_config_yaml_lists_every_setting_with_the_default_of_the_code(section, default):
     written = type(default)(**section)
     assert list(unwritten(written)) == []
     assert written.model_dump() == default.model_dump()
+
+
+@pytest.mark.parametrize(
+    ("names", "default"),
+    [
+        (["no-arl"], SupervisedSystem()),
+        (["hrgr-agent", "nlgr-ccr", "full-arl"], ReinforcedSystem(base="no-arl")),
+    ],
+)
+def test_config_yaml_lists_every_setting_of_a_system_under_one_that_reads_it(names, default):
+    written = reduce(merge, (RAW["systems"][name] for name in names))
+    assert {name: written[name] for name in default.model_dump()} == default.model_dump()
+
+
+@pytest.mark.parametrize("preset", sorted(bundle.ROOT.glob("presets/*.yaml")), ids=lambda p: p.stem)
+def test_every_preset_loads_and_has_a_page_for_each_cohort_that_it_runs(preset):
+    plan = Plan(load_config(merge(RAW, read_overlay(preset))))
+    pages = [path.parent.name for path in default_target(plan) if path.name == "index.html"]
+    assert pages == plan.config.run
+    assert all(plan.config.cohorts[name].source in plan.config.sources for name in pages)
+
+
+def test_demo_full_has_every_system_of_the_papers_and_both_extras():
+    cohort = cohort_settings("demo", "demo-full")
+    # nlgr is only the base of nlgr-ccr.
+    assert set(RAW["systems"]) - {*cohort.systems, *cohort.floors} <= {"nlgr"}
+    assert set(cohort.extras) == {"sweep", "grid"}
+
+
+def test_paper_preset_gives_hrgr_its_own_split():
+    shares = cohort_settings("hrgr-iu", "paper").split.shares
+    assert shares == pytest.approx({"train": 0.7, "val": 0.2, "test": 0.1})
 
 
 @pytest.mark.parametrize(("name", "min_count"), [("hou-iu", 3), ("hou-mimic", 5)])
@@ -96,4 +129,5 @@ def test_iu_cpu_is_the_papers_selection_on_a_frozen_pretrained_resnet18():
 def test_demo_needs_no_download():
     cohort = cohort_settings("demo")
     assert (RAW["run"], RAW["sources"][cohort.source]["reader"]) == (["demo"], "phantom")
-    assert (cohort.mlc.backbone.pretrained, cohort.generator.backbone.pretrained) == (False, False)
+    backbones = [cohort.mlc.backbone, cohort.generator.backbone, *cohort.backbone_grid]
+    assert not any(each and each.pretrained for each in [*backbones, cohort.nearest_backbone])

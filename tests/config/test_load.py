@@ -52,6 +52,29 @@ def test_values_that_snakemake_passes_as_text_are_converted():
         ("cohorts: {demo: {seeds: []}}", "cohorts.demo.seeds: "),
         ("cohorts: {demo: {split: {val: .nan}}}", "cohorts.demo.split.val: "),
         ("cohorts: {demo: {mlc: {backbone: {frozen: true}}}}", "cohorts.demo.mlc.backbone: the"),
+        ("systems: {hrg: {against: [x]}}", "systems.hrg.against: 'x' is not one of"),
+        ("systems: {hrgr-retrieval: {base: no-arl}}", "systems.hrgr-retrieval.base: 'no-arl' is"),
+        ("cohorts: {demo: {floors: [no-arl]}}", "cohorts.demo.floors: 'no-arl' is not one of"),
+        ("cohorts: {demo: {extras: [table5]}}", "cohorts.demo.extras.0: "),
+        ("cohorts: {demo: {lambda_sweep: [0, 2]}}", "cohorts.demo.lambda_sweep.1: "),
+        ("cohorts: {demo: {overrides: {hrg: {mlc: {}}}}}", "cohorts.demo.overrides.hrg.mlc: there"),
+        (
+            "cohorts: {demo: {overrides: {full-arl: {generator: {max_words: 9}}}}}",
+            "cohorts.demo.overrides, for generator: 'full-arl' is not one of",
+        ),
+        (
+            "cohorts: {demo: {overrides: {hrg: {generator: {size: 8}}}}}",
+            "cohorts.demo: overrides.hrg.generator.size: ",
+        ),
+        (
+            "cohorts: {demo: {human_evaluation: {systems: [hrg, hrg]}}}",
+            "cohorts.demo: human_evaluation.systems: an entry is repeated",
+        ),
+        (
+            "cohorts: {demo: {human_evaluation:"
+            " {sheets: [results/cohorts/demo/human_evaluation/sheet.csv]}}}",
+            "cohorts.demo.human_evaluation.sheets.0: a rerun would overwrite",
+        ),
         ("cohorts: {own: {}}", "cohorts.own.source: "),
         ("cohorts: {my cohort: {source: iu}}", "cohorts.my cohort: "),
     ],

@@ -1,15 +1,9 @@
 from pathlib import Path
 from types import SimpleNamespace
 
-from cxrgen import bundle
-from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.plan import Plan
+from plans import demo_plan, plan
 
 IU, DEMO = SimpleNamespace(source="iu"), SimpleNamespace(cohort="demo")
-
-
-def plan(**overlay):
-    return Plan(load_config(merge(read_overlay(bundle.ROOT / "config.yaml"), overlay)))
 
 
 def test_users_folder_is_read_in_place_and_an_archive_is_unpacked(tmp_path):
@@ -27,18 +21,20 @@ def test_edit_inside_a_users_folder_is_seen(tmp_path):
     assert own.own_folders_digest(IU) != before
 
 
-def test_every_system_runs_with_every_seed():
-    own = plan(cohorts={"demo": {"systems": ["no-arl", "full-arl"], "seeds": [0, 7]}})
-    assert own.runs(DEMO) == [("no-arl", 0), ("no-arl", 7), ("full-arl", 0), ("full-arl", 7)]
-
-
-def test_reinforced_system_is_compared_with_its_base_only_if_that_is_scored_too():
-    both, alone = (
-        plan(cohorts={"demo": {"systems": names}}).baselines(DEMO)
-        for names in (["no-arl", "full-arl"], ["full-arl"])
-    )
-    assert (both, alone) == ({"full-arl": "no-arl"}, {})
+def test_every_system_and_floor_runs_with_every_seed():
+    own = demo_plan(systems=["no-arl", "full-arl"], floors=["random"], seeds=[0, 7])
+    assert own.runs(DEMO) == [
+        *(("no-arl", 0), ("no-arl", 7), ("full-arl", 0), ("full-arl", 7)),
+        *(("random", 0), ("random", 7)),
+    ]
 
 
 def test_code_digest_covers_the_parts_that_a_system_names():
-    assert len({plan().code("reinforce", name) for name in (None, "no-arl", "full-arl")}) == 3
+    jobs = [None, *(SimpleNamespace(cohort="demo", system=name) for name in ("no-arl", "full-arl"))]
+    assert len({plan().code("reinforce", job) for job in jobs}) == 3
+
+
+def test_raters_sheets_count_on_the_test_split_alone():
+    own = demo_plan(human_evaluation={"sheets": ["rater.csv"]})
+    assert [path.name for path in own.sheets(DEMO)] == ["rater.csv"]
+    assert own.sheets(SimpleNamespace(cohort="demo", evaluation="validation/")) == []

@@ -32,7 +32,7 @@ rule plot_training:
     params:
         heading=plan.heading,
         seed=lambda job: plan.cohort(job).seeds[0],
-        systems=lambda job: plan.lineup(job).members("ablation"),
+        systems=lambda job: plan.lineup(job).ablation_stages(),
         code=plan.code("plot_training"),
     script:
         "../scripts/plot_training.py"

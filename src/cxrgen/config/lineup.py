@@ -85,6 +85,11 @@ class Lineup:
         ablation = ["discriminators", "training", "ablation"] if self.leads("ablation") else []
         return [*ablation, *(["sweep"] if "sweep" in self.cohort.extras else []), "examples"]
 
+    def ablation_stages(self) -> list[str]:
+        """The systems of Figure 6. The one that ARL starts from is first, listed or not."""
+        base = getattr(self.recipes[FAMILIES["ablation"][-1]].entry, "base", None)
+        return list(dict.fromkeys(filter(None, [base, *self.members("ablation")])))
+
     def illustrated(self) -> list[str]:
         """The systems of Figure 9: the paper's two, else the cohort's first two."""
         paper = [name for name in ("no-arl", "full-arl") if name in self.listed]

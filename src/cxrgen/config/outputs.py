@@ -102,11 +102,11 @@ def example_concepts(plan: Plan, job: Wildcards) -> MaybePath:
 
 def ablation_histories(plan: Plan, job: Wildcards) -> list[Path]:
     """Model folders, each of which holds a history."""
-    return plan.of_first_seed(job, MODEL, plan.lineup(job).members("ablation"))
+    return plan.of_first_seed(job, MODEL, plan.lineup(job).ablation_stages())
 
 
 def discriminator_history(plan: Plan, job: Wildcards, pattern: Path) -> Path:
-    base = plan.lineup(job).members("ablation")[0]
+    base = plan.lineup(job).ablation_stages()[0]
     return plan.of_first_seed(job, pattern / HISTORY_FILE, [base])[0]
 
 

@@ -136,6 +136,8 @@ class CohortDefaults(Settings):
     def _check_fit(self) -> Self:
         if self.nearest_backbone and not self.nearest_backbone.frozen:
             raise ValueError("nearest_backbone must be frozen, or null to compare thumbnails")
+        if len(set(judged := self.human_evaluation.systems)) < len(judged):
+            raise ValueError("human_evaluation.systems: an entry is repeated")
         for name, override in self.overrides.items():
             if override.generator and override.generator.size != self.generator.size:
                 raise ValueError(

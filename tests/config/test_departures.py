@@ -1,0 +1,54 @@
+from plans import plan
+
+from cxrgen.config.departures import DATA_SECTIONS, departures
+
+# With these, a cohort is as Hou et al. have it.
+COMMAND = {"method": "command", "command": "label {input} {output}"}
+SOURCE = {"observations": COMMAND, "mesh": {"method": "mti", "mti_email": "me@example.org"}}
+COHORT = {"source": "iu", "word2vec": {"corpus": "all"}, "scoring": {"labeler": COMMAND}}
+ADAM = {"reinforcement": {"optimizer": "adam"}}
+
+
+def found(paper="hou", sections=(), source=SOURCE, **cohort):
+    config = plan(sources={"iu": source}, cohorts={"own": COHORT | cohort}).config
+    return departures(config.cohorts["own"], config.sources["iu"], paper, sections)
+
+
+def test_papers_own_settings_have_no_departure():
+    assert found() == []
+
+
+def test_departure_gives_the_setting_our_value_and_the_papers():
+    assert found(generator={"size": 256, "backbone": {"frozen": True}}, source={}) == [
+        "labels.observations is builtin (paper: command)",
+        "labels.mesh is builtin (paper: mti)",
+        "generator.backbone.frozen is true (paper: false)",
+        "generator.size is 256 (paper: 512)",
+    ]
+
+
+def test_table_lists_only_the_departures_behind_it():
+    assert found(sections=DATA_SECTIONS, image_size=64, split={"val": 3}) == [
+        "split.val is 3 (paper: 1)"
+    ]
+
+
+def test_split_file_is_named_without_its_folder():
+    assert found(split_file="private/split.csv") == ["split_file is split.csv (paper: null)"]
+
+
+def test_each_paper_has_its_own_settings():
+    assert "split.val is 1 (paper: 2)" in found("hrgr")
+
+
+def test_override_of_the_papers_method_counts_as_that_methods_setting():
+    assert found(overrides={"full-arl": ADAM}) == ["reinforcement.optimizer is adam (paper: sgd)"]
+    departure = "reinforcement.optimizer is sgd (paper: adam)"
+    assert departure in found("hrgr")
+    assert departure not in found("hrgr", overrides={"hrgr-agent": ADAM})
+
+
+def test_override_of_another_of_the_papers_systems_is_listed_under_its_name():
+    assert found(overrides={"arl-fd": ADAM, "hrgr-agent": ADAM}) == [
+        "reinforcement.optimizer of arl-fd is adam (paper: sgd)"
+    ]

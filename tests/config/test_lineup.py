@@ -1,0 +1,73 @@
+import pytest
+from plans import lineup
+
+FLOORS = ["constant", "random", "nearest"]
+ALWAYS = {"language", "clinical", "comparisons", "observations", "funnel", "labels"}
+
+
+def test_floors_follow_the_systems_and_none_is_listed_twice():
+    own = lineup(systems=["random", "lrcn"])
+    assert own.systems("") == ["lrcn", "random", "constant", "nearest"]
+
+
+@pytest.mark.parametrize("group", ["", "ablation", "hrgr", "sweep", "grid"])
+def test_floors_join_every_comparison(group):
+    own = lineup()
+    assert own.systems(group)[-3:] == FLOORS
+    assert all(rivals[-3:] == FLOORS for rivals in own.baselines(group).values())
+
+
+def test_cohort_that_lists_a_papers_method_compares_the_members_that_it_lists():
+    own = lineup(systems=["hrgr-agent", "mvh", "coatt"])
+    assert own.members("hrgr") == ["coatt", "hrgr-agent"]
+    assert own.scored_with("hrgr") == ""
+
+
+def test_any_other_cohort_trains_the_whole_family_and_scores_it_apart():
+    own = lineup(systems=["no-arl", "lrcn"])
+    assert own.members("ablation") == ["no-arl", "arl-fd", "arl-ad", "full-arl"]
+    assert own.scored_with("ablation") == "ablation"
+
+
+def test_reinforced_system_is_compared_with_its_base_only_if_that_is_scored_too():
+    both, alone = (
+        lineup(systems=names, floors=[]).baselines("")
+        for names in (["no-arl", "full-arl"], ["full-arl"])
+    )
+    assert (both, alone) == ({"no-arl": [], "full-arl": ["no-arl"]}, {"full-arl": []})
+
+
+def test_hybrid_is_tested_against_each_half():
+    rivals = lineup().baselines("hrgr")["hrgr-agent"]
+    assert {"hrg", "hrgr-generation", "hrgr-retrieval"} <= set(rivals)
+
+
+@pytest.mark.parametrize(
+    ("cohort", "tables", "figures"),
+    [
+        ({"systems": ["constant"]}, set(), []),
+        ({"systems": ["lrcn"]}, {"complexity"}, []),
+        ({"systems": ["hrg"]}, {"complexity", "templates"}, []),
+        ({"systems": ["hrgr-agent"]}, {"complexity", "templates", "hrgr", "abnormalities"}, []),
+        ({}, {"complexity", "mlc"}, ["discriminators", "training", "ablation"]),
+        ({"systems": ["lrcn"], "extras": ["sweep"]}, {"complexity", "sweep"}, ["sweep"]),
+        ({"systems": ["lrcn"], "extras": ["grid"]}, {"complexity", "backbones"}, []),
+    ],
+)
+def test_cohort_gets_the_tables_and_figures_that_its_systems_can_fill(cohort, tables, figures):
+    own = lineup(**cohort)
+    assert set(own.tables()) == ALWAYS | tables
+    assert own.figures() == [*figures, "examples"]
+
+
+def test_training_figure_starts_from_the_base_of_arl_even_if_it_is_not_listed():
+    assert lineup(systems=["full-arl", "arl-ad"]).ablation_stages() == [
+        "no-arl",
+        "arl-ad",
+        "full-arl",
+    ]
+
+
+def test_examples_show_the_papers_two_systems_else_the_first_two():
+    assert lineup(systems=["lrcn", "full-arl", "no-arl"]).illustrated() == ["no-arl", "full-arl"]
+    assert lineup(systems=["lrcn", "hrg", "mvh"]).illustrated() == ["lrcn", "hrg"]
