@@ -61,7 +61,8 @@ def test_mlc_auc_matches_studies_by_id_and_leaves_undefined_ones_out_of_the_mean
     concepts = pd.DataFrame(
         {"study_id": list(scores), "probabilities": [[score] * 16 for score in scores.values()]}
     )
-    areas = {row["observation"]: row["AUC"] for row in mlc_table(SAMPLES, {0: concepts}).rows}
+    rows = mlc_table(SAMPLES, {0: concepts}, resamples=20).rows
+    areas = {row["observation"]: row["AUC"].value for row in rows}
     # For Edema, three of the four pairs are in order. No Finding has the lowest score.
     assert [areas["Edema"], areas["No Finding"], areas["mean"]] == pytest.approx([0.75, 0, 0.375])
     assert math.isnan(areas["Fracture"])

@@ -6,6 +6,9 @@ from pathlib import Path
 from cxrgen.report.table import MISSING, SOURCE, SYNTHETIC, Heading, Row, Table
 from cxrgen.report.table_files import read_table
 
+# Cohorts may differ in these, and a CSV has no notes.
+_ON_EACH_ROW = ("tokens", "labeler")
+
 
 def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Heading]:
     """`files` holds each cohort's JSON table, or None if it has not been made."""
@@ -13,7 +16,8 @@ def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Head
     rows: list[Row] = []
     notes, departures = [], []
     for cohort, (table, heading) in made.items():
-        rows += [{"cohort": cohort, **row} for row in table.rows if not row.get(SOURCE)]
+        facts = {key: heading.facts[key] for key in _ON_EACH_ROW if key in heading.facts}
+        rows += [{"cohort": cohort, **facts, **row} for row in table.rows if not row.get(SOURCE)]
         notes.append(f"{heading.line}.")
         departures += [f"{cohort}: {departure}" for departure in heading.departures]
     for cohort in files:

@@ -20,9 +20,15 @@ _LATEX_TEXT = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        '"': r'\texttt{"}',  # The default text font has only curled ones.
         "±": r"$\pm$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
     }
 )
+# A character that LaTeX's default fonts lack stops pdflatex. They have ASCII, the signs above,
+# most of Latin-1's letters and units, dashes and curled quotes.
+_NO_GLYPH = re.compile(r"[^ -~±≤≥°µ²³À-ÏÑ-Ýß-ïñ-ýÿ\u2013\u2014\u2018\u2019\u201c\u201d]")
 
 
 def to_markdown(table: Table, heading: Heading) -> str:
@@ -80,7 +86,8 @@ def _markdown(text: str) -> str:
 
 
 def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX_TEXT)
+    printable = _NO_GLYPH.sub(lambda sign: f"[U+{ord(sign[0]):04X}]", " ".join(text.split()))
+    return printable.translate(_LATEX_TEXT)
 
 
 def _latex_row(cells: Iterable[str]) -> str:

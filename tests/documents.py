@@ -1,0 +1,39 @@
+"""Reading back what was typeset or drawn. A test that lacks one of these programs is skipped."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+
+def program(*names):
+    """The path of the first of `names` that is on PATH."""
+    for path in filter(None, map(shutil.which, names)):
+        return path
+    pytest.skip(f"{names[0]} is not installed")
+
+
+def pdf_text(path):
+    """In the order in which it was written, with single spaces between words."""
+    command = [program("pdftotext"), "-raw", "-enc", "UTF-8", path, "-"]
+    return " ".join(subprocess.check_output(command, encoding="utf-8").split())
+
+
+def typeset(folder, *fragments):
+    """The text of a document that has only the packages that the fragments ask for."""
+    (folder / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
+        + "".join(rf"\input{{{name}}}\clearpage" for name in fragments)
+        + r"\end{document}"
+    )
+    options = ["-no-shell-escape", "-halt-on-error", "-interaction=nonstopmode"]
+    result = subprocess.run(
+        [program("pdflatex"), *options, "paper.tex"],
+        cwd=folder,
+        env={**os.environ, "TEXMFVAR": str(folder / "fonts")},
+        capture_output=True,
+        errors="replace",
+    )
+    assert result.returncode == 0, result.stdout[-2000:]
+    return pdf_text(folder / "paper.pdf")
