@@ -143,6 +143,7 @@ cohort_defaults:
     max_sentences: 10 # Limits on generated reports. References are never cut.
     max_words: 50
     stop_threshold: 0.5
+    drop_repeats: false # true leaves out a sentence that the report holds already.
     lrcn_image_layer: 2 # Which of LRCN's two LSTMs reads the image.
     coatt_tags: 10 # The likeliest tags, which CoAtt attends to.
     hrgr_layers: 2 # Of HRGR's sentence decoder.

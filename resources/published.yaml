@@ -20,6 +20,7 @@ settings:
       max_sentences: 10
       max_words: 50
       stop_threshold: 0.5
+      drop_repeats: false
       training:
         {optimizer: adam, learning_rate: 5.0e-5, weight_decay: 0, batch_size: 20, max_epochs: 200, patience: 5}
     discriminators: {optimizer: adam, learning_rate: 5.0e-4, mismatched_negatives: false}
@@ -35,6 +36,7 @@ settings:
       size: 512
       max_sentences: 7
       max_words: 15
+      drop_repeats: false
       training: {learning_rate: 5.0e-4, batch_size: 16, max_epochs: 30}
     reinforcement: {optimizer: adam, learning_rate: 5.0e-5, batch_size: 16, max_epochs: 30}
 

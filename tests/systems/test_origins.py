@@ -10,6 +10,7 @@ from cxrgen.models.interfaces import Rollout
 from cxrgen.models.topic_decoder import TopicDecoder
 from cxrgen.systems.folder import keep_retrieved_only, load_system, save_system
 from cxrgen.systems.settings import SupervisedSystem
+from cxrgen.systems.system import Generator
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 from cxrgen.training.generation import report_table
 
@@ -61,3 +62,17 @@ def test_sentence_of_punctuation_alone_is_dropped_with_its_mark(monkeypatch):
     decide(monkeypatch, [[[3], [4]]], [(0, 1)])
     (report,) = generator.write(builders.films(1), torch.empty(1, 0))
     assert (report.sentences, report.retrieved) == (["Clear."], [True])
+
+
+@pytest.mark.parametrize(
+    ("drop_repeats", "expected"),
+    [(False, ["Heart large.", "Tube.", "Heart large."]), (True, ["Heart large.", "Tube."])],
+)
+def test_repeated_sentence_is_dropped_only_if_set(monkeypatch, drop_repeats, expected):
+    architecture = builders.system(HYBRID).architecture
+    settings = architecture.generator.model_copy(update={"drop_repeats": drop_repeats})
+    architecture = architecture.model_copy(update={"generator": settings})
+    generator = Generator(architecture, builders.VOCABULARY, builders.TEMPLATE_VARIANTS)
+    decide(monkeypatch, [builders.VOCABULARY.encode("Heart large. Tube. Heart large.")], [])
+    (report,) = generator.write(builders.films(1), torch.empty(1, 0))
+    assert (report.sentences, report.retrieved) == (expected, [False] * len(expected))

@@ -42,6 +42,7 @@ class GeneratorModel(Settings):
     max_sentences: PositiveInt = 10
     max_words: PositiveInt = 50
     stop_threshold: Fraction = 0.5
+    drop_repeats: bool = False
     lrcn_image_layer: Literal[1, 2] = 2
     coatt_tags: PositiveInt = 10
     hrgr_layers: PositiveInt = 2

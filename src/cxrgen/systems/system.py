@@ -58,6 +58,7 @@ class Generator(nn.Module):
         self.vocabulary = vocabulary
         self.mesh_terms = architecture.mesh_terms
         self.retrieved_only = architecture.retrieved_only
+        self.drop_repeats = architecture.generator.drop_repeats
 
     @torch.no_grad()
     def write(self, images: Tensor, concepts: Tensor) -> list[WrittenReport]:
@@ -69,7 +70,8 @@ class Generator(nn.Module):
             for position, words in enumerate(report):
                 sentence = self.vocabulary.decode([words])
                 retrieved = (study, position) in rollout.retrieved
-                if sentence and (retrieved or not self.retrieved_only):
+                dropped = self.drop_repeats and sentence in written.sentences
+                if sentence and not dropped and (retrieved or not self.retrieved_only):
                     written.sentences.append(sentence)
                     written.retrieved.append(retrieved)
             reports.append(written)
