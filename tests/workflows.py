@@ -1,9 +1,10 @@
-"""Runs of the real workflow on tiny input. Nothing here knows any one rule."""
+"""Runs of the real workflow on tiny input."""
 
 import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import yaml
@@ -77,6 +78,23 @@ class SteppedRun:
 
     def csv(self, name):
         return pd.read_csv(self.cohort / "tables" / f"{name}.csv")
+
+    def scores(self, group=""):
+        """By system and metric."""
+        return self.cohort_table(f"{group}scores").set_index(["system", "metric"])["value"]
+
+    def reports(self, system):
+        return self.cohort_table(f"reports/{system}/seed0").set_index("study_id")
+
+    @property
+    def mlc(self):
+        """The folder of the MLC stage, within the cohort's."""
+        return Path(self.steps["train_mlc"][0]).parent.relative_to(COHORT)
+
+    @property
+    def gridded(self):
+        """The name of the system that the backbone grid adds."""
+        return Path(self.steps["train_generator"][-1]).parent.name
 
     def truth(self):
         """What was drawn, by study."""

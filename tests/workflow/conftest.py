@@ -1,6 +1,7 @@
 """One tiny run, shared by the tests of all rules.
 
 Its MLC branch is frozen and its generator trained, so both kinds of backbone go through the rules.
+Every further system costs three jobs, so it has only as many as cover the rules.
 A new rule needs a line in `steps`, and a test in this folder named `test_RULE_...`.
 """
 
@@ -9,13 +10,20 @@ from workflows import COHORT, SOURCE, SteppedRun
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.plan import backbone_key
+from cxrgen.config.recipes import backbone_key
 
-SYSTEMS = ["no-arl", "full-arl"]
+SYSTEMS = ["no-arl", "full-arl", "hrgr-agent", "hrgr-retrieval"]
+FLOORS = ["constant", "nearest"]
 
 
 def steps(frozen, trained):
     """Each rule's targets, in an order in which they can be made."""
+    gridded = f"no-arl.{frozen}.{frozen}"
+    scored = [*SYSTEMS, *FLOORS, "arl-fd", gridded]
+
+    def models(*names):
+        return [f"{COHORT}/models/{name}/seed0" for name in names]
+
     return {
         "draw_phantoms": [f"{SOURCE}/drawn/truth.parquet"],
         "parse_reports": [f"{SOURCE}/studies.parquet"],
@@ -26,24 +34,39 @@ def steps(frozen, trained):
         "split_studies": [f"{COHORT}/samples.parquet"],
         "build_vocabulary": [f"{COHORT}/vocabulary.parquet"],
         "train_word2vec": [f"{COHORT}/embeddings.parquet"],
+        "mine_templates": [f"{COHORT}/templates.parquet"],
+        "tabulate_templates": [f"{COHORT}/tables/templates.csv"],
         "tabulate_cohort": [f"{COHORT}/tables/funnel.csv"],
         "pack_films": [f"{COHORT}/images/films.npy"],
         "fetch_backbone": [f"results/backbones/{key}.safetensors" for key in (frozen, trained)],
         "cache_features": [f"{COHORT}/images/features/{frozen}.npy"],
-        "train_mlc": [f"{COHORT}/stages/mlc/seed0/concepts.parquet"],
+        "train_mlc": [f"{COHORT}/stages/mlc/{frozen}/seed0/concepts.parquet"],
         "tabulate_mlc": [f"{COHORT}/tables/mlc.csv", f"{COHORT}/validation/tables/mlc.csv"],
-        "train_generator": [f"{COHORT}/models/no-arl/seed0"],
+        "tabulate_complexity": [f"{COHORT}/tables/complexity.csv"],
+        "fit_floor": models(*FLOORS),
+        "train_generator": models("no-arl", "hrg", gridded),
         "train_discriminators": [f"{COHORT}/stages/discriminators/no-arl/seed0/history.parquet"],
-        "reinforce": [f"{COHORT}/models/full-arl/seed0"],
+        "reinforce": models("full-arl", "arl-fd", "hrgr-agent"),
+        "keep_retrieved": models("hrgr-retrieval"),
         "generate_reports": [
-            *(f"{COHORT}/reports/{name}/seed0.parquet" for name in SYSTEMS),
+            *(f"{COHORT}/reports/{name}/seed0.parquet" for name in scored),
             f"{COHORT}/validation/reports/no-arl/seed0.parquet",
         ],
         "label_reports": [
-            f"{COHORT}/report_labels/{name}/seed0/generated.parquet" for name in SYSTEMS
+            f"{COHORT}/report_labels/{name}/seed0/generated.parquet" for name in scored
         ],
-        "score_reports": [f"{COHORT}/scores.parquet"],
+        "score_reports": [f"{COHORT}/{group}scores.parquet" for group in ("", "sweep/", "grid/")],
         "tabulate_scores": [f"{COHORT}/tables/language.csv"],
+        "tabulate_sweep": [f"{COHORT}/tables/sweep.csv"],
+        "tabulate_backbones": [f"{COHORT}/tables/backbones.csv"],
+        "tabulate_hrgr": [f"{COHORT}/tables/hrgr.csv"],
+        "draw_sheet": [f"{COHORT}/human_evaluation/sheet.csv"],
+        **{
+            f"plot_{name}": [f"{COHORT}/figures/{name}.png"]
+            for name in ("discriminators", "training", "ablation", "sweep", "examples")
+        },
+        "write_page": [f"{COHORT}/index.html"],
+        "paper": ["results/paper"],
     }
 
 
@@ -56,6 +79,17 @@ def tiny(tmp_path_factory):
     frozen = {"name": TINY_TIMM, "pretrained": True, "frozen": True, "weights": str(weights)}
     cohort = {
         "systems": SYSTEMS,
+        "floors": FLOORS,
+        "extras": ["sweep", "grid"],
+        "lambda_sweep": [1, 0.5],
+        "backbone_grid": [frozen],
+        "nearest_backbone": frozen,
+        "templates": {"min_reports": 30},
+        "overrides": {  # So that HRGR both retrieves and generates.
+            "hrg": {"generator": {"training": {"max_epochs": 10}}},
+            "hrgr-agent": {"reinforcement": {"learning_rate": 1e-4}},
+        },
+        "human_evaluation": {"systems": ["hrgr-agent", "nearest"], "studies": 4},
         "selection": {"min_mesh_count": 5, "max_normal_share": 0.25},
         "word2vec": {"epochs": 2},
         "image_size": 32,
@@ -74,7 +108,8 @@ def tiny(tmp_path_factory):
     settings = {
         "device": "cpu",
         "sources": {"phantom": {"studies": 80, "size": 32}},
-        "cohorts": {"demo": cohort},
+        "joined": ["demo", "unrun"],
+        "cohorts": {"demo": cohort, "unrun": {"source": "phantom"}},
     }
     demo = load_config(merge(read_overlay(bundle.ROOT / "config.yaml"), settings)).cohorts["demo"]
     keys = (backbone_key(branch.backbone) for branch in (demo.mlc, demo.generator))

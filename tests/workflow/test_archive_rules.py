@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from workflows import SteppedRun
 
-pytestmark = pytest.mark.xdist_group("workflow")
+pytestmark = pytest.mark.xdist_group("archives")
 
 DOWNLOADED = "results/sources/iu/downloads/{}.archive"
 UNPACKED = "results/sources/iu/unpacked/{}"

@@ -65,3 +65,13 @@ def test_train_word2vec_gives_each_token_its_own_vector_of_the_generators_size(t
     assert list(embeddings["token"]) == list(tiny.cohort_table("vocabulary")["token"])
     vectors = np.stack(embeddings["vector"])
     assert np.unique(vectors, axis=0).shape == (len(embeddings), 16)
+
+
+def test_mine_templates_groups_common_sentences_and_counts_training_reports_alone(tiny):
+    templates = tiny.through("mine_templates").cohort_table("templates")
+    findings = tiny.split("train")["findings"]
+    assert templates.groupby("template").size().max() > 1
+    for _, variants in templates.groupby("template"):
+        holding = sum(any(each in text for each in variants["sentence"]) for text in findings)
+        assert set(variants["template_reports"]) == {holding}
+        assert holding >= 30

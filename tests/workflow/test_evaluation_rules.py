@@ -1,6 +1,8 @@
+import re
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -61,7 +63,7 @@ def test_model_folder_copied_alone_writes_the_workflows_reports(tiny, tmp_path, 
     finally:
         away.rename(tiny.folder)
     assert reports == list(tiny.cohort_table(f"reports/{system}/seed0")["generated"])
-    stored = tiny.cohort_table("stages/mlc/seed0/concepts").set_index("study_id")["probabilities"]
+    stored = tiny.cohort_table(tiny.mlc / "concepts").set_index("study_id")["probabilities"]
     np.testing.assert_allclose(concepts, np.stack(stored[studies["study_id"]]), atol=1e-4)
 
 
@@ -98,3 +100,22 @@ def test_score_reports_compares_a_reinforced_system_with_its_base(tiny):
     base, reinforced = (scores_of(tiny, name)["value"]["cider"] for name in ("no-arl", "full-arl"))
     assert row["difference"].item() == pytest.approx(reinforced - base)
     assert tiny.cohort_table("scoring")["studies"].item() == len(tiny.split("test"))
+
+
+def test_score_reports_scores_a_group_apart_and_its_shared_systems_alike(tiny):
+    own, sweep = tiny.through("score_reports").scores(), tiny.scores("sweep/")
+    assert list(sweep.index.unique("system")) == ["arl-fd", "full-arl", "constant", "nearest"]
+    assert "arl-fd" not in own
+    assert sweep["full-arl", "cider"] == own["full-arl", "cider"]
+
+
+def test_draw_sheet_hides_the_systems_and_keys_each_column_to_its_writer(tiny):
+    path = tiny.through("draw_sheet").cohort / "human_evaluation/sheet.csv"
+    sheet, key = pd.read_csv(path, index_col="item"), tiny.cohort_table("human_evaluation/key")
+    assert (list(sheet.columns), len(sheet)) == (["reference", "A", "B", "best"], 4)
+    assert sheet["best"].isna().all()
+    assert not re.search("hrgr|nearest|CXR", path.read_text())
+    assert key["system"].value_counts().to_dict() == {"hrgr-agent": 4, "nearest": 4}
+    for item, study, column, system in key.itertuples(index=False):
+        written = tiny.reports(system).loc[study, ["reference", "generated"]]
+        assert list(sheet.loc[item, ["reference", column]]) == list(written)

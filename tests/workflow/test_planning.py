@@ -6,10 +6,28 @@ import pytest
 from workflows import COHORT, cxrgen, planned_files, planned_rules, snakemake
 
 from cxrgen import bundle
-
-pytestmark = pytest.mark.xdist_group("workflow")
+from cxrgen.config.load import read_overlay
 
 TRAINING = {"train_mlc", "train_generator", "train_discriminators", "reinforce"}
+SCORED = {"language", "clinical", "observations", "comparisons"}
+HRGR = {"hrgr", "abnormalities"}
+TARGETS = {
+    "table1": "tables/labels.tex",
+    "table2": "tables/complexity.tex",
+    "table3": "tables/language.tex",
+    "table4": "tables/observations.tex",
+    "table5": "tables/backbones.tex",
+    "figure5": "figures/discriminators.pdf",
+    "figure6": "figures/training.pdf",
+    "figure7": "figures/ablation.pdf",
+    "figure8": "figures/sweep.pdf",
+    "figure9": "figures/examples.pdf",
+    "hrgr_metrics": "tables/hrgr.tex",
+    "hrgr_abnormalities": "tables/abnormalities.tex",
+    "hrgr_templates": "tables/templates.tex",
+    "hit_sheet": "human_evaluation/sheet.csv",
+    "page": "index.html",
+}
 
 
 def systems(cohort):
@@ -19,6 +37,41 @@ def systems(cohort):
 def plan(result):
     assert result.returncode == 0, result.stdout
     return planned_rules(result.stdout), planned_files(result.stdout)
+
+
+def tables(files, folder):
+    return set(re.findall(rf"{folder}/tables/(\w+)\.csv", " ".join(files)))
+
+
+def models(files):
+    return set(re.findall(r"/models/([^/]+)/", " ".join(files)))
+
+
+@pytest.mark.parametrize("listed", ["no-arl, full-arl", "cnn-rnn, lrcn"])
+def test_every_named_target_is_planned_for_a_cohort_that_lists_two_systems(tmp_path, listed):
+    own = "--set", f"cohorts.demo.systems=[{listed}]"
+    result = cxrgen(tmp_path, "run", *TARGETS, "--dry-run", *own)
+    plan(result)
+    asked = dict(re.findall(r"^(?:local)?rule (\w+):\n +input: (.*)$", result.stdout, re.MULTILINE))
+    assert [name for name, file in TARGETS.items() if f"{COHORT}/{file}" not in asked[name]] == []
+
+
+def test_demo_plans_two_systems_the_floors_and_the_page(tmp_path):
+    _, files = plan(cxrgen(tmp_path, "run", "--dry-run"))
+    assert models(files) == {"no-arl", "full-arl", "constant", "random", "nearest"}
+    assert f"{COHORT}/index.html" in files
+
+
+def test_paper_plans_every_table_of_both_papers_and_trains_shared_systems_once(tmp_path):
+    _, files = plan(cxrgen(tmp_path, "run", "--dry-run", "--preset", "paper"))
+    shared = {*SCORED, "funnel", "labels", "complexity"}
+    assert tables(files, "hou-iu") == {*shared, "mlc", "sweep", "backbones"}
+    assert tables(files, "hrgr-iu") == {*shared, *HRGR, "templates"}
+    assert "results/paper" in files
+    assert not any("hou-mimic" in file for file in files)
+    swept = {name for name in models(files) if name.startswith("arl-lambda")}
+    assert swept == {f"arl-lambda-{weight}" for weight in (0.1, 0.3, 0.7, 0.9)}
+    assert sum(name.startswith("no-arl.") for name in models(files)) == 3
 
 
 def test_iu_cpu_plans_from_the_archives_to_the_scores_on_cached_features(tmp_path):
@@ -36,16 +89,21 @@ def test_paper_plans_to_train_vgg16_and_resnet152(tmp_path):
     own.write_text("{run: [hou-iu], cohorts: {hou-iu: {systems: [no-arl, full-arl]}}}")
     rules, files = plan(snakemake(tmp_path, "--dry-run", "--configfile", preset, own))
     assert rules >= TRAINING
-    assert "cache_features" not in rules
+    # Only the floor `nearest` reads cached features, of a backbone of its own.
+    assert re.findall(r"/features/(\w+)", " ".join(files)) == ["resnet18"]
     assert "results/cohorts/hou-iu/reports/full-arl/seed0.parquet" in files
-    assert set(re.findall(r"results/backbones/(\w+)", " ".join(files))) == {"vgg16", "resnet152"}
+    backbones = set(re.findall(r"results/backbones/(\w+)", " ".join(files)))
+    assert backbones == {"vgg16", "resnet152", "resnet18"}
 
 
 def test_validation_target_plans_nothing_on_the_test_split(tmp_path):
-    rules, files = plan(cxrgen(tmp_path, "run", "validation", "--dry-run", *systems("demo")))
+    rules, files = plan(cxrgen(tmp_path, "run", "validation", "--dry-run", "--preset", "demo-full"))
     assert rules >= TRAINING
     results = {file for file in files if re.search(r"/(reports|report_labels|tables)/|scor", file)}
-    assert f"{COHORT}/validation/reports/full-arl/seed0.parquet" in results
+    for name in read_overlay(bundle.ROOT / "config.yaml")["systems"].keys() - {"nlgr"}:
+        assert f"{COHORT}/validation/reports/{name}/seed0.parquet" in results
+    assert tables(files, f"{COHORT}/validation") == {*SCORED, "mlc", *HRGR, "sweep", "backbones"}
+    assert not any(rule.startswith(("plot_", "draw_sheet", "write_page")) for rule in rules)
     assert [file for file in results if not file.startswith(f"{COHORT}/validation/")] == []
 
 

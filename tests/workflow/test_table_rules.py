@@ -1,7 +1,12 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
+from safetensors.torch import load_file
+from workflows import SteppedRun
 
+from cxrgen.config.load import merge
 from cxrgen.labels.observations import OBSERVATIONS
 
 pytestmark = pytest.mark.xdist_group("workflow")
@@ -20,7 +25,7 @@ def test_tabulate_cohort_counts_the_studies_words_and_labels(tiny):
 @pytest.mark.parametrize(("folder", "split"), [("tables", "test"), ("validation/tables", "val")])
 def test_tabulate_mlc_gives_the_share_of_pairs_ranked_rightly(tiny, folder, split):
     table = pd.read_csv(tiny.through("tabulate_mlc").cohort / folder / "mlc.csv")
-    studies = tiny.split(split).merge(tiny.cohort_table("stages/mlc/seed0/concepts"))
+    studies = tiny.split(split).merge(tiny.cohort_table(tiny.mlc / "concepts"))
     name = studies[list(OBSERVATIONS)].sum().idxmax()
     scores = np.stack(studies["probabilities"])[:, OBSERVATIONS.index(name)]
     expected = (scores[studies[name], None] > scores[~studies[name]]).mean()
@@ -46,9 +51,96 @@ def test_tabulate_scores_prints_the_scores_with_how_they_were_made(tiny, system)
 
 
 def test_every_table_of_phantoms_says_that_the_data_is_synthetic(tiny):
-    tables = list((tiny.through("tabulate_scores").cohort / "tables").glob("*.md"))
+    tables = list((tiny.through("tabulate_hrgr").cohort / "tables").glob("*.md"))
     assert {"funnel", "labels", "mlc", "language", "clinical"} <= {path.stem for path in tables}
     for path in tables:
         assert "The data is synthetic" in path.read_text(), path
         assert "(published)" not in path.read_text(), path
         assert set(tiny.csv(path.stem)["data"]) == {"synthetic"}, path
+
+
+def test_every_table_comes_as_csv_markdown_and_latex(tiny):
+    tables = tiny.through("tabulate_hrgr").cohort / "tables"
+    stems = [{path.stem for path in tables.glob(f"*.{kind}")} for kind in ("csv", "md", "tex")]
+    assert stems == [stems[0]] * 3
+    assert len(stems[0]) == 13
+
+
+@pytest.mark.parametrize(
+    "name", ["language", "clinical", "observations", "sweep", "backbones", "hrgr", "abnormalities"]
+)
+def test_every_comparison_has_the_floors_and_the_distinct_reports(tiny, name):
+    distinct = tiny.through("tabulate_hrgr").csv(name).groupby("system")["distinct reports"].max()
+    assert distinct["constant"] == 1
+    assert distinct["nearest"] == tiny.reports("nearest")["generated"].nunique()
+
+
+def test_tabulate_templates_lists_each_commonest_variant_with_its_share_of_training_reports(tiny):
+    table = tiny.through("tabulate_templates").csv("templates").set_index("template")
+    templates = tiny.cohort_table("templates").sort_values(
+        "reports", kind="stable", ascending=False
+    )
+    commonest = templates.drop_duplicates("template").set_index("sentence")["template_reports"]
+    assert table["share"].to_dict() == pytest.approx(dict(commonest / len(tiny.split("train"))))
+    assert table["variants"].sum() == len(templates)
+
+
+@pytest.mark.parametrize("system", ["no-arl", "hrgr-agent"])
+def test_tabulate_complexity_counts_the_decoder_that_was_trained(tiny, system):
+    rows = tiny.through("reinforce").csv("complexity").query("system == @system")
+    stored = load_file(tiny.cohort / f"models/{system}/seed0/weights.safetensors")
+    expected = sum(each.numel() for name, each in stored.items() if ".decoder." in name)
+    assert rows[rows["module"].str.endswith("decoder")]["parameters"].sum() == expected
+    assert rows["FLOPs"].iloc[-1] == rows["FLOPs"].iloc[:-1].sum() > 0
+
+
+def test_tabulate_complexity_counts_discriminators_only_for_a_system_that_has_them(tiny):
+    table = tiny.through("tabulate_complexity").csv("complexity")
+    assert list(table[table["module"].str.contains("discriminator")]["system"]) == ["full-arl"] * 2
+
+
+def test_tabulate_sweep_gives_each_lambda_the_scores_of_the_system_trained_with_it(tiny):
+    table = tiny.through("tabulate_sweep").csv("sweep").dropna(subset="lambda").set_index("system")
+    assert table["lambda"].to_dict() == {"arl-fd": 1, "full-arl": 0.5}
+    expected = [tiny.scores("sweep/")[system, "cider"] for system in table.index]
+    assert list(table["CIDEr"]) == pytest.approx(expected)
+
+
+def test_tabulate_backbones_joins_the_mlcs_auc_and_the_generators_scores(tiny):
+    row = tiny.through("tabulate_backbones").csv("backbones").iloc[0]
+    assert row["system"] == "MLC test_resnet, CNN test_resnet"
+    assert row["MLC AUC"] == pytest.approx(tiny.csv("mlc").set_index("observation")["AUC"]["mean"])
+    assert row["CIDEr"] == pytest.approx(tiny.scores("grid/")[tiny.gridded, "cider"])
+
+
+def test_tabulate_hrgr_gives_its_familys_scores_and_shares_of_retrieved_sentences(tiny):
+    table = tiny.through("tabulate_hrgr").csv("hrgr").set_index("system")
+    assert list(table.index) == ["hrgr-retrieval", "hrgr-agent", "constant", "nearest"]
+    assert list(table["BLEU-1"]) == pytest.approx([tiny.scores()[n, "bleu_1"] for n in table.index])
+    origins = list(np.concatenate(list(tiny.reports("hrgr-agent")["origins"])))
+    share = origins.count("retrieved") / len(origins)
+    assert list(table["retrieved"]) == pytest.approx([1, share, 1, 1])
+
+
+def test_tabulate_hrgr_has_no_hit_until_filled_in_sheets_are_listed(tiny, tmp_path):
+    assert tiny.through("draw_sheet").csv("abnormalities")["Hit"].isna().all()
+    columns = tiny.cohort_table("human_evaluation/key").set_index(["item", "system"])["column"]
+    sheet = pd.read_csv(tiny.cohort / "human_evaluation/sheet.csv")
+    chosen = ["nearest", "nearest", "hrgr-agent", None]
+    sheet["best"] = [columns.get(pair, "none") for pair in zip(sheet["item"], chosen, strict=True)]
+    sheet.to_csv(tmp_path / "rater.csv", index=False)
+
+    shutil.copytree(tiny.folder / "results", tmp_path / "results")
+    listed = {"cohorts": {"demo": {"human_evaluation": {"sheets": ["rater.csv"]}}}}
+    steps = {"tabulate_hrgr": [*tiny.steps["tabulate_hrgr"], "--force"]}
+    rated = SteppedRun(tmp_path, merge(tiny.settings, listed), steps).through("tabulate_hrgr")
+    hits = rated.csv("abnormalities").set_index("system")["Hit"]
+    assert hits.dropna().to_dict() == {"nearest": 0.5, "hrgr-agent": 0.25}
+
+
+def test_paper_joins_the_cohorts_that_ran_and_marks_the_one_that_did_not(tiny):
+    joined = pd.read_csv(tiny.through("paper").folder / "results/paper/language.csv")
+    own = joined.query("cohort == 'demo'")
+    assert list(own["CIDEr"]) == pytest.approx(list(tiny.csv("language")["CIDEr"]))
+    assert list(joined.query("cohort == 'unrun'")["status"]) == ["missing"]
+    assert not (tiny.folder / "results/cohorts/unrun").exists()

@@ -17,13 +17,13 @@ def weights(run, folder):
 
 
 def test_train_mlc_lowers_its_loss_and_predicts_every_studys_concepts(tiny):
-    concepts = tiny.through("train_mlc").cohort_table("stages/mlc/seed0/concepts")
+    concepts = tiny.through("train_mlc").cohort_table(tiny.mlc / "concepts")
     samples = tiny.cohort_table("samples")
     assert sorted(concepts["study_id"]) == sorted(samples["study_id"])
     probabilities = np.stack(concepts["probabilities"])
     assert probabilities.shape[1] == 14 + len(tiny.cohort_table("mesh_terms"))
     assert 0 <= probabilities.min() < probabilities.max() <= 1
-    losses = history(tiny, "stages/mlc/seed0")["train_loss"]
+    losses = history(tiny, tiny.mlc)["train_loss"]
     assert losses[2] < losses[1]
 
 
@@ -36,7 +36,7 @@ def test_train_generator_lowers_the_validation_loss(tiny):
 
 def test_train_generator_carries_the_mlc_branch_unchanged(tiny):
     model = weights(tiny.through("train_generator"), "models/no-arl/seed0")
-    mlc = weights(tiny, "stages/mlc/seed0")
+    mlc = weights(tiny, tiny.mlc)
     assert all(torch.equal(model[f"mlc.{name}"], weight) for name, weight in mlc.items())
 
 
@@ -61,3 +61,44 @@ def test_reinforce_starts_from_its_base_and_changes_only_the_generator(tiny):
     epochs = history(tiny, "models/full-arl/seed0")
     assert epochs["val_cider"][0] == pytest.approx(base["value"].item())
     assert 0 < epochs["train_sampled_reward"][1] < 1
+
+
+def test_train_generator_takes_a_systems_own_override(tiny):
+    assert list(history(tiny.through("train_generator"), "models/hrg/seed0").index) == [*range(11)]
+
+
+def test_reinforce_trains_each_system_on_its_own_reward(tiny):
+    tiny.through("reinforce")
+    both, fluency = (weights(tiny, f"models/{name}/seed0") for name in ("full-arl", "arl-fd"))
+    assert any(not torch.equal(both[name], fluency[name]) for name in both)
+    base = tiny.cohort_table("models/hrg/seed0/history").query("kept and metric == 'val_cider'")
+    agent = history(tiny, "models/hrgr-agent/seed0")
+    assert agent["val_cider"][0] == pytest.approx(base["value"].item())
+
+
+def test_keep_retrieved_keeps_the_weights_and_drops_the_generated_sentences(tiny):
+    tiny.through("generate_reports")
+    names = ("hrgr-agent", "hrgr-retrieval")
+    before, after = (weights(tiny, f"models/{name}/seed0") for name in names)
+    assert all(torch.equal(weight, after[name]) for name, weight in before.items())
+    whole, kept = (tiny.reports(name) for name in names)
+    assert set(whole["origins"].explode()) == {"retrieved", "generated"}
+    for study, row in whole.iterrows():
+        retrieved = row["sentences"][row["origins"] == "retrieved"]
+        assert list(kept["sentences"][study]) == list(retrieved)
+
+
+def test_fit_floor_makes_constant_write_one_training_report(tiny):
+    (report,) = set(tiny.through("generate_reports").reports("constant")["generated"])
+    assert report in set(tiny.split("train")["findings"])
+
+
+def test_fit_floor_makes_nearest_write_the_report_of_the_likest_training_films(tiny):
+    written = tiny.through("generate_reports").reports("nearest")["generated"]
+    features = np.load(tiny.folder / tiny.steps["cache_features"][0]).astype(float)
+    train, test = tiny.split("train"), tiny.split("test")
+    known, asked = (features[part["image_row"]].reshape(len(part), -1) for part in (train, test))
+    spread = known.std(axis=0, ddof=1).clip(min=1e-6)
+    known, asked = ((each - known.mean(axis=0)) / spread for each in (known, asked))
+    likest = (asked @ known.T / np.linalg.norm(known, axis=1)).argmax(axis=1)
+    assert list(written) == list(train["findings"][likest])

@@ -1,5 +1,6 @@
 """A second run of the tiny cohort: in one go, through `cxrgen run`, and without Java."""
 
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -21,7 +22,8 @@ def again(tiny, tmp_path_factory):
     (programs / "bash").symlink_to(shutil.which("bash"))
     backbones = "results/backbones"  # Fetching them again would only cost time.
     shutil.copytree(tiny.through("fetch_backbone").folder / backbones, folder / backbones)
-    settings = merge(tiny.settings, {"cohorts": {"demo": {"systems": ["full-arl"]}}})
+    alone = {"systems": ["full-arl"], "floors": [], "extras": []}
+    settings = merge(tiny.settings, {"joined": [], "cohorts": {"demo": alone}})
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
 
     def run(*arguments):
@@ -47,6 +49,17 @@ def test_run_without_java_shows_meteor_as_missing(again):
         for first in ("system", "full-arl")
     )
     assert row[header.index("METEOR")] == "missing"
+
+
+def test_default_target_ends_in_the_page_even_if_the_base_of_arl_is_not_listed(again):
+    page = (again.cohort / "index.html").read_text()
+    figures = re.findall(r'id="figure-(\w+)"', page)
+    assert figures == ["discriminators", "training", "ablation", "examples"]
+    assert [path.name for path in (again.cohort / "stages/discriminators").iterdir()] == ["no-arl"]
+
+
+def test_second_run_has_nothing_to_do(again):
+    assert "Nothing to be done" in again.run("--dry-run").stdout
 
 
 def test_same_seed_gives_the_same_weights_and_reports(tiny, again):
