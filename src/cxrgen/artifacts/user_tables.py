@@ -4,18 +4,54 @@ import csv
 import gzip
 import re
 import zlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from cxrgen.errors import CxrgenError
 
 DELIMITERS = ",;\t"
 HEADER_SEARCH_ROWS = 50
+
+# Other names that a column may go by, under its own name.
+Aliases = Mapping[str, Sequence[str]]
+
+
+class _Columns:
+    """The columns that a caller asks for, and the header cells that stand for them."""
+
+    def __init__(self, required: Sequence[str], optional: Sequence[str], aliases: Aliases) -> None:
+        self.required, self._aliases = required, aliases
+        self._names = {
+            _fold(spelling): name
+            for name in (*required, *optional)
+            for spelling in (name, *aliases.get(name, ()))
+        }
+
+    def name(self, cell: str) -> str:
+        return self._names.get(_fold(cell), cell)
+
+    def missing(self, cells: Sequence[str]) -> list[str]:
+        present = set(map(self.name, cells))
+        return [name for name in self.required if name not in present]
+
+    def check_distinct(self, path: Path, cells: Sequence[str]) -> None:
+        for name in dict.fromkeys(map(self.name, cells)):
+            same = [cell for cell in cells if self.name(cell) == name]
+            if len(same) > 1:
+                what = "named" if len(set(map(_fold, same))) == 1 else "for"
+                raise CxrgenError(
+                    f"{path} has {len(same)} columns {what} {name!r}: "
+                    f"{' and '.join(map(repr, same))}. Keep one of them."
+                )
+
+    def __str__(self) -> str:
+        return ", ".join(" / ".join((name, *self._aliases.get(name, ()))) for name in self.required)
 
 
 @dataclass(frozen=True)
@@ -28,16 +64,13 @@ class _Header:
     def width(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
 
-    def lacks(self, required: Sequence[str]) -> list[str]:
-        present = set(map(_fold, self.cells))
-        return [name for name in required if _fold(name) not in present]
-
 
 def read_user_table(
     path: Path,
     required: Sequence[str],
     *,
     optional: Sequence[str] = (),
+    aliases: Aliases | None = None,
     keep_empty_rows: bool = False,
 ) -> pd.DataFrame:
     """Read UTF-8 text split by commas, semicolons or tabs, or a .gz of it. Every cell is a string.
@@ -47,10 +80,11 @@ def read_user_table(
     header is skipped. A blank line is a row only where there is a single column.
     """
     lines = _read_lines(path)
+    columns = _Columns(required, optional, aliases or {})
 
     # A header of one column does not show the delimiter, so the rows decide.
     faults = []
-    for header in _find_headers(path, lines, required):
+    for header in _find_headers(path, lines, columns):
         try:
             rows = _read_rows(path, lines, header)
         except CxrgenError as fault:
@@ -58,8 +92,49 @@ def read_user_table(
             continue
         if not keep_empty_rows:
             rows = [row for row in rows if not _is_empty(row)]
-        return _name_columns(path, header, rows, [*required, *optional])
+        return _name_columns(path, header, rows, columns)
     raise faults[0]
+
+
+def read_user_parquet(
+    path: Path,
+    required: Sequence[str],
+    *,
+    optional: Sequence[str] = (),
+    aliases: Aliases | None = None,
+) -> pd.DataFrame:
+    """The named columns of a Parquet file, as `read_user_table` would give them."""
+    columns = _Columns(required, optional, aliases or {})
+    try:
+        with path.open("rb") as stream:
+            file = pq.ParquetFile(stream)
+            cells = [
+                c for c in file.schema_arrow.names if columns.name(c) in (*required, *optional)
+            ]
+            if missing := columns.missing(cells):
+                raise CxrgenError(
+                    f"{path} has no column {' or '.join(map(repr, missing))}. It needs: {columns}."
+                )
+            columns.check_distinct(path, cells)
+            table = file.read(cells)
+    except (OSError, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise CxrgenError(f"{path} cannot be read as Parquet: {cause}. Check the file.") from error
+    frame = pd.DataFrame({columns.name(cell): _as_text(path, table, cell) for cell in cells})
+    return frame[(frame != "").any(axis=1)].reset_index(drop=True)
+
+
+def _as_text(path: Path, table: pa.Table, name: str) -> "pd.Series[str]":
+    column = table[name]
+    try:
+        # pandas saves whole numbers as floats where a cell is empty.
+        if pa.types.is_floating(column.type):
+            column = column.cast(pa.int64())
+        return pd.Series(column.cast(pa.large_string()).fill_null("").to_pylist(), dtype=str)
+    except pa.ArrowException as error:
+        raise CxrgenError(
+            f"{path}: the column {name!r} holds {column.type}. Save it as text, one value a cell."
+        ) from error
 
 
 def _fold(name: str) -> str:
@@ -92,7 +167,7 @@ def _first_rows(lines: list[str], delimiter: str) -> Iterator[_Header]:
         return  # A fault below the header is reported when the rows are read.
 
 
-def _find_headers(path: Path, lines: list[str], required: Sequence[str]) -> list[_Header]:
+def _find_headers(path: Path, lines: list[str], columns: _Columns) -> list[_Header]:
     """The header under each delimiter that gives it the most columns."""
     headers, seen = [], []
     for delimiter in DELIMITERS:
@@ -100,20 +175,22 @@ def _find_headers(path: Path, lines: list[str], required: Sequence[str]) -> list
         seen += rows
         for row, below in zip(rows, [*rows[1:], None], strict=False):
             # A title can be the very word that names the only required column.
-            is_title = row.width == 1 and below and below.width > 1 and not below.lacks(required)
-            if not row.lacks(required) and not is_title:
+            is_title = (
+                row.width == 1 and below and below.width > 1 and not columns.missing(below.cells)
+            )
+            if not columns.missing(row.cells) and not is_title:
                 headers.append(row)
                 break
     if headers:
         widest = max(header.width for header in headers)
         return [header for header in headers if header.width == widest]
     if not seen:
-        raise CxrgenError(f"{path} is empty. It needs a header with: {', '.join(required)}.")
+        raise CxrgenError(f"{path} is empty. It needs a header with: {columns}.")
     # The message quotes no cell: without a header, the nearest row could be a patient's report.
-    closest = min(seen, key=lambda row: len(row.lacks(required)))
+    missing = min((columns.missing(row.cells) for row in seen), key=len)
     raise CxrgenError(
-        f"{path} has no column {' or '.join(map(repr, closest.lacks(required)))}. It needs a "
-        f"header with: {', '.join(required)} (split by commas, semicolons or tabs)."
+        f"{path} has no column {' or '.join(map(repr, missing))}. It needs a "
+        f"header with: {columns} (split by commas, semicolons or tabs)."
     )
 
 
@@ -146,17 +223,17 @@ def _read_rows(path: Path, lines: list[str], header: _Header) -> list[list[str]]
 
 
 def _name_columns(
-    path: Path, header: _Header, rows: list[list[str]], known: Sequence[str]
+    path: Path, header: _Header, rows: list[list[str]], columns: _Columns
 ) -> pd.DataFrame:
-    spelling = {_fold(name): name for name in known}
-    names = {
-        index: spelling.get(_fold(cell), cell) if cell.strip() else f"Unnamed: {index}"
+    cells = {
+        index: cell if cell.strip() else f"Unnamed: {index}"
         for index, cell in enumerate(header.cells)
         if cell.strip() or any(row[index].strip() for row in rows)
     }
-    for name, count in Counter(names.values()).items():
-        if count > 1:
-            raise CxrgenError(f"{path} has {count} columns named {name!r}. Keep one of them.")
+    columns.check_distinct(path, list(cells.values()))
     return pd.DataFrame(
-        {name: pd.Series([row[index] for row in rows], dtype=str) for index, name in names.items()}
+        {
+            columns.name(cell): pd.Series([row[index] for row in rows], dtype=str)
+            for index, cell in cells.items()
+        }
     )
