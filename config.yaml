@@ -4,6 +4,7 @@
 run: [demo] # The cohorts that the named targets build.
 joined: [] # The cohorts whose tables results/paper/ puts together.
 device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
+plugins: [] # Your own Python files of encoders, decoders or rewards. See docs/plugins.md.
 
 # A source is a collection of studies.
 sources:

@@ -80,7 +80,8 @@ def test_config_yaml_lists_every_setting_with_the_default_of_the_code(section, d
 )
 def test_config_yaml_lists_every_setting_of_a_system_under_one_that_reads_it(names, default):
     written = reduce(merge, (RAW["systems"][name] for name in names))
-    assert {name: written[name] for name in default.model_dump()} == default.model_dump()
+    settings = default.model_dump(exclude={"plugged"})
+    assert {name: written[name] for name in settings} == settings
 
 
 @pytest.mark.parametrize("preset", sorted(bundle.ROOT.glob("presets/*.yaml")), ids=lambda p: p.stem)

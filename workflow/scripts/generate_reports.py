@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     device = choose_device(snakemake.config["device"])
-    model = load_model(Path(snakemake.input.model))
+    model = load_model(Path(snakemake.input.model), trust_code=True)
     writer = model.generator if isinstance(model, System) else model
     studies = Studies(
         Path(snakemake.input.samples),

@@ -22,7 +22,7 @@ with job(snakemake.log[0]):
         snakemake.params.needs["mismatched_negatives"],
         choose_device(snakemake.config["device"]),
     )
-    system = load_system(Path(snakemake.input.base))
+    system = load_system(Path(snakemake.input.base), trust_code=True)
     history = reinforce(
         system, GeneratorInputs.of(snakemake.input), setup, int(snakemake.wildcards["seed"])
     )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     discriminators, history = train_discriminators(
-        load_system(Path(snakemake.input.model)),
+        load_system(Path(snakemake.input.model), trust_code=True),
         Path(snakemake.input.embeddings),
         GeneratorInputs.of(snakemake.input),
         DiscriminatorSchedule(**snakemake.params.schedule),

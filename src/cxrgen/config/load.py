@@ -1,6 +1,7 @@
 """From merged YAML to validated settings, with errors that name the setting."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from cxrgen.config.tree import Config
 from cxrgen.errors import CxrgenError
+from cxrgen.systems.plugins import read_plugins
 
 
 def merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
@@ -39,7 +41,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         filled = merge(dict.fromkeys(cohorts, defaults), cohorts)
         raw = {**raw, "cohorts": {name: _fill_overrides(own) for name, own in filled.items()}}
     try:
-        return Config.model_validate(raw)
+        return Config.model_validate(_fill_plugged(raw))
     except ValidationError as error:
         faults = error.errors()
         # Every cohort inherits a fault in the defaults: say it once.
@@ -58,6 +60,19 @@ def _fill_overrides(cohort: Any) -> Any:
         if isinstance(own, Mapping)
     }
     return {**cohort, "overrides": merge(shared, cohort["overrides"])}
+
+
+def _fill_plugged(raw: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Each system's entry gets the parts that it names from `plugins`, and no others."""
+    files, systems = raw.get("plugins"), raw.get("systems")
+    if not isinstance(files, list) or not isinstance(systems, Mapping):
+        return raw
+    parts = read_plugins(Path(str(file)).expanduser() for file in files)
+    plugged: dict[str, Any] = {}
+    for (system, entry), ((kind, name), part) in product(systems.items(), parts.items()):
+        if isinstance(entry, Mapping) and entry.get(kind) == name:
+            plugged = merge(plugged, {system: {"plugged": {kind: part}}})
+    return merge(raw, {"systems": plugged})
 
 
 def _describe(fault: ErrorDetails) -> str:

@@ -155,6 +155,7 @@ class Config(Settings):
     run: Names
     joined: list[Name] = Field(default=[])
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+    plugins: list[UserPath] = Field(default=[])
     sources: dict[Name, Source]
     systems: dict[Name, SystemSettings]
     cohort_defaults: CohortDefaults

@@ -2,16 +2,25 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, NonNegativeFloat, Tag, model_validator
+from pydantic import (
+    AfterValidator,
+    Discriminator,
+    Field,
+    NonNegativeFloat,
+    Tag,
+    ValidationInfo,
+    model_validator,
+)
 
 from cxrgen.settings_base import Fraction, Settings
 from cxrgen.systems.parts import PARTS, TEMPLATES, Part, PartKind
 
 
 def _known(kind: PartKind) -> AfterValidator:
-    def check(name: str) -> str:
-        if name not in PARTS[kind]:
-            raise ValueError(f"no {kind} is called '{name}'; choose from {', '.join(PARTS[kind])}")
+    def check(name: str, entry: ValidationInfo) -> str:
+        if name not in PARTS[kind] and kind not in entry.data.get("plugged", {}):
+            known = ", ".join(PARTS[kind])
+            raise ValueError(f"no {kind} is called '{name}'; choose from {known} or a plug-in's")
         return name
 
     return AfterValidator(check)
@@ -20,6 +29,11 @@ def _known(kind: PartKind) -> AfterValidator:
 class Entry(Settings):
     # Never dumped: what a system is compared with must not retrain it.
     against: list[str] = Field(default=[], exclude=True)
+    # Those of its parts that come from `plugins`. The loader fills this in.
+    plugged: dict[PartKind, Part] = Field(default={})
+
+    def part(self, kind: PartKind) -> Part:
+        return self.plugged.get(kind) or PARTS[kind][getattr(self, kind)]
 
     @property
     def parts(self) -> list[Part]:
@@ -38,7 +52,7 @@ class SupervisedSystem(Entry):
 
     @property
     def parts(self) -> list[Part]:
-        return [PARTS["encoder"][self.encoder], PARTS["decoder"][self.decoder]]
+        return [self.part("encoder"), self.part("decoder")]
 
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
@@ -64,7 +78,7 @@ class ReinforcedSystem(Entry):
 
     @property
     def parts(self) -> list[Part]:
-        return [PARTS["reward"][self.reward]]
+        return [self.part("reward")]
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:

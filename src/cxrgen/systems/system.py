@@ -11,7 +11,6 @@ from cxrgen.models.interfaces import Blueprint, Decoder, Encoder
 from cxrgen.models.mlc import Mlc
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
 from cxrgen.settings_base import Settings
-from cxrgen.systems.parts import load_part
 from cxrgen.systems.settings import SupervisedSystem
 from cxrgen.text.vocabulary import Vocabulary
 
@@ -53,8 +52,8 @@ class Generator(nn.Module):
             len(architecture.mesh_terms),
             [[vocabulary.encode(sentence)[0] for sentence in variants] for variants in templates],
         )
-        self.encoder: Encoder = load_part("encoder", architecture.parts.encoder)(blueprint)
-        self.decoder: Decoder = load_part("decoder", architecture.parts.decoder)(blueprint)
+        self.encoder: Encoder = architecture.parts.part("encoder").load()(blueprint)
+        self.decoder: Decoder = architecture.parts.part("decoder").load()(blueprint)
         self.vocabulary = vocabulary
         self.mesh_terms = architecture.mesh_terms
         self.retrieved_only = architecture.retrieved_only
@@ -88,6 +87,12 @@ class System(nn.Module):
         super().__init__()
         self.architecture = architecture
         self.templates = templates
+        # Kept now, since the user may edit the file while this system trains.
+        self.plugin_sources = {
+            kind: part.file.read_bytes()
+            for kind, part in architecture.parts.plugged.items()
+            if part.file
+        }
         self.generator = Generator(architecture, vocabulary, templates)
         self.generator_backbone = _if_frozen(architecture.generator.backbone)
         mlc = architecture.mlc

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from cxrgen.models.interfaces import Rollout
-from cxrgen.systems.parts import load_part
 from cxrgen.systems.settings import ReinforcedSystem
 from cxrgen.systems.system import Generator, System
 from cxrgen.text.vocabulary import Report
@@ -84,5 +83,5 @@ def reinforce(
     train, val = (
         ReportedStudies(inputs, split, generator, setup.device) for split in ("train", "val")
     )
-    reward = load_part("reward", setup.entry.reward)(system, setup, train.texts)
+    reward = setup.entry.part("reward").load()(system, setup, train.texts)
     return fit(PolicyGradientObjective(generator, reward, train, val), setup.schedule)
