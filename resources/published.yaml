@@ -8,12 +8,12 @@ settings:
     word2vec: {corpus: all}
     image_size: 224
     mlc:
-      backbone: {name: vgg16.tv_in1k, frozen: false}
+      backbone: {name: vgg16.tv_in1k, pretrained: true, frozen: false}
       dropout: 0
       training:
         {optimizer: adam, learning_rate: 5.0e-4, weight_decay: 0, batch_size: 20, max_epochs: 200, patience: 5}
     generator:
-      backbone: {name: resnet152.tv_in1k, frozen: false}
+      backbone: {name: resnet152.tv_in1k, pretrained: true, frozen: false}
       size: 512
       visual_dropout: 0
       word_dropout: 0
@@ -25,6 +25,7 @@ settings:
         {optimizer: adam, learning_rate: 5.0e-5, weight_decay: 0, batch_size: 20, max_epochs: 200, patience: 5}
     discriminators: {optimizer: adam, learning_rate: 5.0e-4, mismatched_negatives: false}
     reinforcement: {optimizer: sgd, learning_rate: 5.0e-5, momentum: 0.9, batch_size: 5, max_epochs: 200}
+    fluency_weight: 0.5
     scoring: {tokens: coco, labeler: {method: command}}
   hrgr: # Li et al. 2018. All but the split are assumptions: see docs/systems.md.
     selection: {min_sentences: 1, require_labels: false, max_normal_share: 1}
@@ -32,7 +33,7 @@ settings:
     split_file: null
     templates: {min_reports: 100}
     generator:
-      backbone: {name: densenet121.tv_in1k}
+      backbone: {name: densenet121.tv_in1k, pretrained: true}
       size: 512
       max_sentences: 7
       max_words: 15

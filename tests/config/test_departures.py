@@ -9,9 +9,9 @@ COHORT = {"source": "iu", "word2vec": {"corpus": "all"}, "scoring": {"labeler": 
 ADAM = {"reinforcement": {"optimizer": "adam"}}
 
 
-def found(paper="hou", sections=(), source=SOURCE, **cohort):
-    config = plan(sources={"iu": source}, cohorts={"own": COHORT | cohort}).config
-    return departures(config.cohorts["own"], config.sources["iu"], paper, sections)
+def found(paper="hou", sections=(), source=SOURCE, entries=None, **cohort):
+    own = plan(sources={"iu": source}, cohorts={"own": COHORT | cohort}, systems=entries or {})
+    return departures(own.lineups["own"], own.config.sources["iu"], paper, sections)
 
 
 def test_papers_own_settings_have_no_departure():
@@ -51,4 +51,21 @@ def test_override_of_the_papers_method_counts_as_that_methods_setting():
 def test_override_of_another_of_the_papers_systems_is_listed_under_its_name():
     assert found(overrides={"arl-fd": ADAM, "hrgr-agent": ADAM}) == [
         "reinforcement.optimizer of arl-fd is adam (paper: sgd)"
+    ]
+
+
+def test_override_that_restores_the_papers_value_leaves_the_other_systems_departing():
+    restored = {"full-arl": {"reinforcement": {"optimizer": "sgd"}}}
+    assert found(**ADAM, overrides=restored) == [
+        f"reinforcement.optimizer of {name} is adam (paper: sgd)" for name in ("arl-fd", "arl-ad")
+    ]
+    restored = {"no-arl": {"generator": {"word_dropout": 0}}}
+    assert found(generator={"word_dropout": 0.5}, overrides=restored) == []
+
+
+def test_random_weights_and_another_lambda_are_departures():
+    entries = {"full-arl": {"fluency_weight": 0.2}}
+    assert found(mlc={"backbone": {"pretrained": False}}, entries=entries) == [
+        "mlc.backbone.pretrained is false (paper: true)",
+        "fluency_weight is 0.2 (paper: 0.5)",
     ]

@@ -65,3 +65,10 @@ def test_joining_sees_a_change_to_a_table_of_a_cohort_that_is_not_run(joining):
     before = outputs.joined_digest(own)
     table.write_text("and after")
     assert outputs.joined_digest(own) != before
+
+
+def test_page_names_a_cohorts_files_without_their_folders():
+    cohort = {"split_file": "private/split.csv", "human_evaluation": {"sheets": ["private/a.csv"]}}
+    settings = outputs.page_settings(plan(cohorts={"demo": cohort}), DEMO)
+    assert settings["cohort"]["split_file"] == "split.csv"
+    assert "private" not in str(settings)

@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cxrgen.config.lineup import FAMILIES
-from cxrgen.config.tree import Cohort, IuSource, PhantomSource
+from cxrgen.config.lineup import FAMILIES, Lineup
+from cxrgen.config.recipes import Recipe
+from cxrgen.config.tree import IuSource, PhantomSource
 from cxrgen.report.published import paper_settings
+from cxrgen.systems.settings import ReinforcedSystem
 
 DATA_SECTIONS = ("labels", "selection", "split", "split_file", "vocabulary")
 SHAPE_SECTIONS = (
@@ -21,20 +23,22 @@ _SYSTEMS = {"hou": FAMILIES["ablation"], "hrgr": FAMILIES["hrgr"]}
 
 
 def departures(
-    cohort: Cohort, source: IuSource | PhantomSource, paper: str, sections: Sequence[str] = ()
+    lineup: Lineup, source: IuSource | PhantomSource, paper: str, sections: Sequence[str] = ()
 ) -> list[str]:
     """Only settings under one of `sections` are compared, if any is given."""
+    cohort = lineup.cohort
     ours = dict(_flatten(cohort.model_dump(mode="json")))
     ours |= {"labels.observations": source.observations.method, "labels.mesh": source.mesh.method}
     ours["split_file"] = cohort.split_file and cohort.split_file.name
     *others, method = _SYSTEMS[paper]
-    ours |= _overrides(cohort, method)
+    ours |= _training(lineup.recipes[method])
+    ours["fluency_weight"] = getattr(lineup.recipes[method].entry, "fluency_weight", None)
     theirs = dict(_flatten(paper_settings(paper)))
     found = [(name, ours[name], value) for name, value in theirs.items()]
     found += [
         (f"{name} of {system}", value, theirs[name])
         for system in others
-        for name, value in _overrides(cohort, system).items()
+        for name, value in _training(lineup.recipes[system]).items()
         if name in theirs and value != ours[name]
     ]
     return [
@@ -44,9 +48,12 @@ def departures(
     ]
 
 
-def _overrides(cohort: Cohort, system: str) -> dict[str, Any]:
-    own = cohort.overrides.get(system)
-    return dict(_flatten(own.model_dump(mode="json", exclude_none=True))) if own else {}
+def _training(recipe: Recipe) -> dict[str, Any]:
+    """The settings that `overrides` can change, as they hold for one system."""
+    own = {"generator": recipe.generator.model_dump(mode="json")}
+    if isinstance(recipe.entry, ReinforcedSystem):
+        own["reinforcement"] = recipe.reinforcement.model_dump(mode="json")
+    return dict(_flatten(own))
 
 
 def _flatten(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,5 +1,6 @@
 """The files behind each named target, and what the page and the joined tables are made of."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from cxrgen.config.paths import (
     scored_table_files,
     table_files,
 )
-from cxrgen.config.plan import MaybePath, Plan, Wildcards, dump
+from cxrgen.config.plan import MaybePath, Plan, Wildcards
 from cxrgen.config.recipes import backbone_key
 from cxrgen.provenance.digests import content_digest
 from cxrgen.systems import parts
@@ -80,17 +81,22 @@ def page_inputs(plan: Plan, job: Wildcards) -> dict[str, list[Path]]:
 
 
 def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
-    """A source's paths and addresses are left out, since a page gets passed on."""
+    """Folders and addresses are left out, since a page gets passed on."""
     source, lineup = plan.source(job), plan.lineup(job)
+    cohort = lineup.cohort.model_dump(
+        exclude={"threads": True, "scoring": {"labeler": {"command"}}}
+    )
     return {
         "source": {
             "reader": source.reader,
             "observations": source.observations.method,
             "mesh": source.mesh.method,
         },
-        "cohort": dump(lineup.cohort, "threads"),
+        "cohort": json.loads(json.dumps(cohort, default=lambda path: path.name)),
         "systems": {
-            name: lineup.recipes[name].entry.model_dump(mode="json", exclude_unset=True)
+            name: lineup.recipes[name].entry.model_dump(
+                mode="json", exclude_unset=True, exclude={"plugged"}
+            )
             for name in lineup.listed
         },
     }

@@ -252,7 +252,7 @@ class Plan:
         return {
             "cohort": job.cohort,
             "reader": source.reader,
-            "departures": departures(self.cohort(job), source, paper, sections),
+            "departures": departures(self.lineup(job), source, paper, sections),
             "published": resource_digest("published.yaml"),
         }
 
