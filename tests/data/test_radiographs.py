@@ -1,5 +1,7 @@
 import io
 import pickle
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -80,3 +82,14 @@ def test_damaged_file_gives_a_film_or_a_clear_error(tmp_path_factory, kind, posi
     except CxrgenError as error:
         outcome = str(error)
     assert outcome == (8, 8) or outcome.startswith(f"{path} cannot be read")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("side", [9000, 10_000, 60_000])
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
+    png = encoded("PNG")
+    header = b"IHDR" + struct.pack(">II", side, side) + png[24:29]
+    checksum = struct.pack(">I", zlib.crc32(header))
+    (tmp_path / "film.png").write_bytes(png[:12] + header + checksum + png[33:])
+    with pytest.raises(CxrgenError, match="more than 80,000,000 pixels"):
+        read_radiograph(tmp_path / "film.png", 8)

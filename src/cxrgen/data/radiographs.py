@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from cxrgen.data.pixel_limits import TOO_LARGE, check_size, white_level
 from cxrgen.errors import CxrgenError
 
 FORMATS = ("PNG", "JPEG")
+DICOM_PREAMBLE, DICOM_MARK = 128, b"DICM"
 
 
 class UnreadableRadiographError(CxrgenError):
@@ -24,16 +26,37 @@ class UnreadableRadiographError(CxrgenError):
 
 def read_radiograph(path: Path, size: int) -> NDArray[np.uint8]:
     """The whole film, squashed to [size, size]."""
+    return squash(decode_radiograph(path), size)
+
+
+def decode_radiograph(path: Path) -> Image.Image:
+    """The film at its own size, in 8-bit grey. The content tells the format, not the name."""
     try:
+        if _is_dicom(path):
+            from cxrgen.data.dicom import read_dicom  # Only DICOM needs pydicom and GDCM.
+
+            return read_dicom(path)
         with Image.open(path, formats=FORMATS) as image:
-            grey = _to_grey(ImageOps.exif_transpose(image))
+            check_size(*image.size)
+            return _to_grey(ImageOps.exif_transpose(image))
     except UnidentifiedImageError as error:
-        raise UnreadableRadiographError(path, "it is neither PNG nor JPEG") from error
+        raise UnreadableRadiographError(path, "it is neither PNG nor JPEG nor DICOM") from error
+    except Image.DecompressionBombError as error:
+        raise UnreadableRadiographError(path, TOO_LARGE) from error
     # Pillow reports some damaged PNG chunks as SyntaxError or ValueError.
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except (OSError, SyntaxError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise UnreadableRadiographError(path, cause) from error
-    return np.array(grey.resize((size, size), Image.Resampling.BILINEAR), dtype=np.uint8)
+
+
+def squash(film: Image.Image, size: int) -> NDArray[np.uint8]:
+    return np.array(film.resize((size, size), Image.Resampling.BILINEAR), dtype=np.uint8)
+
+
+def _is_dicom(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(DICOM_PREAMBLE)
+        return file.read(len(DICOM_MARK)) == DICOM_MARK
 
 
 def _to_grey(image: Image.Image) -> Image.Image:
@@ -45,7 +68,6 @@ def _to_grey(image: Image.Image) -> Image.Image:
 
 
 def _reduce_depth(image: Image.Image) -> Image.Image:
-    """Scale by the bits in use: detectors give 10 to 15, which a 16-bit PNG often holds as is."""
     pixels = np.asarray(image)
-    white = 2 ** max(int(pixels.max()).bit_length(), 8) - 1
+    white = white_level(int(pixels.max()))
     return Image.fromarray(np.rint(pixels * np.float32(255 / white)).astype(np.uint8))
