@@ -141,8 +141,8 @@ def test_compressed_pixels_that_end_early_are_refused(tmp_path, syntax):
 
 def test_pixels_that_make_gdcm_abort_are_refused(tmp_path):
     path = write_dicom(tmp_path / "a.dcm", TWELVE, 12, syntax=uid.JPEGLSLossless)
-    # The frame's own header now gives 8 bits.
-    rewrite_frame(path, lambda frame: frame[:6] + b"\x08" + frame[7:])
+    # The frame's own header now gives 17 bits.
+    rewrite_frame(path, lambda frame: frame[:6] + b"\x11" + frame[7:])
     with pytest.raises(UnreadableRadiographError, match="compressed pixels are damaged"):
         decode_radiograph(path)
 

@@ -106,3 +106,45 @@ def score(
     typer.echo(scores.as_json() if as_json else scores.as_text())
     for warning in scores.warnings():
         typer.echo(f"Warning: {warning}", err=True)
+
+
+@app.command()
+def predict(
+    model: Annotated[
+        Path, typer.Argument(metavar="MODEL_FOLDER", help="Such as models/full-arl/seed0.")
+    ],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="IMAGE [IMAGE]",
+            help="A study's films (PNG, JPEG or DICOM) in either order, or a manifest of studies.",
+        ),
+    ] = None,
+    frontal: Annotated[
+        Path | None, typer.Option(metavar="IMAGE", help="The film that you know to be frontal.")
+    ] = None,
+    lateral: Annotated[
+        Path | None, typer.Option(metavar="IMAGE", help="The film that you know to be lateral.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT.csv", help="For a manifest: a row a study."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not text.")] = False,
+    trust_code: Annotated[
+        bool, typer.Option("--trust-code", help="Run the plug-in code in the model folder.")
+    ] = False,
+) -> None:
+    """Write the report for a study's films. A research tool: not for diagnosis."""
+    from cxrgen.cli.predict import run_prediction
+
+    with readable_errors():
+        run_prediction(
+            model,
+            files or [],
+            frontal=frontal,
+            lateral=lateral,
+            output=output,
+            as_json=as_json,
+            trust_code=trust_code,
+        )

@@ -104,7 +104,8 @@ def _through_table(values: NDArray[np.number], dataset: Dataset) -> NDArray[np.f
     item.LUTDescriptor = [entries, first, 16]
     table = apply_voi(first + np.arange(entries or 2**16), dataset)
     rows = (np.rint(values.astype(float)) - first).clip(0, len(table) - 1).astype(int)
-    return _by_bits_in_use(table).take(rows)
+    brightness: NDArray[np.floating] = _by_bits_in_use(table)[rows]
+    return brightness
 
 
 def _by_bits_in_use(values: NDArray[np.integer]) -> NDArray[np.floating]:

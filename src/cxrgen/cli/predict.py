@@ -1,0 +1,147 @@
+"""`cxrgen predict`: the report for one study's films, or a table for a manifest's studies."""
+
+import json
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import typer
+from PIL import Image
+from tqdm import tqdm
+
+from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.data.manifest import PARQUET_SUFFIXES, read_manifest
+from cxrgen.data.radiographs import UnreadableRadiographError
+from cxrgen.data.study_films import StudyFilms, read_study, read_views
+from cxrgen.errors import CxrgenError
+
+if TYPE_CHECKING:
+    from cxrgen.systems.predictor import Prediction, Predictor
+
+NOTICE = "cxrgen is a research tool. Its reports are not for diagnosis."
+MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", *PARQUET_SUFFIXES)
+LEADING_COLUMNS = ["study_id", "report", "error", "warning", "frontal", "lateral"]
+LIKELY, DECIMALS = 0.5, 4
+
+
+def run_prediction(
+    model: Path,
+    files: Sequence[Path],
+    *,
+    frontal: Path | None,
+    lateral: Path | None,
+    output: Path | None,
+    as_json: bool,
+    trust_code: bool,
+) -> None:
+    # Such a film is refused with a message of its own.
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+    named = {*files, *filter(None, (frontal, lateral))}
+    if any(file.name.lower().endswith(MANIFEST_SUFFIXES) for file in files):
+        if len(named) > 1 or output is None or as_json:
+            raise CxrgenError("Give a manifest with --output OUT.csv, and no films or --json.")
+        _predict_manifest(model, files[0], output, trust_code)
+    elif output:
+        raise CxrgenError(
+            f"--output is for a manifest ({', '.join(MANIFEST_SUFFIXES)}). For one study's "
+            "films, redirect what the command prints."
+        )
+    elif len(named) > 2:
+        raise CxrgenError(
+            f"{len(named)} films were given. Give one or two of a single study, or a manifest."
+        )
+    else:
+        films = read_study(*files, frontal=frontal, lateral=lateral)
+        prediction = _load(model, trust_code).predict(films)
+        typer.echo(_as_json(prediction, films) if as_json else _as_text(prediction, films))
+        for warning in films.warnings:
+            typer.echo(f"Warning: {warning}", err=True)
+    typer.echo(NOTICE, err=True)
+
+
+def _load(model: Path, trust_code: bool) -> "Predictor":
+    from cxrgen.systems.predictor import Predictor  # Late, so that bad input is refused at once.
+
+    return Predictor(model, trust_code=trust_code)
+
+
+def _as_json(prediction: "Prediction", films: StudyFilms) -> str:
+    found = {name: value for name, value in asdict(prediction).items() if value != {}}
+    return json.dumps({**found, **_paths(films), "warnings": films.warnings}, indent=2)
+
+
+def _as_text(prediction: "Prediction", films: StudyFilms) -> str:
+    ranked = sorted(prediction.observations.items(), key=lambda item: -item[1])
+    blocks = [
+        prediction.report or "(The system wrote no sentence.)",
+        "\n".join(f"{chance:.2f}  {name}" for name, chance in ranked),
+        f"MeSH: {terms}" if (terms := _likely_terms(prediction)) else "",
+        "\n".join(f"{view}: {path}" for view, path in _paths(films).items()),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _paths(films: StudyFilms) -> dict[str, str]:
+    return {"frontal": str(films.frontal), "lateral": str(films.lateral)}
+
+
+def _likely_terms(prediction: "Prediction") -> str:
+    return ";".join(sorted(term for term, chance in prediction.mesh.items() if chance >= LIKELY))
+
+
+def _predict_manifest(model: Path, manifest: Path, output: Path, trust_code: bool) -> None:
+    films = read_manifest(manifest, for_training=False)
+    studies = films.groupby("study_id", sort=False)
+    try:
+        _check_output(output, [str(manifest), *films["path"]])
+        # Opened first, so that an output that cannot be written costs no wait.
+        with atomic_path(output.resolve()) as draft:
+            predictor = _load(model, trust_code)
+            progress = tqdm(studies, desc="Predicting", unit="study", disable=None)
+            table = pd.DataFrame([_row(predictor, study) for _, study in progress])
+            write_csv(table.round(DECIMALS), draft)
+    except OSError as error:
+        raise CxrgenError(
+            f"{output} cannot be written: {error.strerror}. Choose another --output."
+        ) from error
+    failed, warned = ((table[name] != "").sum() for name in ("error", "warning"))
+    if failed == len(table):
+        raise CxrgenError(
+            f"No study of {manifest} could be read: {table['error'][0]}. Paths start at the "
+            f"manifest's folder. {output} has each study's reason."
+        )
+    typer.echo(
+        f"Wrote {output}. Studies: {len(table)}, with an error: {failed}, "
+        f"with a warning: {warned}.",
+        err=True,
+    )
+
+
+def _check_output(output: Path, inputs: Sequence[str]) -> None:
+    if output.exists() and not output.is_file():
+        raise CxrgenError(f"{output} is not a regular file. Give --output the name of a CSV file.")
+    if output.exists() and os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise CxrgenError(f"{output} is an input, which would be lost. Choose another --output.")
+
+
+def _row(predictor: "Predictor", study: pd.DataFrame) -> dict[str, object]:
+    row: dict[str, object] = dict.fromkeys(LEADING_COLUMNS, "")
+    row["study_id"] = study["study_id"].iloc[0]
+    try:
+        films = read_views(dict(zip(map(Path, study["path"]), study["view"], strict=True)))
+    except UnreadableRadiographError as error:
+        return {**row, "error": f"{error.path}: {error.cause}"}
+    prediction = predictor.predict(films)
+    return {
+        **row,
+        "report": prediction.report,
+        "warning": " ".join(films.warnings),
+        **_paths(films),
+        **prediction.observations,
+        **({"mesh": _likely_terms(prediction)} if prediction.mesh else {}),
+    }

@@ -1,0 +1,213 @@
+import csv
+import json
+import shutil
+import socket
+import subprocess
+import sys
+
+import builders
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from dicoms import write_dicom
+from PIL import Image
+from typer.testing import CliRunner
+
+from cxrgen import bundle
+from cxrgen.cli.main import app
+from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.data.packing import pack_films
+from cxrgen.data.phantom.films import draw_frontal, draw_lateral, sample_anatomy
+from cxrgen.data.phantom.findings import sample_findings
+from cxrgen.data.study_films import read_study
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.systems.floors import Floor, FloorDescription
+from cxrgen.systems.folder import load_model, save_floor, save_system
+from cxrgen.systems.predictor import Predictor
+from cxrgen.systems.settings import SupervisedSystem
+
+# Each system's encoder and decoder, and what it predicts beside the report.
+SYSTEMS = {
+    "hou": ("two-branch", "hierarchical", {"observations", "mesh"}),
+    "mvh": ("multi-view", "mvh", {"observations", "mesh"}),
+    "coatt": ("tagging", "coatt", {"mesh"}),
+    "hrg": ("cnn", "hrgr-hybrid", set()),
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Untrained models, and a study whose lateral film comes first by name."""
+    folder = tmp_path_factory.mktemp("predict")
+    torch.manual_seed(0)
+    frozen = {"backbone": {**builders.FROZEN, "pretrained": True}}
+    for name, (encoder, decoder, _) in SYSTEMS.items():
+        system = builders.system(SupervisedSystem(encoder=encoder, decoder=decoder), mlc=frozen)
+        save_system(system, pd.DataFrame(), folder / name)
+    # Its report changes with any pixel, and with the order of the films.
+    reports = [f"=Report {number}." for number in range(1000)]
+    description = FloorDescription(floor="random", image_size=24, seed=0)
+    save_floor(Floor(description, reports), folder / "random")
+
+    rng = np.random.default_rng(0)
+    findings = sample_findings(rng)
+    anatomy = sample_anatomy(findings, rng)
+    for name, draw in (("b", draw_frontal), ("a", draw_lateral)):
+        film = draw(findings, anatomy, 64, rng)
+        Image.fromarray(film).save(folder / f"{name}.png")
+        write_dicom(folder / f"{name}.dcm", 255 - film, 8, "MONOCHROME1")
+    (folder / "cut.png").write_bytes((folder / "a.png").read_bytes()[:200])
+    (folder / "one.csv").write_text("study,image\n1,a.png\n")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def offline_in_folder(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("used the network"))
+
+
+def invoke(arguments):
+    return CliRunner().invoke(app, ["predict", *arguments.split()], catch_exceptions=False)
+
+
+def predict(arguments):
+    result = invoke(f"{arguments} --json")
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def as_the_workflow(folder, name, size, frontal="b.png", lateral="a.png"):
+    selected = pd.DataFrame({"frontal": [frontal], "lateral": [lateral], "image_row": [0]})
+    pack_films(selected, size, 1, folder / "packed.npy")
+    reports, concepts = load_model(folder / name).predict(torch.tensor(np.load("packed.npy")))
+    return reports[0], concepts[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("films", "frontal", "lateral"),
+    [
+        ("a.png b.png", "b.png", "a.png"),
+        ("b.png a.png", "b.png", "a.png"),
+        ("a.dcm b.dcm", "b.png", "a.png"),
+        ("--frontal a.png --lateral b.png", "a.png", "b.png"),
+        ("a.png --lateral b.png", "a.png", "b.png"),
+        ("b.png", "b.png", "b.png"),
+    ],
+)
+def test_report_is_the_one_for_the_packed_films(folder, films, frontal, lateral):
+    expected, _ = as_the_workflow(folder, "random", 24, frontal, lateral)
+    assert predict(f"random {films}")["report"] == expected
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_system_gives_the_probabilities_that_it_has(folder, name):
+    printed = predict(f"{name} a.png b.png")
+    assert printed["report"] == as_the_workflow(folder, name, 32)[0]
+    assert set(printed) == {"report", "frontal", "lateral", "warnings", *SYSTEMS[name][2]}
+    for key, names in (("observations", OBSERVATIONS), ("mesh", builders.MESH_TERMS)):
+        if key in printed:
+            assert list(printed[key]) == list(names)
+            assert all(0 < chance < 1 for chance in printed[key].values())
+
+
+def test_python_api_gives_the_mlc_probabilities_by_name(folder):
+    prediction = Predictor("hou").predict(read_study("a.png", "b.png"))
+    chances = [*prediction.observations.values(), *prediction.mesh.values()]
+    assert (prediction.report, chances) == as_the_workflow(folder, "hou", 32)
+
+
+def test_warning_and_notice_go_to_stderr():
+    result = invoke("hou b.png")
+    assert "Cardiomegaly" in result.stdout
+    for words in ("stands for both views", "not for diagnosis"):
+        assert words in result.stderr
+        assert words not in result.stdout
+
+
+def test_manifest_gives_a_row_a_study_and_a_bad_film_spoils_only_its_own(folder):
+    (folder / "films.csv").write_text(
+        "study;image;view\n09;cut.png;\n007;a.png;\n3;a.dcm;PA\n007;b.png;\n3;b.dcm;\n4;gone;\n"
+    )
+    result = invoke("hou films.csv --output out/table.csv")
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert "Studies: 4, with an error: 2" in result.stderr
+    with (folder / "out/table.csv").open() as file:
+        rows = {row["study_id"]: row for row in csv.DictReader(file)}
+    assert list(rows) == ["09", "007", "3", "4"]
+    assert "cut.png: image file is truncated" in rows["09"]["error"]
+    assert rows["09"]["report"] == rows["09"]["Edema"] == rows["007"]["error"] == ""
+    alone = predict("hou a.png b.png")
+    assert rows["007"]["report"] == alone["report"]
+    assert float(rows["007"]["Edema"]) == pytest.approx(alone["observations"]["Edema"], abs=1e-4)
+    assert rows["3"]["frontal"] == str(folder / "a.dcm")
+
+
+def test_report_in_the_table_stays_text(folder):
+    invoke("random one.csv --output text.csv")
+    assert "1,'=Report" in (folder / "text.csv").read_text()
+
+
+def test_manifest_with_no_readable_study_fails(folder):
+    (folder / "bad.csv").write_text("study,image\n1,gone.png\n")
+    result = invoke("random bad.csv --output bad-out.csv")
+    assert result.exit_code == 1
+    assert "gone.png: No such file" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("hou", "No film was given"),
+        ("hou a.png cut.png --json", "cut.png cannot be read"),
+        ("hou a.png b.png a.dcm", "3 films were given"),
+        ("hou one.csv", "Give a manifest with --output"),
+        ("hou a.png --output o.csv", "--output is for a manifest"),
+        ("hou one.csv --output one.csv", "is an input"),
+        ("hou one.csv --output a.png", "is an input"),
+        ("hou one.csv --output a.png/o.csv", "cannot be written"),
+        ("absent a.png", "absent"),
+    ],
+)
+def test_misuse_gives_one_message(arguments, cause):
+    result = invoke(arguments)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize("cut", [True, False], ids=["cut", "missing"])
+@pytest.mark.parametrize(
+    "file", ["model.json", "weights.safetensors", "vocabulary.parquet", "templates.parquet"]
+)
+def test_damaged_folder_is_refused_by_the_files_name(folder, tmp_path, file, cut):
+    path = shutil.copytree(folder / "hrg", tmp_path / "copy") / file
+    path.write_bytes(path.read_bytes()[:-20]) if cut else path.unlink()
+    result = invoke(f"{path.parent} a.png b.png --json")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert file in result.stderr
+
+
+def test_table_with_changed_bytes_is_refused(folder, tmp_path):
+    path = shutil.copytree(folder / "hrg", tmp_path / "copy") / "vocabulary.parquet"
+    path.write_bytes(path.read_bytes().replace(b"heart", b"h\xffart"))
+    assert invoke(f"{path.parent} a.png").stderr.startswith(f"Error: {path.parent}")
+
+
+def test_plugins_code_runs_only_if_trusted(tmp_path):
+    overlay = {
+        "plugins": [str(bundle.ROOT / "examples/gru_plugin.py")],
+        "systems": {"gru": {"encoder": "cnn", "decoder": "gru"}},
+    }
+    config = load_config(merge(read_overlay(bundle.ROOT / "config.yaml"), overlay))
+    save_system(builders.system(config.systems["gru"]), pd.DataFrame(), tmp_path / "gru")
+    assert "--trust-code" in invoke(f"{tmp_path}/gru a.png").stderr
+    assert "report" in predict(f"{tmp_path}/gru a.png --trust-code")
+
+
+def test_png_is_read_without_pydicom():
+    code = (
+        "import sys; from cxrgen.data.study_films import read_study; read_study('a.png');"
+        "assert 'pydicom' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
