@@ -19,7 +19,9 @@ cohorts:
       visual_dropout: 0.5
       word_dropout: 0.3
       drop_repeats: true
-      training: {learning_rate: 1.0e-3, max_epochs: 25, patience: 10}
+      stop_threshold: 0.7
+      # Validation CIDEr is noisy, and can peak while every report is still a normal one.
+      training: {learning_rate: 1.0e-3, min_epochs: 12, max_epochs: 24, patience: 12}
     discriminators: {max_epochs: 8, patience: 3}
     reinforcement: {max_epochs: 5, patience: 3}
     overrides:

@@ -115,3 +115,11 @@ def test_batches_hold_each_study_once_and_none_alone(size, batch_size):
     batches = shuffled_batches(size, batch_size)
     assert sorted(row for rows in batches for row in rows) == list(range(size))
     assert all(2 <= len(rows) <= batch_size + 1 for rows in batches)
+
+
+@pytest.mark.parametrize(("min_epochs", "last", "best"), [(3, 5, 4), (9, 6, 6)])
+def test_no_epoch_before_the_least_is_kept_or_ends_the_training(min_epochs, last, best):
+    objective = Scripted([0, 9, 8, 1, 2, 0, 0])
+    history = fit(objective, counting(patience=1, min_epochs=min_epochs, max_epochs=6))
+    assert history["epoch"].max() == last
+    assert objective.module.weight.item() == best

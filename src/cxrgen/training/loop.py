@@ -44,6 +44,7 @@ def fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
     """Train, leave the module at its best epoch, and return the history.
 
     Epoch 0 records the starting point but is never kept, so a stage always shows its own effect.
+    Nor is one before `min_epochs`, unless it is the last.
     """
     optimizer = make_optimizer(objective.module, schedule)
     epochs = [_validate(objective)]
@@ -57,7 +58,7 @@ def fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
         logger.info("%s epoch %d: %s", objective.name, epoch, summary)
 
         score = measures[f"val_{objective.monitor}"] * (1 if objective.higher_is_better else -1)
-        if best_epoch == 0 or score > best_score or math.isnan(best_score):
+        if epoch <= schedule.min_epochs or score > best_score or math.isnan(best_score):
             best_epoch, best_score = epoch, score
             best_weights = copy.deepcopy(objective.module.state_dict())
         if epoch - best_epoch >= schedule.patience:

@@ -15,6 +15,7 @@ class Schedule(Settings):
     momentum: Fraction = 0.9
     weight_decay: NonNegativeFloat = 0
     batch_size: Annotated[int, Field(ge=2)] = 20  # Batch norm needs two studies.
+    min_epochs: PositiveInt = 1
     max_epochs: PositiveInt = 200
     patience: PositiveInt = 5
 
