@@ -60,3 +60,17 @@ def test_damaged_file_is_named(path, length):
         path.write_bytes(path.read_bytes()[:length])
     with pytest.raises(CxrgenError, match=r"notes\.parquet cannot be read"):
         NOTES.read(path)
+
+
+def test_any_changed_byte_is_harmless_or_gives_a_clear_error(tmp_path):
+    words = Artifact("words", {"word": pa.string()})
+    frame, path = pd.DataFrame({"word": ["heart", "lung"]}), tmp_path / "words.parquet"
+    words.write(frame, path)
+    whole, refused = path.read_bytes(), 0
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x80]) + whole[place + 1 :])
+        try:
+            assert set(words.read(path)["word"]) <= {"heart", "lung"}
+        except CxrgenError:
+            refused += 1
+    assert refused > len(whole) / 4

@@ -31,17 +31,22 @@ class Artifact:
         }
         stamp = {KIND_KEY: self.kind, VERSION_KEY: str(self.version)}
         with atomic_path(path) as draft:
-            pq.write_table(pa.table(arrays, metadata=stamp), draft)
+            pq.write_table(pa.table(arrays, metadata=stamp), draft, write_page_checksum=True)
 
     def read(self, path: Path) -> pd.DataFrame:
         try:
-            table = pq.read_table(path)
-        except (OSError, pa.ArrowInvalid) as error:
+            table = pq.read_table(path, page_checksum_verification=True)
+            table.validate(full=True)
+            stamp = table.schema.metadata or {}
+            types = {field.name: field.type for field in table.schema}
+            version = int(stamp.get(VERSION_KEY, 0))
+        except (OSError, ValueError, pa.ArrowException) as error:
             raise CxrgenError(f"{path} cannot be read as Parquet: {error}") from error
-        stamp = table.schema.metadata or {}
         if stamp.get(KIND_KEY) != self.kind.encode():
             raise CxrgenError(f"{path} is not a cxrgen '{self.kind}' table. Make it again.")
-        check_version(path, int(stamp[VERSION_KEY]), self.version)
+        check_version(path, version, self.version)
+        if lacking := [name for name, kind in self.columns.items() if types.get(name) != kind]:
+            raise CxrgenError(f"{path}: its column {lacking[0]!r} is damaged. Make it again.")
         frame: pd.DataFrame = table.to_pandas()
         return frame
 

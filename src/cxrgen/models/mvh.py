@@ -23,8 +23,8 @@ class MultiViewEncoder(PerViewEncoder):
     def forward(self, images: Tensor, concepts: Tensor) -> Encoding:
         views = self.view_cells(images).mean(dim=2)
         logits = self.to_concepts(views)
-        mesh = logits.sigmoid().mean(dim=1)[:, len(OBSERVATIONS) :]
-        return Encoding(views.mean(dim=1), mesh=mesh, regions=self.to_regions(views), logits=logits)
+        observations, mesh = logits.sigmoid().mean(dim=1).tensor_split([len(OBSERVATIONS)], dim=1)
+        return Encoding(views.mean(dim=1), observations, mesh, self.to_regions(views), logits)
 
     def losses(self, encoding: Encoding, labels: Tensor) -> dict[str, Tensor]:
         concept = functional.binary_cross_entropy_with_logits(

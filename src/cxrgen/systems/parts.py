@@ -53,7 +53,9 @@ PARTS: dict[PartKind, dict[str, Part]] = {
         "cnn": Part("cxrgen.models.cnn_encoder:CnnEncoder", gives=("regions",)),
         "per-view": Part("cxrgen.models.cnn_encoder:PerViewEncoder", gives=("regions",)),
         "tagging": Part("cxrgen.models.coatt:TaggingEncoder", gives=("regions", "mesh")),
-        "multi-view": Part("cxrgen.models.mvh:MultiViewEncoder", gives=("regions", "mesh")),
+        "multi-view": Part(
+            "cxrgen.models.mvh:MultiViewEncoder", gives=("regions", "observations", "mesh")
+        ),
     },
     "decoder": {
         "hierarchical": Part(

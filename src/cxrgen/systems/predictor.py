@@ -7,15 +7,12 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-import pyarrow as pa
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.interfaces import Encoding
-from cxrgen.models.mvh import MultiViewEncoder
 from cxrgen.systems.floors import Floor
 from cxrgen.systems.folder import load_model
 from cxrgen.systems.system import System
@@ -40,13 +37,7 @@ class Predictor:
     """Runs on the CPU and needs no network. `trust_code` lets a plug-in's folder run its Python."""
 
     def __init__(self, folder: str | PathLike[str], *, trust_code: bool = False) -> None:
-        try:
-            self._model = load_model(Path(folder), trust_code=trust_code)
-        # What changed bytes inside a table that still opens lead to.
-        except (pa.ArrowException, UnicodeError, KeyError) as error:
-            raise CxrgenError(
-                f"{folder} holds a damaged file. Copy the folder again. ({error})"
-            ) from error
+        self._model = load_model(Path(folder), trust_code=trust_code)
 
     def predict(self, films: Films) -> Prediction:
         if isinstance(self._model, Floor):
@@ -67,8 +58,6 @@ def _predict(system: System, films: Tensor) -> Prediction:
     observations, mesh = encodings[0].observations, encodings[0].mesh
     if system.mlc:
         observations, mesh = concepts.tensor_split([len(OBSERVATIONS)], dim=1)
-    elif isinstance(encoder, MultiViewEncoder):  # It learns them, though its decoder reads none.
-        observations = encodings[0].logits.sigmoid().mean(dim=1)[:, : len(OBSERVATIONS)]
     return Prediction(
         report, _named(OBSERVATIONS, observations), _named(system.architecture.mesh_terms, mesh)
     )
