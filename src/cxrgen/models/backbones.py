@@ -7,7 +7,6 @@ thin layer over cached features if it is frozen. Heads do not need to know which
 from itertools import pairwise
 from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -51,6 +50,8 @@ def create_network(settings: BackboneSettings, **timm_options: Any) -> Any:
     """The network without its classifier, with random weights unless `timm_options` load some."""
     if settings.name == SMALL_BACKBONE:
         return SmallNetwork()
+    import timm  # Late: it takes seconds, which each of the demo's many jobs would pay.
+
     if not timm.is_model(settings.name):
         raise CxrgenError(
             f"Backbone '{settings.name}' is neither '{SMALL_BACKBONE}' nor a timm id."
