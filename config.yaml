@@ -6,18 +6,21 @@ joined: [] # The cohorts whose tables results/paper/ puts together.
 device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
 plugins: [] # Your own Python files of encoders, decoders or rewards. See docs/plugins.md.
 
-# A source is a collection of studies.
+# A source is a collection of studies. See docs/sources.md.
 sources:
   iu:
     reader: iu
-    # Each is an archive, a folder or the URL of an archive.
+    # Each is an archive, a folder or the URL of an archive. Films can be PNG, JPEG or DICOM, and
+    # reports can be the Kaggle edition's indiana_reports.csv.
     reports: https://openi.nlm.nih.gov/imgs/collections/NLMCXR_reports.tgz
     images: https://openi.nlm.nih.gov/imgs/collections/NLMCXR_png.tgz
     reports_sha256: null # For a download from elsewhere. Those of Open-i's archives are built in.
     images_sha256: null
     views: null # A table of each film's view. Without one, the pixels decide.
+    max_bad_share: 0.2 # The run stops if more of the reports, or of the films, are broken or missing.
+    max_share_without_findings: 0.5 # It stops too if more of the reports have no findings.
     observations: &observations # The labels that models are trained on.
-      method: builtin # builtin, command or file. See docs/label-methods.md.
+      method: builtin # builtin, command, file, or official for MIMIC-CXR. See docs/label-methods.md.
       sections: [findings] # findings, impression or both.
       rules: null # A folder that replaces resources/labeler.
       command: null # Your CheXpert labeler, with {input} and {output} for its two files.
@@ -39,12 +42,32 @@ sources:
       mti_timeout: 900 # Seconds to wait for an answer.
       mti_retries: 5 # Further attempts at a batch, with growing pauses.
       mti_max_failures: 0 # So many reports on which MTI fails may be left without terms.
+  mimic:
+    reader: mimic
+    root: null # MIMIC-CXR-JPG or MIMIC-CXR, whole or in part: the folder that has files/ in it.
+    reports: null # mimic-cxr-reports.zip, or a folder of it or of its content. null is `root`.
+    tables: null # The folder of the metadata, label and split tables. null is `root`.
+    official_split: false # true replaces the `split` of its cohorts.
+    max_bad_share: 0.2 # What has not been downloaded does not count.
+    max_share_without_findings: 0.5
+    observations: *observations
+    mesh: *mesh
+  manifest: # Any other collection.
+    reader: manifest
+    file: null # A table with a row for each film. See docs/manifest.md.
+    use_split: true # Its split column, if it has one, replaces the `split` of its cohorts.
+    max_bad_share: 0.2
+    max_share_without_findings: 0.5
+    observations: *observations
+    mesh: *mesh
   phantom: # Drawn films and made-up reports, in IU's file format.
     reader: phantom
     studies: 1200
     size: 96 # Pixels.
     seed: 0
     views: null
+    max_bad_share: 0.2
+    max_share_without_findings: 0.5
     observations: *observations
     mesh: *mesh
 
@@ -98,6 +121,8 @@ cohort_defaults:
     require_labels: true # A study needs an observation and a MeSH term.
     min_mesh_count: 20 # Rarer MeSH terms are not labels.
     max_normal_share: 0.6 # No Finding is under-sampled to below this. 1 keeps all.
+    sample: null # Keep only so many studies, drawn from those that pass the rest.
+    sample_normal_share: null # The sample's share of No Finding. null leaves it as it is.
     uncertain_is_positive: true # Not mentioned is always negative.
     seed: 0
   split: {train: 7, val: 1, test: 2, seed: 0}
@@ -128,6 +153,7 @@ cohort_defaults:
       momentum: 0.9 # For sgd.
       weight_decay: 0 # Decoupled, with adam.
       batch_size: 20
+      min_epochs: 1 # No earlier epoch is kept.
       max_epochs: 200
       patience: 5 # Stop after this many epochs without a lower validation loss.
   generator: # The CNN branch and the decoder.
@@ -154,6 +180,7 @@ cohort_defaults:
       momentum: 0.9
       weight_decay: 0
       batch_size: 20
+      min_epochs: 1
       max_epochs: 200
       patience: 5 # Epochs without a higher validation CIDEr.
       # Eq. 7, then the terms of HRGR, of CoAtt and MvH, and of MvH.
@@ -164,6 +191,7 @@ cohort_defaults:
     momentum: 0.9
     weight_decay: 0
     batch_size: 20
+    min_epochs: 1
     max_epochs: 200
     patience: 1 # Epochs without a lower validation loss.
     mismatched_negatives: false # true adds real reports with wrong labels to Eq. 12, in ARL too.
@@ -173,6 +201,7 @@ cohort_defaults:
     momentum: 0.9
     weight_decay: 0
     batch_size: 5
+    min_epochs: 1
     max_epochs: 200
     patience: 5 # Epochs without a higher validation CIDEr.
   overrides: {} # A system's own `generator` or `reinforcement` settings, under its name.
@@ -197,6 +226,10 @@ cohort_defaults:
   page:
     max_studies: 600 # In the browser of index.html.
     film_size: 160 # Pixels.
+
+# Over cohort_defaults.selection, for a manifest: every study with a film and a report is kept.
+manifest_selection:
+  {views: any, min_sentences: 1, require_labels: false, min_mesh_count: 5, max_normal_share: 1}
 
 # A cohort is one selection and split of a source. It can set anything in cohort_defaults.
 cohorts:

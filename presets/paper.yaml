@@ -2,14 +2,19 @@
 # sections IV-A and IV-B: ResNet-152, VGG-16, size 512, and each stage's optimiser.
 run: [hou-iu, hrgr-iu]
 joined: [hou-iu, hou-mimic, hrgr-iu]
+sources:
+  mimic:
+    observations: {method: official}
 cohorts:
   hou-iu:
     source: iu
     systems: &hou [cnn-rnn, coatt, mvh, nlgr-ccr, no-arl, arl-fd, arl-ad, full-arl]
     extras: [sweep, grid]
     vocabulary: {min_count: 3}
-  hou-mimic: # Not in `run`: cxrgen has no reader for MIMIC-CXR, so its tables are marked missing.
+  hou-mimic: # Set sources.mimic and add it to `run`. Until then its tables are marked missing.
     source: mimic
+    # The paper's size and share of No Finding. These are not the authors' own studies.
+    selection: {sample: 19364, sample_normal_share: 0.5}
     systems: *hou
     extras: [sweep, grid]
     vocabulary: {min_count: 5}

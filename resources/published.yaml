@@ -82,7 +82,7 @@ figures:
       Diaphragm: 93
     language:
       - system: Full-ARL
-        source: >-
+        source: &hou >-
           Hou et al. 2021, Table 3, on their own selection and split, with coco tokens.
           From a second-hand transcription (pdpino/medical-ai).
         metrics: {bleu_4: 0.125, meteor: 0.171, rouge_l: 0.262, cider: 0.366}
@@ -118,3 +118,49 @@ figures:
       - {system: CNN-RNN, source: *li, metrics: {precision: 0.0, afp: 0.0}}
       - {system: CoAtt, source: *li, metrics: {precision: 0.0501, afp: 0.019, hit: 0.28}}
       - {system: HRGR-Agent, source: *li, metrics: {precision: 0.1214, afp: 0.043, hit: 0.48}}
+  mimic:
+    settings: # Where they differ from those above.
+      hou:
+        labels: {observations: official}
+        selection: {sample: 19364}
+    notes:
+      - Hou et al. do not say which of MIMIC-CXR's studies they used. These are not the same ones.
+    counts:
+      selected: 19364
+      selected with No Finding: 9736
+      words: 2104
+      MeSH terms: 120
+    observations:
+      No Finding: 9736
+      Lung Opacity: 3440
+      Atelectasis: 3011
+      Pleural Effusion: 2969
+      Pneumonia: 2897
+      Cardiomegaly: 2320
+      Edema: 2027
+      Support Devices: 1571
+      Consolidation: 675
+      Lung Lesion: 647
+      Pneumothorax: 470
+      Enlarged Cardiomediastinum: 468
+      Fracture: 462
+      Pleural Other: 290
+    mesh:
+      Lung: 11275
+      Mediastinum: 6985
+      Exudates and Transudates: 6362
+      Thorax: 5795
+      Pulmonary Atelectasis: 4120
+      Pulmonary Edema: 3591
+      Lung Diseases: 2829
+      Pneumonia: 2632
+      Edema: 1886
+      Diaphragm: 1615
+      Cardiomegaly: 1567
+      Heart: 1477
+      Pleura: 1259
+      Aorta: 1253
+    language:
+      - system: Full-ARL
+        source: *hou
+        metrics: {bleu_4: 0.148, meteor: 0.253, rouge_l: 0.329, cider: 0.402}

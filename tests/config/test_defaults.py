@@ -9,7 +9,7 @@ from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
 from cxrgen.config.outputs import default_target
 from cxrgen.config.plan import Plan
-from cxrgen.config.tree import CohortDefaults, IuSource, PhantomSource
+from cxrgen.config.tree import CohortDefaults, IuSource, ManifestSource, MimicSource, PhantomSource
 from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
 
 RAW = read_overlay(bundle.ROOT / "config.yaml")
@@ -61,9 +61,11 @@ def unwritten(settings, prefix=""):
     [
         (RAW["cohort_defaults"], CohortDefaults()),
         (RAW["sources"]["iu"], IuSource()),
+        (RAW["sources"]["mimic"], MimicSource()),
+        (RAW["sources"]["manifest"], ManifestSource()),
         (RAW["sources"]["phantom"], PhantomSource()),
     ],
-    ids=["cohort_defaults", "iu", "phantom"],
+    ids=["cohort_defaults", "iu", "mimic", "manifest", "phantom"],
 )
 def test_config_yaml_lists_every_setting_with_the_default_of_the_code(section, default):
     written = type(default)(**section)
@@ -125,6 +127,21 @@ def test_iu_cpu_is_the_papers_selection_on_a_frozen_pretrained_resnet18():
     for backbone in (cohort.mlc.backbone, cohort.generator.backbone):
         assert backbone.name.split(".")[0] == "resnet18"
         assert (backbone.frozen, backbone.pretrained) == (True, True)
+
+
+def test_mimic_cpu_has_the_systems_and_frozen_backbones_of_iu_cpu_on_a_sample():
+    mimic, iu = cohort_settings("mimic", "mimic-cpu"), cohort_settings("iu", "iu-cpu")
+    assert (mimic.source, mimic.selection.sample) == ("mimic", 3000)
+    shared = attrgetter("systems", "mlc.backbone", "generator.backbone")
+    assert shared(mimic) == shared(iu)
+
+
+def test_paper_preset_samples_mimic_as_the_paper_did_with_the_official_labels():
+    config = load_config(merge(RAW, read_overlay(bundle.ROOT / "presets/paper.yaml")))
+    selection = config.cohorts["hou-mimic"].selection
+    assert (selection.sample, selection.sample_normal_share) == (19364, 0.5)
+    methods = [config.sources[name].observations.method for name in ("mimic", "iu")]
+    assert methods == ["official", "builtin"]
 
 
 def test_demo_needs_no_download():

@@ -69,3 +69,13 @@ def test_random_weights_and_another_lambda_are_departures():
         "mlc.backbone.pretrained is false (paper: true)",
         "fluency_weight is 0.2 (paper: 0.5)",
     ]
+
+
+def test_mimic_is_held_to_the_papers_labels_and_sample_of_it():
+    mimic = {"official_split": True, "observations": {"method": "official"}}
+    own = plan(sources={"mimic": mimic}, cohorts={"own": {"source": "mimic"}})
+    assert departures(own.lineups["own"], own.config.sources["mimic"], "hou", DATA_SECTIONS) == [
+        "labels.mesh is builtin (paper: mti)",
+        "split_file is the official split (paper: null)",
+        "selection.sample is null (paper: 19364)",
+    ]

@@ -21,6 +21,19 @@ def test_edit_inside_a_users_folder_is_seen(tmp_path):
     assert own.own_folders_digest(IU) != before
 
 
+def test_kaggles_table_is_read_in_place_and_the_views_beside_it_are_tracked(tmp_path):
+    own = plan(sources={"iu": {"reports": tmp_path / "indiana_reports.csv"}})
+    assert own.raw_folder(IU, "reports") == tmp_path / "indiana_reports.csv"
+    before = own.own_folders_digest(IU)
+    (tmp_path / "indiana_projections.csv").write_text("new")
+    assert own.own_folders_digest(IU) != before
+
+
+def test_archive_of_both_reports_and_films_is_unpacked_once():
+    own = plan(sources={"iu": {"reports": "both.zip", "images": "both.zip"}})
+    assert own.raw_folder(IU, "reports") == own.raw_folder(IU, "images")
+
+
 def test_every_system_and_floor_runs_with_every_seed():
     own = demo_plan(systems=["no-arl", "full-arl"], floors=["random"], seeds=[0, 7])
     assert own.runs(DEMO) == [

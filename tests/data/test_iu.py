@@ -3,6 +3,7 @@ import pytest
 from cxrgen.data.archives import unpack
 from cxrgen.data.image_names import image_key
 from cxrgen.data.iu import parse_collection
+from cxrgen.data.iu_xml import read_xml_reports
 from cxrgen.data.schemas import FILMS, SET_ASIDE, STUDIES
 from cxrgen.errors import CxrgenError
 
@@ -110,7 +111,7 @@ def test_duplicate_id_names_both_files(parse, write, ids, cause):
 @pytest.mark.parametrize(
     ("reports", "images", "cause"),
     [
-        ("images", "images", "images holds no XML file"),
+        ("images", "images", "images holds no report"),
         ("broken", "images", r"broken holds no readable report \(.*1.xml"),
         ("reports", "reports", "none of the films .* such as CXR2_IM-1-1001.png"),
         ("reports", "absent", "absent is not a folder"),
@@ -120,6 +121,72 @@ def test_wrong_folder_is_named(tmp_path, write, reports, images, cause):
     write("broken/1.xml", content="<")
     with pytest.raises(CxrgenError, match=cause):
         parse_collection(tmp_path / reports, tmp_path / images)
+
+
+def test_dicom_edition_is_found_by_its_own_names(parse, write):
+    write("reports/1.xml", "CXR1", "CXR1_1_IM-3-1001")
+    path = write("images/1/1_IM-3-1001.dcm")
+    assert parse().films["path"][0] == path
+
+
+def test_report_without_findings_is_listed_and_stays_for_the_funnel(parse, write):
+    path = write("reports/3.xml", content='<a><uId id="CXR3"/></a>')
+    parsed = parse()
+    assert parsed.set_aside.to_numpy().tolist() == [["CXR3", path, "no findings section"]]
+    assert parsed.studies["study_id"].tolist() == ["CXR2", "CXR3"]
+
+
+@pytest.mark.parametrize("length", [50_001, 2_000_000])
+def test_overlong_report_is_set_aside(parse, write, length):
+    text = f'<AbstractText Label="FINDINGS">{"a" * length}</AbstractText>'
+    path = write("reports/3.xml", content=f'<a><uId id="CXR3"/>{text}</a>')
+    parsed = parse()
+    assert parsed.studies["study_id"].tolist() == ["CXR2"]
+    assert parsed.set_aside[["file", "reason"]].to_numpy().tolist() == [
+        [path, "report is too long: the limit is 50,000 characters"]
+    ]
+
+
+KAGGLE = (
+    "uid,MeSH,Problems,image,indication,comparison,findings,impression\n"
+    "2,Speck/left ;Dot,,,Wheeze & cough,,A 3 µm speck.  Nothing else.,\n"
+)
+
+
+@pytest.mark.parametrize("given", ["kaggle", "kaggle/inner/indiana_reports.csv"])
+def test_kaggle_edition_gives_the_study_and_film_of_the_xml(parse, write, tmp_path, given):
+    write("kaggle/inner/indiana_reports.csv", content=KAGGLE)
+    write("kaggle/images/2_IM-1-1001.dcm.png")
+    write("kaggle/images/20_IM-9-1001.dcm.png")
+    kaggle, official = parse_collection(tmp_path / given, tmp_path / "kaggle"), parse()
+    assert kaggle.studies.equals(official.studies.assign(mesh_automatic=[[]]))
+    assert kaggle.films.drop(columns="path").equals(official.films.drop(columns="path"))
+
+
+def test_kaggles_projections_give_the_views_and_show_what_is_missing(write, tmp_path):
+    write("indiana_reports.csv", content=KAGGLE + "total,,,,,,,\n")
+    rows = "2,2_IM-1-1001.dcm.png,Lateral\n2,2_IM-1-2001.dcm.png,Frontal\n"
+    write("indiana_projections.csv", content=f"uid,filename,projection\n{rows}")
+    write("2_IM-1-1001.dcm.png")
+    parsed = parse_collection(tmp_path, tmp_path)
+    assert parsed.films["given_view"].tolist() == ["lateral"]
+    assert parsed.set_aside["reason"].tolist() == [
+        "not a report: the uid of row 2 below the header is not a number",
+        "image file not found",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (KAGGLE + "2,,,,,,,\n", "two rows have the study id CXR2"),
+        ("uid\n2\n", "no column 'findings'"),
+    ],
+)
+def test_faulty_kaggle_table_is_named(write, tmp_path, table, cause):
+    write("indiana_reports.csv", content=table)
+    with pytest.raises(CxrgenError, match=f"indiana_reports.csv.* {cause}"):
+        parse_collection(tmp_path, tmp_path)
 
 
 def test_different_films_keep_different_keys():
@@ -134,4 +201,24 @@ def test_real_reports_give_the_published_counts(real_data, tmp_path, write):
     assert len(parsed.studies) == 3955
     assert (parsed.studies["findings"] != "").sum() == 3425
     assert parsed.studies["mesh_major"].map(len).sum() == 8298
-    assert (len(parsed.films), len(parsed.set_aside)) == (1, 7469)
+    assert len(parsed.films) == 1
+    reasons = parsed.set_aside["reason"].value_counts().to_dict()
+    assert reasons == {"image file not found": 7469, "no findings section": 530}
+
+
+def test_real_kaggle_edition_is_the_xml_less_the_studies_without_films(real_data, tmp_path, write):
+    unpack(real_data / "iu-xray/NLMCXR_reports.tgz", tmp_path / "reports")
+    _, named, _ = read_xml_reports((tmp_path / "reports").rglob("*.xml"))
+    for film in named:
+        write(f"images/{image_key(film.image_id).upper()}.dcm.png")
+    official, kaggle = (
+        parse_collection(reports, tmp_path / "images")
+        for reports in (tmp_path / "reports", real_data / "iu-xray/indiana_reports.csv")
+    )
+    filmed = official.studies[official.studies["study_id"].isin(official.films["study_id"])]
+    assert (len(official.studies), len(filmed)) == (3955, 3851)
+    shared = [name for name in STUDIES.columns if name != "mesh_automatic"]
+    assert kaggle.studies[shared].to_dict("records") == filmed[shared].to_dict("records")
+    # Its table of views lacks four films.
+    assert (len(official.films), len(kaggle.films)) == (7470, 7466)
+    assert len(kaggle.films.merge(official.films, on=["study_id", "path"])) == 7466

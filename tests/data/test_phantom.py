@@ -40,7 +40,7 @@ def drawn(tmp_path_factory):
 def test_real_reader_finds_every_study_and_film(drawn):
     parsed, truth = drawn
     assert parsed.studies["study_id"].tolist() == truth["study_id"].tolist()
-    assert parsed.set_aside.empty
+    assert set(parsed.set_aside["reason"]) <= {"no findings section"}
     named = [*truth["frontal_images"].explode(), *truth["lateral_images"].explode().dropna()]
     assert sorted(parsed.films["image_id"]) == sorted(named)
 

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from cxrgen.data.archives import unpack
+from cxrgen.data.bad_input import Limit
 from cxrgen.data.iu import parse_collection
 from cxrgen.data.phantom.collection import TRUTH, draw_collection
 from cxrgen.data.pixel_views import _weigh_pairs
@@ -84,10 +85,32 @@ def test_unreadable_and_blank_films_are_set_aside(phantom, tmp_path):
     (tmp_path / "cut.png").write_bytes(Path(phantom["path"][4]).read_bytes()[:500])
     Image.new("L", (64, 64), 90).save(tmp_path / "blank.png")
     decided = decide(films)
-    assert decided.views.to_dict("list") == phantom.drop([4, 9]).to_dict("list")
+    assert decided.views.to_dict("list") == phantom.drop([4, 9]).assign(decoded=True).to_dict(
+        "list"
+    )
     assert decided.set_aside["file"].tolist() == films["path"][[4, 9]].tolist()
     reasons = decided.set_aside["reason"].str.split(":").str[0]
     assert reasons.tolist() == ["unreadable image", "blank image"]
+
+
+def test_too_many_broken_films_stop_the_run_before_the_pixels_are_judged(phantom):
+    films = phantom.assign(path=phantom["path"].mask(phantom.index % 4 == 0, "absent.png"))
+    with pytest.raises(CxrgenError, match=r"absent\.png of study CXR1 .* raise the\.limit from"):
+        decide_views(films, None, 2, Limit(0.2, "the.limit"))
+
+
+def test_pixels_fill_in_missing_views_and_overrule_no_given_one(phantom, monkeypatch):
+    monkeypatch.setattr("cxrgen.data.views.EXAMPLE_STUDIES", 30)
+    given = phantom["view"].mask(phantom["study_id"] == "CXR60", "")
+    given[[0, 1]] = given[[1, 0]].to_numpy()
+    views = decide(phantom.assign(given_view=given)).views
+    assert views["view"].tolist() == given.mask(given == "", phantom["view"]).tolist()
+    assert views[views["decoded"]]["study_id"].nunique() == 31
+
+
+def test_manifest_whose_pixels_do_not_tell_is_asked_for_its_view_column(phantom):
+    with pytest.raises(CxrgenError, match=r"column `view` of films\.csv.* 4 films.* study CXR1"):
+        decide_views(phantom[:4], None, 1, manifest="films.csv")
 
 
 def test_close_call_is_set_aside(phantom, monkeypatch):
@@ -116,7 +139,7 @@ def test_one_view_only_is_refused(known, view, per_study):
     assert_refused(films.assign(study_id=(np.arange(len(films)) // per_study).astype(str)))
 
 
-@pytest.mark.parametrize("count", [0, 1, 30])
+@pytest.mark.parametrize("count", [1, 30])
 def test_too_few_films_are_refused(known, count):
     assert_refused(known[:count], f"there are {count} readable films")
 

@@ -25,7 +25,7 @@ FAULTS = {
 }
 
 
-def select(*changes, listed=None, **settings):
+def select(*changes, listed=None, find_broken=None, **settings):
     """One study, S0, S1 and so on, for each set of changes to a good one."""
     table = pd.DataFrame([{"study_id": f"S{i}", **GOOD, **c} for i, c in enumerate(changes)])
     films = [
@@ -41,6 +41,8 @@ def select(*changes, listed=None, **settings):
         table[["study_id", "mesh"]],
         SelectionSettings(**{"min_mesh_count": 1} | settings),
         listed,
+        find_broken,
+        "own",
     )
 
 
@@ -147,6 +149,70 @@ def test_funnel_accounts_for_every_study_once(changes):
 def test_empty_cohort_is_an_error_that_shows_the_funnel(step):
     with pytest.raises(CxrgenError, match=f"in the collection: 1;.* {step}: 0"):
         select(FAULTS[step])
+
+
+@pytest.mark.parametrize(
+    ("change", "setting"),
+    [
+        ({"views": ["frontal"]}, "views"),
+        ({"findings": "One is here."}, "min_sentences"),
+        ({"mesh": []}, "require_labels"),
+        (NORMAL, "max_normal_share"),
+    ],
+)
+def test_empty_cohort_names_the_setting_that_emptied_it(change, setting):
+    with pytest.raises(CxrgenError, match=rf"cohorts\.own\.selection\.{setting}"):
+        select(change)
+
+
+@given(abnormal=st.integers(0, 20), normal=st.integers(1, 20), size=st.integers(1, 45))
+def test_sample_has_its_size_and_is_half_normal_as_far_as_the_studies_allow(abnormal, normal, size):
+    settings = {"max_normal_share": 1, "sample": size, "sample_normal_share": 0.5}
+    selection = select(*[{}] * abnormal, *[NORMAL] * normal, **settings)
+    count, normals = len(selection.selected), selection.selected["No Finding"].sum()
+    assert count == min(size, abnormal + normal) == selection.funnel["remaining"].iloc[-1]
+    assert abs(2 * normals - count) <= 1 or normals == normal or count - normals == abnormal
+
+
+def test_sample_keeps_the_share_of_normals_unless_told_otherwise_and_follows_its_seed():
+    first, same, other = (select(*[{}] * 30, *[NORMAL] * 10, sample=8, seed=s) for s in (0, 0, 1))
+    assert kept(first) == kept(same) != kept(other)
+    assert first.selected["No Finding"].sum() == other.selected["No Finding"].sum() == 2
+
+
+@given(broken=st.sets(st.integers(0, 29), max_size=15))
+def test_only_the_samples_films_are_checked_and_a_broken_study_is_replaced(broken):
+    asked = set()
+
+    def find_broken(paths):
+        asked.update(paths)
+        return {f"S{number}-1.png" for number in broken} & set(paths)
+
+    selection = select(*[{}] * 30, sample=10, find_broken=find_broken)
+    unreadable = set(selection.excluded.query("step == 'readable films'")["study_id"])
+    assert {path.split("-")[0] for path in asked} == {*kept(selection), *unreadable}
+    assert len(kept(selection)) == 10
+    assert unreadable <= {f"S{number}" for number in broken}
+    assert not {f"S{number}" for number in broken} & set(kept(selection))
+    assert set(kept(select(*[{}] * 30, sample=10))) <= {*kept(selection), *unreadable}
+    assert selection.funnel["removed"].sum() == 20
+
+
+@pytest.mark.parametrize(
+    ("views", "films"),
+    [
+        ("both", [["S0-1.png", "S0-2.png"]]),
+        ("any", [["S0-1.png", "S0-2.png"], ["S1-1.png", "S1-1.png"]]),
+    ],
+)
+def test_broken_film_gives_way_to_another_of_its_study(views, films):
+    selection = select(
+        {"views": ["frontal", "frontal", "lateral"]},
+        {},
+        views=views,
+        find_broken=lambda paths: {"S0-0.png", "S1-0.png"} & set(paths),
+    )
+    assert selection.selected[["frontal", "lateral"]].to_numpy().tolist() == films
 
 
 def test_predicted_terms_come_from_the_training_split_with_the_threshold_scaled_to_it():

@@ -51,6 +51,12 @@ def test_split_depends_on_the_seed_and_not_on_the_order_of_studies():
     assert splits(selected, 0) == splits(selected[::-1], 0) != splits(selected, 1)
 
 
+@given(count=st.integers(16, 30), seed=st.integers(0, 2**32 - 1))
+def test_small_cohort_gets_two_studies_in_each_split_whose_share_allows_it(count, seed):
+    samples = split_studies(cohort([1] * count, seed), SplitSettings(seed=seed))
+    assert min((samples["split"] == split).sum() for split in ("train", "val", "test")) >= 2
+
+
 def test_cohort_too_small_to_split_is_refused():
     with pytest.raises(CxrgenError, match=r"split would hold [01] of the cohort's 5 studies"):
         split_studies(cohort([1] * 5), SplitSettings())

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cxrgen.data.split import split_as_given
-from cxrgen.data.split_file import read_split_file
+from cxrgen.data.split_file import read_given_split, read_split_file
 from cxrgen.errors import CxrgenError
 
 EXPECTED = {"CXR1": "train", "CXR20": "val", "CXR3": "test"}
@@ -67,7 +67,8 @@ def test_fault_is_named_with_its_file(tmp_path, name, text, message):
 def split(folder, splits, patients="abcdef"):
     rows = "".join(f"S{i},{name}\n" for i, name in reversed(list(enumerate(splits))))
     selected = pd.DataFrame({"study_id": [f"S{i}" for i in range(6)], "patient_id": [*patients]})
-    return split_as_given(selected, write(folder, "a.csv", f"study_id,split\n{rows}"))
+    path = write(folder, "a.csv", f"study_id,split\n{rows}")
+    return split_as_given(selected, read_given_split(path, {"file": str(path), "undo": "a.b=c"}))
 
 
 def test_selected_studies_get_the_files_split(tmp_path):
@@ -80,7 +81,9 @@ def test_patient_in_two_splits_is_refused(tmp_path):
 
 
 def test_split_of_one_study_is_refused(tmp_path):
-    with pytest.raises(CxrgenError, match=r"val split would hold 1 .*a\.csv"):
+    with pytest.raises(
+        CxrgenError, match=r"val split would hold 1 .*a\.csv.* at random with a\.b=c"
+    ):
         split(tmp_path, [*SPLITS[:5], "train"])
 
 

@@ -18,7 +18,12 @@ def films(tmp_path):
     for path in paths:
         Image.linear_gradient("L").save(path)
     return pd.DataFrame(
-        {"study_id": ["CXR1", "CXR1", "CXR7"], "image_id": IMAGE_IDS, "path": paths}
+        {
+            "study_id": ["CXR1", "CXR1", "CXR7"],
+            "image_id": IMAGE_IDS,
+            "path": paths,
+            "given_view": "",
+        }
     )
 
 
@@ -44,7 +49,7 @@ def decide(films, tmp_path):
 )
 def test_listed_views_are_used(decide, films, content):
     decided = decide(content)
-    expected = films.assign(view=["lateral", "frontal", "frontal"])
+    expected = films.assign(view=["lateral", "frontal", "frontal"], decoded=False)
     assert decided.views.to_dict("list") == expected.to_dict("list")
     assert decided.set_aside.empty
 
@@ -59,11 +64,10 @@ def test_films_without_a_view_are_set_aside(decide, films, tmp_path):
     ]
 
 
-def test_listed_film_that_cannot_be_read_is_set_aside(decide, films):
-    Path(films["path"][1]).write_bytes(b"")
+def test_listed_films_are_not_opened(decide, films):
+    Path(films["path"][1]).unlink()
     decided = decide(HEADER + "".join(f"{image_id},PA\n" for image_id in IMAGE_IDS))
-    assert decided.views["image_id"].tolist() == IMAGE_IDS[::2]
-    assert decided.set_aside["reason"].tolist() == ["unreadable image: it is neither PNG nor JPEG"]
+    assert decided.views["image_id"].tolist() == IMAGE_IDS
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cxrgen.data.iu import _read_reports
+from cxrgen.data.iu_xml import read_xml_reports
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observation_methods import label_studies
 from cxrgen.labels.observations import OBSERVATIONS
@@ -122,7 +122,7 @@ def test_number_that_two_studies_share_names_neither():
 def test_real_chexpert_output_gives_the_same_labels_by_id_and_by_text(load, real_data, tmp_path):
     with tarfile.open(real_data / "iu-xray" / "NLMCXR_reports.tgz") as archive:
         archive.extractall(tmp_path, filter="data")
-    reports, _ = _read_reports(tmp_path)
+    reports, _, _ = read_xml_reports(sorted(tmp_path.rglob("*.xml")))
     studies = pd.DataFrame({"study_id": report.study_id, **report.content} for report in reports)
     saved = pd.read_csv(real_data / "iu-xray" / "chexpert-labels-odd.csv")
     for table in (saved, saved.drop(columns="uid")):

@@ -22,7 +22,7 @@ SAMPLES = pd.DataFrame(
 
 def funnel(reader):
     steps = pd.DataFrame([("in the collection", 0, 7), ("findings section", 3, 4)])
-    set_aside = pd.DataFrame({"file": ["1.xml", "2.xml"]})
+    set_aside = pd.DataFrame({"file": ["1.xml", "2.xml"], "reason": ["cut: here", "cut: there"]})
     return funnel_table(steps, SAMPLES, set_aside, {"words": 9}, published(reader))
 
 
@@ -38,7 +38,14 @@ def test_funnel_stands_beside_the_papers_counts():
         "test": (1, None),
         "words": (9, 889),
     }
-    assert any("set aside before selection: 2" in note for note in table.notes)
+    assert any("set aside: 2 (cut: 2)" in note for note in table.notes)
+
+
+def test_mimic_stands_beside_the_papers_counts_and_says_that_its_studies_are_others():
+    table, labels = funnel("mimic"), label_table(SAMPLES, published("mimic"))
+    assert {row["step"]: row[PAPER] for row in table.rows}["selected"] == 19364
+    assert (labels.rows[0]["label"], labels.rows[0][PAPER]) == ("Edema", 2027)
+    assert all("not the same ones" in each.notes[-1] for each in (table, labels))
 
 
 def test_phantoms_are_not_compared_with_the_paper():

@@ -35,7 +35,8 @@ def test_parse_reports_keeps_every_study_and_film_and_the_findings_as_written(ti
     studies = tiny.through("parse_reports").source_table("studies").set_index("study_id")
     assert set(studies.index) == set(tiny.truth().index)
     assert set(tiny.source_table("films")["image_id"]) == set(true_views(tiny.truth()))
-    assert tiny.source_table("set_aside/parse").empty
+    without_findings = tiny.truth().query("quirk == 'no findings section'").index
+    assert list(tiny.source_table("set_aside/parse")["study_id"]) == list(without_findings)
     xml = ElementTree.parse(tiny.source / "drawn/reports/ecgen-radiology/5.xml")
     assert studies.loc["CXR5", "findings"] == xml.find(".//*[@Label='FINDINGS']").text
 

@@ -2,23 +2,27 @@
 
 
 rule select_studies:
-    """Apply the paper's four conditions, and under-sample the normals."""
+    """Apply the paper's four conditions, under-sample the normals, and draw a readable sample."""
     input:
         studies=lambda job: plan.source_file(job, "studies.parquet"),
         views=lambda job: plan.source_file(job, "views.parquet"),
         observations=lambda job: plan.source_file(job, "observations.parquet"),
         mesh=lambda job: plan.source_file(job, "mesh.parquet"),
-        split_file=lambda job: plan.cohort(job).split_file or [],
+        split_file=plan.split_file,
     output:
         selected=COHORT / "selected.parquet",
         funnel=COHORT / "funnel.parquet",
         excluded=COHORT / "excluded.parquet",
+        set_aside=COHORT / "set_aside.parquet",
     log:
         COHORT_LOGS / "select_studies.log",
     conda:
         ENVIRONMENT
+    threads: MANY_THREADS
     params:
         settings=lambda job: dump(plan.cohort(job).selection),
+        split_origin=plan.split_origin,
+        limit=lambda job: plan.limit(job),
         code=plan.code("select_studies"),
     script:
         "../scripts/select_studies.py"
@@ -28,7 +32,7 @@ rule split_studies:
     """Split by patient, and choose the MeSH terms that models predict."""
     input:
         selected=COHORT / "selected.parquet",
-        split_file=lambda job: plan.cohort(job).split_file or [],
+        split_file=plan.split_file,
     output:
         samples=SAMPLES,
         mesh_terms=COHORT / "mesh_terms.parquet",
@@ -38,6 +42,7 @@ rule split_studies:
         ENVIRONMENT
     params:
         settings=lambda job: dump(plan.cohort(job).split),
+        split_origin=plan.split_origin,
         min_mesh_count=lambda job: plan.cohort(job).selection.min_mesh_count,
         code=plan.code("split_studies"),
     script:

@@ -11,6 +11,8 @@ from cxrgen.config.paths import MODEL, PAGE, REPORT_LABELS, REPORTS, RESULTS, SH
 from cxrgen.config.paths import SHEET_KEY, TEMPLATES, figure_files, scored_table_files, table_files
 from cxrgen.config.plan import Plan, any_of, dump, dump_method, resource_digest, rules_digest
 from cxrgen.config.preflight import NO_JAVA_WARNING, check_run
+from cxrgen.config.sources import mimic_digest, mimic_places, observation_settings
+from cxrgen.data.settings import BadInputLimits
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.java import java_available
 from cxrgen.systems.settings import Entry, FloorSystem, MaskedSystem, ReinforcedSystem
@@ -26,6 +28,12 @@ ENVIRONMENT = "../../envs/cxrgen.yaml"
 SOURCE_LOGS = SOURCE / "logs"
 COHORT_LOGS = COHORT / "logs"
 SAMPLES = COHORT / "samples.parquet"
+# What every reader writes.
+PARSED = {
+    "studies": SOURCE / "studies.parquet",
+    "films": SOURCE / "films.parquet",
+    "set_aside": SOURCE / "set_aside" / "parse.parquet",
+}
 # Snakemake gives a job fewer if there are fewer cores.
 MANY_THREADS = 8
 

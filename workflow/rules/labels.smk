@@ -12,8 +12,8 @@ rule label_observations:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda job: dump_method(plan.source(job).observations),
-        rules=lambda job: rules_digest(plan.source(job).observations, "labeler"),
+        settings=lambda job: dump_method(observation_settings(plan.source(job))),
+        rules=lambda job: rules_digest(observation_settings(plan.source(job)), "labeler"),
         code=plan.code("label_observations"),
     script:
         "../scripts/label_observations.py"

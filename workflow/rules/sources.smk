@@ -43,37 +43,79 @@ rule draw_phantoms:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda job: dump(plan.source(job), "views", "observations", "mesh"),
+        settings=lambda job: dump(
+            plan.source(job), "views", "observations", "mesh", *BadInputLimits.model_fields
+        ),
         code=plan.code("draw_phantoms"),
     script:
         "../scripts/draw_phantoms.py"
 
 
 rule parse_reports:
-    """Read the XML reports and find their films."""
+    """Read IU X-Ray's reports, or the phantoms', and find their films."""
     input:
         reports=lambda job: plan.raw_folder(job, "reports"),
         images=lambda job: plan.raw_folder(job, "images"),
     output:
-        studies=SOURCE / "studies.parquet",
-        films=SOURCE / "films.parquet",
-        set_aside=SOURCE / "set_aside" / "parse.parquet",
+        **PARSED,
     log:
         SOURCE_LOGS / "parse_reports.log",
+    wildcard_constraints:
+        source=plan.read_by("iu", "phantom"),
     conda:
         ENVIRONMENT
     params:
         own_folders=plan.own_folders_digest,
+        limits=plan.parse_limits,
         code=plan.code("parse_reports"),
     script:
         "../scripts/parse_reports.py"
 
 
+rule parse_mimic:
+    """Read MIMIC-CXR in place. The tree is no input, since planning must not walk it."""
+    output:
+        **PARSED,
+    log:
+        SOURCE_LOGS / "parse_mimic.log",
+    wildcard_constraints:
+        source=plan.read_by("mimic"),
+    conda:
+        ENVIRONMENT
+    params:
+        places=lambda job: mimic_places(plan.source(job)),
+        outline=lambda job: mimic_digest(plan.source(job)),
+        limits=plan.parse_limits,
+        code=plan.code("parse_mimic"),
+    script:
+        "../scripts/parse_mimic.py"
+
+
+rule parse_manifest:
+    """Read a manifest, and find its films."""
+    input:
+        plan.manifest,
+    output:
+        **PARSED,
+        split=SOURCE / "split.parquet",
+    log:
+        SOURCE_LOGS / "parse_manifest.log",
+    wildcard_constraints:
+        source=plan.read_by("manifest"),
+    conda:
+        ENVIRONMENT
+    params:
+        limits=plan.parse_limits,
+        code=plan.code("parse_manifest"),
+    script:
+        "../scripts/parse_manifest.py"
+
+
 rule decide_views:
-    """Frontal or lateral, from the views file if there is one, else from the pixels."""
+    """Frontal or lateral, as the views file or the source says, else from the pixels."""
     input:
         films=SOURCE / "films.parquet",
-        views_file=lambda job: plan.source(job).views or [],
+        views_file=plan.views_file,
     output:
         views=SOURCE / "views.parquet",
         set_aside=SOURCE / "set_aside" / "views.parquet",
@@ -83,6 +125,8 @@ rule decide_views:
         ENVIRONMENT
     threads: MANY_THREADS
     params:
+        limit=lambda job: plan.limit(job),
+        manifest=plan.manifest,
         code=plan.code("decide_views"),
     script:
         "../scripts/decide_views.py"

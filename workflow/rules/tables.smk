@@ -11,6 +11,7 @@ rule tabulate_cohort:
         set_aside=lambda job: [
             plan.source_file(job, f"set_aside/{stage}.parquet") for stage in ("parse", "views")
         ],
+        broken_films=COHORT / "set_aside.parquet",
     output:
         funnel=table_files("funnel"),
         labels=table_files("labels"),

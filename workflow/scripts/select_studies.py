@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cxrgen.data.bad_input import Limit, summarize
 from cxrgen.data.cohort_schemas import EXCLUDED, FUNNEL, SELECTED
-from cxrgen.data.schemas import STUDIES, VIEWS
+from cxrgen.data.film_check import FilmCheck
+from cxrgen.data.schemas import SET_ASIDE, STUDIES, VIEWS
 from cxrgen.data.selection import select_studies
 from cxrgen.data.settings import SelectionSettings
-from cxrgen.data.split_file import read_split_file
+from cxrgen.data.split_file import read_given_split
 from cxrgen.job import job, optional_path
 from cxrgen.labels.schemas import MESH_LABELS, OBSERVATION_LABELS
 
@@ -15,16 +17,24 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]) as log:
-    split_file = optional_path(snakemake.input.split_file)
+    given = read_given_split(
+        optional_path(snakemake.input.split_file), snakemake.params.split_origin
+    )
+    views = VIEWS.read(Path(snakemake.input.views))
+    check = FilmCheck(views, Limit(**snakemake.params.limit), snakemake.threads)
     selection = select_studies(
         STUDIES.read(Path(snakemake.input.studies)),
-        VIEWS.read(Path(snakemake.input.views)),
+        views,
         OBSERVATION_LABELS.read(Path(snakemake.input.observations)),
         MESH_LABELS.read(Path(snakemake.input.mesh)),
         SelectionSettings(**snakemake.params.settings),
-        read_split_file(split_file) if split_file else None,
+        given.splits if given else None,
+        check.find_broken if check.needed else None,
+        snakemake.wildcards["cohort"],
     )
     SELECTED.write(selection.selected, Path(snakemake.output.selected))
     FUNNEL.write(selection.funnel, Path(snakemake.output.funnel))
     EXCLUDED.write(selection.excluded, Path(snakemake.output.excluded))
+    SET_ASIDE.write(check.set_aside, Path(snakemake.output.set_aside))
+    log.info("%d films were checked. Set aside: %s.", check.decoded, summarize(check.set_aside))
     log.info("%s", selection.funnel.to_string(index=False))

@@ -7,17 +7,20 @@ from cxrgen.data.cohort_schemas import MESH_TERMS, SAMPLES, SELECTED
 from cxrgen.data.selection import choose_mesh_terms
 from cxrgen.data.settings import SplitSettings
 from cxrgen.data.split import split_as_given, split_studies
+from cxrgen.data.split_file import read_given_split
 from cxrgen.job import job, optional_path
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake.log[0]) as log:
     selected = SELECTED.read(Path(snakemake.input.selected))
-    if split_file := optional_path(snakemake.input.split_file):
-        samples = split_as_given(selected, split_file)
+    split_file, cohort = optional_path(snakemake.input.split_file), snakemake.wildcards["cohort"]
+    if given := read_given_split(split_file, snakemake.params.split_origin):
+        log.info("The split is that of %s.", given.file)
+        samples = split_as_given(selected, given, cohort)
     else:
-        samples = split_studies(selected, SplitSettings(**snakemake.params.settings))
+        samples = split_studies(selected, SplitSettings(**snakemake.params.settings), cohort)
     SAMPLES.write(samples, Path(snakemake.output.samples))
-    terms = choose_mesh_terms(samples, snakemake.params.min_mesh_count)
+    terms = choose_mesh_terms(samples, snakemake.params.min_mesh_count, cohort)
     MESH_TERMS.write(terms, Path(snakemake.output.mesh_terms))

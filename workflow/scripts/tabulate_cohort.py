@@ -21,7 +21,8 @@ with job(snakemake.log[0]):
     heading = Heading.of(snakemake.params.heading, labeler=snakemake.params.labeler)
     paper = published(snakemake.params.heading["reader"])
     samples = SAMPLES.read(Path(snakemake.input.samples))
-    set_aside = pd.concat(SET_ASIDE.read(Path(path)) for path in snakemake.input.set_aside)
+    lists = [*snakemake.input.set_aside, snakemake.input.broken_films]
+    set_aside = pd.concat(SET_ASIDE.read(Path(path)) for path in lists)
     sizes = {
         "words": len(Vocabulary.read(Path(snakemake.input.vocabulary))) - len(SPECIAL_TOKENS),
         "MeSH terms": len(MESH_TERMS.read(Path(snakemake.input.mesh_terms))),

@@ -6,8 +6,8 @@ from typing import Any
 
 from cxrgen.config.lineup import FAMILIES, Lineup
 from cxrgen.config.recipes import Recipe
-from cxrgen.config.tree import IuSource, PhantomSource
-from cxrgen.report.published import paper_settings
+from cxrgen.config.tree import MimicSource, Source
+from cxrgen.report.published import paper_settings, published
 from cxrgen.systems.settings import ReinforcedSystem
 
 DATA_SECTIONS = ("labels", "selection", "split", "split_file", "vocabulary")
@@ -23,17 +23,20 @@ _SYSTEMS = {"hou": FAMILIES["ablation"], "hrgr": FAMILIES["hrgr"]}
 
 
 def departures(
-    lineup: Lineup, source: IuSource | PhantomSource, paper: str, sections: Sequence[str] = ()
+    lineup: Lineup, source: Source, paper: str, sections: Sequence[str] = ()
 ) -> list[str]:
     """Only settings under one of `sections` are compared, if any is given."""
     cohort = lineup.cohort
     ours = dict(_flatten(cohort.model_dump(mode="json")))
     ours |= {"labels.observations": source.observations.method, "labels.mesh": source.mesh.method}
     ours["split_file"] = cohort.split_file and cohort.split_file.name
+    if isinstance(source, MimicSource) and source.official_split and not cohort.split_file:
+        ours["split_file"] = "the official split"
     *others, method = _SYSTEMS[paper]
     ours |= _training(lineup.recipes[method])
     ours["fluency_weight"] = getattr(lineup.recipes[method].entry, "fluency_weight", None)
     theirs = dict(_flatten(paper_settings(paper)))
+    theirs |= _flatten(published(source.reader).get("settings", {}).get(paper, {}))
     found = [(name, ours[name], value) for name, value in theirs.items()]
     found += [
         (f"{name} of {system}", value, theirs[name])

@@ -38,7 +38,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
     """Validate config.yaml with its overlays. Each cohort starts from `cohort_defaults`."""
     defaults, cohorts = raw.get("cohort_defaults"), raw.get("cohorts")
     if isinstance(defaults, Mapping) and isinstance(cohorts, Mapping):
-        filled = merge(dict.fromkeys(cohorts, defaults), cohorts)
+        filled = merge({name: _defaults_of(own, raw) for name, own in cohorts.items()}, cohorts)
         raw = {**raw, "cohorts": {name: _fill_overrides(own) for name, own in filled.items()}}
     try:
         return Config.model_validate(_fill_plugged(raw))
@@ -48,6 +48,16 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         faults = [fault for fault in faults if "cohort_defaults" in fault["loc"][:1]] or faults
         lines = "\n".join(f"  {_describe(fault)}" for fault in faults)
         raise CxrgenError(f"The settings are not valid:\n{lines}") from error
+
+
+def _defaults_of(cohort: Any, raw: Mapping[str, Any]) -> Any:
+    """A cohort of a manifest takes `manifest_selection` too."""
+    try:
+        if raw["sources"][cohort["source"]]["reader"] == "manifest":
+            return merge(raw["cohort_defaults"], {"selection": raw["manifest_selection"]})
+    except (KeyError, TypeError):
+        pass  # What is malformed is left to validation.
+    return raw["cohort_defaults"]
 
 
 def _fill_overrides(cohort: Any) -> Any:

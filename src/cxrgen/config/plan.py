@@ -18,7 +18,9 @@ from cxrgen.config.lineup import Lineup
 from cxrgen.config.load import user_paths
 from cxrgen.config.paths import SOURCE, fill
 from cxrgen.config.recipes import Recipe, backbone_key
-from cxrgen.config.tree import Cohort, Config, IuSource, PhantomSource
+from cxrgen.config.sources import given_split
+from cxrgen.config.tree import Cohort, Config, PhantomSource, Source
+from cxrgen.data.image_names import KAGGLE_VIEWS
 from cxrgen.labels.settings import MethodSettings
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.provenance.code import code_digest
@@ -70,6 +72,10 @@ def resource_digest(*names: str) -> str:
     return content_digest(*(bundle.RESOURCES / name for name in names))
 
 
+def _is_table(path: Path) -> bool:
+    return path.name.lower().endswith((".csv", ".tsv", ".csv.gz"))
+
+
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -89,9 +95,33 @@ class Plan:
     def cohort(self, job: Wildcards) -> Cohort:
         return self.config.cohorts[job.cohort]
 
-    def source(self, job: Wildcards) -> IuSource | PhantomSource:
-        name = job.source if hasattr(job, "source") else self.cohort(job).source
-        return self.config.sources[name]
+    def source(self, job: Wildcards) -> Source:
+        return self.config.sources[self._source_name(job)]
+
+    def read_by(self, *readers: str) -> str:
+        """A wildcard constraint for the sources of these readers."""
+        return any_of(name for name, own in self.config.sources.items() if own.reader in readers)
+
+    def limit(self, job: Wildcards, name: str = "max_bad_share") -> dict[str, Any]:
+        """The arguments of a Limit."""
+        setting = f"sources.{self._source_name(job)}.{name}"
+        return {"share": getattr(self.source(job), name), "setting": setting}
+
+    def parse_limits(self, job: Wildcards) -> list[dict[str, Any]]:
+        return [self.limit(job), self.limit(job, "max_share_without_findings")]
+
+    def views_file(self, job: Wildcards) -> MaybePath:
+        return getattr(self.source(job), "views", None) or []
+
+    def manifest(self, job: Wildcards) -> str | None:
+        file = getattr(self.source(job), "file", None)
+        return file and str(file)
+
+    def split_file(self, job: Wildcards) -> MaybePath:
+        return given_split(self.config, job.cohort)[0] or []
+
+    def split_origin(self, job: Wildcards) -> dict[str, str]:
+        return given_split(self.config, job.cohort)[1]
 
     def source_file(self, job: Wildcards, name: str) -> Path:
         """A file of the source that the job's cohort is drawn from."""
@@ -104,17 +134,23 @@ class Plan:
         return location if isinstance(location, Path) else download
 
     def raw_folder(self, job: Wildcards, part: Part) -> Path:
-        """The folder that the reader reads: drawn, the user's own, or unpacked."""
+        """What the IU reader reads: drawn, the user's own folder or table, or unpacked."""
         if isinstance(self.source(job), PhantomSource):
             return fill(SOURCE / "drawn" / part, source=job.source)
         location = self.archive(job, part)
-        unpacked = fill(SOURCE / "unpacked" / part, source=job.source)
-        return location if location.is_dir() else unpacked
+        if location.is_dir() or _is_table(location):
+            return location
+        # Kaggle's one archive has both parts.
+        shared = location == self.archive(job, "images")
+        return fill(SOURCE / "unpacked" / ("images" if shared else part), source=job.source)
 
     def own_folders_digest(self, job: Wildcards) -> list[str]:
         """Snakemake sees only a folder's own time, not a change to a file inside."""
         locations = (getattr(self.source(job), part, None) for part in ("reports", "images"))
-        return [listing_digest(at) for at in locations if isinstance(at, Path) and at.is_dir()]
+        own = [at for at in locations if isinstance(at, Path)]
+        beside = [at.with_name(KAGGLE_VIEWS) for at in own if _is_table(at)]
+        digests = [content_digest(file) for file in beside if file.is_file()]
+        return digests + [listing_digest(at) for at in own if at.is_dir()]
 
     def lineup(self, job: Wildcards) -> Lineup:
         return self.lineups[job.cohort]
@@ -264,6 +300,9 @@ class Plan:
             systems = [job.system] if hasattr(job, "system") else lineup.trained
             modules = [part.module for name in systems for part in lineup.recipes[name].parts]
         return code_digest(bundle.ROOT / "workflow" / "scripts" / f"{script}.py", modules)
+
+    def _source_name(self, job: Wildcards) -> str:
+        return job.source if hasattr(job, "source") else self.cohort(job).source
 
     def _of_run(self, job: Wildcards, pattern: Path, system: str, seed: int) -> Path:
         evaluation = getattr(job, "evaluation", "")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from cxrgen.config.load import user_paths
+from cxrgen.config.sources import check_source
 from cxrgen.config.tree import NAME_PATTERN, Config, require_known
 from cxrgen.errors import CxrgenError
 
@@ -41,3 +42,5 @@ def check_run(config: Config, targets: Iterable[str]) -> None:
     ]
     if missing:
         raise CxrgenError("\n".join(missing))
+    for name in needed["sources"]:
+        check_source(name, config.sources[name])

@@ -4,7 +4,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Discriminator, Field, PositiveInt, Tag, model_validator
 
-from cxrgen.data.settings import IuFiles, PhantomFiles, SelectionSettings, SplitSettings
+from cxrgen.data.settings import (
+    BadInputLimits,
+    IuFiles,
+    ManifestFiles,
+    MimicFiles,
+    PhantomFiles,
+    SelectionSettings,
+    SplitSettings,
+)
 from cxrgen.labels.settings import (
     LabelerSettings,
     MeshSettings,
@@ -57,12 +65,28 @@ class SourceLabels(Settings):
             refuse_private_reader(getattr(self, "reader", ""))
         return self
 
+    @model_validator(mode="after")
+    def _check_official_labels(self) -> Self:
+        if self.observations.method == "official" and getattr(self, "reader", "") != "mimic":
+            raise ValueError(
+                "only MIMIC-CXR has `official` observations. Use observations.method `file`"
+            )
+        return self
 
-class IuSource(IuFiles, SourceLabels):
+
+class IuSource(IuFiles, BadInputLimits, SourceLabels):
     pass
 
 
-class PhantomSource(PhantomFiles, SourceLabels):
+class MimicSource(MimicFiles, BadInputLimits, SourceLabels):
+    pass
+
+
+class ManifestSource(ManifestFiles, BadInputLimits, SourceLabels):
+    pass
+
+
+class PhantomSource(PhantomFiles, BadInputLimits, SourceLabels):
     pass
 
 
@@ -73,11 +97,14 @@ def _reader(source: Any) -> str:
 
 
 Source = Annotated[
-    Annotated[IuSource, Tag("[iu]")] | Annotated[PhantomSource, Tag("[phantom]")],
+    Annotated[IuSource, Tag("[iu]")]
+    | Annotated[MimicSource, Tag("[mimic]")]
+    | Annotated[ManifestSource, Tag("[manifest]")]
+    | Annotated[PhantomSource, Tag("[phantom]")],
     Discriminator(
         _reader,
         custom_error_type="reader",
-        custom_error_message="a source needs `reader: iu` or `reader: phantom`",
+        custom_error_message="a source needs `reader`: iu, mimic, manifest or phantom",
     ),
 ]
 
@@ -159,6 +186,7 @@ class Config(Settings):
     sources: dict[Name, Source]
     systems: dict[Name, SystemSettings]
     cohort_defaults: CohortDefaults
+    manifest_selection: SelectionSettings = SelectionSettings()
     cohorts: dict[Name, Cohort]
 
     @model_validator(mode="after")

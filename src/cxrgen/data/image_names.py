@@ -1,8 +1,9 @@
-"""One key for the names that a film goes by in the editions of IU X-Ray."""
+"""What the editions of IU X-Ray call their files, and one key for all of a film's names."""
 
 import re
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".dcm")
+KAGGLE_REPORTS, KAGGLE_VIEWS = "indiana_reports.csv", "indiana_projections.csv"
 
 _FOLDERS = re.compile(r"^.*[/\\]")
 _SUFFIXES = re.compile(r"(?:\.(?:dcm|png|jpe?g))+$")

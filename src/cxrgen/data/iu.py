@@ -1,150 +1,59 @@
-"""The IU X-Ray collection: one XML report per study, and films named by image id."""
+"""The IU X-Ray collection, in its official editions or Kaggle's: films are named by image id."""
 
-import os
-import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from xml.etree import ElementTree
 
-import pandas as pd
-
-from cxrgen.data.image_names import IMAGE_SUFFIXES, image_key
-from cxrgen.data.schemas import FILMS, SET_ASIDE, STUDIES
+from cxrgen.data.bad_input import MISSING_FILM, SetAside
+from cxrgen.data.collection import Film, ParsedCollection, Report, assemble, refuse_duplicates
+from cxrgen.data.folders import find_files
+from cxrgen.data.image_names import IMAGE_SUFFIXES, KAGGLE_REPORTS, image_key
+from cxrgen.data.iu_kaggle import read_kaggle_reports
+from cxrgen.data.iu_xml import read_xml_reports
 from cxrgen.errors import CxrgenError
-
-SECTIONS = ("findings", "impression", "indication", "comparison")
-
-
-@dataclass(frozen=True)
-class ParsedCollection:
-    studies: pd.DataFrame
-    films: pd.DataFrame
-    set_aside: pd.DataFrame
-
-
-@dataclass(frozen=True)
-class _Report:
-    path: Path
-    study_id: str
-    content: dict[str, str | list[str]]
-    image_ids: list[str]
-
-
-class _BrokenReportError(Exception):
-    """The reason why a file is set aside."""
 
 
 def parse_collection(reports: Path, images: Path) -> ParsedCollection:
-    """Read both folders, to any depth. Studies come in the order of their numbers, films by id."""
-    parsed, set_aside = _read_reports(reports)
-    _refuse_duplicates(parsed)
+    """Folders are read to any depth. `reports` can also be the Kaggle edition's table."""
     image_files = _index_images(images)
+    parsed, named, set_aside = _read_reports(reports, image_files)
+    refuse_duplicates("study", ((report.study_id, report.file) for report in parsed))
+    refuse_duplicates("image", ((film.image_id, film.path) for film in named))
     films = []
-    for report in parsed:
-        for image_id in report.image_ids:
-            if path := image_files.get(image_key(image_id)):
-                films.append((report.study_id, image_id, str(path)))
-            else:
-                set_aside.append((report.study_id, image_id, "image file not found"))
+    for film in named:
+        if path := image_files.get(image_key(film.image_id)):
+            films.append(film._replace(path=str(path)))
+        else:
+            set_aside.append(SetAside(film.study_id, film.image_id, MISSING_FILM))
     if not films:
-        example = next((image_id for report in parsed for image_id in report.image_ids), None)
         raise CxrgenError(
             f"{images} holds none of the films that the reports name"
-            + (f", such as {example}.png" if example else "")
+            + (f", such as {named[0].image_id}.png" if named else "")
             + ". Point the source's `images` setting at the images of these reports."
         )
-    studies = [
-        {"study_id": report.study_id, "patient_id": report.study_id, **report.content}
-        for report in parsed
-    ]
-    return ParsedCollection(
-        studies=pd.DataFrame(studies, columns=list(STUDIES.columns)),
-        films=pd.DataFrame(films, columns=list(FILMS.columns)),
-        set_aside=pd.DataFrame(set_aside, columns=list(SET_ASIDE.columns)),
-    )
-
-
-def _find_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """Hidden files and folders are what macOS and notebooks leave behind, never data."""
-    if not folder.is_dir():
-        raise CxrgenError(f"{folder} is not a folder. Check the source's paths.")
-    found = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [
-            Path(parent, name)
-            for name in names
-            if name.lower().endswith(suffixes) and not name.startswith(".")
-        ]
-    return sorted(found)
+    return assemble(parsed, films, set_aside)
 
 
 def _index_images(folder: Path) -> dict[str, Path]:
-    """Of several copies of a film, the lossless one wins, then the first by path."""
+    """Of several copies of a film, the PNG wins, then the first by path."""
     index: dict[str, Path] = {}
-    for path in sorted(_find_files(folder, IMAGE_SUFFIXES), key=lambda p: p.suffix != ".png"):
+    for path in sorted(find_files(folder, IMAGE_SUFFIXES), key=lambda p: p.suffix != ".png"):
         index.setdefault(image_key(path.name), path)
     return index
 
 
-def _read_reports(folder: Path) -> tuple[list[_Report], list[tuple[str | None, str, str]]]:
-    reports = []
-    set_aside: list[tuple[str | None, str, str]] = []
-    for path in _find_files(folder, (".xml",)):
-        try:
-            reports.append(_read_report(path))
-        except _BrokenReportError as error:
-            set_aside.append((None, str(path), str(error)))
+def _read_reports(
+    place: Path, image_keys: Iterable[str]
+) -> tuple[list[Report], list[Film], list[SetAside]]:
+    if place.is_file():
+        reports, films, set_aside = read_kaggle_reports(place, image_keys)
+    else:
+        reports, films, set_aside = read_xml_reports(find_files(place, (".xml",)))
+        if not reports and (tables := find_files(place, (KAGGLE_REPORTS,))):
+            reports, films, set_aside = read_kaggle_reports(tables[0], image_keys)
     if not reports:
-        detail = (
-            f"no readable report ({': '.join(set_aside[0][1:])})" if set_aside else "no XML file"
-        )
+        detail = f"no readable report ({': '.join(set_aside[0][1:])})" if set_aside else "no report"
         raise CxrgenError(
-            f"{folder} holds {detail}. Point the source's `reports` setting at "
-            "NLMCXR_reports.tgz or its unpacked folder."
+            f"{place} holds {detail}. Point the source's `reports` setting at "
+            f"NLMCXR_reports.tgz, its unpacked folder, or the Kaggle edition's {KAGGLE_REPORTS}."
         )
-    return sorted(reports, key=lambda report: _natural_order(report.study_id)), set_aside
-
-
-def _natural_order(study_id: str) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), study_id), study_id
-
-
-def _read_report(path: Path) -> _Report:
-    try:
-        root = ElementTree.parse(path).getroot()
-    # An encoding that the XML parser lacks is a LookupError or a ValueError.
-    except (ElementTree.ParseError, OSError, LookupError, ValueError) as error:
-        raise _BrokenReportError(f"unreadable XML: {error}") from error
-    study_ids = _ids(root, "uId")
-    if len(study_ids) != 1:
-        raise _BrokenReportError("not a report: it needs one uId element with an id")
-    labelled = [(node.get("Label", "").lower(), _text(node)) for node in root.iter("AbstractText")]
-    content: dict[str, str | list[str]] = {
-        section: " ".join(text for label, text in labelled if label == section and text)
-        for section in SECTIONS
-    }
-    for kind in ("major", "automatic"):
-        content[f"mesh_{kind}"] = list(filter(None, map(_text, root.iterfind(f"MeSH/{kind}"))))
-    return _Report(path, study_ids[0], content, _ids(root, "parentImage"))
-
-
-def _ids(root: ElementTree.Element, tag: str) -> list[str]:
-    return sorted({node.get("id", "").strip() for node in root.iterfind(tag)} - {""})
-
-
-def _text(node: ElementTree.Element) -> str:
-    return "".join(node.itertext()).strip()
-
-
-def _refuse_duplicates(reports: list[_Report]) -> None:
-    """A study or film that is there twice could end up in both the training and the test split."""
-    owners: dict[tuple[str, str], _Report] = {}
-    for report in reports:
-        for kind, name in [("study", report.study_id), *(("image", i) for i in report.image_ids)]:
-            owner = owners.setdefault((kind, name), report)
-            if owner is not report:
-                raise CxrgenError(
-                    f"{owner.path} and {report.path} both have the {kind} id {name}. "
-                    "Remove one of them, or correct the id."
-                )
+    return reports, films, set_aside

@@ -1,20 +1,27 @@
 """Which studies enter a cohort (Hou et al., section IV-A)."""
 
+import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import pandas as pd
 
+from cxrgen.data.sample import draw_sample
 from cxrgen.data.schemas import FRONTAL, LATERAL
 from cxrgen.data.settings import SelectionSettings
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS, binarize
 from cxrgen.text.sentences import split_sentences
 
+logger = logging.getLogger(__name__)
+
 Condition = Callable[[pd.DataFrame], "pd.Series[bool]"]
+FindBroken = Callable[[Collection[str]], Collection[str]]
+
+_CHECK_SOURCE = "The set_aside/ tables of the source say what was left out, and why."
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,21 @@ class Selection:
     excluded: pd.DataFrame
 
 
+class _Funnel:
+    def __init__(self, studies: pd.DataFrame) -> None:
+        self.kept = studies
+        self.steps = [("in the collection", 0, len(studies))]
+        self.excluded: list[tuple[str, str]] = []
+
+    def apply(self, step: str, passes: "pd.Series[bool]", way_out: str) -> None:
+        self.excluded += [(study_id, step) for study_id in self.kept["study_id"][~passes]]
+        self.kept = self.kept[passes]
+        self.steps.append((step, int((~passes).sum()), len(self.kept)))
+        if self.kept.empty:
+            counts = "; ".join(f"{name}: {remaining}" for name, _, remaining in self.steps)
+            raise CxrgenError(f"No study is left in the cohort ({counts}). {way_out}")
+
+
 def select_studies(
     studies: pd.DataFrame,
     views: pd.DataFrame,
@@ -31,64 +53,105 @@ def select_studies(
     mesh: pd.DataFrame,
     settings: SelectionSettings,
     listed: Collection[str] | None = None,
+    find_broken: FindBroken | None = None,
+    cohort: str = "NAME",
 ) -> Selection:
     """Apply the conditions in turn. A study is counted under the first one that it fails.
 
-    `listed` are the studies of a split file, if there is one.
+    `listed` are the studies of a given split. `find_broken` is asked only about films that would
+    be selected.
     """
-    kept = studies[["study_id", "patient_id", "findings"]].merge(mesh).merge(observations)
-    kept[list(OBSERVATIONS)] = binarize(kept, settings.uncertain_is_positive)
-    first_films = views.sort_values("image_id").drop_duplicates(["study_id", "view"])
-    for view in (FRONTAL, LATERAL):
-        paths = first_films[first_films["view"] == view].set_index("study_id")["path"]
-        kept[view] = kept["study_id"].map(paths).astype(paths.dtype)  # Even if no study has it.
-    if settings.views == "any":  # The one film stands for both views.
-        kept[FRONTAL] = kept[FRONTAL].fillna(kept[LATERAL])
-        kept[LATERAL] = kept[LATERAL].fillna(kept[FRONTAL])
-
-    conditions = _conditions(kept, settings)
+    views = views.sort_values("image_id")
+    everyone = studies[["study_id", "patient_id", "findings"]].merge(mesh).merge(observations)
+    everyone[list(OBSERVATIONS)] = binarize(everyone, settings.uncertain_is_positive)
+    funnel = _Funnel(_with_films(everyone, views, settings))
     if listed is not None:
-        conditions = {"in the split file": lambda left: left["study_id"].isin(listed), **conditions}
+        passes = funnel.kept["study_id"].isin(listed)
+        funnel.apply("in the split file", passes, "Check that the split is of this collection.")
+    for step, condition, way_out in _conditions(everyone, settings, f"cohorts.{cohort}.selection"):
+        funnel.apply(step, condition(funnel.kept), way_out)
 
-    funnel = [("in the collection", 0, len(kept))]
-    excluded: list[tuple[str, str]] = []
-    for step, condition in conditions.items():
-        passes = condition(kept)
-        excluded += [(study_id, step) for study_id in kept["study_id"][~passes]]
-        kept = kept[passes]
-        funnel.append((step, int((~passes).sum()), len(kept)))
-        if kept.empty:
-            counts = "; ".join(f"{name}: {remaining}" for name, _, remaining in funnel)
-            raise CxrgenError(
-                f"No study is left in the cohort ({counts}). "
-                "Check the source, or relax the cohort's selection settings."
-            )
+    funnel.kept, drawn = _draw_readable(funnel.kept, views, settings, find_broken)
+    if find_broken:
+        funnel.apply("readable films", _has_films(funnel.kept), _CHECK_SOURCE)
+    if settings.sample:
+        step = f"in a sample of {settings.sample}"
+        funnel.apply(step, funnel.kept["study_id"].isin(drawn), _CHECK_SOURCE)
+        if len(drawn) < settings.sample:
+            logger.warning("Warning: only %d studies are left for the sample.", len(drawn))
     return Selection(
-        kept.assign(image_row=range(len(kept))).reset_index(drop=True),
-        pd.DataFrame(funnel, columns=["step", "removed", "remaining"]),
-        pd.DataFrame(excluded, columns=["study_id", "step"]),
+        funnel.kept.assign(image_row=range(len(funnel.kept))).reset_index(drop=True),
+        pd.DataFrame(funnel.steps, columns=["step", "removed", "remaining"]),
+        pd.DataFrame(funnel.excluded, columns=["study_id", "step"]),
     )
 
 
-def _conditions(collection: pd.DataFrame, settings: SelectionSettings) -> dict[str, Condition]:
+def _with_films(
+    studies: pd.DataFrame, views: pd.DataFrame, settings: SelectionSettings
+) -> pd.DataFrame:
+    """With each study's first film of each view, or a missing value."""
+    first_films, films = views.drop_duplicates(["study_id", "view"]), {}
+    for view in (FRONTAL, LATERAL):
+        paths = first_films[first_films["view"] == view].set_index("study_id")["path"]
+        films[view] = studies["study_id"].map(paths).astype(paths.dtype)  # Even if none has it.
+    if settings.views == "any":  # The one film stands for both views.
+        films[FRONTAL] = films[FRONTAL].fillna(films[LATERAL])
+        films[LATERAL] = films[LATERAL].fillna(films[FRONTAL])
+    return studies.assign(**films)
+
+
+def _has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
+    return studies[[FRONTAL, LATERAL]].notna().all(axis=1)
+
+
+def _conditions(
+    collection: pd.DataFrame, settings: SelectionSettings, section: str
+) -> Iterator[tuple[str, Condition, str]]:
+    """Each one's name in the funnel, and what to do if it leaves no study."""
     common_terms = set(count_terms(collection, settings.min_mesh_count)["term"])
 
     def is_labelled(studies: pd.DataFrame) -> "pd.Series[bool]":
         has_term = studies["mesh"].map(lambda terms: not common_terms.isdisjoint(terms))
         return studies[list(OBSERVATIONS)].any(axis=1) & has_term
 
-    films = "frontal and lateral film" if settings.views == "both" else "a film"
+    def is_long_enough(studies: pd.DataFrame) -> "pd.Series[bool]":
+        counts = studies["findings"].map(lambda findings: len(split_sentences(findings)))
+        return counts >= settings.min_sentences
+
+    if settings.views == "both":
+        way_out = f"To keep studies with one view, set {section}.views to `any`."
+        yield "frontal and lateral film", _has_films, way_out
+    else:
+        yield "a film", _has_films, _CHECK_SOURCE
+    yield "findings section", lambda studies: studies["findings"].str.strip() != "", _CHECK_SOURCE
     sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
-    labelled = {"an observation and a MeSH term": is_labelled} if settings.require_labels else {}
-    return {
-        films: lambda studies: studies[[FRONTAL, LATERAL]].notna().all(axis=1),
-        "findings section": lambda studies: studies["findings"].str.strip() != "",
-        sentences: lambda studies: (
-            studies["findings"].map(split_sentences).map(len) >= settings.min_sentences
-        ),
-        **labelled,
-        "normals under-sampled": lambda studies: _survives_undersampling(studies, settings),
-    }
+    yield sentences, is_long_enough, f"Lower {section}.min_sentences."
+    if settings.require_labels:
+        way_out = f"Lower {section}.min_mesh_count, or set {section}.require_labels to false."
+        yield "an observation and a MeSH term", is_labelled, way_out
+    way_out = f"All are normal: set {section}.max_normal_share to 1."
+    yield "normals under-sampled", lambda left: _survives_undersampling(left, settings), way_out
+
+
+def _draw_readable(
+    studies: pd.DataFrame,
+    views: pd.DataFrame,
+    settings: SelectionSettings,
+    find_broken: FindBroken | None,
+) -> tuple[pd.DataFrame, "pd.Series[str]"]:
+    """`studies` without the films found broken, and the ids of those to select.
+
+    A broken film gives way to its study's next of that view, and a study to the sample's next.
+    """
+    while True:
+        drawn = studies[_has_films(studies)]
+        if settings.sample:
+            drawn = draw_sample(drawn, settings.sample, settings.sample_normal_share, settings.seed)
+        broken = find_broken({*drawn[FRONTAL], *drawn[LATERAL]}) if find_broken else ()
+        if not broken:
+            return studies, drawn["study_id"]
+        views = views[~views["path"].isin(broken)]
+        studies = _with_films(studies, views, settings)
 
 
 def _survives_undersampling(
@@ -111,13 +174,14 @@ def count_terms(studies: pd.DataFrame, min_count: float) -> pd.DataFrame:
     return pd.DataFrame([(term, -count) for count, term in common], columns=["term", "count"])
 
 
-def choose_mesh_terms(samples: pd.DataFrame, min_count: int) -> pd.DataFrame:
+def choose_mesh_terms(samples: pd.DataFrame, min_count: int, cohort: str = "NAME") -> pd.DataFrame:
     """The terms that models predict: counted on the training split, the threshold scaled to it."""
     train = samples[samples["split"] == "train"]
     terms = count_terms(train, min_count * len(train) / len(samples))
     if terms.empty:
         raise CxrgenError(
             "No MeSH term is common enough in the training split. "
-            "Lower the cohort's selection.min_mesh_count."
+            f"Lower cohorts.{cohort}.selection.min_mesh_count. If the reports are not in English, "
+            "give the source's mesh.lexicon."
         )
     return terms

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, HttpUrl, PositiveFloat, PositiveInt, Tag
 
-from cxrgen.settings_base import Seed, Settings, UserPath
+from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
 
 OPEN_I = "https://openi.nlm.nih.gov/imgs/collections"
 
@@ -23,6 +23,11 @@ Location = Annotated[
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 
+class BadInputLimits(Settings):
+    max_bad_share: Fraction = 0.2
+    max_share_without_findings: Fraction = 0.5
+
+
 class IuFiles(Settings):
     reader: Literal["iu"] = "iu"
     reports: Location = HttpUrl(f"{OPEN_I}/NLMCXR_reports.tgz")
@@ -30,6 +35,20 @@ class IuFiles(Settings):
     reports_sha256: Sha256 | None = None
     images_sha256: Sha256 | None = None
     views: UserPath | None = None
+
+
+class MimicFiles(Settings):
+    reader: Literal["mimic"] = "mimic"
+    root: UserPath | None = None
+    reports: UserPath | None = None
+    tables: UserPath | None = None
+    official_split: bool = False
+
+
+class ManifestFiles(Settings):
+    reader: Literal["manifest"] = "manifest"
+    file: UserPath | None = None
+    use_split: bool = True
 
 
 class PhantomFiles(Settings):
@@ -46,6 +65,8 @@ class SelectionSettings(Settings):
     require_labels: bool = True
     min_mesh_count: PositiveInt = 20
     max_normal_share: Annotated[float, Field(gt=0, le=1)] = 0.6
+    sample: PositiveInt | None = None
+    sample_normal_share: Fraction | None = None
     uncertain_is_positive: bool = True
     seed: Seed = 0
 

@@ -1,11 +1,14 @@
 """A split that the user gives: R2Gen's annotation.json, or a table of study_id and split."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.data.schemas import SPLITS
 from cxrgen.errors import CxrgenError
 
 SPLIT_NAMES = {
@@ -13,6 +16,25 @@ SPLIT_NAMES = {
     **dict.fromkeys(("val", "valid", "validate", "validation"), "val"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+
+
+@dataclass(frozen=True)
+class GivenSplit:
+    splits: dict[str, str]
+    file: str  # The one that the user knows.
+    undo: str  # The setting that asks for a random split instead.
+
+
+def read_given_split(path: Path | None, origin: Mapping[str, str]) -> GivenSplit | None:
+    """`path` is `origin["file"]` itself, or that manifest's SPLITS, which may be empty."""
+    if path is None:
+        return None
+    if path == Path(origin["file"]):
+        return GivenSplit(read_split_file(path), **origin)
+    splits = SPLITS.read(path).set_index("study_id")["split"]
+    return (
+        GivenSplit(dict(zip(splits.index, splits, strict=True)), **origin) if len(splits) else None
+    )
 
 
 def read_split_file(path: Path) -> dict[str, str]:

@@ -1,6 +1,5 @@
-"""Which films are frontal and which lateral: from a views file if given, else from the pixels."""
+"""Which films are frontal and which lateral: as a views file or the source says, else by pixels."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
+from cxrgen.data.bad_input import BAD_FILMS, Limit, of_kinds
+from cxrgen.data.film_check import read_thumbnails
 from cxrgen.data.image_names import image_key
 from cxrgen.data.pixel_views import (
     THUMBNAIL_SIZE,
@@ -16,10 +17,12 @@ from cxrgen.data.pixel_views import (
     frontal_probabilities,
     is_confident,
 )
-from cxrgen.data.radiographs import UnreadableRadiographError, read_radiograph
 from cxrgen.data.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
 from cxrgen.data.views_file import COLUMNS, read_views_file
 from cxrgen.errors import CxrgenError
+
+# The pixel method needs many films of each view, which a few empty cells do not give it.
+EXAMPLE_STUDIES = 100
 
 
 @dataclass(frozen=True)
@@ -28,17 +31,31 @@ class DecidedViews:
     set_aside: pd.DataFrame
 
 
-def decide_views(films: pd.DataFrame, views_file: Path | None, threads: int) -> DecidedViews:
+def decide_views(
+    films: pd.DataFrame,
+    views_file: Path | None,
+    threads: int,
+    limit: Limit | None = None,
+    source: str = "NAME",
+    manifest: str | None = None,
+) -> DecidedViews:
     """Each of `films` ends up in one of the two tables, in the order given.
 
-    Films are decoded with a views file too, so that selection never counts on a broken one.
+    Where all views are known, no film is decoded. `source` and `manifest` are for messages.
     """
-    films = films.reset_index(drop=True).assign(view="", reason="")
+    films = films.reset_index(drop=True)
+    films = films.assign(view=films["given_view"], decoded=False, reason="")
     if views_file is not None:
         _look_up(films, views_file)
-    thumbnails = _read_thumbnails(films, threads)
-    if views_file is None:
-        _classify(films, thumbnails)
+    elif (films["view"] == "").any():
+        thumbnails = _decode(films, threads)
+        if limit:
+            bad = of_kinds(films.rename(columns={"path": "file"}), BAD_FILMS)
+            limit.check(bad, len(thumbnails), "films")
+        try:
+            _classify(films, thumbnails)
+        except ViewsUnclearError as error:
+            raise CxrgenError(_refusal(films, str(error), source, manifest)) from error
     known = films["reason"] == ""
     set_aside = films[~known].rename(columns={"path": "file"})
     return DecidedViews(
@@ -59,43 +76,40 @@ def _look_up(films: pd.DataFrame, views_file: Path) -> None:
     films.loc[unlisted, "reason"] = "not in the views file"
 
 
-def _read_thumbnails(films: pd.DataFrame, threads: int) -> NDArray[np.uint8]:
-    """One per row of `films`. An unreadable or blank film gets its reason."""
-    thumbnails = np.zeros((len(films), THUMBNAIL_SIZE, THUMBNAIL_SIZE), dtype=np.uint8)
-
-    def read(row: int, path: str) -> str:
-        try:
-            thumbnails[row] = read_radiograph(Path(path), THUMBNAIL_SIZE)
-        except UnreadableRadiographError as error:
-            return f"unreadable image: {error.cause}"
-        return "" if np.ptp(thumbnails[row]) else "blank image"
-
-    wanted = films["reason"] == ""
-    with ThreadPoolExecutor(threads) as pool:
-        reasons = list(pool.map(read, films.index[wanted], films.loc[wanted, "path"]))
-    films.loc[wanted, "reason"] = reasons
-    return thumbnails
+def _decode(films: pd.DataFrame, threads: int) -> NDArray[np.uint8]:
+    """A thumbnail of each film that this marks `decoded`. A broken one gets its reason."""
+    studies = {view: films["study_id"][films["view"] == view] for view in ("", FRONTAL, LATERAL)}
+    examples = studies[FRONTAL][studies[FRONTAL].isin(studies[LATERAL])].unique()[:EXAMPLE_STUDIES]
+    films["decoded"] = wanted = films["study_id"].isin({*studies[""], *examples})
+    paths = films.loc[wanted, "path"].tolist()
+    thumbnails, reasons = zip(*read_thumbnails(paths, THUMBNAIL_SIZE, threads), strict=True)
+    films.loc[wanted, "reason"] = list(reasons)
+    return np.stack(thumbnails)
 
 
 def _classify(films: pd.DataFrame, thumbnails: NDArray[np.uint8]) -> None:
-    readable = (films["reason"] == "").to_numpy()
-    study_ids = films.loc[readable, "study_id"].to_numpy(dtype=str)
-    try:
-        # One thread, so that rounding, and with it a close call, does not depend on `--cores`.
-        with threadpool_limits(1):
-            probabilities = frontal_probabilities(thumbnails[readable], study_ids)
-    except ViewsUnclearError as error:
-        raise CxrgenError(_refusal(films, str(error))) from error
-    films.loc[readable, "view"] = np.where(probabilities > 0.5, FRONTAL, LATERAL)
-    films.loc[readable, "reason"] = np.where(is_confident(probabilities), "", "view is unclear")
+    readable = (films.loc[films["decoded"], "reason"] == "").to_numpy()
+    judged = films[films["decoded"]][readable]
+    # One thread, so that rounding, and with it a close call, does not depend on `--cores`.
+    with threadpool_limits(1):
+        study_ids = judged["study_id"].to_numpy(dtype=str)
+        probabilities = frontal_probabilities(thumbnails[readable], study_ids)
+    unknown = (judged["view"] == "").to_numpy()
+    rows, probabilities = judged.index[unknown], probabilities[unknown]
+    films.loc[rows, "view"] = np.where(probabilities > 0.5, FRONTAL, LATERAL)
+    films.loc[rows, "reason"] = np.where(is_confident(probabilities), "", "view is unclear")
 
 
-def _refusal(films: pd.DataFrame, cause: str) -> str:
-    where = f" in {Path(films['path'].iloc[0]).parent}" if len(films) else ""
-    bad = films[films["reason"] != ""]
+def _refusal(films: pd.DataFrame, cause: str, source: str, manifest: str | None) -> str:
+    unknown, bad = films[films["view"] == ""], films[films["reason"] != ""]
     if len(bad):
         cause += f" ({len(bad)} left out, such as {bad['path'].iloc[0]}: {bad['reason'].iloc[0]})"
-    return (
-        f"The pixels do not tell frontal from lateral films{where}: {cause}. Give a views file, "
-        f"a CSV with the columns {' and '.join(COLUMNS)}, in the setting `sources.NAME.views`."
+    way_out = (
+        f"Write frontal or lateral in the column `view` of {manifest}. It is missing for "
+        f"{len(unknown)} films, such as those of study {unknown['study_id'].iloc[0]}."
+        if manifest
+        else f"Give a views file, a CSV with the columns {' and '.join(COLUMNS)}, in the setting "
+        f"`sources.{source}.views`."
     )
+    folder = Path(unknown["path"].iloc[0]).parent
+    return f"The pixels do not tell frontal from lateral films in {folder}: {cause}. {way_out}"

@@ -17,6 +17,10 @@ SYNONYMS = {
 }
 
 
+def view_named(written: str) -> str | None:
+    return SYNONYMS.get(re.sub(r"[\s_-]", "", written).lower())
+
+
 def read_views_file(path: Path) -> dict[str, str]:
     """The view of each listed film, by `image_key`. A row without a view lists nothing."""
     views: dict[str, str] = {}
@@ -29,7 +33,7 @@ def read_views_file(path: Path) -> dict[str, str]:
                 f"{path} has a row with the view {written!r} and no filename. "
                 "Fill it in, or remove the row."
             )
-        view = SYNONYMS.get(re.sub(r"[\s_-]", "", written).lower())
+        view = view_named(written)
         if view is None:
             raise CxrgenError(
                 f"{path} gives {name} the unknown view {written!r}. Write frontal (or PA, AP) or "

@@ -105,7 +105,7 @@ class LabelerSettings(_LabelerOptions):
     @field_validator("method", mode="before")
     @classmethod
     def _refuse_file(cls, method: object) -> object:
-        if method == "file":
+        if method in ("file", "official"):
             raise ValueError(
                 "a label file cannot score, since it has no labels for generated reports, and "
                 "references must go through the same labeler. Use builtin or command here, and "
@@ -121,10 +121,11 @@ class ObservationSettings(_LabelerOptions):
         "builtin": ("sections", "rules"),
         "command": ("sections", "command", "command_folder"),
         "file": ("sections", "file"),
+        "official": (),  # The plan turns it into `file`, once it has found the table.
     }
     NEEDS: ClassVar = {"command": "command", "file": "file"}
 
-    method: Literal["builtin", "command", "file"] = "builtin"
+    method: Literal["builtin", "command", "file", "official"] = "builtin"
     sections: Sections = Field(default=["findings"])
     file: UserPath | None = None
 

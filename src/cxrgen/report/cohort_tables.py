@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from cxrgen.data.bad_input import summarize
 from cxrgen.data.selection import count_terms
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS
 from cxrgen.report.table import Cell, Row, Table
@@ -40,8 +41,9 @@ def funnel_table(
         [
             "A study is counted under the first condition that it fails; excluded.parquet "
             "lists each one. Words and MeSH terms are those of the training split.",
-            f"Files set aside before selection: {len(set_aside)}. "
-            "The source's set_aside/ tables give each one's reason.",
+            f"Files set aside: {summarize(set_aside)}. The source's set_aside/ tables and the "
+            "cohort's set_aside.parquet give each one's reason.",
+            *paper.get("notes", []),
         ],
     )
 
@@ -62,4 +64,5 @@ def label_table(samples: pd.DataFrame, paper: Mapping[str, Any]) -> Table:
         for kind, series in counts.items()
         for label, count in series.items()
     ]
-    return Table("Label counts (Table 1 of Hou et al.)", rows, [f"All {len(samples)} studies."])
+    notes = [f"All {len(samples)} studies.", *paper.get("notes", [])]
+    return Table("Label counts (Table 1 of Hou et al.)", rows, notes)
