@@ -203,7 +203,7 @@ class Plan:
 
     def floor(self, job: Wildcards) -> dict[str, Any]:
         backbone = self.backbone(job)
-        return dump(self.recipe(job).entry) | {
+        return dump(self.recipe(job).entry, "plugged") | {
             "image_size": self.cohort(job).image_size,
             "backbone": backbone and dump(backbone),
         }
