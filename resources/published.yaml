@@ -2,16 +2,19 @@
 settings:
   hou: # Hou et al. 2021, sections IV-A and IV-B.
     labels: {observations: command, mesh: mti}
-    selection: {views: both, require_labels: true, max_normal_share: 0.6, uncertain_is_positive: true}
+    selection:
+      {views: both, min_sentences: 4, require_labels: true, max_normal_share: 0.6, uncertain_is_positive: true}
     split: {train: 7, val: 1, test: 2}
     split_file: null
+    vocabulary: {min_count: 3}
     word2vec: {corpus: all}
     image_size: 224
     mlc:
       backbone: {name: vgg16.tv_in1k, pretrained: true, frozen: false}
       dropout: 0
+      class_weights: as-printed
       training:
-        {optimizer: adam, learning_rate: 5.0e-4, weight_decay: 0, batch_size: 20, max_epochs: 200, patience: 5}
+        {optimizer: adam, learning_rate: 5.0e-4, weight_decay: 0, batch_size: 20, min_epochs: 1, max_epochs: 200, patience: 5}
     generator:
       backbone: {name: resnet152.tv_in1k, pretrained: true, frozen: false}
       size: 512
@@ -22,24 +25,32 @@ settings:
       stop_threshold: 0.5
       drop_repeats: false
       training:
-        {optimizer: adam, learning_rate: 5.0e-5, weight_decay: 0, batch_size: 20, max_epochs: 200, patience: 5}
-    discriminators: {optimizer: adam, learning_rate: 5.0e-4, mismatched_negatives: false}
+        {optimizer: adam, learning_rate: 5.0e-5, weight_decay: 0, batch_size: 20, min_epochs: 1, max_epochs: 200, patience: 5}
+    discriminators: {optimizer: adam, learning_rate: 5.0e-4, max_epochs: 200, patience: 1, mismatched_negatives: false}
     reinforcement: {optimizer: sgd, learning_rate: 5.0e-5, momentum: 0.9, batch_size: 5, max_epochs: 200}
     fluency_weight: 0.5
     scoring: {tokens: coco, labeler: {method: command}}
-  hrgr: # Li et al. 2018. All but the split are assumptions: see docs/systems.md.
+  hrgr: # Li et al. 2018.
     selection: {min_sentences: 1, require_labels: false, max_normal_share: 1}
     split: {train: 7, val: 2, test: 1}
     split_file: null
     templates: {min_reports: 100}
     generator:
-      backbone: {name: densenet121.tv_in1k, pretrained: true}
+      backbone: {name: densenet121.tv_in1k, pretrained: true, frozen: false}
       size: 512
+      visual_dropout: 0
+      word_dropout: 0
       max_sentences: 7
       max_words: 15
+      stop_threshold: 0.5
       drop_repeats: false
-      training: {learning_rate: 5.0e-4, batch_size: 16, max_epochs: 30}
+      training: {learning_rate: 5.0e-4, batch_size: 16, min_epochs: 1, max_epochs: 30}
     reinforcement: {optimizer: adam, learning_rate: 5.0e-5, batch_size: 16, max_epochs: 30}
+
+# Those of the settings above, by how their names start, that are our assumptions.
+assumed:
+  hou: [generator.training.max_epochs, discriminators.max_epochs, reinforcement.max_epochs]
+  hrgr: [selection, templates, generator, reinforcement]
 
 # By reader. Counts are from Hou et al. 2021, section IV-A and Table 1.
 figures:
@@ -123,6 +134,7 @@ figures:
       hou:
         labels: {observations: official}
         selection: {sample: 19364}
+        vocabulary: {min_count: 5}
     notes:
       - Hou et al. do not say which of MIMIC-CXR's studies they used. These are not the same ones.
     counts:
@@ -164,3 +176,16 @@ figures:
       - system: Full-ARL
         source: *hou
         metrics: {bleu_4: 0.148, meteor: 0.253, rouge_l: 0.329, cider: 0.402}
+    by_observation:
+      - system: MvH-AttL-MC
+        source: &table4 Hou et al. 2021, Table 4, on their own selection and split, by the CheXpert labeler.
+        macro: {precision: 0.156, recall: 0.106, F1: 0.109}
+        micro: {precision: 0.519, recall: 0.346, F1: 0.415}
+      - system: NLGR-CCR
+        source: *table4
+        macro: {precision: 0.205, recall: 0.130, F1: 0.146}
+        micro: {precision: 0.583, recall: 0.369, F1: 0.452}
+      - system: Full-ARL
+        source: *table4
+        macro: {precision: 0.218, recall: 0.135, F1: 0.156}
+        micro: {precision: 0.563, recall: 0.345, F1: 0.428}

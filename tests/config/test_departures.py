@@ -5,7 +5,13 @@ from cxrgen.config.departures import DATA_SECTIONS, departures
 # With these, a cohort is as Hou et al. have it.
 COMMAND = {"method": "command", "command": "label {input} {output}"}
 SOURCE = {"observations": COMMAND, "mesh": {"method": "mti", "mti_email": "me@example.org"}}
-COHORT = {"source": "iu", "word2vec": {"corpus": "all"}, "scoring": {"labeler": COMMAND}}
+COHORT = {
+    "source": "iu",
+    "selection": {"min_sentences": 4},
+    "word2vec": {"corpus": "all"},
+    "mlc": {"class_weights": "as-printed"},
+    "scoring": {"labeler": COMMAND},
+}
 ADAM = {"reinforcement": {"optimizer": "adam"}}
 
 
@@ -43,7 +49,7 @@ def test_each_paper_has_its_own_settings():
 
 def test_override_of_the_papers_method_counts_as_that_methods_setting():
     assert found(overrides={"full-arl": ADAM}) == ["reinforcement.optimizer is adam (paper: sgd)"]
-    departure = "reinforcement.optimizer is sgd (paper: adam)"
+    departure = "reinforcement.optimizer is sgd (assumed: adam)"
     assert departure in found("hrgr")
     assert departure not in found("hrgr", overrides={"hrgr-agent": ADAM})
 
@@ -65,7 +71,7 @@ def test_override_that_restores_the_papers_value_leaves_the_other_systems_depart
 
 def test_random_weights_and_another_lambda_are_departures():
     entries = {"full-arl": {"fluency_weight": 0.2}}
-    assert found(mlc={"backbone": {"pretrained": False}}, entries=entries) == [
+    assert found(mlc=COHORT["mlc"] | {"backbone": {"pretrained": False}}, entries=entries) == [
         "mlc.backbone.pretrained is false (paper: true)",
         "fluency_weight is 0.2 (paper: 0.5)",
     ]
@@ -76,6 +82,21 @@ def test_mimic_is_held_to_the_papers_labels_and_sample_of_it():
     own = plan(sources={"mimic": mimic}, cohorts={"own": {"source": "mimic"}})
     assert departures(own.lineups["own"], own.config.sources["mimic"], "hou", DATA_SECTIONS) == [
         "labels.mesh is builtin (paper: mti)",
+        "selection.min_sentences is 3 (paper: 4)",
         "split_file is the official split (paper: null)",
+        "vocabulary.min_count is 3 (paper: 5)",
         "selection.sample is null (paper: 19364)",
+    ]
+
+
+def test_override_of_a_listed_baseline_is_a_departure():
+    assert found(systems=["nlgr-ccr"], overrides={"nlgr-ccr": ADAM}) == [
+        "reinforcement.optimizer of nlgr-ccr is adam (paper: sgd)"
+    ]
+
+
+def test_limit_that_the_paper_does_not_state_is_called_assumed():
+    assert found(reinforcement={"max_epochs": 5}, generator={"training": {"min_epochs": 3}}) == [
+        "generator.training.min_epochs is 3 (paper: 1)",
+        "reinforcement.max_epochs is 5 (assumed: 200)",
     ]

@@ -87,15 +87,27 @@ def test_comparison_names_both_sides_and_gives_the_interval(made_up):
     }
 
 
+def test_comparison_over_seeds_has_a_mean_difference_but_no_mean_p_value(made_up):
+    tests = {("ours", 0, "random", "cider"): (0.1, 0.4), ("ours", 1, "random", "cider"): (0.3, 0.2)}
+    mean = comparison_table(made_up(floors=["random"], seeds=[0, 1], tests=tests)).rows[-1]
+    assert (mean["against"], mean["seed"], mean["CIDEr p"]) == ("random", "mean of 2", None)
+    assert show(mean["CIDEr"]).startswith("0.200")
+
+
 def test_observation_table_tells_an_undefined_ratio_from_zero_and_ends_in_both_means(made_up):
     edema = {"support": 4, "proportion": 0.04, "recall": 0.0, "recall_low": 0, "recall_high": 0}
     values = {("ours", 0, "recall_macro"): 0.7, ("ours", 0, "recall_micro"): 0.8}
-    rows = observation_table(made_up(observations={"Edema": edema}, values=values)).rows
+    rows = observation_table(made_up(observations={"Edema": edema}, values=values), {}).rows
     row = next(row for row in rows if row["observation"] == "Edema")
     shown = [show(row[name]) for name in ("proportion", "precision", "recall")]
     assert shown == ["0.040", "missing", "0.000 (0.000 to 0.000)"]
     means = [(row["observation"], row["recall"].value) for row in rows[14:]]
     assert means == [("macro", 0.7), ("micro", 0.8)]
+
+
+def test_observation_table_of_mimic_ends_in_the_published_means(made_up):
+    *_, macro, micro = observation_table(made_up(), published("mimic")).rows
+    assert (macro["system"], macro["F1"], micro["F1"]) == ("Full-ARL (published)", 0.156, 0.428)
 
 
 def test_sweep_table_gives_lambda_for_each_system_and_its_mean_but_not_for_a_floor(made_up):

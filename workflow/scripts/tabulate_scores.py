@@ -19,10 +19,11 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     params = snakemake.params
     scores = Scores(snakemake.input, params.systems, params.floors)
+    paper = published(params.heading["reader"])
     tables = {
-        "language": language_table(scores, published(params.heading["reader"])),
+        "language": language_table(scores, paper),
         "clinical": clinical_table(scores),
-        "observations": observation_table(scores),
+        "observations": observation_table(scores, paper),
         "comparisons": comparison_table(scores),
     }
     for name, table in tables.items():

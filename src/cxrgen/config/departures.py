@@ -7,7 +7,7 @@ from typing import Any
 from cxrgen.config.lineup import FAMILIES, Lineup
 from cxrgen.config.recipes import Recipe
 from cxrgen.config.tree import MimicSource, Source
-from cxrgen.report.published import paper_settings, published
+from cxrgen.report.published import assumed_settings, paper_settings, published
 from cxrgen.systems.settings import ReinforcedSystem
 
 DATA_SECTIONS = ("labels", "selection", "split", "split_file", "vocabulary")
@@ -38,14 +38,18 @@ def departures(
     theirs = dict(_flatten(paper_settings(paper)))
     theirs |= _flatten(published(source.reader).get("settings", {}).get(paper, {}))
     found = [(name, ours[name], value) for name, value in theirs.items()]
+    if paper == "hou":  # Its tables hold every listed system, and so every override.
+        others += [n for n in lineup.trained if n in cohort.overrides and n not in _SYSTEMS[paper]]
     found += [
         (f"{name} of {system}", value, theirs[name])
         for system in others
         for name, value in _training(lineup.recipes[system]).items()
         if name in theirs and value != ours[name]
     ]
+    assumed = assumed_settings(paper)
     return [
-        f"{name} is {_show(value)} (paper: {_show(wanted)})"
+        f"{name} is {_show(value)} ({'assumed' if name.startswith(assumed) else 'paper'}: "
+        f"{_show(wanted)})"
         for name, value, wanted in found
         if value != wanted and (not sections or name.startswith(tuple(sections)))
     ]

@@ -18,6 +18,11 @@ def paper_settings(paper: str) -> dict[str, Any]:
     return dict(_read()["settings"][paper])
 
 
+def assumed_settings(paper: str) -> tuple[str, ...]:
+    """How the names start of those that the paper does not state."""
+    return tuple(_read()["assumed"][paper])
+
+
 @cache
 def _read() -> Any:
     return yaml.safe_load((bundle.RESOURCES / "published.yaml").read_bytes())

@@ -22,8 +22,11 @@ def draw_ablation(drawing: Figure, scores: Scores) -> None:
         axes.hlines(scores.systems, low, high, color="black")
         for row, (shown, end) in enumerate(zip(value, np.fmax(value, high), strict=True)):
             axes.text(end, row, f" {shown:.3f}", va="center")
+        if len(scores.seeds) > 1:
+            values = _by_seed(scores, scores.systems, metric)[..., 0]
+            axes.plot(values, range(len(values)), "|", color="black")
         axes.margins(x=0.2)
-        axes.set_xlabel(f"{METRIC_NAMES[metric]}, with 95% interval")
+        axes.set_xlabel(f"{METRIC_NAMES[metric]}{_marks(scores)}")
     panels[0].invert_yaxis()
 
 
@@ -39,8 +42,10 @@ def draw_sweep(drawing: Figure, scores: Scores, weights: Mapping[str, float]) ->
         relative.plot(across, (value - least) / least, "o-", color=colour, label=name)
         absolute.plot(shifted, value, "o-", color=colour, label=name)
         absolute.vlines(shifted, low, high, color=colour)
+        if len(scores.seeds) > 1:
+            absolute.plot(shifted, _by_seed(scores, systems, metric)[..., 0], "_", color=colour)
     relative.set_ylabel("(score - least) / least")
-    absolute.set(ylabel="score, with 95% interval", ylim=(0, None))
+    absolute.set(ylabel=f"score{_marks(scores)}", ylim=(0, None))
     for axes in (relative, absolute):
         axes.set(xlabel="lambda (weight of fluency)", xticks=across)
         axes.legend()
@@ -48,8 +53,19 @@ def draw_sweep(drawing: Figure, scores: Scores, weights: Mapping[str, float]) ->
 
 def _over_seeds(scores: Scores, systems: Sequence[str], metric: str) -> Floats:
     """Value, low and high, each a mean over seeds: [3, systems]."""
+    return np.asarray(_by_seed(scores, systems, metric).mean(axis=1).T)
+
+
+def _by_seed(scores: Scores, systems: Sequence[str], metric: str) -> Floats:
+    """[systems, seeds, 3]."""
     estimates = [
         [astuple(scores.estimate(system, seed, metric)) for seed in scores.seeds]
         for system in systems
     ]
-    return np.asarray(np.mean(estimates, axis=1).T)
+    return np.array(estimates)
+
+
+def _marks(scores: Scores) -> str:
+    if (seeds := len(scores.seeds)) == 1:
+        return ", with 95% interval"
+    return f": mean of {seeds} seeds (ticks)\nand of their 95% intervals"

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import pandas as pd
+
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.report.rows import published_rows, with_means
 from cxrgen.report.scores import METRIC_NAMES, SCORES_NOTE, Scores
-from cxrgen.report.table import WARNING, Cell, Estimate, Row, Table
+from cxrgen.report.table import SOURCE, WARNING, Cell, Estimate, Row, Table
 
 BLEU = tuple(f"bleu_{order}" for order in range(1, 5))
 LANGUAGE = (*BLEU, "meteor", "rouge_l", "cider", "cider_shuffled", "distinct")
@@ -29,11 +31,17 @@ def clinical_table(scores: Scores) -> Table:
     return Table("Clinical scores", with_means(scores.rows(CLINICAL)), [SCORES_NOTE, MACRO_NOTE])
 
 
-def observation_table(scores: Scores) -> Table:
+def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
     rows = [row for system in scores.systems for row in _observation_rows(scores, system)]
+    theirs: list[Row] = [
+        {"system": f"{entry['system']} (published)", "observation": mean, SOURCE: entry["source"]}
+        | entry[mean]
+        for entry in paper.get("by_observation", [])
+        for mean in ("macro", "micro")
+    ]
     return Table(
         "Scores by observation (Table 4 of Hou et al.)",
-        with_means(rows, ("system", "observation")),
+        with_means(rows, ("system", "observation")) + theirs,
         [
             "Proportion is the share of references with the observation, and support their number. "
             "A ratio of 0 over 0 is missing.",
@@ -46,7 +54,7 @@ def observation_table(scores: Scores) -> Table:
 def comparison_table(scores: Scores) -> Table:
     rows: list[Row] = []
     tests = scores.comparisons[scores.comparisons["system"].isin(scores.systems)]
-    for _, pair in tests.groupby(["system", "against", "seed"], sort=False):
+    for _, pair in _by_pair_and_seed(tests):
         by_metric = {test["metric"]: test for test in pair.to_dict("records")}
         row: dict[str, Cell] = {
             key: by_metric["cider"][key] for key in ("system", "against", "seed")
@@ -62,7 +70,15 @@ def comparison_table(scores: Scores) -> Table:
         "against another system. It is not corrected for the number of tests, and does not cover "
         "the luck of a seed."
     )
+    rows = with_means(rows, ("system", "against"))
+    no_p_values = {f"{METRIC_NAMES[metric]} p": None for metric in COMPARED}  # They do not average.
+    rows = [{**row, **no_p_values} if isinstance(row["seed"], str) else row for row in rows]
     return Table("Paired comparisons", rows, [note])
+
+
+def _by_pair_and_seed(tests: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame]]:
+    for _, pair in tests.groupby(["system", "against"], sort=False):
+        yield from pair.groupby("seed")
 
 
 def _observation_rows(scores: Scores, system: str) -> Iterator[Row]:
