@@ -115,7 +115,17 @@ def test_system_gives_the_probabilities_that_it_has(folder, name):
 def test_python_api_gives_the_mlc_probabilities_by_name(folder):
     prediction = Predictor("hou").predict(read_study("a.png", "b.png"))
     chances = [*prediction.observations.values(), *prediction.mesh.values()]
-    assert (prediction.report, chances) == as_the_workflow(folder, "hou", 32)
+    report, outputs = as_the_workflow(folder, "hou", 32)
+    assert (prediction.report, chances) == (report, pytest.approx(outputs))
+
+
+def test_probabilities_are_at_the_stored_base_rates(folder, tmp_path):
+    system = load_model(folder / "hou")
+    system.mlc.shares.fill_(0.1)
+    save_system(system, pd.DataFrame(), tmp_path / "rare")
+    chances = Predictor(tmp_path / "rare").predict(read_study("a.png", "b.png")).observations
+    odds = [output / (1 - output) / 9 for output in as_the_workflow(folder, "hou", 32)[1][:14]]
+    assert list(chances.values()) == pytest.approx([x / (1 + x) for x in odds], rel=1e-4)
 
 
 def test_warning_and_notice_go_to_stderr():

@@ -4,7 +4,7 @@ import builders
 import pytest
 import torch
 
-from cxrgen.models.mlc import Mlc, positive_weights, weighted_bce
+from cxrgen.models.mlc import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -12,13 +12,32 @@ pytestmark = pytest.mark.usefixtures("seeded_torch")
 LABELS = torch.tensor([[1.0, 1], [0, 1], [0, 1], [0, 0], [0, 1]])
 
 
+def fitted(labels, **settings):
+    mlc = Mlc(MlcModel(backbone=builders.SMALL, **settings), 1)
+    mlc.shares = labels.mean(dim=0)
+    return mlc
+
+
+@pytest.mark.parametrize("class_weights", ["balanced", "as-printed"])
+def test_output_of_least_loss_stands_for_the_share_of_positives(class_weights):
+    labels = torch.cat([LABELS, torch.zeros(5, 1), torch.ones(5, 1)], dim=1)
+    mlc, logits = fitted(labels, class_weights=class_weights), torch.zeros(4, requires_grad=True)
+    optimizer = torch.optim.SGD([logits], lr=5)
+    for _ in range(300):
+        optimizer.zero_grad()
+        weighted_bce(logits.expand(5, 4), labels, mlc.positive_weights).backward()
+        optimizer.step()
+    chances = mlc.without_weights(logits.sigmoid()[None])[0]
+    assert chances.tolist() == pytest.approx([1 / 5, 4 / 5, 0, 1], abs=1e-3)
+
+
 def test_equation_2_as_printed_weights_positives_by_their_share():
-    weights = positive_weights(LABELS, MlcModel(class_weights="as-printed"))
+    weights = fitted(LABELS, class_weights="as-printed").positive_weights
     assert weights.tolist() == pytest.approx([1 / 5, 4 / 5])
 
 
 def test_by_default_positives_are_weighted_by_the_share_of_negatives():
-    assert positive_weights(LABELS, MlcModel()).tolist() == pytest.approx([4 / 5, 1 / 5])
+    assert fitted(LABELS).positive_weights.tolist() == pytest.approx([4 / 5, 1 / 5])
 
 
 def test_equations_1_and_3_sum_over_concepts_and_average_over_studies():
@@ -32,7 +51,7 @@ def test_equations_1_and_3_sum_over_concepts_and_average_over_studies():
 
 def test_balanced_weights_pull_a_blind_classifier_to_neither_class():
     logits = torch.zeros(2, requires_grad=True)
-    weighted_bce(logits.expand(5, 2), LABELS, positive_weights(LABELS, MlcModel())).backward()
+    weighted_bce(logits.expand(5, 2), LABELS, fitted(LABELS).positive_weights).backward()
     assert logits.grad.tolist() == pytest.approx([0, 0], abs=1e-7)
 
 

@@ -64,6 +64,8 @@ def test_ablation_bars_are_means_over_seeds(made_up):
     panels = drawn(draw_ablation, made_up(floors=["random"], seeds=[0, 1], values=values))
     widths = [bar.get_width() for axes in panels for bar in axes.patches]
     assert widths == pytest.approx([0.6, 0.6, 0.2, 0.6, 0.6, 0.6])
+    assert [ticks.get_xdata()[0] for ticks in panels[1].lines] == [0.1, 0.3]
+    assert "mean of 2 seeds" in panels[1].get_xlabel()
 
 
 def test_sweep_is_drawn_in_order_of_lambda_as_the_gain_over_its_least_score(made_up):
@@ -87,11 +89,12 @@ def test_examples_are_one_normal_and_three_abnormal_studies_with_their_own_films
         }
 
 
-def test_examples_list_the_likely_observations_likeliest_first_and_no_mesh_term():
-    chances = [{"Edema": 0.6, "Fracture": 0.9}.get(name, 0.4) for name in OBSERVATIONS]
-    concepts = pd.DataFrame({"study_id": IDS, "probabilities": [[*chances, 1.0]] * 8})
-    lines = choose_examples(STUDIES, FILMS, {}, concepts)[0].columns["MLC, above 0.5"]
-    assert [line for line, _ in lines] == ["Fracture 0.90", "Edema 0.60"]
+def test_examples_list_the_three_likeliest_observations_in_order_and_no_mesh_term():
+    likely = {"Edema": 0.6, "Fracture": 0.9, "Pneumonia": 0.2}
+    chances = [likely.get(name, 0.1) for name in OBSERVATIONS]
+    concepts = pd.DataFrame({"study_id": IDS, "unweighted": [[*chances, 1.0]] * 8})
+    lines = choose_examples(STUDIES, FILMS, {}, concepts)[0].columns["MLC's likeliest"]
+    assert [line for line, _ in lines] == ["Fracture 0.90", "Edema 0.60", "Pneumonia 0.20"]
 
 
 def test_dollar_signs_in_a_report_stay_text(tmp_path):

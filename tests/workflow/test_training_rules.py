@@ -3,6 +3,8 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from cxrgen.labels.observations import OBSERVATIONS
+
 pytestmark = pytest.mark.xdist_group("workflow")
 
 
@@ -23,6 +25,10 @@ def test_train_mlc_lowers_its_loss_and_predicts_every_studys_concepts(tiny):
     probabilities = np.stack(concepts["probabilities"])
     assert probabilities.shape[1] == 14 + len(tiny.cohort_table("mesh_terms"))
     assert 0 <= probabilities.min() < probabilities.max() <= 1
+    never = ~samples.loc[samples["split"] == "train", list(OBSERVATIONS)].any().to_numpy()
+    highest = np.stack(concepts["unweighted"])[:, :14].max(axis=0)
+    assert never.any()
+    assert ((highest == 0) == never).all()
     losses = history(tiny, tiny.mlc)["train_loss"]
     assert losses[2] < losses[1]
 

@@ -23,4 +23,12 @@ FUNNEL = Artifact("funnel", {"step": pa.string(), "removed": pa.int64(), "remain
 EXCLUDED = Artifact("excluded", {"study_id": pa.string(), "step": pa.string()})
 MESH_TERMS = Artifact("mesh-terms", {"term": pa.string(), "count": pa.int64()})
 # The MLC's probabilities for a study: the 14 observations, then the cohort's MeSH terms.
-CONCEPTS = Artifact("concepts", {"study_id": pa.string(), "probabilities": pa.list_(pa.float32())})
+# Decoders read `probabilities`. `unweighted` has the loss's class weights taken out, for people.
+CONCEPTS = Artifact(
+    "concepts",
+    {
+        "study_id": pa.string(),
+        "probabilities": pa.list_(pa.float32()),
+        "unweighted": pa.list_(pa.float32()),
+    },
+)

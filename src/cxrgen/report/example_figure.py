@@ -16,7 +16,7 @@ from cxrgen.report.marks import Marker
 from cxrgen.text.sentences import split_sentences
 
 ABNORMAL, NORMAL = 3, 1
-LEAST_PROBABILITY = 0.5
+LIKELIEST = 3  # The paper shows those above 0.5, which a rare observation seldom reaches.
 LINE_CHARACTERS, LINE_INCHES, FILM_LINES = 42, 0.15, 10
 
 # A line of text, and whether it is bold.
@@ -51,11 +51,10 @@ def choose_examples(
         }
         columns = {name: _lines(text, marker) for name, text in texts.items()}
         if concepts is not None:
-            chances = concepts.set_index("study_id")["probabilities"][study["study_id"]]
-            columns[f"MLC, above {LEAST_PROBABILITY}"] = [
-                (f"{name} {chance:.2f}", False)
-                for chance, name in sorted(zip(chances, OBSERVATIONS, strict=False), reverse=True)
-                if chance > LEAST_PROBABILITY
+            chances = concepts.set_index("study_id")["unweighted"][study["study_id"]]
+            ranked = sorted(zip(chances, OBSERVATIONS, strict=False), reverse=True)
+            columns["MLC's likeliest"] = [
+                (f"{name} {chance:.2f}", False) for chance, name in ranked[:LIKELIEST]
             ]
         examples.append(Example(study["study_id"], films[study["image_row"]], columns))
     return examples

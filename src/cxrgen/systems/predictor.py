@@ -57,7 +57,8 @@ def _predict(system: System, films: Tensor) -> Prediction:
         (report,), concepts = system.predict(films)
     observations, mesh = encodings[0].observations, encodings[0].mesh
     if system.mlc:
-        observations, mesh = concepts.tensor_split([len(OBSERVATIONS)], dim=1)
+        chances = system.mlc.without_weights(concepts)
+        observations, mesh = chances.tensor_split([len(OBSERVATIONS)], dim=1)
     return Prediction(
         report, _named(OBSERVATIONS, observations), _named(system.architecture.mesh_terms, mesh)
     )

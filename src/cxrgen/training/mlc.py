@@ -9,7 +9,7 @@ from torch import Tensor
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.auc import auc
-from cxrgen.models.mlc import Mlc, positive_weights, weighted_bce
+from cxrgen.models.mlc import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
 from cxrgen.systems.weights import load_weights
 from cxrgen.training.loop import Measures, Objective, fit
@@ -20,13 +20,12 @@ from cxrgen.training.studies import Studies
 class MlcObjective(Objective):
     name, monitor, higher_is_better = "MLC", "loss", False
 
-    def __init__(
-        self, mlc: Mlc, settings: MlcModel, train: Studies, val: Studies, terms: Sequence[str]
-    ) -> None:
+    def __init__(self, mlc: Mlc, train: Studies, val: Studies, terms: Sequence[str]) -> None:
         self.module = self.mlc = mlc
         self.train, self.val, self.train_size = train, val, len(train)
         self.train_labels, self.val_labels = train.concept_labels(terms), val.concept_labels(terms)
-        self.positive_weight = positive_weights(self.train_labels, settings)
+        mlc.shares = self.train_labels.mean(dim=0)
+        self.positive_weight = mlc.positive_weights
 
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         logits = self.mlc(self.train.images(rows))
@@ -55,13 +54,16 @@ def train_mlc(
     mlc = Mlc(settings, len(mesh_terms))
     if not settings.backbone.frozen:
         load_weights(mlc.stem.get_submodule("network"), backbone_weights)
-    objective = MlcObjective(mlc.to(train.device), settings, train, val, mesh_terms)
+    objective = MlcObjective(mlc.to(train.device), train, val, mesh_terms)
     return mlc, fit(objective, schedule)
 
 
 def predict_concepts(mlc: Mlc, studies: Studies) -> pd.DataFrame:
-    probabilities = _logits(mlc, studies).sigmoid().cpu().numpy()
-    return studies.table[["study_id"]].assign(probabilities=pd.Series(list(probabilities)))
+    outputs = _logits(mlc, studies).sigmoid()
+    return studies.table[["study_id"]].assign(
+        probabilities=pd.Series(list(outputs.cpu().numpy())),
+        unweighted=pd.Series(list(mlc.without_weights(outputs).cpu().numpy())),
+    )
 
 
 @torch.no_grad()
