@@ -20,7 +20,9 @@ denial:
     (seen|identified|visuali(s|z)ed|visible|present|evident|apparent|appreciated|appreciable|
     demonstrated|detected|detectable|noted|observed|found|suspected|confirmed|discernible|shown),
     cannot be (seen|identified|detected|appreciated), (is|are|was|were|been) (excluded|ruled out),
-    (is|are) not ., neither (seen|identified|visible), : negative ., : (none|absent),
+    (was|were) not (seen|present|identified|visible|visualized|evident|apparent) (on|in) the (chest)?
+    (study|film|exam|examination|radiograph) (of|from) (today|this (morning|afternoon|evening)),
+    (is|are) not ., neither (seen|identified|visible), : (negative|no) ., : (none|absent),
     (is|are) (absent|negative|lacking), not (recurred|reaccumulated|developed),
     (is|are) not (a concern|likely|favored|suggested)
   either: absent, none, ruled out, unlikely, improbable
@@ -95,7 +97,8 @@ hypothesis:
     (insensitive|not sensitive|sensitivity) (for|in|to), detection of, prone to, to (prevent|avoid),
     (may|can|could|might) not (demonstrate|show|detect|reveal), please (evaluate|assess),
     (year|y/o|yo) old (man|woman|male|female|patient) with,
-    (presents|presenting|admitted) (with|for), limit(s|ed|ing) (the)? (evaluation|assessment) for
+    (presents|presenting|admitted) (with|for), limit(s|ed|ing) (the)? (evaluation|assessment) for,
+    (more|less|most) sensitive (for|in|to), detecting
   after: >
     (may|can|could|might) (be (missed|radiographically occult|occult)|not be (seen|visible|detected|
     demonstrated|evident|apparent)), (is|are) (suspected clinically|of clinical concern)
@@ -112,8 +115,12 @@ false_cues: >
   (to|until|for|ensure|document|confirm|assess|verify) (complete)? (resolution|clearing) (of)?,
   (should|could|can|must|to|not) (be|been) removed, (recommend|suggest|consider|before|prior to) removal (of)?,
   not (clearly|definitely)? (seen|present|identified|visible|visualized|evident|apparent|appreciated|noted|demonstrated)
-  (previously|before|yesterday|on ___|(on|in) (the)? (prior|previous|earlier|comparison|last|lateral|
-  frontal|preceding|(study|film|exam|examination|radiograph) (of|from|dated) (___|xxxx|yesterday))),
+  (previously|before|earlier|yesterday|last (week|month|year)|on ___|(on|in) (the)? (most recent)?
+  (prior|previous|earlier|comparison|last|lateral|frontal|preceding|old|outside|
+  (study|film|exam|examination|radiograph) (of|from|dated) (___|xxxx|yesterday))),
+  (was|were) not (clearly|definitely)? (seen|present|identified|visible|visualized|evident|apparent)
+  ((on|in) (the|a)? (chest)? (study|film|exam|examination|radiograph|ct) (of|from|dated)|
+  (a|one|two|three|four|five|six|several|1|2|3|4|5|6) (hours?|days?|weeks?|months?|years?)),
   none (on|in|at) the, neither the, nor the, but not (left|right),
   post (procedur(e|al)|biopsy|operative|op|thoracentesis|surgical|traumatic|obstructive|primary),
   not (well|as well|as clearly|previously|fully|completely|optimally), (tips?|end|port|portion) (of which)? (is|are)? not (clearly)?

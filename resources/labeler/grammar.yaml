@@ -30,7 +30,8 @@ landmarks: >
 # What follows these is taken to exist: "no kinking of the catheter".
 definites: >
   (of|for) (the|this|these), (of|to) (the)? known,
-  (enlargement|expansion|extension|displacement|migration|kinking|loculation) of
+  (enlargement|expansion|extension|displacement|migration|kinking|loculation) of,
+  (calcifications?|cavitation|air|gas|levels?|bronchograms?|kinks?|kinking|breaks?|coiling) (in|at) the
 
 # These start a statement in which "or" is no doubt: "no change in the effusion or the edema".
 unchanged: >

@@ -53,6 +53,12 @@ def test_case_wrapping_and_last_full_stop_do_not_matter(drawn, width, change_cas
     assert LABELER.label(textwrap.fill(change_case(text[:-1]), width)) == LABELER.label(text)
 
 
+def test_lines_without_full_stops_are_statements_unless_they_are_wrapped():
+    listed = "No pneumothorax\r\nLarge left pleural effusion\r\nCardiomegaly"
+    assert LABELER.label(listed) == LABELER.label(listed.replace("\r\n", ". "))
+    assert LABELER.label("No evidence of\nSwan-Ganz catheter")["Support Devices"] == 0
+
+
 @given(st.lists(st.sampled_from(list(FINDINGS)), min_size=2, unique=True))
 def test_denial_covers_a_whole_list(findings):
     labels = LABELER.label(f"No {', '.join(findings[:-1])} or {findings[-1]}.")

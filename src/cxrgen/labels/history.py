@@ -10,6 +10,10 @@ _BLANK_LINE = r"\n[ \t\r]*\n"
 _BREAK = re.compile(
     rf"{_BLANK_LINE}|\n[ \t]*[-*\u2022] |(?<= )\(?\d\) |(?<=[A-Za-z]{{3}})\.(?=[A-Za-z]{{2}})"
 )
+_WRAP_WIDTH = 60
+_UNFINISHED = re.compile(
+    r"(?:[,:/-]|\b(?:no|not|of|for|or|and|with|without|the|an?|is|are))$", re.I
+)
 _UNLISTED_HEADER = re.compile(rf"{_BLANK_LINE}|[.\n](?=[A-Za-z /]{{3,40}}:)")
 
 
@@ -19,7 +23,20 @@ def _any_of(wordings: Wordings) -> str:
 
 
 def _statements(text: str) -> list[str]:
-    return [sentence for piece in _BREAK.split(text) for sentence in split_sentences(piece)]
+    lines = (line for piece in _BREAK.split(text) for line in _listed_lines(piece))
+    return [sentence for line in lines for sentence in split_sentences(line)]
+
+
+def _listed_lines(text: str) -> list[str]:
+    """Its lines, if it has a statement on each and is not merely wrapped. Otherwise, all of it."""
+    lines = [line.strip() for line in text.strip().split("\n")]
+    is_list = (
+        len(lines) > 1
+        and all(line[:1].isupper() and len(line) < _WRAP_WIDTH for line in lines)
+        and any(map(str.islower, text.split()))  # Capitals mean nothing where every word has one.
+        and not any(_UNFINISHED.search(line) for line in lines[:-1])
+    )
+    return lines if is_list else [text]
 
 
 class HistoryFilter:
