@@ -61,6 +61,13 @@ def test_damaged_file_is_named(folder, name, damage):
         load_system(folder)
 
 
+def test_weights_that_end_in_zeros_are_refused_though_their_length_is_right(folder):
+    file = folder / "weights.safetensors"
+    file.write_bytes(file.read_bytes()[:-4000] + bytes(4000))
+    with pytest.raises(CxrgenError, match=r"weights\.safetensors is damaged.*checksum"):
+        load_system(folder)
+
+
 def test_weights_of_another_model_are_refused(folder, tmp_path):
     save(tmp_path / "other", generator={"size": 4})
     shutil.copy(tmp_path / "other/weights.safetensors", folder)
