@@ -25,7 +25,7 @@ FAULTS = {
 }
 
 
-def select(*changes, listed=None, find_broken=None, **settings):
+def select(*changes, listed=None, find_broken=None, imported=None, **settings):
     """One study, S0, S1 and so on, for each set of changes to a good one."""
     table = pd.DataFrame([{"study_id": f"S{i}", **GOOD, **c} for i, c in enumerate(changes)])
     films = [
@@ -43,6 +43,7 @@ def select(*changes, listed=None, find_broken=None, **settings):
         listed,
         find_broken,
         "own",
+        imported,
     )
 
 
@@ -93,6 +94,15 @@ def test_with_any_view_a_collection_may_lack_one_altogether(view):
 
 def test_labels_need_not_be_required():
     assert kept(select({}, {"mesh": [], "labels": {}}, require_labels=False)) == ["S0", "S1"]
+
+
+@pytest.mark.parametrize(("required", "expected"), [(True, ["S0"]), (False, ["S0", "S1"])])
+def test_study_that_the_label_file_lacks_is_never_selected(required, expected):
+    blank = {"labels": {}}
+    selection = select({}, blank, blank, imported={"S0", "S1"}, require_labels=required)
+    assert kept(selection) == expected
+    assert selection.excluded.query("step == 'in the label file'")["study_id"].tolist() == ["S2"]
+    assert "in the label file" not in set(select({}).funnel["step"])
 
 
 def test_split_file_is_the_first_condition_and_the_others_still_hold():

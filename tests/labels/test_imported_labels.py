@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from cxrgen.data.iu_xml import read_xml_reports
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.imported_labels import studies_with_a_row
 from cxrgen.labels.observation_methods import label_studies
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.settings import ObservationSettings
@@ -79,6 +80,12 @@ def test_rows_without_ids_are_matched_by_text(load, column, order):
 def test_joined_sections_are_matched_by_text(load, text):
     labels = load(label_csv({"Reports": [text]}, ["1"]), sections=["findings", "impression"])
     assert edema(labels) == [1, None, None, None]
+
+
+@pytest.mark.parametrize("keys", [{"uid": ["1", "4"]}, {"Reports": ["Wet lungs", "Maybe wet."]}])
+def test_blank_row_differs_from_no_row(tmp_path, keys):
+    (tmp_path / "labels.csv").write_text(label_csv(keys, ["", "1"]))
+    assert studies_with_a_row(tmp_path / "labels.csv", STUDIES, ["findings"]) == {"CXR1", "CXR4"}
 
 
 def test_old_column_name_and_other_spellings_are_read(load):

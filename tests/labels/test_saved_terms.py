@@ -46,6 +46,7 @@ def test_files_are_matched_by_name_and_entry_terms_become_headings(tag, caplog):
     }
     assert tag(files) == [["Heart", "Lung"], ["Ribs"], []]
     assert "1 studies have no terms" in caplog.text
+    assert "unless its selection.require_labels is false" in caplog.text
 
 
 def test_lines_of_a_batch_are_matched_by_id(tag, tmp_path, caplog):

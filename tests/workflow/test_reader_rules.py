@@ -36,8 +36,13 @@ SETTINGS = {
 
 
 def write_mimic(folder):
-    """Study 0 has no findings, 1 no films, and 2 a cut film. So has 0, which is not needed."""
+    """Study 0 has no findings, 1 no films, and 2 a cut film. So has 0, which is not needed.
+
+    The last has no official labels.
+    """
     root = write_tree(folder / "jpg", STUDIES)
+    labels = root / "mimic-cxr-2.0.0-chexpert.csv.gz"
+    pd.read_csv(labels)[:-1].to_csv(labels, index=False)
     report_path(root, 0).write_text(wrap("IMPRESSION: Kite."))
     shutil.rmtree(film_path(root, 1, 0).parent)
     for path in (film_path(root, 0, 0), film_path(root, 2, 1)):
@@ -86,7 +91,7 @@ def table(folder, name):
 
 def test_parse_mimic_leads_to_samples_with_the_official_labels_and_split(folder):
     samples = table(folder, "cohorts/mimic/samples")
-    numbers = range(3, STUDIES)
+    numbers = range(3, STUDIES - 1)
     assert samples["study_id"].tolist() == [study_id(number) for number in numbers]
     assert samples["findings"].tolist() == [FINDINGS[number % 2] for number in numbers]
     assert samples["split"][:5].tolist() == ["train", "val", "val", "test", "test"]
@@ -99,12 +104,13 @@ def test_select_studies_checks_only_the_films_that_it_selects_and_counts_a_broke
         study_id(0): "findings section",
         study_id(1): "frontal and lateral film",
         study_id(2): "readable films",
+        study_id(STUDIES - 1): "in the label file",
     }
     [(_, file, reason)] = table(folder, "cohorts/mimic/set_aside").to_numpy()
     assert folder / file == film_path(folder / "jpg", 2, 1)
     assert reason.startswith("unreadable image")
     log = (folder / "results/cohorts/mimic/logs/select_studies.log").read_text()
-    assert "44 films were checked. Set aside: 1 (unreadable image: 1)." in log
+    assert "42 films were checked. Set aside: 1 (unreadable image: 1)." in log
     assert "Files set aside: 4 (" in (folder / "results/cohorts/mimic/tables/funnel.md").read_text()
 
 

@@ -11,19 +11,23 @@ from cxrgen.data.selection import select_studies
 from cxrgen.data.settings import SelectionSettings
 from cxrgen.data.split_file import read_given_split
 from cxrgen.job import job, optional_path
+from cxrgen.labels.imported_labels import studies_with_a_row
 from cxrgen.labels.schemas import MESH_LABELS, OBSERVATION_LABELS
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]) as log:
+    studies, imported = STUDIES.read(Path(snakemake.input.studies)), None
+    if label_file := snakemake.params.label_file:
+        imported = studies_with_a_row(Path(label_file["path"]), studies, label_file["sections"])
     given = read_given_split(
         optional_path(snakemake.input.split_file), snakemake.params.split_origin
     )
     views = VIEWS.read(Path(snakemake.input.views))
     check = FilmCheck(views, Limit(**snakemake.params.limit), snakemake.threads)
     selection = select_studies(
-        STUDIES.read(Path(snakemake.input.studies)),
+        studies,
         views,
         OBSERVATION_LABELS.read(Path(snakemake.input.observations)),
         MESH_LABELS.read(Path(snakemake.input.mesh)),
@@ -31,6 +35,7 @@ with job(snakemake.log[0]) as log:
         given.splits if given else None,
         check.find_broken if check.needed else None,
         snakemake.wildcards["cohort"],
+        imported,
     )
     SELECTED.write(selection.selected, Path(snakemake.output.selected))
     FUNNEL.write(selection.funnel, Path(snakemake.output.funnel))

@@ -55,11 +55,12 @@ def select_studies(
     listed: Collection[str] | None = None,
     find_broken: FindBroken | None = None,
     cohort: str = "NAME",
+    imported: Collection[str] | None = None,
 ) -> Selection:
     """Apply the conditions in turn. A study is counted under the first one that it fails.
 
-    `listed` are the studies of a given split. `find_broken` is asked only about films that would
-    be selected.
+    `listed` are the studies of a given split, and `imported` those of an imported label file.
+    `find_broken` is asked only about films that would be selected.
     """
     views = views.sort_values("image_id")
     everyone = studies[["study_id", "patient_id", "findings"]].merge(mesh).merge(observations)
@@ -68,7 +69,8 @@ def select_studies(
     if listed is not None:
         passes = funnel.kept["study_id"].isin(listed)
         funnel.apply("in the split file", passes, "Check that the split is of this collection.")
-    for step, condition, way_out in _conditions(everyone, settings, f"cohorts.{cohort}.selection"):
+    section = f"cohorts.{cohort}.selection"
+    for step, condition, way_out in _conditions(everyone, settings, section, imported):
         funnel.apply(step, condition(funnel.kept), way_out)
 
     funnel.kept, drawn = _draw_readable(funnel.kept, views, settings, find_broken)
@@ -105,7 +107,10 @@ def _has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def _conditions(
-    collection: pd.DataFrame, settings: SelectionSettings, section: str
+    collection: pd.DataFrame,
+    settings: SelectionSettings,
+    section: str,
+    imported: Collection[str] | None,
 ) -> Iterator[tuple[str, Condition, str]]:
     """Each one's name in the funnel, and what to do if it leaves no study."""
     common_terms = set(count_terms(collection, settings.min_mesh_count)["term"])
@@ -126,6 +131,9 @@ def _conditions(
     yield "findings section", lambda studies: studies["findings"].str.strip() != "", _CHECK_SOURCE
     sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
     yield sentences, is_long_enough, f"Lower {section}.min_sentences."
+    if imported is not None:  # Labels that are unknown must not pass for negative ones.
+        way_out = "Add these studies to the label file, or change the source's observations.method."
+        yield "in the label file", lambda studies: studies["study_id"].isin(imported), way_out
     if settings.require_labels:
         way_out = f"Lower {section}.min_mesh_count, or set {section}.require_labels to false."
         yield "an observation and a MeSH term", is_labelled, way_out

@@ -19,24 +19,35 @@ MIN_TEXT_OVERLAP = 0.9
 
 
 def import_labels(path: Path, studies: pd.DataFrame, sections: Sequence[str]) -> pd.DataFrame:
-    """A row per study. One that the file lacks has no labels, so no cohort selects it."""
+    """A row per study. One that the file lacks is blank: `studies_with_a_row` tells which."""
     table = read_label_table(path)
-    if table.labels.empty:
-        raise CxrgenError(f"{path} has a header and no rows. Check that it was written in full.")
-    if table.ids is not None:
-        rows = _rows_by_id(path, table, table.ids, studies)
-    elif table.texts is not None:
-        rows = _rows_by_text(path, table, table.texts, studies, sections)
-    else:
-        raise CxrgenError(
-            f"{path} does not say which study a row belongs to. Add a column `study_id`, or keep "
-            "the labeler's column `Reports`."
-        )
+    rows = _find_rows(path, table, studies, sections)
     missing = rows.count(None)
     logger.info("%s has labels for %d of %d studies.", path, len(rows) - missing, len(rows))
     if missing:
         logger.warning("Warning: %d studies have no labels, and will not be selected.", missing)
     return labels_at(table.labels, rows)
+
+
+def studies_with_a_row(path: Path, studies: pd.DataFrame, sections: Sequence[str]) -> set[str]:
+    """Even a blank one, which says that the labeler read the report and found no mention."""
+    rows = _find_rows(path, read_label_table(path), studies, sections)
+    return {study for study, row in zip(studies["study_id"], rows, strict=True) if row is not None}
+
+
+def _find_rows(
+    path: Path, table: LabelTable, studies: pd.DataFrame, sections: Sequence[str]
+) -> list[int | None]:
+    if table.labels.empty:
+        raise CxrgenError(f"{path} has a header and no rows. Check that it was written in full.")
+    if table.ids is not None:
+        return _rows_by_id(path, table, table.ids, studies)
+    if table.texts is not None:
+        return _rows_by_text(path, table, table.texts, studies, sections)
+    raise CxrgenError(
+        f"{path} does not say which study a row belongs to. Add a column `study_id`, or keep "
+        "the labeler's column `Reports`."
+    )
 
 
 def _rows_by_id(

@@ -35,7 +35,11 @@ def import_mti_files(location: Path, study_ids: list[str]) -> list[list[str]]:
     if failed_items:
         logger.warning("Warning: it records %d items on which MTI failed.", failed_items)
     if missing := len(study_ids) - len(found):
-        logger.warning("Warning: %d studies have no terms, and will not be selected.", missing)
+        logger.warning(
+            "Warning: %d studies have no terms. A cohort leaves them out, unless its "
+            "selection.require_labels is false: then they count as having none.",
+            missing,
+        )
     return [sorted(found[study_id][1]) if study_id in found else [] for study_id in study_ids]
 
 
