@@ -29,6 +29,8 @@ def test_each_section_ends_at_the_next_header():
         *("FINDING: ", "FINDNGS: ", "FINDDINGS: ", "FINIDNGS: ", "CHEST FINDINGS: "),
         *("CHEST, TWO VIEWS: ", "PA AND LATERAL (UPRIGHT): ", "PORTABLE CHEST AND ABDOMEN: "),
         *("LEFT RIBS, 3 VIEWS: ", "CHEST X-RAY, AP/LAT: ", "FINDINGS:\n AP CHEST: "),
+        *("AP CHEST, 5:30 A.M., ___: ", "AP CHEST AT 5:30 p.m.: ", "FINDINGS, NO COMPARISON: "),
+        "PA AND LATERAL CHEST RADIOGRAPHS WITHOUT COMPARISON: ",
     ],
 )
 def test_findings_are_found_under_each_kind_of_header(header):
@@ -41,11 +43,18 @@ def test_findings_are_found_under_each_kind_of_header(header):
     [
         f" CHEST, TWO VIEWS: ___ at noon\n FINDINGS: {SEEN}\n",
         f" FINDINGS: {SEEN}\n HISTORY: None.\n PORTABLE CHEST: Taken with the patient sitting.\n",
-        f" FINDINGS: An earlier try.\n FINDINGS: {SEEN}\n FINDINGS: ___\n",
+        f" FINDINGS: ___\n FINDINGS: {SEEN}\n FINDINGS: ___\n",
+        f" FINDINGS: {SEEN}\n IMPRESSION: Kite.\n Findings: told to Dr. ___.\n",
+        f" FINDINGS: {SEEN}\n COMMUNICATION OF FINDINGS: Told to Dr. ___.\n",
+        f" FINDINGS: {SEEN}\n COMPARISON CHEST FILM: One from last year.\n",
+        f" FINDINGS: {SEEN}\n{RULE}\n FINAL ADDENDUM\n FINDINGS: Later words.\n",
+        f" FINDINGS: Later words.\n{RULE}\n FINDINGS: {SEEN}\n",
+        f" PORTABLE CHEST: ___ at noon\n AP VIEW: {SEEN}\n",
+        f" CHEST:\n CLINICAL CONCERN: Cough for three days.\n AP VIEW: {SEEN}\n",
         f" FINAL ADDENDUM\n FINDINGS: Later words.\n{RULE}\n FINAL REPORT\n FINDINGS: {SEEN}\n",
         f" FINDINGS: {SEEN}\n{RULE}\n Later words.\n",
         f" FINDINGS: {SEEN}  IMPRESSION: Kite.\n",
-        f" FINDINGS: {SEEN}\r\n SOMETHING ELSE: More.\r\n",
+        f" FINDINGS: {SEEN}\r\n TYPE OF EXAM: More.\r\n",
     ],
 )
 def test_nothing_else_gets_into_the_findings(text):
@@ -71,6 +80,25 @@ def test_report_can_have_no_findings(text):
 def test_headers_of_organs_stay_in_the_findings(header):
     text = wrap(header, "LUNGS: Clear.", "CHEST WALL: Whole.", "IMPRESSION: Kite.")
     assert split_sections(text)["findings"] == "LUNGS: Clear. CHEST WALL: Whole."
+
+
+@pytest.mark.parametrize("opening", ["FINDINGS:", "CHEST:"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("PLEURAL SPACES", "CARDIOMEDIASTINAL SILHOUETTE", "RIGHT", "PICC", "OTHER"),
+        *("LEFT RIBS", "COMPRESSION FRACTURES", "CONTUSION"),
+    ],
+)
+def test_only_a_known_section_ends_the_findings(opening, header):
+    found = split_sections(wrap(f"{opening} {SEEN}", f"{header}: None.", "IMPRESSION: Kite."))
+    assert (found["findings"], found["impression"]) == (f"{SEEN} {header}: None.", "Kite.")
+
+
+@pytest.mark.parametrize(("header", "kept"), [("OTHER FINDINGS: ",) * 2, ("FINDINGS: ", "")])
+def test_further_findings_are_added(header, kept):
+    text = wrap(f"FINDINGS: {SEEN}", f"{header}None.")
+    assert split_sections(text)["findings"] == f"{SEEN} {kept}None."
 
 
 WORDS = [
