@@ -163,6 +163,15 @@ def test_kaggle_edition_gives_the_study_and_film_of_the_xml(parse, write, tmp_pa
     assert kaggle.films.drop(columns="path").equals(official.films.drop(columns="path"))
 
 
+def test_folder_with_both_editions_reports_is_refused(parse, write, tmp_path):
+    parse()
+    table = tmp_path / "indiana_reports.csv"
+    write(table.name, content=KAGGLE)
+    with pytest.raises(CxrgenError, match=r"indiana_reports\.csv, and XML such as .*\.xml"):
+        parse_collection(tmp_path, tmp_path)
+    assert len(parse_collection(table, tmp_path).studies) == 1
+
+
 def test_kaggles_projections_give_the_views_and_show_what_is_missing(write, tmp_path):
     write("indiana_reports.csv", content=KAGGLE + "total,,,,,,,\n")
     rows = "2,2_IM-1-1001.dcm.png,Lateral\n2,2_IM-1-2001.dcm.png,Frontal\n"

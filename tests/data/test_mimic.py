@@ -62,10 +62,10 @@ def test_zip_and_folder_of_reports_and_plain_tables_give_the_same(root, tmp_path
 
 def test_view_code_stands_in_for_a_blank_position_and_other_views_are_set_aside(root):
     views = {
-        "ViewPosition": ["AP", "LATERAL", "", "", "", "LAO", "AP AXIAL", "PA"],
+        "ViewPosition": ["AP", "LATERAL", "", "", "", "LAO", "AP AXIAL", ""],
         "ViewCodeSequence_CodeMeaning": ["", "", "postero-anterior", "left lateral", *[""] * 4],
     }
-    edit_metadata(root, lambda table: table.assign(**views)[:-1])
+    edit_metadata(root, lambda table: table.assign(**views))
     parsed = parse(root)
     assert parsed.films["given_view"].tolist() == ["lateral", "frontal"] * 2
     stated = sorted(reason.split(": ")[1] for _, reason in reasons(parsed))
@@ -97,6 +97,35 @@ def test_partial_download_is_listed_and_is_not_bad_input(root):
         *[(number, "film not downloaded") for number in "0011"],
         ("2", "report not downloaded"),
     ]
+
+
+def test_report_without_a_film_is_listed_though_no_table_names_one(root):
+    shutil.rmtree(film_path(root, 3, 0).parent)
+    edit_metadata(root, lambda table: table[:-2])
+    assert reasons(parse(root)) == [("3", "film not downloaded")]
+    for path in [*root.rglob("*.jpg"), *root.glob("*.gz")]:
+        path.unlink()
+    write_dicom(film_path(root, 0, 0, ".dcm"), np.eye(8, dtype=np.uint16), 12, ViewPosition="PA")
+    parsed = parse(root)
+    parsed.check(Limit(0, "bad"), Limit(0, "without findings"))
+    assert reasons(parsed) == [(number, "film not downloaded") for number in "123"]
+
+
+def test_films_that_the_metadata_lacks_are_bad_input(root):
+    edit_metadata(root, lambda table: table[:-2])
+    parsed = parse(root)
+    assert reasons(parsed) == [("3", "not in the metadata table")] * 2
+    parsed.check(Limit(0.25, "bad"), Limit(0, "without findings"))
+    with pytest.raises(CxrgenError, match=r"8 films .*not in the metadata table: 2"):
+        parsed.check(Limit(0.2, "bad"), Limit(0, "without findings"))
+
+
+def test_gzipped_film_stops_the_run_unless_it_is_also_there_unpacked(root):
+    film_path(root, 1, 0, ".dcm.gz").touch()
+    assert str(film_path(root, 1, 0)) in set(parse(root).films["path"])
+    film_path(root, 1, 0).unlink()
+    with pytest.raises(CxrgenError, match=r"1 films that are gzipped.*\.dcm\.gz.*gunzip"):
+        parse(root)
 
 
 @pytest.mark.parametrize("zipped", [False, True])

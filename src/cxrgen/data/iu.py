@@ -48,7 +48,13 @@ def _read_reports(
         reports, films, set_aside = read_kaggle_reports(place, image_keys)
     else:
         reports, films, set_aside = read_xml_reports(find_files(place, (".xml",)))
-        if not reports and (tables := find_files(place, (KAGGLE_REPORTS,))):
+        if tables := find_files(place, (KAGGLE_REPORTS,)):
+            if reports:
+                raise CxrgenError(
+                    f"{place} holds two editions' reports: {tables[0]}, and XML such as "
+                    f"{reports[0].file}. Point the source's `reports` setting at that table, or "
+                    "at a folder with only one of the two."
+                )
             reports, films, set_aside = read_kaggle_reports(tables[0], image_keys)
     if not reports:
         detail = f"no readable report ({': '.join(set_aside[0][1:])})" if set_aside else "no report"

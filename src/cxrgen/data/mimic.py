@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cxrgen.artifacts.user_tables import read_user_table
-from cxrgen.data.bad_input import BROKEN_FILM, SetAside
+from cxrgen.data.bad_input import BROKEN_FILM, UNLISTED_FILM, SetAside
 from cxrgen.data.collection import Film, ParsedCollection, assemble, refuse_duplicates
 from cxrgen.data.dicom_views import stated_views
 from cxrgen.data.folders import walk_files
@@ -19,7 +19,8 @@ from cxrgen.errors import CxrgenError
 NO_FILM, NO_REPORT = "film not downloaded", "report not downloaded"
 OTHER_VIEW = "neither frontal nor lateral"
 
-_FILM = re.compile(r"/p(\d+)/s(\d+)/([^/.]+)\.\w+$")
+_FILM = re.compile(r"/p(\d+)/s(\d+)/([^/.]+)(?:\.\w+)+$")
+_GZIPPED = tuple(f"{suffix}.gz" for suffix in IMAGE_SUFFIXES)
 _VIEW_CODE = "ViewCodeSequence_CodeMeaning"
 
 
@@ -51,6 +52,12 @@ def parse_mimic(root: Path, reports: Path, tables: Path) -> ParsedCollection:
         for image_id, (study, *_) in (listed or {}).items()
         if image_id not in present
     ]
+    accounted = patients.keys() | {study for study, *_ in (listed or {}).values()}
+    set_aside += [
+        SetAside(report.study_id, f"s{report.study_id}/", NO_FILM)
+        for report in parsed
+        if report.study_id not in accounted
+    ]
     viewed, unviewed = _give_views((f for f in films if f.study_id in with_report), listed)
     return assemble(parsed, viewed, set_aside + unviewed)
 
@@ -59,8 +66,8 @@ def _find_films(root: Path) -> tuple[list[Film], dict[str, str]]:
     """And each study's patient. Of a film in both formats the JPEG is taken, being quicker."""
     films: dict[tuple[str, str], Film] = {}
     patients: dict[str, str] = {}
-    paths = walk_files(root / TREE, IMAGE_SUFFIXES) if (root / TREE).is_dir() else ()
-    for path in sorted(paths, key=lambda path: (path.endswith(".dcm"), path)):
+    paths = walk_files(root / TREE, IMAGE_SUFFIXES + _GZIPPED) if (root / TREE).is_dir() else ()
+    for path in sorted(paths, key=lambda path: (_is_gzipped(path), path.endswith(".dcm"), path)):
         if match := _FILM.search(path):
             patient, study, image_id = match.groups()
             films.setdefault((study, image_id), Film(study, image_id, path))
@@ -74,8 +81,17 @@ def _find_films(root: Path) -> tuple[list[Film], dict[str, str]]:
             f"{root} holds no film such as {TREE}/p10/pPATIENT/sSTUDY/FILM.jpg or .dcm. Point the "
             f"source's `root` setting at the folder that has {TREE}/ in it."
         )
+    if gzipped := [film.path for film in films.values() if _is_gzipped(film.path)]:
+        raise CxrgenError(
+            f"{root} has {len(gzipped)} films that are gzipped, such as {gzipped[0]}, and these "
+            f"cannot be read. Unpack them, as with `gunzip -r {root / TREE}`."
+        )
     refuse_duplicates("image", ((film.image_id, film.path) for film in films.values()))
     return list(films.values()), patients
+
+
+def _is_gzipped(path: str) -> bool:
+    return path.lower().endswith(_GZIPPED)
 
 
 def _read_metadata(path: Path) -> dict[str, tuple[str, str, str]]:
@@ -94,7 +110,10 @@ def _give_views(
     viewed, set_aside = [], []
     for film in films:
         if listed is not None:
-            _, position, code = listed.get(film.image_id, ("", "", ""))
+            if film.image_id not in listed:
+                set_aside.append(SetAside(film.study_id, film.path, UNLISTED_FILM))
+                continue
+            _, position, code = listed[film.image_id]
         else:
             try:
                 position, code = stated_views(film.path)
