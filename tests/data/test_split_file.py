@@ -4,8 +4,9 @@ from collections import Counter
 import pandas as pd
 import pytest
 
+from cxrgen.data.bad_input import Limit
 from cxrgen.data.split import split_as_given
-from cxrgen.data.split_file import read_given_split, read_split_file
+from cxrgen.data.split_file import GivenSplit, read_given_split, read_split_file
 from cxrgen.errors import CxrgenError
 
 EXPECTED = {"CXR1": "train", "CXR20": "val", "CXR3": "test"}
@@ -85,6 +86,19 @@ def test_split_of_one_study_is_refused(tmp_path):
         CxrgenError, match=r"val split would hold 1 .*a\.csv.* at random with a\.b=c"
     ):
         split(tmp_path, [*SPLITS[:5], "train"])
+
+
+def test_ids_of_no_study_are_counted_and_stop_the_run_above_the_limit(caplog):
+    given = GivenSplit(dict.fromkeys(["7", "100", "101", "102"], "train"), "a.csv", "")
+    given.check_ids({*given.splits, "008"}, Limit(0, "share"))
+    assert not caplog.text
+    known = {"007", "100", "101", "102"}
+    fault = "a.csv: 1 of its 4 ids match no study, such as '7'. The collection's look like '007'."
+    for limit in (Limit(0.25, "share"), None):
+        given.check_ids(known, limit)
+    assert caplog.messages == [f"Warning: {fault}"] * 2
+    with pytest.raises(CxrgenError, match=f"{fault}.*raise share from 0.2"):
+        given.check_ids(known, Limit(0.2, "share"))
 
 
 def test_real_annotation_gives_r2gens_counts(real_data):

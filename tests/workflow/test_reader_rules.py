@@ -128,6 +128,21 @@ def test_parse_reports_takes_kaggles_tables_and_dicom_films(folder):
     assert first == ["CXR2", FINDINGS[0], "iu/2/2_IM-1-2001.dcm"]
 
 
+def test_only_a_split_file_is_refused_for_ids_of_no_study(folder, tmp_path):
+    folder = shutil.copytree(folder, tmp_path / "copy")
+    absent = "".join(f"{number},train\n" for number in range(100))
+    (folder / "split.csv").write_text(f"study_id,split\n010,test\n{absent}")
+    official = folder / "jpg/mimic-cxr-2.0.0-split.csv.gz"
+    rows = pd.read_csv(official)
+    pd.concat([rows, rows.assign(study_id=rows["study_id"] + 1000)]).to_csv(official, index=False)
+    targets = [f"results/cohorts/{name}/selected.parquet" for name in ("own", "mimic")]
+    options = ["--keep-going", "--cores", 1, "--allowed-rules", "select_studies"]
+    result = cxrgen(folder, "run", *targets, "--set", "cohorts.own.split_file=split.csv", *options)
+    assert "split.csv: 100 of its 101 ids match no study" in result.stdout
+    assert "split.csv.gz: 24 of its 48 ids match no study" in result.stdout
+    assert [(folder / target).exists() for target in targets] == [False, True]
+
+
 def test_second_run_has_nothing_to_do(folder):
     result = cxrgen(folder, "run", "data", "--dry-run")
     assert (result.returncode, planned_rules(result.stdout)) == (0, set())

@@ -14,6 +14,7 @@ rule select_studies:
         views=lambda job: plan.source_file(job, "views.parquet"),
         observations=lambda job: plan.source_file(job, "observations.parquet"),
         mesh=lambda job: plan.source_file(job, "mesh.parquet"),
+        set_aside=lambda job: plan.source_file(job, "set_aside/parse.parquet"),
         split_file=plan.split_file,
     output:
         selected=COHORT / "selected.parquet",
@@ -28,6 +29,8 @@ rule select_studies:
     params:
         settings=lambda job: dump(plan.cohort(job).selection),
         split_origin=plan.split_origin,
+        # A source's own split may name any number of studies that were not downloaded.
+        limit_split_ids=lambda job: bool(plan.cohort(job).split_file),
         label_file=label_file,
         limit=lambda job: plan.limit(job),
         code=plan.code("select_studies"),

@@ -24,8 +24,13 @@ with job(snakemake.log[0]) as log:
     given = read_given_split(
         optional_path(snakemake.input.split_file), snakemake.params.split_origin
     )
+    limit = Limit(**snakemake.params.limit)
+    if given:
+        set_aside = SET_ASIDE.read(Path(snakemake.input.set_aside))["study_id"].dropna()
+        known = {*studies["study_id"], *set_aside}
+        given.check_ids(known, limit if snakemake.params.limit_split_ids else None)
     views = VIEWS.read(Path(snakemake.input.views))
-    check = FilmCheck(views, Limit(**snakemake.params.limit), snakemake.threads)
+    check = FilmCheck(views, limit, snakemake.threads)
     selection = select_studies(
         studies,
         views,

@@ -1,15 +1,19 @@
 """A split that the user gives: R2Gen's annotation.json, or a table of study_id and split."""
 
 import json
-from collections.abc import Mapping
+import logging
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.data.bad_input import Limit
 from cxrgen.data.schemas import SPLITS
 from cxrgen.errors import CxrgenError
+
+logger = logging.getLogger(__name__)
 
 SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -23,6 +27,23 @@ class GivenSplit:
     splits: dict[str, str]
     file: str  # The one that the user knows.
     undo: str  # The setting that asks for a random split instead.
+
+    def check_ids(self, known: Collection[str], limit: Limit | None) -> None:
+        """`known` are the collection's studies, with those that were set aside."""
+        unknown = [study for study in self.splits if study not in known]
+        if not unknown:
+            return
+        example = min((study for study in known if study not in self.splits), default=min(known))
+        fault = (
+            f"{self.file}: {len(unknown)} of its {len(self.splits)} ids match no study, such as "
+            f"{unknown[0][:40]!r}. The collection's look like {example!r}."
+        )
+        if limit and len(unknown) / len(self.splits) > limit.share:
+            raise CxrgenError(
+                f"{fault} Correct the ids (a spreadsheet drops leading zeros), or raise "
+                f"{limit.setting} from {limit.share:g} to go on without them."
+            )
+        logger.warning("Warning: %s", fault)
 
 
 def read_given_split(path: Path | None, origin: Mapping[str, str]) -> GivenSplit | None:
