@@ -92,6 +92,17 @@ def test_every_form_shows_the_same_film_whatever_the_suffix(tmp_path, name):
     )
 
 
+@pytest.mark.parametrize(
+    "header", [{}, {"ModalityLUTSequence": lookup_table(np.arange(2**16 - 1))}]
+)
+@pytest.mark.parametrize("step", [16, 257])
+def test_dim_film_stays_dim_and_a_saturated_pixel_changes_no_others(tmp_path, step, header):
+    film, deep = FILM // 2, WIDE // 2 * step
+    film[0, 0], deep[0, 0] = 255, 65535
+    path = write_dicom(tmp_path / "a.dcm", deep, 16, **header)
+    assert_close(decode_radiograph(path), film, 1)
+
+
 @given(st.integers(8, 16), st.booleans(), st.booleans())
 def test_depth_polarity_and_a_full_window_change_nothing(tmp_path_factory, bits, negative, window):
     white = 2**bits - 1

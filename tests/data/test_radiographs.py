@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from cxrgen.data.radiographs import read_radiograph
+from cxrgen.data.radiographs import decode_radiograph, read_radiograph
 from cxrgen.errors import CxrgenError
 
 # 48 rows by 80 columns, brighter to the right and, less so, downwards.
@@ -37,6 +37,16 @@ def test_every_form_of_a_film_gives_the_same_square(tmp_path, name):
     film = read_radiograph(tmp_path / name, 8)
     assert film.dtype == np.uint8
     np.testing.assert_allclose(film, SQUASHED, atol=4)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+@pytest.mark.parametrize("brightness", [0.3, 0.48, 1])
+def test_dim_film_stays_dim_and_saturated_pixels_change_no_others(tmp_path, bits, brightness):
+    film = (FILM * brightness).astype(np.uint8)
+    deep = np.rint(film / 255 * (2**bits - 1)).astype(np.uint16)
+    film[0, :20], deep[0, :20] = 255, 65535
+    Image.fromarray(deep).save(tmp_path / "film.png")
+    np.testing.assert_array_equal(decode_radiograph(tmp_path / "film.png"), film)
 
 
 def test_transparent_pixels_are_black(tmp_path):

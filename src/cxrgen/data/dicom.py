@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cxrgen.data.gdcm_guard import decode_apart, importing_gdcm
-from cxrgen.data.pixel_limits import check_size, white_level
+from cxrgen.data.pixel_limits import check_size, usual_range, white_level
 
 with importing_gdcm():
     from pydicom import Dataset, dcmread, uid
@@ -39,7 +39,7 @@ def read_dicom(path: Path) -> Image.Image:
             return Image.fromarray(pixels).convert("L")
         # Each value is worked out once and looked up, which spares a film's worth of floats.
         darkest = int(pixels.min())
-        shades = _shades(np.arange(darkest, int(pixels.max()) + 1), dataset)
+        shades = _shades(np.arange(darkest, int(pixels.max()) + 1), pixels, dataset)
         return Image.fromarray(shades[pixels.astype(np.int32) - darkest])
     except Exception as error:  # A damaged file can raise nearly any kind in pydicom.
         raise ValueError(" ".join(str(error).split()) or type(error).__name__) from error
@@ -68,8 +68,10 @@ def _decode(path: Path, dataset: Dataset) -> NDArray[np.integer]:
     return dataset.pixel_array
 
 
-def _shades(stored: NDArray[np.int64], dataset: Dataset) -> NDArray[np.uint8]:
-    """The grey that each stored value is shown as."""
+def _shades(
+    stored: NDArray[np.int64], pixels: NDArray[np.integer], dataset: Dataset
+) -> NDArray[np.uint8]:
+    """The grey that each stored value, from the least of `pixels` upwards, is shown as."""
     for tag in DISPLAY_TAGS:  # Scanners leave them empty, which pydicom takes for a value.
         if tag in dataset and dataset[tag].is_empty:
             del dataset[tag]
@@ -81,9 +83,13 @@ def _shades(stored: NDArray[np.int64], dataset: Dataset) -> NDArray[np.uint8]:
         black, white = apply_windowing(np.array([-np.inf, np.inf]), dataset)
         brightness = (apply_windowing(values, dataset) - black) / (white - black)
     elif dataset.get("ModalityLUTSequence"):
-        brightness = _by_bits_in_use(values)
+        brightness = _by_bits_in_use(
+            values,
+            usual_range(values[pixels.astype(np.int32) - stored[0]]),
+            dataset.ModalityLUTSequence[0].LUTDescriptor[2],
+        )
     else:  # Without a window, only the direction of a rescale shows.
-        brightness = _by_bits_in_use(stored)
+        brightness = _by_bits_in_use(stored, usual_range(pixels), dataset.BitsStored)
         brightness = 1 - brightness if values[-1] < values[0] else brightness
     # A file that says both means one inversion.
     shape = dataset.get("PresentationLUTShape")
@@ -99,18 +105,18 @@ def _has_window(dataset: Dataset) -> bool:
 
 def _through_table(values: NDArray[np.number], dataset: Dataset) -> NDArray[np.floating]:
     item = dataset.VOILUTSequence[0]
-    entries, first, _ = item.LUTDescriptor
+    entries, first, bits = item.LUTDescriptor
     # pydicom keeps its index in the entries' type, which overflows if that has 8 bits.
     item.LUTDescriptor = [entries, first, 16]
     table = apply_voi(first + np.arange(entries or 2**16), dataset)
     rows = (np.rint(values.astype(float)) - first).clip(0, len(table) - 1).astype(int)
-    brightness: NDArray[np.floating] = _by_bits_in_use(table)[rows]
-    return brightness
+    return _by_bits_in_use(table[rows], (int(table.min()), int(table.max())), bits)
 
 
-def _by_bits_in_use(values: NDArray[np.integer]) -> NDArray[np.floating]:
-    low, high = int(values.min()), int(values.max())
-    if low >= 0:
-        return values / white_level(high)
-    white = white_level(2 * max(high, -low - 1))
-    return (values + (white + 1) // 2) / white
+def _by_bits_in_use(
+    values: NDArray[np.integer], in_use: tuple[int, int], stated_bits: int
+) -> NDArray[np.floating]:
+    low, high = in_use
+    white = white_level(high if low >= 0 else 2 * max(high, -low - 1), stated_bits)
+    zero = 0 if low >= 0 else (white + 1) // 2
+    return ((values.astype(float) + zero) / white).clip(0, 1)

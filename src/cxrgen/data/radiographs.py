@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from cxrgen.data.pixel_limits import TOO_LARGE, check_size, white_level
+from cxrgen.data.pixel_limits import TOO_LARGE, check_size, usual_range, white_level
 from cxrgen.errors import CxrgenError
 
 FORMATS = ("PNG", "JPEG")
@@ -69,5 +69,7 @@ def _to_grey(image: Image.Image) -> Image.Image:
 
 def _reduce_depth(image: Image.Image) -> Image.Image:
     pixels = np.asarray(image)
-    white = white_level(int(pixels.max()))
-    return Image.fromarray(np.rint(pixels * np.float32(255 / white)).astype(np.uint8))
+    white = white_level(usual_range(pixels)[1])
+    return Image.fromarray(
+        np.rint(pixels.clip(0, white) * np.float32(255 / white)).astype(np.uint8)
+    )
