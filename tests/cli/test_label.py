@@ -89,7 +89,7 @@ def test_options_choose_the_column_and_count_denied_terms(tmp_path):
         ("report\nA.\n", ["--rules", "absent"], "out.csv", "absent"),
         ("report\nA.\n", ["--lexicon", "absent.yaml"], "out.csv", "absent.yaml"),
         (f"report\nA.\n{'a' * (MAX_REPORT_CHARACTERS + 1)}\n", [], "out.csv", "row 2 below"),
-        (f"report\n{'a' * 200_000}\n", [], "out.csv", "too long"),
+        (f"report\n{'a' * 200_000}\n", [], "out.csv", "200,000 characters"),
     ],
     ids=lambda value: str(value)[:24],
 )

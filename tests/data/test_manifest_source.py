@@ -31,8 +31,9 @@ def test_only_a_lone_film_can_do_without_its_view(parse):
     assert parsed.films["given_view"].tolist() == ["frontal", "lateral", "", ""]
 
 
-def test_missing_film_and_empty_or_overlong_report_are_set_aside(parse, tmp_path):
-    parsed, _ = parse("1,p,gone,,,Kite.", "2,p,a,,,", f"3,p,b,,,{'a' * 50_001}")
+@pytest.mark.parametrize("length", [50_001, 200_000])
+def test_missing_film_and_empty_or_overlong_report_are_set_aside(parse, length):
+    parsed, _ = parse("1,p,gone,,,Kite.", "2,p,a,,,", f"3,p,b,,,{'a' * length}")
     assert [(s, f.rsplit("/")[-1], r.split(":")[0]) for s, f, r in parsed.set_aside.values] == [
         ("1", "gone", "image file not found"),
         ("2", "films.csv", "no findings section"),

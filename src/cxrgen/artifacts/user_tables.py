@@ -17,6 +17,8 @@ from cxrgen.errors import CxrgenError
 
 DELIMITERS = ",;\t"
 HEADER_SEARCH_ROWS = 50
+# The most that `csv` takes on every platform. What is too long for a cell is the caller's to say.
+MAX_CELL_CHARACTERS = 2**31 - 1
 
 # Other names that a column may go by, under its own name.
 Aliases = Mapping[str, Sequence[str]]
@@ -79,6 +81,7 @@ def read_user_table(
     and the `optional` ones come back under the spelling given here. Whatever stands above the
     header is skipped. A blank line is a row only where there is a single column.
     """
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
     lines = _read_lines(path)
     columns = _Columns(required, optional, aliases or {})
 
@@ -216,8 +219,8 @@ def _read_rows(path: Path, lines: list[str], header: _Header) -> list[list[str]]
             line = header.last_line + reader.line_num + 1
     except csv.Error as error:
         raise CxrgenError(
-            f"{path}, line {line}: a quote is not closed where its cell ends, or the cell is too "
-            f'long ({error}). Close the quote, and write a quote inside a cell as "".'
+            f"{path}, line {line}: a quote is not closed where its cell ends ({error}). "
+            'Close the quote, and write a quote inside a cell as "".'
         ) from error
     return rows
 
