@@ -229,5 +229,8 @@ def test_predicted_terms_come_from_the_training_split_with_the_threshold_scaled_
     mesh = [["Lung", "Heart"], ["Lung", "Heart"], ["Lung", "Rare"], *[["Held out"]] * 3]
     samples = pd.DataFrame({"mesh": mesh, "split": ["train"] * 3 + ["val", "test", "test"]})
     assert choose_mesh_terms(samples, 4).to_numpy().tolist() == [["Lung", 3], ["Heart", 2]]
-    with pytest.raises(CxrgenError, match="min_mesh_count"):
+    with pytest.raises(CxrgenError, match=r"3 of the 3 training.*min_mesh_count to 6,"):
         choose_mesh_terms(samples, 7)
+    assert choose_mesh_terms(samples, 6)["term"].tolist() == ["Lung"]
+    with pytest.raises(CxrgenError, match=r"0 of the 3 training.*mesh settings"):
+        choose_mesh_terms(samples.assign(mesh=[[]] * 6), 1)

@@ -187,9 +187,16 @@ def choose_mesh_terms(samples: pd.DataFrame, min_count: int, cohort: str = "NAME
     train = samples[samples["split"] == "train"]
     terms = count_terms(train, min_count * len(train) / len(samples))
     if terms.empty:
+        most = max(count_terms(train, 1)["count"], default=0)
+        way_out = (
+            f"Lower cohorts.{cohort}.selection.min_mesh_count to "
+            f"{most * len(samples) // len(train)}, or add studies."
+            if most
+            else "Check the source's mesh settings."
+        )
         raise CxrgenError(
-            "No MeSH term is common enough in the training split. "
-            f"Lower cohorts.{cohort}.selection.min_mesh_count. If the reports are not in English, "
-            "give the source's mesh.lexicon."
+            f"No MeSH term is common enough: the commonest is in {most} of the {len(train)} "
+            f"training studies. {way_out} If the reports are not in English, give the source's "
+            "mesh.lexicon."
         )
     return terms
