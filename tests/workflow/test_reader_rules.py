@@ -155,8 +155,19 @@ def test_too_much_bad_input_stops_the_run_with_the_setting_and_no_traceback(tmp_
     target = "results/sources/manifest/studies.parquet"
     result = cxrgen(tmp_path, "run", target, "--set", "sources.manifest.file=own/films.csv")
     assert result.returncode != 0
-    assert "raise sources.manifest.max_bad_share from 0.2" in result.stdout
+    last_words = result.stdout.rpartition("Exiting because")[2]
+    assert "raise sources.manifest.max_bad_share from 0.2" in last_words
     assert "Traceback" not in result.stdout
+
+    # A job that dies before it can log must not bring back the earlier message.
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/sitecustomize.py").write_text(
+        "import os, sys\nif sys.argv[0].endswith('parse_manifest.py'): os._exit(1)"
+    )
+    arguments = ["run", target, "--set", "sources.manifest.file=own/films.csv"]
+    result = cxrgen(tmp_path, *arguments, PYTHONPATH=str(tmp_path / "broken"))
+    assert "Error in rule parse_manifest" in result.stdout
+    assert "max_bad_share from" not in result.stdout
 
 
 def test_paper_plans_mimic_once_it_is_added(tmp_path):
