@@ -119,4 +119,5 @@ def _by_bits_in_use(
     low, high = in_use
     white = white_level(high if low >= 0 else 2 * max(high, -low - 1), stated_bits)
     zero = 0 if low >= 0 else (white + 1) // 2
-    return ((values.astype(float) + zero) / white).clip(0, 1)
+    brightness: NDArray[np.floating] = (values.astype(float) + zero) / white
+    return brightness.clip(0, 1)
