@@ -26,6 +26,7 @@ def draw_ablation(drawing: Figure, scores: Scores) -> None:
             values = _by_seed(scores, scores.systems, metric)[..., 0]
             axes.plot(values, range(len(values)), "|", color="black")
         axes.margins(x=0.2)
+        axes.locator_params(axis="x", nbins=4)
         axes.set_xlabel(f"{METRIC_NAMES[metric]}{_marks(scores)}")
     panels[0].invert_yaxis()
 
