@@ -9,6 +9,7 @@ cohorts:
     selection: {views: any, min_sentences: 1, require_labels: false, max_normal_share: 1}
     scoring: {tokens: r2gen}
     threads: 1
+    templates: {min_reports: 35}
     mlc:
       backbone: &resnet18 {name: resnet18.a1_in1k, frozen: true, grid: 2}
       dropout: 0.8

@@ -9,6 +9,7 @@ cohorts:
       [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
        hrgr-generation, hrgr-retrieval, hrg, hrgr-agent]
     threads: 1
+    templates: {min_reports: 35}
     mlc:
       backbone: &resnet18 {name: resnet18.a1_in1k, frozen: true, grid: 2}
       dropout: 0.8
