@@ -1,12 +1,6 @@
 # One selection and split of a source, and what is fitted to its training text.
 
 
-def label_file(job):
-    """The file that a source's observations are imported from, if they are."""
-    settings = observation_settings(plan.source(job))
-    return settings.file and {"path": str(settings.file), "sections": list(settings.sections)}
-
-
 rule select_studies:
     """Apply the paper's four conditions, under-sample the normals, and draw a readable sample."""
     input:

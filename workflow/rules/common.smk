@@ -38,6 +38,12 @@ PARSED = {
 MANY_THREADS = 8
 
 
+def label_file(job):
+    """The file that a source's observations are imported from, if they are."""
+    settings = observation_settings(plan.source(job))
+    return settings.file and {"path": str(settings.file), "sections": list(settings.sections)}
+
+
 # `evaluation` is empty for the test split, whose results lie at the top of the cohort's folder.
 # `group` is empty for the cohort's own list of systems.
 wildcard_constraints:
