@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cxrgen.errors import CxrgenError
-from cxrgen.training.loop import Objective, fit, shuffled_batches
+from cxrgen.training.loop import Objective, descend, fit, make_optimizer, shuffled_batches
 from cxrgen.training.settings import Schedule
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -123,3 +123,18 @@ def test_no_epoch_before_the_least_is_kept_or_ends_the_training(min_epochs, last
     history = fit(objective, counting(patience=1, min_epochs=min_epochs, max_epochs=6))
     assert history["epoch"].max() == last
     assert objective.module.weight.item() == best
+
+
+def test_each_batch_is_announced_while_the_one_before_it_trains():
+    objective, announced = Scripted(range(2), train_size=6), []
+    objective.prefetch = lambda rows: announced.append((len(objective.batches), rows))
+    fit(objective, counting(batch_size=2, max_epochs=1))
+    assert announced == list(enumerate(objective.batches[1:]))
+
+
+def test_sgd_takes_in_a_weight_whose_first_gradient_comes_late():
+    early, late = weights = torch.nn.ParameterList([torch.zeros(1), torch.zeros(1)])
+    optimizer = make_optimizer(weights, Schedule(optimizer="sgd", learning_rate=1, momentum=0.5))
+    descend(optimizer, early.sum(), "Test")
+    descend(optimizer, (early + late).sum(), "Test")
+    assert (early.item(), late.item()) == (-2.5, -1)

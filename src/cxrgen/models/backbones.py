@@ -4,6 +4,7 @@ A *stem* is the part of a branch that reads its input: the whole network if it i
 thin layer over cached features if it is frozen. Heads do not need to know which.
 """
 
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 from typing import Any
 
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cxrgen.errors import CxrgenError
+from cxrgen.models.cuda_graphs import Replayable
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
 
 VIEWS = 2
@@ -84,7 +86,7 @@ class FrozenBackbone(nn.Module):
         return torch.unflatten(torch.cat(pooled, dim=1), 0, (-1, VIEWS))
 
 
-class TrainedStem(nn.Module):
+class TrainedStem(Replayable):
     """The paper's way: two views as two channels, adapted to the three that a backbone reads."""
 
     def __init__(self, settings: BackboneSettings, views: int = VIEWS) -> None:
@@ -96,18 +98,33 @@ class TrainedStem(nn.Module):
 
     def maps(self, films: Tensor) -> Tensor:
         """uint8 [batch, views, height, width] -> [batch, channels, rows, columns]."""
-        maps: Tensor = self.network.forward_features(self._adapt(films))
-        return maps
+        return self.run(self._maps, films)
 
     def vector(self, films: Tensor) -> Tensor:
         """What the network's own classifier would read, [batch, vector_size]."""
-        vector: Tensor = self.network(self._adapt(films))
-        return vector
+        return self.run(self._vector, films)
+
+    def _maps(self, films: Tensor) -> Tensor:
+        with _half_precision(films.device):
+            maps: Tensor = self.network.forward_features(self._adapt(films))
+        return maps.float()
+
+    def _vector(self, films: Tensor) -> Tensor:
+        with _half_precision(films.device):
+            vector: Tensor = self.network(self._adapt(films))
+        return vector.float()
 
     def _adapt(self, films: Tensor) -> Tensor:
         centred = (films / 127.5 - 1).contiguous(memory_format=torch.channels_last)
         images: Tensor = self.adapter(centred)
         return images
+
+
+def _half_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """bf16 on a GPU that has it. The weights, and all that follows a backbone, stay in fp32."""
+    if device.type != "cuda" or torch.cuda.get_device_capability(device) < (8, 0):
+        return nullcontext()
+    return torch.autocast("cuda", torch.bfloat16, cache_enabled=False)  # A graph allows no cache.
 
 
 class CachedStem(nn.Module):

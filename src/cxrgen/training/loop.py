@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
+from cxrgen.models.cuda_graphs import cuda_graphs
 from cxrgen.training.settings import Schedule
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,9 @@ class Objective(ABC):
     def start_epoch(self) -> None:
         self.module.train()
 
+    def prefetch(self, rows: list[int]) -> None:  # noqa: B027
+        """These training rows come after those of the next `loss`."""
+
     @abstractmethod
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         """The loss on these training rows, and further measures for the history."""
@@ -46,6 +50,11 @@ def fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
     Epoch 0 records the starting point but is never kept, so a stage always shows its own effect.
     Nor is one before `min_epochs`, unless it is the last.
     """
+    with cuda_graphs(objective.module):
+        return _fit(objective, schedule)
+
+
+def _fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
     optimizer = make_optimizer(objective.module, schedule)
     epochs = [_validate(objective)]
     best_epoch, best_score, best_weights = 0, 0.0, {}
@@ -76,9 +85,14 @@ def fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
 
 def make_optimizer(module: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
     rate, decay = schedule.learning_rate, schedule.weight_decay
-    if schedule.optimizer == "sgd":
-        return torch.optim.SGD(module.parameters(), rate, schedule.momentum, weight_decay=decay)
-    return torch.optim.AdamW(module.parameters(), rate, weight_decay=decay, fused=True)
+    weights = list(module.parameters())
+    if schedule.optimizer == "adam":
+        return torch.optim.AdamW(weights, rate, weight_decay=decay, fused=True)
+    sgd = torch.optim.SGD(weights, rate, schedule.momentum, weight_decay=decay, fused=True)
+    # Fused SGD makes these at its first step only, when some weights may have had no gradient.
+    for weight in weights:
+        sgd.state[weight]["momentum_buffer"] = torch.zeros_like(weight)
+    return sgd
 
 
 def descend(optimizer: torch.optim.Optimizer, loss: Tensor, name: str) -> None:
@@ -103,7 +117,10 @@ def _train_epoch(
     objective.start_epoch()
     batches = shuffled_batches(objective.train_size, batch_size)
     values: defaultdict[str, list[float]] = defaultdict(list)
-    for rows in tqdm(batches, desc=f"{objective.name} epoch {epoch}", unit="batch", leave=False):
+    progress = tqdm(batches, desc=f"{objective.name} epoch {epoch}", unit="batch", leave=False)
+    for done, rows in enumerate(progress, start=1):
+        if done < len(batches):
+            objective.prefetch(batches[done])
         loss, measures = objective.loss(rows)
         descend(optimizer, loss, objective.name)
         for name, value in {"loss": loss.item(), **measures}.items():

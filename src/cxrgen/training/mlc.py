@@ -27,6 +27,9 @@ class MlcObjective(Objective):
         mlc.shares = self.train_labels.mean(dim=0)
         self.positive_weight = mlc.positive_weights
 
+    def prefetch(self, rows: list[int]) -> None:
+        self.train.prefetch(rows)
+
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         logits = self.mlc(self.train.images(rows))
         return weighted_bce(logits, self.train_labels[rows], self.positive_weight), {}

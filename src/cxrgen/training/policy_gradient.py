@@ -61,6 +61,9 @@ class PolicyGradientObjective(Objective):
         # of five. Gradients still flow.
         self.generator.eval()
 
+    def prefetch(self, rows: list[int]) -> None:
+        self.train.prefetch(rows)
+
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         batch = self.train.batch(rows)
         encoding = self.generator.encoder(batch.images, batch.concepts)

@@ -1,6 +1,7 @@
 """A split of a cohort, served in batches."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from cxrgen.artifacts.arrays import map_array
@@ -36,6 +38,8 @@ class Studies:
         self.device = device
         self._images = map_array(images)
         self._image_rows = self.table["image_row"].to_numpy()
+        self._reader = ThreadPoolExecutor(1)
+        self._ahead: dict[tuple[int, ...], Future[NDArray[Any]]] = {}
         self.concepts = torch.empty(len(self), 0, device=device)
         if concepts:
             probabilities = CONCEPTS.read(concepts).set_index("study_id")["probabilities"]
@@ -54,12 +58,26 @@ class Studies:
         mesh = [[term in terms for term in mesh_terms] for terms in map(set, self.table["mesh"])]
         return torch.cat([self.observations, self._tensor(mesh)], dim=1)
 
+    def prefetch(self, rows: list[int]) -> None:
+        """Start reading these rows' images, so that a GPU does not wait for the disk."""
+        if self.device.type == "cuda":
+            self._ahead[tuple(rows)] = self._reader.submit(self._read, rows)
+
     def images(self, rows: list[int]) -> Tensor:
-        return torch.from_numpy(self._images[self._image_rows[rows]]).to(self.device)
+        ahead = self._ahead.pop(tuple(rows), None)
+        images = torch.from_numpy(ahead.result() if ahead else self._read(rows))
+        if self.device.type == "cuda":
+            # Pinned here and not by the reader: another thread's allocation breaks a graph capture.
+            return images.pin_memory().to(self.device, non_blocking=True)
+        return images
 
     def in_order(self) -> Iterator[list[int]]:
         """Batches of rows, for inference."""
         return (rows.tolist() for rows in torch.arange(len(self)).split(INFERENCE_BATCH_SIZE))
+
+    def _read(self, rows: list[int]) -> NDArray[Any]:
+        images: NDArray[Any] = self._images[self._image_rows[rows]]
+        return images
 
     def _tensor(self, values: object) -> Tensor:
         return torch.tensor(np.asarray(values), dtype=torch.float32, device=self.device)

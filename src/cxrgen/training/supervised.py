@@ -42,6 +42,9 @@ class SupervisedObjective(Objective):
         self.weights = {str(name): weight for name, weight in schedule.loss_weights.items()}
         self.validation = ReportValidation(val)
 
+    def prefetch(self, rows: list[int]) -> None:
+        self.train.prefetch(rows)
+
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         return self._loss(self.train.batch(rows))
 
