@@ -21,7 +21,11 @@ class ConceptAttention(nn.Module):
         projected: Tensor = self.from_probabilities(probabilities)
         return projected @ self.embeddings.T
 
-    def forward(self, evidence: Tensor, hidden: Tensor) -> Tensor:
-        """[batch, concepts], [batch, size] -> [batch, size]."""
+    def weights(self, evidence: Tensor, hidden: Tensor) -> Tensor:
+        """alpha: [batch, concepts], [batch, size] -> [batch, concepts]."""
         scores: Tensor = self.to_scores(torch.tanh(evidence + self.from_hidden(hidden)))
-        return scores.softmax(dim=1) @ self.embeddings
+        return scores.softmax(dim=1)
+
+    def forward(self, evidence: Tensor, hidden: Tensor) -> Tensor:
+        """[batch, size]."""
+        return self.weights(evidence, hidden) @ self.embeddings

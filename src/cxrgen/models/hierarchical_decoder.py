@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.concept_attention import ConceptAttention
+from cxrgen.models.folded_cell import FoldedCell, folds, kept_while_fixed
 from cxrgen.models.interfaces import Blueprint, Encoding
 from cxrgen.models.topic_decoder import SentenceLoop, TopicDecoder
 from cxrgen.models.word_decoder import WordDecoder
@@ -22,9 +23,17 @@ class SentenceDecoder(SentenceLoop):
     def states(self, encoding: Encoding) -> Iterator[Tensor]:
         hidden, memory = encoding.visual.chunk(2, dim=1)
         evidence = self.attention.evidence(encoding.observations)
+        folded = kept_while_fixed(self._fold) if folds(self.cell) else None
         while True:
-            hidden, memory = self.cell(self.attention(evidence, hidden), (hidden, memory))
+            if folded:
+                weights = self.attention.weights(evidence, hidden)
+                hidden, memory = folded(folded.bias, weights, hidden, memory)
+            else:
+                hidden, memory = self.cell(self.attention(evidence, hidden), (hidden, memory))
             yield hidden
+
+    def _fold(self) -> FoldedCell:
+        return FoldedCell(self.cell, self.attention.embeddings)
 
 
 class HierarchicalDecoder(TopicDecoder):

@@ -1,10 +1,12 @@
 """The word LSTM with attention over MeSH terms (Hou et al., Algorithm 2)."""
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 from cxrgen.models.concept_attention import ConceptAttention
+from cxrgen.models.folded_cell import FoldedCell, folds, kept_while_fixed, weights_are_fixed
 from cxrgen.models.interfaces import Blueprint, Encoding
-from cxrgen.models.word_loop import Rows, WordLoop
+from cxrgen.models.word_loop import Rows, Stepper, WordLoop
 
 
 class WordDecoder(WordLoop):
@@ -28,3 +30,33 @@ class WordDecoder(WordLoop):
         attended = self.attention(context[0], state[0])
         state = self.cell(embedded + self.from_mesh(attended), state)
         return state[0], state
+
+    def stepper(self) -> Stepper:
+        return kept_while_fixed(self._fold) if folds(self.cell) else self
+
+    def _fold(self) -> Stepper:
+        return _FoldedWords(self)
+
+
+class _FoldedWords:
+    """The same steps, where a word's embedding is its whole share of the gates."""
+
+    def __init__(self, words: WordDecoder) -> None:
+        self.words = words
+        self.cell = FoldedCell(words.cell, words.from_mesh(words.attention.embeddings))
+        # One batch has too few different words to pay for the whole vocabulary.
+        self.table = self._gates(words.embedding.weight) if weights_are_fixed() else None
+
+    def embed(self, words: Tensor) -> Tensor:
+        if self.table is not None:
+            return functional.embedding(words, self.table)
+        different, places = words.unique(return_inverse=True)
+        return functional.embedding(places, self._gates(self.words.embedding(different)))
+
+    def step(self, embedded: Tensor, context: Rows, state: Rows) -> tuple[Tensor, Rows]:
+        state = self.cell(embedded, self.words.attention.weights(context[0], state[0]), *state)
+        return state[0], state
+
+    def _gates(self, embedded: Tensor) -> Tensor:
+        inputs = self.words.from_word(embedded)
+        return functional.linear(inputs, self.words.cell.weight_ih, self.cell.bias)

@@ -7,6 +7,8 @@ together, and each is dropped as it ends. EOS ends a sentence, and BOS after it 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +20,14 @@ from cxrgen.text.vocabulary import BOS, EOS, UNKNOWN, Report
 
 # Tensors whose first axis is the rows.
 Rows = tuple[Tensor, ...]
+# Learning which rows have ended makes the host wait for a GPU, so until then they run on unheard.
+GPU_STEPS_PER_CHECK = 8
+
+
+class Stepper(Protocol):
+    def embed(self, words: Tensor) -> Tensor: ...
+
+    def step(self, embedded: Tensor, context: Rows, state: Rows) -> tuple[Tensor, Rows]: ...
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,10 @@ class WordLoop(nn.Module, ABC):
         embedded: Tensor = self.embedding(words)
         return embedded
 
+    def stepper(self) -> Stepper:
+        """What takes one batch through its steps: a cell may have a faster form."""
+        return self
+
     def loss(self, start: Tensor, encoding: Encoding, targets: Sequence[list[int]]) -> Tensor:
         """Cross-entropy of each row's tokens, its ending ones included, summed."""
         if not targets:
@@ -64,11 +78,11 @@ class WordLoop(nn.Module, ABC):
         context, state = (
             _take(part, packed.sorted_indices) for part in self.begin(start, encoding)
         )
-        outputs = []
-        for embedded in self.embed(previous).split(packed.batch_sizes.tolist()):
+        stepper, outputs = self.stepper(), []
+        for embedded in stepper.embed(previous).split(packed.batch_sizes.tolist()):
             if len(embedded) < len(state[0]):  # Longest first: those that ended are at the back.
                 context, state = (_take(part, slice(len(embedded))) for part in (context, state))
-            output, state = self.step(embedded, context, state)
+            output, state = stepper.step(embedded, context, state)
             outputs.append(output)
         logits = self.to_logits(self.dropout(torch.cat(outputs)))
         return functional.cross_entropy(logits, wanted, reduction="sum")
@@ -79,25 +93,29 @@ class WordLoop(nn.Module, ABC):
         tokens = torch.full_like(rows, BOS)
         sentence, word = torch.zeros_like(rows), torch.zeros_like(rows)
         context, state = self.begin(start, encoding)
-        steps = []
-        while True:
-            output, state = self.step(self.embed(tokens), context, state)
+        stepper, steps = self.stepper(), []
+        for number in count(1):
+            output, state = stepper.step(stepper.embed(tokens), context, state)
             logits = self.to_logits(self.dropout(output))
             logits = logits.masked_fill(self.banned[tokens.clamp(max=UNKNOWN)], -torch.inf)
             tokens, log_probability = choose(logits, sample)
             steps.append((tokens, log_probability, rows, sentence, word))
 
             ended = (tokens == EOS) | (word == self.max_words - 1)
-            sentence, word = sentence + ended, (word + 1) * ~ended
-            alive = ((tokens != BOS) & (sentence < sentences)).nonzero().squeeze(1)
+            sentence = (sentence + ended).masked_fill(tokens == BOS, sentences)
+            tokens, word = tokens.masked_fill(ended, EOS), (word + 1).masked_fill(ended, 0)
+            if not start.is_cpu and number % GPU_STEPS_PER_CHECK:
+                continue
+            alive = (sentence < sentences).nonzero().squeeze(1)
             if len(alive) == 0:
                 break
-            tokens = tokens.masked_fill(ended, EOS)
             if len(alive) < len(rows):
                 rows, tokens, sentence, word = _take((rows, tokens, sentence, word), alive)
                 context, state = _take(context, alive), _take(state, alive)
 
-        tokens, log_probability, rows, sentence, word = map(torch.cat, zip(*steps, strict=True))
+        columns = tuple(map(torch.cat, zip(*steps, strict=True)))
+        heard = (columns[3] < sentences).nonzero().squeeze(1)
+        tokens, log_probability, rows, sentence, word = _take(columns, heard)
         texts: list[Report] = [[] for _ in range(len(start))]
         for row, token, place in zip(rows.tolist(), tokens.tolist(), word.tolist(), strict=True):
             if token > UNKNOWN:

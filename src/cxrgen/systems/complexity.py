@@ -10,6 +10,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.backbones import VIEWS
 from cxrgen.models.discriminators import Discriminators
+from cxrgen.models.folded_cell import unfolded
 from cxrgen.models.topic_decoder import TopicDecoder
 from cxrgen.systems.system import System
 from cxrgen.text.vocabulary import UNKNOWN, Report
@@ -26,7 +27,7 @@ def count_flops(work: Callable[[], object]) -> int:
     """Of convolutions and matrix products, at two for each multiply-add."""
     # oneDNN's LSTM is one opaque operation, which the counter would miss.
     counter = FlopCounterMode(display=False)
-    with torch.no_grad(), torch.backends.mkldnn.flags(False, allow_tf32=None), counter:
+    with torch.no_grad(), torch.backends.mkldnn.flags(False, allow_tf32=None), unfolded(), counter:
         work()
     return counter.get_total_flops()
 

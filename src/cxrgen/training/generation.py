@@ -9,6 +9,7 @@ from torch import Tensor
 from cxrgen.metrics.cider import Cider
 from cxrgen.metrics.schemas import GENERATED, RETRIEVED
 from cxrgen.metrics.tokens import r2gen_tokens
+from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.systems.system import Generator, WrittenReport
 from cxrgen.training.loop import Measures
 from cxrgen.training.studies import Studies
@@ -18,6 +19,7 @@ class Writer(Protocol):
     def write(self, images: Tensor, concepts: Tensor) -> list[WrittenReport]: ...
 
 
+@fixed_weights()
 def write_reports(writer: Writer, studies: Studies) -> list[WrittenReport]:
     return [
         report
