@@ -11,6 +11,8 @@ from cxrgen.errors import CxrgenError
 
 FORMATS = ("PNG", "JPEG")
 DICOM_PREAMBLE, DICOM_MARK = 128, b"DICM"
+# No JPEG is decoded smaller than this, so that every smaller array is made from the same picture.
+LEAST_DECODED_SIDE = 256
 
 
 class UnreadableRadiographError(CxrgenError):
@@ -26,11 +28,15 @@ class UnreadableRadiographError(CxrgenError):
 
 def read_radiograph(path: Path, size: int) -> NDArray[np.uint8]:
     """The whole film, squashed to [size, size]."""
-    return squash(decode_radiograph(path), size)
+    return squash(decode_radiograph(path, size), size)
 
 
-def decode_radiograph(path: Path) -> Image.Image:
-    """The film at its own size, in 8-bit grey. The content tells the format, not the name."""
+def decode_radiograph(path: Path, size: int | None = None) -> Image.Image:
+    """The film in 8-bit grey. The content tells the format, not the name.
+
+    Given the `size` that it will be squashed to, a JPEG is decoded at a half, a quarter or an
+    eighth of its own if that is enough. Any other film comes at its own size.
+    """
     try:
         if _is_dicom(path):
             from cxrgen.data.dicom import read_dicom  # Only DICOM needs pydicom and GDCM.
@@ -38,6 +44,9 @@ def decode_radiograph(path: Path) -> Image.Image:
             return read_dicom(path)
         with Image.open(path, formats=FORMATS) as image:
             check_size(*image.size)
+            if size:
+                side = max(size, LEAST_DECODED_SIDE)
+                image.draft(None, (side, side))
             return _to_grey(ImageOps.exif_transpose(image))
     except UnidentifiedImageError as error:
         raise UnreadableRadiographError(path, "it is neither PNG nor JPEG nor DICOM") from error

@@ -1,16 +1,15 @@
-"""One study's films, decoded and sorted into frontal and lateral without a collection's help."""
+"""One study's films, checked and sorted into frontal and lateral without a collection's help."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from cxrgen.data.pixel_views import THUMBNAIL_SIZE, frontal_scores
-from cxrgen.data.radiographs import UnreadableRadiographError, decode_radiograph, squash
+from cxrgen.data.radiographs import UnreadableRadiographError, read_radiograph
 from cxrgen.data.schemas import FRONTAL, LATERAL
 from cxrgen.errors import CxrgenError
 
@@ -25,11 +24,10 @@ class StudyFilms:
     frontal: Path
     lateral: Path
     warnings: tuple[str, ...]
-    _images: tuple[Image.Image, Image.Image] = field(repr=False, compare=False)
 
     def pixels(self, size: int) -> NDArray[np.uint8]:
         """[2, size, size], the frontal film first, exactly as the workflow packs them."""
-        return np.stack([squash(image, size) for image in self._images])
+        return np.stack([read_radiograph(film, size) for film in (self.frontal, self.lateral)])
 
 
 def read_study(
@@ -45,13 +43,12 @@ def read_views(views: Mapping[Path, str]) -> StudyFilms:
     """From each film's view, which is empty where it is not known."""
     if not views:
         raise CxrgenError("No film was given. Name a study's frontal film, its lateral, or both.")
-    images = {path: decode_radiograph(path) for path in sorted(views, key=str)}
-    scores = {path: _score(path, image) for path, image in images.items()}
-    unknown = [path for path in images if not views[path]]
+    scores = {path: _score(path) for path in sorted(views, key=str)}
+    unknown = [path for path in scores if not views[path]]
 
     # Of several films of one view, selection takes the first by name too.
-    frontal = next((path for path in images if views[path] == FRONTAL), None)
-    lateral = next((path for path in images if views[path] == LATERAL), None)
+    frontal = next((path for path in scores if views[path] == FRONTAL), None)
+    lateral = next((path for path in scores if views[path] == LATERAL), None)
     all_guessed = not frontal and not lateral
     frontal = frontal or _first_towards(max(scores.values()), unknown, scores)
     others = [path for path in unknown if path != frontal]
@@ -70,13 +67,13 @@ def read_views(views: Mapping[Path, str]) -> StudyFilms:
             f"The pixels hardly tell which film is frontal, and {frontal.name} was taken. "
             "Give the views to be sure."
         )
-    if unused := [path.name for path in images if path not in chosen]:
+    if unused := [path.name for path in scores if path not in chosen]:
         warnings.append(f"One film of each view is read, which leaves out {', '.join(unused)}.")
-    return StudyFilms(frontal, lateral, tuple(warnings), (images[frontal], images[lateral]))
+    return StudyFilms(frontal, lateral, tuple(warnings))
 
 
-def _score(path: Path, image: Image.Image) -> float:
-    thumbnail = squash(image, THUMBNAIL_SIZE)
+def _score(path: Path) -> float:
+    thumbnail = read_radiograph(path, THUMBNAIL_SIZE)
     if not np.ptp(thumbnail):
         raise UnreadableRadiographError(path, "it is blank")
     return float(frontal_scores(thumbnail[None])[0])
