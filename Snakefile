@@ -38,6 +38,12 @@ rule all:
         outputs.default_target(plan),
 
 
+rule fetch:
+    """Download all that the default target needs, so that the rest can run without a network."""
+    input:
+        lambda _: fetch_target(plan),
+
+
 rule data:
     """Select and split each cohort, and describe it. Trains nothing."""
     input:

@@ -4,7 +4,14 @@
 run: [demo] # The cohorts that the named targets build.
 joined: [] # The cohorts whose tables results/paper/ puts together.
 device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
+jobs_per_gpu: 1 # The most at once on each GPU of this machine. auto and cuda use them all.
 plugins: [] # Your own Python files of encoders, decoders or rewards. See docs/plugins.md.
+
+slurm: # For jobs that go to Slurm. null leaves each to the cluster.
+  account: null
+  partition: null
+  gpu_partition: null # For the jobs that use a GPU. null is `partition`.
+  max_minutes: null # The partitions' time limit. No job asks for more.
 
 # A source is a collection of studies. See docs/sources.md.
 sources:

@@ -74,6 +74,14 @@ def test_paper_plans_every_table_of_both_papers_and_trains_shared_systems_once(t
     assert sum(name.startswith("no-arl.") for name in models(files)) == 3
 
 
+def test_fetch_plans_every_download_of_the_default_target_and_nothing_else(tmp_path):
+    paper = "--dry-run", "--preset", "paper"
+    rules, fetched = plan(cxrgen(tmp_path, "run", "fetch", *paper))
+    _, files = plan(cxrgen(tmp_path, "run", *paper))
+    assert rules == {"fetch", "download_archive", "fetch_backbone"}
+    assert fetched == {file for file in files if re.search("/downloads/|^results/backbones/", file)}
+
+
 def test_iu_cpu_plans_from_the_archives_to_the_scores_on_cached_features(tmp_path):
     rules, files = plan(cxrgen(tmp_path, "run", "--dry-run", "--preset", "iu-cpu", *systems("iu")))
     assert {"download_archive", "cache_features", *TRAINING} <= rules

@@ -20,6 +20,8 @@ rule select_studies:
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
+    resources:
+        **needs.of("select_studies"),
     params:
         settings=lambda job: dump(plan.cohort(job).selection),
         split_origin=plan.split_origin,
@@ -42,6 +44,7 @@ rule split_studies:
         mesh_terms=COHORT / "mesh_terms.parquet",
     log:
         COHORT_LOGS / "split_studies.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -61,6 +64,7 @@ rule build_vocabulary:
         COHORT / "vocabulary.parquet",
     log:
         COHORT_LOGS / "build_vocabulary.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -81,6 +85,8 @@ rule train_word2vec:
         COHORT_LOGS / "train_word2vec.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("train_word2vec"),
     params:
         settings=lambda job: dump(plan.cohort(job).word2vec),
         size=lambda job: plan.cohort(job).generator.size,
@@ -100,6 +106,8 @@ rule mine_templates:
         COHORT_LOGS / "mine_templates.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("mine_templates"),
     params:
         settings=lambda job: dump(plan.cohort(job).templates),
         rules=resource_digest("labeler"),

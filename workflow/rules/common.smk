@@ -4,6 +4,7 @@ from snakemake.exceptions import WorkflowError
 
 from cxrgen.config import outputs
 from cxrgen.config.departures import DATA_SECTIONS, SHAPE_SECTIONS
+from cxrgen.config.downloads import asks_mti, fetch_target
 from cxrgen.config.lineup import GROUPS
 from cxrgen.config.load import load_config
 from cxrgen.config.paths import BACKBONE, COHORT, DISCRIMINATORS, FEATURES, FILMS, JOINED, MLC
@@ -11,6 +12,7 @@ from cxrgen.config.paths import MODEL, PAGE, REPORT_LABELS, REPORTS, RESULTS, SH
 from cxrgen.config.paths import SHEET_KEY, TEMPLATES, figure_files, scored_table_files, table_files
 from cxrgen.config.plan import Plan, any_of, dump, dump_method, resource_digest, rules_digest
 from cxrgen.config.preflight import NO_JAVA_WARNING, check_run
+from cxrgen.config.resources import Needs
 from cxrgen.config.sources import mimic_digest, mimic_places, observation_settings
 from cxrgen.data.settings import BadInputLimits
 from cxrgen.errors import CxrgenError
@@ -23,6 +25,9 @@ try:
     check_run(plan.config, workflow.dag_settings.targets if workflow.dag_settings else [])
 except CxrgenError as error:
     raise WorkflowError(str(error)) from None
+
+needs = Needs(plan, runs_here=lambda: workflow.is_main_process and workflow.local_exec)
+workflow.register_resource("gpu_slot", needs.gpu_slots)
 
 ENVIRONMENT = "../../envs/cxrgen.yaml"
 SOURCE_LOGS = SOURCE / "logs"

@@ -15,6 +15,8 @@ rule generate_reports:
     conda:
         ENVIRONMENT
     threads: plan.threads
+    resources:
+        **needs.of("generate_reports"),
     params:
         split=plan.split,
         code=lambda job: plan.code("generate_reports", job),
@@ -33,6 +35,8 @@ rule label_reports:
         COHORT / "{evaluation}logs" / "label_reports" / "{system}" / "seed{seed}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("label_reports"),
     params:
         settings=lambda job: dump_method(plan.cohort(job).scoring.labeler),
         rules=lambda job: rules_digest(plan.cohort(job).scoring.labeler, "labeler"),
@@ -56,6 +60,8 @@ rule score_reports:
         COHORT / "{evaluation}{group}logs" / "score_reports.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("score_reports"),
     params:
         runs=plan.runs,
         baselines=lambda job: plan.lineup(job).baselines(plan.group(job)),

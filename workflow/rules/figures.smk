@@ -9,6 +9,7 @@ rule plot_discriminators:
         figure_files("discriminators"),
     log:
         COHORT_LOGS / "plot_discriminators.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -27,6 +28,7 @@ rule plot_training:
         figure_files("training"),
     log:
         COHORT_LOGS / "plot_training.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -46,6 +48,7 @@ rule plot_ablation:
         figure_files("ablation"),
     log:
         COHORT_LOGS / "plot_ablation.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -65,6 +68,7 @@ rule plot_sweep:
         figure_files("sweep"),
     log:
         COHORT_LOGS / "plot_sweep.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -86,6 +90,7 @@ rule plot_examples:
         figure_files("examples"),
     log:
         COHORT_LOGS / "plot_examples.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -117,6 +122,8 @@ rule write_page:
         COHORT_LOGS / "write_page.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("write_page"),
     params:
         settings=lambda job: outputs.page_settings(plan, job),
         template=resource_digest("page", "labeler"),

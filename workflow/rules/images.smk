@@ -12,6 +12,8 @@ rule pack_films:
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
+    resources:
+        **needs.of("pack_films"),
     params:
         size=lambda job: plan.cohort(job).image_size,
         code=plan.code("pack_films"),
@@ -27,6 +29,7 @@ rule fetch_backbone:
         BACKBONE,
     log:
         RESULTS / "backbones" / "logs" / "{backbone}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -48,6 +51,8 @@ rule cache_features:
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
+    resources:
+        **needs.of("cache_features"),
     params:
         settings=lambda job: dump(plan.backbones[job.backbone]),
         code=plan.code("cache_features"),

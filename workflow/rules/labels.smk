@@ -11,6 +11,8 @@ rule label_observations:
         SOURCE_LOGS / "label_observations.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("label_observations"),
     params:
         settings=lambda job: dump_method(observation_settings(plan.source(job))),
         rules=lambda job: rules_digest(observation_settings(plan.source(job)), "labeler"),
@@ -27,8 +29,11 @@ rule tag_mesh:
         SOURCE / "mesh.parquet",
     log:
         SOURCE_LOGS / "tag_mesh.log",
+    localrule: asks_mti(plan)
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("tag_mesh"),
     params:
         settings=lambda job: dump_method(plan.source(job).mesh),
         reader=lambda job: plan.source(job).reader,

@@ -7,6 +7,7 @@ rule download_archive:
         SOURCE / "downloads" / "{part}.archive",
     log:
         SOURCE_LOGS / "download_{part}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -26,6 +27,8 @@ rule unpack_archive:
         SOURCE_LOGS / "unpack_{part}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("unpack_archive"),
     params:
         code=plan.code("unpack_archive"),
     script:
@@ -42,6 +45,8 @@ rule draw_phantoms:
         SOURCE_LOGS / "draw_phantoms.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("draw_phantoms"),
     params:
         settings=lambda job: dump(
             plan.source(job), "views", "observations", "mesh", *BadInputLimits.model_fields
@@ -64,6 +69,8 @@ rule parse_reports:
         source=plan.read_by("iu", "phantom"),
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("parse_reports"),
     params:
         own_folders=plan.own_folders_digest,
         limits=plan.parse_limits,
@@ -82,6 +89,8 @@ rule parse_mimic:
         source=plan.read_by("mimic"),
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("parse_mimic"),
     params:
         places=lambda job: mimic_places(plan.source(job)),
         outline=lambda job: mimic_digest(plan.source(job)),
@@ -104,6 +113,8 @@ rule parse_manifest:
         source=plan.read_by("manifest"),
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("parse_manifest"),
     params:
         limits=plan.parse_limits,
         code=plan.code("parse_manifest"),
@@ -124,6 +135,8 @@ rule decide_views:
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
+    resources:
+        **needs.of("decide_views"),
     params:
         limit=lambda job: plan.limit(job),
         manifest=plan.manifest,

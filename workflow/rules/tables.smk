@@ -17,6 +17,7 @@ rule tabulate_cohort:
         labels=table_files("labels"),
     log:
         COHORT_LOGS / "tabulate_cohort.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -39,6 +40,8 @@ rule tabulate_complexity:
         COHORT_LOGS / "tabulate_complexity.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("tabulate_complexity"),
     params:
         heading=lambda job: plan.heading(job, sections=SHAPE_SECTIONS),
         systems=lambda job: outputs.counted_systems(plan, job),
@@ -58,6 +61,8 @@ rule tabulate_mlc:
         COHORT / "{evaluation}logs" / "tabulate_mlc.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("tabulate_mlc"),
     params:
         heading=lambda job: plan.heading(job, sections=[*DATA_SECTIONS, "image_size", "mlc"]),
         split=plan.split,
@@ -80,6 +85,7 @@ rule tabulate_scores:
         comparisons=scored_table_files("comparisons"),
     log:
         COHORT / "{evaluation}logs" / "tabulate_scores.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -104,6 +110,8 @@ rule tabulate_backbones:
         COHORT / "{evaluation}logs" / "tabulate_backbones.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("tabulate_backbones"),
     params:
         heading=plan.heading,
         split=plan.split,
@@ -123,6 +131,7 @@ rule tabulate_sweep:
         sweep=scored_table_files("sweep"),
     log:
         COHORT / "{evaluation}logs" / "tabulate_sweep.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -150,6 +159,8 @@ rule tabulate_hrgr:
         COHORT / "{evaluation}logs" / "tabulate_hrgr.log",
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("tabulate_hrgr"),
     params:
         heading=lambda job: plan.heading(job, "hrgr"),
         split=plan.split,
@@ -171,6 +182,7 @@ rule tabulate_templates:
         table_files("templates"),
     log:
         COHORT_LOGS / "tabulate_templates.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -191,6 +203,7 @@ rule draw_sheet:
         key=SHEET_KEY,
     log:
         COHORT_LOGS / "draw_sheet.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -208,6 +221,7 @@ rule paper:
         directory(JOINED),
     log:
         RESULTS / "logs" / "paper.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -17,6 +17,8 @@ rule train_mlc:
     conda:
         ENVIRONMENT
     threads: plan.threads
+    resources:
+        **needs.of("train_mlc"),
     params:
         model=lambda job: plan.mlc_model(job, plan.backbones[job.backbone]),
         schedule=lambda job: dump(plan.cohort(job).mlc.training),
@@ -47,6 +49,8 @@ rule train_generator:
     conda:
         ENVIRONMENT
     threads: plan.threads
+    resources:
+        **needs.of("train_generator"),
     params:
         architecture=lambda job: plan.architecture(job, job.system),
         schedule=lambda job: dump(plan.recipe(job).generator.training),
@@ -71,6 +75,8 @@ rule train_discriminators:
     conda:
         ENVIRONMENT
     threads: plan.threads
+    resources:
+        **needs.of("train_discriminators"),
     params:
         schedule=lambda job: dump(plan.cohort(job).discriminators),
         code=lambda job: plan.code("train_discriminators", job),
@@ -95,6 +101,8 @@ rule reinforce:
     conda:
         ENVIRONMENT
     threads: plan.threads
+    resources:
+        **needs.of("reinforce"),
     params:
         entry=lambda job: dump(plan.recipe(job).entry),
         schedule=lambda job: dump(plan.recipe(job).reinforcement),
@@ -116,6 +124,8 @@ rule keep_retrieved:
         system=plan.named(MaskedSystem),
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("keep_retrieved"),
     params:
         code=plan.code("keep_retrieved"),
     script:
@@ -136,6 +146,8 @@ rule fit_floor:
         system=plan.named(FloorSystem),
     conda:
         ENVIRONMENT
+    resources:
+        **needs.of("fit_floor"),
     params:
         floor=plan.floor,
         code=plan.code("fit_floor"),

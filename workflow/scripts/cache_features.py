@@ -7,6 +7,7 @@ from cxrgen.job import job
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.features import cache_features
+from cxrgen.systems.gpus import claim_device
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -16,6 +17,6 @@ with job(snakemake.log[0]):
         Path(snakemake.input.films),
         Path(snakemake.input.backbone),
         BackboneSettings(**snakemake.params.settings),
-        choose_device(snakemake.config["device"]),
+        choose_device(claim_device(snakemake.config["device"], snakemake.resources)),
         Path(snakemake.output[0]),
     )

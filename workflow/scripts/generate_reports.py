@@ -7,6 +7,7 @@ from cxrgen.job import job, optional_path
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import load_model
+from cxrgen.systems.gpus import claim_device
 from cxrgen.systems.system import System
 from cxrgen.training.generation import report_table
 from cxrgen.training.studies import Studies
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    device = choose_device(snakemake.config["device"])
+    device = choose_device(claim_device(snakemake.config["device"], snakemake.resources))
     model = load_model(Path(snakemake.input.model), trust_code=True)
     writer = model.generator if isinstance(model, System) else model
     studies = Studies(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from cxrgen.job import job, optional_path
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import load_system, save_system
+from cxrgen.systems.gpus import claim_device
 from cxrgen.systems.settings import ReinforcedSystem
 from cxrgen.training.policy_gradient import RewardSetup, reinforce
 from cxrgen.training.settings import ReinforcementSchedule
@@ -20,7 +21,7 @@ with job(snakemake.log[0]):
         ReinforcementSchedule(**snakemake.params.schedule),
         optional_path(snakemake.input.discriminators),
         snakemake.params.needs["mismatched_negatives"],
-        choose_device(snakemake.config["device"]),
+        choose_device(claim_device(snakemake.config["device"], snakemake.resources)),
     )
     system = load_system(Path(snakemake.input.base), trust_code=True)
     history = reinforce(

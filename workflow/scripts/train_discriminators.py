@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from cxrgen.job import job
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import load_system
+from cxrgen.systems.gpus import claim_device
 from cxrgen.systems.history import HISTORY
 from cxrgen.systems.weights import save_weights
 from cxrgen.training.discriminators import train_discriminators
@@ -22,7 +23,7 @@ with job(snakemake.log[0]):
         GeneratorInputs.of(snakemake.input),
         DiscriminatorSchedule(**snakemake.params.schedule),
         int(snakemake.wildcards["seed"]),
-        choose_device(snakemake.config["device"]),
+        choose_device(claim_device(snakemake.config["device"], snakemake.resources)),
     )
     save_weights(discriminators, Path(snakemake.output.weights))
     HISTORY.write(history, Path(snakemake.output.history))

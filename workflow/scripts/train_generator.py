@@ -7,6 +7,7 @@ from cxrgen.data.cohort_schemas import MESH_TERMS
 from cxrgen.job import job, optional_path
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import save_system
+from cxrgen.systems.gpus import claim_device
 from cxrgen.systems.system import Architecture
 from cxrgen.text.template_file import TEMPLATES, group_variants
 from cxrgen.text.vocabulary import Vocabulary
@@ -37,6 +38,6 @@ with job(snakemake.log[0]):
         GeneratorInputs.of(snakemake.input),
         GeneratorSchedule(**snakemake.params.schedule),
         int(snakemake.wildcards["seed"]),
-        choose_device(snakemake.config["device"]),
+        choose_device(claim_device(snakemake.config["device"], snakemake.resources)),
     )
     save_system(system, history, Path(snakemake.output[0]))

@@ -9,6 +9,7 @@ from cxrgen.data.cohort_schemas import CONCEPTS, MESH_TERMS
 from cxrgen.job import job
 from cxrgen.models.settings import MlcModel
 from cxrgen.systems.device import choose_device
+from cxrgen.systems.gpus import claim_device
 from cxrgen.systems.history import HISTORY
 from cxrgen.systems.weights import save_weights
 from cxrgen.training.mlc import predict_concepts, train_mlc
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
-    device = choose_device(snakemake.config["device"])
+    device = choose_device(claim_device(snakemake.config["device"], snakemake.resources))
     train, val, test = (
         Studies(Path(snakemake.input.samples), split, Path(snakemake.input.images), device)
         for split in ("train", "val", "test")

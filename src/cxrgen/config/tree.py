@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, PositiveInt, Tag, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    PositiveInt,
+    Tag,
+    model_validator,
+)
 
 from cxrgen.data.settings import (
     BadInputLimits,
@@ -178,10 +186,22 @@ class Cohort(CohortDefaults):
     source: Name
 
 
+class SlurmSettings(Settings):
+    # An account can be all digits, which YAML reads as a number.
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    account: str | None = None
+    partition: str | None = None
+    gpu_partition: str | None = None
+    max_minutes: PositiveInt | None = None
+
+
 class Config(Settings):
     run: Names
     joined: list[Name] = Field(default=[])
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+    jobs_per_gpu: PositiveInt = 1
+    slurm: SlurmSettings = SlurmSettings()
     plugins: list[UserPath] = Field(default=[])
     sources: dict[Name, Source]
     systems: dict[Name, SystemSettings]
