@@ -6,10 +6,11 @@ another. This gives its values without importing it, for early stopping and rewa
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import add
 from typing import NamedTuple
 
-NGram = tuple[str, ...]
+NGram = str  # Its words, each with a space. A string keeps its hash, which a tuple does not.
 
 _ORDERS = range(1, 5)
 _LENGTH_SIGMA = 6.0
@@ -30,7 +31,7 @@ class Cider:
     def __init__(self, corpus: Sequence[Sequence[str]]) -> None:
         frequencies: Counter[NGram] = Counter()
         for tokens in corpus:
-            frequencies.update({ngram for order in _ORDERS for ngram in _ngrams(tokens, order)})
+            frequencies.update({ngram for ngrams in _ngrams(tokens) for ngram in ngrams})
         self._unseen_idf = math.log(max(len(corpus), 1))
         self._idf = {
             ngram: self._unseen_idf - math.log(count) for ngram, count in frequencies.items()
@@ -39,17 +40,26 @@ class Cider:
     def score(self, generated: Sequence[str], reference: Sequence[str]) -> float:
         return similarity(self.weigh(generated), self.weigh(reference))
 
+    def score_each(
+        self, candidates: Iterable[Sequence[str]], reference: Sequence[str]
+    ) -> list[float]:
+        wanted = self.weigh(reference)
+        return [similarity(self.weigh(generated), wanted) for generated in candidates]
+
     def weigh(self, tokens: Sequence[str]) -> WeightedText:
         """Most of the cost of `score`: weigh once a text that is compared many times."""
-        vectors = [
-            {
-                ngram: count * self._idf.get(ngram, self._unseen_idf)
-                for ngram, count in Counter(_ngrams(tokens, order)).items()
-            }
-            for order in _ORDERS
-        ]
+        vectors = [self._vector(ngrams) for ngrams in _ngrams(tokens)]
         norms = [math.hypot(*vector.values()) for vector in vectors]
         return WeightedText(vectors, norms, bigrams=max(len(tokens) - 1, 0))
+
+    def _vector(self, ngrams: list[NGram]) -> dict[NGram, float]:
+        idf, unseen = self._idf.get, self._unseen_idf
+        vector = {ngram: idf(ngram, unseen) for ngram in ngrams}
+        if len(vector) < len(ngrams):  # Counting is slow, and few long n-grams repeat.
+            for ngram, count in Counter(ngrams).items():
+                if count > 1:
+                    vector[ngram] *= count
+        return vector
 
 
 def similarity(generated: WeightedText, reference: WeightedText) -> float:
@@ -60,15 +70,17 @@ def similarity(generated: WeightedText, reference: WeightedText) -> float:
     ):
         if our_norm and their_norm:
             # Summed in the dict's order: a set's order would change the last digit from run to run.
-            overlap = sum(
-                min(weight, theirs[ngram]) * theirs[ngram]
-                for ngram, weight in ours.items()
-                if ngram in theirs
-            )
+            overlap = 0.0
+            for ngram in filter(theirs.__contains__, ours):
+                weight, wanted = ours[ngram], theirs[ngram]
+                overlap += (weight if weight < wanted else wanted) * wanted
             cosines += overlap / (our_norm * their_norm)
     gap = generated.bigrams - reference.bigrams
     return _SCALE * cosines / len(_ORDERS) * math.exp(-(gap**2) / (2 * _LENGTH_SIGMA**2))
 
 
-def _ngrams(tokens: Sequence[str], order: int) -> list[NGram]:
-    return list(zip(*(tokens[start:] for start in range(order)), strict=False))
+def _ngrams(tokens: Sequence[str]) -> list[list[NGram]]:
+    orders = [words := [f"{token} " for token in tokens]]
+    for order in _ORDERS[1:]:
+        orders.append(list(map(add, orders[-1], words[order - 1 :])))
+    return orders

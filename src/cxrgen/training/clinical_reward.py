@@ -32,8 +32,8 @@ class CiderClinicalReward(Reward):
     ) -> tuple[Tensor, Measures]:
         """CIDEr is set against the greedy report's, and agreement against its moving average."""
         texts = [self.vocabulary.decode(report) for report in sampled.reports]
-        sampled_cider = self._cider(texts, batch.texts)
-        greedy_cider = self._cider([self.vocabulary.decode(r) for r in greedy], batch.texts)
+        ciders = map(self._cider, texts, map(self.vocabulary.decode, greedy), batch.texts)
+        sampled_cider, greedy_cider = torch.tensor(list(ciders)).T.contiguous()
         ours, true = self._chances(texts), self._chances(batch.texts)
         clinical = (ours * true + (1 - ours) * (1 - true)).sum(dim=1)
 
@@ -49,9 +49,8 @@ class CiderClinicalReward(Reward):
         study = sampled.decisions.study
         return advantage.to(study.device)[study], measures
 
-    def _cider(self, texts: Sequence[str], references: Sequence[str]) -> Tensor:
-        pairs = zip(map(r2gen_tokens, texts), map(r2gen_tokens, references), strict=True)
-        return torch.tensor([self.cider.score(*pair) for pair in pairs])
+    def _cider(self, sampled: str, greedy: str, reference: str) -> list[float]:
+        return self.cider.score_each(map(r2gen_tokens, (sampled, greedy)), r2gen_tokens(reference))
 
     def _chances(self, texts: Sequence[str]) -> Tensor:
         """p(+ | report), [reports, 14]."""
