@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from cxrgen.data.radiographs import decode_radiograph, read_radiograph
+from cxrgen.data.radiographs import decode_radiograph, read_radiograph, squash
 from cxrgen.errors import CxrgenError
 
 # 48 rows by 80 columns, brighter to the right and, less so, downwards.
@@ -37,6 +37,17 @@ def test_every_form_of_a_film_gives_the_same_square(tmp_path, name):
     film = read_radiograph(tmp_path / name, 8)
     assert film.dtype == np.uint8
     np.testing.assert_allclose(film, SQUASHED, atol=4)
+
+
+@pytest.mark.parametrize(("size", "decoded"), [(64, 300), (224, 300), (512, 600), (700, 1200)])
+def test_large_jpeg_is_decoded_no_larger_than_needed_and_hardly_differs(tmp_path, size, decoded):
+    rows, columns = np.mgrid[:1400, :1200]
+    noise = np.random.default_rng(0).normal(0, 4, rows.shape)
+    film = 128 + 90 * np.sin(rows / 40) * np.cos(columns / 70) + noise
+    Image.fromarray(film.astype(np.uint8)).save(path := tmp_path / "film.jpg", quality=95)
+    assert decode_radiograph(path, size).width == decoded
+    whole = squash(decode_radiograph(path), size)
+    assert np.abs(read_radiograph(path, size) - whole.astype(float)).mean() < 1
 
 
 @pytest.mark.parametrize("bits", [10, 12, 14, 16])

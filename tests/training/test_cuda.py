@@ -1,11 +1,24 @@
+import warnings
+from contextlib import nullcontext
+
 import builders
 import numpy as np
 import pytest
 import torch
-from stages import Stages
+from stages import Stages, changed, snapshot
 
+from cxrgen.models.backbones import TrainedStem
+from cxrgen.models.cuda_graphs import SWITCH, cuda_graphs
+from cxrgen.models.interfaces import Encoding
+from cxrgen.models.settings import BackboneSettings
+from cxrgen.models.word_loop import GPU_STEPS_PER_CHECK
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import load_system, save_system
+from cxrgen.systems.parts import PARTS
+from cxrgen.text.vocabulary import EOS
+from cxrgen.training.loop import descend, make_optimizer
+from cxrgen.training.settings import ReinforcementSchedule
+from cxrgen.training.studies import Studies
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
 
@@ -27,3 +40,97 @@ def test_system_trained_on_a_gpu_predicts_alike_on_a_cpu(tmp_path, backbone):
     _, on_gpu = stages.system.cuda().predict(stages.films.cuda())
     assert len(reports) == len(stages.films)
     torch.testing.assert_close(concepts, on_gpu.cpu(), atol=1e-2, rtol=0)
+
+
+@pytest.fixture
+def exact(monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
+
+
+def stem_of(name):
+    torch.manual_seed(0)
+    return TrainedStem(BackboneSettings(name=name, pretrained=False)).cuda()
+
+
+@pytest.mark.usefixtures("exact")
+@pytest.mark.parametrize("training", [True, False])
+@pytest.mark.parametrize("name", ["small", "resnet18", "vgg11", "densenet121"])
+def test_graphs_train_a_backbone_as_eager_passes_do(name, training):
+    # The short batch and the two passes before one backward cannot use the graph.
+    steps = [
+        [builders.films(size, 224).cuda() for size in sizes]
+        for sizes in ([4], [4], [3], [4, 4], [4])
+    ]
+
+    def trained(mode):
+        stem = stem_of(name).train(training)
+        optimizer = make_optimizer(stem, ReinforcementSchedule(learning_rate=1e-2))
+        with mode(stem):
+            for passes in steps:
+                descend(
+                    optimizer, sum(stem.vector(films).square().mean() for films in passes), name
+                )
+            assert bool(stem.graphs) == (mode is cuda_graphs)
+        return snapshot(stem)
+
+    replayed, eager = trained(cuda_graphs), trained(nullcontext)
+    torch.testing.assert_close(replayed, eager)
+    assert changed(replayed, stem_of(name))
+
+
+def test_switch_turns_the_graphs_off(monkeypatch):
+    monkeypatch.setenv(SWITCH, "0")
+    with cuda_graphs(stem := stem_of("small")):
+        stem.maps(builders.films(2).cuda()).sum().backward()
+        assert not stem.graphs
+
+
+def test_backbone_runs_in_bf16_and_channels_last_and_hands_on_fp32():
+    if not torch.cuda.is_bf16_supported(including_emulation=False):
+        pytest.skip("This GPU has no bf16")
+    stem, seen = stem_of("resnet18"), []
+    stem.network.layer2.register_forward_hook(lambda _module, _inputs, maps: seen.append(maps))
+    assert stem.maps(builders.films(2, 64).cuda()).dtype == torch.float32
+    assert seen[0].dtype == torch.bfloat16
+    assert seen[0].is_contiguous(memory_format=torch.channels_last)
+
+
+def waits_for_the_gpu(work):
+    torch.cuda.set_sync_debug_mode("warn")
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            work()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    return sum("synchronizing" in str(warning.message) for warning in caught)
+
+
+@pytest.mark.parametrize("name", PARTS["decoder"])
+def test_host_does_not_wait_at_each_token(name):
+    def waits(words):
+        torch.manual_seed(0)
+        blueprint = builders.blueprint(templates=[[[3, 4]]], max_sentences=1, max_words=words)
+        decoder = PARTS["decoder"][name].load()(blueprint).cuda()
+        decoder.words.to_logits.bias.data[EOS] = -1e4
+        encoding = Encoding(*(part.cuda() for part in vars(builders.encoding(16)).values()))
+        works = (
+            lambda: sum(decoder.losses(encoding, [[[3] * words]] * 16).values()).backward(),
+            lambda: decoder.decode(encoding, sample=False),
+            lambda: decoder.decode(encoding, sample=True),
+        )
+        return np.array([waits_for_the_gpu(work) for work in works])
+
+    short, long = waits(GPU_STEPS_PER_CHECK), waits(5 * GPU_STEPS_PER_CHECK)
+    assert (long - short).tolist() == [0, 4, 4]
+
+
+def test_prefetched_images_are_those_of_their_rows(tmp_path):
+    stages = Stages(tmp_path, builders.tiny_settings())
+    on_cpu, on_gpu = (
+        Studies(stages.inputs.samples, "train", stages.inputs.images, torch.device(device))
+        for device in ("cpu", "cuda")
+    )
+    on_gpu.prefetch([4, 1])
+    for rows in ([0, 2], [4, 1]):
+        assert on_gpu.images(rows).cpu().equal(on_cpu.images(rows))

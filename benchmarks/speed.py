@@ -1,0 +1,116 @@
+"""cxrgen's speed against plain implementations, in one run. docs/speed.md has the method.
+
+python benchmarks/speed.py NLMCXR_reports.tgz [--film FILM ...] [--device cuda] [--only WORK ...]
+"""
+
+import argparse
+import random
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import speed_data
+import speed_models
+import torch
+from labeler_reports import read_reports
+from speed_models import FEATURES, FILMS, Workload
+
+from cxrgen.data.radiographs import decode_radiograph
+from cxrgen.systems.device import choose_device
+from cxrgen.text.sentences import split_sentences
+
+WORKS = ("decoder", "greedy", "arl", "generator", "cider", "packing")
+ROUNDS = 5
+GRAINS = (0, 2, 4)  # A larger file has more that must be decoded at any scale.
+
+
+def compare(title: str, work: Iterator[dict[str, Callable]], items: Sequence, gpu: bool) -> list:
+    """Print each way's median time for an item. The ways take turns, so noise falls on all.
+
+    On a CPU it is the process's own time, which other jobs hardly disturb. Returns their results.
+    """
+
+    def clock() -> float:
+        if gpu:
+            torch.cuda.synchronize()
+        return time.perf_counter() if gpu else time.process_time()
+
+    with closing(work):
+        ways = next(work)
+        results = [way(items) for way in ways.values()]  # Also the warm-up.
+        times: dict[str, list[float]] = {name: [] for name in ways}
+        for _ in range(ROUNDS):
+            for name, way in ways.items():
+                start = clock()
+                way(items)
+                times[name].append(1000 * (clock() - start) / len(items))
+    print(title)
+    for name, own in times.items():
+        ratio, spread = median(own) / median(times["cxrgen"]), f"{min(own):.4g} to {max(own):.4g}"
+        print(f"  {name:22} {median(own):9.4g} ms ({spread}), {ratio:.2f} times cxrgen's")
+    return results
+
+
+def compare_packing(originals: Sequence[Path], grain: float) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        films = speed_data.large_films(list(map(decode_radiograph, originals)), grain, Path(folder))
+        size = np.mean([film.stat().st_size for film in films]) / 1e6
+        title = f"Packing a JPEG of {size:.1f} MB"
+        ours, plain = compare(title, speed_data.packing(), films * 10, False)
+        print(f"  mean error {np.abs(ours.astype(float) - plain).mean():.2f} grey levels")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reports", type=Path)
+    parser.add_argument("--film", type=Path, nargs="+", default=[], help="Radiographs to pack.")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--only", nargs="+", choices=WORKS)
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    device = choose_device(arguments.device)
+    gpu = device.type == "cuda"
+    works = arguments.only or (WORKS[:4] if gpu else [*WORKS[:3], *WORKS[4:]])
+    print(
+        f"PyTorch {torch.__version__} on {torch.cuda.get_device_name(device) if gpu else 'a CPU'}"
+    )
+
+    findings = read_reports(arguments.reports)["findings"]
+    texts = [text for text in findings if len(split_sentences(text)) >= 3]
+    random.Random(0).shuffle(texts)
+    load = Workload(texts, device)
+    if "decoder" in works:
+        batches = load.batches(20 if gpu else 4, 20, FEATURES)
+        compare("Decoder training, batch 20", speed_models.training(load, True), batches, gpu)
+    if "greedy" in works:
+        batches = load.batches(20, 20, FEATURES)  # As many studies as IU X-Ray's test split.
+        work = speed_models.greedy_decoding(load)
+        ours, plain = ([*chain(*way)] for way in compare("Greedy, batch 20", work, batches, gpu))
+        print(f"  {sum(a == b for a, b in zip(ours, plain, strict=True))} of {len(ours)} are equal")
+    if "arl" in works:
+        batches = load.batches(20 if gpu else 1, 5, FILMS)
+        compare("An ARL step, batch 5", speed_models.arl(load), batches, gpu)
+    if "generator" in works:
+        batches = load.batches(10 if gpu else 1, 20, FILMS)
+        compare(
+            "Training with ResNet-152, batch 20", speed_models.training(load, False), batches, gpu
+        )
+    if "cider" in works:
+        studies = [texts[row : row + 3] for row in range(1000)]
+        ours, theirs = compare(
+            "A study's CIDEr reward", speed_data.cider_reward(texts), studies, False
+        )
+        print(f"  largest difference {np.abs(np.subtract(ours, theirs)).max():.1g}")
+    if "packing" in works and arguments.film:
+        for grain in GRAINS:
+            compare_packing(arguments.film, grain)
+
+
+if __name__ == "__main__":
+    main()

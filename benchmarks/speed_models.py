@@ -1,0 +1,190 @@
+"""The work of the networks that speed.py times, at the paper's size and from random weights."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from unittest import mock
+
+import literal
+import timm
+import torch
+from forced_lengths import ForcedLengths
+
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.models import backbones
+from cxrgen.models.cuda_graphs import cuda_graphs
+from cxrgen.models.folded_cell import fixed_weights
+from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
+from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
+from cxrgen.systems.system import Architecture, System
+from cxrgen.systems.weights import save_weights
+from cxrgen.text.vocabulary import Vocabulary
+from cxrgen.training.adversarial_reward import AdversarialReward
+from cxrgen.training.discriminators import build_discriminators
+from cxrgen.training.loop import descend, make_optimizer
+from cxrgen.training.policy_gradient import PolicyGradientObjective, RewardSetup
+from cxrgen.training.settings import GeneratorSchedule, ReinforcementSchedule
+from cxrgen.training.studies import Batch
+from cxrgen.training.supervised import SupervisedObjective
+
+MESH_TERMS = [str(term) for term in range(50)]
+CONCEPTS = len(OBSERVATIONS) + len(MESH_TERMS)
+FILMS, FEATURES = (2, 224, 224), (2, 768, 2, 2)
+FROZEN = BackboneSettings(name="resnet18", frozen=True, grid=2)
+# Ways of doing the same work, by name. Each takes the batches to work on.
+Ways = dict[str, Callable[[Sequence[Batch]], object]]
+
+
+class Workload:
+    """Real reports, each cut to the limits on generated ones, beside random images."""
+
+    def __init__(self, texts: Sequence[str], device: torch.device) -> None:
+        self.texts, self.device = texts, device
+        self.vocabulary = Vocabulary.fit(texts, min_count=3)
+
+    def batches(self, count: int, size: int, shape: tuple[int, ...]) -> list[Batch]:
+        limits, batches = GeneratorModel(), []
+        for start in range(0, count * size, size):
+            texts = list(self.texts[start : start + size])
+            reports = [
+                [words[: limits.max_words] for words in report[: limits.max_sentences]]
+                for report in map(self.vocabulary.encode, texts)
+            ]
+            images = torch.randn(size, *shape, device=self.device)
+            images = (images * 40 + 128).byte() if shape == FILMS else images
+            concepts = torch.rand(size, CONCEPTS, device=self.device)
+            batches.append(Batch(images, concepts, concepts.round(), reports, texts))
+        return batches
+
+    def system(self, frozen: bool) -> System:
+        branch = {"backbone": FROZEN} if frozen else {}
+        architecture = Architecture(
+            parts=SupervisedSystem(),
+            mlc=MlcModel(**branch),
+            generator=GeneratorModel(**branch),
+            image_size=FILMS[-1],
+            mesh_terms=MESH_TERMS,
+        )
+        return System(architecture, self.vocabulary).to(self.device)
+
+
+class Served:
+    """Stands for a split whose batches are on the device already. A batch is its own `rows`."""
+
+    def __init__(self) -> None:
+        self.table = {"findings": []}
+
+    def __len__(self) -> int:
+        return 0
+
+    def batch(self, rows: Batch) -> Batch:
+        return rows
+
+
+def each(step: Callable[[Batch], object]) -> Callable[[Sequence[Batch]], object]:
+    return lambda batches: [step(batch) for batch in batches]
+
+
+def training(workload: Workload, frozen: bool) -> Iterator[Ways]:
+    """Forward, backward and Adam's step."""
+    generator, schedule = workload.system(frozen).generator, GeneratorSchedule()
+    objective = SupervisedObjective(generator, Served(), Served(), schedule)
+    optimizer = make_optimizer(generator, schedule)
+    plain_optimizer = torch.optim.Adam(generator.parameters(), schedule.learning_rate)
+
+    def baseline(batch: Batch) -> None:
+        with _in_fp32(), _without_graphs(generator):
+            encoding = generator.encoder(batch.images, batch.concepts)
+        literal.descend(plain_optimizer, literal.loss(generator.decoder, encoding, batch.reports))
+
+    ours = each(lambda batch: descend(optimizer, objective.loss(batch)[0], objective.name))
+    with cuda_graphs(generator):
+        variants = {} if frozen else _gpu_variants(ours, generator, workload.device)
+        yield {"cxrgen": ours, "baseline": each(baseline), **variants}
+
+
+def greedy_decoding(workload: Workload) -> Iterator[Ways]:
+    generator = workload.system(frozen=True).generator.eval()
+    forced = ForcedLengths(generator.decoder)
+
+    def ours(batches: Sequence[Batch]) -> list[object]:
+        written = []
+        with forced.applied(), fixed_weights():  # As when a split's reports are written.
+            for batch in batches:
+                forced.references = batch.reports
+                encoding = generator.encoder(batch.images, batch.concepts)
+                written.append(generator.decoder.decode(encoding, sample=False).reports)
+        return written
+
+    @torch.no_grad()
+    def baseline(batch: Batch) -> object:
+        encoding = generator.encoder(batch.images, batch.concepts)
+        return literal.decode(generator.decoder, encoding, False, batch.reports)[0]
+
+    yield {"cxrgen": ours, "baseline": each(baseline)}
+
+
+def arl(workload: Workload) -> Iterator[Ways]:
+    system, schedule = workload.system(frozen=False).eval(), ReinforcementSchedule()
+    generator, entry = system.generator, ReinforcedSystem(base="no-arl")
+    with tempfile.TemporaryDirectory() as folder:
+        save_weights(build_discriminators(system, False), weights := Path(folder) / "weights")
+        setup = RewardSetup(entry, schedule, weights, False, workload.device)
+        reward = AdversarialReward(system, setup, [])
+    objective = PolicyGradientObjective(generator, reward, Served(), Served())
+    optimizer, forced = make_optimizer(generator, schedule), ForcedLengths(generator.decoder)
+    plain_optimizers = tuple(
+        torch.optim.SGD(module.parameters(), schedule.learning_rate, schedule.momentum)
+        for module in (generator, reward.discriminators)
+    )
+
+    def ours(batch: Batch) -> None:
+        forced.references = batch.reports
+        with forced.applied():
+            descend(optimizer, objective.loss(batch)[0], objective.name)
+
+    def baseline(batch: Batch) -> None:
+        inputs = (batch.images, batch.reports, batch.labels, entry.fluency_weight, batch.reports)
+        literal.arl_step(system, reward.discriminators, plain_optimizers, *inputs)
+
+    resnet = timm.create_model("resnet152", num_classes=0).to(workload.device).eval()
+
+    def bare(batch: Batch) -> None:
+        images = (batch.images[:, [0, 1, 1]] / 255).contiguous(memory_format=torch.channels_last)
+        resnet.zero_grad()
+        resnet(images).sum().backward()
+
+    with cuda_graphs(generator):
+        variants = _gpu_variants(each(ours), generator, workload.device)
+        yield {
+            "cxrgen": each(ours),
+            "baseline": each(baseline),
+            "bare ResNet-152": each(bare),
+            **variants,
+        }
+
+
+def _gpu_variants(ours: Callable, generator: torch.nn.Module, device: torch.device) -> Ways:
+    """What bf16 and the graphs each give."""
+    if device.type != "cuda":
+        return {}
+    fp32_graphs: dict = {}
+
+    def eager(batches: Sequence[Batch]) -> None:
+        with _without_graphs(generator):
+            ours(batches)
+
+    def fp32(batches: Sequence[Batch]) -> None:
+        with _in_fp32(), mock.patch.object(generator.encoder.stem, "graphs", fp32_graphs):
+            ours(batches)
+
+    return {"cxrgen in fp32": fp32, "cxrgen without graphs": eager}
+
+
+def _in_fp32() -> AbstractContextManager:
+    return mock.patch.object(backbones, "_half_precision", return_value=nullcontext())
+
+
+def _without_graphs(generator: torch.nn.Module) -> AbstractContextManager:
+    return mock.patch.object(generator.encoder.stem, "graphs", None, create=True)
