@@ -7,7 +7,7 @@ device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
 jobs_per_gpu: 1 # The most at once on each GPU of this machine. auto and cuda use them all.
 plugins: [] # Your own Python files of encoders, decoders or rewards. See docs/plugins.md.
 
-slurm: # For jobs that go to Slurm. null leaves each to the cluster.
+slurm: # For `cxrgen run --slurm`. null leaves each to the cluster. See docs/cluster.md.
   account: null
   partition: null
   gpu_partition: null # For the jobs that use a GPU. null is `partition`.

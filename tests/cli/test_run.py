@@ -42,6 +42,17 @@ def test_targets_and_unknown_options_go_to_snakemake_in_order(run):
     assert handed.arguments == ["validation", "--cores", "2", "-n"]
 
 
+def test_slurm_takes_a_profile_that_reruns_as_the_default_one_does(run):
+    *given, option, profile = run("--slurm", "table3").arguments
+    assert (given, option) == (["table3"], "--workflow-profile")
+    slurm, default = (
+        yaml.safe_load((folder / "config.yaml").read_text())
+        for folder in (Path(profile), bundle.ROOT / "profiles/default")
+    )
+    assert slurm["executor"] == "slurm"
+    assert {key for key in default if slurm.get(key) != default[key]} == {"cores"}
+
+
 def test_set_reads_values_as_yaml_and_merges_sections(run):
     handed = run("--set", "a.b=[0, 1]", "--set", "a.c.d=false", "--set", "e=x=y")
     assert handed.settings == {"a": {"b": [0, 1], "c": {"d": False}}, "e": "x=y"}

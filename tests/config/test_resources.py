@@ -45,10 +45,10 @@ def test_no_gpu_is_asked_for_a_floor_or_for_a_run_on_the_cpu():
     assert "gpu" not in asked("generate_reports", device="cpu")
 
 
-def test_each_retry_doubles_memory_and_time_up_to_the_partitions_limit():
-    tries = [asked("train_mlc", attempt=n, slurm={"max_minutes": 600}) for n in (1, 2, 3)]
-    assert [each["mem_mb"] for each in tries] == [16000, 32000, 64000]
-    assert [each["runtime"] for each in tries] == [240, 480, 600]
+def test_two_retries_double_memory_and_time_up_to_the_partitions_limit():
+    tries = [asked("train_mlc", attempt=n, slurm={"max_minutes": 600}) for n in (1, 2, 3, 4)]
+    assert [each["mem_mb"] for each in tries] == [16000, 32000, 64000, 64000]
+    assert [each["runtime"] for each in tries] == [240, 480, 600, 600]
 
 
 def test_only_jobs_with_a_gpu_go_to_the_gpu_partition():

@@ -39,6 +39,7 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="a.b=VALUE", help="One setting, in YAML. Can be repeated."),
     ] = None,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Submit the jobs to Slurm.")] = False,
 ) -> None:
     """Run the workflow in this folder. Targets and other arguments go to Snakemake.
 
@@ -47,7 +48,7 @@ def run(
     from cxrgen.cli.run import run_workflow
 
     with readable_errors():
-        run_workflow(preset, configfile or [], assignments or [], context.args)
+        run_workflow(preset, configfile or [], assignments or [], context.args, slurm)
 
 
 @app.command()

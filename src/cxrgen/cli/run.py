@@ -25,6 +25,7 @@ def run_workflow(
     config_files: Sequence[Path],
     assignments: Sequence[str],
     arguments: Sequence[str],
+    slurm: bool = False,
 ) -> NoReturn:
     folder = working_folder(arguments)
     assignments, arguments = take_assignments(assignments, arguments)
@@ -35,6 +36,8 @@ def run_workflow(
     overlay = folder / ".snakemake" / "cxrgen" / f"settings-{digest(text)}.yaml"
     with atomic_path(overlay) as draft:
         draft.write_text(text, encoding="utf-8")
+    if slurm:
+        arguments = [*arguments, "--workflow-profile", str(bundle.ROOT / "profiles" / "slurm")]
     # --configfile goes last: it would take a target after it for another file.
     options = ["--snakefile", str(bundle.ROOT / "Snakefile"), "--configfile", str(overlay)]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments, *options])

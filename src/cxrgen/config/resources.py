@@ -50,6 +50,11 @@ NEEDS = {
 }
 
 
+def _growth(attempt: int) -> int:
+    """Two retries double. Further ones do not, or soon no node could take the job."""
+    return 1 << min(attempt - 1, 2)
+
+
 class Needs:
     def __init__(self, plan: Plan, runs_here: Callable[[], bool]) -> None:
         """`runs_here` says whether jobs are not submitted, which is unknown until they start."""
@@ -57,7 +62,7 @@ class Needs:
         self.gpu_slots = plan.config.jobs_per_gpu * len(usable_gpus(plan.config.device))
 
     def of(self, rule: str) -> dict[str, Resource]:
-        """A rule's `resources`. Each retry doubles the memory and the time."""
+        """A rule's `resources`."""
         need, slurm = NEEDS[rule], self.plan.config.slurm
 
         def gpu(job: Wildcards) -> int | None:
@@ -67,10 +72,10 @@ class Needs:
             return gpu(job) if self.gpu_slots and self.runs_here() else None
 
         def mem_mb(job: Wildcards, attempt: int) -> int:
-            return need.gigabytes * 1000 << (attempt - 1)
+            return need.gigabytes * 1000 * _growth(attempt)
 
         def runtime(job: Wildcards, attempt: int) -> int:
-            minutes = round(need.hours * 60) << (attempt - 1)
+            minutes = round(need.hours * 60) * _growth(attempt)
             return min(minutes, slurm.max_minutes or minutes)
 
         def partition(job: Wildcards) -> str | None:
