@@ -2,7 +2,6 @@
 name: cxrgen
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - openjdk=17

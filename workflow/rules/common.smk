@@ -1,6 +1,7 @@
 # Validate the settings, and name what several rule files share.
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 from cxrgen.config import outputs
 from cxrgen.config.departures import DATA_SECTIONS, SHAPE_SECTIONS
@@ -29,7 +30,9 @@ except CxrgenError as error:
 needs = Needs(plan, runs_here=lambda: workflow.is_main_process and workflow.local_exec)
 workflow.register_resource("gpu_slot", needs.gpu_slots)
 
-ENVIRONMENT = "../../envs/cxrgen.yaml"
+ENVIRONMENT = "../../envs/jobs.yaml"
+WITH_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+HAS_JAVA = WITH_CONDA or java_available()
 SOURCE_LOGS = SOURCE / "logs"
 COHORT_LOGS = COHORT / "logs"
 SAMPLES = COHORT / "samples.parquet"
@@ -63,5 +66,5 @@ wildcard_constraints:
 
 
 onstart:
-    if not java_available():
+    if not HAS_JAVA:
         logger.warning(NO_JAVA_WARNING)

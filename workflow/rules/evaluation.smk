@@ -68,7 +68,7 @@ rule score_reports:
         settings=lambda job: dump(plan.cohort(job).scoring, "labeler"),
         labeler=lambda job: plan.cohort(job).scoring.labeler.method,
         meteor=lambda job: not job.group,  # No table of a group shows it.
-        java=java_available(),
+        java=HAS_JAVA,
         code=plan.code("score_reports"),
     script:
         "../scripts/score_reports.py"
