@@ -28,6 +28,21 @@ def test_cohort_takes_from_the_defaults_only_what_it_does_not_set():
     assert (config.cohorts["demo"].split.val, config.cohorts["demo"].split.seed) == (3, 5)
 
 
+def test_file_of_weights_is_inherited_only_by_a_backbone_of_the_same_name():
+    config = load("""
+        cohort_defaults: {generator: {backbone: {weights: own.pth}}}
+        cohorts:
+          same:
+            source: iu
+            generator: {backbone: {name: resnet152.tv_in1k}}
+            overrides: {no-arl: {generator: {backbone: {name: resnet18}}}}
+    """)
+    same, demo = config.cohorts["same"], config.cohorts["demo"]
+    assert same.generator.backbone.weights.name == "own.pth"
+    assert same.overrides["no-arl"].generator.backbone.weights is None
+    assert demo.generator.backbone.weights is None
+
+
 def test_values_that_snakemake_passes_as_text_are_converted():
     config = load("cohorts: {demo: {discriminators: {learning_rate: 1e-4, patience: '3'}}}")
     schedule = config.cohorts["demo"].discriminators

@@ -38,7 +38,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
     """Validate config.yaml with its overlays. Each cohort starts from `cohort_defaults`."""
     defaults, cohorts = raw.get("cohort_defaults"), raw.get("cohorts")
     if isinstance(defaults, Mapping) and isinstance(cohorts, Mapping):
-        filled = merge({name: _defaults_of(own, raw) for name, own in cohorts.items()}, cohorts)
+        filled = _inherit({name: _defaults_of(own, raw) for name, own in cohorts.items()}, cohorts)
         raw = {**raw, "cohorts": {name: _fill_overrides(own) for name, own in filled.items()}}
     try:
         return Config.model_validate(_fill_plugged(raw))
@@ -48,6 +48,15 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         faults = [fault for fault in faults if "cohort_defaults" in fault["loc"][:1]] or faults
         lines = "\n".join(f"  {_describe(fault)}" for fault in faults)
         raise CxrgenError(f"The settings are not valid:\n{lines}") from error
+
+
+def _inherit(defaults: Any, own: Any, section: str = "") -> Any:
+    """As `merge`, but a file of weights does not pass to a backbone of another name."""
+    if not isinstance(defaults, Mapping) or not isinstance(own, Mapping):
+        return own
+    if section.endswith("backbone") and own.get("name") not in (None, defaults.get("name")):
+        defaults = {**defaults, "weights": None}
+    return {**defaults, **{key: _inherit(defaults.get(key), own[key], str(key)) for key in own}}
 
 
 def _defaults_of(cohort: Any, raw: Mapping[str, Any]) -> Any:
@@ -69,7 +78,7 @@ def _fill_overrides(cohort: Any) -> Any:
         for system, own in cohort["overrides"].items()
         if isinstance(own, Mapping)
     }
-    return {**cohort, "overrides": merge(shared, cohort["overrides"])}
+    return {**cohort, "overrides": _inherit(shared, cohort["overrides"])}
 
 
 def _fill_plugged(raw: Mapping[str, Any]) -> Mapping[str, Any]:
