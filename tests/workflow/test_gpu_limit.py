@@ -34,3 +34,11 @@ def test_local_run_starts_no_more_gpu_jobs_than_two_gpus_may_hold(tmp_path):
     assert result.returncode == 0, result.stdout
     assert re.search(r"Provided resources: gpu_slot\D+4\b", result.stdout)
     assert max(len(file.read_text().split()) for file in tmp_path.glob("*.seen")) <= 4
+
+
+def test_scheduler_sleeps_while_jobs_wait_for_the_gpu(tmp_path):
+    (tmp_path / "Snakefile").write_text(SNAKEFILE.replace("sleep 0.5", "sleep 1.2"))
+    options = "--cores", 8, "--verbose", "--config", "device=cuda:0"
+    result = execute(tmp_path, "-m", "snakemake", "0.seen", "1.seen", *options)
+    assert result.returncode == 0, result.stdout
+    assert result.stdout.count("Resources before job selection") == 2

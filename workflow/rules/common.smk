@@ -68,3 +68,8 @@ wildcard_constraints:
 onstart:
     if not HAS_JAVA:
         logger.warning(NO_JAVA_WARNING)
+    # Snakemake 9.27's limit on the rate of jobs adds a timer with each job that never ends, and
+    # the timers come to fill a core. Its default, 100 a second, is never reached here.
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
