@@ -1,8 +1,8 @@
 # cxrgen: from chest X-ray collections to trained report generators and their scores.
 
-import re
-
 from snakemake.utils import min_version
+
+from cxrgen.job import logged_error
 
 min_version("9.27")
 
@@ -25,10 +25,8 @@ onerror:
     # Snakemake's own report buries a job's message. It deletes a job's log before starting the
     # job, so what a failed job's log says is of this run.
     files = {Path(file) for failed in workflow.scheduler.failed for file in failed.log}
-    for file in filter(Path.is_file, sorted(files)):
-        text = file.read_text("utf-8", "replace")
-        if message := re.search(r"^[\d-]+ [\d:,]+ (Error: .*)", text, re.MULTILINE | re.DOTALL):
-            logger.error(f"\n{message[1].strip()}\n")
+    for message in filter(None, map(logged_error, sorted(files))):
+        logger.error(f"\n{message}\n")
 
 
 rule all:

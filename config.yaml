@@ -5,6 +5,7 @@ run: [demo] # The cohorts that the named targets build.
 joined: [] # The cohorts whose tables results/paper/ puts together.
 device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
 jobs_per_gpu: 1 # The most at once on each GPU of this machine. auto and cuda use them all.
+checkpoint_minutes: 10 # Between checkpoints within an epoch. A change reruns nothing.
 plugins: [] # Your own Python files of encoders, decoders or rewards. See docs/plugins.md.
 
 slurm: # For `cxrgen run --slurm`. null leaves each to the cluster. See docs/cluster.md.

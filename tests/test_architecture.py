@@ -18,6 +18,7 @@ MODULES = {
 ROWS = [
     {"__init__", "bundle", "errors", "job", "settings_base"},
     {"artifacts", "provenance"},
+    {"store"},
     {"text"},
     {"labels"},
     {"data"},

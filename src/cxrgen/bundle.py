@@ -7,3 +7,4 @@ _IN_WHEEL = _PACKAGE / "bundled"
 
 ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1]
 RESOURCES = ROOT / "resources"
+SCRIPTS = ROOT / "workflow" / "scripts"

@@ -12,7 +12,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.systems.floors import Floor, FloorDescription
 from cxrgen.systems.folder import load_model, load_system, save_floor
 from cxrgen.training.floors import fit_floor
-from cxrgen.training.generation import report_table
+from cxrgen.training.report_table import report_table
 from cxrgen.training.studies import Studies
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

@@ -12,7 +12,7 @@ from cxrgen.systems.folder import keep_retrieved_only, load_system, save_system
 from cxrgen.systems.settings import SupervisedSystem
 from cxrgen.systems.system import Generator
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
-from cxrgen.training.generation import report_table
+from cxrgen.training.report_table import report_table
 
 HYBRID = SupervisedSystem(encoder="per-view", decoder="hrgr-hybrid")
 TEXTS = ["Lungs clear. Tube. Heart large.", "Heart large.", "Lungs clear."]

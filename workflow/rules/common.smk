@@ -18,6 +18,8 @@ from cxrgen.config.sources import mimic_digest, mimic_places, observation_settin
 from cxrgen.data.settings import BadInputLimits
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.java import java_available
+from cxrgen.store.keep import before_jobs
+from cxrgen.store.records import use_records
 from cxrgen.systems.settings import Entry, FloorSystem, MaskedSystem, ReinforcedSystem
 from cxrgen.systems.settings import SupervisedSystem
 
@@ -27,6 +29,7 @@ try:
 except CxrgenError as error:
     raise WorkflowError(str(error)) from None
 
+use_records()
 needs = Needs(plan, runs_here=lambda: workflow.is_main_process and workflow.local_exec)
 workflow.register_resource("gpu_slot", needs.gpu_slots)
 
@@ -66,6 +69,7 @@ wildcard_constraints:
 
 
 onstart:
+    before_jobs(workflow, tell=logger.warning)
     if not HAS_JAVA:
         logger.warning(NO_JAVA_WARNING)
     # Snakemake 9.27's limit on the rate of jobs adds a timer with each job that never ends, and

@@ -20,9 +20,9 @@ rule train_mlc:
     resources:
         **needs.of("train_mlc"),
     params:
+        **plan.stored("train_mlc"),
         model=lambda job: plan.mlc_model(job, plan.backbones[job.backbone]),
         schedule=lambda job: dump(plan.cohort(job).mlc.training),
-        code=plan.code("train_mlc"),
     script:
         "../scripts/train_mlc.py"
 
@@ -52,9 +52,9 @@ rule train_generator:
     resources:
         **needs.of("train_generator"),
     params:
+        **plan.stored("train_generator"),
         architecture=lambda job: plan.architecture(job, job.system),
         schedule=lambda job: dump(plan.recipe(job).generator.training),
-        code=lambda job: plan.code("train_generator", job),
     script:
         "../scripts/train_generator.py"
 
@@ -78,8 +78,8 @@ rule train_discriminators:
     resources:
         **needs.of("train_discriminators"),
     params:
+        **plan.stored("train_discriminators"),
         schedule=lambda job: dump(plan.cohort(job).discriminators),
-        code=lambda job: plan.code("train_discriminators", job),
     script:
         "../scripts/train_discriminators.py"
 
@@ -104,10 +104,10 @@ rule reinforce:
     resources:
         **needs.of("reinforce"),
     params:
+        **plan.stored("reinforce"),
         entry=lambda job: dump(plan.recipe(job).entry),
         schedule=lambda job: dump(plan.recipe(job).reinforcement),
         needs=plan.reward_needs,
-        code=lambda job: plan.code("reinforce", job),
     script:
         "../scripts/reinforce.py"
 
@@ -127,7 +127,7 @@ rule keep_retrieved:
     resources:
         **needs.of("keep_retrieved"),
     params:
-        code=plan.code("keep_retrieved"),
+        **plan.stored("keep_retrieved"),
     script:
         "../scripts/keep_retrieved.py"
 
@@ -149,7 +149,7 @@ rule fit_floor:
     resources:
         **needs.of("fit_floor"),
     params:
+        **plan.stored("fit_floor"),
         floor=plan.floor,
-        code=plan.code("fit_floor"),
     script:
         "../scripts/fit_floor.py"

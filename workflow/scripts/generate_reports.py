@@ -9,7 +9,7 @@ from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import load_model
 from cxrgen.systems.gpus import claim_device
 from cxrgen.systems.system import System
-from cxrgen.training.generation import report_table
+from cxrgen.training.report_table import report_table
 from cxrgen.training.studies import Studies
 
 if TYPE_CHECKING:

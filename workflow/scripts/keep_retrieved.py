@@ -3,11 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
 from cxrgen.systems.folder import keep_retrieved_only
+from cxrgen.training.checkpoints import Checkpoints
+from cxrgen.training.stored import train_once
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
-    keep_retrieved_only(Path(snakemake.input.base), Path(snakemake.output[0]))
+
+def make(folder: Path, _checkpoints: Checkpoints) -> None:
+    keep_retrieved_only(Path(snakemake.input.base), folder)
+
+
+train_once(snakemake, make)

@@ -10,6 +10,8 @@ import typer
 from cxrgen.errors import CxrgenError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+store = typer.Typer(no_args_is_help=True, help="The trained models that this folder keeps.")
+app.add_typer(store, name="store")
 
 
 @app.callback()
@@ -40,6 +42,10 @@ def run(
         typer.Option("--set", metavar="a.b=VALUE", help="One setting, in YAML. Can be repeated."),
     ] = None,
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit the jobs to Slurm.")] = False,
+    keep_models: Annotated[
+        bool,
+        typer.Option("--keep-models", help="Accept the trained models for changed code, and stop."),
+    ] = False,
 ) -> None:
     """Run the workflow in this folder. Targets and other arguments go to Snakemake.
 
@@ -48,7 +54,48 @@ def run(
     from cxrgen.cli.run import run_workflow
 
     with readable_errors():
-        run_workflow(preset, configfile or [], assignments or [], context.args, slurm)
+        run_workflow(preset, configfile or [], assignments or [], context.args, slurm, keep_models)
+
+
+@store.command("list")
+def list_store() -> None:
+    """List every finished or unfinished training."""
+    from cxrgen.cli.store import as_table
+    from cxrgen.store.upkeep import items
+
+    with readable_errors():
+        typer.echo(as_table(items()))
+
+
+@store.command()
+def prune(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID ...]", help="Without any: the unused.")
+    ] = None,
+    unfinished: Annotated[
+        bool, typer.Option("--unfinished", help="The checkpoints of stopped jobs too.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Delete them, not just list them.")] = False,
+) -> None:
+    """Free the space of models that the results no longer use."""
+    from cxrgen.cli.store import prune_store
+
+    with readable_errors():
+        typer.echo(prune_store(ids or [], unfinished, yes))
+
+
+@store.command()
+def retrain(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER ...", help="Under models/ or stages/.")
+    ],
+) -> None:
+    """Have the next run train these anew. What they hold now stays in the store."""
+    from cxrgen.store.upkeep import retire
+
+    with readable_errors():
+        retire(folders)
+    typer.echo("The next run will train them anew.")
 
 
 @app.command()

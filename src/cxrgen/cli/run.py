@@ -16,6 +16,7 @@ from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.config.load import merge, read_overlay
 from cxrgen.errors import CxrgenError
 from cxrgen.provenance.digests import digest
+from cxrgen.store.entries import KEEP_VARIABLE
 
 _ASSIGNMENT = re.compile(r"([\w-]+(?:\.[\w-]+)*)=(.*)", re.DOTALL)
 
@@ -26,7 +27,12 @@ def run_workflow(
     assignments: Sequence[str],
     arguments: Sequence[str],
     slurm: bool = False,
+    keep_models: bool = False,
 ) -> NoReturn:
+    if keep_models:
+        if {"-n", "--dry-run", "--dryrun"}.intersection(arguments):
+            raise CxrgenError("--keep-models runs no job, so it has no dry run.")
+        os.environ[KEEP_VARIABLE] = "1"
     folder = working_folder(arguments)
     assignments, arguments = take_assignments(assignments, arguments)
     text = yaml.safe_dump(

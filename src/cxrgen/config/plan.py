@@ -4,7 +4,7 @@ Kept here, and not in the Snakefile, so that it is typed and can be tested.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -25,6 +25,8 @@ from cxrgen.labels.settings import MethodSettings
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.provenance.code import code_digest
 from cxrgen.provenance.digests import content_digest, listing_digest
+from cxrgen.provenance.rule_files import meaning_digest
+from cxrgen.store.stage import STORED
 from cxrgen.systems import parts
 from cxrgen.systems.settings import Entry, FloorSystem
 
@@ -64,12 +66,12 @@ def rules_digest(settings: MethodSettings, *resources: str) -> str:
     if "mti_files" in own and own["mti_files"].is_dir():
         return listing_digest(own["mti_files"])
     bundled = [bundle.RESOURCES / name for name in resources if settings.method == "builtin"]
-    return content_digest(*bundled, *own.values())
+    return meaning_digest(*bundled, *own.values())
 
 
 @cache
 def resource_digest(*names: str) -> str:
-    return content_digest(*(bundle.RESOURCES / name for name in names))
+    return meaning_digest(*(bundle.RESOURCES / name for name in names))
 
 
 def _is_table(path: Path) -> bool:
@@ -294,12 +296,22 @@ class Plan:
 
     def code(self, script: str, job: Wildcards | None = None) -> str:
         """A digest of a script, of what it imports, and of the parts of the job's systems."""
-        modules: list[str] = []
+        parts: list[str] = []
         if job is not None:
-            lineup = self.lineup(job)
-            systems = [job.system] if hasattr(job, "system") else lineup.trained
-            modules = [part.module for name in systems for part in lineup.recipes[name].parts]
-        return code_digest(bundle.ROOT / "workflow" / "scripts" / f"{script}.py", modules)
+            parts = self._parts(job, *(() if hasattr(job, "system") else self.lineup(job).trained))
+        return code_digest(bundle.SCRIPTS / f"{script}.py", parts)
+
+    def stored(self, script: str) -> dict[str, Callable[[Wildcards], object]]:
+        """The params of a rule whose script calls `train_once`."""
+        return {
+            "code": lambda job: code_digest(bundle.SCRIPTS / f"{script}.py", self._parts(job)),
+            STORED: lambda job: self._parts(job),
+        }
+
+    def _parts(self, job: Wildcards, *systems: str) -> list[str]:
+        """Those of `systems`, and of the job's own system if it has one."""
+        names = [*systems, job.system] if hasattr(job, "system") else systems
+        return [part.location for name in names for part in self.lineup(job).recipes[name].parts]
 
     def _source_name(self, job: Wildcards) -> str:
         return job.source if hasattr(job, "source") else self.cohort(job).source

@@ -7,6 +7,7 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    NonNegativeFloat,
     PositiveInt,
     Tag,
     model_validator,
@@ -202,6 +203,7 @@ class Config(Settings):
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
     jobs_per_gpu: PositiveInt = 1
     slurm: SlurmSettings = SlurmSettings()
+    checkpoint_minutes: NonNegativeFloat = 10
     plugins: list[UserPath] = Field(default=[])
     sources: dict[Name, Source]
     systems: dict[Name, SystemSettings]

@@ -1,16 +1,9 @@
 """Area under the ROC curve, missing where it is undefined."""
 
-import math
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.metrics import roc_auc_score
+from numpy.typing import NDArray
 
 from cxrgen.metrics.resampling import Floats
-
-
-def auc(labels: ArrayLike, scores: ArrayLike) -> float:
-    return float(roc_auc_score(labels, scores)) if len(np.unique(labels)) == 2 else math.nan
 
 
 def auc_estimates(labels: NDArray[np.bool_], scores: Floats, weights: Floats) -> Floats:

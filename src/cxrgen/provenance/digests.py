@@ -13,15 +13,15 @@ def digest(value: object) -> str:
 def content_digest(*paths: Path) -> str:
     """Of small files, or of all files in folders. Where they lie does not matter."""
     return digest(
-        [hashlib.sha256(file.read_bytes()).hexdigest() for path in paths for file in _files(path)]
+        [hashlib.sha256(file.read_bytes()).hexdigest() for path in paths for file in files_in(path)]
     )
 
 
 def listing_digest(folder: Path) -> str:
     """Of the names, sizes and times in a folder too large to read on every run."""
-    listing = ((str(file.relative_to(folder)), file.stat()) for file in _files(folder))
+    listing = ((str(file.relative_to(folder)), file.stat()) for file in files_in(folder))
     return digest([(name, status.st_size, status.st_mtime_ns) for name, status in listing])
 
 
-def _files(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]

@@ -16,13 +16,12 @@ from cxrgen.errors import CxrgenError
 from cxrgen.systems.floors import Floor, FloorDescription
 from cxrgen.systems.history import HISTORY, HISTORY_FILE
 from cxrgen.systems.system import Architecture, System
-from cxrgen.systems.weights import load_weights, save_weights
+from cxrgen.systems.weights import WEIGHTS_FILE, load_weights, save_weights
 from cxrgen.text.template_file import read_templates, write_variants
 from cxrgen.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = "model.json"
-WEIGHTS_FILE = "weights.safetensors"
 VOCABULARY_FILE = "vocabulary.parquet"
 TEMPLATES_FILE = "templates.parquet"
 FLOOR_REPORTS_FILE = "reports.parquet"

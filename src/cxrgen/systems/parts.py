@@ -24,10 +24,6 @@ class Part:
     file: Path | None = None  # A plug-in's, which stands for the module.
     code: str = ""  # That file's digest. As a rule's parameter, it makes an edit retrain.
 
-    @property
-    def module(self) -> str:
-        return self.location.partition(":")[0]
-
     def load(self) -> Any:
         module = _run_file(self.file) if self.file else ""
         return resolve_name(module + self.location)

@@ -9,6 +9,7 @@ from cxrgen.models.interfaces import Rollout
 from cxrgen.systems.system import System
 from cxrgen.systems.weights import load_weights
 from cxrgen.text.vocabulary import Report
+from cxrgen.training.checkpoints import State, restore_optimizer
 from cxrgen.training.discriminators import build_discriminators
 from cxrgen.training.loop import Measures, descend, make_optimizer
 from cxrgen.training.policy_gradient import Reward, RewardSetup
@@ -38,3 +39,13 @@ class AdversarialReward(Reward):
             "greedy_reward": greedy_reward.mean().item(),
         }
         return (sampled_reward - greedy_reward)[sampled.decisions.study], measures
+
+    def state_dict(self) -> State:
+        return {
+            "module": self.discriminators.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        self.discriminators.load_state_dict(state["module"])
+        restore_optimizer(self.optimizer, state["optimizer"])

@@ -12,6 +12,7 @@ from cxrgen.metrics.tokens import r2gen_tokens
 from cxrgen.models.interfaces import Rollout
 from cxrgen.systems.system import System
 from cxrgen.text.vocabulary import Report
+from cxrgen.training.checkpoints import State
 from cxrgen.training.loop import Measures
 from cxrgen.training.policy_gradient import Reward, RewardSetup
 from cxrgen.training.studies import Batch
@@ -48,6 +49,12 @@ class CiderClinicalReward(Reward):
         }
         study = sampled.decisions.study
         return advantage.to(study.device)[study], measures
+
+    def state_dict(self) -> State:
+        return {"baseline": self.clinical_baseline}
+
+    def load_state_dict(self, state: State) -> None:
+        self.clinical_baseline = state["baseline"]
 
     def _cider(self, sampled: str, greedy: str, reference: str) -> list[float]:
         return self.cider.score_each(map(r2gen_tokens, (sampled, greedy)), r2gen_tokens(reference))

@@ -8,11 +8,12 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from cxrgen.metrics.auc import auc
 from cxrgen.models.discriminators import Discriminators, mismatched_labels
 from cxrgen.systems.system import Generator, System
 from cxrgen.text.embeddings import read_embeddings
 from cxrgen.text.vocabulary import Report
+from cxrgen.training.auc import auc
+from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.settings import DiscriminatorSchedule
 from cxrgen.training.studies import GeneratorInputs, ReportedStudies
@@ -84,6 +85,7 @@ def train_discriminators(
     schedule: DiscriminatorSchedule,
     seed: int,
     device: torch.device,
+    checkpoints: Checkpoints | None = None,
 ) -> tuple[Discriminators, pd.DataFrame]:
     torch.manual_seed(seed)
     generator = system.generator.to(device)
@@ -96,7 +98,7 @@ def train_discriminators(
     for discriminator in (discriminators.fluency, discriminators.accuracy):
         discriminator.reader.embedding.load_state_dict({"weight": vectors})
     objective = DiscriminatorObjective(discriminators.to(device), train, val)
-    return discriminators, fit(objective, schedule)
+    return discriminators, fit(objective, schedule, checkpoints)
 
 
 @torch.no_grad()

@@ -3,11 +3,9 @@
 from statistics import fmean
 from typing import Protocol
 
-import pandas as pd
 from torch import Tensor
 
 from cxrgen.metrics.cider import Cider
-from cxrgen.metrics.schemas import GENERATED, RETRIEVED
 from cxrgen.metrics.tokens import r2gen_tokens
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.systems.system import Generator, WrittenReport
@@ -40,20 +38,3 @@ class ReportValidation:
         reports = [report.text for report in write_reports(generator, self.studies)]
         scores = map(self.cider.score, map(r2gen_tokens, reports), self.references)
         return {"cider": fmean(scores), "distinct": len(set(reports))}
-
-
-def report_table(writer: Writer, studies: Studies) -> pd.DataFrame:
-    """In the columns of the REPORTS artifact."""
-    reports = write_reports(writer, studies)
-    return pd.DataFrame(
-        {
-            "study_id": studies.table["study_id"],
-            "reference": studies.table["findings"],
-            "generated": [report.text for report in reports],
-            "sentences": [report.sentences for report in reports],
-            "origins": [
-                [RETRIEVED if retrieved else GENERATED for retrieved in report.retrieved]
-                for report in reports
-            ],
-        }
-    )

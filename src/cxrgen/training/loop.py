@@ -1,11 +1,11 @@
-"""The one training loop: epochs, early stopping and the history. Objectives plug into it."""
+"""The one training loop: epochs, early stopping, resuming and the history. Objectives plug in."""
 
 import copy
 import logging
 import math
 import time
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import pandas as pd
@@ -15,11 +15,19 @@ from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
 from cxrgen.models.cuda_graphs import cuda_graphs
+from cxrgen.training.checkpoints import (
+    Checkpoints,
+    State,
+    random_state,
+    restore_optimizer,
+    restore_random_state,
+)
 from cxrgen.training.settings import Schedule
 
 logger = logging.getLogger(__name__)
 
 Measures = dict[str, float]
+_REMEDY = "Lower this stage's learning_rate."
 
 
 class Objective(ABC):
@@ -30,6 +38,7 @@ class Objective(ABC):
     higher_is_better: bool
 
     def start_epoch(self) -> None:
+        """Set the module's mode. Called again when an epoch is resumed."""
         self.module.train()
 
     def prefetch(self, rows: list[int]) -> None:  # noqa: B027
@@ -43,44 +52,132 @@ class Objective(ABC):
     def validate(self) -> Measures:
         """Measures on the validation split. Called in evaluation mode, without gradients."""
 
+    def state_dict(self) -> State:
+        """What it learns or counts outside `module`, as tensors and plain values."""
+        return {}
 
-def fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
+    def load_state_dict(self, state: State) -> None:  # noqa: B027
+        """Go on from a checkpoint."""
+
+
+@dataclass
+class _Progress:
+    """How far training has come, in the plain values that a checkpoint can hold."""
+
+    epochs: list[Measures] = field(default_factory=list)  # Those that have ended, from 0.
+    best_epoch: int = 0
+    best_score: float = 0.0
+    best_weights: State = field(default_factory=dict)
+    # Of the epoch under way.
+    batches: list[list[int]] = field(default_factory=list)
+    steps: list[Measures] = field(default_factory=list)
+    seconds: float = 0.0
+
+
+def fit(
+    objective: Objective, schedule: Schedule, checkpoints: Checkpoints | None = None
+) -> pd.DataFrame:
     """Train, leave the module at its best epoch, and return the history.
 
     Epoch 0 records the starting point but is never kept, so a stage always shows its own effect.
     Nor is one before `min_epochs`, unless it is the last.
     """
     with cuda_graphs(objective.module):
-        return _fit(objective, schedule)
-
-
-def _fit(objective: Objective, schedule: Schedule) -> pd.DataFrame:
-    optimizer = make_optimizer(objective.module, schedule)
-    epochs = [_validate(objective)]
-    best_epoch, best_score, best_weights = 0, 0.0, {}
-    for epoch in range(1, schedule.max_epochs + 1):
-        started = time.perf_counter()
-        measures = _train_epoch(objective, optimizer, schedule.batch_size, epoch)
-        measures |= _validate(objective)
-        epochs.append(measures | {"seconds": time.perf_counter() - started})
-        summary = ", ".join(f"{name} {value:.4g}" for name, value in epochs[-1].items())
-        logger.info("%s epoch %d: %s", objective.name, epoch, summary)
-
-        score = measures[f"val_{objective.monitor}"] * (1 if objective.higher_is_better else -1)
-        if epoch <= schedule.min_epochs or score > best_score or math.isnan(best_score):
-            best_epoch, best_score = epoch, score
-            best_weights = copy.deepcopy(objective.module.state_dict())
-        if epoch - best_epoch >= schedule.patience:
-            break
-
-    logger.info("%s: keeping epoch %d of %d", objective.name, best_epoch, len(epochs) - 1)
-    objective.module.load_state_dict(best_weights)
+        progress = _Training(objective, schedule, checkpoints).run()
+    best, epochs = progress.best_epoch, progress.epochs
+    logger.info("%s: keeping epoch %d of %d", objective.name, best, len(epochs) - 1)
+    objective.module.load_state_dict(progress.best_weights)
     objective.module.eval()
     return pd.DataFrame(
-        {"epoch": epoch, "metric": metric, "value": value, "kept": epoch == best_epoch}
+        {"epoch": epoch, "metric": metric, "value": value, "kept": epoch == best}
         for epoch, measures in enumerate(epochs)
         for metric, value in measures.items()
     )
+
+
+class _Training:
+    def __init__(
+        self, objective: Objective, schedule: Schedule, checkpoints: Checkpoints | None
+    ) -> None:
+        self.objective, self.schedule, self.checkpoints = objective, schedule, checkpoints
+        self.optimizer = make_optimizer(objective.module, schedule)
+        self.device = next(objective.module.parameters()).device
+        self.progress = self._resume() or _Progress([_validate(objective)])
+
+    def run(self) -> _Progress:
+        progress, schedule = self.progress, self.schedule
+        while (epoch := len(progress.epochs)) <= schedule.max_epochs:
+            if epoch - 1 - progress.best_epoch >= schedule.patience:
+                break
+            self._started = time.perf_counter() - progress.seconds
+            measures = self._train_epoch(epoch) | _validate(self.objective)
+            self._end_epoch(epoch, measures | {"seconds": time.perf_counter() - self._started})
+            self._save_if_due(epoch_ended=True)
+        return progress
+
+    def _train_epoch(self, epoch: int) -> Measures:
+        objective, progress, steps = self.objective, self.progress, self.progress.steps
+        objective.start_epoch()
+        if not progress.batches:
+            progress.batches = shuffled_batches(objective.train_size, self.schedule.batch_size)
+        batches, title = progress.batches, f"{objective.name} epoch {epoch}"
+        remaining = batches[len(steps) :]
+        for rows in tqdm(remaining, title, len(batches), False, unit="batch", initial=len(steps)):
+            if len(steps) + 1 < len(batches):
+                objective.prefetch(batches[len(steps) + 1])
+            loss, measures = objective.loss(rows)
+            descend(self.optimizer, loss, objective.name)
+            steps.append(_plain({"loss": loss.item(), **measures}))
+            progress.seconds = time.perf_counter() - self._started
+            if len(steps) < len(batches):
+                self._save_if_due(epoch_ended=False)
+        self._check_weights()
+        sizes = [len(rows) for rows in batches]
+        return {f"train_{name}": fmean([step[name] for step in steps], sizes) for name in steps[0]}
+
+    def _end_epoch(self, epoch: int, measures: Measures) -> None:
+        objective, progress = self.objective, self.progress
+        progress.epochs.append(measures)
+        progress.batches, progress.steps, progress.seconds = [], [], 0.0
+        summary = ", ".join(f"{name} {value:.4g}" for name, value in measures.items())
+        logger.info("%s epoch %d: %s", objective.name, epoch, summary)
+
+        score = measures[f"val_{objective.monitor}"] * (1 if objective.higher_is_better else -1)
+        best = progress.best_score
+        if epoch <= self.schedule.min_epochs or score > best or math.isnan(best):
+            progress.best_epoch, progress.best_score = epoch, score
+            progress.best_weights = copy.deepcopy(objective.module.state_dict())
+
+    def _check_weights(self) -> None:
+        """A finite loss can have a gradient that is not, and no later loss may come to show it."""
+        weights = self.objective.module.parameters()
+        if not torch.stack([weight.isfinite().all() for weight in weights]).all():
+            raise CxrgenError(f"{self.objective.name}: a weight is not finite. {_REMEDY}")
+
+    def _save_if_due(self, epoch_ended: bool) -> None:
+        if self.checkpoints and self.checkpoints.due(epoch_ended):
+            self.checkpoints.save(
+                {
+                    "progress": vars(self.progress),
+                    "module": self.objective.module.state_dict(),
+                    "optimizer": self.optimizer.state_dict(),
+                    "objective": self.objective.state_dict(),
+                    "random": random_state(self.device),
+                }
+            )
+
+    def _resume(self) -> _Progress | None:
+        state = self.checkpoints.load() if self.checkpoints else None
+        if state is None:
+            return None
+        self.objective.module.load_state_dict(state["module"])
+        restore_optimizer(self.optimizer, state["optimizer"])
+        self.objective.load_state_dict(state["objective"])
+        restore_random_state(state["random"], self.device)
+        progress = _Progress(**state["progress"])
+        place = (len(progress.epochs) - 1, len(progress.steps))
+        logger.info("%s: resuming after %d epochs and %d batches", self.objective.name, *place)
+        return progress
 
 
 def make_optimizer(module: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
@@ -97,7 +194,7 @@ def make_optimizer(module: nn.Module, schedule: Schedule) -> torch.optim.Optimiz
 
 def descend(optimizer: torch.optim.Optimizer, loss: Tensor, name: str) -> None:
     if not loss.isfinite():
-        raise CxrgenError(f"{name}: the loss is {loss.item()}. Lower this stage's learning_rate.")
+        raise CxrgenError(f"{name}: the loss is {loss.item()}. {_REMEDY}")
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
@@ -111,25 +208,12 @@ def shuffled_batches(size: int, batch_size: int) -> list[list[int]]:
     return batches
 
 
-def _train_epoch(
-    objective: Objective, optimizer: torch.optim.Optimizer, batch_size: int, epoch: int
-) -> Measures:
-    objective.start_epoch()
-    batches = shuffled_batches(objective.train_size, batch_size)
-    values: defaultdict[str, list[float]] = defaultdict(list)
-    progress = tqdm(batches, desc=f"{objective.name} epoch {epoch}", unit="batch", leave=False)
-    for done, rows in enumerate(progress, start=1):
-        if done < len(batches):
-            objective.prefetch(batches[done])
-        loss, measures = objective.loss(rows)
-        descend(optimizer, loss, objective.name)
-        for name, value in {"loss": loss.item(), **measures}.items():
-            values[name].append(value)
-    sizes = [len(rows) for rows in batches]
-    return {f"train_{name}": fmean(series, sizes) for name, series in values.items()}
+def _plain(measures: Measures) -> Measures:
+    """A checkpoint cannot hold NumPy's numbers."""
+    return {name: float(value) for name, value in measures.items()}
 
 
 @torch.no_grad()
 def _validate(objective: Objective) -> Measures:
     objective.module.eval()
-    return {f"val_{name}": value for name, value in objective.validate().items()}
+    return _plain({f"val_{name}": value for name, value in objective.validate().items()})

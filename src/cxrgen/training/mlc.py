@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.metrics.auc import auc
 from cxrgen.models.mlc import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
 from cxrgen.systems.weights import load_weights
+from cxrgen.training.auc import auc
+from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.settings import Schedule
 from cxrgen.training.studies import Studies
@@ -52,13 +53,14 @@ def train_mlc(
     settings: MlcModel,
     schedule: Schedule,
     seed: int,
+    checkpoints: Checkpoints | None = None,
 ) -> tuple[Mlc, pd.DataFrame]:
     torch.manual_seed(seed)
     mlc = Mlc(settings, len(mesh_terms))
     if not settings.backbone.frozen:
         load_weights(mlc.stem.get_submodule("network"), backbone_weights)
     objective = MlcObjective(mlc.to(train.device), train, val, mesh_terms)
-    return mlc, fit(objective, schedule)
+    return mlc, fit(objective, schedule, checkpoints)
 
 
 def predict_concepts(mlc: Mlc, studies: Studies) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from cxrgen.models.interfaces import Rollout
 from cxrgen.systems.settings import ReinforcedSystem
 from cxrgen.systems.system import Generator, System
 from cxrgen.text.vocabulary import Report
+from cxrgen.training.checkpoints import Checkpoints, State
 from cxrgen.training.generation import ReportValidation
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.settings import ReinforcementSchedule
@@ -37,6 +38,13 @@ class Reward(ABC):
         self, batch: Batch, sampled: Rollout, greedy: list[Report]
     ) -> tuple[Tensor, Measures]:
         """An advantage for each of the sampled decisions, and measures for the history."""
+
+    def state_dict(self) -> State:
+        """What it has learnt or counted so far, as tensors and plain values, for a checkpoint."""
+        return {}
+
+    def load_state_dict(self, state: State) -> None:  # noqa: B027
+        """Go on from a checkpoint."""
 
 
 def policy_gradient_loss(rollout: Rollout, advantages: Tensor) -> Tensor:
@@ -76,9 +84,19 @@ class PolicyGradientObjective(Objective):
     def validate(self) -> Measures:
         return self.validation.measure(self.generator)
 
+    def state_dict(self) -> State:
+        return self.reward.state_dict()
+
+    def load_state_dict(self, state: State) -> None:
+        self.reward.load_state_dict(state)
+
 
 def reinforce(
-    system: System, inputs: GeneratorInputs, setup: RewardSetup, seed: int
+    system: System,
+    inputs: GeneratorInputs,
+    setup: RewardSetup,
+    seed: int,
+    checkpoints: Checkpoints | None = None,
 ) -> pd.DataFrame:
     """Train the system's generator in place, and return the history."""
     torch.manual_seed(seed)
@@ -87,4 +105,4 @@ def reinforce(
         ReportedStudies(inputs, split, generator, setup.device) for split in ("train", "val")
     )
     reward = setup.entry.part("reward").load()(system, setup, train.texts)
-    return fit(PolicyGradientObjective(generator, reward, train, val), setup.schedule)
+    return fit(PolicyGradientObjective(generator, reward, train, val), setup.schedule, checkpoints)

@@ -13,6 +13,7 @@ from cxrgen.systems.system import Architecture, Generator, System
 from cxrgen.systems.weights import load_weights
 from cxrgen.text.embeddings import read_embeddings
 from cxrgen.text.vocabulary import Vocabulary
+from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.generation import ReportValidation
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.settings import GeneratorSchedule
@@ -71,6 +72,7 @@ def train_generator(
     schedule: GeneratorSchedule,
     seed: int,
     device: torch.device,
+    checkpoints: Checkpoints | None = None,
 ) -> tuple[System, pd.DataFrame]:
     torch.manual_seed(seed)
     system = System(architecture, vocabulary, templates)
@@ -79,7 +81,7 @@ def train_generator(
         ReportedStudies(inputs, split, system.generator, device) for split in ("train", "val")
     )
     objective = SupervisedObjective(system.generator.to(device), train, val, schedule)
-    return system, fit(objective, schedule)
+    return system, fit(objective, schedule, checkpoints)
 
 
 def _initialise(system: System, start: StartingWeights) -> None:

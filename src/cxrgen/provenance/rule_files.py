@@ -1,0 +1,20 @@
+"""A digest of the files of rules and phrases that changes with what they say."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from cxrgen.provenance.digests import content_digest, digest, files_in
+
+
+def meaning_digest(*paths: Path) -> str:
+    """As `content_digest`, but the comments and layout of a YAML file do not count."""
+    return digest([_meaning(file) for path in paths for file in files_in(path)])
+
+
+def _meaning(file: Path) -> str:
+    if file.suffix in (".yaml", ".yml"):
+        with suppress(yaml.YAMLError, ValueError):  # The job that reads it says what is wrong.
+            return repr(yaml.load(file.read_bytes(), yaml.CSafeLoader))
+    return content_digest(file)

@@ -1,0 +1,120 @@
+"""Keeping trained models when the code has changed. It works on the jobs that Snakemake planned."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.store.entries import KEEP_VARIABLE, Entry, copy_files, finished_entries, published_id
+from cxrgen.store.stage import STORED, Stage, folder_of
+
+_DIGEST = re.compile("[0-9a-f]{16}")
+
+
+def before_jobs(workflow: Any, tell: Callable[[str], None]) -> None:
+    """Keep the models and stop, if asked. Otherwise save what Snakemake is about to delete."""
+    if os.environ.get(KEEP_VARIABLE):
+        _keep(workflow, tell)
+        raise SystemExit(0)
+    for job in filter(_is_outside_the_store, workflow.dag.needrun_jobs()):
+        recorded = workflow.persistence.recorded_params(job)
+        _take_in(job, same_settings=recorded is not None and _same_settings(job, recorded))
+
+
+def agree(old: Any, new: Any) -> bool:
+    """Equal but for digests of code and rules, and for settings that only one version has."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        shared = old.keys() & new.keys()
+        return all(agree(old[name], new[name]) for name in shared) and bool(shared or old == new)
+    return bool(old == new) or all(_DIGEST.fullmatch(str(value)) for value in (old, new))
+
+
+def _keep(workflow: Any, tell: Callable[[str], None]) -> None:
+    """Record the models, and all that they were made from, as made by today's code."""
+    dag, records = workflow.dag, workflow.persistence
+    upstream = set(dag.bfs(dag.dependencies, *filter(_trains, dag.jobs)))
+    for job in (job for level in dag.toposorted() for job in level if job in upstream):
+        recorded = records.recorded_params(job)
+        same_settings = _same_settings(job, recorded or [])
+        if _trains(job):
+            if same_settings and _is_outside_the_store(job):
+                _take_in(job, same_settings)
+            if _reuse(Stage.of(job)):
+                workflow.async_run(records.finished(job))
+                tell(f"Kept {folder_of(job)}")
+            else:
+                tell(f"Not kept: {folder_of(job)}. No model has these settings and inputs.")
+        elif not same_settings:
+            tell(f"Not kept: {job.output[0]}. It is unfinished, or its settings have changed.")
+        elif recorded is not None or _exists(job):
+            records.renew_params(job)
+    tell("No job was run. Run again without --keep-models to make the rest.")
+
+
+def _reuse(stage: Stage) -> bool:
+    if not all(path.exists() for path in stage.input_files.values()):
+        return False
+    matches = [entry for entry in finished_entries() if _answers(entry, stage)]
+    if not matches:
+        return False
+    in_use = published_id(stage.folder)
+    chosen = max(matches, key=lambda own: (stage.key in own.keys, own.id == in_use, own.date))
+    if stage.key not in chosen.keys:
+        chosen.keys.append(stage.key)
+        chosen.write(chosen.folder)
+    if chosen.id != in_use:
+        chosen.publish(stage.folder)
+    return True
+
+
+def _answers(entry: Entry, stage: Stage) -> bool:
+    return (
+        (entry.stage, entry.seed, entry.retired) == (stage.rule, stage.seed, False)
+        and agree(entry.settings, stage.settings)
+        and entry.inputs is not None
+        # A later version may give the stage a further input, which this model did without.
+        and entry.inputs.items() <= stage.inputs.items()
+    )
+
+
+def _take_in(job: Any, same_settings: bool) -> None:
+    """Its code is unknown. So are settings or inputs that have changed since it was trained."""
+    stage = Stage.of(job)
+    made = min(_made_at(Path(output)) for output in job.output)
+    fresh = all(at.exists() and _made_at(at) <= made for at in stage.input_files.values())
+    settings, inputs = stage.settings if same_settings else None, stage.inputs if fresh else None
+    entry = Entry(stage.rule, str(stage.folder), stage.seed, settings, inputs, None, None, keys=[])
+    with atomic_path(entry.folder) as draft:
+        copy_files(stage.folder, draft)
+        entry.seal(draft)
+    entry.write(stage.folder)
+
+
+def _same_settings(job: Any, recorded: list[Any]) -> bool:
+    """A record holds the params without their names, so each needs a partner of its own."""
+    unmatched = list(job.params)
+    for old in recorded:
+        partners = [place for place, new in enumerate(unmatched) if agree(old, new)]
+        if not partners:
+            return False
+        del unmatched[partners[0]]
+    return True
+
+
+def _trains(job: Any) -> bool:
+    return job.params.get(STORED) is not None
+
+
+def _is_outside_the_store(job: Any) -> bool:
+    return _trains(job) and _exists(job) and not published_id(folder_of(job))
+
+
+def _exists(job: Any) -> bool:
+    return all(Path(output).exists() for output in job.output)
+
+
+def _made_at(path: Path) -> float:
+    stamp = path / ".snakemake_timestamp"
+    return (stamp if stamp.exists() else path).stat().st_mtime
