@@ -11,8 +11,8 @@ from PIL import Image
 from cxrgen.artifacts.arrays import map_array
 from cxrgen.data.packing import pack_films
 from cxrgen.data.schemas import FRONTAL, LATERAL
-from cxrgen.metrics.cider import Cider
-from cxrgen.metrics.tokens import r2gen_tokens
+from cxrgen.text.cider import Cider
+from cxrgen.text.tokens import r2gen_tokens
 
 FILM_SIZE, PACKED_SIZE = (2500, 3000), 224
 QUALITY = 95  # As MIMIC-CXR-JPG was saved.

@@ -101,6 +101,15 @@ def test_training_needs_nothing_that_a_bare_gpu_node_lacks():
     assert not libraries(names) & {"snakemake", "gensim", "pycocoevalcap", "pydicom"}
 
 
+def test_training_imports_no_metric_so_that_editing_one_retrains_nothing():
+    names = {name for name in MODULES if name.split(".")[1] in ("training", "systems", "models")}
+    for script in TRAINING_SCRIPTS:
+        names |= imports(bundle.ROOT / f"workflow/scripts/{script}.py")
+    assert "cxrgen.text.cider" in reach(names)
+    trained = reach(names - {"cxrgen.training.report_table"})
+    assert [name for name in trained if name.startswith("cxrgen.metrics")] == []
+
+
 @pytest.mark.parametrize("layer", ["artifacts", "data", "metrics"])
 def test_models_read_no_files_and_score_nothing(layer):
     models = [path for name, path in MODULES.items() if name.startswith("cxrgen.models.")]

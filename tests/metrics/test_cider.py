@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocoevalcap.cider.cider import Cider as CocoCider
 
-from cxrgen.metrics.cider import Cider
+from cxrgen.text.cider import Cider
 
 WORDS = st.sampled_from(["no", "left", "effusion", "heart", "."])
 PAIRS = st.tuples(st.lists(WORDS, max_size=20), st.lists(WORDS, max_size=20))
@@ -34,7 +34,7 @@ def test_a_corpus_that_tells_no_reports_apart_scores_zero(corpus):
 
 def test_what_training_and_the_snakefile_import_stays_light():
     code = (
-        "import sys, cxrgen.metrics.cider, cxrgen.metrics.tokens, cxrgen.metrics.java;"
+        "import sys, cxrgen.text.cider, cxrgen.text.tokens, cxrgen.metrics.java;"
         "print({'pycocoevalcap', 'numpy', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

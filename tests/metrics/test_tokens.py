@@ -9,7 +9,7 @@ from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.coco_tokens import approximate_coco_lines, coco_lines
 from cxrgen.metrics.java import java_available
-from cxrgen.metrics.tokens import r2gen_tokens
+from cxrgen.text.tokens import r2gen_tokens
 
 TEXTS = [
     "A 1.5cm nodule (left apex) [new], seen on X-ray; PA/lateral: 50% larger!",

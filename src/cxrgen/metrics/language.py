@@ -11,8 +11,8 @@ from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
 from pycocoevalcap.cider.cider import Cider as CocoCider
 from pycocoevalcap.rouge.rouge import Rouge
 
-from cxrgen.metrics.cider import Cider, similarity
 from cxrgen.metrics.resampling import Floats, weighted_mean
+from cxrgen.text.cider import Cider, similarity
 
 # pycocoevalcap's only smoothing.
 _TINY, _SMALL = 1e-15, 1e-9

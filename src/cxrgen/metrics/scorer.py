@@ -15,7 +15,7 @@ from cxrgen.metrics.java import java_available
 from cxrgen.metrics.measurement import Measurement, compare
 from cxrgen.metrics.meteor import Meteor
 from cxrgen.metrics.resampling import Floats, bootstrap_weights, derangements
-from cxrgen.metrics.tokens import r2gen_tokens
+from cxrgen.text.tokens import r2gen_tokens
 
 __all__ = ["Measurement", "Scorer", "compare"]
 

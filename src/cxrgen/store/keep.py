@@ -10,6 +10,8 @@ from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.store.entries import KEEP_VARIABLE, Entry, copy_files, finished_entries, published_id
 from cxrgen.store.stage import STORED, Stage, folder_of
 
+# The names under which params hold a digest of code or of labelling rules.
+_CODE = ("code", "rules", "labeler")
 _DIGEST = re.compile("[0-9a-f]{16}")
 
 
@@ -23,12 +25,13 @@ def before_jobs(workflow: Any, tell: Callable[[str], None]) -> None:
         _take_in(job, same_settings=recorded is not None and _same_settings(job, recorded))
 
 
-def agree(old: Any, new: Any) -> bool:
+def agree(old: Any, new: Any, name: str = "") -> bool:
     """Equal but for digests of code and rules, and for settings that only one version has."""
     if isinstance(old, dict) and isinstance(new, dict):
         shared = old.keys() & new.keys()
-        return all(agree(old[name], new[name]) for name in shared) and bool(shared or old == new)
-    return bool(old == new) or all(_DIGEST.fullmatch(str(value)) for value in (old, new))
+        return all(agree(old[key], new[key], key) for key in shared) and bool(shared or old == new)
+    is_code = name in _CODE and all(_DIGEST.fullmatch(str(value)) for value in (old, new))
+    return is_code or bool(old == new)
 
 
 def _keep(workflow: Any, tell: Callable[[str], None]) -> None:
@@ -94,12 +97,12 @@ def _take_in(job: Any, same_settings: bool) -> None:
 
 def _same_settings(job: Any, recorded: list[Any]) -> bool:
     """A record holds the params without their names, so each needs a partner of its own."""
-    unmatched = list(job.params)
+    unmatched = dict(job.params.items())
     for old in recorded:
-        partners = [place for place, new in enumerate(unmatched) if agree(old, new)]
+        partners = [name for name, new in unmatched.items() if agree(old, new, name)]
         if not partners:
             return False
-        del unmatched[partners[0]]
+        del unmatched[min(partners, key=lambda name: unmatched[name] != old)]
     return True
 
 

@@ -9,7 +9,7 @@ from cxrgen.models.interfaces import Rollout
 from cxrgen.systems.system import System
 from cxrgen.systems.weights import load_weights
 from cxrgen.text.vocabulary import Report
-from cxrgen.training.checkpoints import State, restore_optimizer
+from cxrgen.training.checkpoints import State
 from cxrgen.training.discriminators import build_discriminators
 from cxrgen.training.loop import Measures, descend, make_optimizer
 from cxrgen.training.policy_gradient import Reward, RewardSetup
@@ -48,4 +48,4 @@ class AdversarialReward(Reward):
 
     def load_state_dict(self, state: State) -> None:
         self.discriminators.load_state_dict(state["module"])
-        restore_optimizer(self.optimizer, state["optimizer"])
+        self.optimizer.load_state_dict(state["optimizer"])

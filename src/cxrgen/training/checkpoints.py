@@ -89,12 +89,3 @@ def restore_random_state(state: State, device: torch.device) -> None:
     np.random.set_state(state["numpy"])
     if device.type == "cuda" and "cuda" in state:
         torch.cuda.set_rng_state(state["cuda"], device)
-
-
-def restore_optimizer(optimizer: torch.optim.Optimizer, saved: State) -> None:
-    optimizer.load_state_dict(saved)
-    # A fused step needs each moment laid out like its weight, and that depends on the device.
-    for weight, moments in optimizer.state.items():
-        for name, moment in moments.items():
-            if moment.shape == weight.shape and moment.stride() != weight.stride():
-                moments[name] = torch.empty_like(weight).copy_(moment)

@@ -7,10 +7,10 @@ from torch import Tensor
 
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import OBSERVATIONS, POSITIVE, UNCERTAIN
-from cxrgen.metrics.cider import Cider
-from cxrgen.metrics.tokens import r2gen_tokens
 from cxrgen.models.interfaces import Rollout
 from cxrgen.systems.system import System
+from cxrgen.text.cider import Cider
+from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.text.vocabulary import Report
 from cxrgen.training.checkpoints import State
 from cxrgen.training.loop import Measures

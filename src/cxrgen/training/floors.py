@@ -6,10 +6,10 @@ from pathlib import Path
 
 import torch
 
-from cxrgen.metrics.cider import Cider, similarity
-from cxrgen.metrics.tokens import r2gen_tokens
 from cxrgen.systems.floors import Floor, FloorDescription, flat_features
 from cxrgen.systems.weights import load_weights
+from cxrgen.text.cider import Cider, similarity
+from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.training.studies import Studies
 
 # The commonest training reports. Trying all of MIMIC-CXR's would take hours.

@@ -5,10 +5,10 @@ from typing import Protocol
 
 from torch import Tensor
 
-from cxrgen.metrics.cider import Cider
-from cxrgen.metrics.tokens import r2gen_tokens
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.systems.system import Generator, WrittenReport
+from cxrgen.text.cider import Cider
+from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.training.loop import Measures
 from cxrgen.training.studies import Studies
 

@@ -7,11 +7,11 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from cxrgen.metrics.cider import Cider, similarity
-from cxrgen.metrics.tokens import r2gen_tokens
 from cxrgen.models.interfaces import Level, Rollout
 from cxrgen.systems.system import System
+from cxrgen.text.cider import Cider, similarity
 from cxrgen.text.sentences import split_sentences
+from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.text.vocabulary import Report
 from cxrgen.training.loop import Measures
 from cxrgen.training.policy_gradient import Reward, RewardSetup

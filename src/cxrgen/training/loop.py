@@ -15,13 +15,7 @@ from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
 from cxrgen.models.cuda_graphs import cuda_graphs
-from cxrgen.training.checkpoints import (
-    Checkpoints,
-    State,
-    random_state,
-    restore_optimizer,
-    restore_random_state,
-)
+from cxrgen.training.checkpoints import Checkpoints, State, random_state, restore_random_state
 from cxrgen.training.settings import Schedule
 
 logger = logging.getLogger(__name__)
@@ -171,7 +165,7 @@ class _Training:
         if state is None:
             return None
         self.objective.module.load_state_dict(state["module"])
-        restore_optimizer(self.optimizer, state["optimizer"])
+        self.optimizer.load_state_dict(state["optimizer"])
         self.objective.load_state_dict(state["objective"])
         restore_random_state(state["random"], self.device)
         progress = _Progress(**state["progress"])

@@ -1,4 +1,4 @@
-"""Tokens for scoring that need nothing but Python."""
+"""The tokens of early stopping and rewards, which scoring can use too."""
 
 import re
 
