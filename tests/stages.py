@@ -38,7 +38,7 @@ class Stages:
 
     def __init__(self, folder, settings, train=6, held_out=3, device="cpu", seed=0):
         self.folder, self.settings, self.seed = folder, settings, seed
-        self.device = torch.device(device)
+        self.device, self.checkpoints = torch.device(device), None
         self.inputs, self.start = (
             builders.generator_inputs(folder),
             builders.starting_weights(folder),
@@ -80,6 +80,7 @@ class Stages:
             self.settings.mlc,
             self.settings.mlc.training,
             self.seed,
+            self.checkpoints,
         )
         save_weights(self.mlc, self.start.mlc)
         concepts = pd.concat(predict_concepts(self.mlc, studies) for studies in splits)
@@ -99,6 +100,7 @@ class Stages:
             self.settings.generator.training,
             self.seed,
             self.device,
+            self.checkpoints,
         )
         self.system.eval()
         return history
@@ -111,6 +113,7 @@ class Stages:
             self.settings.discriminators,
             self.seed,
             self.device,
+            self.checkpoints,
         )
         save_weights(self.discriminators, self.folder / "discriminators.safetensors")
         return history
@@ -122,7 +125,7 @@ class Stages:
             self.device,
             **entry,
         )
-        return reinforce(self.system, self.inputs, setup, self.seed)
+        return reinforce(self.system, self.inputs, setup, self.seed, self.checkpoints)
 
     def train_all(self):
         """The histories, by stage."""
