@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import snakemake.workflow
 from snakemake.persistence import (
     NO_PARAMS_CHANGE,
     RECORD_FORMAT_VERSION,
@@ -104,6 +103,8 @@ class Records(FilePersistence):
 
 def use_records() -> None:
     """Snakemake has no setting for this. It builds its persistence after reading the Snakefile."""
+    import snakemake.workflow  # Not at the top: it cannot be the first of Snakemake to be imported.
+
     snakemake.workflow.FilePersistence = Records  # type: ignore[attr-defined]
 
 
