@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from cxrgen.errors import CxrgenError
-from cxrgen.job import job
+from cxrgen.job import job, logged_error
 
 
 @pytest.fixture
@@ -30,3 +30,11 @@ def test_users_fault_is_told_in_the_log_and_the_terminal_without_a_traceback(fai
 
 def test_unexpected_error_keeps_its_traceback(fail):
     assert "Traceback" in fail(KeyError("column"))
+
+
+def test_message_is_read_back_from_the_log_whole(fail, tmp_path):
+    assert logged_error(tmp_path / "job.log") is None
+    fail(CxrgenError("a.csv:\nrow 2 is empty"))
+    assert logged_error(tmp_path / "job.log") == "Error: a.csv:\nrow 2 is empty"
+    fail(KeyError("column"))
+    assert logged_error(tmp_path / "job.log") is None

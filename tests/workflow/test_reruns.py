@@ -1,0 +1,180 @@
+"""What reruns after each kind of change, and what is never trained twice.
+
+Each test has its own copy of the tiny run, without `.snakemake/`, and of the code.
+"""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import yaml
+from safetensors.torch import load_file
+from workflows import COHORT, cxrgen, planned_files, planned_rules
+
+from cxrgen import bundle
+from cxrgen.config.load import merge
+
+pytestmark = pytest.mark.xdist_group("workflow")
+
+SCORES = f"{COHORT}/scores.parquet"
+DISCRIMINATORS = f"{COHORT}/stages/discriminators/no-arl/seed0"
+SCORING = {"generate_reports", "label_reports", "score_reports"}
+HOU = {"no-arl", "discriminators", "full-arl"}
+HRGR = {"hrg", "hrgr-agent", "hrgr-retrieval"}
+
+
+class Copy:
+    def __init__(self, tiny, folder):
+        self.folder, self.code, self.settings = folder / "run", folder / "code", tiny.settings
+        shutil.copytree(tiny.folder / "results", self.folder / "results")
+        self.code.mkdir()
+        for name in ("Snakefile", "config.yaml"):
+            shutil.copy(bundle.ROOT / name, self.code)
+        for name in ("src", "workflow", "resources", "profiles", "envs"):
+            shutil.copytree(bundle.ROOT / name, self.code / name, copy_function=shutil.copy)
+        self.set()
+
+    def set(self, cohort=(), **top):
+        overlay = {"cohorts": {"demo": dict(cohort)}, **top}
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(merge(self.settings, overlay)))
+
+    def edit(self, name, old=None, new="\nEDITED = 1\n"):
+        text = (self.code / name).read_text()
+        assert old is None or old in text
+        (self.code / name).write_text(text.replace(old, new, 1) if old else text + new)
+
+    def cxrgen(self, *arguments):
+        result = cxrgen(self.folder, *arguments, PYTHONPATH=str(self.code / "src"))
+        assert result.returncode == 0, result.stdout
+        return result.stdout
+
+    def plan(self):
+        """The rules that would run, and the seeds of each model or stage that would be trained."""
+        output = self.cxrgen("run", SCORES, "--dry-run")
+        files = " ".join(planned_files(output))
+        trained = re.findall(r"/(?:models/([^/]+)|stages/(\w+)/[^/]+)/seed(\d)", files)
+        self.seeds = {int(seed) for *_, seed in trained}
+        return planned_rules(output), {model or stage for model, stage, _ in trained}
+
+
+@pytest.fixture
+def copy(tiny, tmp_path):
+    return Copy(tiny.through("score_reports"), tmp_path)
+
+
+def test_comments_a_reinstall_threads_and_device_rerun_nothing(copy):
+    for name in ("src/cxrgen/training/loop.py", "workflow/scripts/train_mlc.py"):
+        copy.edit(name, '"""', '# A comment.\n"""Reworded. ')
+    for name in ("workflow/rules/training.smk", "resources/labeler/cues.yaml"):
+        copy.edit(name, new="\n# A comment.\n")
+    copy.set({"threads": 3}, device="cuda", checkpoint_minutes=1, jobs_per_gpu=2)
+    assert copy.plan() == (set(), set())
+
+
+def test_lambda_reruns_only_that_systems_arl_and_what_follows(copy):
+    copy.set(systems={"full-arl": {"fluency_weight": 0.25}})
+    assert copy.plan() == ({"reinforce", *SCORING}, {"full-arl"})
+
+
+def test_vocabulary_threshold_leaves_parsing_labels_images_and_the_mlc(copy):
+    copy.set({"vocabulary": {"min_count": 2}})
+    text = {"build_vocabulary", "train_word2vec", "mine_templates"}
+    training = {"train_generator", "train_discriminators", "reinforce", "keep_retrieved"}
+    assert copy.plan() == (text | training | SCORING, HOU | HRGR)
+
+
+def test_new_system_trains_only_that(copy):
+    copy.edit("src/cxrgen/systems/parts.py", '"lrcn": ', '"new": Part("cxrgen.new:New"), "lrcn": ')
+    copy.set({"systems": [*copy.settings["cohorts"]["demo"]["systems"], "lrcn"]})
+    assert copy.plan() == ({"train_generator", *SCORING}, {"lrcn"})
+
+
+def test_new_seed_trains_only_that(copy):
+    copy.set({"seeds": [0, 1]})
+    assert copy.plan()[1] == {"mlc", *HOU, *HRGR, "constant", "nearest"}
+    assert copy.seeds == {1}
+
+
+def test_edit_of_every_metric_retrains_nothing(copy):
+    for file in (copy.code / "src/cxrgen/metrics").glob("[!_]*.py"):
+        copy.edit(file)
+    rules, trained = copy.plan()
+    assert "score_reports" in rules
+    assert (rules - SCORING, trained) == (set(), set())
+
+
+def test_edit_of_a_decoder_retrains_only_the_systems_that_use_it(copy):
+    copy.edit("src/cxrgen/models/hrgr.py")
+    assert copy.plan() == ({"train_generator", "reinforce", "keep_retrieved", *SCORING}, HRGR)
+
+
+def test_edit_of_a_rule_is_noticed_even_if_its_params_have_the_same_values(copy):
+    old = 'weights=DISCRIMINATORS / "weights.safetensors",\n        history='
+    copy.edit("workflow/rules/training.smk", old, old.replace("weights=", "renamed="))
+    assert copy.plan()[1] == {"discriminators", "full-arl"}
+
+
+def test_edit_of_the_labelers_rules_is_noticed(copy):
+    copy.edit("resources/labeler/cues.yaml", new="\nedited: []\n")
+    rules, _ = copy.plan()
+    assert {"label_observations", "tag_mesh", "train_mlc"} <= rules
+    assert not {"draw_phantoms", "parse_reports", "decide_views"} & rules
+
+
+def test_result_of_unknown_origin_is_made_again(copy):
+    records = (copy.folder / "results/records").iterdir()
+    (record,) = (at for at in records if json.loads(at.read_text())["output"] == SCORES)
+    record.unlink()
+    assert copy.plan() == ({"score_reports"}, set())
+
+
+def test_keep_models_accepts_changed_code_and_no_changed_setting(copy):
+    for name in ("training/loop.py", "text/vocabulary.py"):
+        copy.edit(f"src/cxrgen/{name}")
+    copy.set(systems={"full-arl": {"fluency_weight": 0.25}})
+    output = copy.cxrgen("run", SCORES, "--keep-models")
+    assert re.findall(r"Not kept: (\S+)\.", output) == [f"{COHORT}/models/full-arl/seed0"]
+    assert copy.plan() == ({"reinforce", *SCORING}, {"full-arl"})
+
+
+def test_killed_rerun_resumes_and_earlier_settings_need_no_training(copy):
+    folder, log = copy.folder / DISCRIMINATORS, f"{COHORT}/logs/train_discriminators/no-arl"
+    run = ("run", f"{DISCRIMINATORS}/weights.safetensors", "--cores", "1")
+    first = (folder / "weights.safetensors").read_bytes()
+
+    copy.set({"discriminators": {"max_epochs": 12, "patience": 12}})
+    program = [sys.executable, "-c", "from cxrgen.cli.main import app; app()", *run]
+    environment = os.environ | {"PYTHONPATH": str(copy.code / "src")}
+    with subprocess.Popen(program, cwd=copy.folder, env=environment, process_group=0) as process:
+        while not any(copy.folder.glob("results/store/unfinished/*/checkpoint.pt")):
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGKILL)
+    assert not (folder / "weights.safetensors").exists()
+    assert "unfinished" in copy.cxrgen("store", "list")
+    shutil.rmtree(copy.folder / ".snakemake")  # Its lock goes too.
+    copy.cxrgen(*run)
+    assert "resuming after" in (copy.folder / log / "seed0.log").read_text()
+    assert load_file(folder / "weights.safetensors")
+    assert (folder / "weights.safetensors").read_bytes() != first
+
+    copy.set()
+    copy.cxrgen(*run)
+    assert "nothing to train" in (copy.folder / log / "seed0.log").read_text()
+    assert (folder / "weights.safetensors").read_bytes() == first
+
+
+def test_model_folder_records_how_it_was_made(tiny):
+    folder = tiny.through("reinforce").cohort / "models/full-arl/seed0"
+    record = json.loads((folder / "provenance.json").read_text())
+    assert (record["format_version"], record["seed"]) == (1, 0)
+    assert record["settings"]["entry"]["fluency_weight"] == 0.5
+    assert set(record["inputs"]) == {"samples", "images", "concepts", "base", "discriminators"}
+    assert "cxrgen.training.adversarial_reward" in record["code"]["modules"]
+    assert {"python", "cxrgen", "torch", "timm"} <= set(record["versions"])
