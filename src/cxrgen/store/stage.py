@@ -25,7 +25,6 @@ logger = logging.getLogger(__name__)
 STORED = "stored"
 CHECKPOINT_FILE = "checkpoint.pt"
 LIBRARIES = ("cxrgen", "torch", "torchvision", "timm", "numpy", "pandas", "pyarrow", "scikit-learn")
-_PATHS = ("weights", "file")
 
 
 @dataclass(frozen=True)
@@ -108,9 +107,12 @@ def _without_paths(value: Any) -> Any:
     """A backbone's `weights` count as an input's content, and a plug-in's `file` as its `code`."""
     if not isinstance(value, dict):
         return value
-    if value.get("file"):
-        value = value | {"code": code_digest(Path(value["file"]))}
-    return {name: _without_paths(own) for name, own in value.items() if name not in _PATHS}
+    kept = {name: _without_paths(own) for name, own in value.items()}
+    if "pretrained" in kept:
+        kept.pop("weights", None)
+    if "location" in kept and kept.get("file"):
+        kept["code"] = code_digest(Path(kept.pop("file")))
+    return kept
 
 
 def _versions() -> dict[str, str]:
