@@ -134,6 +134,6 @@ def _read(output: str) -> MetadataRecord | None:
 
 
 def _write(output: str, record: MetadataRecord) -> None:
-    stored = {"format_version": FORMAT_VERSION, "output": output, "record": dict(record.items())}
+    stored = {"format_version": FORMAT_VERSION, "output": output, "record": record.model_dump()}
     write_text(json.dumps(stored), _path(output))
     _read.cache_clear()
