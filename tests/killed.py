@@ -36,7 +36,9 @@ _SETTINGS = {
 
 # A server that has only imported forks quickly, and its children can still start CUDA.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["torch._dynamo", "timm", "cxrgen.training.discriminators"])
+_processes.set_forkserver_preload(
+    ["torch._dynamo", "cxrgen.config.load", "cxrgen.training.discriminators", "pytest"]
+)
 
 
 def train(folder, system, device, interval, kill_at=None):

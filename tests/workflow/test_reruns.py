@@ -37,7 +37,7 @@ class Copy:
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(bundle.ROOT / name, self.code)
         for name in ("src", "workflow", "resources", "profiles", "envs"):
-            shutil.copytree(bundle.ROOT / name, self.code / name, copy_function=shutil.copy)
+            shutil.copytree(bundle.ROOT / name, self.code / name)
         self.set()
 
     def set(self, cohort=(), **top):
@@ -69,6 +69,8 @@ def copy(tiny, tmp_path):
 
 
 def test_comments_a_reinstall_threads_and_device_rerun_nothing(copy):
+    for file in copy.code.rglob("*"):
+        file.touch()
     for name in ("src/cxrgen/training/loop.py", "workflow/scripts/train_mlc.py"):
         copy.edit(name, '"""', '# A comment.\n"""Reworded. ')
     for name in ("workflow/rules/training.smk", "resources/labeler/cues.yaml"):

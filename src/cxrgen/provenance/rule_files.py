@@ -1,6 +1,7 @@
 """A digest of the files of rules and phrases that changes with what they say."""
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -16,5 +17,10 @@ def meaning_digest(*paths: Path) -> str:
 def _meaning(file: Path) -> str:
     if file.suffix in (".yaml", ".yml"):
         with suppress(yaml.YAMLError, ValueError):  # The job that reads it says what is wrong.
-            return repr(yaml.load(file.read_bytes(), yaml.CSafeLoader))
+            return _parsed(file.read_bytes())
     return content_digest(file)
+
+
+@cache
+def _parsed(text: bytes) -> str:
+    return repr(yaml.load(text, yaml.CSafeLoader))
