@@ -216,4 +216,4 @@ def test_keeping_overlooks_code_and_new_settings_but_no_changed_value(settings, 
 
 def test_keeping_overlooks_no_digest_of_data():
     assert not agree("0" * 16, "1" * 16, "outline")
-    assert not agree(["0" * 16], ["1" * 16], "rules")
+    assert not agree(f"data {0:016}", f"data {1:016}", "rules")

@@ -59,17 +59,17 @@ def dump_method(settings: MethodSettings) -> dict[str, Any]:
     return dump(settings, *settings.unread)
 
 
-def rules_digest(settings: MethodSettings, *resources: str) -> str | list[str]:
+def rules_digest(settings: MethodSettings, *resources: str) -> str:
     """Of the files that a labelling method reads. Only `builtin` reads the bundled `resources`.
 
-    Imported labels are data. Theirs is in a list, where `--keep-models` overlooks no change.
+    Imported labels are data. Theirs says so, and `--keep-models` then overlooks no change of it.
     """
     own = dict(user_paths(settings))
     own.pop("command_folder", None)  # Someone else's program, which may write there.
     if "mti_files" in own and own["mti_files"].is_dir():
-        return [listing_digest(own["mti_files"])]
+        return f"data {listing_digest(own['mti_files'])}"
     if settings.method in ("file", "mti-files"):
-        return [meaning_digest(*own.values())]
+        return f"data {meaning_digest(*own.values())}"
     bundled = [bundle.RESOURCES / name for name in resources if settings.method == "builtin"]
     return meaning_digest(*bundled, *own.values())
 
