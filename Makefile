@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo test test-paper lint install
 
 demo: $(INSTALLED)
 	$(BIN)/cxrgen run
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+test-paper: $(INSTALLED)
+	$(BIN)/pytest -m paper tests/cluster
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
