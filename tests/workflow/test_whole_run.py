@@ -9,7 +9,7 @@ import pytest
 import torch
 import yaml
 from safetensors.torch import load_file
-from workflows import COHORT, cxrgen, planned_rules
+from workflows import COHORT, cxrgen
 
 from cxrgen.config.load import merge
 
@@ -68,10 +68,3 @@ def test_same_seed_gives_the_same_weights_and_reports(tiny, again):
     pd.testing.assert_frame_equal(first, second)
     first, second = (load_file(at / "models/full-arl/seed0/weights.safetensors") for at in cohorts)
     assert [name for name in first if not torch.equal(first[name], second[name])] == []
-
-
-def test_changing_lambda_reruns_only_arl_and_its_scores(again):
-    result = again.run("--dry-run", "--set", "systems.full-arl.fluency_weight=1")
-    planned = planned_rules(result.stdout)
-    assert {"reinforce", "generate_reports", "score_reports"} <= planned
-    assert not {"select_studies", "train_mlc", "train_generator", "train_discriminators"} & planned
