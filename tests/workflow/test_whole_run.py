@@ -19,7 +19,8 @@ pytestmark = pytest.mark.xdist_group("workflow")
 @pytest.fixture(scope="module")
 def again(tiny, tmp_path_factory):
     folder, programs = tmp_path_factory.mktemp("again"), tmp_path_factory.mktemp("programs")
-    (programs / "bash").symlink_to(shutil.which("bash"))
+    for name in ("bash", "which"):  # Snakemake's Slurm plugin runs `which` when it is imported.
+        (programs / name).symlink_to(shutil.which(name))
     backbones = "results/backbones"  # Fetching them again would only cost time.
     shutil.copytree(tiny.through("fetch_backbone").folder / backbones, folder / backbones)
     alone = {"systems": ["full-arl"], "floors": [], "extras": []}
