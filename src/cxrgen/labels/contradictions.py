@@ -1,0 +1,57 @@
+"""Where a report contradicts itself: it states a finding, and denies it or calls its organ normal."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from cxrgen.labels.claims import ClaimReader
+from cxrgen.labels.history import HistoryFilter
+from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
+from cxrgen.labels.segments import Segmenter
+
+_REMEMBERED_SENTENCES = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Contradiction:
+    """The sentence that states `observation`, and the one that rules it out. They may be one."""
+
+    observation: str
+    stating: str
+    denying: str
+
+
+class ContradictionFinder:
+    """Reads each sentence once, so reports that share sentences cost little."""
+
+    def __init__(self, labeler: Labeler) -> None:
+        grammar = read_rule_file(DEFAULT_RULES / "grammar.yaml", GrammarFile)
+        segmenter = Segmenter(grammar, read_rule_file(DEFAULT_RULES / "cues.yaml", CueFile))
+        self._history = HistoryFilter(grammar)
+        self._read = lru_cache(_REMEMBERED_SENTENCES)(ClaimReader(labeler, segmenter).read)
+
+    def in_report(self, report: str) -> list[Contradiction]:
+        return self.among(self._history.sentences(report))
+
+    def among(self, sentences: Iterable[str]) -> list[Contradiction]:
+        """Sentences clash in pairs, whatever their order and whatever else is said."""
+        claims = {sentence: self._read(sentence) for sentence in sentences}
+        found = (
+            Contradiction(finding.observation, stating, denying)
+            for stating, own in claims.items()
+            for finding in own.stated
+            for denying, other in claims.items()
+            # "Clear lungs with slight atelectasis" makes its own exception.
+            for denial in (other.denied if denying == stating else other.denied + other.normal)
+            if denial.rules_out(finding)
+        )
+        return list(dict.fromkeys(found))
+
+
+def contradictions(report: str, labeler: Labeler) -> list[Contradiction]:
+    """Every clash in `report`. Calls with the same labeler share what has been read."""
+    return _finder(labeler).in_report(report)
+
+
+_finder = lru_cache(maxsize=1)(ContradictionFinder)
