@@ -31,7 +31,6 @@ details:
   edema: o?edema, o?edematous
   effusion: effusions?, fluid, hydrothorax
   pneumothorax: pneumothora(x|ces|xes), ptx, pleural (air|gas), pleural (air|gas) collections?
-  hydropneumothorax: (hydro|hemo|haemo)pneumothora(x|ces)
   fracture: fractur(e|es|ed), fx, broken
   heart: heart, cardiac, cardiomegaly, cardiopericardial, cardiothoracic ratio
   mediastinum: mediastin(um|al)
@@ -45,11 +44,18 @@ details:
   large: large, massive, sizable, sizeable, significant, substantial
   focal: focal, localized
 
-# What a stated finding is as well: "no opacity" denies a consolidation, but not the reverse.
+# What a stated observation or detail is as well: "no opacity" denies a consolidation, but not the
+# reverse.
 implies:
-  consolidation: airspace, opacity
+  Cardiomegaly: heart
+  Edema: edema
+  Consolidation: consolidation, airspace, opacity
+  Pneumonia: pneumonia
+  Atelectasis: atelectasis
+  Pneumothorax: pneumothorax
+  Pleural Effusion: effusion
+  Fracture: fracture
   airspace: opacity
-  hydropneumothorax: effusion, pneumothorax
   mass: lesion
   nodule: lesion
 
@@ -58,10 +64,12 @@ presumed:
   focal: >
     diffuse(ly)?, widespread, throughout, generalized, scattered, interstitial, bilateral(ly)?, bibasilar,
     streaky, linear, band ?like, atelecta(sis|tic), scars?, scarring
-  acute: >
-    chronic(ally)?, old, remote, healed, healing, stable, unchanged, again, persist(s|ent|ing), known,
-    residual, improv(ed|ing), resolving, trace, tiny, minimal, scars?, scarring, atelecta(sis|tic),
-    fractur(e|es|ed)
+  recent: &old chronic(ally)?, old, remote, healed, healing, stable, unchanged, again, known
+  acute:
+    - *old
+    - >
+      persist(s|ent|ing), residual, improv(ed|ing), resolving, trace, tiny, minimal, scars?, scarring,
+      atelecta(sis|tic), fractur(e|es|ed)
 
 # On the first item of a denied list, these hold for the others: "no new opacity or effusion".
 spreading: new, other, additional, further, large, increasing, worsening, developing, residual, xxxx
@@ -97,7 +105,7 @@ asides: >
   summation, superimposition, overlapping, soft tissues?, nipples?, breasts?, fat, pectus, external,
   calcified, calcific, granulom(a|as|ata|atous), (within|in) the (anterior|posterior|superior)? mediastinum
 
-# What follows is a new mention, to which the words before do not belong: "no opacity to suggest edema".
+# These narrow the mention before them, and start a new one: "no opacity to suggest edema".
 introducers: suggest(s|ing|ive)?, indicat(e|es|ing|ive)
 
 # These are left alone, since one can go while another stays.
@@ -117,6 +125,10 @@ normal:
   - subjects: pleura, pleural spaces?
     states: [clear, *normal]
     denies: {Pleural Effusion: [], Pneumothorax: []}
+  # The labeler reads these too, but not past a mask: "heart and pulmonary XXXX look normal".
+  - subjects: heart
+    states: *normal
+    denies: {Cardiomegaly: [heart]}
   - subjects: cardio ?mediastin(um|al)
     states: *normal
     denies: {Cardiomegaly: [heart], Enlarged Cardiomediastinum: [mediastinum]}
@@ -125,7 +137,7 @@ normal:
     denies: {Other Abnormality: [congestion]}
   - subjects: bones, bony, osseous, skeletal, skeleton, ribs
     states: [intact, *normal]
-    denies: {Fracture: [acute]}
+    denies: {Fracture: [recent]}
   - phrases: >
       (no|without|negative for) (evidence (of|for))? acute (bony|bone|osseous|skeletal)
       (abnormalit(y|ies)|findings?|injury)
@@ -144,7 +156,8 @@ normal:
 
 # Other things that a state can describe, so that it is not pinned on a subject above.
 other_subjects: >
-  heart, cardiac, mediastin(um|al), hil(a|um|ar), aorta, trachea, airways?, diaphragms?, angles?, sulci,
+  heart borders?, pulmonary xxxx, cardiac, mediastin(um|al), hil(a|um|ar), aorta,
+  trachea, airways?, diaphragms?, angles?, sulci,
   soft tissues?, abdomen, lung (volumes?|expansion|inflation|markings), volumes?, xxxx lungs?
 
 # These hold a state but do not call the subject normal.

@@ -113,6 +113,7 @@ class ClaimReader:
                 first -= 1
             while last < segment.end and last not in taken:
                 last += 1
+            last += sentence.words[last] in self._lists.introducers
             items.append(_Item(mention, (start, end), range(first, last)))
         return items
 
@@ -123,10 +124,11 @@ class ClaimReader:
         denied = _covered(items, NEGATIVE)
         for item in items:
             if item.mention.value == POSITIVE:
-                details = self._details_of(sentence.words[item.words.start : item.words.stop])
-                implied = (self._lists.implies.get(detail, ()) for detail in details)
+                details = self._details_of(sentence, item)
+                name = item.mention.observation
+                implied = (self._lists.implies.get(key, ()) for key in (name, *details))
                 yield Claim(
-                    item.mention.observation,
+                    name,
                     details.union(presumed, *implied) - self._lists.masks,
                     self._places_of(sentence, item.words, denied),
                 )
@@ -141,7 +143,7 @@ class ClaimReader:
         for item in items:
             if item.mention.value != NEGATIVE:
                 continue
-            details = self._details_of(sentence.words[item.words.start : item.words.stop])
+            details = self._details_of(sentence, item)
             if item.words.start in cue_ends:
                 spread = details & self._lists.spreading
             places = self._limits(self._places_of(sentence, item.words, stated))
@@ -153,20 +155,18 @@ class ClaimReader:
     def _described(self, mentions: list[Mention], value: int) -> Iterator[Claim]:
         """Of an organ and its state, the organ is the one detail."""
         for mention in mentions:
-            if mention.value == value and _GAP in mention.phrase:
-                if organs := _found(self._details, mention.phrase.split()):
-                    yield Claim(mention.observation, organs, {})
+            organs = _found(self._details, mention.phrase.split())
+            if mention.value == value and _GAP in mention.phrase and organs:
+                yield Claim(mention.observation, organs, {})
 
     def _normal(self, sentence: Sentence, items: list[_Item]) -> Iterator[Claim]:
         mentioned = {at for item in items for at in item.words}
-        for rule, words in self._normalities(sentence, [item.span for item in items]):
+        for rule, words in self._normalities(sentence):
             places = self._limits(self._places_of(sentence, words, mentioned))
             for observation, details in rule.denies.items():
                 yield Claim(observation, details, places)
 
-    def _normalities(
-        self, sentence: Sentence, findings: list[Span]
-    ) -> Iterator[tuple[Normality, range]]:
+    def _normalities(self, sentence: Sentence) -> Iterator[tuple[Normality, range]]:
         """Each statement of normality, with the words of its subject."""
         rules = self._lists.normal
         for phrase in self._phrases.find(sentence.words):
@@ -175,7 +175,7 @@ class ClaimReader:
         if not states:
             return
         subjects = {match.start: match for match in self._subjects.find(sentence.words)}
-        nouns = [*findings, *((match.start, match.end) for match in subjects.values())]
+        nouns = [(match.start, match.end) for match in subjects.values()]
         spans = [(state.start, state.end) for state in states]
         descriptions = Descriptions(self._segmenter, sentence, nouns, spans)
         governors = self._scopes.governors(sentence, spans, FOR_FINDINGS)
@@ -189,17 +189,17 @@ class ClaimReader:
                     if rule is not None and rule in state.meanings:
                         yield rules[rule], words
 
-    def _details_of(self, words: Sequence[str]) -> frozenset[str]:
-        matches = [
-            match
-            for index in (self._details, *self._places.values())
-            for match in index.find(words)
-        ]
+    def _details_of(self, sentence: Sentence, item: _Item) -> frozenset[str]:
+        """A word that no list knows is a detail of its own."""
+        words = sentence.words[item.words.start : item.words.stop]
+        indexes = (self._details, *self._places.values())
+        matches = (match for index in indexes for match in index.find(words))
         known = {at for match in matches for at in range(match.start, match.end)}
+        unknown = {word for at, word in enumerate(words) if at not in known} - self._empty
+        # A finding's name may end like an adverb: "splenomegaly".
+        name = sentence.words[slice(*item.span)]
         return _found(self._details, words).union(
-            word
-            for at, word in enumerate(words)
-            if not (at in known or word in self._empty or self._segmenter.is_filler(word))
+            word for word in unknown if word in name or not self._segmenter.is_filler(word)
         )
 
     def _places_of(self, sentence: Sentence, own: range, others: set[int]) -> Places:

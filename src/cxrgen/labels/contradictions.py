@@ -1,4 +1,4 @@
-"""Where a report contradicts itself: it states a finding, and denies it or calls its organ normal."""
+"""Where a report contradicts itself: it states a finding that it also rules out."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
