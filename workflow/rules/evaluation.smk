@@ -67,6 +67,8 @@ rule score_reports:
         baselines=lambda job: plan.lineup(job).baselines(plan.group(job)),
         settings=lambda job: dump(plan.cohort(job).scoring, "labeler"),
         labeler=lambda job: plan.cohort(job).scoring.labeler.method,
+        rules=lambda job: dump(plan.cohort(job).scoring.labeler)["rules"],
+        wording=resource_digest("labeler", "contradictions.yaml"),
         meteor=lambda job: not job.group,  # No table of a group shows it.
         java=HAS_JAVA,
         code=plan.code("score_reports"),

@@ -29,6 +29,7 @@ with job(snakemake.log[0]):
         snakemake.params.baselines,
         ScoringSettings(**snakemake.params.settings),
         snakemake.params.meteor,
+        snakemake.params.rules and Path(snakemake.params.rules),
     )
     SCORES.write(result.scores, Path(snakemake.output.scores))
     OBSERVATION_SCORES.write(result.observation_scores, Path(snakemake.output.observation_scores))

@@ -56,8 +56,9 @@ class FileScores:
         for metric, value in self.values.items():
             interval = " to ".join(map(_shown, self.intervals[metric] or ()))
             cells.append((metric, _shown(value), interval))
+        width = max(map(len, self.values))
         lines = [
-            f"{metric:<18}{value:>8}  {interval}".rstrip() for metric, value, interval in cells
+            f"{metric:<{width}}{value:>9}  {interval}".rstrip() for metric, value, interval in cells
         ]
         heading = f"Rows: {self.rows}. Tokens: {self.tokens}. Labeler: {LABELER}."
         return "\n".join([heading, "", *lines])
@@ -69,7 +70,7 @@ def score_file(source: Path, tokens: Literal["coco", "r2gen"]) -> FileScores:
     references, generated = (table[column].str.normalize("NFC").tolist() for column in COLUMNS)
     labeler = Labeler()
     labels = (binarize(labeler.label_all(texts)) for texts in (references, generated))
-    with Scorer(tokens) as scorer:
+    with Scorer(tokens, labeler=labeler) as scorer:
         scores = scorer.measure(references, generated, *labels).scores()
 
     values: dict[str, float | None] = {}

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import binarize
 from cxrgen.labels.schemas import OBSERVATION_LABELS
-from cxrgen.metrics.measurement import Measurement, compare
+from cxrgen.metrics.measurement import REFERENCES, Measurement, compare
 from cxrgen.metrics.schemas import REPORTS, SHUFFLED
 from cxrgen.metrics.scorer import Scorer
 from cxrgen.metrics.settings import ScoringSettings
@@ -39,9 +40,14 @@ def evaluate(
     baselines: Mapping[str, list[str]],
     settings: ScoringSettings,
     meteor: bool = True,
+    rules: Path | None = None,
 ) -> Evaluation:
-    """Each system is compared with its shuffled reports, and its baselines of the same seed."""
-    with Scorer(settings.tokens, settings.resamples, meteor=meteor) as scorer:
+    """Compares each system with its shuffled reports, its references, and its seed's baselines.
+
+    `rules` are those of the built-in labeler, which finds contradictions whatever made the labels.
+    """
+    labeler = Labeler(rules)
+    with Scorer(settings.tokens, settings.resamples, meteor=meteor, labeler=labeler) as scorer:
         measured = {(run.system, run.seed): _measure(scorer, run, settings) for run in runs}
     scores, observation_scores, comparisons = [], [], []
     for (system, seed), measurement in measured.items():
@@ -50,6 +56,7 @@ def evaluate(
         tests = {SHUFFLED: measurement.against_shuffled()}
         for baseline in baselines.get(system, []):
             tests[baseline] = compare(measurement, measured[baseline, seed])
+        tests[REFERENCES] = measurement.against_references()
         comparisons += [
             test.assign(system=system, seed=seed, against=against)
             for against, test in tests.items()

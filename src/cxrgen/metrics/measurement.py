@@ -23,7 +23,11 @@ METRICS = (
     "distinct",
     "cider_shuffled",
     "f1_macro_shuffled",
+    "contradictions",
+    "contradictions_reference",
 )
+# What stored comparisons call the other side of `against_references`.
+REFERENCES = "the references"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +67,20 @@ class Measurement:
             p_greater,
         )
 
+    def against_references(self) -> pd.DataFrame:
+        """How much more often the reports contradict themselves than their references do."""
+        rates = self._of("contradictions"), self._of("contradictions_reference")
+        return _paired_tests({"contradictions": rates}, p_two_sided)
+
     def _of(self, metric: str) -> Floats:
         return self.estimates.get(metric, np.array([np.nan]))
 
 
 def compare(a: Measurement, b: Measurement) -> pd.DataFrame:
-    """Each metric's difference, a - b, with a paired 95% interval and a two-sided p-value."""
+    """Each metric's difference, a - b, with a paired 95% interval and a two-sided p-value.
+
+    For `contradictions` alone, a difference below zero favours `a`.
+    """
     if a.pairing != b.pairing or not np.array_equal(a.true_labels, b.true_labels):
         raise CxrgenError(
             "These scores cannot be paired. Score both systems on the same references and labels "

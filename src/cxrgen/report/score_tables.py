@@ -15,10 +15,14 @@ LANGUAGE = (*BLEU, "meteor", "rouge_l", "cider", "cider_shuffled", "distinct")
 RATIOS = ("precision", "recall", "F1")
 CLINICAL = (
     *(f"{ratio.lower()}_{mean}" for mean in ("macro", "micro", "example") for ratio in RATIOS),
-    *("f1_macro_shuffled", "distinct"),
+    *("f1_macro_shuffled", "contradictions", "contradictions_reference", "distinct"),
 )
-COMPARED = ("bleu_4", "rouge_l", "cider", "f1_macro")
+COMPARED = ("bleu_4", "rouge_l", "cider", "f1_macro", "contradictions")
 MACRO_NOTE = "Macro scores are means over all 14 observations, with an undefined ratio as 0."
+CONTRADICTIONS_NOTE = (
+    "Contradictions are the share of reports that state a finding and also deny it or call its "
+    "organ normal. Lower is better. The built-in labeler finds them, whichever labeler scores."
+)
 
 
 def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
@@ -28,7 +32,8 @@ def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
 
 
 def clinical_table(scores: Scores) -> Table:
-    return Table("Clinical scores", with_means(scores.rows(CLINICAL)), [SCORES_NOTE, MACRO_NOTE])
+    notes = [SCORES_NOTE, MACRO_NOTE, CONTRADICTIONS_NOTE]
+    return Table("Clinical scores", with_means(scores.rows(CLINICAL)), notes)
 
 
 def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
@@ -56,9 +61,8 @@ def comparison_table(scores: Scores) -> Table:
     tests = scores.comparisons[scores.comparisons["system"].isin(scores.systems)]
     for _, pair in _by_pair_and_seed(tests):
         by_metric = {test["metric"]: test for test in pair.to_dict("records")}
-        row: dict[str, Cell] = {
-            key: by_metric["cider"][key] for key in ("system", "against", "seed")
-        }
+        first = next(iter(by_metric.values()))
+        row: dict[str, Cell] = {key: first[key] for key in ("system", "against", "seed")}
         for metric in COMPARED:
             test, name = by_metric.get(metric), METRIC_NAMES[metric]
             row[name] = Estimate(test["difference"], test["low"], test["high"]) if test else None
@@ -66,9 +70,9 @@ def comparison_table(scores: Scores) -> Table:
         rows.append(row)
     note = (
         "Each cell is the system's score less the other's, by a paired bootstrap over studies, "
-        "with its 95% interval. The p-value is one-sided against shuffled reports, and two-sided "
-        "against another system. It is not corrected for the number of tests, and does not cover "
-        "the luck of a seed."
+        "with its 95% interval. Above zero is better, except for contradictions. The p-value is "
+        "one-sided against shuffled reports, and otherwise two-sided. It is not corrected for the "
+        "number of tests, and does not cover the luck of a seed."
     )
     rows = with_means(rows, ("system", "against"))
     no_p_values = {f"{METRIC_NAMES[metric]} p": None for metric in COMPARED}  # They do not average.

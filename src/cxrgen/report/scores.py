@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING, SHUFFLED
 from cxrgen.report.table import WARNING, Cell, Estimate, Heading, Row
 
@@ -19,6 +20,8 @@ METRIC_NAMES = {
         for ratio in ("precision", "recall", "F1")
     },
     "f1_macro_shuffled": "macro F1, shuffled",
+    "contradictions": "contradictions",
+    "contradictions_reference": "contradictions, references",
     "distinct": "distinct reports",
 }
 SCORES_NOTE = (
@@ -71,8 +74,12 @@ class Scores:
         }
 
     def rows(self, metrics: Sequence[str]) -> list[Row]:
-        """A system is judged on each of the `metrics` whose shuffled score is among them."""
-        judged = [metric for metric in metrics if f"{metric}_shuffled" in metrics]
+        """A system is judged on each of the `metrics` whose yardstick is among them."""
+        judged = [
+            metric
+            for metric in metrics
+            if f"{metric}_shuffled" in metrics or f"{metric}_reference" in metrics
+        ]
         return [
             {
                 "system": system,
@@ -94,10 +101,14 @@ class Scores:
         tests = self.comparisons
         tests = tests[(tests["system"] == system) & (tests["seed"] == seed)]
         for metric in metrics:
-            ahead = (tests["difference"] > 0) & (tests["p_value"] < SIGNIFICANCE)
-            beaten = set(tests[ahead & (tests["metric"] == metric)]["against"])
+            above = (tests["difference"] > 0) & (tests["p_value"] < SIGNIFICANCE)
+            exceeded = set(tests[above & (tests["metric"] == metric)]["against"])
+            if metric == "contradictions":  # The one score where less is better.
+                if REFERENCES in exceeded:
+                    faults.append("contradicts itself more often than the references do")
+                continue
             rivals = {**{floor: floor for floor in self.floors}, SHUFFLED: "its shuffled reports"}
-            if unbeaten := [shown for rival, shown in rivals.items() if rival not in beaten]:
+            if unbeaten := [shown for rival, shown in rivals.items() if rival not in exceeded]:
                 named = " or ".join(filter(None, [", ".join(unbeaten[:-1]), unbeaten[-1]]))
                 faults.append(f"does not beat {named} on {METRIC_NAMES[metric]}")
         return ", and ".join(faults)
