@@ -103,7 +103,8 @@ exceptions: >
 asides: >
   previously (seen|noted|described|visualized|identified|demonstrated), ct, artifacts?, artifactual,
   summation, superimposition, overlapping, soft tissues?, nipples?, breasts?, fat, pectus, external,
-  calcified, calcific, granulom(a|as|ata|atous), (within|in) the (anterior|posterior|superior)? mediastinum
+  calcified, calcific, granulom(a|as|ata|atous), (within|in) the (anterior|posterior|superior)? mediastinum,
+  engorgement (is|are|appears?|looks?)? (normal|within)
 
 # These narrow the mention before them, and start a new one: "no opacity to suggest edema".
 introducers: suggest(s|ing|ive)?, indicat(e|es|ing|ive)
@@ -128,6 +129,7 @@ normal:
   # The labeler reads these too, but not past a mask: "heart and pulmonary XXXX look normal".
   - subjects: heart
     states: *normal
+    phrases: normal size (and (configuration|contour|shape))? of the (heart|cardiac)
     denies: {Cardiomegaly: [heart]}
   - subjects: cardio ?mediastin(um|al)
     states: *normal
@@ -145,13 +147,16 @@ normal:
   - phrases: >
       (no|without|negative for) (evidence (of|for))? (acute|active)
       (cardiopulmonary|cardio pulmonary|intrathoracic) (abnormalit(y|ies)|findings?|process|disease),
-      normal chest (x ray|radiographs?|exam|examination)? .
+      normal chest (x ray|radiographs?|exam|examination)? .,
+      lungs and (pleura|pleural spaces) (show|demonstrate|reveal) no (acute|active)
+      (abnormalit(y|ies)|findings?|process|disease)
     denies:
       {Lung Opacity: [acute, airspace], Consolidation: [acute], Pneumonia: [acute], Edema: [acute],
        Pleural Effusion: [acute], Pneumothorax: [acute]}
   - phrases: >
       (no|without|negative for) (evidence (of|for))? (acute|active) (pulmonary|lung)
-      (abnormalit(y|ies)|findings?|process|disease)
+      (abnormalit(y|ies)|findings?|process|disease),
+      lungs (show|demonstrate|reveal) no (acute|active) (abnormalit(y|ies)|findings?|process|disease)
     denies: {Lung Opacity: [acute, airspace], Consolidation: [acute], Pneumonia: [acute], Edema: [acute]}
 
 # Other things that a state can describe, so that it is not pinned on a subject above.

@@ -20,6 +20,7 @@ CLASHING = {
         "A shallow left effusion, but no left effusion.",
         "Shallow layering effusion. Both pleural spaces look clear.",
         "A new effusion has formed. Negative for acute cardiopulmonary findings.",
+        "A new effusion has formed. Lungs and pleura reveal no acute process.",
     ],
     "Pneumothorax": [
         "Thin right pneumothorax. No focal opacity, large effusion, or pneumothorax.",
@@ -31,6 +32,7 @@ CLASHING = {
         "Gross cardiomegaly today. The heart does not look enlarged.",
         "Gross cardiomegaly today. The cardiomediastinal outline looks normal.",
         "Gross cardiomegaly today. Heart and pulmonary XXXX look normal.",
+        "Gross cardiomegaly today. We see normal size and shape of the cardiac outline.",
     ],
     "Lung Opacity": [
         "A hazy opacity sits at the right base. Both lungs look clear.",
@@ -45,7 +47,11 @@ CLASHING = {
         "Dense consolidation fills the lingula. We see no airspace disease.",
     ],
     "Atelectasis": ["Plates of atelectasis at both bases. Left lung looks clear."],
-    "Edema": ["Florid edema. Clear lungs on both sides."],
+    "Edema": [
+        "Florid edema. Clear lungs on both sides.",
+        "Florid edema. Both lungs reveal no active disease.",
+        "florid edema . both lungs look clear .",
+    ],
     "Lung Lesion": ["A round nodule sits at one apex. We find no lung nodules."],
     "Fracture": [
         "An acute fracture crosses one rib. Negative for acute skeletal injury.",
@@ -101,6 +107,7 @@ CONSISTENT = [
     "Plates of atelectasis at both bases. Lung volumes look normal.",
     "Plates of atelectasis at both bases. The lungs are not clear.",
     "A faint opacity from overlapping soft tissue. Both lungs look clear.",
+    "Venous engorgement looks within the normal range. The vascularity looks normal.",
     "History: effusion. Cough.\n\nFindings: We see no effusion.",
     # Hedges.
     "There could be a shallow effusion. We see no effusion.",
@@ -112,7 +119,7 @@ SENTENCES = sorted(
         sentence
         for reports in (CONSISTENT, *CLASHING.values())
         for report in reports
-        if ":" not in report
+        if ":" not in report and not report.islower()
         for sentence in split_sentences(report)
     }
 )
