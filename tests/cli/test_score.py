@@ -69,6 +69,12 @@ def test_columns_are_taken_by_name_and_a_hedge_counts_as_positive(tmp_path):
     assert scores["intervals"]["recall_micro"] == [0.5, 1]
 
 
+def test_contradictions_are_read_before_tokens_lose_their_full_stops(tmp_path):
+    scores = score(tmp_path, [PERFECT[0], (REFERENCES[1], "No edema. Florid edema.")])
+    assert (scores["contradictions"], scores["contradictions_reference"]) == (0.5, 0)
+    assert scores["intervals"]["contradictions"] == [0, 1]
+
+
 @pytest.mark.parametrize(("tokens", "matched"), [("coco", 1 / 2), ("r2gen", 2 / 3)])
 def test_only_r2gen_tokens_count_the_full_stop(tmp_path, tokens, matched):
     scores = score(tmp_path, [("Left effusion.", "Right effusion.")], "--tokens", tokens)

@@ -187,6 +187,20 @@ def test_pairing_finds_a_gain_that_overlapping_intervals_hide(scorer):
     assert list(tests.loc["distinct"].isna()) == [False, True, True, True]
 
 
+def test_contradictions_count_reports_on_each_side_and_are_tested_in_pairs(scorer):
+    fine, twice = "Florid edema. No effusion.", "Florid edema. No edema. Clear lungs."
+    references, labels = [twice] * 2 + [fine] * 38, unlabelled(40)
+    muddled = scorer.measure(references, [twice] * 20 + [fine] * 20, *labels)
+    silent = scorer.measure(references, [""] * 40, *labels)
+    assert list(values(muddled)[["contradictions", "contradictions_reference"]]) == [0.5, 0.05]
+    share = muddled.scores().set_index("metric").loc["contradictions"]
+    assert (share["low"], share["high"]) == pytest.approx((0.35, 0.65), abs=0.03)
+    excess = muddled.against_references().iloc[0]
+    gain = compare(silent, muddled).set_index("metric").loc["contradictions"]
+    assert (excess["difference"], gain["difference"]) == (0.45, -0.5)
+    assert max(excess["p_value"], gain["p_value"]) < 0.01
+
+
 def test_only_the_same_studies_and_resamples_can_be_compared(scorer):
     texts, labels = studies(5, 0)
     first = scorer.measure(texts, texts, labels, labels)

@@ -3,7 +3,7 @@ from dataclasses import astuple
 
 import pytest
 
-from cxrgen.metrics.measurement import METRICS
+from cxrgen.metrics.measurement import METRICS, REFERENCES
 from cxrgen.report.published import published
 from cxrgen.report.score_tables import (
     clinical_table,
@@ -85,6 +85,13 @@ def test_comparison_names_both_sides_and_gives_the_interval(made_up):
         "CIDEr": Estimate(-0.25, -0.75, 0.25),
         "CIDEr p": 0.4,
     }
+
+
+def test_comparison_with_the_references_is_of_contradictions_alone(made_up):
+    tests = {("ours", 0, REFERENCES, "contradictions"): (0.25, 0.01)}
+    row = comparison_table(made_up(tests=tests)).rows[-1]
+    assert (row["against"], row["CIDEr"], row["contradictions p"]) == (REFERENCES, None, 0.01)
+    assert row["contradictions"] == Estimate(0.25, -0.25, 0.75)
 
 
 def test_comparison_over_seeds_has_a_mean_difference_but_no_mean_p_value(made_up):

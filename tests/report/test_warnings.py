@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.report.score_tables import clinical_table, language_table
 from cxrgen.report.scores import collapse
@@ -55,6 +56,17 @@ def test_each_table_judges_by_its_own_metric(made_up):
     assert clinical_table(scores).warnings == [
         "Warning: ours (seed 0) does not beat its shuffled reports on macro F1."
     ]
+
+
+@pytest.mark.parametrize(
+    ("test", "warned"), [((0.1, 0.01), True), ((-0.1, 0.01), False), ((0.1, 0.2), False)]
+)
+def test_only_more_contradictions_than_the_references_have_is_a_fault(made_up, test, warned):
+    tests = {("ours", 0, rival, "contradictions"): test for rival in (REFERENCES, *FLOORS)}
+    scores = made_up(floors=FLOORS, tests=tests)
+    said = "Warning: ours (seed 0) contradicts itself more often than the references do."
+    assert clinical_table(scores).warnings == [said] * warned
+    assert warnings(scores) == []
 
 
 def test_all_of_a_systems_faults_make_one_sentence(made_up):

@@ -46,6 +46,7 @@ def test_tabulate_scores_prints_the_scores_with_how_they_were_made(tiny, system)
         list(scores.loc["cider", ["value", "low", "high"]])
     )
     assert clinical["micro F1"] == pytest.approx(scores["value"]["f1_micro"])
+    assert clinical["contradictions"] == pytest.approx(scores["value"]["contradictions"])
     assert list(language[["cohort", "split", "labeler"]]) == ["demo", "test", "builtin"]
     assert language["tokens"].startswith("coco")
 
