@@ -58,6 +58,8 @@ def create_network(settings: BackboneSettings, **timm_options: Any) -> Any:
         raise CxrgenError(
             f"Backbone '{settings.name}' is neither '{SMALL_BACKBONE}' nor a timm id."
         )
+    if settings.name.startswith("vit_"):  # Else it takes only the size that it was trained at.
+        timm_options |= {"dynamic_img_size": True, "dynamic_img_pad": True}
     if settings.frozen:
         last_stages = tuple(range(-settings.stages, 0))
         return timm.create_model(
