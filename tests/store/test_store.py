@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from cxrgen.cli.main import app
 from cxrgen.errors import CxrgenError
 from cxrgen.store.entries import STORE, published_id, training_lock
 from cxrgen.store.inputs import input_digest
-from cxrgen.store.keep import agree
+from cxrgen.store.keep import agree, take_back
 from cxrgen.store.stage import Stage
 from cxrgen.store.upkeep import items
 
@@ -101,14 +102,18 @@ def test_failed_training_leaves_no_result():
     assert not list(STORE.rglob("weights"))
 
 
-def test_full_disk_at_publishing_leaves_no_folder_and_loses_no_training(monkeypatch):
+def fill_the_disk_at_publishing(*text, **changes):
     def full(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    with monkeypatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr("shutil.copyfile", full)
         with pytest.raises(CxrgenError, match="No space left"):
-            make()
+            make(*text, **changes)
+
+
+def test_full_disk_at_publishing_leaves_no_folder_and_loses_no_training():
+    fill_the_disk_at_publishing()
     assert list(FOLDER.parent.iterdir()) == []
     assert (make(), published()) == (None, "weights")
 
@@ -156,6 +161,49 @@ def test_prune_spares_the_model_that_a_failed_rerun_deleted():
     FOLDER.rename("deleted")
     store("prune", "--yes")
     assert (states(), make()) == (["last"], None)
+
+
+def test_prune_spares_an_earlier_model_that_was_in_use_again_when_a_rerun_failed():
+    make("first")
+    make("second", seed=1)
+    make()
+    shutil.rmtree(FOLDER)
+    assert states() == ["last", "unused"]
+    store("prune", "--yes")
+    assert (make(), published()) == (None, "first")
+
+
+def test_prune_spares_a_model_that_found_the_disk_full():
+    make("first")
+    (FOLDER / "weights").unlink()  # Snakemake leaves the other files of a stage's folder.
+    fill_the_disk_at_publishing("second", seed=1)
+    store("prune", "--yes")
+    assert (make(seed=1), published()) == (None, "second")
+
+
+def test_store_takes_back_a_published_model_that_it_has_lost():
+    make("first")
+    (FOLDER / "notes").mkdir()
+    shutil.rmtree(STORE)
+    take_back(FOLDER)
+    make("second", seed=1)
+    assert (make(), published()) == (None, "first")
+
+
+def test_store_does_not_take_back_an_edited_model():
+    make()
+    (FOLDER / "weights").write_text("edited")
+    shutil.rmtree(STORE)
+    take_back(FOLDER)
+    assert make() == ""
+
+
+def test_retrain_holds_for_a_model_that_the_store_takes_back():
+    make()
+    shutil.rmtree(STORE)
+    store("retrain", FOLDER)
+    take_back(FOLDER)
+    assert (make(), states()) == ("", ["unused", "in use"])
 
 
 def test_prune_spares_a_running_job():

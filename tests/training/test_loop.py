@@ -110,6 +110,14 @@ def test_loss_that_is_not_finite_stops_training_before_any_step(value):
     assert objective.module.weight.item() == 0
 
 
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+def test_validation_loss_that_is_not_finite_stops_training(value):
+    objective = Scripted([])
+    objective.validate = lambda: {"score": 1, "loss": value}
+    with pytest.raises(CxrgenError, match=f"Scripted: the validation loss is {value}"):
+        fit(objective, counting())
+
+
 @given(size=st.integers(2, 60), batch_size=st.integers(2, 25))
 def test_batches_hold_each_study_once_and_none_alone(size, batch_size):
     batches = shuffled_batches(size, batch_size)

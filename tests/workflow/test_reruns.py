@@ -145,6 +145,31 @@ def test_keep_models_accepts_changed_code_and_no_changed_setting(copy):
     assert copy.plan() == ({"reinforce", *SCORING}, {"full-arl"})
 
 
+def test_keep_models_needs_no_store_and_warns_of_inputs_that_will_be_made_again(copy):
+    shutil.rmtree(copy.folder / "results/store")
+    copy.set({"vocabulary": {"min_count": 2}})
+    output = copy.cxrgen("run", f"{COHORT}/models/no-arl/seed0", "--keep-models")
+    assert re.search(r"^Kept \S+/stages/mlc/\S+/seed0$", output, re.MULTILINE)
+    assert "/no-arl/seed0, but its inputs will be made again" in output
+
+
+def test_keep_models_names_a_model_that_it_brings_back_from_the_store(copy):
+    model = f"{COHORT}/models/no-arl/seed0"
+    name = json.loads((copy.folder / model / "provenance.json").read_text())["id"]
+    shutil.rmtree(copy.folder / model)
+    assert f"Kept {model} from the store's {name}" in copy.cxrgen("run", model, "--keep-models")
+
+
+def test_mistaken_rerun_loses_no_model_that_was_copied_without_the_store(copy):
+    model = f"{COHORT}/models/constant/seed0"
+    name = json.loads((copy.folder / model / "provenance.json").read_text())["id"]
+    shutil.rmtree(copy.folder / "results/store")
+    copy.edit("workflow/scripts/fit_floor.py", '"""\n', '"""\nraise SystemExit(1)\n')
+    assert cxrgen(copy.folder, "run", model, PYTHONPATH=str(copy.code / "src")).returncode
+    assert not (copy.folder / model).exists()
+    assert re.search(f"{name} +last", copy.cxrgen("store", "list"))
+
+
 def test_killed_rerun_resumes_and_earlier_settings_need_no_training(copy):
     folder, log = copy.folder / DISCRIMINATORS, f"{COHORT}/logs/train_discriminators/no-arl"
     run = ("run", f"{DISCRIMINATORS}/weights.safetensors", "--cores", "1")

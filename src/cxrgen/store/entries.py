@@ -41,6 +41,7 @@ class Entry:
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     date: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
     files: dict[str, str] = field(default_factory=dict)  # The SHA-256 of each.
+    found_for: dict[str, str] = field(default_factory=dict)  # When each folder last took it back.
 
     @property
     def folder(self) -> Path:
@@ -67,6 +68,15 @@ class Entry:
         for path in draft.iterdir():
             with path.open("rb") as file:
                 os.fsync(file.fileno())
+
+    def is_whole_in(self, folder: Path) -> bool:
+        return self.files.items() <= _checksums(folder).items()
+
+    def publish_again(self, folder: Path) -> None:
+        """Note it too, so that `prune` knows what the folder held if a rerun deletes it."""
+        self.found_for[str(folder)] = datetime.now(UTC).isoformat()
+        self.write(self.folder)
+        self.publish(folder)
 
     def publish(self, folder: Path) -> None:
         """By copy: through a hard link, an edit of the published file would ruin the kept one."""
@@ -113,7 +123,7 @@ def visible_files(folder: Path) -> Iterator[Path]:
 def _checksums(folder: Path) -> dict[str, str]:
     checksums = {}
     for path in visible_files(folder):
-        if path.name != PROVENANCE_FILE:
+        if path.name != PROVENANCE_FILE and path.is_file():
             with path.open("rb") as file:
                 checksums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
     return checksums

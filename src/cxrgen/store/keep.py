@@ -2,12 +2,20 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.store.entries import KEEP_VARIABLE, Entry, copy_files, finished_entries, published_id
+from cxrgen.store.entries import (
+    KEEP_VARIABLE,
+    PROVENANCE_FILE,
+    Entry,
+    copy_files,
+    finished_entries,
+    published_id,
+)
 from cxrgen.store.stage import STORED, Stage, folder_of
 
 # The names under which params hold a digest of code or of labelling rules.
@@ -20,9 +28,24 @@ def before_jobs(workflow: Any, tell: Callable[[str], None]) -> None:
     if os.environ.get(KEEP_VARIABLE):
         _keep(workflow, tell)
         raise SystemExit(0)
-    for job in filter(_is_outside_the_store, workflow.dag.needrun_jobs()):
-        recorded = workflow.persistence.recorded_params(job)
-        _take_in(job, same_settings=recorded is not None and _same_settings(job, recorded))
+    for job in filter(_trains, workflow.dag.needrun_jobs()):
+        take_back(folder_of(job))
+        if _has_no_provenance(job):
+            recorded = workflow.persistence.recorded_params(job)
+            _take_in(job, same_settings=recorded is not None and _same_settings(job, recorded))
+
+
+def take_back(folder: Path) -> None:
+    """Store a published model again if its entry was deleted, or not copied along with it."""
+    if not published_id(folder):
+        return
+    entry = Entry.read(folder)
+    if not (entry.folder / PROVENANCE_FILE).exists() and entry.is_whole_in(folder):
+        with atomic_path(entry.folder) as draft:
+            draft.mkdir()
+            for name in entry.files:
+                shutil.copyfile(folder / name, draft / name)
+            entry.write(draft)
 
 
 def agree(old: Any, new: Any, name: str = "") -> bool:
@@ -38,38 +61,56 @@ def _keep(workflow: Any, tell: Callable[[str], None]) -> None:
     """Record the models, and all that they were made from, as made by today's code."""
     dag, records = workflow.dag, workflow.persistence
     upstream = set(dag.bfs(dag.dependencies, *filter(_trains, dag.jobs)))
+    remade = set()
     for job in (job for level in dag.toposorted() for job in level if job in upstream):
         recorded = records.recorded_params(job)
         same_settings = _same_settings(job, recorded or [])
+        if remade.intersection(dag.dependencies[job]):
+            remade.add(job)
         if _trains(job):
-            if same_settings and _is_outside_the_store(job):
+            take_back(folder_of(job))
+            if same_settings and _has_no_provenance(job):
                 _take_in(job, same_settings)
-            if _reuse(Stage.of(job)):
+            held = published_id(folder_of(job))
+            if entry := _reuse(Stage.of(job), held):
                 workflow.async_run(records.finished(job))
-                tell(f"Kept {folder_of(job)}")
+                tell(_kept(folder_of(job), entry, entry.id != held, job in remade))
             else:
+                remade.add(job)
                 tell(f"Not kept: {folder_of(job)}. No model has these settings and inputs.")
         elif not same_settings:
+            remade.add(job)
             tell(f"Not kept: {job.output[0]}. It is unfinished, or its settings have changed.")
         elif recorded is not None or _exists(job):
             records.renew_params(job)
+            reason = dag.reason(job)
+            if reason.updated_input or reason.input_changed:
+                remade.add(job)
     tell("No job was run. Run again without --keep-models to make the rest.")
 
 
-def _reuse(stage: Stage) -> bool:
+def _kept(folder: Path, entry: Entry, from_the_store: bool, inputs_remade: bool) -> str:
+    message = f"Kept {folder}"
+    if from_the_store:  # It may be older than the change of code that the user has in mind.
+        message += f" from the store's {entry.id}, trained on {entry.date[:10]}"
+    if inputs_remade:
+        message += ", but its inputs will be made again. If they then differ, it is trained anew."
+    return message
+
+
+def _reuse(stage: Stage, held: str | None) -> Entry | None:
     if not all(path.exists() for path in stage.input_files.values()):
-        return False
+        return None
     matches = [entry for entry in finished_entries() if _answers(entry, stage)]
     if not matches:
-        return False
-    in_use = published_id(stage.folder)
-    chosen = max(matches, key=lambda own: (stage.key in own.keys, own.id == in_use, own.date))
+        return None
+    chosen = max(matches, key=lambda own: (stage.key in own.keys, own.id == held, own.date))
     if stage.key not in chosen.keys:
         chosen.keys.append(stage.key)
         chosen.write(chosen.folder)
-    if chosen.id != in_use:
-        chosen.publish(stage.folder)
-    return True
+    if chosen.id != held:
+        chosen.publish_again(stage.folder)
+    return chosen
 
 
 def _answers(entry: Entry, stage: Stage) -> bool:
@@ -110,8 +151,8 @@ def _trains(job: Any) -> bool:
     return job.params.get(STORED) is not None
 
 
-def _is_outside_the_store(job: Any) -> bool:
-    return _trains(job) and _exists(job) and not published_id(folder_of(job))
+def _has_no_provenance(job: Any) -> bool:
+    return _exists(job) and not published_id(folder_of(job))
 
 
 def _exists(job: Any) -> bool:

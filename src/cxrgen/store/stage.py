@@ -3,7 +3,7 @@
 import logging
 import platform
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import distributions
@@ -47,7 +47,7 @@ class Stage:
             int(job.wildcards["seed"]),
             _without_paths(params),
             code_digests(bundle.SCRIPTS / f"{rule}.py", parts),
-            {name: Path(str(file)) for name, file in job.input.items() if file},
+            dict(_named_files(job.input)),
             folder_of(job),
         )
 
@@ -69,11 +69,10 @@ class Stage:
             lock.acquire()
         try:
             if found := [entry for entry in finished_entries() if self.key in entry.keys]:
-                entry = found[-1]
-                logger.info("Found in %s: nothing to train", entry.folder)
+                logger.info("Found in %s: nothing to train", found[-1].folder)
+                found[-1].publish_again(self.folder)
             else:
-                entry = self._train(train)
-            entry.publish(self.folder)
+                self._train(train).publish(self.folder)
         finally:
             lock.release()
 
@@ -118,3 +117,10 @@ def _without_paths(value: Any) -> Any:
 def _versions() -> dict[str, str]:
     installed = {name: found.version for name in LIBRARIES for found in distributions(name=name)}
     return {"python": platform.python_version(), **installed}
+
+
+def _named_files(inputs: Any) -> Iterator[tuple[str, Path]]:
+    """An input can be a list. Its files after the first are numbered."""
+    for name, files in inputs.items():
+        for number, file in enumerate(files if isinstance(files, list) else [files]):
+            yield f"{name}.{number}" if number else name, Path(str(file))

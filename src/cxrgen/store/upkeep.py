@@ -43,9 +43,7 @@ def items() -> list[Item]:
     folders = (folder for pattern in _PUBLISHED for folder in STORE.parent.glob(pattern))
     in_use = set(map(published_id, folders))
     entries = finished_entries()
-    newest = {entry.made_for: entry for entry in entries}
-    # What a failed rerun leaves: the store has the only copy.
-    last = {entry.id for place, entry in newest.items() if not published_id(Path(place))}
+    last = _last_of_each_folder(entries)
     listed = []
     for entry in entries:
         state: State = "in use" if entry.id in in_use else "last" if entry.id in last else "unused"
@@ -84,15 +82,28 @@ def retire(folders: Sequence[Path]) -> None:
             raise CxrgenError(f"{folder} is not the folder of a model or a stage under {results}.")
         if not published_id(folder):
             raise CxrgenError(f"{folder} is not in the store. Run `cxrgen run --keep-models`.")
-    ids, entries = set(map(published_id, folders)), finished_entries()
-    keys = {key for entry in entries if entry.id in ids for key in entry.keys}
-    for entry in entries:
+    ids = set(map(published_id, folders))
+    # The folders' own records too, since the store takes back from them what it has lost.
+    records = {entry.folder: entry for entry in finished_entries()}
+    records |= {folder: Entry.read(folder) for folder in folders}
+    keys = {key for entry in records.values() if entry.id in ids for key in entry.keys}
+    for place, entry in records.items():
         if entry.id in ids or keys.intersection(entry.keys):
             entry.keys, entry.retired = [], True
-            entry.write(entry.folder)
+            entry.write(place)
     for folder in (published[folder.resolve()] for folder in folders):
         for output in [folder] if folder.match(_MODELS) else visible_files(folder):
             mark_unfinished(str(output))
+
+
+def _last_of_each_folder(entries: Sequence[Entry]) -> set[str]:
+    """After a failed rerun, or a copy that found the disk full, the store has the only one."""
+    uses = (
+        (date, folder, entry.id)
+        for entry in entries
+        for folder, date in ({entry.made_for: entry.date} | entry.found_for).items()
+    )
+    return set({folder: name for _, folder, name in sorted(uses)}.values())
 
 
 def _is_running(key: str) -> bool:

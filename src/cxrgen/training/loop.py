@@ -131,6 +131,8 @@ class _Training:
 
     def _end_epoch(self, epoch: int, measures: Measures) -> None:
         objective, progress = self.objective, self.progress
+        if not math.isfinite(loss := measures.get("val_loss", 0)):
+            raise CxrgenError(f"{objective.name}: the validation loss is {loss}. {_REMEDY}")
         progress.epochs.append(measures)
         progress.batches, progress.steps, progress.seconds = [], [], 0.0
         summary = ", ".join(f"{name} {value:.4g}" for name, value in measures.items())
