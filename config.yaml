@@ -112,6 +112,7 @@ systems:
     greedy_baseline: true # false is plain REINFORCE, as Li et al. print it.
     against: [hrgr-generation, hrgr-retrieval, cnn-rnn, lrcn, adaatt, att2in, coatt]
   hrgr-retrieval: {base: hrgr-agent, keep: retrieved}
+  grounded: {method: grounded, against: [full-arl, hrgr-agent]}
   constant: {floor: constant}
   random: {floor: random}
   nearest: {floor: nearest}
@@ -213,6 +214,24 @@ cohort_defaults:
     max_epochs: 200
     patience: 5 # Epochs without a higher validation CIDEr.
   overrides: {} # A system's own `generator` or `reinforcement` settings, under its name.
+  grounded: # See docs/grounded.md.
+    strictness: 1.1 # Higher states fewer and surer findings. 1 aims at the highest macro F1.
+    backbones: # They read both films. With none in either list, it compares thumbnails.
+      - {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 3, grid: 4}
+    frontal_backbones:
+      - name: convnext_tiny.fb_in22k
+        pretrained: true
+        weights: null
+        frozen: true
+        stages: 4
+        grid: 4
+    max_studies: 5000 # Of a larger training split, the seed draws so many.
+    finding_ridge: 2 # The penalties of the two regressions.
+    wording_ridge: 8
+    shared_weight: 2 # How much a finding's score borrows from those that tend to come with it.
+    min_reports: 3 # Training reports that must hold a sentence before it is borrowed.
+    bleu_weight: 5 # Of a draft's expected BLEU-4, beside its expected CIDEr.
+    max_edits: 3 # Normal sentences swapped into a draft, or added.
   nearest_backbone: # The features that `nearest` compares. null compares thumbnails.
     {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 2, grid: 1}
   lambda_sweep: [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1] # Figure 8.
@@ -255,5 +274,6 @@ cohorts:
       training: {learning_rate: 3.0e-3, max_epochs: 20, patience: 10}
     discriminators: {max_epochs: 3}
     reinforcement: {max_epochs: 2}
+    grounded: {backbones: [], frontal_backbones: []}
     nearest_backbone: null
     backbone_grid: [*small, {name: test_resnet, pretrained: false}]

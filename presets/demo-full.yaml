@@ -3,7 +3,7 @@ cohorts:
   demo:
     systems:
       [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
-       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent]
+       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent, grounded]
     extras: [sweep, grid]
     threads: 1
     overrides:

@@ -6,7 +6,7 @@ cohorts:
     source: iu
     systems:
       [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
-       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent]
+       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent, grounded]
     threads: 1
     # Gives 26 templates from this training split, near the 28 assumed of Li et al. 100 gives 4.
     templates: {min_reports: 35}

@@ -7,7 +7,7 @@ cohorts:
     selection: {sample: 3000, sample_normal_share: 0.5}
     systems:
       [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
-       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent]
+       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent, grounded]
     threads: 1
     templates: {min_reports: 35}
     mlc:

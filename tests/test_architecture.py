@@ -24,7 +24,7 @@ ROWS = [
     {"data"},
     {"metrics"},
     {"models"},
-    {"systems"},
+    {"systems", "grounded"},
     {"training"},
     {"report"},
     {"config", "cli"},

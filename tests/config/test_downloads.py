@@ -28,3 +28,8 @@ def test_mti_counts_as_a_download():
 
 def test_demo_fetches_nothing():
     assert fetch_target(plan()) == []
+
+
+def test_grounded_fetches_its_own_backbones_and_no_others():
+    cohorts = {"own": {"source": "phantom", "systems": ["grounded"], "floors": []}}
+    assert fetched(run=["own"], cohorts=cohorts) == ["resnet18", "convnext_tiny"]

@@ -55,3 +55,10 @@ def test_cached_features_fit_the_encoder_for_any_stages_and_grid(stages, grid):
 def test_unknown_backbone_is_refused_by_name():
     with pytest.raises(CxrgenError, match="'resnet19'"):
         create_network(BackboneSettings(name="resnet19", pretrained=False))
+
+
+@pytest.mark.parametrize("size", [32, 50])
+def test_frozen_vision_transformer_reads_one_film_of_any_size(size):
+    settings = BackboneSettings(name="vit_tiny_patch16_224", frozen=True, stages=1, grid=2)
+    films = torch.zeros(3, 1, size, size, dtype=torch.uint8)
+    assert FrozenBackbone(settings)(films).shape == (3, 1, 192, 2, 2)

@@ -12,11 +12,13 @@ from cxrgen import bundle
 from cxrgen.config.load import load_config, read_overlay
 from cxrgen.systems.folder import keep_retrieved_only, load_system, save_system
 from cxrgen.systems.parts import DISCRIMINATORS, MLC
-from cxrgen.systems.settings import FloorSystem, MaskedSystem, ReinforcedSystem
+from cxrgen.systems.settings import FloorSystem, GroundedSystem, MaskedSystem, ReinforcedSystem
 from cxrgen.training.generation import write_reports
 
 SYSTEMS = load_config(read_overlay(bundle.ROOT / "config.yaml")).systems
-TRAINED = [name for name, entry in SYSTEMS.items() if not isinstance(entry, FloorSystem)]
+TRAINED = [
+    name for name, entry in SYSTEMS.items() if not isinstance(entry, FloorSystem | GroundedSystem)
+]
 BACKBONES = {"trained": builders.SMALL, "frozen": {**builders.FROZEN, "grid": 2}}
 # Never reached, since a cut is a decision that teacher forcing would charge for.
 LIMITS = {"max_sentences": 80, "max_words": 80}

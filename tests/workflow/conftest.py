@@ -39,11 +39,16 @@ def steps(frozen, trained):
         "tabulate_cohort": [f"{COHORT}/tables/funnel.csv"],
         "pack_films": [f"{COHORT}/images/films.npy"],
         "fetch_backbone": [f"results/backbones/{key}.safetensors" for key in (frozen, trained)],
-        "cache_features": [f"{COHORT}/images/features/{frozen}.npy"],
+        "cache_features": [
+            f"{COHORT}/images/features/{views}{frozen}.npy" for views in ("", "frontal/")
+        ],
         "train_mlc": [f"{COHORT}/stages/mlc/{frozen}/seed0/concepts.parquet"],
         "tabulate_mlc": [f"{COHORT}/tables/mlc.csv", f"{COHORT}/validation/tables/mlc.csv"],
         "tabulate_complexity": [f"{COHORT}/tables/complexity.csv"],
         "fit_floor": models(*FLOORS),
+        "fit_grounded": models("grounded"),
+        "compose_reports": [f"{COHORT}/reports/grounded/seed0.parquet"],
+        "plot_strictness": [f"{COHORT}/figures/strictness.png"],
         "train_generator": models("no-arl", "hrg", gridded),
         "train_discriminators": [f"{COHORT}/stages/discriminators/no-arl/seed0/history.parquet"],
         "reinforce": models("full-arl", "arl-fd", "hrgr-agent"),
@@ -84,6 +89,7 @@ def tiny(tmp_path_factory):
         "lambda_sweep": [1, 0.5],
         "backbone_grid": [frozen],
         "nearest_backbone": frozen,
+        "grounded": {"backbones": [frozen], "frontal_backbones": [frozen]},
         "templates": {"min_reports": 30},
         "overrides": {  # So that HRGR both retrieves and generates.
             "hrg": {"generator": {"training": {"max_epochs": 10}}},

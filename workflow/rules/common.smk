@@ -6,6 +6,7 @@ from snakemake.settings.types import DeploymentMethod
 from cxrgen.config import outputs
 from cxrgen.config.departures import DATA_SECTIONS, SHAPE_SECTIONS
 from cxrgen.config.downloads import asks_mti, fetch_target
+from cxrgen.config.grounded import grounded_images, grounded_weights
 from cxrgen.config.lineup import GROUPS
 from cxrgen.config.load import load_config
 from cxrgen.config.paths import BACKBONE, COHORT, DISCRIMINATORS, FEATURES, FILMS, JOINED, MLC
@@ -21,7 +22,7 @@ from cxrgen.metrics.java import java_available
 from cxrgen.store.keep import before_jobs
 from cxrgen.store.records import use_records
 from cxrgen.systems.settings import Entry, FloorSystem, MaskedSystem, ReinforcedSystem
-from cxrgen.systems.settings import SupervisedSystem
+from cxrgen.systems.settings import GroundedSystem, SupervisedSystem
 
 try:
     plan = Plan(load_config(config))
@@ -63,6 +64,7 @@ wildcard_constraints:
     system=plan.named(Entry),
     seed=r"0|[1-9]\d*",
     backbone=any_of(plan.backbones),
+    views="(frontal/)?",
     part="reports|images",
     evaluation="(validation/)?",
     group=f"(({any_of(GROUPS)})/)?",

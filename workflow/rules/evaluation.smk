@@ -12,6 +12,8 @@ rule generate_reports:
         REPORTS,
     log:
         COHORT / "{evaluation}logs" / "generate_reports" / "{system}" / "seed{seed}.log",
+    wildcard_constraints:
+        system=plan.named(SupervisedSystem, ReinforcedSystem, MaskedSystem, FloorSystem),
     conda:
         ENVIRONMENT
     threads: plan.threads

@@ -47,7 +47,7 @@ rule cache_features:
     output:
         FEATURES,
     log:
-        COHORT_LOGS / "cache_features" / "{backbone}.log",
+        COHORT_LOGS / "cache_features" / "{views}{backbone}.log",
     conda:
         ENVIRONMENT
     threads: MANY_THREADS

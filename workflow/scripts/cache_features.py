@@ -19,4 +19,5 @@ with job(snakemake.log[0]):
         BackboneSettings(**snakemake.params.settings),
         choose_device(claim_device(snakemake.config["device"], snakemake.resources)),
         Path(snakemake.output[0]),
+        frontal_only=bool(snakemake.wildcards["views"]),
     )

@@ -182,6 +182,10 @@ def predict(
     trust_code: Annotated[
         bool, typer.Option("--trust-code", help="Run the plug-in code in the model folder.")
     ] = False,
+    strictness: Annotated[
+        float | None,
+        typer.Option(metavar="NUMBER", help="For grounded: higher states fewer, surer findings."),
+    ] = None,
 ) -> None:
     """Write the report for a study's films. A research tool: not for diagnosis."""
     from cxrgen.cli.predict import run_prediction
@@ -195,4 +199,5 @@ def predict(
             output=output,
             as_json=as_json,
             trust_code=trust_code,
+            strictness=strictness,
         )

@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,14 +38,20 @@ def run_prediction(
     output: Path | None,
     as_json: bool,
     trust_code: bool,
+    strictness: float | None = None,
 ) -> None:
+    def load() -> "Predictor":
+        from cxrgen.systems.predictor import Predictor  # Late, so bad input is refused at once.
+
+        return Predictor(model, trust_code=trust_code, strictness=strictness)
+
     # Such a film is refused with a message of its own.
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     named = {*files, *filter(None, (frontal, lateral))}
     if any(file.name.lower().endswith(MANIFEST_SUFFIXES) for file in files):
         if len(named) > 1 or output is None or as_json:
             raise CxrgenError("Give a manifest with --output OUT.csv, and no films or --json.")
-        _predict_manifest(model, files[0], output, trust_code)
+        _predict_manifest(load, files[0], output)
     elif output:
         raise CxrgenError(
             f"--output is for a manifest ({', '.join(MANIFEST_SUFFIXES)}). For one study's "
@@ -57,29 +63,29 @@ def run_prediction(
         )
     else:
         films = read_study(*files, frontal=frontal, lateral=lateral)
-        prediction = _load(model, trust_code).predict(films)
+        prediction = load().predict(films)
         typer.echo(_as_json(prediction, films) if as_json else _as_text(prediction, films))
         for warning in films.warnings:
             typer.echo(f"Warning: {warning}", err=True)
     typer.echo(NOTICE, err=True)
 
 
-def _load(model: Path, trust_code: bool) -> "Predictor":
-    from cxrgen.systems.predictor import Predictor  # Late, so that bad input is refused at once.
-
-    return Predictor(model, trust_code=trust_code)
-
-
 def _as_json(prediction: "Prediction", films: StudyFilms) -> str:
-    found = {name: value for name, value in asdict(prediction).items() if value != {}}
+    found = {name: value for name, value in asdict(prediction).items() if value not in ({}, None)}
+    if prediction.findings is not None:  # Stating none is an answer too.
+        found["findings"] = prediction.findings
     return json.dumps({**found, **_paths(films), "warnings": films.warnings}, indent=2)
 
 
 def _as_text(prediction: "Prediction", films: StudyFilms) -> str:
     ranked = sorted(prediction.observations.items(), key=lambda item: -item[1])
+    stated = prediction.findings or {}
     blocks = [
         prediction.report or "(The system wrote no sentence.)",
-        "\n".join(f"{chance:.2f}  {name}" for name, chance in ranked),
+        "\n".join(
+            f"{chance:.2f}  {name}{' (stated)' if name in stated else ''}"
+            for name, chance in ranked
+        ),
         f"MeSH: {terms}" if (terms := _likely_terms(prediction)) else "",
         "\n".join(f"{view}: {path}" for view, path in _paths(films).items()),
     ]
@@ -94,14 +100,14 @@ def _likely_terms(prediction: "Prediction") -> str:
     return ";".join(sorted(term for term, chance in prediction.mesh.items() if chance >= LIKELY))
 
 
-def _predict_manifest(model: Path, manifest: Path, output: Path, trust_code: bool) -> None:
+def _predict_manifest(load: Callable[[], "Predictor"], manifest: Path, output: Path) -> None:
     films = read_manifest(manifest, for_training=False)
     studies = films.groupby("study_id", sort=False)
     try:
         _check_output(output, [str(manifest), *films["path"]])
         # Opened first, so that an output that cannot be written costs no wait.
         with atomic_path(output.resolve()) as draft:
-            predictor = _load(model, trust_code)
+            predictor = load()
             progress = tqdm(studies, desc="Predicting", unit="study", disable=None)
             table = pd.DataFrame([_row(predictor, study) for _, study in progress])
             write_csv(table.round(DECIMALS), draft)
@@ -144,4 +150,5 @@ def _row(predictor: "Predictor", study: pd.DataFrame) -> dict[str, object]:
         **_paths(films),
         **prediction.observations,
         **({"mesh": _likely_terms(prediction)} if prediction.mesh else {}),
+        **({} if prediction.findings is None else {"findings": ";".join(prediction.findings)}),
     }

@@ -44,8 +44,11 @@ def _backbones(plan: Plan, cohort: str) -> list[Path]:
         SimpleNamespace(cohort=cohort, system=system)
         for group in groups
         for system in lineup.systems(group)
+        if system not in lineup.grounded
     ]
     used = [each for job in jobs for each in (plan.backbone(job), plan.mlc_backbone(job))]
+    if lineup.grounded:
+        used += [backbone for backbone, _ in lineup.cohort.grounded.readers]
     return [
         fill(BACKBONE, backbone=backbone_key(backbone))
         for backbone in used

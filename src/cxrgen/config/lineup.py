@@ -3,7 +3,7 @@
 from cxrgen.config.recipes import Recipes
 from cxrgen.config.tree import Cohort, Config
 from cxrgen.systems.parts import MLC, TEMPLATES
-from cxrgen.systems.settings import FloorSystem
+from cxrgen.systems.settings import FloorSystem, GroundedSystem
 
 # A paper's own comparisons. The last system leads: a cohort that lists it compares the members
 # that it lists, and any other cohort trains the whole family when asked for its table or figure.
@@ -29,6 +29,10 @@ class Lineup:
         self.listed = list(dict.fromkeys([*cohort.systems, *cohort.floors]))
         self.floors = [n for n in self.listed if isinstance(self.recipes[n].entry, FloorSystem)]
         self.trained = [name for name in self.listed if name not in self.floors]
+        self.grounded = [
+            name for name in self.trained if isinstance(self.recipes[name].entry, GroundedSystem)
+        ]
+        self.networks = [name for name in self.trained if name not in self.grounded]
 
     def members(self, group: str) -> list[str]:
         """Without the floors. The empty group is the cohort's own list."""
@@ -75,7 +79,7 @@ class Lineup:
             "sweep": "sweep" in self.cohort.extras,
             "backbones": "grid" in self.cohort.extras,
             "mlc": bool(self.having(MLC)),
-            "complexity": bool(self.trained),
+            "complexity": bool(self.networks),
             "funnel": True,
             "labels": True,
         }
@@ -83,7 +87,8 @@ class Lineup:
 
     def figures(self) -> list[str]:
         ablation = ["discriminators", "training", "ablation"] if self.leads("ablation") else []
-        return [*ablation, *(["sweep"] if "sweep" in self.cohort.extras else []), "examples"]
+        sweep = ["sweep"] if "sweep" in self.cohort.extras else []
+        return [*ablation, *sweep, *(["strictness"] if self.grounded else []), "examples"]
 
     def ablation_stages(self) -> list[str]:
         """The systems of Figure 6. The one that ARL starts from is first, listed or not."""

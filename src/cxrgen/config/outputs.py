@@ -125,7 +125,7 @@ def counted_systems(plan: Plan, job: Wildcards) -> dict[str, dict[str, Any]]:
             "templates": recipes[name].origin.entry.needs(parts.TEMPLATES),
             "discriminators": recipes[name].entry.needs(parts.DISCRIMINATORS),
         }
-        for name in plan.lineup(job).trained
+        for name in plan.lineup(job).networks
     }
 
 

@@ -95,6 +95,7 @@ class Plan:
                 recipe.mlc_backbone,
                 recipe.generator.backbone,
                 lineup.cohort.nearest_backbone,
+                *(backbone for backbone, _ in lineup.cohort.grounded.readers),
             )
             if backbone
         }
@@ -165,10 +166,10 @@ class Plan:
     def recipe(self, job: Wildcards) -> Recipe:
         return self.lineup(job).recipes[job.system]
 
-    def named(self, kind: type[Entry]) -> str:
-        """A wildcard constraint for the systems of one kind, in any cohort."""
+    def named(self, *kinds: type[Entry]) -> str:
+        """A wildcard constraint for the systems of these kinds, in any cohort."""
         recipes = (item for lineup in self.lineups.values() for item in lineup.recipes.items())
-        return any_of({name: None for name, recipe in recipes if isinstance(recipe.entry, kind)})
+        return any_of({name: None for name, recipe in recipes if isinstance(recipe.entry, kinds)})
 
     def backbone(self, job: Wildcards) -> BackboneSettings | None:
         """The one that a system's generator reads through, or that `nearest` compares by."""
@@ -180,10 +181,11 @@ class Plan:
     def weights(self, backbone: BackboneSettings | None) -> MaybePath:
         return fill(paths.BACKBONE, backbone=backbone_key(backbone)) if backbone else []
 
-    def images(self, job: Wildcards, backbone: BackboneSettings | None) -> Path:
+    def images(self, job: Wildcards, backbone: BackboneSettings | None, views: int = 2) -> Path:
         """Packed films, or cached features if the backbone is frozen."""
         if backbone and backbone.frozen:
-            return fill(paths.FEATURES, cohort=job.cohort, backbone=backbone_key(backbone))
+            folder, key = "frontal/" if views == 1 else "", backbone_key(backbone)
+            return fill(paths.FEATURES, cohort=job.cohort, views=folder, backbone=key)
         return fill(paths.FILMS, cohort=job.cohort)
 
     def system_images(self, job: Wildcards) -> Path:

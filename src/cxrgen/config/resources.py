@@ -39,6 +39,8 @@ NEEDS = {
     "reinforce": Need(16, 12, gpu=True),
     "keep_retrieved": Need(4, 0.25),
     "fit_floor": Need(8, 1),
+    "fit_grounded": Need(8, 1),
+    "compose_reports": Need(4, 1),
     "generate_reports": Need(8, 1, gpu=True),
     "label_reports": Need(2, 0.5),
     "score_reports": Need(8, 2),

@@ -22,6 +22,7 @@ from cxrgen.data.settings import (
     SelectionSettings,
     SplitSettings,
 )
+from cxrgen.grounded.settings import GroundedSettings
 from cxrgen.labels.settings import (
     LabelerSettings,
     MeshSettings,
@@ -155,6 +156,7 @@ class CohortDefaults(Settings):
     discriminators: DiscriminatorSchedule = DiscriminatorSchedule()
     reinforcement: ReinforcementSchedule = ReinforcementSchedule()
     overrides: dict[Name, Override] = Field(default={})
+    grounded: GroundedSettings = GroundedSettings()
     nearest_backbone: BackboneSettings | None = BackboneSettings(
         name="resnet18.a1_in1k", frozen=True
     )

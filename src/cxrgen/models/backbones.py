@@ -85,7 +85,7 @@ class FrozenBackbone(nn.Module):
         images = (films.flatten(0, 1).unsqueeze(1) / 255 - mean) / std
         stages = self.network(images.contiguous(memory_format=torch.channels_last))
         pooled = [functional.adaptive_avg_pool2d(maps, self.grid) for maps in stages]
-        return torch.unflatten(torch.cat(pooled, dim=1), 0, (-1, VIEWS))
+        return torch.unflatten(torch.cat(pooled, dim=1), 0, films.shape[:2])
 
 
 class TrainedStem(Replayable):

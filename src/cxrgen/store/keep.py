@@ -61,7 +61,7 @@ def _keep(workflow: Any, tell: Callable[[str], None]) -> None:
     """Record the models, and all that they were made from, as made by today's code."""
     dag, records = workflow.dag, workflow.persistence
     upstream = set(dag.bfs(dag.dependencies, *filter(_trains, dag.jobs)))
-    remade = set()
+    remade: set[Any] = set()
     for job in (job for level in dag.toposorted() for job in level if job in upstream):
         recorded = records.recorded_params(job)
         same_settings = _same_settings(job, recorded or [])

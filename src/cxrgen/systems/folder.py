@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from torch import nn
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.parquet import Artifact, check_version
@@ -35,7 +36,7 @@ def save_system(system: System, history: pd.DataFrame, folder: Path) -> None:
     architecture = _with_plugins_in(Path(), system.architecture).model_dump(
         mode="json", exclude={branch: {"backbone": {"weights"}} for branch in ("mlc", "generator")}
     )
-    with _new_folder(folder, system, {"architecture": architecture}) as draft:
+    with new_folder(folder, system, {"architecture": architecture}) as draft:
         system.generator.vocabulary.write(draft / VOCABULARY_FILE)
         write_variants(system.templates, draft / TEMPLATES_FILE)
         HISTORY.write(history, draft / HISTORY_FILE)
@@ -45,7 +46,7 @@ def save_system(system: System, history: pd.DataFrame, folder: Path) -> None:
 
 def save_floor(floor: Floor, folder: Path) -> None:
     description = floor.description.model_dump(mode="json", exclude={"backbone": {"weights"}})
-    with _new_folder(folder, floor, {"floor": description}) as draft:
+    with new_folder(folder, floor, {"floor": description}) as draft:
         FLOOR_REPORTS.write(pd.DataFrame({"report": floor.reports}), draft / FLOOR_REPORTS_FILE)
 
 
@@ -101,7 +102,7 @@ def _check_code(folder: Path, architecture: Architecture, trusted: bool) -> None
 
 
 @contextmanager
-def _new_folder(folder: Path, model: System | Floor, description: dict[str, Any]) -> Iterator[Path]:
+def new_folder(folder: Path, model: nn.Module, description: dict[str, Any]) -> Iterator[Path]:
     text = json.dumps({"format_version": FORMAT_VERSION, **description}, indent=2)
     with atomic_path(folder) as draft:
         draft.mkdir()
@@ -110,13 +111,22 @@ def _new_folder(folder: Path, model: System | Floor, description: dict[str, Any]
         yield draft
 
 
-def _read_description(folder: Path) -> Architecture | FloorDescription:
+@contextmanager
+def described(folder: Path) -> Iterator[dict[str, Any]]:
+    """What model.json holds. A fault in making sense of it is reported as the folder's."""
     path = folder / DESCRIPTION_FILE
     try:
         description = json.loads(path.read_text(encoding="utf-8"))
         check_version(path, description["format_version"], FORMAT_VERSION)
-        if "floor" in description:
-            return FloorDescription(**description["floor"])
-        return Architecture(**description["architecture"])
+        yield description
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise CxrgenError(f"{folder} is not a whole model folder: {path.name}: {error}") from error
+
+
+def _read_description(folder: Path) -> Architecture | FloorDescription:
+    with described(folder) as description:
+        if "floor" in description:
+            return FloorDescription(**description["floor"])
+        if "grounded" in description:
+            raise CxrgenError(f"{folder} holds `grounded`. Use Predictor or load_grounded.")
+        return Architecture(**description["architecture"])

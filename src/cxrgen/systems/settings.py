@@ -102,15 +102,23 @@ class FloorSystem(Entry):
     floor: Literal["constant", "random", "nearest"]
 
 
+class GroundedSystem(Entry):
+    """States the findings that it sees in radiologists' wording. Its settings are the cohort's."""
+
+    method: Literal["grounded"]
+
+
 def _system_kind(entry: Any) -> str:
     keys = entry if isinstance(entry, dict) else getattr(entry, "__dict__", {})
-    return next((f"[{key}]" for key in ("floor", "keep", "base") if key in keys), "[parts]")
+    marks = ("floor", "method", "keep", "base")
+    return next((f"[{key}]" for key in marks if key in keys), "[parts]")
 
 
 SystemSettings = Annotated[
     Annotated[SupervisedSystem, Tag("[parts]")]
     | Annotated[ReinforcedSystem, Tag("[base]")]
     | Annotated[MaskedSystem, Tag("[keep]")]
+    | Annotated[GroundedSystem, Tag("[method]")]
     | Annotated[FloorSystem, Tag("[floor]")],
     Discriminator(_system_kind),
 ]

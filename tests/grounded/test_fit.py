@@ -1,0 +1,115 @@
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+
+from cxrgen.grounded.settings import GroundedSettings
+from cxrgen.grounded.system import named
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.training.grounded import best_bars, fit_grounded
+from cxrgen.training.grounded_splits import strictness_curve, write_grounded
+
+HEART, FRACTURE, EDEMA = map(OBSERVATIONS.index, ("Cardiomegaly", "Fracture", "Edema"))
+STYLES = (
+    "Both lungs appear clear today. No effusion is found.",
+    "Nothing suggests a pneumothorax.",
+)
+
+
+class Drawn:
+    """The top of a film shows a large heart, and the bottom who reports. Fractures are unseen."""
+
+    def __init__(self, count, seed):
+        draw = torch.Generator().manual_seed(seed)
+        large, self.style, broken = torch.rand(3, count, generator=draw) < 0.3
+        self.films = torch.randint(60, (count, 2, 32, 32), generator=draw, dtype=torch.uint8)
+        self.films[large, :, :8] += 100
+        self.films[self.style, :, -8:] += 100
+        self.observations = torch.zeros(count, len(OBSERVATIONS))
+        self.observations[:, HEART], self.observations[:, FRACTURE] = large, broken
+        self.table = pd.DataFrame({"findings": [STYLES[own] for own in self.style.tolist()]})
+
+    def __len__(self):
+        return len(self.films)
+
+    def images(self, rows):
+        return self.films[rows]
+
+    def in_order(self):
+        return [list(range(len(self)))]
+
+
+def fit(studies, seed=0, **settings):
+    settings = GroundedSettings(backbones=[], frontal_backbones=[], **settings)
+    return fit_grounded(settings, 32, [studies], seed)
+
+
+@pytest.fixture(scope="module")
+def case():
+    train = Drawn(200, seed=0)
+    return SimpleNamespace(train=train, new=Drawn(40, seed=1), **fit(train)._asdict())
+
+
+def test_new_studies_get_the_finding_and_the_wording_that_their_films_show(case):
+    reports = [report.text for report in write_grounded(case.model, [case.new])]
+    large = case.new.observations[:, HEART].bool().tolist()
+    assert ["heart is enlarged" in report for report in reports] == large
+    assert [report.startswith("Nothing") for report in reports] == case.new.style.tolist()
+
+
+def test_held_out_probabilities_do_not_know_their_own_label(case):
+    true = case.train.observations[:, FRACTURE]
+    fitted = case.model.likeness([case.train.films]) @ case.model.unmixing @ (true - true.mean())
+    assert roc_auc_score(true, fitted) > 0.8
+    assert roc_auc_score(true, case.held_out[:, FRACTURE]) < 0.6
+
+
+def test_probabilities_average_to_the_prevalence(case):
+    expected = case.train.observations.mean(dim=0).tolist()
+    assert case.held_out.mean(dim=0).tolist() == pytest.approx(expected, abs=0.01)
+
+
+def test_finding_that_never_occurred_has_no_chance_and_is_never_stated(case):
+    probabilities = case.model.probabilities(case.model.likeness([case.new.films]))
+    assert not probabilities[:, EDEMA].any()
+    assert "Edema" not in named(case.model.decide(probabilities, 0).any(dim=0))
+
+
+def test_blank_films_give_no_finding():
+    blank = Drawn(30, seed=0)
+    blank.films.zero_()
+    model, held_out = fit(blank, strictness=1)
+    assert held_out.isfinite().all()
+    assert not model.decide(model.probabilities(model.likeness([blank.films]))).any()
+
+
+def test_curve_counts_what_the_reports_state_and_falls_with_strictness(case):
+    curve = strictness_curve(case.model, [case.new])
+    reports = write_grounded(case.model, [case.new])
+    own = sum(not retrieved for report in reports for retrieved in report.retrieved)
+    assert list(curve.query("chosen")["stated"]) == [own]
+    assert set(curve["true"]) == {case.new.observations.sum().item()}
+    assert curve["stated"].is_monotonic_decreasing
+    assert curve["stated"].iloc[0] > own > curve["stated"].iloc[-1]
+
+
+def test_seed_matters_only_past_max_studies(case):
+    assert torch.equal(fit(case.train, seed=1).held_out, case.held_out)
+    first, second = (fit(case.train, seed, max_studies=20).model.memory for seed in (0, 1))
+    assert len(first) == 20
+    assert not torch.equal(first, second)
+
+
+@given(st.lists(st.floats(0.001, 1), min_size=1, max_size=12))
+def test_no_threshold_expects_a_higher_f1_than_the_bar(values):
+    chances = torch.tensor(values, dtype=torch.float64)
+
+    def expected_f1(stated):
+        return 2 * chances[stated].sum() / (stated.sum() + chances.sum())
+
+    best = max(expected_f1(chances >= value) for value in values)
+    assert expected_f1(chances > best_bars(chances[:, None])) == pytest.approx(best)

@@ -1,0 +1,21 @@
+"""Draw what the strictness of `grounded` trades."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.grounded.curve import CURVE, CURVE_FILE
+from cxrgen.job import job
+from cxrgen.report.figure import figure
+from cxrgen.report.strictness_figure import draw_strictness
+from cxrgen.report.table import Heading
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    curve = CURVE.read(Path(snakemake.input[0]) / CURVE_FILE)
+    facts = {"split": "val", "studies": int(curve["studies"][0]), "seed": snakemake.params.seed}
+    heading = Heading.of(snakemake.params.heading, **facts)
+    title = "Sensitivity against precision of the findings that grounded states"
+    with figure(title, (10, 4), heading, snakemake.output) as drawing:
+        draw_strictness(drawing, curve)
