@@ -230,7 +230,7 @@ cohort_defaults:
     wording_ridge: 8
     shared_weight: 2 # How much a finding's score borrows from those that tend to come with it.
     min_reports: 3 # Training reports that must hold a sentence before it is borrowed.
-    bleu_weight: 5 # Of a draft's expected BLEU-4, beside its expected CIDEr.
+    bleu_weight: 10 # Of a draft's expected BLEU-4, beside its expected CIDEr.
     max_edits: 3 # Normal sentences swapped into a draft, or added.
   nearest_backbone: # The features that `nearest` compares. null compares thumbnails.
     {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 2, grid: 1}

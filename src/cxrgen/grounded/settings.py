@@ -37,7 +37,7 @@ class GroundedSettings(Settings):
     wording_ridge: PositiveFloat = 8
     shared_weight: NonNegativeFloat = 2
     min_reports: PositiveInt = 3
-    bleu_weight: NonNegativeFloat = 5
+    bleu_weight: NonNegativeFloat = 10
     max_edits: NonNegativeInt = 3
 
     @property
