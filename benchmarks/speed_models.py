@@ -13,7 +13,6 @@ from forced_lengths import ForcedLengths
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models import backbones
-from cxrgen.models.cuda_graphs import cuda_graphs
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
 from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
@@ -94,14 +93,13 @@ def training(workload: Workload, frozen: bool) -> Iterator[Ways]:
     plain_optimizer = torch.optim.Adam(generator.parameters(), schedule.learning_rate)
 
     def baseline(batch: Batch) -> None:
-        with _in_fp32(), _without_graphs(generator):
+        with _in_fp32():
             encoding = generator.encoder(batch.images, batch.concepts)
         literal.descend(plain_optimizer, literal.loss(generator.decoder, encoding, batch.reports))
 
     ours = each(lambda batch: descend(optimizer, objective.loss(batch)[0], objective.name))
-    with cuda_graphs(generator):
-        variants = {} if frozen else _gpu_variants(ours, generator, workload.device)
-        yield {"cxrgen": ours, "baseline": each(baseline), **variants}
+    variants = {} if frozen else _gpu_variants(ours, generator, workload.device)
+    yield {"cxrgen": ours, "baseline": each(baseline), **variants}
 
 
 def greedy_decoding(workload: Workload) -> Iterator[Ways]:
@@ -155,36 +153,31 @@ def arl(workload: Workload) -> Iterator[Ways]:
         resnet.zero_grad()
         resnet(images).sum().backward()
 
-    with cuda_graphs(generator):
-        variants = _gpu_variants(each(ours), generator, workload.device)
-        yield {
-            "cxrgen": each(ours),
-            "baseline": each(baseline),
-            "bare ResNet-152": each(bare),
-            **variants,
-        }
+    variants = _gpu_variants(each(ours), generator, workload.device)
+    yield {
+        "cxrgen": each(ours),
+        "baseline": each(baseline),
+        "bare ResNet-152": each(bare),
+        **variants,
+    }
 
 
 def _gpu_variants(ours: Callable, generator: torch.nn.Module, device: torch.device) -> Ways:
     """What bf16 and the graphs each give."""
     if device.type != "cuda":
         return {}
-    fp32_graphs: dict = {}
+    graphs: dict = {}
 
-    def eager(batches: Sequence[Batch]) -> None:
-        with _without_graphs(generator):
+    def replayed(batches: Sequence[Batch]) -> None:
+        with mock.patch.object(generator.encoder.stem, "graphs", graphs):
             ours(batches)
 
     def fp32(batches: Sequence[Batch]) -> None:
-        with _in_fp32(), mock.patch.object(generator.encoder.stem, "graphs", fp32_graphs):
+        with _in_fp32():
             ours(batches)
 
-    return {"cxrgen in fp32": fp32, "cxrgen without graphs": eager}
+    return {"cxrgen in fp32": fp32, "cxrgen with graphs": replayed}
 
 
 def _in_fp32() -> AbstractContextManager:
     return mock.patch.object(backbones, "_half_precision", return_value=nullcontext())
-
-
-def _without_graphs(generator: torch.nn.Module) -> AbstractContextManager:
-    return mock.patch.object(generator.encoder.stem, "graphs", None, create=True)

@@ -55,7 +55,8 @@ def stem_of(name):
 @pytest.mark.usefixtures("exact")
 @pytest.mark.parametrize("training", [True, False])
 @pytest.mark.parametrize("name", ["small", "resnet18", "vgg11", "densenet121"])
-def test_graphs_train_a_backbone_as_eager_passes_do(name, training):
+def test_graphs_train_a_backbone_as_eager_passes_do(name, training, monkeypatch):
+    monkeypatch.setenv(SWITCH, "1")
     # The short batch and the two passes before one backward cannot use the graph.
     steps = [
         [builders.films(size, 224).cuda() for size in sizes]
@@ -78,8 +79,8 @@ def test_graphs_train_a_backbone_as_eager_passes_do(name, training):
     assert changed(replayed, stem_of(name))
 
 
-def test_switch_turns_the_graphs_off(monkeypatch):
-    monkeypatch.setenv(SWITCH, "0")
+def test_graphs_are_off_unless_asked_for(monkeypatch):
+    monkeypatch.delenv(SWITCH, raising=False)
     with cuda_graphs(stem := stem_of("small")):
         stem.maps(builders.films(2).cuda()).sum().backward()
         assert not stem.graphs

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-SWITCH = "CXRGEN_CUDA_GRAPHS"
+SWITCH = "CXRGEN_CUDA_GRAPHS"  # Off unless it is 1, since the gain has not been measured.
 Pass = Callable[[Tensor], Tensor]
 
 
@@ -39,7 +39,7 @@ def cuda_graphs(module: nn.Module) -> Iterator[None]:
     """Within this, weights must stay where they are, and gradients be set to None between steps."""
     parts = [part for part in module.modules() if isinstance(part, Replayable)]
     for part in parts:
-        part.graphs = None if os.environ.get(SWITCH) == "0" else {}
+        part.graphs = {} if os.environ.get(SWITCH) == "1" else None
     try:
         yield
     finally:
