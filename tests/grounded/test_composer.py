@@ -13,7 +13,7 @@ LABELER = Labeler()
 REPORTS = [
     "Both lungs appear clear. Heart size looks normal. We see no pneumothorax or effusion.",
     "The mediastinum and heart look unremarkable. No rib fracture is found. No edema is found.",
-    "Nothing suggests pneumonia. No large effusion is found. The right lung is grossly clear.",
+    "Nothing suggests pneumonia. No large effusion is found. Both lungs look grossly clear.",
     "No acute cardiopulmonary disease. No nodule is found. The pleural spaces are clear.",
     "A small left effusion has formed. The heart is stable in size. Heart size looks normal.",
 ]
@@ -55,7 +55,7 @@ def test_finding_takes_the_place_of_the_sentence_that_denies_it():
 
 
 @pytest.mark.parametrize("finding", ["Pleural Effusion", "Lung Opacity"])
-def test_denial_of_a_size_or_side_gives_way_since_neither_is_predicted(finding):
+def test_denial_of_a_size_gives_way_since_none_is_predicted(finding):
     sentence = REPORTS[2].split(". ")[1 if finding == "Pleural Effusion" else 2].rstrip(".")
     assert sentence in " ".join(COMPOSER.compose([], np.eye(len(REPORTS))[2]))
     assert sentence not in " ".join(COMPOSER.compose([finding], np.eye(len(REPORTS))[2]))
@@ -71,3 +71,36 @@ def test_training_split_without_a_normal_sentence_still_gives_a_report():
     chances = np.eye(len(REPORTS))[0]
     assert composer.compose(["Edema"], chances) == [STATEMENTS["Edema"]]
     assert stated(" ".join(sentences := composer.compose([], chances))) == set() != set(sentences)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Both lungs look underinflated.",
+        "The lungs look underinflated but clear.",
+        "No effusion, shallow breath.",
+        "Gallbladder clips are seen.",
+        "Two views were taken.",
+        "The left lung looks clear.",
+        "Both XXXX look intact.",
+        "The ___ looks normal.",
+        "Thorax.",
+        "No hay mejoría del derrame.",
+        "心影增大。",
+        "... !",
+    ],
+)
+def test_sentence_that_nothing_predicts_is_never_borrowed(sentence):
+    assert mine_wording([sentence], 1)["normal_sentences"][0] == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "BOTH LUNGS LOOK CLEAR.",
+        "Both lungs look well-inflated, with no pneumothoraces.",
+        "The imaged bones and upper abdomen look normal.",
+    ],
+)
+def test_sentence_that_only_calls_things_normal_is_borrowed(sentence):
+    assert mine_wording([sentence], 1)["normal_sentences"][0] == [sentence]

@@ -14,10 +14,7 @@ from cxrgen.training.grounded import best_bars, fit_grounded
 from cxrgen.training.grounded_splits import strictness_curve, write_grounded
 
 HEART, FRACTURE, EDEMA = map(OBSERVATIONS.index, ("Cardiomegaly", "Fracture", "Edema"))
-STYLES = (
-    "Both lungs appear clear today. No effusion is found.",
-    "Nothing suggests a pneumothorax.",
-)
+STYLES = ("Both lungs appear clear. No effusion is found.", "Nothing suggests a pneumothorax.")
 
 
 class Drawn:

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
+from cxrgen.grounded.normality import says_only_normal
 from cxrgen.labels.contradictions import ContradictionFinder
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.observations import NEGATIVE
 from cxrgen.text.sentences import split_sentences
 
 # None gives a side, size or age, since nothing predicts those.
@@ -50,8 +50,8 @@ _TOPICS = {
 _REFERS = re.compile(
     r"stable|change|interval|again|remain|prior|previous|otherwise|\bother\b", re.I
 )
-# Without these, "the right lung is grossly clear" is seen to rule out an opacity of unknown side.
-_NARROWING = re.compile(r"\b(left|right|grossly|essentially|relatively|largely) ", re.I)
+# Without this, "grossly clear" is seen to rule out an opacity of unknown size.
+_NARROWING = re.compile(r"\bgrossly ", re.I)
 
 # A row for each training report. `denies` has the findings that each normal sentence rules out.
 WORDING = Artifact(
@@ -69,7 +69,7 @@ def topics(sentence: str) -> frozenset[str]:
 
 
 def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
-    """A normal sentence states nothing abnormal, and is in `min_reports` of the reports."""
+    """A normal sentence says only what is normal, and is in `min_reports` of the reports."""
     labeler = Labeler()
     finder = ContradictionFinder(labeler)
     split = [dict.fromkeys(map(_closed, split_sentences(report))) for report in reports]
@@ -78,7 +78,7 @@ def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
         if count < min_reports or not _stands_alone(sentence):
             continue
         mentions = labeler.explain(sentence)
-        if all(mention.value == NEGATIVE for mention in mentions):
+        if says_only_normal(sentence, mentions):
             # "No large effusion" would not contradict a small one, but sizes are not predicted.
             denied = {mention.observation for mention in mentions}
             readings = [sentence, _NARROWING.sub("", sentence)]
