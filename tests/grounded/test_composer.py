@@ -104,3 +104,19 @@ def test_sentence_that_nothing_predicts_is_never_borrowed(sentence):
 )
 def test_sentence_that_only_calls_things_normal_is_borrowed(sentence):
     assert mine_wording([sentence], 1)["normal_sentences"][0] == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("finding", "sentence"),
+    [
+        ("Fracture", "We see no acute skeletal abnormality."),
+        ("Pneumonia", "We see no focal consolidation."),
+        ("Consolidation", "We see no suspicious airspace opacity."),
+        ("Lung Opacity", "Both lungs reveal no acute process."),
+        ("Lung Opacity", "We see no active cardiopulmonary process."),
+    ],
+)
+def test_denial_that_a_reader_would_hold_against_a_finding_gives_way(finding, sentence):
+    composer = Composer(mine_wording([sentence], 1), bleu_weight=5, max_edits=3)
+    assert composer.compose([], np.ones(1)) == [sentence]
+    assert composer.compose([finding], np.ones(1)) == [STATEMENTS[finding]]

@@ -46,6 +46,13 @@ _TOPICS = {
     "bones": r"\bbon[ey]|osse|skelet|spine|\bribs?\b|fracture",
     "trachea": "trachea",
 }
+# A radiologist may write these beside an old or slight finding, but ours are stated unqualified.
+_ALSO_DENIED = {
+    _TOPICS["bones"]: {"Fracture"},
+    "consolidat|air ?space|opacit|infiltrat": {"Consolidation", "Pneumonia"},
+    r"(lung|pulmonary|thoracic) (abnormal|finding|process|disease)"
+    r"|lungs.* (acute|active) (abnormal|finding|process|disease)": {"Lung Opacity"},
+}
 # These compare with an earlier film or point at another sentence, and the system has neither.
 _REFERS = re.compile(
     r"stable|change|interval|again|remain|prior|previous|otherwise|\bother\b", re.I
@@ -81,6 +88,8 @@ def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
         if says_only_normal(sentence, mentions):
             # "No large effusion" would not contradict a small one, but sizes are not predicted.
             denied = {mention.observation for mention in mentions}
+            for words, findings in _ALSO_DENIED.items():
+                denied |= findings if re.search(words, sentence, re.I) else set()
             readings = [sentence, _NARROWING.sub("", sentence)]
             denies[sentence] = [
                 finding
