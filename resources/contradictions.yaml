@@ -91,7 +91,7 @@ places:
     sternum: stern(um|al)
 
 # These name a place where the finding is not.
-false_places: (compared|relative) (to|with) (the)? (left|right)
+false_places: (compared|relative) (to|with) (the)? (left|right), upper (abdomen|mediastinum)
 
 # A sentence with one of these denies nothing outright.
 exceptions: >
