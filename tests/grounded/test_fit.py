@@ -76,6 +76,14 @@ def test_finding_that_never_occurred_has_no_chance_and_is_never_stated(case):
     assert "Edema" not in named(case.model.decide(probabilities, 0).any(dim=0))
 
 
+@pytest.mark.parametrize("spared", [0, 2])
+def test_finding_that_nearly_everyone_has_is_stated(spared):
+    train = Drawn(40, seed=0)
+    train.observations[spared:, EDEMA] = 1
+    reports = write_grounded(fit(train).model, [Drawn(5, seed=1)])
+    assert ["There is pulmonary edema." in report.text for report in reports] == [True] * 5
+
+
 def test_blank_films_give_no_finding():
     blank = Drawn(30, seed=0)
     blank.films.zero_()

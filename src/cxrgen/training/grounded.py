@@ -65,7 +65,9 @@ def _fit_probes(model: Grounded, likeness: Tensor, labels: Tensor) -> Tensor:
     model.probes = coefficients @ mixing * slopes
     probabilities = (scores * slopes + model.intercepts).sigmoid()
     # A probe that sees nothing would earn the most F1 by stating its finding for everyone.
-    model.bars = torch.maximum(best_bars(probabilities), labels.mean(dim=0) * ABOVE_PREVALENCE)
+    # That is right only where most have it: a likely finding must not be denied.
+    lowest = (labels.mean(dim=0) * ABOVE_PREVALENCE).clamp(max=0.5)
+    model.bars = torch.maximum(best_bars(probabilities), lowest)
     return probabilities
 
 
