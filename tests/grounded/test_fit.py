@@ -1,3 +1,4 @@
+import json
 from types import SimpleNamespace
 
 import pandas as pd
@@ -7,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from cxrgen.errors import CxrgenError
+from cxrgen.grounded.folder import load_grounded, save_grounded
 from cxrgen.grounded.settings import GroundedSettings
 from cxrgen.grounded.system import named
 from cxrgen.labels.observations import OBSERVATIONS
@@ -107,6 +110,17 @@ def test_seed_matters_only_past_max_studies(case):
     first, second = (fit(case.train, seed, max_studies=20).model.memory for seed in (0, 1))
     assert len(first) == 20
     assert not torch.equal(first, second)
+
+
+@pytest.mark.parametrize("damage", [{"image_size": 0}, {"parts": [-1]}])
+def test_folder_with_an_impossible_size_is_refused(case, tmp_path, damage):
+    save_grounded(case.model, strictness_curve(case.model, [case.new]), tmp_path / "model")
+    file = tmp_path / "model/model.json"
+    description = json.loads(file.read_text())
+    description["grounded"] |= damage
+    file.write_text(json.dumps(description))
+    with pytest.raises(CxrgenError, match="not a whole model folder"):
+        load_grounded(tmp_path / "model")
 
 
 @given(st.lists(st.floats(0.001, 1), min_size=1, max_size=12))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 import torch
+from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -23,8 +24,8 @@ _OUR_OWN = {NOTHING_SEEN, *STATEMENTS.values()}
 
 class GroundedDescription(Settings):
     settings: GroundedSettings
-    image_size: int
-    parts: list[int]  # The size of each part of the features.
+    image_size: PositiveInt
+    parts: list[PositiveInt]  # The size of each part of the features.
 
 
 class Grounded(nn.Module):
