@@ -1,9 +1,13 @@
 """The curve along which `grounded.strictness` moves."""
 
+import math
+
 import pandas as pd
 from matplotlib.figure import Figure
 
 from cxrgen.report.figure import COLOURS, GREY
+
+_LABEL_ROOM = 0.05  # Of the axes. A point that is nearer to a labelled one gets no label.
 
 
 def draw_strictness(drawing: Figure, curve: pd.DataFrame) -> None:
@@ -16,9 +20,12 @@ def draw_strictness(drawing: Figure, curve: pd.DataFrame) -> None:
     trade, by_setting = drawing.subplots(1, 2)
     trade.plot("sensitivity", "precision", ".-", data=curve, color=COLOURS[0], label="strictness")
     trade.plot("sensitivity", "precision", "o", data=chosen, color=COLOURS[3], label=label)
-    for row in curve[~curve["chosen"]].drop_duplicates(["right", "stated"]).to_dict("records"):
+    taken = list(zip(chosen["sensitivity"], chosen["precision"], strict=True))
+    for row in curve[~curve["chosen"]].dropna().to_dict("records"):
         place = (row["sensitivity"], row["precision"])
-        trade.annotate(f"{row['strictness']:g}", place, (3, 4), textcoords="offset points")
+        if not any(math.dist(place, other) < _LABEL_ROOM for other in taken):
+            taken.append(place)
+            trade.annotate(f"{row['strictness']:g}", place, (3, 4), textcoords="offset points")
     trade.set(xlabel="sensitivity, over all 13 findings", ylabel="precision", xlim=(0, 1.05))
     for name, colour in zip(("sensitivity", "precision"), COLOURS[1:], strict=False):
         by_setting.plot("strictness", name, ".-", data=curve, color=colour)
