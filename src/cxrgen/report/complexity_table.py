@@ -18,6 +18,7 @@ def complexity_table(costs: Mapping[str, Sequence[Cost]]) -> Table:
         "Counted on one forward pass for one study, in the worst case: the most sentences, each "
         "of the most words, and none a template. FLOPs are those of convolutions and matrix "
         "products, at two for each multiply-add. A frozen backbone is counted in full. "
-        "Discriminators serve only in training."
+        "Discriminators serve only in training. Floors and grounded train no network, and are "
+        "left out."
     )
     return Table("Parameters and FLOPs (Table 2 of Hou et al.)", rows, [note])
