@@ -63,7 +63,7 @@ def _fit_probes(model: Grounded, likeness: Tensor, labels: Tensor) -> Tensor:
     scores = held_out @ mixing
     slopes, model.intercepts = torch.tensor(list(map(_calibrate, scores.T, labels.T))).T
     model.probes = coefficients @ mixing * slopes
-    probabilities = (scores * slopes + model.intercepts).sigmoid()
+    probabilities: Tensor = (scores * slopes + model.intercepts).sigmoid()
     # A probe that sees nothing would earn the most F1 by stating its finding for everyone.
     # That is right only where most have it: a likely finding must not be denied.
     lowest = (labels.mean(dim=0) * ABOVE_PREVALENCE).clamp(max=0.5)
