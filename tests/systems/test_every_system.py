@@ -1,6 +1,8 @@
 """What must hold for each trained system of config.yaml, whatever its parts."""
 
 from contextlib import contextmanager
+from types import SimpleNamespace
+from unittest import mock
 
 import builders
 import pytest
@@ -75,14 +77,19 @@ def test_system_trains_and_its_folder_writes_the_same_reports_from_films(tmp_pat
 @contextmanager
 def only_what_may_be_written(words):
     """Make teacher forcing leave out the tokens that decoding may not choose."""
-    read = []
+    stepper, read = words.stepper(), []
+
+    def embed(previous):
+        read.append(previous)
+        return stepper.embed(previous)
 
     def ban(_layer, _inputs, logits):
         for row, previous in zip(logits, read.pop().tolist(), strict=True):
             row[[UNKNOWN, *{BOS: [BOS, EOS], EOS: [EOS]}.get(previous, [BOS])]] = -torch.inf
 
+    spy = SimpleNamespace(embed=embed, step=stepper.step)
     with (
-        words.embedding.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0])),
+        mock.patch.object(words, "stepper", return_value=spy),
         words.to_logits.register_forward_hook(ban),
     ):
         yield
