@@ -71,3 +71,9 @@ def test_training_figure_starts_from_the_base_of_arl_even_if_it_is_not_listed():
 def test_examples_show_the_papers_two_systems_else_the_first_two():
     assert lineup(systems=["lrcn", "full-arl", "no-arl"]).illustrated() == ["no-arl", "full-arl"]
     assert lineup(systems=["lrcn", "hrg", "mvh"]).illustrated() == ["lrcn", "hrg"]
+
+
+def test_grounded_brings_its_curve_to_the_page_and_no_table_of_flops():
+    alone = lineup(systems=["grounded"])
+    assert alone.figures() == ["strictness", "examples"]
+    assert "complexity" not in alone.tables()

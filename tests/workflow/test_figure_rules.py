@@ -62,7 +62,9 @@ def test_write_page_holds_every_table_and_figure(tiny):
     assert set(re.findall(r'id="table-(\w+)"', page)) == tables
     figures = dict(re.findall(r'id="figure-(\w+)" src="data:image/png;base64,([^"]+)"', page))
     assert {name: base64.b64decode(image) for name, image in figures.items()} == {
-        path.stem: path.read_bytes() for path in (tiny.cohort / "figures").glob("*.png")
+        path.stem: path.read_bytes()
+        for path in (tiny.cohort / "figures").glob("*.png")
+        if path.stem != "strictness"  # The cohort does not list `grounded`.
     }
 
 

@@ -4,10 +4,12 @@ import os
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.errors import CxrgenError
 from cxrgen.store.entries import (
     KEEP_VARIABLE,
     PROVENANCE_FILE,
@@ -128,7 +130,10 @@ def _take_in(job: Any, same_settings: bool) -> None:
     stage = Stage.of(job)
     made = min(_made_at(Path(output)) for output in job.output)
     fresh = all(at.exists() and _made_at(at) <= made for at in stage.input_files.values())
-    settings, inputs = stage.settings if same_settings else None, stage.inputs if fresh else None
+    settings, inputs = stage.settings if same_settings else None, None
+    if fresh:
+        with suppress(CxrgenError):  # A damaged input must not stop the run that would mend it.
+            inputs = stage.inputs
     entry = Entry(stage.rule, str(stage.folder), stage.seed, settings, inputs, None, None, keys=[])
     with atomic_path(entry.folder) as draft:
         copy_files(stage.folder, draft)
