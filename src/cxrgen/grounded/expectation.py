@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from cxrgen.text.cider import LENGTH_SIGMA, ORDERS, SCALE, Cider, ngrams_by_order
 from cxrgen.text.tokens import r2gen_tokens
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-_ORDERS = 4
-_LENGTH_SIGMA, _CIDER_SCALE = 6.0, 10.0
+_ORDERS = len(ORDERS)
 _REMEMBERED_TEXTS = 20_000
 
 
@@ -35,10 +35,9 @@ class Texts(NamedTuple):
 
 class References:
     def __init__(self, reports: Sequence[str]) -> None:
-        counts = [_ngram_counts(r2gen_tokens(report)) for report in reports]
-        frequencies = Counter(ngram for own in counts for ngram in own)
-        self._unseen_idf = float(np.log(len(reports)))
-        self._idf = {ngram: self._unseen_idf - np.log(n) for ngram, n in frequencies.items()}
+        corpus = [r2gen_tokens(report) for report in reports]
+        self._cider = Cider(corpus)
+        counts = (Counter(ngrams) for tokens in corpus for ngrams in ngrams_by_order(tokens))
         uses = ((ngram, use) for own in counts for ngram in own for use in range(own[ngram]))
         self._columns = {use: column for column, use in enumerate(dict.fromkeys(uses))}
         self._encode = lru_cache(_REMEMBERED_TEXTS)(self._encode_text)
@@ -71,8 +70,8 @@ class References:
         # References of one length share CIDEr's penalty, so they are summed first.
         by_length = sparse.csr_array((chances, (np.arange(len(chances)), self._length_of)))
         cosines = texts.as_candidates @ (self._weighted[texts.columns] @ by_length).toarray()
-        penalty = np.exp(-((texts.lengths[:, None] - self._lengths) ** 2) / (2 * _LENGTH_SIGMA**2))
-        cider = _CIDER_SCALE * (cosines * penalty).sum(axis=1) / _ORDERS
+        penalty = np.exp(-((texts.lengths[:, None] - self._lengths) ** 2) / (2 * LENGTH_SIGMA**2))
+        cider = SCALE * (cosines * penalty).sum(axis=1) / _ORDERS
 
         matches = (texts.uses @ (self._used[texts.columns] @ chances)).reshape(-1, _ORDERS)
         written = (texts.lengths[:, None] - np.arange(_ORDERS)).clip(min=1)
@@ -83,20 +82,11 @@ class References:
     def _encode_text(self, text: str) -> tuple[Floats, int]:
         """Column, order, unit weight and count of each use that a reference has; and the length."""
         tokens = r2gen_tokens(text)
-        squares, entries = [0.0] * _ORDERS, []
-        for ngram, count in _ngram_counts(tokens).items():
-            order, idf = len(ngram) - 1, self._idf.get(ngram, self._unseen_idf)
-            squares[order] += (idf * count) ** 2
-            for use in range(count):
-                if (column := self._columns.get((ngram, use))) is not None:
-                    entries.append((column, order, idf, count))
-        table = np.array(entries, dtype=np.float64).reshape(-1, 4)
-        table[:, 2] /= np.sqrt(squares).clip(min=1e-12)[table[:, 1].astype(np.int64)]
-        return table, len(tokens)
-
-
-def _ngram_counts(tokens: Sequence[str]) -> Counter[tuple[str, ...]]:
-    shifted = [tokens[start:] for start in range(_ORDERS)]
-    return Counter(
-        ngram for order in range(1, _ORDERS + 1) for ngram in zip(*shifted[:order], strict=False)
-    )
+        weighed, entries = self._cider.weigh(tokens), []
+        for order, ngrams in enumerate(ngrams_by_order(tokens)):
+            vector, norm = weighed.vectors[order], max(weighed.norms[order], 1e-12)
+            for ngram, count in Counter(ngrams).items():
+                for use in range(count):
+                    if (column := self._columns.get((ngram, use))) is not None:
+                        entries.append((column, order, vector[ngram] / count / norm, count))
+        return np.array(entries, dtype=np.float64).reshape(-1, 4), len(tokens)

@@ -15,6 +15,7 @@ from cxrgen.grounded.wording import FINDINGS, NOTHING_SEEN, STATEMENTS
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.backbones import VIEWS, FrozenBackbone
 from cxrgen.settings_base import Settings
+from cxrgen.systems.floors import flat_features
 from cxrgen.systems.system import WrittenReport
 
 THUMBNAIL_SIDE = 32
@@ -114,9 +115,7 @@ def summing_to_one(weights: Tensor) -> Tensor:
 
 def flatten(images: Sequence[Tensor]) -> Tensor:
     """[batch, features]: by backbone, then view, then stage."""
-    if images[0].dtype == torch.uint8:
-        images = [functional.adaptive_avg_pool2d(images[0].float(), THUMBNAIL_SIDE)]
-    return torch.cat([each.flatten(1) for each in images], dim=1)
+    return torch.cat([flat_features(each, THUMBNAIL_SIDE) for each in images], dim=1)
 
 
 def part_sizes(settings: GroundedSettings) -> list[int]:

@@ -73,8 +73,8 @@ class Floor(nn.Module):
         return functional.normalize((features - self.mean) / self.spread, dim=1)
 
 
-def flat_features(images: Tensor) -> Tensor:
+def flat_features(images: Tensor, side: int = THUMBNAIL_SIDE) -> Tensor:
     """[batch, features], from cached features or from thumbnails of uint8 films."""
     if images.dtype == torch.uint8:
-        images = functional.adaptive_avg_pool2d(images.float(), THUMBNAIL_SIDE)
+        images = functional.adaptive_avg_pool2d(images.float(), side)
     return images.flatten(1)

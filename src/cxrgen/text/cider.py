@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 NGram = str  # Its words, each with a space. A string keeps its hash, which a tuple does not.
 
-_ORDERS = range(1, 5)
-_LENGTH_SIGMA = 6.0
-_SCALE = 10.0
+ORDERS = range(1, 5)
+LENGTH_SIGMA = 6.0
+SCALE = 10.0
 
 
 class WeightedText(NamedTuple):
@@ -31,7 +31,7 @@ class Cider:
     def __init__(self, corpus: Sequence[Sequence[str]]) -> None:
         frequencies: Counter[NGram] = Counter()
         for tokens in corpus:
-            frequencies.update({ngram for ngrams in _ngrams(tokens) for ngram in ngrams})
+            frequencies.update({ngram for ngrams in ngrams_by_order(tokens) for ngram in ngrams})
         self._unseen_idf = math.log(max(len(corpus), 1))
         self._idf = {
             ngram: self._unseen_idf - math.log(count) for ngram, count in frequencies.items()
@@ -48,7 +48,7 @@ class Cider:
 
     def weigh(self, tokens: Sequence[str]) -> WeightedText:
         """Most of the cost of `score`: weigh once a text that is compared many times."""
-        vectors = [self._vector(ngrams) for ngrams in _ngrams(tokens)]
+        vectors = [self._vector(ngrams) for ngrams in ngrams_by_order(tokens)]
         norms = [math.hypot(*vector.values()) for vector in vectors]
         return WeightedText(vectors, norms, bigrams=max(len(tokens) - 1, 0))
 
@@ -76,11 +76,11 @@ def similarity(generated: WeightedText, reference: WeightedText) -> float:
                 overlap += (weight if weight < wanted else wanted) * wanted
             cosines += overlap / (our_norm * their_norm)
     gap = generated.bigrams - reference.bigrams
-    return _SCALE * cosines / len(_ORDERS) * math.exp(-(gap**2) / (2 * _LENGTH_SIGMA**2))
+    return SCALE * cosines / len(ORDERS) * math.exp(-(gap**2) / (2 * LENGTH_SIGMA**2))
 
 
-def _ngrams(tokens: Sequence[str]) -> list[list[NGram]]:
+def ngrams_by_order(tokens: Sequence[str]) -> list[list[NGram]]:
     orders = [words := [f"{token} " for token in tokens]]
-    for order in _ORDERS[1:]:
+    for order in ORDERS[1:]:
         orders.append(list(map(add, orders[-1], words[order - 1 :])))
     return orders
