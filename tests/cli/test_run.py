@@ -64,6 +64,12 @@ def test_one_set_takes_several_settings_but_not_another_options_values(run):
     assert handed.arguments == ["--resources", "gpu=1"]
 
 
+def test_setting_without_a_dot_is_taken_after_another_option_too(run):
+    handed = run("--cores", "1", "--set", "a.b=1", "device=cpu", "--config", "jobs_per_gpu=2")
+    assert handed.settings == {"a": {"b": 1}, "device": "cpu"}
+    assert handed.arguments == ["--cores", "1", "--config", "jobs_per_gpu=2"]
+
+
 def test_each_layer_overlays_the_one_before(run):
     Path("config.yaml").write_text("cohorts: {iu: {source: folder, b: folder, c: folder}}")
     Path("more.yaml").write_text("cohorts: {iu: {b: file, c: file}}")

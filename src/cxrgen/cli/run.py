@@ -59,13 +59,18 @@ def working_folder(arguments: Sequence[str]) -> Path:
 def take_assignments(
     assignments: Sequence[str], arguments: Sequence[str]
 ) -> tuple[list[str], list[str]]:
-    """`--set a=1 b=2` leaves `b=2` among the arguments. After an option, it is that option's."""
+    """`--set a=1 b=2` leaves `b=2` among the arguments.
+
+    After an option it is that option's, unless it is dotted or names a setting.
+    """
     taken, others = list(assignments), list[str]()
+    settings = read_overlay(bundle.ROOT / "config.yaml")
     for argument in arguments:
-        follows_option = any(other.startswith("-") for other in others)
+        options = [other for other in others if other.startswith("-")]
         is_setting = not argument.startswith("-") and _ASSIGNMENT.fullmatch(argument)
-        is_dotted = "." in argument.partition("=")[0]
-        mine = assignments and is_setting and (is_dotted or not follows_option)
+        name = argument.partition("=")[0]
+        is_known = name in settings and options[-1:] not in (["--config"], ["-C"])
+        mine = assignments and is_setting and ("." in name or is_known or not options)
         (taken if mine else others).append(argument)
     return taken, others
 
