@@ -68,6 +68,15 @@ def test_held_out_probabilities_do_not_know_their_own_label(case):
     assert roc_auc_score(true, case.held_out[:, FRACTURE]) < 0.6
 
 
+def test_scores_that_are_not_finite_stop_the_fit(case):
+    with pytest.raises(CxrgenError, match="not finite"):
+        fit(case.train, shared_weight=1e39)
+    damaged = Drawn(20, seed=0)
+    damaged.films = damaged.films * torch.nan
+    with pytest.raises(CxrgenError, match="not finite"):
+        fit(damaged)
+
+
 def test_probabilities_average_to_the_prevalence(case):
     expected = case.train.observations.mean(dim=0).tolist()
     assert case.held_out.mean(dim=0).tolist() == pytest.approx(expected, abs=0.01)

@@ -7,6 +7,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
+from cxrgen.errors import CxrgenError
 from cxrgen.grounded.settings import GroundedSettings
 from cxrgen.grounded.system import Grounded, GroundedDescription, flatten, part_sizes
 from cxrgen.grounded.wording import mine_wording
@@ -61,6 +62,10 @@ def _fit_probes(model: Grounded, likeness: Tensor, labels: Tensor) -> Tensor:
     held_out = centred - coefficients / inverse.diag()[:, None]
     mixing = _sharing(held_out, labels, settings.shared_weight)
     scores = held_out @ mixing
+    if not scores.isfinite().all():
+        raise CxrgenError(
+            "grounded: a score is not finite. Check its backbones' weights, and `shared_weight`."
+        )
     slopes, model.intercepts = torch.tensor(list(map(_calibrate, scores.T, labels.T))).T
     model.probes = coefficients @ mixing * slopes
     probabilities: Tensor = (scores * slopes + model.intercepts).sigmoid()
