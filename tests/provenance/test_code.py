@@ -33,6 +33,11 @@ def test_change_to_the_script_or_anything_it_imports_is_seen(digest_of, name):
     assert digest_of({name: FILES[name] + "Y = 2\n"}) != digest_of({})
 
 
+def test_syntax_error_names_its_file(digest_of):
+    with pytest.raises(SyntaxError, match=r"late\.py"):
+        digest_of({"cxrgen/late.py": "def (:"})
+
+
 def test_module_that_is_not_imported_counts_only_when_named(digest_of):
     change, named = {"cxrgen/named.py": "X = 2\n"}, ["cxrgen.named"]
     assert digest_of(change) == digest_of({})

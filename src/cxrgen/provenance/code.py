@@ -45,7 +45,7 @@ def _locate(module: str, root: Path) -> Path | None:
 @cache
 def _scan(path: Path) -> tuple[str, frozenset[str]]:
     """A file's digest, and every dotted name that might be a module which it imports."""
-    tree = ast.parse(path.read_bytes())
+    tree = ast.parse(path.read_bytes(), path)
     if path.match(_TABLE_FILE):
         tree.body = [node for node in tree.body if not _is_table(node)]
     imported: set[str] = set()
