@@ -4,6 +4,7 @@ import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -190,6 +191,26 @@ def test_store_takes_back_a_published_model_that_it_has_lost():
     assert (make(), published()) == (None, "first")
 
 
+@pytest.mark.parametrize("name", ["weights", "provenance.json"])
+def test_store_takes_back_a_published_model_whose_entry_is_damaged(name):
+    make("first")
+    (STORE / published_id(FOLDER) / name).write_text("")
+    take_back(FOLDER)
+    shutil.rmtree(FOLDER)
+    assert (make(), published()) == (None, "first")
+
+
+def test_moved_weights_of_a_backbone_in_a_list_are_the_same_stage():
+    def key(weights):
+        backbones = [{"name": "own", "pretrained": True, "weights": weights}]
+        params = {"stored": [], "code": "", "settings": {"backbones": backbones}}
+        files = {"input": {"data": DATA}, "output": [FOLDER]}
+        job = SimpleNamespace(rule="fit_grounded", params=params, wildcards={"seed": 0}, **files)
+        return Stage.of(job).key
+
+    assert key("here.safetensors") == key("there.safetensors")
+
+
 def test_store_does_not_take_back_an_edited_model():
     make()
     (FOLDER / "weights").write_text("edited")
@@ -260,6 +281,12 @@ def test_keeping_overlooks_code_and_new_settings_but_no_changed_value(settings, 
     assert agree(old, {"schedule": settings | {"new": 1}, "code": "1" * 16})
     name = data.draw(st.sampled_from(sorted(settings)))
     assert not agree(old, old | {"schedule": settings | {name: settings[name] + 1}})
+
+
+def test_keeping_looks_into_lists():
+    assert agree([{"grid": 4}], [{"grid": 4, "new": 1}])
+    assert not agree([{"grid": 4}], [{"grid": 2}])
+    assert not agree([{"grid": 4}], [{"grid": 4}, {"grid": 4}])
 
 
 def test_keeping_overlooks_no_digest_of_data():

@@ -71,7 +71,10 @@ wildcard_constraints:
 
 
 onstart:
-    before_jobs(workflow, tell=logger.warning)
+    try:
+        before_jobs(workflow, tell=logger.warning)
+    except CxrgenError as error:
+        raise WorkflowError(str(error)) from None
     if not HAS_JAVA:
         logger.warning(NO_JAVA_WARNING)
     # Snakemake 9.27's limit on the rate of jobs adds a timer with each job that never ends, and

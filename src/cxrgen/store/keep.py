@@ -12,7 +12,6 @@ from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
 from cxrgen.store.entries import (
     KEEP_VARIABLE,
-    PROVENANCE_FILE,
     Entry,
     copy_files,
     finished_entries,
@@ -38,11 +37,15 @@ def before_jobs(workflow: Any, tell: Callable[[str], None]) -> None:
 
 
 def take_back(folder: Path) -> None:
-    """Store a published model again if its entry was deleted, or not copied along with it."""
+    """Store a published model again if its entry is missing or damaged."""
     if not published_id(folder):
         return
     entry = Entry.read(folder)
-    if not (entry.folder / PROVENANCE_FILE).exists() and entry.is_whole_in(folder):
+    with suppress(CxrgenError):
+        entry = Entry.read(entry.folder)  # It may have been retired, or kept for other code.
+        if entry.is_whole_in(entry.folder):
+            return
+    if entry.is_whole_in(folder):
         with atomic_path(entry.folder) as draft:
             draft.mkdir()
             for name in entry.files:
@@ -55,6 +58,8 @@ def agree(old: Any, new: Any, name: str = "") -> bool:
     if isinstance(old, dict) and isinstance(new, dict):
         shared = old.keys() & new.keys()
         return all(agree(old[key], new[key], key) for key in shared) and bool(shared or old == new)
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(agree, old, new))
     is_code = name in _CODE and all(_DIGEST.fullmatch(str(value)) for value in (old, new))
     return is_code or bool(old == new)
 

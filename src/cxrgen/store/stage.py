@@ -104,6 +104,8 @@ def folder_of(job: Any) -> Path:
 
 def _without_paths(value: Any) -> Any:
     """A backbone's `weights` count as an input's content, and a plug-in's `file` as its `code`."""
+    if isinstance(value, list):
+        return list(map(_without_paths, value))
     if not isinstance(value, dict):
         return value
     kept = {name: _without_paths(own) for name, own in value.items()}
