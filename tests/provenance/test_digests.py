@@ -3,7 +3,13 @@ import shutil
 
 import pytest
 
-from cxrgen.provenance.digests import content_digest, digest, listing_digest
+from cxrgen.provenance.digests import (
+    SMALL_FILE_BYTES,
+    content_digest,
+    digest,
+    file_state,
+    listing_digest,
+)
 
 
 @pytest.fixture
@@ -12,6 +18,17 @@ def file(tmp_path):
     path.parent.mkdir(parents=True)
     path.write_text("one")
     return path
+
+
+@pytest.mark.parametrize(("size", "same"), [(3, True), (SMALL_FILE_BYTES, False)])
+def test_state_of_a_file_follows_an_earlier_time_only_if_it_is_large(file, size, same):
+    def state(letter, time):
+        file.write_text(letter * size)
+        os.utime(file, (time, time))
+        return file_state(file)
+
+    assert state("a", 2000.25) == state("a", 2000) != state("b", 1000)
+    assert (state("a", 2000) == state("a", 1000)) == same
 
 
 def test_digest_ignores_the_order_of_keys_but_not_of_lists():

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 import yaml
 from safetensors.torch import load_file
@@ -136,6 +137,31 @@ def test_result_of_unknown_origin_is_made_again(copy):
     assert copy.plan() == ({"score_reports"}, set())
 
 
+def test_table_of_films_made_again_in_an_earlier_run_has_them_packed_again(copy):
+    (copy.folder / COHORT / "selected.parquet").touch()  # As when only the pixels have changed.
+    assert "pack_films" in copy.plan()[0]
+
+
+def test_users_file_is_judged_by_content_even_if_an_older_one_replaces_it(copy):
+    def write(splits, time):
+        samples[["study_id"]].assign(split=splits).to_csv(file, index=False)
+        os.utime(file, (time, time))
+
+    def planned():
+        return planned_rules(copy.cxrgen("run", target, "--dry-run"))
+
+    file, target = copy.folder / "split.csv", f"{COHORT}/samples.parquet"
+    samples = pd.read_parquet(copy.folder / target)
+    copy.set({"split_file": file.name})
+    write(samples["split"], 1e9)
+    copy.cxrgen("run", target)
+    write(samples["split"], time.time())
+    assert planned() == set()
+    write(samples["split"].replace({"val": "test", "test": "val"}), 1e9)
+    copy.cxrgen("run", SCORES, "--keep-models")  # It vouches for code, and not for data.
+    assert planned() == {"select_studies", "split_studies"}
+
+
 def test_keep_models_accepts_changed_code_and_no_changed_setting(copy):
     for name in ("training/loop.py", "text/vocabulary.py"):
         copy.edit(f"src/cxrgen/{name}")
@@ -168,6 +194,16 @@ def test_mistaken_rerun_loses_no_model_that_was_copied_without_the_store(copy):
     assert cxrgen(copy.folder, "run", model, PYTHONPATH=str(copy.code / "src")).returncode
     assert not (copy.folder / model).exists()
     assert re.search(f"{name} +last", copy.cxrgen("store", "list"))
+
+
+def test_unreadable_provenance_stops_a_rerun_with_a_message_and_deletes_nothing(copy):
+    model = f"{COHORT}/models/constant/seed0"
+    (copy.folder / model / "provenance.json").write_text("")
+    result = cxrgen(copy.folder, "run", model, "--force", PYTHONPATH=str(copy.code / "src"))
+    assert result.returncode
+    assert "provenance.json cannot be read" in result.stdout
+    assert "keep.py" not in result.stdout
+    assert (copy.folder / model).exists()
 
 
 def test_killed_rerun_resumes_and_earlier_settings_need_no_training(copy):

@@ -4,6 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
+SMALL_FILE_BYTES = 1_000_000  # Up to which Snakemake, too, compares contents.
+
 
 def digest(value: object) -> str:
     """Of anything that JSON can hold."""
@@ -21,6 +23,14 @@ def listing_digest(folder: Path) -> str:
     """Of the names, sizes and times in a folder too large to read on every run."""
     listing = ((str(file.relative_to(folder)), file.stat()) for file in files_in(folder))
     return digest([(name, status.st_size, status.st_mtime_ns) for name, status in listing])
+
+
+def file_state(file: Path) -> str:
+    """A small file's content, or a large one's size and time, in the seconds that copies keep."""
+    status = file.stat()
+    if status.st_size < SMALL_FILE_BYTES:
+        return content_digest(file)
+    return digest([status.st_size, int(status.st_mtime)])
 
 
 def files_in(path: Path) -> list[Path]:

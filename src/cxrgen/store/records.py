@@ -1,8 +1,12 @@
 """Snakemake's record of how each result was made, kept with the results.
 
-On its own, Snakemake leaves three kinds of stale result in place: all of them once `.snakemake/` is
-deleted, those that follow a job which failed or was killed, and those of a rule whose script, or
-whose names for its files and params, have changed.
+On its own, Snakemake leaves a stale result in place:
+
+- once `.snakemake/` is deleted;
+- after a job that failed or was killed;
+- when a rule's script, or its names for its files and params, have changed;
+- when a user's file is replaced by an older one;
+- when a table of films' paths is made again with the same bytes, though the films have changed.
 """
 
 import ast
@@ -21,7 +25,7 @@ from snakemake.persistence.file import FilePersistence
 
 from cxrgen.artifacts.atomic import remove_drafts, write_text
 from cxrgen.artifacts.parquet import check_version
-from cxrgen.provenance.digests import digest
+from cxrgen.provenance.digests import digest, file_state
 from cxrgen.store.entries import FORMAT_VERSION, STORE
 
 RECORDS = STORE.with_name("records")
@@ -34,6 +38,7 @@ class Records(FilePersistence):
     def started(self, job: Any, external_jobid: str | None = None) -> None:
         super().started(job, external_jobid)
         self._mark(job)
+        self._input(job)  # Notes the user's files as they are now.
 
     async def finished(self, job: Any) -> None:
         """Snakemake calls this after a failure too, once it has deleted the outputs."""
@@ -61,6 +66,12 @@ class Records(FilePersistence):
         )
         return NO_PARAMS_CHANGE if only_wiring else change
 
+    def input_checksums(self, job: Any, input_path: Any) -> set[Any]:
+        """A result that was made again reruns what follows, whether in this run or a later one."""
+        if self._is_result(str(input_path)):
+            return set()
+        return super().input_checksums(job, input_path)
+
     def recorded_params(self, job: Any) -> list[Any] | None:
         record = self.metadata(job.output[0])
         if record is None:
@@ -81,6 +92,20 @@ class Records(FilePersistence):
         wiring = [job.rule.script, self._code(job.rule), own, files]
         text = json.dumps(wiring, default=str, sort_keys=True)
         return [*super()._params(job), _WIRING + digest(text)]
+
+    def _input(self, job: Any) -> list[str]:  # type: ignore[override]
+        """The names, and after them the state of each of the user's own files."""
+        names = super()._input(job)
+        own = (name for name in map(str, names) if not self._is_result(name))
+        return [*names, *(_state(name) for name in own if Path(name).is_file())]
+
+    def _input_changed(self, job: Any, file: Any = None) -> bool:
+        # A record in .snakemake/ has only the names.
+        return super()._input_changed(job, file) and self.input(file) != super()._input(job)
+
+    @cache  # noqa: B019 - There is one of these for the whole process.
+    def _is_result(self, name: str) -> bool:
+        return any(rule.is_producer(name) for rule in self.dag.workflow.rules)
 
     def _mark(self, job: Any) -> None:
         # On a cluster the job has a Snakemake of its own, which leaves the records to this one.
@@ -111,6 +136,12 @@ def use_records() -> None:
 def mark_unfinished(output: str) -> None:
     """Have the next run make this output, and all that follows from it."""
     _write(output, _new_record([_UNFINISHED]))
+
+
+@cache
+def _state(name: str) -> str:
+    """As this run first saw it, so that an edit during the run is left for the next one."""
+    return f"{name} ({file_state(Path(name))})"
 
 
 def _new_record(params: list[str]) -> MetadataRecord:
