@@ -8,7 +8,8 @@ demo: $(INSTALLED)
 	$(BIN)/cxrgen run
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup \
+		$(if $(SLOW),,-m 'not paper and not slow')
 
 test-paper: $(INSTALLED)
 	$(BIN)/pytest -m paper tests/cluster

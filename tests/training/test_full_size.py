@@ -6,7 +6,7 @@ import builders
 import pytest
 from stages import Stages, changed, snapshot
 
-pytestmark = pytest.mark.xdist_group("full-size")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("full-size")]
 
 
 @pytest.fixture

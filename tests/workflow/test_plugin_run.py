@@ -3,6 +3,7 @@
 import shutil
 
 import pandas as pd
+import pytest
 import yaml
 from workflows import COHORT, cxrgen, planned_files
 
@@ -25,6 +26,7 @@ TINY = {
 }
 
 
+@pytest.mark.slow
 def test_example_joins_the_tables_and_an_edit_retrains_only_its_systems(tmp_path):
     shutil.copytree(bundle.ROOT / "examples", tmp_path / "examples")
     (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(TINY))

@@ -206,6 +206,7 @@ def test_unreadable_provenance_stops_a_rerun_with_a_message_and_deletes_nothing(
     assert (copy.folder / model).exists()
 
 
+@pytest.mark.slow
 def test_killed_rerun_resumes_and_earlier_settings_need_no_training(copy):
     folder, log = copy.folder / DISCRIMINATORS, f"{COHORT}/logs/train_discriminators/no-arl"
     run = ("run", f"{DISCRIMINATORS}/weights.safetensors", "--cores", "1")

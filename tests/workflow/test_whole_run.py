@@ -13,7 +13,7 @@ from workflows import COHORT, cxrgen
 
 from cxrgen.config.load import merge
 
-pytestmark = pytest.mark.xdist_group("workflow")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("workflow")]
 
 
 @pytest.fixture(scope="module")
