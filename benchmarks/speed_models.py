@@ -153,7 +153,7 @@ def arl(workload: Workload) -> Iterator[Ways]:
         resnet.zero_grad()
         resnet(images).sum().backward()
 
-    variants = _gpu_variants(each(ours), generator, workload.device)
+    variants = _gpu_variants(each(ours), workload.device)
     yield {
         "cxrgen": each(ours),
         "baseline": each(baseline),
@@ -162,21 +162,16 @@ def arl(workload: Workload) -> Iterator[Ways]:
     }
 
 
-def _gpu_variants(ours: Callable, generator: torch.nn.Module, device: torch.device) -> Ways:
-    """What bf16 and the graphs each give."""
+def _gpu_variants(ours: Callable, device: torch.device) -> Ways:
+    """What bf16 gives."""
     if device.type != "cuda":
         return {}
-    graphs: dict = {}
-
-    def replayed(batches: Sequence[Batch]) -> None:
-        with mock.patch.object(generator.encoder.stem, "graphs", graphs):
-            ours(batches)
 
     def fp32(batches: Sequence[Batch]) -> None:
         with _in_fp32():
             ours(batches)
 
-    return {"cxrgen in fp32": fp32, "cxrgen with graphs": replayed}
+    return {"cxrgen in fp32": fp32}
 
 
 def _in_fp32() -> AbstractContextManager:

@@ -8,7 +8,6 @@ import torch
 from stages import Stages, changed, snapshot
 
 from cxrgen.models.backbones import TrainedStem
-from cxrgen.models.cuda_graphs import SWITCH, cuda_graphs
 from cxrgen.models.interfaces import Encoding
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.models.word_loop import GPU_STEPS_PER_CHECK
@@ -50,40 +49,6 @@ def exact(monkeypatch):
 def stem_of(name):
     torch.manual_seed(0)
     return TrainedStem(BackboneSettings(name=name, pretrained=False)).cuda()
-
-
-@pytest.mark.usefixtures("exact")
-@pytest.mark.parametrize("training", [True, False])
-@pytest.mark.parametrize("name", ["small", "resnet18", "vgg11", "densenet121"])
-def test_graphs_train_a_backbone_as_eager_passes_do(name, training, monkeypatch):
-    monkeypatch.setenv(SWITCH, "1")
-    # The short batch and the two passes before one backward cannot use the graph.
-    steps = [
-        [builders.films(size, 224).cuda() for size in sizes]
-        for sizes in ([4], [4], [3], [4, 4], [4])
-    ]
-
-    def trained(mode):
-        stem = stem_of(name).train(training)
-        optimizer = make_optimizer(stem, ReinforcementSchedule(learning_rate=1e-2))
-        with mode(stem):
-            for passes in steps:
-                descend(
-                    optimizer, sum(stem.vector(films).square().mean() for films in passes), name
-                )
-            assert bool(stem.graphs) == (mode is cuda_graphs)
-        return snapshot(stem)
-
-    replayed, eager = trained(cuda_graphs), trained(nullcontext)
-    torch.testing.assert_close(replayed, eager)
-    assert changed(replayed, stem_of(name))
-
-
-def test_graphs_are_off_unless_asked_for(monkeypatch):
-    monkeypatch.delenv(SWITCH, raising=False)
-    with cuda_graphs(stem := stem_of("small")):
-        stem.maps(builders.films(2).cuda()).sum().backward()
-        assert not stem.graphs
 
 
 def test_backbone_runs_in_bf16_and_channels_last_and_hands_on_fp32():

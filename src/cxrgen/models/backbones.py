@@ -13,7 +13,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cxrgen.errors import CxrgenError
-from cxrgen.models.cuda_graphs import Replayable
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
 
 VIEWS = 2
@@ -88,7 +87,7 @@ class FrozenBackbone(nn.Module):
         return torch.unflatten(torch.cat(pooled, dim=1), 0, films.shape[:2])
 
 
-class TrainedStem(Replayable):
+class TrainedStem(nn.Module):
     """The paper's way: two views as two channels, adapted to the three that a backbone reads."""
 
     def __init__(self, settings: BackboneSettings, views: int = VIEWS) -> None:
@@ -100,18 +99,12 @@ class TrainedStem(Replayable):
 
     def maps(self, films: Tensor) -> Tensor:
         """uint8 [batch, views, height, width] -> [batch, channels, rows, columns]."""
-        return self.run(self._maps, films)
-
-    def vector(self, films: Tensor) -> Tensor:
-        """What the network's own classifier would read, [batch, vector_size]."""
-        return self.run(self._vector, films)
-
-    def _maps(self, films: Tensor) -> Tensor:
         with _half_precision(films.device):
             maps: Tensor = self.network.forward_features(self._adapt(films))
         return maps.float()
 
-    def _vector(self, films: Tensor) -> Tensor:
+    def vector(self, films: Tensor) -> Tensor:
+        """What the network's own classifier would read, [batch, vector_size]."""
         with _half_precision(films.device):
             vector: Tensor = self.network(self._adapt(films))
         return vector.float()
@@ -126,7 +119,7 @@ def _half_precision(device: torch.device) -> AbstractContextManager[Any]:
     """bf16 on a GPU that has it. The weights, and all that follows a backbone, stay in fp32."""
     if device.type != "cuda" or torch.cuda.get_device_capability(device) < (8, 0):
         return nullcontext()
-    return torch.autocast("cuda", torch.bfloat16, cache_enabled=False)  # A graph allows no cache.
+    return torch.autocast("cuda", torch.bfloat16)
 
 
 class CachedStem(nn.Module):

@@ -20,7 +20,8 @@ from cxrgen.text.vocabulary import BOS, EOS, UNKNOWN, Report
 
 # Tensors whose first axis is the rows.
 Rows = tuple[Tensor, ...]
-# Learning which rows have ended makes the host wait for a GPU, so until then they run on unheard.
+# Asking which rows have ended makes the host wait for a GPU. So finished rows keep decoding until
+# the next check, and their output is dropped.
 GPU_STEPS_PER_CHECK = 8
 
 

@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
-from cxrgen.models.cuda_graphs import cuda_graphs
 from cxrgen.training.checkpoints import Checkpoints, State, random_state, restore_random_state
 from cxrgen.training.settings import Schedule
 
@@ -76,8 +75,7 @@ def fit(
     Epoch 0 records the starting point but is never kept, so a stage always shows its own effect.
     Nor is one before `min_epochs`, unless it is the last.
     """
-    with cuda_graphs(objective.module):
-        progress = _Training(objective, schedule, checkpoints).run()
+    progress = _Training(objective, schedule, checkpoints).run()
     best, epochs = progress.best_epoch, progress.epochs
     logger.info("%s: keeping epoch %d of %d", objective.name, best, len(epochs) - 1)
     objective.module.load_state_dict(progress.best_weights)

@@ -67,7 +67,6 @@ class Studies:
         ahead = self._ahead.pop(tuple(rows), None)
         images = torch.from_numpy(ahead.result() if ahead else self._read(rows))
         if self.device.type == "cuda":
-            # Pinned here and not by the reader: another thread's allocation breaks a graph capture.
             return images.pin_memory().to(self.device, non_blocking=True)
         return images
 
