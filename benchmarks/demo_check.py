@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from cxrgen.data.phantom.findings import DRAWN_OBSERVATIONS
 from cxrgen.metrics.schemas import OBSERVATION_SCORES
+from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS
 
 LEAST_F1 = 0.7
 

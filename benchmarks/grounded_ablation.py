@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from cxrgen.config.recipes import backbone_key
 from cxrgen.grounded.settings import GroundedSettings
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import binarize
 from cxrgen.metrics.clinical import clinical_scores
 from cxrgen.metrics.scorer import Scorer
+from cxrgen.planning.recipes import backbone_key
 from cxrgen.training.grounded import fit_grounded
 from cxrgen.training.grounded_splits import read_split, write_grounded
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from labeler_reports import read_reports
 
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.mesh import MeshTagger
+from cxrgen.labels.mesh.tagger import MeshTagger
 
 # Repeated into one text. Most never end a sentence, so a scan from every word would be quadratic.
 UNITS = (

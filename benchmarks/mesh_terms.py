@@ -12,7 +12,7 @@ import yaml
 from labeler_reports import read_reports
 
 from cxrgen.bundle import RESOURCES
-from cxrgen.labels.mesh import MeshTagger
+from cxrgen.labels.mesh.tagger import MeshTagger
 
 THRESHOLD = 20
 

@@ -20,7 +20,7 @@ import torch
 from labeler_reports import read_reports
 from speed_models import FEATURES, FILMS, Workload
 
-from cxrgen.data.radiographs import decode_radiograph
+from cxrgen.images.radiographs import decode_radiograph
 from cxrgen.systems.device import choose_device
 from cxrgen.text.sentences import split_sentences
 

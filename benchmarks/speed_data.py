@@ -9,8 +9,8 @@ import pandas as pd
 from PIL import Image
 
 from cxrgen.artifacts.arrays import map_array
-from cxrgen.data.packing import pack_films
-from cxrgen.data.schemas import FRONTAL, LATERAL
+from cxrgen.images.packing import pack_films
+from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.text.cider import Cider
 from cxrgen.text.tokens import r2gen_tokens
 

@@ -13,16 +13,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from cxrgen.data.iu import parse_collection
-from cxrgen.data.pixel_views import (
+from cxrgen.images.radiographs import read_radiograph
+from cxrgen.images.schemas import FRONTAL
+from cxrgen.images.views.decision import decide_views
+from cxrgen.images.views.pixel_views import (
     THUMBNAIL_SIZE,
     ViewsUnclearError,
     frontal_probabilities,
     is_confident,
 )
-from cxrgen.data.radiographs import read_radiograph
-from cxrgen.data.schemas import FRONTAL
-from cxrgen.data.views import decide_views
+from cxrgen.sources.iu.reader import parse_collection
 
 Pixels = NDArray[np.uint8]
 Alteration = Callable[[Image.Image], Image.Image]

@@ -2,7 +2,7 @@
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.plan import Plan
+from cxrgen.planning.plan import Plan
 
 DEFAULTS = read_overlay(bundle.ROOT / "config.yaml")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.backbones import create_network
 from cxrgen.systems.features import cache_features

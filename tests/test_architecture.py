@@ -21,13 +21,16 @@ ROWS = [
     {"store"},
     {"text"},
     {"labels"},
-    {"data"},
+    {"images"},
+    {"sources"},
+    {"cohorts"},
     {"metrics"},
     {"models"},
     {"systems", "grounded"},
     {"training"},
-    {"report"},
-    {"config", "cli"},
+    {"results"},
+    {"config", "planning", "cli"},
+    {"data"},
 ]
 TRAINING_SCRIPTS = ["train_mlc", "train_generator", "train_discriminators", "reinforce"]
 
@@ -88,7 +91,9 @@ def test_scripts_never_import_config():
     importers = [
         script.name
         for script in SCRIPTS
-        if any(name.startswith("cxrgen.config") for name in reach(imports(script)))
+        if any(
+            name.startswith(("cxrgen.config", "cxrgen.planning")) for name in reach(imports(script))
+        )
     ]
     assert importers == []
 
@@ -110,7 +115,7 @@ def test_training_imports_no_metric_so_that_editing_one_retrains_nothing():
     assert [name for name in trained if name.startswith("cxrgen.metrics")] == []
 
 
-@pytest.mark.parametrize("layer", ["artifacts", "data", "metrics"])
+@pytest.mark.parametrize("layer", ["artifacts", "images", "sources", "cohorts", "metrics"])
 def test_models_read_no_files_and_score_nothing(layer):
     models = [path for name, path in MODULES.items() if name.startswith("cxrgen.models.")]
     names = {name for path in models for name in imports(path)}

@@ -17,11 +17,11 @@ from typer.testing import CliRunner
 from cxrgen import bundle
 from cxrgen.cli.main import app
 from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.data.packing import pack_films
-from cxrgen.data.phantom.films import draw_frontal, draw_lateral, sample_anatomy
-from cxrgen.data.phantom.findings import sample_findings
-from cxrgen.data.study_films import read_study
+from cxrgen.images.packing import pack_films
+from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
+from cxrgen.sources.phantom.findings import sample_findings
 from cxrgen.systems.floors import Floor, FloorDescription
 from cxrgen.systems.folder import load_model, save_floor, save_system
 from cxrgen.systems.predictor import Predictor
@@ -217,7 +217,7 @@ def test_plugins_code_runs_only_if_trusted(tmp_path):
 
 def test_png_is_read_without_pydicom():
     code = (
-        "import sys; from cxrgen.data.study_films import read_study; read_study('a.png');"
+        "import sys; from cxrgen.images.study_films import read_study; read_study('a.png');"
         "assert 'pydicom' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,7 +5,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from cxrgen.data.phantom.collection import draw_collection
+from cxrgen.sources.phantom.collection import draw_collection
 
 
 @pytest.fixture(scope="session")

@@ -16,10 +16,10 @@ from workflows import cxrgen
 
 from cxrgen import bundle
 from cxrgen.config.load import read_overlay
-from cxrgen.config.outputs import PAPER_TARGETS
-from cxrgen.data.phantom.collection import TRUTH
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.report.table import MISSING
+from cxrgen.planning.outputs import PAPER_TARGETS
+from cxrgen.results.table import MISSING
+from cxrgen.sources.phantom.collection import TRUTH
 
 pytestmark = pytest.mark.paper
 

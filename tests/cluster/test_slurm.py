@@ -11,7 +11,7 @@ import pytest
 import yaml
 from workflows import COHORT, cxrgen
 
-from cxrgen.config.resources import NEEDS
+from cxrgen.planning.resources import NEEDS
 
 pytestmark = pytest.mark.skipif(
     "CXRGEN_TEST_SLURM" not in os.environ, reason="needs the Slurm of .ci/slurm"

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.outputs import default_target
-from cxrgen.config.plan import Plan
 from cxrgen.config.tree import CohortDefaults, IuSource, ManifestSource, MimicSource, PhantomSource
+from cxrgen.planning.outputs import default_target
+from cxrgen.planning.plan import Plan
 from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
 
 RAW = read_overlay(bundle.ROOT / "config.yaml")

@@ -5,8 +5,8 @@ import yaml
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.preflight import check_run
 from cxrgen.errors import CxrgenError
+from cxrgen.planning.preflight import check_run
 
 DEFAULTS = read_overlay(bundle.ROOT / "config.yaml")
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cxrgen.labels.contradictions import Contradiction, ContradictionFinder, contradictions
+from cxrgen.labels.engine.rule_files import DEFAULT_RULES
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.rule_files import DEFAULT_RULES
 from cxrgen.text.sentences import split_sentences
 
 CLASHING = {

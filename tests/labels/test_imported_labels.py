@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cxrgen.data.iu_xml import read_xml_reports
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.imported_labels import studies_with_a_row
 from cxrgen.labels.observation_methods import label_studies
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.labels.outside.imported_labels import studies_with_a_row
 from cxrgen.labels.settings import ObservationSettings
 from cxrgen.labels.study_ids import StudyIds
+from cxrgen.sources.iu.xml_reports import read_xml_reports
 
 STUDIES = pd.DataFrame(
     {

@@ -1,7 +1,7 @@
 import pytest
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.mesh import MeshTagger
+from cxrgen.labels.mesh.tagger import MeshTagger
 
 TAGGER = MeshTagger()
 

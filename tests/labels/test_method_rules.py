@@ -9,8 +9,8 @@ import yaml
 from labels.mock_mti import KEY, MockMti
 from workflows import COHORT, SOURCE, planned_files, planned_rules, snakemake
 
-from cxrgen.data.schemas import STUDIES
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.sources.schemas import STUDIES
 
 TARGETS = [f"{SOURCE}/observations.parquet", f"{SOURCE}/mesh.parquet"]
 FAKE = Path(__file__).with_name("fake_chexpert.py")

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from labels.mock_mti import KEY, MockMti
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.mesh_methods import tag_studies
-from cxrgen.labels.mti_tagging import as_mti_line
+from cxrgen.labels.mesh.methods import tag_studies
+from cxrgen.labels.mesh.mti_tagging import as_mti_line
 from cxrgen.labels.settings import MeshSettings
 
 

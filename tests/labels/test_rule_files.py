@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.engine.phrases import expand
+from cxrgen.labels.engine.rule_files import DEFAULT_RULES
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.phrases import expand
-from cxrgen.labels.rule_files import DEFAULT_RULES
 
 
 @pytest.fixture

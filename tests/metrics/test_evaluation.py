@@ -3,8 +3,8 @@ import shutil
 import pandas as pd
 import pytest
 
+from cxrgen.labels.engine.rule_files import DEFAULT_RULES
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.rule_files import DEFAULT_RULES
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.measurement import REFERENCES

@@ -14,7 +14,7 @@ from speed_models import Served
 
 from cxrgen.models import backbones
 from cxrgen.models.folded_cell import fixed_weights, unfolded
-from cxrgen.models.hierarchical_decoder import HierarchicalDecoder
+from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
 from cxrgen.systems.weights import save_weights
 from cxrgen.text.vocabulary import EOS, UNKNOWN

@@ -5,9 +5,9 @@ import torch
 from equations import array, linear, sigmoid
 
 from cxrgen.models.backbones import FrozenBackbone
+from cxrgen.models.baselines.coatt import TaggingEncoder
+from cxrgen.models.baselines.mvh import MultiViewEncoder
 from cxrgen.models.cnn_encoder import CnnEncoder, PerViewEncoder
-from cxrgen.models.coatt import TaggingEncoder
-from cxrgen.models.mvh import MultiViewEncoder
 from cxrgen.models.settings import BackboneSettings
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

@@ -6,7 +6,7 @@ import equations
 import pytest
 import torch
 
-from cxrgen.models.discriminators import Discriminators
+from cxrgen.models.hou.discriminators import Discriminators
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 

@@ -4,8 +4,8 @@ import torch
 
 from cxrgen.errors import CxrgenError
 from cxrgen.models.backbones import FrozenBackbone, create_network
+from cxrgen.models.hou.two_branch_encoder import TwoBranchEncoder
 from cxrgen.models.settings import BackboneSettings
-from cxrgen.models.two_branch_encoder import TwoBranchEncoder
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from equations import BOS, EOS, array, linear, lstm_step, sigmoid
 
-from cxrgen.models.adaatt import AdaAttDecoder
-from cxrgen.models.att2in import Att2inDecoder
-from cxrgen.models.cnn_rnn import CnnRnnDecoder
+from cxrgen.models.baselines.adaatt import AdaAttDecoder
+from cxrgen.models.baselines.att2in import Att2inDecoder
+from cxrgen.models.baselines.cnn_rnn import CnnRnnDecoder
+from cxrgen.models.baselines.lrcn import LrcnDecoder
 from cxrgen.models.interfaces import Level
-from cxrgen.models.lrcn import LrcnDecoder
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 from equations import array, linear, softmax
 
-from cxrgen.models.hrgr import GenerationDecoder, HybridDecoder
+from cxrgen.models.hrgr.decoders import GenerationDecoder, HybridDecoder
 from cxrgen.models.interfaces import Level
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

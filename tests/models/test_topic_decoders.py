@@ -11,10 +11,10 @@ import pytest
 import torch
 from equations import EOS, array, attend_over, linear, lstm_step
 
-from cxrgen.models.coatt import CoAttDecoder
-from cxrgen.models.hrgr import GenerationDecoder
-from cxrgen.models.mvh import MvhDecoder
-from cxrgen.models.nlgr import NlgrDecoder
+from cxrgen.models.baselines.coatt import CoAttDecoder
+from cxrgen.models.baselines.mvh import MvhDecoder
+from cxrgen.models.baselines.nlgr import NlgrDecoder
+from cxrgen.models.hrgr.decoders import GenerationDecoder
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 

@@ -7,7 +7,7 @@ import torch
 from pycocoevalcap.cider.cider import Cider
 from stages import Stages
 
-from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.systems.floors import Floor, FloorDescription
 from cxrgen.systems.folder import load_model, load_system, save_floor

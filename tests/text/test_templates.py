@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from stages import made_up_samples
 
 from cxrgen import bundle
-from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
 from cxrgen.text.settings import TemplateSettings

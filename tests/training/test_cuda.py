@@ -1,11 +1,10 @@
 import warnings
-from contextlib import nullcontext
 
 import builders
 import numpy as np
 import pytest
 import torch
-from stages import Stages, changed, snapshot
+from stages import Stages
 
 from cxrgen.models.backbones import TrainedStem
 from cxrgen.models.interfaces import Encoding
@@ -15,8 +14,6 @@ from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import load_system, save_system
 from cxrgen.systems.parts import PARTS
 from cxrgen.text.vocabulary import EOS
-from cxrgen.training.loop import descend, make_optimizer
-from cxrgen.training.settings import ReinforcementSchedule
 from cxrgen.training.studies import Studies
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")

@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file
 from stages import Stages, changed, snapshot
 
-from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.training.discriminators import DiscriminatorObjective
 from cxrgen.training.generation import write_reports

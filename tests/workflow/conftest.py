@@ -10,7 +10,7 @@ from workflows import COHORT, SOURCE, SteppedRun
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.recipes import backbone_key
+from cxrgen.planning.recipes import backbone_key
 
 SYSTEMS = ["no-arl", "full-arl", "hrgr-agent", "hrgr-retrieval"]
 FLOORS = ["constant", "nearest"]

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import torch
 
-from cxrgen.data.radiographs import read_radiograph
+from cxrgen.images.radiographs import read_radiograph
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.settings import LabelerSettings

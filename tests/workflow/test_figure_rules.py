@@ -1,4 +1,4 @@
-"""That each figure and the page are made of the right files. tests/report checks what is drawn."""
+"""That figures and the page are made of the right files. tests/results checks what is drawn."""
 
 import base64
 import json

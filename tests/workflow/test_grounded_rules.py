@@ -7,9 +7,9 @@ from documents import pdf_text
 from typer.testing import CliRunner
 
 from cxrgen.cli.main import app
-from cxrgen.data.study_films import read_study
 from cxrgen.errors import CxrgenError
 from cxrgen.grounded.wording import STATEMENTS
+from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.systems.folder import load_model
 from cxrgen.systems.predictor import Predictor

@@ -113,7 +113,7 @@ def test_edit_of_every_metric_retrains_nothing(copy):
 
 
 def test_edit_of_a_decoder_retrains_only_the_systems_that_use_it(copy):
-    copy.edit("src/cxrgen/models/hrgr.py")
+    copy.edit("src/cxrgen/models/hrgr/decoders.py")
     assert copy.plan() == ({"train_generator", "reinforce", "keep_retrieved", *SCORING}, HRGR)
 
 

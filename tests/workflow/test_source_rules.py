@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from cxrgen.data.phantom.findings import DRAWN_OBSERVATIONS
+from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS
 
 pytestmark = pytest.mark.xdist_group("workflow")
 

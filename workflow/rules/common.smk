@@ -3,20 +3,20 @@
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
-from cxrgen.config import outputs
-from cxrgen.config.departures import DATA_SECTIONS, SHAPE_SECTIONS
-from cxrgen.config.downloads import asks_mti, fetch_target
-from cxrgen.config.grounded import grounded_images, grounded_weights
-from cxrgen.config.lineup import GROUPS
+from cxrgen.planning import outputs
+from cxrgen.planning.departures import DATA_SECTIONS, SHAPE_SECTIONS
+from cxrgen.planning.downloads import asks_mti, fetch_target
+from cxrgen.planning.grounded import grounded_images, grounded_weights
+from cxrgen.planning.lineup import GROUPS
 from cxrgen.config.load import load_config
-from cxrgen.config.paths import BACKBONE, COHORT, DISCRIMINATORS, FEATURES, FILMS, JOINED, MLC
-from cxrgen.config.paths import MODEL, PAGE, REPORT_LABELS, REPORTS, RESULTS, SHEET, SOURCE
-from cxrgen.config.paths import SHEET_KEY, TEMPLATES, figure_files, scored_table_files, table_files
-from cxrgen.config.plan import Plan, any_of, dump, dump_method, resource_digest, rules_digest
-from cxrgen.config.preflight import NO_JAVA_WARNING, check_run
-from cxrgen.config.resources import Needs
-from cxrgen.config.sources import mimic_digest, mimic_places, observation_settings
-from cxrgen.data.settings import BadInputLimits
+from cxrgen.planning.paths import BACKBONE, COHORT, DISCRIMINATORS, FEATURES, FILMS, JOINED, MLC
+from cxrgen.planning.paths import MODEL, PAGE, REPORT_LABELS, REPORTS, RESULTS, SHEET, SOURCE
+from cxrgen.planning.paths import SHEET_KEY, TEMPLATES, figure_files, scored_table_files, table_files
+from cxrgen.planning.plan import Plan, any_of, dump, dump_method, resource_digest, rules_digest
+from cxrgen.planning.preflight import NO_JAVA_WARNING, check_run
+from cxrgen.planning.resources import Needs
+from cxrgen.planning.sources import mimic_digest, mimic_places, observation_settings
+from cxrgen.sources.settings import BadInputLimits
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.java import java_available
 from cxrgen.store.keep import before_jobs

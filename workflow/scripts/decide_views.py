@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.bad_input import Limit, summarize
-from cxrgen.data.schemas import FILMS, SET_ASIDE, VIEWS
-from cxrgen.data.views import decide_views
+from cxrgen.images.bad_input import Limit, summarize
+from cxrgen.images.schemas import FILMS, SET_ASIDE, VIEWS
+from cxrgen.images.views.decision import decide_views
 from cxrgen.job import job, optional_path
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.download import OFFICIAL_CHECKSUMS, download
 from cxrgen.job import job
+from cxrgen.sources.download import OFFICIAL_CHECKSUMS, download
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

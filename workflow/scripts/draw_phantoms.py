@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.phantom.collection import draw_collection
-from cxrgen.data.settings import PhantomFiles
 from cxrgen.job import job
+from cxrgen.sources.phantom.collection import draw_collection
+from cxrgen.sources.settings import PhantomFiles
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

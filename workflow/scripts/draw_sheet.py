@@ -7,7 +7,7 @@ from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.job import job
 from cxrgen.metrics.hit import draw_sheet
 from cxrgen.metrics.schemas import REPORTS, SHEET_KEY
-from cxrgen.report.settings import HumanEvaluation
+from cxrgen.results.settings import HumanEvaluation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

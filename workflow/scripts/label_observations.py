@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.schemas import STUDIES
 from cxrgen.job import job
 from cxrgen.labels.observation_methods import label_studies
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.labels.settings import ObservationSettings
+from cxrgen.sources.schemas import STUDIES
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import SELECTED
-from cxrgen.data.packing import pack_films
+from cxrgen.cohorts.schemas import SELECTED
+from cxrgen.images.packing import pack_films
 from cxrgen.job import job
 
 if TYPE_CHECKING:

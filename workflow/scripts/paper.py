@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.job import job
-from cxrgen.report.joined import join_tables
-from cxrgen.report.table_files import write_table
+from cxrgen.results.joined import join_tables
+from cxrgen.results.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

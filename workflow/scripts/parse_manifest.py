@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.bad_input import Limit
-from cxrgen.data.manifest_source import parse_manifest
-from cxrgen.data.schemas import SPLITS
+from cxrgen.images.bad_input import Limit
 from cxrgen.job import job
+from cxrgen.sources.manifest_source import parse_manifest
+from cxrgen.sources.schemas import SPLITS
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.bad_input import Limit
-from cxrgen.data.mimic import parse_mimic
+from cxrgen.images.bad_input import Limit
 from cxrgen.job import job
+from cxrgen.sources.mimic.reader import parse_mimic
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

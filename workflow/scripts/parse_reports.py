@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.bad_input import Limit
-from cxrgen.data.iu import parse_collection
+from cxrgen.images.bad_input import Limit
 from cxrgen.job import job
+from cxrgen.sources.iu.reader import parse_collection
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

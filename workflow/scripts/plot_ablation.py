@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from cxrgen.job import job
-from cxrgen.report.figure import figure
-from cxrgen.report.score_figures import draw_ablation
-from cxrgen.report.scores import Scores
+from cxrgen.results.figure import figure
+from cxrgen.results.hou.score_figures import draw_ablation
+from cxrgen.results.scores import Scores
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.arrays import map_array
-from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.job import job, optional_path
 from cxrgen.metrics.schemas import REPORTS
-from cxrgen.report.example_figure import choose_examples, draw_examples, figure_size
-from cxrgen.report.figure import figure
-from cxrgen.report.table import Heading
+from cxrgen.results.figure import figure
+from cxrgen.results.hou.example_figure import choose_examples, draw_examples, figure_size
+from cxrgen.results.table import Heading
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

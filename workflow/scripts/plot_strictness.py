@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from cxrgen.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.job import job
-from cxrgen.report.figure import figure
-from cxrgen.report.strictness_figure import draw_strictness
-from cxrgen.report.table import Heading
+from cxrgen.results.figure import figure
+from cxrgen.results.strictness_figure import draw_strictness
+from cxrgen.results.table import Heading
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

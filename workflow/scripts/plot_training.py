@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.job import job
-from cxrgen.report.figure import figure
-from cxrgen.report.table import Heading
-from cxrgen.report.training_figures import draw_training
+from cxrgen.results.figure import figure
+from cxrgen.results.hou.training_figures import draw_training
+from cxrgen.results.table import Heading
 from cxrgen.systems.history import HISTORY, HISTORY_FILE
 
 if TYPE_CHECKING:

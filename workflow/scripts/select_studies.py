@@ -3,16 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.bad_input import Limit, summarize
-from cxrgen.data.cohort_schemas import EXCLUDED, FUNNEL, SELECTED
-from cxrgen.data.film_check import FilmCheck
-from cxrgen.data.schemas import SET_ASIDE, STUDIES, VIEWS
-from cxrgen.data.selection import select_studies
-from cxrgen.data.settings import SelectionSettings
-from cxrgen.data.split_file import read_given_split
+from cxrgen.cohorts.schemas import EXCLUDED, FUNNEL, SELECTED
+from cxrgen.cohorts.selection import select_studies
+from cxrgen.cohorts.settings import SelectionSettings
+from cxrgen.cohorts.split_file import read_given_split
+from cxrgen.images.bad_input import Limit, summarize
+from cxrgen.images.film_check import FilmCheck
+from cxrgen.images.schemas import SET_ASIDE, VIEWS
 from cxrgen.job import job, optional_path
-from cxrgen.labels.imported_labels import studies_with_a_row
+from cxrgen.labels.outside.imported_labels import studies_with_a_row
 from cxrgen.labels.schemas import MESH_LABELS, OBSERVATION_LABELS
+from cxrgen.sources.schemas import STUDIES
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

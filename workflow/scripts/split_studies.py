@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import MESH_TERMS, SAMPLES, SELECTED
-from cxrgen.data.selection import choose_mesh_terms
-from cxrgen.data.settings import SplitSettings
-from cxrgen.data.split import split_as_given, split_studies
-from cxrgen.data.split_file import read_given_split
+from cxrgen.cohorts.schemas import MESH_TERMS, SAMPLES, SELECTED
+from cxrgen.cohorts.selection import choose_mesh_terms
+from cxrgen.cohorts.settings import SplitSettings
+from cxrgen.cohorts.split import split_as_given, split_studies
+from cxrgen.cohorts.split_file import read_given_split
 from cxrgen.job import job, optional_path
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.job import job
-from cxrgen.report.mlc_table import MEAN, mlc_areas
-from cxrgen.report.scores import Scores
-from cxrgen.report.table_files import write_table
-from cxrgen.report.variation_tables import backbone_table
+from cxrgen.results.hou.mlc_table import MEAN, mlc_areas
+from cxrgen.results.hou.variation_tables import backbone_table
+from cxrgen.results.scores import Scores
+from cxrgen.results.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cxrgen.data.cohort_schemas import FUNNEL, MESH_TERMS, SAMPLES
-from cxrgen.data.schemas import SET_ASIDE
+from cxrgen.cohorts.schemas import FUNNEL, MESH_TERMS, SAMPLES
+from cxrgen.images.schemas import SET_ASIDE
 from cxrgen.job import job
-from cxrgen.report.cohort_tables import funnel_table, label_table
-from cxrgen.report.published import published
-from cxrgen.report.table import Heading
-from cxrgen.report.table_files import write_table
+from cxrgen.results.cohort_tables import funnel_table, label_table
+from cxrgen.results.published import published
+from cxrgen.results.table import Heading
+from cxrgen.results.table_files import write_table
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 if TYPE_CHECKING:

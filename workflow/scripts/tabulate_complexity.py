@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import MESH_TERMS
+from cxrgen.cohorts.schemas import MESH_TERMS
 from cxrgen.job import job, optional_path
-from cxrgen.report.complexity_table import complexity_table
-from cxrgen.report.table import Heading
-from cxrgen.report.table_files import write_table
+from cxrgen.results.hou.complexity_table import complexity_table
+from cxrgen.results.table import Heading
+from cxrgen.results.table_files import write_table
 from cxrgen.systems.complexity import system_costs
 from cxrgen.systems.system import Architecture, System
 from cxrgen.text.template_file import TEMPLATES, group_variants

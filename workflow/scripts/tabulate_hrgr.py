@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job, optional_path
 from cxrgen.metrics.abnormalities import AbnormalityTerms
 from cxrgen.metrics.hit import hit_rates
 from cxrgen.metrics.schemas import REPORTS, SHEET_KEY
-from cxrgen.report.hrgr_tables import abnormality_table, automatic_table
-from cxrgen.report.published import published
-from cxrgen.report.scores import Scores
-from cxrgen.report.table_files import write_table
+from cxrgen.results.hrgr.tables import abnormality_table, automatic_table
+from cxrgen.results.published import published
+from cxrgen.results.scores import Scores
+from cxrgen.results.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

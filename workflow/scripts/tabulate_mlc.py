@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.job import job
-from cxrgen.report.mlc_table import mlc_table
-from cxrgen.report.table import Heading
-from cxrgen.report.table_files import write_table
+from cxrgen.results.hou.mlc_table import mlc_table
+from cxrgen.results.table import Heading
+from cxrgen.results.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING
 
 from cxrgen.job import job
-from cxrgen.report.published import published
-from cxrgen.report.score_tables import (
+from cxrgen.results.published import published
+from cxrgen.results.score_tables import (
     clinical_table,
     comparison_table,
     language_table,
     observation_table,
 )
-from cxrgen.report.scores import Scores
-from cxrgen.report.table_files import write_table
+from cxrgen.results.scores import Scores
+from cxrgen.results.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from cxrgen.job import job
-from cxrgen.report.scores import Scores
-from cxrgen.report.table_files import write_table
-from cxrgen.report.variation_tables import sweep_table
+from cxrgen.results.hou.variation_tables import sweep_table
+from cxrgen.results.scores import Scores
+from cxrgen.results.table_files import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job
-from cxrgen.report.hrgr_tables import template_table
-from cxrgen.report.table import Heading
-from cxrgen.report.table_files import write_table
+from cxrgen.results.hrgr.tables import template_table
+from cxrgen.results.table import Heading
+from cxrgen.results.table_files import write_table
 from cxrgen.text.template_file import TEMPLATES
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import MESH_TERMS
+from cxrgen.cohorts.schemas import MESH_TERMS
 from cxrgen.job import optional_path
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.folder import save_system

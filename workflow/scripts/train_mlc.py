@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cxrgen.data.cohort_schemas import CONCEPTS, MESH_TERMS
+from cxrgen.cohorts.schemas import CONCEPTS, MESH_TERMS
 from cxrgen.models.settings import MlcModel
 from cxrgen.systems.device import choose_device
 from cxrgen.systems.gpus import claim_device

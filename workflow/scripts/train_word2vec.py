@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job
 from cxrgen.text.embeddings import write_embeddings
 from cxrgen.text.settings import Word2VecSettings

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.data.archives import unpack
 from cxrgen.job import job
+from cxrgen.sources.archives import unpack
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.arrays import map_array
-from cxrgen.data.cohort_schemas import SAMPLES
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job
 from cxrgen.metrics.schemas import REPORTS
-from cxrgen.report.marks import read_findings
-from cxrgen.report.page import SystemReports, browsed_studies, write_page
-from cxrgen.report.settings import PageSettings
+from cxrgen.results.marks import read_findings
+from cxrgen.results.page import SystemReports, browsed_studies, write_page
+from cxrgen.results.settings import PageSettings
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -12,7 +12,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.explanations import explain_labels
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
-from cxrgen.labels.mesh import MeshTagger
+from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observations import OBSERVATIONS
 
 MESH, EXPLANATION = "mesh", "explanation"

@@ -15,10 +15,10 @@ from tqdm import tqdm
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.spreadsheet import write_csv
-from cxrgen.data.manifest import PARQUET_SUFFIXES, read_manifest
-from cxrgen.data.radiographs import UnreadableRadiographError
-from cxrgen.data.study_films import StudyFilms, read_study, read_views
 from cxrgen.errors import CxrgenError
+from cxrgen.images.radiographs import UnreadableRadiographError
+from cxrgen.images.study_films import StudyFilms, read_study, read_views
+from cxrgen.sources.manifest import PARQUET_SUFFIXES, read_manifest
 
 if TYPE_CHECKING:
     from cxrgen.systems.predictor import Prediction, Predictor

@@ -14,7 +14,7 @@ from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.observations import binarize
 from cxrgen.metrics.scorer import Scorer
-from cxrgen.report.scores import collapse
+from cxrgen.results.scores import collapse
 
 COLUMNS = ("reference", "generated")
 LABELER = "builtin"

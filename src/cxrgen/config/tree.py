@@ -13,15 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from cxrgen.data.settings import (
-    BadInputLimits,
-    IuFiles,
-    ManifestFiles,
-    MimicFiles,
-    PhantomFiles,
-    SelectionSettings,
-    SplitSettings,
-)
+from cxrgen.cohorts.settings import SelectionSettings, SplitSettings
 from cxrgen.grounded.settings import GroundedSettings
 from cxrgen.labels.settings import (
     LabelerSettings,
@@ -31,8 +23,9 @@ from cxrgen.labels.settings import (
 )
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
-from cxrgen.report.settings import HumanEvaluation, PageSettings
+from cxrgen.results.settings import HumanEvaluation, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
+from cxrgen.sources.settings import BadInputLimits, IuFiles, ManifestFiles, MimicFiles, PhantomFiles
 from cxrgen.systems.parts import TEMPLATES
 from cxrgen.systems.settings import (
     Entry,

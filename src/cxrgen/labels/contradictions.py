@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cxrgen.labels.claims import ClaimReader
-from cxrgen.labels.history import HistoryFilter
+from cxrgen.labels.engine.claims import ClaimReader
+from cxrgen.labels.engine.history import HistoryFilter
+from cxrgen.labels.engine.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
+from cxrgen.labels.engine.segments import Segmenter
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
-from cxrgen.labels.segments import Segmenter
 
 _REMEMBERED_SENTENCES = 50_000
 

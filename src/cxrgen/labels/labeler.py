@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.labels.descriptions import Descriptions
-from cxrgen.labels.history import HistoryFilter
-from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
-from cxrgen.labels.phrases import Match, PhraseIndex, sentence_words
-from cxrgen.labels.rule_files import (
+from cxrgen.labels.engine.descriptions import Descriptions
+from cxrgen.labels.engine.history import HistoryFilter
+from cxrgen.labels.engine.phrases import Match, PhraseIndex, sentence_words
+from cxrgen.labels.engine.rule_files import (
     DEFAULT_RULES,
     OTHER,
     CueFile,
@@ -18,8 +17,9 @@ from cxrgen.labels.rule_files import (
     ObservationFile,
     read_rule_file,
 )
-from cxrgen.labels.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
-from cxrgen.labels.segments import Cue, Segmenter, Sentence
+from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
+from cxrgen.labels.engine.segments import Cue, Segmenter, Sentence
+from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
 
 DEVICES = "Support Devices"
 

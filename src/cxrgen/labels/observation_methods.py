@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from cxrgen.labels.chexpert_command import label_with_command
-from cxrgen.labels.imported_labels import import_labels
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
+from cxrgen.labels.outside.chexpert_command import label_with_command
+from cxrgen.labels.outside.imported_labels import import_labels
 from cxrgen.labels.sections import join_sections
 from cxrgen.labels.settings import LabelerSettings, ObservationSettings
 

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from cxrgen.labels.mesh import MeshTagger
-from cxrgen.labels.rule_files import DEFAULT_LEXICON, LexiconFile, read_rule_file
+from cxrgen.labels.engine.rule_files import DEFAULT_LEXICON, LexiconFile, read_rule_file
+from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.metrics.clinical import Labels
 from cxrgen.metrics.resampling import Floats, bootstrap_weights, derangements
 

@@ -3,8 +3,8 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cxrgen.models.concept_attention import ConceptAttention
 from cxrgen.models.folded_cell import FoldedCell, folds, kept_while_fixed, weights_are_fixed
+from cxrgen.models.hou.concept_attention import ConceptAttention
 from cxrgen.models.interfaces import Blueprint, Encoding
 from cxrgen.models.word_loop import Rows, Stepper, WordLoop
 

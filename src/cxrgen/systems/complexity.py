@@ -9,8 +9,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.backbones import VIEWS
-from cxrgen.models.discriminators import Discriminators
 from cxrgen.models.folded_cell import unfolded
+from cxrgen.models.hou.discriminators import Discriminators
 from cxrgen.models.topic_decoder import TopicDecoder
 from cxrgen.systems.system import System
 from cxrgen.text.vocabulary import UNKNOWN, Report

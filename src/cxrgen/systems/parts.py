@@ -42,30 +42,31 @@ def _run_file(file: Path) -> str:
 PARTS: dict[PartKind, dict[str, Part]] = {
     "encoder": {
         "two-branch": Part(
-            "cxrgen.models.two_branch_encoder:TwoBranchEncoder",
+            "cxrgen.models.hou.two_branch_encoder:TwoBranchEncoder",
             needs=(MLC,),
             gives=("observations", "mesh"),
         ),
         "cnn": Part("cxrgen.models.cnn_encoder:CnnEncoder", gives=("regions",)),
         "per-view": Part("cxrgen.models.cnn_encoder:PerViewEncoder", gives=("regions",)),
-        "tagging": Part("cxrgen.models.coatt:TaggingEncoder", gives=("regions", "mesh")),
+        "tagging": Part("cxrgen.models.baselines.coatt:TaggingEncoder", gives=("regions", "mesh")),
         "multi-view": Part(
-            "cxrgen.models.mvh:MultiViewEncoder", gives=("regions", "observations", "mesh")
+            "cxrgen.models.baselines.mvh:MultiViewEncoder",
+            gives=("regions", "observations", "mesh"),
         ),
     },
     "decoder": {
         "hierarchical": Part(
-            "cxrgen.models.hierarchical_decoder:HierarchicalDecoder", ("observations", "mesh")
+            "cxrgen.models.hou.hierarchical_decoder:HierarchicalDecoder", ("observations", "mesh")
         ),
-        "cnn-rnn": Part("cxrgen.models.cnn_rnn:CnnRnnDecoder"),
-        "lrcn": Part("cxrgen.models.lrcn:LrcnDecoder"),
-        "adaatt": Part("cxrgen.models.adaatt:AdaAttDecoder", ("regions",)),
-        "att2in": Part("cxrgen.models.att2in:Att2inDecoder", ("regions",)),
-        "coatt": Part("cxrgen.models.coatt:CoAttDecoder", ("regions", "mesh")),
-        "mvh": Part("cxrgen.models.mvh:MvhDecoder", ("regions", "mesh")),
-        "nlgr": Part("cxrgen.models.nlgr:NlgrDecoder", ("regions",)),
-        "hrgr-generation": Part("cxrgen.models.hrgr:GenerationDecoder", ("regions",)),
-        "hrgr-hybrid": Part("cxrgen.models.hrgr:HybridDecoder", ("regions", TEMPLATES)),
+        "cnn-rnn": Part("cxrgen.models.baselines.cnn_rnn:CnnRnnDecoder"),
+        "lrcn": Part("cxrgen.models.baselines.lrcn:LrcnDecoder"),
+        "adaatt": Part("cxrgen.models.baselines.adaatt:AdaAttDecoder", ("regions",)),
+        "att2in": Part("cxrgen.models.baselines.att2in:Att2inDecoder", ("regions",)),
+        "coatt": Part("cxrgen.models.baselines.coatt:CoAttDecoder", ("regions", "mesh")),
+        "mvh": Part("cxrgen.models.baselines.mvh:MvhDecoder", ("regions", "mesh")),
+        "nlgr": Part("cxrgen.models.baselines.nlgr:NlgrDecoder", ("regions",)),
+        "hrgr-generation": Part("cxrgen.models.hrgr.decoders:GenerationDecoder", ("regions",)),
+        "hrgr-hybrid": Part("cxrgen.models.hrgr.decoders:HybridDecoder", ("regions", TEMPLATES)),
     },
     "reward": {
         "adversarial": Part(

@@ -23,7 +23,7 @@ from cxrgen.systems.system import System
 
 
 class Films(Protocol):
-    """What `cxrgen.data.study_films.read_study` gives. Systems decode no files themselves."""
+    """What `cxrgen.images.study_films.read_study` gives. Systems decode no files themselves."""
 
     def pixels(self, size: int) -> NDArray[np.uint8]:
         """[2, size, size], the frontal film first."""

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from cxrgen.models.backbones import FrozenBackbone
+from cxrgen.models.hou.mlc import Mlc
 from cxrgen.models.interfaces import Blueprint, Decoder, Encoder
-from cxrgen.models.mlc import Mlc
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
 from cxrgen.settings_base import Settings
 from cxrgen.systems.settings import SupervisedSystem

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from cxrgen.models.discriminators import Discriminators, mismatched_labels
+from cxrgen.models.hou.discriminators import Discriminators, mismatched_labels
 from cxrgen.systems.system import Generator, System
 from cxrgen.text.embeddings import read_embeddings
 from cxrgen.text.vocabulary import Report

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.models.mlc import Mlc, weighted_bce
+from cxrgen.models.hou.mlc import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
 from cxrgen.systems.weights import load_weights
 from cxrgen.training.auc import auc

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from cxrgen.artifacts.arrays import map_array
-from cxrgen.data.cohort_schemas import CONCEPTS, SAMPLES
+from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.job import optional_path
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.systems.system import Generator

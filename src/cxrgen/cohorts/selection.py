@@ -1,0 +1,202 @@
+"""Which studies enter a cohort (Hou et al., section IV-A)."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import pandas as pd
+
+from cxrgen.cohorts.sample import draw_sample
+from cxrgen.cohorts.settings import SelectionSettings
+from cxrgen.errors import CxrgenError
+from cxrgen.images.schemas import FRONTAL, LATERAL
+from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS, binarize
+from cxrgen.text.sentences import split_sentences
+
+logger = logging.getLogger(__name__)
+
+Condition = Callable[[pd.DataFrame], "pd.Series[bool]"]
+FindBroken = Callable[[Collection[str]], Collection[str]]
+
+_CHECK_SOURCE = "The set_aside/ tables of the source say what was left out, and why."
+
+
+@dataclass(frozen=True)
+class Selection:
+    selected: pd.DataFrame
+    funnel: pd.DataFrame
+    excluded: pd.DataFrame
+
+
+class _Funnel:
+    def __init__(self, studies: pd.DataFrame) -> None:
+        self.kept = studies
+        self.steps = [("in the collection", 0, len(studies))]
+        self.excluded: list[tuple[str, str]] = []
+
+    def apply(self, step: str, passes: "pd.Series[bool]", way_out: str) -> None:
+        self.excluded += [(study_id, step) for study_id in self.kept["study_id"][~passes]]
+        self.kept = self.kept[passes]
+        self.steps.append((step, int((~passes).sum()), len(self.kept)))
+        if self.kept.empty:
+            counts = "; ".join(f"{name}: {remaining}" for name, _, remaining in self.steps)
+            raise CxrgenError(f"No study is left in the cohort ({counts}). {way_out}")
+
+
+def select_studies(
+    studies: pd.DataFrame,
+    views: pd.DataFrame,
+    observations: pd.DataFrame,
+    mesh: pd.DataFrame,
+    settings: SelectionSettings,
+    listed: Collection[str] | None = None,
+    find_broken: FindBroken | None = None,
+    cohort: str = "NAME",
+    imported: Collection[str] | None = None,
+) -> Selection:
+    """Apply the conditions in turn. A study is counted under the first one that it fails.
+
+    `listed` are the studies of a given split, and `imported` those of an imported label file.
+    `find_broken` is asked only about films that would be selected.
+    """
+    views = views.sort_values("image_id")
+    everyone = studies[["study_id", "patient_id", "findings"]].merge(mesh).merge(observations)
+    everyone[list(OBSERVATIONS)] = binarize(everyone, settings.uncertain_is_positive)
+    funnel = _Funnel(_with_films(everyone, views, settings))
+    if listed is not None:
+        passes = funnel.kept["study_id"].isin(listed)
+        funnel.apply("in the split file", passes, "Check that the split is of this collection.")
+    section = f"cohorts.{cohort}.selection"
+    for step, condition, way_out in _conditions(everyone, settings, section, imported):
+        funnel.apply(step, condition(funnel.kept), way_out)
+
+    funnel.kept, drawn = _draw_readable(funnel.kept, views, settings, find_broken)
+    if find_broken:
+        funnel.apply("readable films", _has_films(funnel.kept), _CHECK_SOURCE)
+    if settings.sample:
+        step = f"in a sample of {settings.sample}"
+        funnel.apply(step, funnel.kept["study_id"].isin(drawn), _CHECK_SOURCE)
+        if len(drawn) < settings.sample:
+            logger.warning("Warning: only %d studies are left for the sample.", len(drawn))
+    return Selection(
+        funnel.kept.assign(image_row=range(len(funnel.kept))).reset_index(drop=True),
+        pd.DataFrame(funnel.steps, columns=["step", "removed", "remaining"]),
+        pd.DataFrame(funnel.excluded, columns=["study_id", "step"]),
+    )
+
+
+def _with_films(
+    studies: pd.DataFrame, views: pd.DataFrame, settings: SelectionSettings
+) -> pd.DataFrame:
+    """With each study's first film of each view, or a missing value."""
+    first_films, films = views.drop_duplicates(["study_id", "view"]), {}
+    for view in (FRONTAL, LATERAL):
+        paths = first_films[first_films["view"] == view].set_index("study_id")["path"]
+        films[view] = studies["study_id"].map(paths).astype(paths.dtype)  # Even if none has it.
+    if settings.views == "any":  # The one film stands for both views.
+        films[FRONTAL] = films[FRONTAL].fillna(films[LATERAL])
+        films[LATERAL] = films[LATERAL].fillna(films[FRONTAL])
+    return studies.assign(**films)
+
+
+def _has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
+    return studies[[FRONTAL, LATERAL]].notna().all(axis=1)
+
+
+def _conditions(
+    collection: pd.DataFrame,
+    settings: SelectionSettings,
+    section: str,
+    imported: Collection[str] | None,
+) -> Iterator[tuple[str, Condition, str]]:
+    """Each one's name in the funnel, and what to do if it leaves no study."""
+    common_terms = set(count_terms(collection, settings.min_mesh_count)["term"])
+
+    def is_labelled(studies: pd.DataFrame) -> "pd.Series[bool]":
+        has_term = studies["mesh"].map(lambda terms: not common_terms.isdisjoint(terms))
+        return studies[list(OBSERVATIONS)].any(axis=1) & has_term
+
+    def is_long_enough(studies: pd.DataFrame) -> "pd.Series[bool]":
+        counts = studies["findings"].map(lambda findings: len(split_sentences(findings)))
+        return counts >= settings.min_sentences
+
+    if settings.views == "both":
+        way_out = f"To keep studies with one view, set {section}.views to `any`."
+        yield "frontal and lateral film", _has_films, way_out
+    else:
+        yield "a film", _has_films, _CHECK_SOURCE
+    yield "findings section", lambda studies: studies["findings"].str.strip() != "", _CHECK_SOURCE
+    sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
+    yield sentences, is_long_enough, f"Lower {section}.min_sentences."
+    if imported is not None:  # Labels that are unknown must not pass for negative ones.
+        way_out = "Add these studies to the label file, or change the source's observations.method."
+        yield "in the label file", lambda studies: studies["study_id"].isin(imported), way_out
+    if settings.require_labels:
+        way_out = f"Lower {section}.min_mesh_count, or set {section}.require_labels to false."
+        yield "an observation and a MeSH term", is_labelled, way_out
+    way_out = f"All are normal: set {section}.max_normal_share to 1."
+    yield "normals under-sampled", lambda left: _survives_undersampling(left, settings), way_out
+
+
+def _draw_readable(
+    studies: pd.DataFrame,
+    views: pd.DataFrame,
+    settings: SelectionSettings,
+    find_broken: FindBroken | None,
+) -> tuple[pd.DataFrame, "pd.Series[str]"]:
+    """`studies` without the films found broken, and the ids of those to select.
+
+    A broken film gives way to its study's next of that view, and a study to the sample's next.
+    """
+    while True:
+        drawn = studies[_has_films(studies)]
+        if settings.sample:
+            drawn = draw_sample(drawn, settings.sample, settings.sample_normal_share, settings.seed)
+        broken = find_broken({*drawn[FRONTAL], *drawn[LATERAL]}) if find_broken else ()
+        if not broken:
+            return studies, drawn["study_id"]
+        views = views[~views["path"].isin(broken)]
+        studies = _with_films(studies, views, settings)
+
+
+def _survives_undersampling(
+    studies: pd.DataFrame, settings: SelectionSettings
+) -> "pd.Series[bool]":
+    normals = studies[studies[NO_FINDING]]
+    allowed = len(normals)
+    if settings.max_normal_share < 1:
+        # Exact, since the share must end strictly below the limit.
+        share = Fraction(str(settings.max_normal_share))
+        allowed = max(0, math.ceil((len(studies) - len(normals)) * share / (1 - share)) - 1)
+    dropped = normals.sample(max(0, len(normals) - allowed), random_state=settings.seed)
+    return ~studies["study_id"].isin(dropped["study_id"])
+
+
+def count_terms(studies: pd.DataFrame, min_count: float) -> pd.DataFrame:
+    """The MeSH terms of at least `min_count` studies, commonest first."""
+    counts = Counter(term for terms in studies["mesh"] for term in terms)
+    common = sorted((-count, term) for term, count in counts.items() if count >= min_count)
+    return pd.DataFrame([(term, -count) for count, term in common], columns=["term", "count"])
+
+
+def choose_mesh_terms(samples: pd.DataFrame, min_count: int, cohort: str = "NAME") -> pd.DataFrame:
+    """The terms that models predict: counted on the training split, the threshold scaled to it."""
+    train = samples[samples["split"] == "train"]
+    terms = count_terms(train, min_count * len(train) / len(samples))
+    if terms.empty:
+        most = max(count_terms(train, 1)["count"], default=0)
+        way_out = (
+            f"Lower cohorts.{cohort}.selection.min_mesh_count to "
+            f"{most * len(samples) // len(train)}, or add studies."
+            if most
+            else "Check the source's mesh settings."
+        )
+        raise CxrgenError(
+            f"No MeSH term is common enough: the commonest is in {most} of the {len(train)} "
+            f"training studies. {way_out} If the reports are not in English, give the source's "
+            "mesh.lexicon."
+        )
+    return terms

@@ -1,0 +1,85 @@
+"""A split that the user gives: R2Gen's annotation.json, or a table of study_id and split."""
+
+import json
+import logging
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.errors import CxrgenError
+from cxrgen.images.bad_input import Limit
+from cxrgen.sources.schemas import SPLIT_NAMES, SPLITS
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class GivenSplit:
+    splits: dict[str, str]
+    file: str  # The one that the user knows.
+    undo: str  # The setting that asks for a random split instead.
+
+    def check_ids(self, known: Collection[str], limit: Limit | None) -> None:
+        """`known` are the collection's studies, with those that were set aside."""
+        unknown = [study for study in self.splits if study not in known]
+        if not unknown:
+            return
+        example = min((study for study in known if study not in self.splits), default=min(known))
+        fault = (
+            f"{self.file}: {len(unknown)} of its {len(self.splits)} ids match no study, such as "
+            f"{unknown[0][:40]!r}. The collection's look like {example!r}."
+        )
+        if limit and len(unknown) / len(self.splits) > limit.share:
+            raise CxrgenError(
+                f"{fault} Correct the ids (a spreadsheet drops leading zeros), or raise "
+                f"{limit.setting} from {limit.share:g} to go on without them."
+            )
+        logger.warning("Warning: %s", fault)
+
+
+def read_given_split(path: Path | None, origin: Mapping[str, str]) -> GivenSplit | None:
+    """`path` is `origin["file"]` itself, or that manifest's SPLITS, which may be empty."""
+    if path is None:
+        return None
+    if path == Path(origin["file"]):
+        return GivenSplit(read_split_file(path), **origin)
+    splits = SPLITS.read(path).set_index("study_id")["split"]
+    return (
+        GivenSplit(dict(zip(splits.index, splits, strict=True)), **origin) if len(splits) else None
+    )
+
+
+def read_split_file(path: Path) -> dict[str, str]:
+    """The split of each study that the file names."""
+    if path.suffix.lower() == ".json":
+        table = _read_annotation(path)
+    else:
+        table = read_user_table(path, ["study_id", "split"])
+    splits: dict[str, str] = {}
+    for study, name in zip(table["study_id"].str.strip(), table["split"], strict=True):
+        split = SPLIT_NAMES.get(name.strip().lower())
+        if split is None:
+            raise CxrgenError(f"{path}: the split of {study} is '{name}'. Use train, val or test.")
+        if splits.setdefault(study, split) != split:
+            raise CxrgenError(f"{path} puts {study} in both {splits[study]} and {split}. Keep one.")
+    return splits
+
+
+def _read_annotation(path: Path) -> pd.DataFrame:
+    """Only ids are read: reports and films still come from the source."""
+    try:
+        rows = [
+            # IU's ids there are like CXR2384_IM-0942. MIMIC-CXR's entries have a study_id.
+            (str(entry.get("study_id") or entry["id"].partition("_")[0]), split)
+            for split, entries in json.loads(path.read_bytes()).items()
+            for entry in entries
+        ]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise CxrgenError(
+            f"{path} is not in the layout of R2Gen's annotation.json: lists called train, val and "
+            f"test, of entries with an id. ({type(error).__name__}: {error})"
+        ) from error
+    return pd.DataFrame(rows, columns=["study_id", "split"], dtype=str)

@@ -1,0 +1,123 @@
+"""A DICOM film as a viewer would show it: 8 bits, air dark."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from cxrgen.images.gdcm_guard import decode_apart, importing_gdcm
+from cxrgen.images.pixel_limits import check_size, usual_range, white_level
+
+with importing_gdcm():
+    from pydicom import Dataset, dcmread, uid
+    from pydicom.pixels.processing import apply_modality_lut, apply_voi, apply_windowing
+
+GREY = ("MONOCHROME1", "MONOCHROME2")
+# pydicom turns the YBR kinds into RGB.
+COLOUR = ("RGB", "YBR_FULL", "YBR_FULL_422", "YBR_ICT", "YBR_RCT")
+# Named, so that a film's values do not depend on which other plug-ins are installed.
+DECODERS = {
+    **dict.fromkeys(uid.UncompressedTransferSyntaxes, ""),
+    uid.RLELossless: "pydicom",
+    **dict.fromkeys((uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit), "pillow"),
+    **dict.fromkeys((uid.JPEG2000Lossless, uid.JPEG2000), "pillow"),
+    **dict.fromkeys((uid.JPEGLossless, uid.JPEGLosslessSV1, *uid.JPEGLSTransferSyntaxes), "gdcm"),
+}
+DISPLAY_TAGS = ("RescaleSlope", "RescaleIntercept", "WindowCenter", "WindowWidth", "VOILUTFunction")
+
+
+def read_dicom(path: Path) -> Image.Image:
+    """Raises ValueError with the cause."""
+    try:
+        dataset = dcmread(path, defer_size="256 KB")
+        _check_header(dataset)
+        pixels = _decode(path, dataset)
+        if pixels.shape[:2] != (dataset.Rows, dataset.Columns):
+            raise ValueError("it holds more pixels than its header says")
+        if dataset.PhotometricInterpretation in COLOUR:
+            return Image.fromarray(pixels).convert("L")
+        # Each value is worked out once and looked up, which spares a film's worth of floats.
+        darkest = int(pixels.min())
+        shades = _shades(np.arange(darkest, int(pixels.max()) + 1), pixels, dataset)
+        return Image.fromarray(shades[pixels.astype(np.int32) - darkest])
+    except Exception as error:  # A damaged file can raise nearly any kind in pydicom.
+        raise ValueError(" ".join(str(error).split()) or type(error).__name__) from error
+
+
+def _check_header(dataset: Dataset) -> None:
+    if "PixelData" not in dataset:
+        raise ValueError("this DICOM file holds no picture, or is cut short")
+    check_size(dataset.Columns, dataset.Rows)
+    if (frames := int(dataset.get("NumberOfFrames") or 1)) > 1:
+        raise ValueError(f"it holds {frames} frames, and a film is one")
+    kind, bits = dataset.PhotometricInterpretation, dataset.BitsStored
+    is_grey = kind in GREY and dataset.SamplesPerPixel == 1 and bits <= 16
+    if not is_grey and (kind not in COLOUR or dataset.BitsAllocated != 8):
+        raise ValueError(f"{bits}-bit {kind} is neither grey of up to 16 bits nor 8-bit RGB")
+    syntax = dataset.file_meta.TransferSyntaxUID
+    if syntax not in DECODERS or (syntax == uid.JPEGExtended12Bit and bits > 8):
+        raise ValueError(f"{bits}-bit {syntax.name} is not a supported compression")
+
+
+def _decode(path: Path, dataset: Dataset) -> NDArray[np.integer]:
+    decoder = DECODERS[dataset.file_meta.TransferSyntaxUID]
+    if decoder == "gdcm":
+        return decode_apart(path)
+    dataset.pixel_array_options(decoding_plugin=decoder)
+    return dataset.pixel_array
+
+
+def _shades(
+    stored: NDArray[np.int64], pixels: NDArray[np.integer], dataset: Dataset
+) -> NDArray[np.uint8]:
+    """The grey that each stored value, from the least of `pixels` upwards, is shown as."""
+    for tag in DISPLAY_TAGS:  # Scanners leave them empty, which pydicom takes for a value.
+        if tag in dataset and dataset[tag].is_empty:
+            del dataset[tag]
+    values = apply_modality_lut(stored, dataset)
+    tables = dataset.get("VOILUTSequence")
+    if tables and tables[0].get("LUTData") and tables[0].get("LUTDescriptor"):
+        brightness = _through_table(values, dataset)
+    elif _has_window(dataset):
+        black, white = apply_windowing(np.array([-np.inf, np.inf]), dataset)
+        brightness = (apply_windowing(values, dataset) - black) / (white - black)
+    elif dataset.get("ModalityLUTSequence"):
+        brightness = _by_bits_in_use(
+            values,
+            usual_range(values[pixels.astype(np.int32) - stored[0]]),
+            dataset.ModalityLUTSequence[0].LUTDescriptor[2],
+        )
+    else:  # Without a window, only the direction of a rescale shows.
+        brightness = _by_bits_in_use(stored, usual_range(pixels), dataset.BitsStored)
+        brightness = 1 - brightness if values[-1] < values[0] else brightness
+    # A file that says both means one inversion.
+    shape = dataset.get("PresentationLUTShape")
+    if dataset.PhotometricInterpretation == "MONOCHROME1" or shape == "INVERSE":
+        brightness = 1 - brightness
+    return np.rint(255 * brightness).astype(np.uint8)
+
+
+def _has_window(dataset: Dataset) -> bool:
+    """A width of 0 is how some scanners say that there is none."""
+    return "WindowCenter" in dataset and bool(np.ravel(dataset.get("WindowWidth", 0))[0] > 0)
+
+
+def _through_table(values: NDArray[np.number], dataset: Dataset) -> NDArray[np.floating]:
+    item = dataset.VOILUTSequence[0]
+    entries, first, bits = item.LUTDescriptor
+    # pydicom keeps its index in the entries' type, which overflows if that has 8 bits.
+    item.LUTDescriptor = [entries, first, 16]
+    table = apply_voi(first + np.arange(entries or 2**16), dataset)
+    rows = (np.rint(values.astype(float)) - first).clip(0, len(table) - 1).astype(int)
+    return _by_bits_in_use(table[rows], (int(table.min()), int(table.max())), bits)
+
+
+def _by_bits_in_use(
+    values: NDArray[np.integer], in_use: tuple[int, int], stated_bits: int
+) -> NDArray[np.floating]:
+    low, high = in_use
+    white = white_level(high if low >= 0 else 2 * max(high, -low - 1), stated_bits)
+    zero = 0 if low >= 0 else (white + 1) // 2
+    brightness: NDArray[np.floating] = (values.astype(float) + zero) / white
+    return brightness.clip(0, 1)

@@ -1,0 +1,265 @@
+"""What one sentence states and denies: the labeler's mentions, with their places and details."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from cxrgen.labels.engine.claim_words import CLAIM_WORDS, ClaimWords, Normality
+from cxrgen.labels.engine.descriptions import REACH, Descriptions
+from cxrgen.labels.engine.phrases import END, PhraseIndex, Span, sentence_words
+from cxrgen.labels.engine.rule_files import Wordings, read_rule_file
+from cxrgen.labels.engine.scopes import FOR_FINDINGS, Scopes
+from cxrgen.labels.engine.segments import Joint, Segmenter, Sentence
+from cxrgen.labels.labeler import Labeler, Mention
+from cxrgen.labels.observations import NEGATIVE, POSITIVE
+
+# How the labeler quotes a subject and its state: "heart ... enlarged".
+_GAP = " ... "
+_NOWHERE = ""
+
+# For each way of saying where, such as the side, the places named.
+Places = Mapping[str, frozenset[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    observation: str
+    details: frozenset[str]
+    places: Places
+
+    def rules_out(self, stated: "Claim") -> bool:
+        """Whether this denial leaves no room for a stated finding."""
+        return (
+            self.observation == stated.observation
+            and self.details <= stated.details
+            and all(own & stated.places.get(axis, set()) for axis, own in self.places.items())
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Claims:
+    """Those of one sentence. A hedged mention is none of them."""
+
+    stated: tuple[Claim, ...]
+    denied: tuple[Claim, ...]
+    # What is denied by calling an organ normal.
+    normal: tuple[Claim, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Item:
+    """A mention with the words that describe it."""
+
+    mention: Mention
+    span: Span
+    words: range
+
+
+class ClaimReader:
+    def __init__(self, labeler: Labeler, segmenter: Segmenter) -> None:
+        self._labeler = labeler
+        self._segmenter = segmenter
+        self._scopes = Scopes(segmenter)
+        self._lists = lists = read_rule_file(CLAIM_WORDS, ClaimWords)
+        grammar = segmenter.grammar
+        self._empty = (
+            lists.empty | segmenter.verbs | grammar.prepositions | grammar.sightings | {END}
+        )
+        self._details = _index(lists.details)
+        self._presumed = _index(lists.presumed)
+        self._flags = _index({"exception": lists.exceptions, "aside": lists.asides})
+        self._places = {
+            axis: _index({**places, _NOWHERE: lists.false_places})
+            for axis, places in lists.places.items()
+        }
+        self._subjects: PhraseIndex[int | None] = PhraseIndex()
+        self._states: PhraseIndex[int | None] = PhraseIndex()
+        self._phrases: PhraseIndex[int] = PhraseIndex()
+        self._subjects.add(lists.other_subjects, None)
+        self._states.add(lists.false_states, None)
+        for number, rule in enumerate(lists.normal):
+            self._subjects.add(rule.subjects, number)
+            self._states.add(rule.states, number)
+            self._phrases.add(rule.phrases, number)
+
+    def read(self, text: str) -> Claims:
+        words = sentence_words(text)
+        mentions = [
+            mention
+            for mention in self._labeler.explain(text)
+            if mention.observation not in self._lists.unjudged
+        ]
+        located = list(_locate(mentions, words))
+        sentence = self._segmenter.parse(words, [span for _, span in located])
+        items = self._items(sentence, located)
+        flags = _found(self._flags, words)
+        stated = () if "aside" in flags else tuple(self._stated(sentence, items, mentions))
+        if "exception" in flags:
+            return Claims(stated, (), ())
+        denied = tuple(self._denied(sentence, items, mentions))
+        return Claims(stated, denied, tuple(self._normal(sentence, items)))
+
+    def _items(self, sentence: Sentence, located: list[tuple[Mention, Span]]) -> list[_Item]:
+        """A mention's words run to the nearest joint, cue or other mention."""
+        spans = [span for _, span in located]
+        spans += [(cue.start, cue.end) for segment in sentence.segments for cue in segment.cues]
+        taken = {at for span in spans for at in range(*span)}
+        items = []
+        for mention, (start, end) in located:
+            segment = sentence.segments[sentence.segment_of[start]]
+            first, last = start, end
+            while first > segment.start and first - 1 not in taken:
+                if sentence.words[first - 1] in self._lists.introducers:
+                    break
+                first -= 1
+            while last < segment.end and last not in taken:
+                last += 1
+            last += sentence.words[last] in self._lists.introducers
+            items.append(_Item(mention, (start, end), range(first, last)))
+        return items
+
+    def _stated(
+        self, sentence: Sentence, items: list[_Item], mentions: list[Mention]
+    ) -> Iterator[Claim]:
+        presumed = self._lists.presumed.keys() - _found(self._presumed, sentence.words)
+        denied = _covered(items, NEGATIVE)
+        for item in items:
+            if item.mention.value == POSITIVE:
+                details = self._details_of(sentence, item)
+                name = item.mention.observation
+                implied = (self._lists.implies.get(key, ()) for key in (name, *details))
+                yield Claim(
+                    name,
+                    details.union(presumed, *implied) - self._lists.masks,
+                    self._places_of(sentence, item.words, denied),
+                )
+        yield from self._described(mentions, POSITIVE)
+
+    def _denied(
+        self, sentence: Sentence, items: list[_Item], mentions: list[Mention]
+    ) -> Iterator[Claim]:
+        stated = _covered(items, POSITIVE)
+        cue_ends = {cue.end for segment in sentence.segments for cue in segment.cues}
+        spread: frozenset[str] = frozenset()
+        for item in items:
+            if item.mention.value != NEGATIVE:
+                continue
+            details = self._details_of(sentence, item)
+            if item.words.start in cue_ends:
+                spread = details & self._lists.spreading
+            places = self._limits(self._places_of(sentence, item.words, stated))
+            name = item.mention.observation
+            for observation in (name, *self._lists.covers.get(name, ())):
+                yield Claim(observation, details | spread, places)
+        yield from self._described(mentions, NEGATIVE)
+
+    def _described(self, mentions: list[Mention], value: int) -> Iterator[Claim]:
+        """Of an organ and its state, the organ is the one detail."""
+        for mention in mentions:
+            organs = _found(self._details, mention.phrase.split())
+            if mention.value == value and _GAP in mention.phrase and organs:
+                yield Claim(mention.observation, organs, {})
+
+    def _normal(self, sentence: Sentence, items: list[_Item]) -> Iterator[Claim]:
+        mentioned = {at for item in items for at in item.words}
+        for rule, words in self._normalities(sentence):
+            places = self._limits(self._places_of(sentence, words, mentioned))
+            for observation, details in rule.denies.items():
+                yield Claim(observation, details, places)
+
+    def _normalities(self, sentence: Sentence) -> Iterator[tuple[Normality, range]]:
+        """Each statement of normality, with the words of its subject."""
+        rules = self._lists.normal
+        for phrase in self._phrases.find(sentence.words):
+            yield from ((rules[rule], range(phrase.start, phrase.end)) for rule in phrase.meanings)
+        states = self._states.find(sentence.words)
+        if not states:
+            return
+        subjects = {match.start: match for match in self._subjects.find(sentence.words)}
+        nouns = [(match.start, match.end) for match in subjects.values()]
+        spans = [(state.start, state.end) for state in states]
+        descriptions = Descriptions(self._segmenter, sentence, nouns, spans)
+        governors = self._scopes.governors(sentence, spans, FOR_FINDINGS)
+        for state in states:
+            if governors[state.start] is not None:
+                continue
+            for start in subjects.keys() & descriptions.subjects_of((state.start, state.end)):
+                segment = sentence.segments[sentence.segment_of[start]]
+                words = range(max(segment.start, start - REACH), subjects[start].end)
+                for rule in subjects[start].meanings:
+                    if rule is not None and rule in state.meanings:
+                        yield rules[rule], words
+
+    def _details_of(self, sentence: Sentence, item: _Item) -> frozenset[str]:
+        """A word that no list knows is a detail of its own."""
+        words = sentence.words[item.words.start : item.words.stop]
+        indexes = (self._details, *self._places.values())
+        matches = (match for index in indexes for match in index.find(words))
+        known = {at for match in matches for at in range(match.start, match.end)}
+        unknown = {word for at, word in enumerate(words) if at not in known} - self._empty
+        # A finding's name may end like an adverb: "splenomegaly".
+        name = sentence.words[slice(*item.span)]
+        return _found(self._details, words).union(
+            word for word in unknown if word in name or not self._segmenter.is_filler(word)
+        )
+
+    def _places_of(self, sentence: Sentence, own: range, others: set[int]) -> Places:
+        """Those among its `own` words, or else in its clause, but not among the `others`."""
+        words = sentence.words
+        clause = [words[at] for at in _clause(sentence, own) if at not in others]
+        return {
+            axis: _found(index, words[own.start : own.stop]) or _found(index, clause)
+            for axis, index in self._places.items()
+        }
+
+    def _limits(self, places: Places) -> Places:
+        """To name no side, or both, is no limit."""
+        return {
+            axis: named
+            for axis, named in places.items()
+            if 0 < len(named) < len(self._lists.places[axis])
+        }
+
+
+def _index(wordings: Mapping[str, Wordings]) -> PhraseIndex[str]:
+    index: PhraseIndex[str] = PhraseIndex()
+    for name, phrases in wordings.items():
+        index.add(phrases, name)
+    return index
+
+
+def _found(index: PhraseIndex[str], words: Sequence[str]) -> frozenset[str]:
+    return frozenset(name for match in index.find(words) for name in match.meanings) - {_NOWHERE}
+
+
+def _locate(mentions: Iterable[Mention], words: list[str]) -> Iterator[tuple[Mention, Span]]:
+    """Where each phrase is. They come in order, and one phrase may name several observations."""
+    span, named = (0, 0), set[str]()
+    for mention in mentions:
+        phrase = mention.phrase.split()
+        if mention.observation in named or words[slice(*span)] != phrase:
+            starts = range(span[1], len(words))
+            start = next((at for at in starts if words[at : at + len(phrase)] == phrase), None)
+            if start is None:  # A subject with its state.
+                continue
+            span, named = (start, start + len(phrase)), set()
+        named.add(mention.observation)
+        yield mention, span
+
+
+def _covered(items: Iterable[_Item], value: int) -> set[int]:
+    return {at for item in items if item.mention.value == value for at in item.words}
+
+
+def _clause(sentence: Sentence, words: range) -> range:
+    """As far as the nearest joints that no cue reaches across."""
+    segments = sentence.segments
+    first = last = sentence.segment_of[words.start]
+    while segments[first].joint is not Joint.STOP and words.start - segments[first].start < REACH:
+        first -= 1
+    while last + 1 < len(segments) and segments[last].end - words.stop < REACH:
+        if segments[last + 1].joint is Joint.STOP:
+            break
+        last += 1
+    return range(
+        max(segments[first].start, words.start - REACH), min(segments[last].end, words.stop + REACH)
+    )

@@ -1,0 +1,200 @@
+"""What a state word describes: "the *heart* is mildly *enlarged*", "*normal* *heart* size"."""
+
+from collections.abc import Iterator, Sequence
+
+from cxrgen.labels.engine.phrases import END, Span
+from cxrgen.labels.engine.segments import LIST_JOINTS, Joint, Segment, Segmenter, Sentence
+
+# In words. It also keeps the time linear in a sentence that never ends.
+REACH = 24
+
+
+class Descriptions:
+    """The nouns and states of one sentence."""
+
+    def __init__(
+        self,
+        segmenter: Segmenter,
+        sentence: Sentence,
+        nouns: Sequence[Span],
+        states: Sequence[Span],
+    ) -> None:
+        self._segmenter = segmenter
+        self._grammar = segmenter.grammar
+        self._sentence = sentence
+        self._words = sentence.words
+        self._noun_ends = dict(nouns)
+        self._in_state = {at for start, end in states for at in range(start, end)}
+        self._described = {sentence.segment_of[start] for start, _ in states}
+        self._in_cue = {
+            at
+            for segment in sentence.segments
+            for cue in segment.cues
+            for at in range(cue.start, cue.end)
+        }
+
+    def subjects_of(self, state: Span) -> list[int]:
+        """Where each noun that `state` describes starts."""
+        start, end = state
+        following = self._skip_modifiers(end)
+        precedes_noun = following is not None and self._is_content(following)
+        is_attributive = self._is_attributive(start, end)
+        if is_attributive or not (precedes_noun and self._follows_copula(start)):
+            if following is not None and following in self._noun_ends:
+                return list(self._list_from(following))
+            if precedes_noun and (is_attributive or self._noun_before(start) is None):
+                return []  # It describes a noun that the rules do not know.
+        subject = self._subject_before(start)
+        if subject is None and following in self._noun_ends:
+            return list(self._list_from(following or 0))
+        if subject is None:
+            return [] if precedes_noun else self._noun_after_joint(start)
+        return list(self._list_up_to(subject))
+
+    def _is_attributive(self, start: int, end: int) -> bool:
+        """As in "obscured by a *large* effusion"."""
+        before = self._words[start - 1]
+        return end - start == 1 and (
+            before in ("a", "an", "the") or (before in self._grammar.prepositions - {"of", "to"})
+        )
+
+    def _noun_after_joint(self, state: int) -> list[int]:
+        """The subject in "enlarged but stable heart"."""
+        number = self._sentence.segment_of[state]
+        own, *rest = self._sentence.segments[number : number + 2]
+        if not rest or own.has_verb or rest[0].has_verb or state - own.start > 2:
+            return []
+        if any(map(self._is_content, range(own.start, state))):
+            return []
+        start = rest[0].start
+        # The noun must come after another adjective: in "enlarged, heart normal" it does not.
+        for at in range(start, min(rest[0].end, start + 4)):
+            if at in self._noun_ends:
+                return [at] if at > start and not self._is_place(at) else []
+        return []
+
+    def _segment(self, at: int) -> Segment:
+        return self._sentence.segments[self._sentence.segment_of[at]]
+
+    def _is_content(self, at: int) -> bool:
+        word = self._words[at]
+        return at in self._noun_ends or not (
+            at in self._in_state
+            or at in self._in_cue
+            or at >= self._segment(at).end
+            or at < self._segment(at).start
+            or word == END
+            or word in self._segmenter.verbs
+            or word in self._grammar.prepositions
+            or word in self._grammar.sightings
+            or word in self._grammar.openers
+            or self._segmenter.is_filler(word)
+        )
+
+    def _skip_modifiers(self, start: int) -> int | None:
+        """The first word from `start` that could be a noun, if it is in the same phrase."""
+        segment = self._segment(start - 1)
+        for at in range(start, min(segment.end, start + REACH)):
+            word = self._words[at]
+            if self._is_content(at) and (
+                at in self._noun_ends or word not in self._grammar.weak_openers
+            ):
+                return at
+            is_link = word == "of" or (
+                word == "in" and self._segmenter.is_filler(self._words[at + 1])
+            )
+            if not is_link and (
+                word in self._grammar.prepositions
+                or word in self._segmenter.verbs
+                or at in self._in_cue
+            ):
+                break
+        return None
+
+    def _follows_copula(self, state: int) -> bool:
+        """As in run-on text: "heart is normal lungs are clear"."""
+        subject = self._noun_before(state)
+        return (
+            subject is not None
+            and "of" not in self._words[state : state + 3]
+            and self._grammar.transitive_verbs.isdisjoint(self._words[subject:state])
+            and any(word in self._segmenter.verbs for word in self._words[subject:state])
+        )
+
+    def _noun_before(self, end: int) -> int | None:
+        """The nearest noun in this segment that is not merely a place."""
+        for at in range(end - 1, max(self._segment(end - 1).start, end - REACH) - 1, -1):
+            if at in self._noun_ends and not self._is_place(at):
+                return at
+        return None
+
+    def _is_place(self, noun: int) -> bool:
+        if noun in self._sentence.landmarks:
+            return True
+        at = noun - 1
+        while at > max(0, noun - 3) and self._words[at] in ("the", "left", "right"):
+            at -= 1
+        if at < 0 or at in self._in_cue:
+            return False
+        return self._words[at] in self._grammar.prepositions and self._words[at] != "of"
+
+    def _subject_before(self, state: int) -> int | None:
+        number, end = self._sentence.segment_of[state], state
+        while number >= 0 and state - end < REACH:
+            start = max(self._sentence.segments[number].start, end - REACH)
+            if start < end and (noun := self._noun_before(end)) is not None:
+                return noun
+            if any(map(self._is_content, range(start, end))) and not self._is_aside(number):
+                break  # The segment has a subject of its own, which the rules do not know.
+            number -= 1
+            end = self._sentence.segments[number].end
+        return None
+
+    def _is_aside(self, number: int) -> bool:
+        """The middle of "the heart, allowing for technique, is enlarged"."""
+        own, *rest = self._sentence.segments[number : number + 2]
+        return (
+            own.after_comma
+            and bool(rest)
+            and rest[0].joint is Joint.COMMA
+            and self._words[rest[0].start] in self._segmenter.verbs
+        )
+
+    def _shares_state(self, number: int) -> bool:
+        segment = self._sentence.segments[number]
+        return not (segment.has_verb or number in self._described)
+
+    def _list_up_to(self, last: int) -> Iterator[int]:
+        """The subjects in "heart, mediastinum and hila are normal"."""
+        yield last
+        segments = self._sentence.segments
+        number = self._sentence.segment_of[last]
+        in_list = self._grammar.singular_verbs.isdisjoint(self._words[last : last + 4])
+        while segments[number].joint in LIST_JOINTS and last - segments[number].start < REACH:
+            in_list |= segments[number].joint is not Joint.COMMA
+            number -= 1
+            if not (in_list and self._shares_state(number)):
+                return
+            if (noun := self._noun_before(segments[number].end)) is not None:
+                yield noun
+
+    def _list_from(self, first: int) -> Iterator[int]:
+        """The subjects in "normal heart size and mediastinal contours"."""
+        if self._is_head(first):
+            yield first
+        segments = self._sentence.segments
+        for number in range(self._sentence.segment_of[first] + 1, len(segments)):
+            segment = segments[number]
+            if segment.joint not in LIST_JOINTS or segment.start - first > REACH:
+                return
+            if not self._shares_state(number):
+                return
+            noun = segment.start + (self._words[segment.start] == "the")
+            if noun in self._noun_ends and self._is_head(noun):
+                yield noun
+
+    def _is_head(self, noun: int) -> bool:
+        """False for the first noun of "enlarged mediastinal lymph nodes"."""
+        end = self._noun_ends[noun]
+        is_adjective = self._words[end - 1].endswith(("al", "ac", "ar"))
+        return not (is_adjective and self._is_content(end))

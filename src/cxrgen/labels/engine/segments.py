@@ -1,0 +1,227 @@
+"""A shallow parse: a sentence cut at its commas and conjunctions, with the cues in each piece."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+from itertools import pairwise
+
+from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, Span
+from cxrgen.labels.engine.rule_files import CueFile, GrammarFile
+
+# How many words after "adjacent to", "of the" and the like can still be one thing's name.
+NAME_LENGTH = 5
+
+
+class Joint(IntEnum):
+    """What ties a segment to the one before. Where several meet (", but"), the highest counts."""
+
+    COMMA = auto()
+    ADDITION = auto()
+    ALTERNATIVE = auto()
+    ATTACHMENT = auto()
+    RELATIVE = auto()
+    STOP = auto()
+
+
+LIST_JOINTS = (Joint.COMMA, Joint.ADDITION, Joint.ALTERNATIVE)
+
+
+class Effect(Enum):
+    DENIAL = auto()
+    RESOLUTION = auto()
+    REMOVAL = auto()
+    DOUBT = auto()
+    INFERENCE = auto()
+    HYPOTHESIS = auto()
+
+
+class _Marker(Enum):
+    LANDMARK = auto()
+    DEFINITE = auto()
+    UNCHANGED = auto()
+    EXPLANATION = auto()
+    FALSE_CUE = auto()
+
+
+_Role = Joint | _Marker | tuple[Effect, str]
+
+
+@dataclass(slots=True)
+class Cue:
+    start: int
+    end: int
+    effect: Effect
+    looks_back: bool
+
+
+@dataclass(slots=True)
+class Segment:
+    start: int
+    end: int
+    joint: Joint
+    after_comma: bool = False
+    # The joint holds a verb: "there is".
+    after_verb: bool = False
+    # The joint is "no change in" or the like.
+    is_unchanged: bool = False
+    # The "and" or "or" that ends the run of commas after this segment, and any comma before it.
+    closer: Joint | None = None
+    closer_has_comma: bool = False
+    cues: list[Cue] = field(default_factory=list)
+    has_verb: bool = False
+    # Verbs that say something new: "is larger", but not "is seen".
+    predicates: list[int] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Sentence:
+    words: Sequence[str]
+    segments: list[Segment]
+    segment_of: list[int]
+    # Words that only say where something else is: "opacity behind *the heart*".
+    landmarks: set[int]
+    # Words for what is taken to exist: "no kinking of the *catheter*".
+    granted: set[int]
+    finding_starts: set[int]
+
+    def quote(self, start: int, end: int) -> str:
+        return " ".join(word for word in self.words[start:end] if word != END)
+
+
+class Segmenter:
+    def __init__(self, grammar: GrammarFile, cues: CueFile) -> None:
+        self.grammar = grammar
+        self.verbs = grammar.singular_verbs | grammar.other_verbs
+        self._index: PhraseIndex[_Role] = PhraseIndex()
+        self._index.add([(",",)], Joint.COMMA)
+        for joint in Joint:
+            self._index.add(getattr(grammar.joints, joint.name.lower()), joint)
+        self._index.add(grammar.landmarks, _Marker.LANDMARK)
+        self._index.add(grammar.definites, _Marker.DEFINITE)
+        self._index.add(grammar.unchanged, Joint.STOP)
+        self._index.add(grammar.unchanged, _Marker.UNCHANGED)
+        self._index.add(grammar.explanations, _Marker.EXPLANATION)
+        self._index.add(cues.false_cues, _Marker.FALSE_CUE)
+        for effect in Effect:
+            for side, wordings in getattr(cues, effect.name.lower()):
+                self._index.add(wordings, (effect, side))
+
+    def is_filler(self, word: str) -> bool:
+        return word in self.grammar.fillers or word.endswith("ly")
+
+    def parse(self, words: Sequence[str], findings: Sequence[Span]) -> Sentence:
+        matches = self._index.find(words)
+        matches = sorted(
+            [*self._missing_stops(words, findings, matches), *matches], key=lambda m: m.start
+        )
+        last = len(words) - 1
+        segments = [Segment(0, last, Joint.STOP)]
+        sentence = Sentence(words, segments, [], set(), set(), {start for start, _ in findings})
+        explanations = []
+        matches.append(Match(last, last, [Joint.STOP]))
+        for match, following in pairwise(matches):
+            for role in match.meanings:
+                if isinstance(role, Joint):
+                    _cut(segments, match, role, is_comma=words[match.start] == ",")
+                    if not self.verbs.isdisjoint(words[match.start : match.end]):
+                        segments[-1].after_verb = True
+                elif isinstance(role, tuple):
+                    effect, side = role
+                    looks_back = self._looks_back(words, side, match, following)
+                    segments[-1].cues.append(Cue(match.start, match.end, effect, looks_back))
+                elif role is _Marker.LANDMARK:
+                    sentence.landmarks.update(self._name_after(words, match, following))
+                elif role is _Marker.DEFINITE:
+                    sentence.granted.update(self._name_after(words, match, following))
+                elif role is _Marker.UNCHANGED:
+                    segments[-1].is_unchanged = True
+                elif role is _Marker.EXPLANATION:
+                    explanations.append((len(segments) - 1, match))
+        _find_closers(segments)
+        _doubt_listed_explanations(segments, explanations)
+        segment_of = sentence.segment_of
+        for number, segment in enumerate(segments):
+            self._find_verbs(words, segment)
+            segment_of += [number] * (segment.end - len(segment_of))
+        segment_of += [len(segments) - 1] * (len(words) - len(segment_of))
+        return sentence
+
+    def _name_after(
+        self, words: Sequence[str], match: Match[_Role], following: Match[_Role]
+    ) -> Iterator[int]:
+        for at in range(match.end, min(following.start, match.end + NAME_LENGTH)):
+            if words[at] in self.verbs or words[at] in self.grammar.prepositions:
+                return
+            yield at
+
+    def _missing_stops(
+        self, words: Sequence[str], findings: Sequence[Span], matches: list[Match[_Role]]
+    ) -> list[Match[_Role]]:
+        """Run-on text: "no pneumothorax | small effusion", "edema: no | effusion: yes"."""
+        joints: dict[int, _Role] = {
+            at: Joint.COMMA
+            for _, at in findings
+            if at + 2 < len(words) and (words[at] in self.grammar.openers or words[at] == "the")
+        }
+        if words.count(":") > 1:
+            starts = {end: start for start, end in findings}
+            colons = [at for at, word in enumerate(words) if word == ":"]
+            joints |= {starts.get(at, at - 1): Joint.STOP for at in colons[1:]}
+        if not joints:
+            return []
+        taken = {at for match in matches for at in range(match.start, match.end)}
+        return [Match(at, at, [joint]) for at, joint in joints.items() if at not in taken]
+
+    def _looks_back(
+        self, words: Sequence[str], side: str, cue: Match[_Role], following: Match[_Role]
+    ) -> bool:
+        if side == "before":
+            ends_statement = following.start == cue.end and Joint.STOP in following.meanings
+            return ends_statement and words[cue.start - 1] == ":"  # "effusion: no"
+        return side == "after" or not self._content_follows(words, cue.end, following)
+
+    def _content_follows(self, words: Sequence[str], at: int, following: Match[_Role]) -> bool:
+        """Tells "resolved effusion" from "effusion resolved since yesterday"."""
+        while at < following.start and (
+            self.is_filler(words[at]) or words[at] in self.grammar.sightings
+        ):
+            at += 1
+        return at < following.start and words[at] not in self.grammar.prepositions
+
+    def _find_verbs(self, words: Sequence[str], segment: Segment) -> None:
+        for at in range(segment.start, segment.end):
+            if words[at] in self.verbs:
+                segment.has_verb = True
+                rest = (word for word in words[at + 1 : at + 4] if not self.is_filler(word))
+                if next(rest, END) not in self.grammar.sightings:
+                    segment.predicates.append(at)
+
+
+def _cut(segments: list[Segment], match: Match[_Role], joint: Joint, is_comma: bool) -> None:
+    current = segments[-1]
+    end = min(match.end, current.end)
+    if current.start >= match.start:
+        current.start = end
+        current.joint = max(current.joint, joint)
+        current.after_comma |= is_comma
+    else:
+        segments.append(Segment(end, current.end, joint, is_comma))
+        current.end = match.start
+
+
+def _find_closers(segments: list[Segment]) -> None:
+    for following, segment in pairwise(reversed(segments)):
+        if following.joint is Joint.COMMA:
+            segment.closer, segment.closer_has_comma = following.closer, following.closer_has_comma
+        elif following.joint in LIST_JOINTS:
+            segment.closer, segment.closer_has_comma = following.joint, following.after_comma
+
+
+def _doubt_listed_explanations(
+    segments: list[Segment], explanations: list[tuple[int, Match[_Role]]]
+) -> None:
+    """In "due to edema, hemorrhage or pneumonia", none is certain."""
+    for number, match in explanations:
+        segment = segments[number]
+        if segment.closer is Joint.ALTERNATIVE and segments[number + 1].joint is Joint.COMMA:
+            segment.cues.append(Cue(match.start, match.end, Effect.INFERENCE, looks_back=False))

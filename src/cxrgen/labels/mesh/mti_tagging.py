@@ -1,0 +1,76 @@
+"""Tag a source's studies with MTI, sending only what it has not answered before."""
+
+import logging
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+import requests
+
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.mesh.mti_cache import MtiCache
+from cxrgen.labels.mesh.mti_client import MtiClient
+from cxrgen.labels.mesh.mti_privacy import require_public
+from cxrgen.labels.sections import join_sections
+from cxrgen.labels.settings import MTI_KEY_VARIABLE, MeshSettings
+
+logger = logging.getLogger(__name__)
+
+
+def tag_with_mti(
+    studies: pd.DataFrame, settings: MeshSettings, reader: str, cache_folder: Path
+) -> list[list[str]]:
+    require_public(studies, reader)
+    lines = [as_mti_line(text) for text in join_sections(studies, settings.sections)]
+    cache = MtiCache(cache_folder, str(settings.mti_url), settings.mti_options)
+    pending = [line for line in dict.fromkeys(lines) if line and cache.get(line) is None]
+    logger.info("%d different reports to send to MTI.", len(pending))
+    for count, line in enumerate(_send(pending, settings, cache), 1):
+        study_id = studies["study_id"].iloc[lines.index(line)]
+        if count > settings.mti_max_failures:
+            raise CxrgenError(
+                f"MTI failed twice on the report of {study_id}. Run again to go on from the "
+                f"answers so far, or set mesh.mti_max_failures to {count} or more to leave such "
+                "reports without terms."
+            )
+        logger.warning("Warning: MTI failed twice on the report of %s. It has no terms.", study_id)
+    return [cache.get(line) or [] for line in lines]
+
+
+def as_mti_line(text: str) -> str:
+    """ASCII with no bar or line break, which would end the item. Empty if it has no word."""
+    letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    plain = "".join(c if " " < c <= "~" and c != "|" else " " for c in letters)
+    return " ".join(plain.split()) if any(map(str.isalpha, plain)) else ""
+
+
+def _send(lines: list[str], settings: MeshSettings, cache: MtiCache) -> Iterator[str]:
+    """Fill the cache batch by batch, and yield the lines on which MTI fails."""
+    if not lines:
+        return
+    with requests.Session() as session:
+        client = MtiClient(settings, _api_key(), session)
+
+        def unanswered(batch: list[str]) -> list[str]:
+            answers = zip(batch, client.index(batch), strict=True)
+            cache.add({line: headings for line, headings in answers if headings is not None})
+            return [line for line in batch if cache.get(line) is None]
+
+        for start in range(0, len(lines), settings.mti_batch_size):
+            batch = lines[start : start + settings.mti_batch_size]
+            # Sent alone, a report that failed is told from one that merely has no terms.
+            for line in unanswered(batch):
+                yield from unanswered([line])
+            logger.info("MTI has answered %d of %d.", start + len(batch), len(lines))
+
+
+def _api_key() -> str:
+    key = os.environ.get(MTI_KEY_VARIABLE, "").strip()
+    if not key:
+        raise CxrgenError(
+            f"mesh.method `mti` needs the API key of your UTS profile. Put it in the environment "
+            f"variable {MTI_KEY_VARIABLE}, or choose another method."
+        )
+    return key

@@ -1,0 +1,84 @@
+"""The built-in MeSH tagger: the headings of a lexicon that a report names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cxrgen.labels.engine.history import HistoryFilter
+from cxrgen.labels.engine.phrases import PhraseIndex, sentence_words
+from cxrgen.labels.engine.rule_files import (
+    DEFAULT_LEXICON,
+    DEFAULT_RULES,
+    CueFile,
+    GrammarFile,
+    LexiconFile,
+    read_rule_file,
+)
+from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
+from cxrgen.labels.engine.segments import Effect, Segmenter
+from cxrgen.labels.observations import POSITIVE, UNCERTAIN
+
+
+@dataclass(frozen=True, slots=True)
+class _Heading:
+    name: str
+    # The cues that can deny it. There are none for what counts whenever it is named.
+    effects: frozenset[Effect]
+
+
+class MeshTagger:
+    """Anatomy and procedures count when named; findings and devices only when not denied.
+
+    `count_denied` counts those too, as NLM's MTI does. `rules` is the labeler's folder, which
+    has the cues.
+    """
+
+    def __init__(
+        self, lexicon: Path | None = None, count_denied: bool = False, rules: Path | None = None
+    ) -> None:
+        folder = DEFAULT_RULES if rules is None else Path(rules)
+        grammar = read_rule_file(folder / "grammar.yaml", GrammarFile)
+        self._segmenter = Segmenter(grammar, read_rule_file(folder / "cues.yaml", CueFile))
+        self._scopes = Scopes(self._segmenter)
+        self._history = HistoryFilter(grammar)
+        self._count_denied = count_denied
+
+        file = read_rule_file(DEFAULT_LEXICON if lexicon is None else Path(lexicon), LexiconFile)
+        # Anatomy has its own index, so that "rib fracture" gives Ribs as well as Rib Fractures.
+        self._named: PhraseIndex[_Heading | None] = PhraseIndex()
+        self._deniable: PhraseIndex[_Heading | None] = PhraseIndex()
+        self.descriptor_ids: dict[str, str] = {}
+        for index, headings, effects in (
+            (self._named, file.anatomy, frozenset[Effect]()),
+            (self._named, file.procedures, frozenset[Effect]()),
+            (self._deniable, file.findings, FOR_FINDINGS),
+            (self._deniable, file.devices, FOR_DEVICES),
+        ):
+            index.add(file.ignored, None)
+            for name, descriptor in headings.items():
+                index.add(descriptor.phrases, _Heading(name, effects))
+                self.descriptor_ids[name] = descriptor.id
+
+    def tag(self, text: str) -> list[str]:
+        """The report's headings, sorted."""
+        sentences = self._history.sentences(text)
+        return sorted({name for sentence in sentences for name in self._headings(sentence)})
+
+    def _headings(self, text: str) -> Iterator[str]:
+        words = sentence_words(text)
+        for match in self._named.find(words):
+            yield from (heading.name for heading in match.meanings if heading)
+        matches = self._deniable.find(words)
+        found = [(match, heading) for match in matches for heading in match.meanings if heading]
+        if self._count_denied or not found:
+            yield from (heading.name for _, heading in found)
+            return
+        spans = [(match.start, match.end) for match in matches]
+        sentence = self._segmenter.parse(words, spans)
+        governors = {
+            effects: self._scopes.governors(sentence, spans, effects)
+            for effects in {heading.effects for _, heading in found}
+        }
+        for match, heading in found:
+            if value_under(governors[heading.effects][match.start]) in (POSITIVE, UNCERTAIN):
+                yield heading.name

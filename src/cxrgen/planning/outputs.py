@@ -1,0 +1,182 @@
+"""The files behind each named target, and what the page and the joined tables are made of."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from cxrgen.planning.lineup import SCORED_TABLES
+from cxrgen.planning.paths import (
+    JOINED,
+    MODEL,
+    PAGE,
+    SHEET,
+    figure_files,
+    fill,
+    scored_table_files,
+    table_files,
+)
+from cxrgen.planning.plan import MaybePath, Plan, Wildcards
+from cxrgen.planning.recipes import backbone_key
+from cxrgen.provenance.digests import content_digest
+from cxrgen.systems import parts
+from cxrgen.systems.history import HISTORY_FILE
+
+# Targets called after the papers.
+PAPER_TARGETS = {
+    "table1": table_files("labels"),
+    "table2": table_files("complexity"),
+    "table3": table_files("language"),
+    "table4": table_files("observations"),
+    "table5": table_files("backbones"),
+    "figure5": figure_files("discriminators"),
+    "figure6": figure_files("training"),
+    "figure7": figure_files("ablation"),
+    "figure8": figure_files("sweep") + table_files("sweep"),
+    "figure9": figure_files("examples"),
+    "hrgr_metrics": table_files("hrgr"),
+    "hrgr_abnormalities": table_files("abnormalities"),
+    "hrgr_templates": table_files("templates"),
+    "hit_sheet": [SHEET],
+    "page": [PAGE],
+}
+
+
+def named_targets(plan: Plan) -> dict[str, list[Path]]:
+    return {name: _of_run(plan, files) for name, files in PAPER_TARGETS.items()}
+
+
+def data_target(plan: Plan) -> list[Path]:
+    return _of_run(plan, table_files("funnel") + table_files("labels"))
+
+
+def validation_target(plan: Plan) -> list[Path]:
+    return [
+        fill(file, cohort=cohort, evaluation="validation/")
+        for cohort in plan.config.run
+        for name in plan.lineups[cohort].tables()
+        if name in SCORED_TABLES
+        for file in scored_table_files(name)
+    ]
+
+
+def default_target(plan: Plan) -> list[Path]:
+    files = [JOINED] if plan.config.joined else []
+    for cohort in plan.config.run:
+        lineup = plan.lineups[cohort]
+        own = [PAGE, *(file for name in lineup.tables() for file in table_files(name))]
+        own += [file for name in lineup.figures() for file in figure_files(name)]
+        if set(lineup.cohort.human_evaluation.systems) <= set(lineup.listed):
+            own.append(SHEET)
+        files += [fill(file, cohort=cohort) for file in own]
+    return files
+
+
+def page_inputs(plan: Plan, job: Wildcards) -> dict[str, list[Path]]:
+    lineup = plan.lineup(job)
+    return {
+        "tables": [_stored_table(job.cohort, name) for name in lineup.tables()],
+        "figures": [fill(figure_files(name)[0], cohort=job.cohort) for name in lineup.figures()],
+    }
+
+
+def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
+    """Folders and addresses are left out, since a page gets passed on."""
+    source, lineup = plan.source(job), plan.lineup(job)
+    cohort = lineup.cohort.model_dump(
+        exclude={"threads": True, "scoring": {"labeler": {"command"}}}
+    )
+    return {
+        "source": {
+            "reader": source.reader,
+            "observations": source.observations.method,
+            "mesh": source.mesh.method,
+        },
+        "cohort": json.loads(json.dumps(cohort, default=lambda path: path.name)),
+        "systems": {
+            name: lineup.recipes[name].entry.model_dump(
+                mode="json", exclude_unset=True, exclude={"plugged"}
+            )
+            for name in lineup.listed
+        },
+    }
+
+
+def example_concepts(plan: Plan, job: Wildcards) -> MaybePath:
+    return plan.concepts_of_seeds(job)[0] if plan.lineup(job).having(parts.MLC) else []
+
+
+def ablation_histories(plan: Plan, job: Wildcards) -> list[Path]:
+    """Model folders, each of which holds a history."""
+    return plan.of_first_seed(job, MODEL, plan.lineup(job).ablation_stages())
+
+
+def discriminator_history(plan: Plan, job: Wildcards, pattern: Path) -> Path:
+    base = plan.lineup(job).ablation_stages()[0]
+    return plan.of_first_seed(job, pattern / HISTORY_FILE, [base])[0]
+
+
+def counted_systems(plan: Plan, job: Wildcards) -> dict[str, dict[str, Any]]:
+    """For Table 2."""
+    recipes = plan.lineup(job).recipes
+    return {
+        name: {
+            "architecture": plan.architecture(job, name),
+            "templates": recipes[name].origin.entry.needs(parts.TEMPLATES),
+            "discriminators": recipes[name].entry.needs(parts.DISCRIMINATORS),
+        }
+        for name in plan.lineup(job).networks
+    }
+
+
+def grid_backbones(plan: Plan, job: Wildcards) -> dict[str, list[str]]:
+    """What Table 5 calls each system's two backbones. Namesakes are told apart by their key."""
+    names = [backbone.name for backbone in plan.cohort(job).backbone_grid]
+    return {
+        system: [each.name if names.count(each.name) == 1 else backbone_key(each) for each in pair]
+        for system, pair in plan.lineup(job).recipes.grid.items()
+    }
+
+
+def grid_concepts(plan: Plan, job: Wildcards) -> list[MaybePath]:
+    """For each of the grid's systems and seeds."""
+    return plan.concepts_of_seeds(job, *(mlc for mlc, _ in plan.lineup(job).recipes.grid.values()))
+
+
+def sweep_weights(plan: Plan, job: Wildcards) -> dict[str, float]:
+    return {system: weight for weight, system in plan.lineup(job).recipes.sweep.items()}
+
+
+def joined_inputs(plan: Plan) -> list[Path]:
+    """Only cohorts in `run` are built. The others' tables are taken as they lie, if they do."""
+    running = [cohort for cohort in _joined(plan) if cohort in plan.config.run]
+    return [_stored_table(each, name) for each in running for name in plan.lineups[each].tables()]
+
+
+def joined_tables(plan: Plan) -> dict[str, dict[str, str | None]]:
+    """By table and cohort, the file to read, or None for one that is missing."""
+    tables: dict[str, dict[str, str | None]] = {}
+    for cohort in _joined(plan):
+        for name in plan.lineups[cohort].tables():
+            file = _stored_table(cohort, name)
+            made = cohort in plan.config.run or file.is_file()
+            tables.setdefault(name, {})[cohort] = str(file) if made else None
+    return tables
+
+
+def joined_digest(plan: Plan) -> str:
+    """Of the tables that are read without being inputs."""
+    files = {Path(file) for own in joined_tables(plan).values() for file in own.values() if file}
+    return content_digest(*sorted(files - set(joined_inputs(plan))))
+
+
+def _joined(plan: Plan) -> list[str]:
+    return plan.config.joined or plan.config.run
+
+
+def _stored_table(cohort: str, name: str) -> Path:
+    return fill(table_files(name)[0].with_suffix(".json"), cohort=cohort)
+
+
+def _of_run(plan: Plan, patterns: Iterable[Path]) -> list[Path]:
+    return [fill(pattern, cohort=cohort) for pattern in patterns for cohort in plan.config.run]

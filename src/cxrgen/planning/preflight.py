@@ -1,0 +1,46 @@
+"""Checks before any job starts. Only the cohorts and sources that a run needs are checked."""
+
+import re
+from collections.abc import Iterable
+
+from cxrgen.config.load import user_paths
+from cxrgen.config.tree import NAME_PATTERN, Config, require_known
+from cxrgen.errors import CxrgenError
+from cxrgen.planning.sources import check_source
+
+NO_JAVA_WARNING = (
+    "Warning: Java was not found, so METEOR will be shown as missing and `coco` tokens are "
+    "approximated. Install Java (envs/cxrgen.yaml has it) and run again to redo the scores."
+)
+_OWNED_PATH = re.compile(rf"results/(cohorts|sources)/({NAME_PATTERN})")
+
+
+def check_run(config: Config, targets: Iterable[str]) -> None:
+    """A file target needs the cohort or source that it lies in; any other needs those in `run`."""
+    needed: dict[str, list[str]] = {"cohorts": [], "sources": []}
+    for target in list(targets) or ["all"]:
+        if match := _OWNED_PATH.search(target):
+            needed[match[1]].append(match[2])
+        else:
+            needed["cohorts"] += config.run
+    try:
+        require_known("The target's cohort", needed["cohorts"], list(config.cohorts))
+        require_known("The target's source", needed["sources"], list(config.sources))
+        for name in needed["cohorts"]:
+            source = config.cohorts[name].source
+            require_known(f"cohorts.{name}.source", [source], list(config.sources))
+            needed["sources"].append(source)
+    except ValueError as error:
+        raise CxrgenError(str(error)) from error
+
+    missing = [
+        f"{setting}: {path.absolute()} does not exist"
+        for kind, names in needed.items()
+        for name in dict.fromkeys(names)
+        for setting, path in user_paths(getattr(config, kind)[name], f"{kind}.{name}.")
+        if not path.exists()
+    ]
+    if missing:
+        raise CxrgenError("\n".join(missing))
+    for name in needed["sources"]:
+        check_source(name, config.sources[name])

@@ -1,0 +1,68 @@
+"""Where each kind of source keeps its reports, labels and split."""
+
+from pathlib import Path
+
+from cxrgen.config.tree import Config, ManifestSource, MimicSource, Source
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.settings import ObservationSettings
+from cxrgen.planning.paths import SOURCE, fill
+from cxrgen.sources.mimic import layout as mimic_layout
+
+
+def check_source(name: str, source: Source) -> None:
+    """For what has no default, and for tables that are found by name."""
+    if isinstance(source, ManifestSource) and source.file is None:
+        raise CxrgenError(f"sources.{name}.file is not set. Point it at your manifest.")
+    if isinstance(source, MimicSource):
+        if source.root is None:
+            raise CxrgenError(
+                f"sources.{name}.root is not set. Point it at your copy of MIMIC-CXR-JPG or "
+                "MIMIC-CXR: the folder that has files/ in it."
+            )
+        observation_settings(source)
+        _official_split(source)
+
+
+def mimic_places(source: Source) -> dict[str, str]:
+    assert isinstance(source, MimicSource)
+    assert source.root
+    return {
+        "root": str(source.root),
+        "reports": str(mimic_layout.locate_reports(source.reports or source.root)),
+        "tables": str(source.tables or source.root),
+    }
+
+
+def mimic_digest(source: Source) -> str:
+    root, reports, tables = map(Path, mimic_places(source).values())
+    metadata = mimic_layout.find_table(tables, mimic_layout.METADATA)
+    return mimic_layout.outline_digest(root, reports, *([metadata] if metadata else []))
+
+
+def observation_settings(source: Source) -> ObservationSettings:
+    if source.observations.method != "official":
+        return source.observations
+    return ObservationSettings(method="file", file=_mimic_table(source, mimic_layout.LABELS))
+
+
+def given_split(config: Config, cohort: str) -> tuple[Path | None, dict[str, str]]:
+    """The file that replaces a cohort's random split, and how messages speak of it."""
+    split_file, name = config.cohorts[cohort].split_file, config.cohorts[cohort].source
+    source = config.sources[name]
+    if split_file:
+        return split_file, {"file": str(split_file), "undo": f"cohorts.{cohort}.split_file=null"}
+    if official := _official_split(source):
+        return official, {"file": str(official), "undo": f"sources.{name}.official_split=false"}
+    if isinstance(source, ManifestSource) and source.use_split:
+        origin = {"file": str(source.file), "undo": f"sources.{name}.use_split=false"}
+        return fill(SOURCE / "split.parquet", source=name), origin
+    return None, {}
+
+
+def _official_split(source: Source) -> Path | None:
+    asked = isinstance(source, MimicSource) and source.official_split
+    return _mimic_table(source, mimic_layout.SPLIT) if asked else None
+
+
+def _mimic_table(source: Source, kind: str) -> Path:
+    return mimic_layout.require_table(Path(mimic_places(source)["tables"]), kind)

@@ -1,0 +1,68 @@
+"""Tables that describe a cohort: the funnel, and the label counts of Hou's Table 1."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from cxrgen.cohorts.selection import count_terms
+from cxrgen.images.bad_input import summarize
+from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS
+from cxrgen.results.table import Cell, Row, Table
+
+PAPER = "Hou et al."
+TOP_TERMS = 14
+
+
+def funnel_table(
+    funnel: pd.DataFrame,
+    samples: pd.DataFrame,
+    set_aside: pd.DataFrame,
+    sizes: Mapping[str, int],
+    paper: Mapping[str, Any],
+) -> Table:
+    """`sizes` are further counts to list, by name."""
+    rows: list[dict[str, Cell]] = [
+        {"step": step, "removed": removed, "count": remaining}
+        for step, removed, remaining in funnel.itertuples(index=False)
+    ]
+    totals = {
+        "selected": len(samples),
+        f"selected with {NO_FINDING}": int(samples[NO_FINDING].sum()),
+        **{split: int((samples["split"] == split).sum()) for split in ("train", "val", "test")},
+        **sizes,
+    }
+    rows += [{"step": name, "count": count} for name, count in totals.items()]
+    if paper:
+        rows = [{**row, PAPER: paper["counts"].get(row["step"])} for row in rows]
+    return Table(
+        "Selection funnel",
+        rows,
+        [
+            "A study is counted under the first condition that it fails; excluded.parquet "
+            "lists each one. Words and MeSH terms are those of the training split.",
+            f"Files set aside: {summarize(set_aside)}. The source's set_aside/ tables and the "
+            "cohort's set_aside.parquet give each one's reason.",
+            *paper.get("notes", []),
+        ],
+    )
+
+
+def label_table(samples: pd.DataFrame, paper: Mapping[str, Any]) -> Table:
+    observations = samples[list(OBSERVATIONS)].sum().sort_values(ascending=False, kind="stable")
+    terms = count_terms(samples, min_count=1).set_index("term")["count"]
+    # The paper's top terms are listed too, so that one which we rarely find cannot hide.
+    shown = dict.fromkeys([*terms.index[:TOP_TERMS], *paper.get("mesh", {})])
+    counts = {"observations": observations, "mesh": terms.reindex(list(shown), fill_value=0)}
+    rows: list[Row] = [
+        {
+            "kind": "observation" if kind == "observations" else "MeSH",
+            "label": str(label),
+            "count": int(count),
+            **({PAPER: paper[kind].get(label)} if paper else {}),
+        }
+        for kind, series in counts.items()
+        for label, count in series.items()
+    ]
+    notes = [f"All {len(samples)} studies.", *paper.get("notes", [])]
+    return Table("Label counts (Table 1 of Hou et al.)", rows, notes)

@@ -1,0 +1,24 @@
+"""The size of each system's modules (Hou's Table 2)."""
+
+from collections.abc import Mapping, Sequence
+
+from cxrgen.results.table import Row, Table
+from cxrgen.systems.complexity import Cost
+
+
+def complexity_table(costs: Mapping[str, Sequence[Cost]]) -> Table:
+    rows: list[Row] = []
+    for system, modules in costs.items():
+        total = Cost("total", sum(m.parameters for m in modules), sum(m.flops for m in modules))
+        rows += [
+            {"system": system, "module": m.module, "parameters": m.parameters, "FLOPs": m.flops}
+            for m in (*modules, total)
+        ]
+    note = (
+        "Counted on one forward pass for one study, in the worst case: the most sentences, each "
+        "of the most words, and none a template. FLOPs are those of convolutions and matrix "
+        "products, at two for each multiply-add. A frozen backbone is counted in full. "
+        "Discriminators serve only in training. Floors and grounded train no network, and are "
+        "left out."
+    )
+    return Table("Parameters and FLOPs (Table 2 of Hou et al.)", rows, [note])

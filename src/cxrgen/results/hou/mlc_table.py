@@ -1,0 +1,48 @@
+"""How well the MLC branch ranks studies for each observation."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.auc import auc_estimates
+from cxrgen.metrics.resampling import bootstrap_weights
+from cxrgen.results.rows import with_means
+from cxrgen.results.table import Estimate, Row, Table
+
+MEAN = "mean"
+
+
+def mlc_areas(studies: pd.DataFrame, concepts: pd.DataFrame, resamples: int) -> dict[str, Estimate]:
+    """Each observation's AUC, and their MEAN."""
+    probabilities = np.array(studies[["study_id"]].merge(concepts)["probabilities"].tolist())
+    weights = bootstrap_weights(len(studies), resamples, seed=0)
+    areas = pd.DataFrame(
+        {
+            name: auc_estimates(studies[name].to_numpy(), probabilities[:, column], weights)
+            for column, name in enumerate(OBSERVATIONS)
+        }
+    )
+    areas[MEAN] = areas.mean(axis=1)
+    return {str(name): Estimate.of(column.to_numpy()) for name, column in areas.items()}
+
+
+def mlc_table(studies: pd.DataFrame, concepts: Mapping[int, pd.DataFrame], resamples: int) -> Table:
+    """`concepts` holds the MLC's probabilities, by seed."""
+    areas = {seed: mlc_areas(studies, frame, resamples) for seed, frame in concepts.items()}
+    rows: list[Row] = [
+        {
+            "observation": name,
+            "seed": seed,
+            "positives": None if name == MEAN else int(studies[name].sum()),
+            "AUC": areas[seed][name],
+        }
+        for name in (*OBSERVATIONS, MEAN)
+        for seed in areas
+    ]
+    note = (
+        "Brackets hold 95% bootstrap intervals over studies. An observation with no positive or "
+        "no negative study has no AUC, and is not in the mean."
+    )
+    return Table("AUC of the MLC branch", with_means(rows, ("observation", "positives")), [note])

@@ -1,0 +1,104 @@
+"""The tables of Li et al. 2018: automatic metrics, abnormalities with Hit, and templates."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from cxrgen.metrics.abnormalities import AbnormalityTerms, abnormality_scores
+from cxrgen.metrics.resampling import Floats
+from cxrgen.metrics.schemas import RETRIEVED
+from cxrgen.results.rows import published_rows, with_means
+from cxrgen.results.score_tables import BLEU
+from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores
+from cxrgen.results.table import WARNING, Estimate, Row, Table
+
+AUTOMATIC = ("cider", *BLEU, "rouge_l", "cider_shuffled", "distinct")
+ABNORMALITY_NAMES = {
+    "precision": "precision",
+    "afp": "AFP",
+    "precision_shuffled": "precision, shuffled",
+    "hit": "Hit",
+}
+VARIANTS_SHOWN = 3
+
+# Each system's and seed's reports.
+Reports = Mapping[tuple[str, int], pd.DataFrame]
+
+
+def automatic_table(scores: Scores, reports: Reports, paper: Mapping[str, Any]) -> Table:
+    rows = [
+        {
+            **row,
+            "retrieved": float((reports[run]["origins"].explode().dropna() == RETRIEVED).mean()),
+        }
+        for run, row in zip(scores.runs, scores.rows(AUTOMATIC), strict=True)
+    ]
+    return Table(
+        "Automatic metrics (Table 2 of Li et al.)",
+        with_means(rows) + published_rows(paper.get("hrgr", []), METRIC_NAMES),
+        [SCORES_NOTE, "Retrieved is the share of sentences taken from the training split."],
+    )
+
+
+def abnormality_table(
+    scores: Scores,
+    reports: Reports,
+    terms: AbnormalityTerms,
+    hits: Mapping[str, Floats],
+    resamples: int,
+    paper: Mapping[str, Any],
+) -> Table:
+    """`hits` are of the first seed, for the systems that people rated."""
+    rows: list[Row] = []
+    for system, seed in scores.runs:
+        texts = reports[system, seed]
+        true, written = (terms.stated(list(texts[side])) for side in ("reference", "generated"))
+        measured = abnormality_scores(true, written, resamples)
+        rated = system in hits and seed == scores.seeds[0]
+        rows.append(
+            {
+                "system": system,
+                "seed": seed,
+                **{ABNORMALITY_NAMES[name]: Estimate.of(each) for name, each in measured.items()},
+                "Hit": Estimate.of(hits[system]) if rated else math.nan,
+                **scores.cells(system, seed, ["distinct"]),
+                WARNING: scores.warning(system, seed, []),
+            }
+        )
+    rows += [
+        {"system": system, "seed": scores.seeds[0], "Hit": Estimate.of(hit)}
+        for system, hit in hits.items()
+        if system not in scores.systems
+    ]
+    return Table(
+        "Abnormality terms and human evaluation (Table 3 of Li et al.)",
+        with_means(rows) + published_rows(paper.get("abnormalities", []), ABNORMALITY_NAMES),
+        [
+            f"The terms are the training split's commonest findings: {'; '.join(terms.terms)}. "
+            "Precision is 0 for a term that is never written, and AFP is false positives per "
+            "report. Both are means over the terms. Li et al. give neither terms nor formulas.",
+            "Hit is the share of raters' answers that chose the system's report. It is missing "
+            "until filled-in sheets are listed in human_evaluation.sheets.",
+            SCORES_NOTE,
+        ],
+    )
+
+
+def template_table(templates: pd.DataFrame, training_reports: int) -> Table:
+    rows: list[Row] = [
+        {
+            "template": variants["sentence"].iloc[0],
+            "reports": int(variants["template_reports"].iloc[0]),
+            "share": float(variants["template_reports"].iloc[0] / training_reports),
+            "variants": len(variants),
+            "next commonest": " / ".join(variants["sentence"].iloc[1:VARIANTS_SHOWN]),
+        }
+        for _, variants in templates.groupby("template")
+    ]
+    note = (
+        f"Of {training_reports} training reports, those that hold any variant. "
+        "Only the commonest variant is retrieved."
+    )
+    return Table("Templates of HRGR-Agent", rows, [note])

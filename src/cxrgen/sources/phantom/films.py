@@ -1,0 +1,116 @@
+"""Stylised frontal and lateral chest films. Findings are bold, to be learnt in seconds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cxrgen.sources.phantom.canvas import Canvas, Layer, inside
+from cxrgen.sources.phantom.findings import SIDES, Findings
+
+# Brightness of each tissue.
+AIR, LUNG, SOFT_TISSUE, HAZE, HEART, FLUID, METAL = 0.0, 0.27, 0.55, 0.68, 0.72, 0.84, 1.0
+
+# A frontal film is read facing the patient, whose right is the viewer's left.
+DIRECTION = {"right": -1, "left": 1}
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """What the films of one study share. Heights are in canvas units."""
+
+    girth: float
+    diaphragm: float
+    heart_scale: float
+    rib_phase: float
+    fluid_level: float
+    opacity_height: float
+    nodule_height: float
+
+
+def sample_anatomy(findings: Findings, rng: np.random.Generator) -> Anatomy:
+    return Anatomy(
+        girth=rng.uniform(0.95, 1.05),
+        diaphragm=rng.uniform(0.55, 0.65),
+        heart_scale=rng.uniform(1.6, 1.8) if findings.large_heart else rng.uniform(0.88, 1.05),
+        rib_phase=rng.uniform(0, 2 * np.pi),
+        fluid_level=rng.uniform(0.24, 0.32),
+        opacity_height=rng.uniform(-0.08, 0.0),
+        nodule_height=rng.uniform(-0.42, -0.32),
+    )
+
+
+def draw_frontal(
+    findings: Findings, anatomy: Anatomy, size: int, rng: np.random.Generator
+) -> NDArray[np.uint8]:
+    canvas = Canvas(size, rng)
+    x, y, girth = canvas.x, canvas.y, anatomy.girth
+    trunk = inside(0.9 * girth - abs(x)) * inside(y + 0.98 - 0.3 * abs(x))
+    canvas.paint(np.maximum(trunk, inside(0.2 - abs(x))), SOFT_TISSUE + 0.08 * y)
+    ribs = 0.035 * np.sin(26 * (y - 0.45 * x**2) + anatomy.rib_phase)
+    for side in SIDES:
+        direction = DIRECTION[side]
+        outward, centre = direction * x, direction * 0.42 * girth
+        dome = anatomy.diaphragm + 0.9 * (x - 0.8 * centre) ** 2
+        lung = canvas.ellipse(centre, 0.18, 0.36 * girth, 0.98) * inside(dome - y)
+        canvas.paint(lung, LUNG + ribs)
+        if findings.pneumothorax == side:
+            collapsed = canvas.ellipse(0.6 * centre, 0.4, 0.42, 0.68)
+            canvas.paint(lung * (1 - collapsed), AIR)
+        if findings.opacity == side:
+            _paint_opacity(canvas, 1.08 * centre, anatomy.opacity_height, rng)
+        if findings.effusion == side:
+            meniscus = anatomy.fluid_level - 0.5 * (outward - 0.3).clip(0) ** 2
+            canvas.paint(lung * inside(y - meniscus), FLUID)
+    scale = anatomy.heart_scale
+    canvas.paint(inside(0.09 - abs(x), 0.08), HEART)
+    canvas.paint(canvas.ellipse(0.08, 0.36, 0.26 * scale, 0.24 * scale**0.6), HEART)
+    if findings.nodule:
+        across = DIRECTION[findings.nodule] * rng.uniform(0.33, 0.43)
+        _paint_nodule(canvas, across, anatomy.nodule_height)
+    if findings.tube:
+        course = 0.76 * girth - 0.12 * (y - 0.2) ** 2
+        _paint_tube(canvas, DIRECTION[findings.tube] * course)
+    return canvas.expose(rng)
+
+
+def draw_lateral(
+    findings: Findings, anatomy: Anatomy, size: int, rng: np.random.Generator
+) -> NDArray[np.uint8]:
+    """The patient faces the viewer's left. Both sides overlap, so this view names neither."""
+    canvas = Canvas(size, rng)
+    x, y, girth = canvas.x, canvas.y, anatomy.girth
+    canvas.paint(canvas.ellipse(0.1, 0.25, 0.74 * girth, 1.6), SOFT_TISSUE + 0.08 * y)
+    dome = anatomy.diaphragm + 0.5 * (x + 0.15) ** 2
+    lung = canvas.ellipse(0.05, 0.2, 0.56 * girth, 0.95) * inside(dome - y)
+    canvas.paint(lung, LUNG + 0.035 * np.sin(24 * (y + 0.5 * x) + anatomy.rib_phase))
+    if findings.pneumothorax:
+        canvas.paint(lung * (1 - canvas.ellipse(0.15, 0.4, 0.7, 0.72)), AIR)
+    spine = inside(0.08 - abs(x - 0.58 * girth + 0.22 * (y - 0.1) ** 2))
+    canvas.paint(spine, HEART + 0.06 * np.sin(34 * y))
+    if findings.opacity:
+        _paint_opacity(canvas, 0.2, anatomy.opacity_height, rng)
+    if findings.effusion:
+        canvas.paint(lung * inside(y - anatomy.fluid_level + 0.2 * x) * inside(x, 0.2), FLUID)
+    scale = anatomy.heart_scale
+    canvas.paint(canvas.ellipse(-0.42 + 0.14 * scale, 0.36, 0.2 * scale, 0.24 * scale**0.6), HEART)
+    if findings.nodule:
+        _paint_nodule(canvas, rng.uniform(-0.05, 0.15), anatomy.nodule_height)
+    if findings.tube:
+        _paint_tube(canvas, -0.42 + 0.2 * (y - 0.2) ** 2)
+    return canvas.expose(rng)
+
+
+def _paint_opacity(canvas: Canvas, x: float, y: float, rng: np.random.Generator) -> None:
+    phase_x, phase_y = rng.uniform(0, 2 * np.pi, 2)
+    mottle = 0.16 * np.sin(30 * canvas.x + phase_x) * np.sin(30 * canvas.y + phase_y)
+    canvas.paint(canvas.ellipse(x, y, 0.25, 0.22, edge=0.12), HAZE + mottle)
+
+
+def _paint_nodule(canvas: Canvas, x: float, y: float) -> None:
+    canvas.paint(canvas.ellipse(x, y, 0.13, 0.13), METAL)
+
+
+def _paint_tube(canvas: Canvas, course: Layer) -> None:
+    """`course` is the tube's x at each height."""
+    canvas.paint(inside(0.036 - abs(canvas.x - course)) * inside(canvas.y + 0.65), METAL)

@@ -1,0 +1,59 @@
+"""Settings of a source's files."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Discriminator, Field, HttpUrl, PositiveInt, Tag
+
+from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
+
+OPEN_I = "https://openi.nlm.nih.gov/imgs/collections"
+
+
+def _location_kind(value: Any) -> str:
+    is_url = not isinstance(value, Path) and "://" in str(value)
+    return "[url]" if is_url else "[path]"
+
+
+# An archive, a folder, or the URL of an archive.
+Location = Annotated[
+    Annotated[HttpUrl, Tag("[url]")] | Annotated[UserPath, Tag("[path]")],
+    Discriminator(_location_kind),
+]
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
+
+
+class BadInputLimits(Settings):
+    max_bad_share: Fraction = 0.2
+    max_share_without_findings: Fraction = 0.5
+
+
+class IuFiles(Settings):
+    reader: Literal["iu"] = "iu"
+    reports: Location = HttpUrl(f"{OPEN_I}/NLMCXR_reports.tgz")
+    images: Location = HttpUrl(f"{OPEN_I}/NLMCXR_png.tgz")
+    reports_sha256: Sha256 | None = None
+    images_sha256: Sha256 | None = None
+    views: UserPath | None = None
+
+
+class MimicFiles(Settings):
+    reader: Literal["mimic"] = "mimic"
+    root: UserPath | None = None
+    reports: UserPath | None = None
+    tables: UserPath | None = None
+    official_split: bool = False
+
+
+class ManifestFiles(Settings):
+    reader: Literal["manifest"] = "manifest"
+    file: UserPath | None = None
+    use_split: bool = True
+
+
+class PhantomFiles(Settings):
+    reader: Literal["phantom"] = "phantom"
+    studies: PositiveInt = 1200
+    size: Annotated[int, Field(ge=32)] = 96
+    seed: Seed = 0
+    views: UserPath | None = None

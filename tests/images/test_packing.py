@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from cxrgen.errors import CxrgenError
+from cxrgen.images.packing import STUDIES_PER_BLOCK, pack_films
+
+
+def studies(folder, count):
+    """In reverse order. The frontal film of row N is grey N, and its lateral is 255 - N."""
+    rows = []
+    for row in reversed(range(count)):
+        paths = {view: str(folder / f"{view}{row}.png") for view in ("lateral", "frontal")}
+        Image.new("L", (12, 20), row).save(paths["frontal"])
+        Image.new("L", (9, 9), 255 - row).save(paths["lateral"])
+        rows.append({"image_row": row, **paths})
+    return pd.DataFrame(rows)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_films_of_any_shape_land_in_their_row_frontal_first(tmp_path, threads):
+    count = STUDIES_PER_BLOCK + 3
+    pack_films(studies(tmp_path, count), 8, threads, tmp_path / "films.npy")
+    packed = np.load(tmp_path / "films.npy")
+    assert (packed.shape, packed.dtype) == ((count, 2, 8, 8), np.uint8)
+    assert (packed == np.array([[row, 255 - row] for row in range(count)])[..., None, None]).all()
+
+
+def test_film_that_has_gone_is_named_and_leaves_no_array(tmp_path):
+    selected = studies(tmp_path, 3)
+    (tmp_path / "lateral1.png").unlink()
+    with pytest.raises(CxrgenError, match=r"lateral1\.png"):
+        pack_films(selected, 8, 2, tmp_path / "out" / "films.npy")
+    assert list((tmp_path / "out").iterdir()) == []

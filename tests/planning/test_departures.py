@@ -1,0 +1,102 @@
+from plans import plan
+
+from cxrgen.planning.departures import DATA_SECTIONS, departures
+
+# With these, a cohort is as Hou et al. have it.
+COMMAND = {"method": "command", "command": "label {input} {output}"}
+SOURCE = {"observations": COMMAND, "mesh": {"method": "mti", "mti_email": "me@example.org"}}
+COHORT = {
+    "source": "iu",
+    "selection": {"min_sentences": 4},
+    "word2vec": {"corpus": "all"},
+    "mlc": {"class_weights": "as-printed"},
+    "scoring": {"labeler": COMMAND},
+}
+ADAM = {"reinforcement": {"optimizer": "adam"}}
+
+
+def found(paper="hou", sections=(), source=SOURCE, entries=None, **cohort):
+    own = plan(sources={"iu": source}, cohorts={"own": COHORT | cohort}, systems=entries or {})
+    return departures(own.lineups["own"], own.config.sources["iu"], paper, sections)
+
+
+def test_papers_own_settings_have_no_departure():
+    assert found() == []
+
+
+def test_departure_gives_the_setting_our_value_and_the_papers():
+    assert found(generator={"size": 256, "backbone": {"frozen": True}}, source={}) == [
+        "labels.observations is builtin (paper: command)",
+        "labels.mesh is builtin (paper: mti)",
+        "generator.backbone.frozen is true (paper: false)",
+        "generator.size is 256 (paper: 512)",
+    ]
+
+
+def test_table_lists_only_the_departures_behind_it():
+    assert found(sections=DATA_SECTIONS, image_size=64, split={"val": 3}) == [
+        "split.val is 3 (paper: 1)"
+    ]
+
+
+def test_split_file_is_named_without_its_folder():
+    assert found(split_file="private/split.csv") == ["split_file is split.csv (paper: null)"]
+
+
+def test_each_paper_has_its_own_settings():
+    assert "split.val is 1 (paper: 2)" in found("hrgr")
+
+
+def test_override_of_the_papers_method_counts_as_that_methods_setting():
+    assert found(overrides={"full-arl": ADAM}) == ["reinforcement.optimizer is adam (paper: sgd)"]
+    departure = "reinforcement.optimizer is sgd (assumed: adam)"
+    assert departure in found("hrgr")
+    assert departure not in found("hrgr", overrides={"hrgr-agent": ADAM})
+
+
+def test_override_of_another_of_the_papers_systems_is_listed_under_its_name():
+    assert found(overrides={"arl-fd": ADAM, "hrgr-agent": ADAM}) == [
+        "reinforcement.optimizer of arl-fd is adam (paper: sgd)"
+    ]
+
+
+def test_override_that_restores_the_papers_value_leaves_the_other_systems_departing():
+    restored = {"full-arl": {"reinforcement": {"optimizer": "sgd"}}}
+    assert found(**ADAM, overrides=restored) == [
+        f"reinforcement.optimizer of {name} is adam (paper: sgd)" for name in ("arl-fd", "arl-ad")
+    ]
+    restored = {"no-arl": {"generator": {"word_dropout": 0}}}
+    assert found(generator={"word_dropout": 0.5}, overrides=restored) == []
+
+
+def test_random_weights_and_another_lambda_are_departures():
+    entries = {"full-arl": {"fluency_weight": 0.2}}
+    assert found(mlc=COHORT["mlc"] | {"backbone": {"pretrained": False}}, entries=entries) == [
+        "mlc.backbone.pretrained is false (paper: true)",
+        "fluency_weight is 0.2 (paper: 0.5)",
+    ]
+
+
+def test_mimic_is_held_to_the_papers_labels_and_sample_of_it():
+    mimic = {"official_split": True, "observations": {"method": "official"}}
+    own = plan(sources={"mimic": mimic}, cohorts={"own": {"source": "mimic"}})
+    assert departures(own.lineups["own"], own.config.sources["mimic"], "hou", DATA_SECTIONS) == [
+        "labels.mesh is builtin (paper: mti)",
+        "selection.min_sentences is 3 (paper: 4)",
+        "split_file is the official split (paper: null)",
+        "vocabulary.min_count is 3 (paper: 5)",
+        "selection.sample is null (paper: 19364)",
+    ]
+
+
+def test_override_of_a_listed_baseline_is_a_departure():
+    assert found(systems=["nlgr-ccr"], overrides={"nlgr-ccr": ADAM}) == [
+        "reinforcement.optimizer of nlgr-ccr is adam (paper: sgd)"
+    ]
+
+
+def test_limit_that_the_paper_does_not_state_is_called_assumed():
+    assert found(reinforcement={"max_epochs": 5}, generator={"training": {"min_epochs": 3}}) == [
+        "generator.training.min_epochs is 3 (paper: 1)",
+        "reinforcement.max_epochs is 5 (assumed: 200)",
+    ]

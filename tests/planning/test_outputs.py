@@ -1,0 +1,74 @@
+from types import SimpleNamespace
+
+import pytest
+from plans import demo_plan, plan
+
+from cxrgen.planning import outputs
+from cxrgen.planning.paths import DISCRIMINATORS
+
+DEMO = SimpleNamespace(cohort="demo")
+
+
+def test_sheet_is_in_the_default_target_only_if_its_systems_are_trained_anyway():
+    def has_sheet(*systems):
+        files = outputs.default_target(demo_plan(systems=list(systems)))
+        return "sheet.csv" in {path.name for path in files}
+
+    assert (has_sheet("coatt", "hrgr-agent"), has_sheet("hrgr-agent")) == (True, False)
+
+
+def test_discriminators_drawn_are_those_that_arl_starts_with():
+    path = outputs.discriminator_history(demo_plan(systems=["full-arl"]), DEMO, DISCRIMINATORS)
+    assert path.parts[-3:] == ("no-arl", "seed0", "history.parquet")
+
+
+def test_page_does_not_tell_where_a_sources_files_lie():
+    own = plan(sources={"iu": {"reports": "/private/iu"}}, cohorts={"demo": {"source": "iu"}})
+    assert "private" not in str(outputs.page_settings(own, DEMO))
+
+
+def test_grid_names_the_mlcs_backbone_first_and_reads_that_ones_concepts():
+    own = demo_plan(backbone_grid=[{"name": "a"}, {"name": "b"}])
+    names = list(outputs.grid_backbones(own, DEMO).values())
+    assert names == [["a", "a"], ["a", "b"], ["b", "a"], ["b", "b"]]
+    assert [path.parts[-3][0] for path in outputs.grid_concepts(own, DEMO)] == list("aabb")
+
+
+def test_grid_tells_backbones_of_one_name_apart():
+    own = demo_plan(backbone_grid=[{"name": "a"}, {"name": "a", "frozen": True}])
+    assert len({tuple(pair) for pair in outputs.grid_backbones(own, DEMO).values()}) == 4
+
+
+@pytest.fixture
+def joining(tmp_path, monkeypatch):
+    """`demo` is run, `earlier` has a table from before, and `never` has none."""
+    monkeypatch.chdir(tmp_path)
+    table = tmp_path / "results/cohorts/earlier/tables/language.json"
+    table.parent.mkdir(parents=True)
+    table.write_text("before")
+    others = {name: {"source": "iu"} for name in ("earlier", "never")}
+    return plan(joined=["demo", *others], cohorts=others), table
+
+
+def test_joining_builds_only_the_cohorts_that_are_run_and_takes_the_others_as_they_lie(joining):
+    own, _ = joining
+    assert {path.parts[2] for path in outputs.joined_inputs(own)} == {"demo"}
+    assert outputs.joined_tables(own)["language"] == {
+        "demo": "results/cohorts/demo/tables/language.json",
+        "earlier": "results/cohorts/earlier/tables/language.json",
+        "never": None,
+    }
+
+
+def test_joining_sees_a_change_to_a_table_of_a_cohort_that_is_not_run(joining):
+    own, table = joining
+    before = outputs.joined_digest(own)
+    table.write_text("and after")
+    assert outputs.joined_digest(own) != before
+
+
+def test_page_names_a_cohorts_files_without_their_folders():
+    cohort = {"split_file": "private/split.csv", "human_evaluation": {"sheets": ["private/a.csv"]}}
+    settings = outputs.page_settings(plan(cohorts={"demo": cohort}), DEMO)
+    assert settings["cohort"]["split_file"] == "split.csv"
+    assert "private" not in str(settings)

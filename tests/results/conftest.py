@@ -1,0 +1,53 @@
+import math
+from itertools import product
+
+import pandas as pd
+import pytest
+
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.measurement import METRICS
+from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING, SHUFFLED
+from cxrgen.results.scores import Scores
+
+RATIO_COLUMNS = [name for name in OBSERVATION_SCORES.columns if name.startswith(("prec", "r", "f"))]
+
+
+@pytest.fixture
+def made_up(tmp_path):
+    """Stored scores by which each system is good, but for what is given.
+
+    `values` are by system, seed and metric, and lie 0.5 from each end of their interval. `tests`
+    give a difference and a p-value, by system, seed, rival and metric. `observations` are by name.
+    """
+
+    def build(systems=("ours",), floors=(), seeds=(0,), values=(), tests=(), observations=()):
+        values, tests, observations = dict(values), dict(tests), dict(observations)
+        runs = list(product([*systems, *floors], seeds))
+        scores = [
+            (*run, metric, value, value - 0.5, value + 0.5)
+            for run, metric in product(runs, METRICS)
+            for value in [values.get((*run, metric), 80 if metric == "distinct" else 0.6)]
+        ]
+        pairs = product(systems, seeds, [SHUFFLED, *floors], ["cider", "f1_macro"])
+        comparisons = [
+            (*pair, difference, difference - 0.5, difference + 0.5, p)
+            for pair, (difference, p) in (dict.fromkeys(pairs, (0.1, 0.01)) | tests).items()
+        ]
+        absent = {"support": 0, "predicted": 0, "proportion": 0.0}
+        absent |= dict.fromkeys(RATIO_COLUMNS, math.nan)
+        by_observation = [
+            {"system": system, "seed": seed, "observation": name, **absent}
+            | observations.get(name, {})
+            for (system, seed), name in product(runs, OBSERVATIONS)
+        ]
+        stored = {
+            "scores": (SCORES, scores),
+            "comparisons": (COMPARISONS, comparisons),
+            "observation_scores": (OBSERVATION_SCORES, by_observation),
+            "scoring": (SCORING, [("coco", "builtin", 100)]),
+        }
+        for name, (artifact, rows) in stored.items():
+            artifact.write(pd.DataFrame(rows, columns=list(artifact.columns)), tmp_path / name)
+        return Scores({name: tmp_path / name for name in stored}, systems, floors)
+
+    return build

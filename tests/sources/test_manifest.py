@@ -1,0 +1,126 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cxrgen.errors import CxrgenError
+from cxrgen.sources.manifest import COLUMNS, read_manifest
+
+HEADER = "study_id,patient_id,path,view,split,report\n"
+ROWS = [
+    "007,01,films/a.png,PA,Training,Clear lungs.\n",
+    "007,,films\\b.png,left lateral,,\n",
+    "NA,02,/elsewhere/c.dcm,,,\n",
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("collection")
+
+
+@pytest.fixture(scope="module")
+def read(folder):
+    def read(content, for_training=True):
+        if isinstance(content, str):
+            (path := folder / "films.csv").write_text(content)
+        else:
+            pd.DataFrame(content).to_parquet(path := folder / "films.parquet")
+        films = read_manifest(path, for_training=for_training)
+        assert tuple(films) == COLUMNS
+        return films.to_numpy().tolist()
+
+    return read
+
+
+@pytest.fixture(scope="module")
+def expected(folder):
+    return [
+        ["007", "01", f"{folder}/films/a.png", "frontal", "train", "Clear lungs."],
+        ["007", "01", f"{folder}/films/b.png", "lateral", "train", "Clear lungs."],
+        ["NA", "02", "/elsewhere/c.dcm", "", "", ""],
+    ]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        HEADER,
+        "Study,Patient,Image,View,Split,Findings\n",
+        "My films\nStudy ID,Patient ID,Image Path,view,split,report\n",
+        "study,patient,file,view,split,report\n",
+    ],
+)
+def test_columns_go_by_their_plain_names(read, expected, header):
+    assert read(header + "".join(ROWS)) == expected
+
+
+@given(st.permutations(range(len(ROWS))))
+def test_any_row_may_hold_what_belongs_to_its_study(read, expected, order):
+    assert read(HEADER + "".join(ROWS[row] for row in order)) == [expected[row] for row in order]
+
+
+def test_parquet_gives_numbers_and_missing_cells_as_text(read):
+    films = {
+        "Study": [50000001, 50000001],
+        "patient": [None, 12345678901.0],
+        "image": ["/a.png", "/b.png"],
+        "view": pd.Categorical(["AP", None]),
+        "split": [None, None],
+        "findings": [None, "Clear."],
+        "tags": [["x"], []],
+    }
+    assert read(films) == [
+        ["50000001", "12345678901", "/a.png", "frontal", "", "Clear."],
+        ["50000001", "12345678901", "/b.png", "", "", "Clear."],
+    ]
+
+
+def test_paths_do_not_depend_on_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/films.csv").write_text("study,image\n1,a.png\n")
+    monkeypatch.chdir(tmp_path)
+    films = read_manifest(Path("sub/films.csv"), for_training=False)
+    assert films["path"].tolist() == [str(tmp_path / "sub/a.png")]
+
+
+def test_only_training_needs_patients_and_reports(read):
+    assert read("study,image\n1,/a.png\n", for_training=False) == [["1", "", "/a.png", "", "", ""]]
+    with pytest.raises(CxrgenError, match=r"no column 'patient_id' or 'report'.*report / findings"):
+        read("study,image\n1,/a.png\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (HEADER, "lists no films"),
+        (
+            "study,patient,image,file,report\n1,1,a,a,A.\n",
+            "2 columns for 'path': 'image' and 'file'",
+        ),
+        (HEADER + ",1,a.png,,,A.\n", "study_id is empty for a.png"),
+        (HEADER + "1,1,,,,A.\n", "path is empty for study 1"),
+        (HEADER + "1,,a,,,A.\n", "patient_id is empty for study 1"),
+        (HEADER + "1,1,a,oblique,,A.\n", "study 1 the unknown view 'oblique'"),
+        (HEADER + "1,1,a,,dev,A.\n", "study 1 the unknown split 'dev'"),
+        (HEADER + "1,7,a,,,\n1,07,b,,,\n", "study 1 more than one patient_id: 7 and 07"),
+        (HEADER + "1,7,a,,val,\n1,7,b,,test,\n", "study 1 more than one split: val and test"),
+        (HEADER + "1,7,a,,,A.\n1,7,b,,,B.\n", r"study 1 more than one report\. "),
+        (HEADER + "1,7,a,,val,\n2,7,b,,test,\n", "patient 7 in more than one split: val and test"),
+        (HEADER + "1,7,a,,,\n2,8,./x/../a,,,\n", "/a more than once, under study 1 and 2"),
+        ({"study": [1], "patient": [1], "path": ["a"]}, "no column 'report'"),
+        ({"study": [1], "patient": [1], "path": [["a"]], "report": [""]}, "'path' holds list"),
+        ({"study": [1.5], "patient": [1], "path": ["a"], "report": [""]}, "'study' holds double"),
+    ],
+)
+def test_faulty_manifest_names_the_file_and_cause(read, content, cause):
+    with pytest.raises(CxrgenError, match=rf"films\.(csv|parquet).*{cause}"):
+        read(content)
+
+
+def test_file_that_is_not_parquet_is_named(tmp_path):
+    (path := tmp_path / "films.parquet").write_text(HEADER)
+    with pytest.raises(CxrgenError, match=r"films\.parquet cannot be read as Parquet"):
+        read_manifest(path, for_training=False)
