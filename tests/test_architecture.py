@@ -18,7 +18,7 @@ MODULES = {
 ROWS = [
     {"__init__", "bundle", "errors", "job", "settings_base"},
     {"artifacts", "provenance"},
-    {"store"},
+    {"store", "plugins"},
     {"text"},
     {"labels"},
     {"images"},

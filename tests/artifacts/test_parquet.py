@@ -5,10 +5,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from cxrgen.artifacts.parquet import Artifact
+from cxrgen.artifacts.parquet import Artifact, add_blank
 from cxrgen.errors import CxrgenError
 
 NOTES = Artifact("notes", {"id": pa.string(), "label": pa.int8(), "terms": pa.list_(pa.string())})
+FOLD = {"fold": pa.int64()}
+LATER = Artifact("notes", {**NOTES.columns, **FOLD}, [add_blank(FOLD)], optional=FOLD)
 FRAME = pd.DataFrame(
     {"extra": 0, "terms": [["a", "b"], []], "label": [-1, None], "id": ["007", "NA"]}, index=[5, 3]
 )
@@ -34,16 +36,26 @@ def test_empty_table_keeps_its_columns(path):
 
 
 def test_newer_format_is_refused_with_both_versions(path):
-    replace(NOTES, version=2).write(FRAME, path)
+    LATER.write(FRAME, path)
     with pytest.raises(
         CxrgenError, match=r"notes\.parquet has format version 2.* up to 1.*Upgrade"
     ):
         NOTES.read(path)
 
 
-def test_older_format_is_still_read(path):
+def test_older_format_gains_the_later_columns_and_its_file_is_left_alone(path):
     NOTES.write(FRAME, path)
-    assert len(replace(NOTES, version=2).read(path)) == 2
+    before, read = path.read_bytes(), LATER.read(path)
+    assert read["id"].tolist() == ["007", "NA"]
+    assert read["fold"].isna().all()
+    assert path.read_bytes() == before
+
+
+def test_notes_come_back_as_they_were_written(path):
+    NOTES.write(FRAME, path, notes=['2 ids are "extra": é, ü'])
+    assert LATER.notes(path) == ['2 ids are "extra": é, ü']
+    NOTES.write(FRAME, path)
+    assert NOTES.notes(path) == []
 
 
 @pytest.mark.parametrize("write", [replace(NOTES, kind="other").write, pd.DataFrame.to_parquet])

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from cxrgen.artifacts.parquet import Artifact
+from cxrgen.artifacts.parquet import Artifact, add_blank
 from cxrgen.labels.observations import OBSERVATIONS
 
 SELECTED = Artifact(
@@ -18,7 +18,14 @@ SELECTED = Artifact(
         "mesh": pa.list_(pa.string()),
     },
 )
-SAMPLES = Artifact("samples", {**SELECTED.columns, "split": pa.string()})
+# Under cross-validation, the fold that tests the study. Otherwise blank.
+_FOLD = {"fold": pa.int64()}
+SAMPLES = Artifact(
+    "samples",
+    {**SELECTED.columns, "split": pa.string(), **_FOLD},
+    migrations=[add_blank(_FOLD)],
+    optional=_FOLD,
+)
 FUNNEL = Artifact("funnel", {"step": pa.string(), "removed": pa.int64(), "remaining": pa.int64()})
 EXCLUDED = Artifact("excluded", {"study_id": pa.string(), "step": pa.string()})
 MESH_TERMS = Artifact("mesh-terms", {"term": pa.string(), "count": pa.int64()})

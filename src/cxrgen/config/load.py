@@ -11,7 +11,8 @@ from pydantic_core import ErrorDetails
 
 from cxrgen.config.tree import Config
 from cxrgen.errors import CxrgenError
-from cxrgen.systems.plugins import read_plugins
+from cxrgen.plugins.reader import read_plugins
+from cxrgen.systems.parts import PARTS
 
 
 def merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
@@ -86,7 +87,7 @@ def _fill_plugged(raw: Mapping[str, Any]) -> Mapping[str, Any]:
     files, systems = raw.get("plugins"), raw.get("systems")
     if not isinstance(files, list) or not isinstance(systems, Mapping):
         return raw
-    parts = read_plugins(Path(str(file)).expanduser() for file in files)
+    parts = read_plugins((Path(str(file)).expanduser() for file in files), PARTS)
     plugged: dict[str, Any] = {}
     for (system, entry), ((kind, name), part) in product(systems.items(), parts.items()):
         if isinstance(entry, Mapping) and entry.get(kind) == name:

@@ -2,12 +2,18 @@
 
 import pyarrow as pa
 
-from cxrgen.artifacts.parquet import Artifact
+from cxrgen.artifacts.parquet import Artifact, add_blank
 
 _RUN = {"system": pa.string(), "seed": pa.int64()}
 _INTERVAL = {"low": pa.float64(), "high": pa.float64()}
 
 RETRIEVED, GENERATED = "retrieved", "generated"
+_SINCE_2 = {
+    "patient_id": pa.string(),
+    "fold": pa.int64(),  # Under cross-validation, the one whose model wrote the report.
+    "probabilities": pa.list_(pa.float32()),  # Of the 14 observations, if the model gives them.
+}
+# `reference` is empty where a collection has labels alone. The file's notes are warnings.
 REPORTS = Artifact(
     "reports",
     {
@@ -16,7 +22,10 @@ REPORTS = Artifact(
         "generated": pa.string(),
         "sentences": pa.list_(pa.string()),
         "origins": pa.list_(pa.string()),  # For each sentence, RETRIEVED or GENERATED.
+        **_SINCE_2,
     },
+    migrations=[add_blank(_SINCE_2)],
+    optional=_SINCE_2,
 )
 SCORES = Artifact("scores", {**_RUN, "metric": pa.string(), "value": pa.float64(), **_INTERVAL})
 OBSERVATION_SCORES = Artifact(

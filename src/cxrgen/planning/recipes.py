@@ -6,8 +6,8 @@ from itertools import product
 
 from cxrgen.config.tree import Cohort, Config, GeneratorSettings
 from cxrgen.models.settings import BackboneSettings
+from cxrgen.plugins.part import Part
 from cxrgen.provenance.digests import digest
-from cxrgen.systems.parts import Part
 from cxrgen.systems.settings import Entry, MaskedSystem, ReinforcedSystem
 from cxrgen.training.settings import ReinforcementSchedule
 

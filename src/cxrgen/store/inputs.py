@@ -37,7 +37,9 @@ def _bytes(path: Path) -> str:
 def _table(path: Path) -> str:
     """Of the values, since the bytes name the version of pyarrow."""
     table = pq.read_table(path)
-    names = [name for name in table.column_names if name not in _PATH_COLUMNS]
+    # A later format's blank column changes nothing that a model has learnt from.
+    blank = [name for name in table.column_names if table[name].null_count == len(table) > 0]
+    names = [name for name in table.column_names if name not in (*_PATH_COLUMNS, *blank)]
     return digest({name: _column(table[name].combine_chunks()) for name in names})
 
 

@@ -1,42 +1,9 @@
 """The table of parts that a system can name. It imports none of them until asked."""
 
-import sys
-from dataclasses import dataclass
-from pathlib import Path
-from pkgutil import resolve_name
-from types import ModuleType
-from typing import Any, Literal
-
-from cxrgen.provenance.digests import content_digest
-
-PartKind = Literal["encoder", "decoder", "reward"]
+from cxrgen.plugins.part import Part, PartKind
 
 # What the workflow prepares for a part that needs it. Any other need is a field of the Encoding.
 MLC, TEMPLATES, DISCRIMINATORS, LABELER = "mlc", "templates", "discriminators", "labeler"
-
-
-@dataclass(frozen=True)
-class Part:
-    location: str  # module:Class
-    needs: tuple[str, ...] = ()
-    gives: tuple[str, ...] = ()  # An encoder's fields of the Encoding, beside `visual`.
-    options: tuple[str, ...] = ()  # The settings of a system's entry that a reward reads.
-    file: Path | None = None  # A plug-in's, which stands for the module.
-    code: str = ""  # That file's digest. As a rule's parameter, it makes an edit retrain.
-
-    def load(self) -> Any:
-        module = _run_file(self.file) if self.file else ""
-        return resolve_name(module + self.location)
-
-
-def _run_file(file: Path) -> str:
-    """Import a file under a name of its content, so that two versions of it can be loaded."""
-    name = f"cxrgen_plugin_{content_digest(file)}"
-    # Not by importlib, which would write bytecode into a model folder and then trust it.
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(file)
-    exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    return name
 
 
 PARTS: dict[PartKind, dict[str, Part]] = {

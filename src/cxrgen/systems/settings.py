@@ -12,8 +12,9 @@ from pydantic import (
     model_validator,
 )
 
+from cxrgen.plugins.part import Part, PartKind
 from cxrgen.settings_base import Fraction, Settings
-from cxrgen.systems.parts import PARTS, TEMPLATES, Part, PartKind
+from cxrgen.systems.parts import PARTS, TEMPLATES
 
 
 def _known(kind: PartKind) -> AfterValidator:

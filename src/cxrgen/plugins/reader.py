@@ -1,16 +1,16 @@
 """Parts from a user's own files. A file's table is read without running it, so without torch."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from cxrgen.errors import CxrgenError
+from cxrgen.plugins.part import Part, PartKind
 from cxrgen.provenance.code import code_digest
 from cxrgen.settings_base import Settings
-from cxrgen.systems.parts import PARTS, Part, PartKind
 
 TABLE = "PARTS"
 _EXAMPLE = f'{TABLE} = {{"decoder": {{"mine": {{"class": "MyDecoder"}}}}}}'
@@ -22,15 +22,18 @@ class _Line(Settings):
     class_name: str = Field(alias="class")
     needs: tuple[Literal[_EncodingField, "mlc", "templates", "discriminators", "labeler"], ...] = ()
     gives: tuple[_EncodingField, ...] = ()
+    settings: dict[str, bool | int | float | str] = Field(default={})
 
 
-def read_plugins(files: Iterable[Path]) -> dict[tuple[PartKind, str], Part]:
-    """By kind and name."""
+def read_plugins(
+    files: Iterable[Path], built_in: Mapping[PartKind, Container[str]]
+) -> dict[tuple[PartKind, str], Part]:
+    """By kind and name. `built_in` has the names that are taken."""
     found: dict[tuple[PartKind, str], Part] = {}
     for file in dict.fromkeys(files):
         for (kind, name), part in _read_plugin(file).items():
-            if other := PARTS[kind].get(name) or found.get((kind, name)):
-                owner = other.file or "cxrgen"
+            if (kind, name) in found or name in built_in.get(kind, ()):
+                owner = found[kind, name].file if (kind, name) in found else "cxrgen"
                 raise CxrgenError(f"plugins: {file} and {owner} both have the {kind} '{name}'.")
             found[kind, name] = part
     return found
@@ -48,7 +51,12 @@ def _read_plugin(file: Path) -> dict[tuple[PartKind, str], Part]:
             if line.class_name not in classes:
                 raise CxrgenError(f"plugins: {file} defines no class '{line.class_name}'.")
             parts[kind, name] = Part(
-                f":{line.class_name}", line.needs, line.gives, file=file, code=code_digest(file)
+                f":{line.class_name}",
+                line.needs,
+                line.gives,
+                file=file,
+                code=code_digest(file),
+                settings=line.settings,
             )
     return parts
 
