@@ -24,29 +24,40 @@ MAX_CELL_CHARACTERS = 2**31 - 1
 Aliases = Mapping[str, Sequence[str]]
 
 
+class NoHeaderError(CxrgenError):
+    """No row near the top has the columns that were asked for."""
+
+
 class _Columns:
     """The columns that a caller asks for, and the header cells that stand for them."""
 
-    def __init__(self, required: Sequence[str], optional: Sequence[str], aliases: Aliases) -> None:
-        self.required, self._aliases = required, aliases
+    def __init__(
+        self,
+        required: Sequence[str],
+        optional: Sequence[str],
+        aliases: Aliases,
+        one_of: Sequence[str] = (),
+    ) -> None:
+        self.required, self._aliases, self._one_of = required, aliases, one_of
         self._names = {
-            _fold(spelling): name
-            for name in (*required, *optional)
+            fold_name(spelling): name
+            for name in (*required, *optional, *one_of)
             for spelling in (name, *aliases.get(name, ()))
         }
 
     def name(self, cell: str) -> str:
-        return self._names.get(_fold(cell), cell)
+        return self._names.get(fold_name(cell), cell)
 
     def missing(self, cells: Sequence[str]) -> list[str]:
         present = set(map(self.name, cells))
-        return [name for name in self.required if name not in present]
+        lacking = [name for name in self.required if name not in present]
+        return [*lacking, *(self._one_of if present.isdisjoint(self._one_of) else ())]
 
     def check_distinct(self, path: Path, cells: Sequence[str]) -> None:
         for name in dict.fromkeys(map(self.name, cells)):
             same = [cell for cell in cells if self.name(cell) == name]
             if len(same) > 1:
-                what = "named" if len(set(map(_fold, same))) == 1 else "for"
+                what = "named" if len(set(map(fold_name, same))) == 1 else "for"
                 raise CxrgenError(
                     f"{path} has {len(same)} columns {what} {name!r}: "
                     f"{' and '.join(map(repr, same))}. Keep one of them."
@@ -73,17 +84,18 @@ def read_user_table(
     *,
     optional: Sequence[str] = (),
     aliases: Aliases | None = None,
+    one_of: Sequence[str] = (),
     keep_empty_rows: bool = False,
 ) -> pd.DataFrame:
     """Read UTF-8 text split by commas, semicolons or tabs, or a .gz of it. Every cell is a string.
 
-    The header is the first row with all `required` columns, whatever their case and spacing; they
-    and the `optional` ones come back under the spelling given here. Whatever stands above the
-    header is skipped. A blank line is a row only where there is a single column.
+    The header is the first row with all `required` columns and any of `one_of`, whatever their case
+    and spacing; they and the `optional` ones come back under the spelling given here. Whatever
+    stands above the header is skipped. A blank line is a row only where there is a single column.
     """
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    lines = _read_lines(path)
-    columns = _Columns(required, optional, aliases or {})
+    lines = read_lines(path)
+    columns = _Columns(required, optional, aliases or {}, one_of)
 
     # A header of one column does not show the delimiter, so the rows decide.
     faults = []
@@ -97,6 +109,26 @@ def read_user_table(
             rows = [row for row in rows if not _is_empty(row)]
         return _name_columns(path, header, rows, columns)
     raise faults[0]
+
+
+def read_user_column(path: Path) -> list[str]:
+    """A table of one column and no header, or plain lines. A blank line is an empty cell."""
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    lines = read_lines(path)
+    cells = None
+    for delimiter in DELIMITERS:
+        try:
+            rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
+        except csv.Error:
+            continue
+        widths = [sum(bool(cell.strip()) for cell in row) for row in rows if not _is_empty(row)]
+        # Prose has a space after its commas, and a table has none.
+        is_prose = any(cell.startswith(" ") for row in rows for cell in row[1:])
+        if min(widths, default=0) > 1 and not is_prose:
+            raise NoHeaderError(f"{path} has several columns and no header that is known.")
+        if cells is None and all(_is_empty(row[1:]) for row in rows):
+            cells = [row[0] if row else "" for row in rows]
+    return [line.rstrip("\n") for line in lines] if cells is None else cells
 
 
 def read_user_parquet(
@@ -140,7 +172,7 @@ def _as_text(path: Path, table: pa.Table, name: str) -> "pd.Series[str]":
         ) from error
 
 
-def _fold(name: str) -> str:
+def fold_name(name: str) -> str:
     return re.sub(r"[\s_]", "", name).casefold()
 
 
@@ -148,7 +180,7 @@ def _is_empty(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-def _read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     open_file = gzip.open if path.suffix == ".gz" else open
     try:
         with open_file(path, "rt", encoding="utf-8-sig") as file:
@@ -188,10 +220,10 @@ def _find_headers(path: Path, lines: list[str], columns: _Columns) -> list[_Head
         widest = max(header.width for header in headers)
         return [header for header in headers if header.width == widest]
     if not seen:
-        raise CxrgenError(f"{path} is empty. It needs a header with: {columns}.")
+        raise NoHeaderError(f"{path} is empty. It needs a header with: {columns}.")
     # The message quotes no cell: without a header, the nearest row could be a patient's report.
     missing = min((columns.missing(row.cells) for row in seen), key=len)
-    raise CxrgenError(
+    raise NoHeaderError(
         f"{path} has no column {' or '.join(map(repr, missing))}. It needs a "
         f"header with: {columns} (split by commas, semicolons or tabs)."
     )

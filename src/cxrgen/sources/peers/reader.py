@@ -1,0 +1,169 @@
+"""A file of reports, in any of the forms that other programs write, as one table of text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from cxrgen.artifacts.user_tables import (
+    NoHeaderError,
+    fold_name,
+    read_user_column,
+    read_user_parquet,
+    read_user_table,
+)
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.length_limit import check_lengths
+from cxrgen.sources.manifest import PARQUET_SUFFIXES
+from cxrgen.sources.peers.columns import GENERATED, IDS, KNOWN, TextColumn, option
+from cxrgen.sources.peers.json_forms import read_records
+from cxrgen.sources.peers.settings import ReportFile
+from cxrgen.sources.schemas import SPLIT_NAMES
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+# What `write_csv` puts before text that a spreadsheet would run.
+_APOSTROPHE = re.compile(r"^'(?=[=@+-])")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A row for each report of a file, in its order."""
+
+    path: Path
+    table: pd.DataFrame  # The columns that cxrgen knows, as the file gave them.
+    texts: list[str]
+    id_columns: list[str]  # Those that may say whose the reports are.
+    ids_named: bool = False  # By the user, so they are not doubted.
+
+    def column(self, *names: str) -> list[str]:
+        """The first of these that the file has, or empty cells."""
+        name = next((name for name in names if name in self.table), None)
+        return [""] * len(self.texts) if name is None else [_cell(c) for c in self.table[name]]
+
+    def take(self, indices: Sequence[int]) -> "Rows":
+        texts = [self.texts[index] for index in indices]
+        return replace(self, table=self.table.iloc[list(indices)], texts=texts)
+
+    def splits(self) -> list[str]:
+        return [SPLIT_NAMES.get(name.lower(), name) for name in self.column("split")]
+
+    def place(self, index: int) -> str:
+        return f"{self.path}, {self.table.index[index]}"
+
+    def without_end_blanks(self, count: int) -> "Rows":
+        """Blank lines at the end are empty reports only as far as `count` reports are due."""
+        is_padding = not any(self.texts[count:])
+        return self.take(range(count)) if is_padding and count < len(self.texts) else self
+
+
+def read_reports(file: ReportFile) -> Rows:
+    rows = read_rows(file.reports, GENERATED.named(file.report_column), file.id_column)
+    return in_order(rows, read_ids(file.order)) if file.order else rows
+
+
+def read_rows(path: Path, text: TextColumn, id_column: str | None = None) -> Rows:
+    named = [id_column] if id_column else []
+    try:
+        table = _read_table(path, text.names, named)
+    except NoHeaderError as error:
+        raise text.not_found(path) from error
+    if not len(table):
+        raise CxrgenError(f"{path} has no rows. Add a row for each study.")
+    if id_column and id_column not in table:
+        raise CxrgenError(f"{path} has no column {id_column!r}. Correct {option('id_column')}.")
+    cells = table[text.choose(path, table)]
+    texts = [_report(cell, f"{path}, {place}") for place, cell in cells.items()]
+    rows = Rows(path, table, texts, named or _id_columns(table), ids_named=bool(named))
+    check_lengths(texts, rows.place)
+    return rows
+
+
+def read_ids(path: Path) -> Rows:
+    """A list of ids, or any file that has them. Its reports are not read."""
+    try:
+        table = _read_table(path, IDS, [])
+    except NoHeaderError:
+        table = pd.DataFrame()
+    rows = Rows(path, table, [""] * len(table), _id_columns(table), ids_named=True)
+    if not rows.id_columns:
+        raise CxrgenError(f"{path} lists no ids. Write one a line, or add a column study_id.")
+    return rows.take([i for i, name in enumerate(rows.column(*rows.id_columns)) if name])
+
+
+def in_order(rows: Rows, order: Rows) -> Rows:
+    """`rows` under the ids of `order`: its test split, or else a part that is as long."""
+    splits = order.splits()
+    parts = {
+        f"its {split} split": [index for index, name in enumerate(splits) if name == split]
+        for split in ("test", "val", "train")
+        if split in splits
+    } | {"all": list(range(len(splits)))}
+    for part in parts.values():
+        if len(part) == len((fitted := rows.without_end_blanks(len(part))).texts):
+            ids = order.take(part).table.filter(order.id_columns).set_axis(fitted.table.index)
+            table = ids.join(fitted.table.drop(columns=list(IDS), errors="ignore"))
+            return Rows(rows.path, table, fitted.texts, order.id_columns, ids_named=True)
+    counts = ", ".join(f"{len(part)} in {name}" for name, part in parts.items())
+    raise CxrgenError(
+        f"{rows.path} has {len(rows.texts)} reports, and the studies of {order.path} are {counts}. "
+        "To be matched by their order, they must be as many. Look for a lost or broken line, or "
+        f"a header that needs {option('report_column')}."
+    )
+
+
+def _read_table(path: Path, wanted: Sequence[str], named: Sequence[str]) -> pd.DataFrame:
+    """Indexed by how a user finds each row. Values without a header are called `wanted[0]`."""
+    names = {fold_name(name): name for name in (*KNOWN, *wanted, *named)}
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in JSON_SUFFIXES:
+        is_order = wanted is IDS
+        records = read_records(path, (*wanted, *GENERATED.names), "id" if is_order else wanted[0])
+        known = [
+            {names[name]: cell for key, cell in record.items() if (name := fold_name(key)) in names}
+            for record in records
+        ]
+        table = _numbered(pd.DataFrame(known, dtype=object), "entry {}")
+        return table.drop(columns="id", errors="ignore") if is_order and "key" in table else table
+    if suffix in PARQUET_SUFFIXES:
+        return _numbered(read_user_parquet(path, [], optional=list(names.values())), "row {}")
+    try:
+        table = read_user_table(
+            path, [], optional=list(names.values()), one_of=wanted, keep_empty_rows=True
+        )
+    except NoHeaderError:
+        return _numbered(pd.DataFrame({wanted[0]: read_user_column(path)}), "row {}")
+    table = _numbered(table, "row {} below the header")
+    if len(table.columns) > 1:
+        table = table[table.map(str.strip).ne("").any(axis=1)]
+    return table.filter(names.values()).replace(_APOSTROPHE, "", regex=True)
+
+
+def _numbered(table: pd.DataFrame, place: str) -> pd.DataFrame:
+    return table.set_axis([place.format(index + 1) for index in range(len(table))])
+
+
+def _id_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name in IDS if name in table and any(map(_cell, table[name]))]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):  # A study's films: any of them names it.
+        value = value[0] if value else None
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    # JSON can hold half of a surrogate pair, which no file or terminal takes.
+    return str(value).encode(errors="replace").decode().strip()
+
+
+def _report(value: object, place: str) -> str:
+    for item in value if isinstance(value, list) and len(value) < 2 else [value]:
+        if not isinstance(item, str) and (isinstance(item, list | dict) or _cell(item)):
+            raise CxrgenError(
+                f"{place}: the report is not one piece of text. Save each report as one string."
+            )
+    # An accent saved as a character of its own would split its word in two.
+    return unicodedata.normalize("NFC", _cell(value))
