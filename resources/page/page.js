@@ -12,14 +12,19 @@ function element(tag, className, ...children) {
   return made;
 }
 
-function reportRow(name, className, sentences, stated, truth) {
+function reportRow(name, className, sentences, stated, { findings: truth, unlabelled }) {
   const text = sentences.flatMap(([sentence, mark, retrieved]) => [
     element("span", `sentence ${mark} ${retrieved ? "retrieved" : ""}`, sentence),
     " ",
   ]);
   const chip = (finding, mark) => element("span", `finding ${mark}`, finding);
+  if (!text.length) {
+    text.push(element("span", "note", className === "reference" ? "Labels alone" : "Empty report"));
+  }
+  const verdict = (finding) =>
+    unlabelled.includes(finding) ? "unlabelled" : truth.includes(finding) ? "right" : "wrong";
   const findings = [
-    ...stated.map((finding) => chip(finding, truth.includes(finding) ? "right" : "wrong")),
+    ...stated.map((finding) => chip(finding, verdict(finding))),
     ...truth.filter((finding) => !stated.includes(finding)).map((finding) => chip(finding, "missed")),
   ];
   const cells = [element("th", "", name), element("td", "", ...text), element("td", "", ...findings)];
@@ -31,12 +36,13 @@ function studyCard(study) {
     Object.assign(new Image(), { src, alt: `${["Frontal", "Lateral"][view]} film` }),
   );
   const rows = [
-    reportRow("reference", "reference", study.reference, study.findings, study.findings),
+    reportRow("reference", "reference", study.reference, study.findings, study),
     ...study.reports.map((report) =>
-      reportRow(report.system, "", report.sentences, report.findings, study.findings),
+      reportRow(report.system, "", report.sentences, report.findings, study),
     ),
   ];
-  const side = element("div", "", element("h3", "", study.id), ...films);
+  const fold = study.fold === null ? [] : [element("p", "note fold", `Fold ${study.fold}`)];
+  const side = element("div", "", element("h3", "", study.id), ...fold, ...films);
   return element("article", "study", side, element("table", "", ...rows));
 }
 

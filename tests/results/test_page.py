@@ -13,6 +13,9 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.results.marks import read_blank_observations
 from cxrgen.results.page import SystemReports, browsed_studies, write_page
 from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Estimate, Heading, Table
@@ -210,6 +213,39 @@ def test_html_in_a_report_a_table_or_a_setting_stays_text(page):
     assert texts(page, ".warnings li") == [f'Warning: other (seed 0) wrote "{HOSTILE}".']
     assert find(page, ".warned")[0].get_attribute("title") == f'wrote "{HOSTILE}"'
     assert "</script><script>" in texts(page, "#settings pre")[0]
+
+
+@pytest.mark.parametrize("reference", ["", "There is cardiomegaly."])
+def test_only_in_a_collection_of_labels_is_a_blank_observation_not_judged(
+    browser, tmp_path, reference
+):
+    labels = {"study_id": ["S0"], **{name: [None] for name in OBSERVATIONS}}
+    labels |= {"Cardiomegaly": [1], "Edema": [0]}
+    OBSERVATION_LABELS.write(pd.DataFrame(labels), tmp_path / "true.parquet")
+    stated = ["Cardiomegaly", "Edema", "Pneumothorax"]
+    written = {"sentences": [[SENTENCES[name] for name in stated]], "origins": [["generated"] * 3]}
+    browsed = browsed_studies(
+        pd.DataFrame({"study_id": ["S0"], "findings": [reference], "fold": [0]}),
+        None,
+        {"S0": ["Cardiomegaly"]},
+        {"ours": SystemReports(pd.DataFrame({"study_id": ["S0"], **written}), {"S0": stated})},
+        PageSettings(),
+        read_blank_observations(tmp_path / "true.parquet"),
+    )
+    heading = Heading({"references": "own.csv", "data": "real", "studies": 1})
+    write_table(Table("Scores", [{"system": "ours"}]), heading, [tmp_path / "scores.json"])
+    write_page([tmp_path / "scores.json"], [], browsed, {}, tmp_path / "index.html")
+    browser.get((tmp_path / "index.html").as_uri())
+
+    true, ours = find(browser, ".study tr")
+    wrong = stated[1:] if reference else ["Edema"]
+    assert texts(ours, ".finding.wrong") == wrong
+    assert texts(ours, ".sentence.wrong") == [SENTENCES[name] for name in wrong]
+    assert texts(ours, ".finding.unlabelled") == ([] if reference else ["Pneumothorax"])
+    assert texts(true, "td")[0].strip() == (reference or "Labels alone")
+    assert texts(browser, ".fold") == ["Fold 0"]
+    assert texts(browser, "nav a") == ["scores", "studies"]
+    assert (find(browser, "img"), browser.get_log("browser")) == ([], [])
 
 
 def test_studies_past_the_limit_are_sampled_and_stay_in_order():

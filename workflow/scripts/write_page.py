@@ -7,7 +7,7 @@ from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job
 from cxrgen.metrics.schemas import REPORTS
-from cxrgen.results.marks import read_findings
+from cxrgen.results.marks import read_blank_observations, read_findings
 from cxrgen.results.page import SystemReports, browsed_studies, write_page
 from cxrgen.results.settings import PageSettings
 
@@ -31,6 +31,7 @@ with job(snakemake.log[0]):
         read_findings(Path(files.true_labels[0]), uncertain_is_positive),
         systems,
         PageSettings(**settings["cohort"]["page"]),
+        read_blank_observations(Path(files.true_labels[0])),
     )
     tables, figures = [*map(Path, files.tables)], [*map(Path, files.figures)]
     write_page(tables, figures, studies, settings, Path(snakemake.output[0]))

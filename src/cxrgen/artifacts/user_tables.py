@@ -38,7 +38,7 @@ class _Columns:
         aliases: Aliases,
         one_of: Sequence[str] = (),
     ) -> None:
-        self.required, self._aliases, self._one_of = required, aliases, one_of
+        self.required, self._aliases, self.one_of = required, aliases, one_of
         self._names = {
             fold_name(spelling): name
             for name in (*required, *optional, *one_of)
@@ -51,7 +51,10 @@ class _Columns:
     def missing(self, cells: Sequence[str]) -> list[str]:
         present = set(map(self.name, cells))
         lacking = [name for name in self.required if name not in present]
-        return [*lacking, *(self._one_of if present.isdisjoint(self._one_of) else ())]
+        return [*lacking, *(self.one_of if present.isdisjoint(self.one_of) else ())]
+
+    def known(self, cells: Sequence[str]) -> int:
+        return sum(fold_name(cell) in self._names for cell in cells)
 
     def check_distinct(self, path: Path, cells: Sequence[str]) -> None:
         for name in dict.fromkeys(map(self.name, cells)):
@@ -208,7 +211,10 @@ def _find_headers(path: Path, lines: list[str], columns: _Columns) -> list[_Head
     for delimiter in DELIMITERS:
         rows = list(_first_rows(lines, delimiter))
         seen += rows
-        for row, below in zip(rows, [*rows[1:], None], strict=False):
+        pairs = list(zip(rows, [*rows[1:], None], strict=False))
+        if columns.one_of:  # One name is little to go by: a note above may start "Generated,".
+            pairs.sort(key=lambda pair: -columns.known(pair[0].cells))
+        for row, below in pairs:
             # A title can be the very word that names the only required column.
             is_title = (
                 row.width == 1 and below and below.width > 1 and not columns.missing(below.cells)
@@ -217,6 +223,9 @@ def _find_headers(path: Path, lines: list[str], columns: _Columns) -> list[_Head
                 headers.append(row)
                 break
     if headers:
+        if columns.one_of:
+            most = max(columns.known(header.cells) for header in headers)
+            headers = [header for header in headers if columns.known(header.cells) == most]
         widest = max(header.width for header in headers)
         return [header for header in headers if header.width == widest]
     if not seen:

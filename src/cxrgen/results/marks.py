@@ -2,7 +2,11 @@
 
 from collections.abc import Collection, Iterable
 from functools import cache
+from itertools import compress
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, binarize
@@ -14,12 +18,18 @@ RIGHT, WRONG = "right", "wrong"
 def read_findings(labels: Path, uncertain_is_positive: bool) -> dict[str, list[str]]:
     """Each study's positive observations."""
     table = OBSERVATION_LABELS.read(labels)
-    return {
-        study: [name for name, present in zip(OBSERVATIONS, row, strict=True) if present]
-        for study, row in zip(
-            table["study_id"], binarize(table, uncertain_is_positive), strict=True
-        )
-    }
+    return findings_of(table["study_id"], binarize(table, uncertain_is_positive))
+
+
+def findings_of(studies: Iterable[str], labels: NDArray[np.bool_]) -> dict[str, list[str]]:
+    rows = zip(studies, labels, strict=True)
+    return {study: list(compress(OBSERVATIONS, row)) for study, row in rows}
+
+
+def read_blank_observations(labels: Path) -> list[str]:
+    """Those that no study has a value for."""
+    table = OBSERVATION_LABELS.read(labels)
+    return [name for name in OBSERVATIONS if table[name].isna().all()]
 
 
 class Marker:

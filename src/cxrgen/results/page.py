@@ -1,8 +1,8 @@
-"""index.html: one offline page with a cohort's tables, figures, settings and test studies."""
+"""index.html: one offline page with tables and test studies, and any figures and settings."""
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,12 +36,18 @@ class SystemReports:
 
 def browsed_studies(
     test: pd.DataFrame,
-    films: NDArray[np.uint8],
+    films: NDArray[np.uint8] | None,
     true: Findings,
     systems: Mapping[str, SystemReports],
     settings: PageSettings,
+    blank: Collection[str] = (),
 ) -> list[dict[str, Any]]:
-    """What the page's script shows. Past the limit, a random sample."""
+    """What the page's script shows. Past the limit, a random sample.
+
+    `blank` are the observations for which no study has a true label. Where the labels were read
+    from reports, these are absent. In a collection of labels alone, nobody looked for them.
+    """
+    unlabelled = set() if test["findings"].str.strip().any() else set(blank)
     shown = test.sample(min(len(test), settings.max_studies), random_state=0).sort_index()
     rows = {
         name: own.reports.set_index("study_id").to_dict("index") for name, own in systems.items()
@@ -52,15 +58,19 @@ def browsed_studies(
         reports = []
         for name, own in systems.items():
             written, stated = rows[name][study_id], own.findings[study_id]
-            marks = marker.marks(written["sentences"], stated, true[study_id])
+            judged = set(stated) - unlabelled
+            marks = marker.marks(written["sentences"], judged, true[study_id])
             retrieved = [origin == RETRIEVED for origin in written["origins"]]
             sentences = list(zip(written["sentences"], marks, retrieved, strict=True))
             reports.append({"system": name, "sentences": sentences, "findings": stated})
         marks = marker.marks(reference, true[study_id], true[study_id])
+        own_films = [] if films is None else list(films[study["image_row"]])
         studies.append(
             {
                 "id": study_id,
-                "films": [_jpeg(film, settings.film_size) for film in films[study["image_row"]]],
+                "films": [_jpeg(film, settings.film_size) for film in own_films],
+                "fold": None if pd.isna(fold := study.get("fold")) else int(fold),
+                "unlabelled": sorted(unlabelled),
                 "reference": list(zip(reference, marks, strict=True)),
                 "findings": true[study_id],
                 "reports": reports,
@@ -76,7 +86,10 @@ def write_page(
     settings: Mapping[str, Any],
     path: Path,
 ) -> None:
-    """`tables` are JSON files, of which the first heads the page, and `figures` are PNG files."""
+    """`tables` are JSON files, of which the first heads the page, and `figures` are PNG files.
+
+    Without `settings`, the page is of reports that no workflow made.
+    """
     environment = Environment(
         loader=FileSystemLoader(bundle.RESOURCES / "page"),
         autoescape=True,
@@ -90,7 +103,7 @@ def write_page(
         figures={file.stem: _data_url("png", file.read_bytes()) for file in figures},
         studies=studies,
         observations=OBSERVATIONS,
-        settings=yaml.safe_dump(dict(settings), sort_keys=False, allow_unicode=True),
+        settings=settings and yaml.safe_dump(dict(settings), sort_keys=False, allow_unicode=True),
     )
     with atomic_path(path) as draft:
         draft.write_text(page, encoding="utf-8")

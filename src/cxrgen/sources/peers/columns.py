@@ -29,6 +29,10 @@ class TextColumn:
     def named(self, name: str | None) -> "TextColumn":
         return TextColumn(((name,),), self.setting) if name else self
 
+    def beside_the_other(self) -> "TextColumn":
+        """In a file with both texts, a name such as `report` could be either."""
+        return TextColumn(self.ranks[:2], self.setting)
+
     def choose(self, path: Path, table: pd.DataFrame) -> str:
         for rank in self.ranks:
             found = [name for name in rank if name in table]
@@ -56,9 +60,17 @@ def option(setting: str) -> str:
 
 GENERATED = TextColumn(
     (
+        ("generated",),
         (
-            *("generated", "generated_report", "generated_text", "generation", "hypothesis", "hyp"),
-            *("prediction", "predictions", "pred", "predicted", "predicted_report", "pred_report"),
+            *(
+                "prediction",
+                "generated_report",
+                "generated_text",
+                "generation",
+                "hypothesis",
+                "hyp",
+            ),
+            *("predictions", "pred", "predicted", "predicted_report", "pred_report"),
             *("candidate", "output", "response", "res"),
         ),
         EITHER_TEXT,
@@ -68,12 +80,11 @@ GENERATED = TextColumn(
 )
 REFERENCE = TextColumn(
     (
-        (
-            *("reference", "references", "reference_report", "ref", "target"),
-            *("ground_truth", "gt", "gts", "gt_report"),
-        ),
+        ("reference",),
+        ("ground_truth", "gt", "gts", "gt_report", "references", "reference_report", "ref"),
         EITHER_TEXT,
         ("findings",),
+        ("target",),
     ),
     "--reference-column",
 )

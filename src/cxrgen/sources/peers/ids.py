@@ -95,13 +95,13 @@ class StudyFinder:
 
     def _are_row_numbers(self, ids: list[str], studies: list[str | None]) -> bool:
         """Rows 1, 2, 3 would pass for IU's studies CXR1, CXR2, CXR3."""
-        if not _count_up(ids) or self._exact.issuperset(ids):
+        if not count_up(ids) or self._exact.issuperset(ids):
             return False
         return not all(studies) and not set(studies) >= self._exact
 
     def _no_match(self, rows: Rows) -> CxrgenError:
         ids = rows.column(rows.id_columns[0])
-        if _count_up(ids) and not rows.ids_named:
+        if count_up(ids) and not rows.ids_named:
             return CxrgenError(
                 f"{rows.path}: its ids count up from {ids[0]}, like row numbers. Give "
                 f"{option('order')} a file that lists the studies in that order or, if they are "
@@ -115,7 +115,7 @@ class StudyFinder:
         )
 
 
-def _count_up(ids: list[str]) -> bool:
+def count_up(ids: list[str]) -> bool:
     return len(ids) > 2 and any(ids == [str(n + i) for i in range(len(ids))] for n in (0, 1))
 
 

@@ -44,6 +44,13 @@ class Rows:
         name = next((name for name in names if name in self.table), None)
         return [""] * len(self.texts) if name is None else [_cell(c) for c in self.table[name]]
 
+    def of(self, text: TextColumn) -> "Rows":
+        """With the texts of that column."""
+        cells = self.table[text.choose(self.path, self.table)]
+        texts = [_report(cell, f"{self.path}, {place}") for place, cell in cells.items()]
+        check_lengths(texts, self.place)
+        return replace(self, texts=texts)
+
     def take(self, indices: Sequence[int]) -> "Rows":
         texts = [self.texts[index] for index in indices]
         return replace(self, table=self.table.iloc[list(indices)], texts=texts)
@@ -65,21 +72,20 @@ def read_reports(file: ReportFile) -> Rows:
     return in_order(rows, read_ids(file.order)) if file.order else rows
 
 
-def read_rows(path: Path, text: TextColumn, id_column: str | None = None) -> Rows:
+def read_rows(
+    path: Path, text: TextColumn, id_column: str | None = None, also: TextColumn | None = None
+) -> Rows:
+    """`also` is a second text that the caller will ask the rows for."""
     named = [id_column] if id_column else []
     try:
-        table = _read_table(path, text.names, named)
+        table = _read_table(path, text.names, [*named, *(also.names if also else ())])
     except NoHeaderError as error:
         raise text.not_found(path) from error
     if not len(table):
         raise CxrgenError(f"{path} has no rows. Add a row for each study.")
     if id_column and id_column not in table:
         raise CxrgenError(f"{path} has no column {id_column!r}. Correct {option('id_column')}.")
-    cells = table[text.choose(path, table)]
-    texts = [_report(cell, f"{path}, {place}") for place, cell in cells.items()]
-    rows = Rows(path, table, texts, named or _id_columns(table), ids_named=bool(named))
-    check_lengths(texts, rows.place)
-    return rows
+    return Rows(path, table, [], named or _id_columns(table), ids_named=bool(named)).of(text)
 
 
 def read_ids(path: Path) -> Rows:
@@ -109,7 +115,7 @@ def in_order(rows: Rows, order: Rows) -> Rows:
             return Rows(rows.path, table, fitted.texts, order.id_columns, ids_named=True)
     counts = ", ".join(f"{len(part)} in {name}" for name, part in parts.items())
     raise CxrgenError(
-        f"{rows.path} has {len(rows.texts)} reports, and the studies of {order.path} are {counts}. "
+        f"{rows.path} has {len(rows.texts)} reports, and {order.path} has {counts}. "
         "To be matched by their order, they must be as many. Look for a lost or broken line, or "
         f"a header that needs {option('report_column')}."
     )
