@@ -240,6 +240,7 @@ cohort_defaults:
     tokens: coco # coco or r2gen.
     resamples: 1000 # For bootstrap intervals.
     uncertain_is_positive: true
+    metrics: [] # Beyond the default ones, each a name or {name: settings}. See docs/metrics.md.
     labeler: # Labels both the generated reports and their references.
       method: builtin # builtin or command.
       rules: null # These three are as in a source's `observations`.

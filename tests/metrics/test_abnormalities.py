@@ -16,6 +16,10 @@ TRAINING = [
 ]
 
 
+def scored(true, written, resamples):
+    return abnormality_scores(true, written, bootstrap_weights(len(true), resamples, seed=0))
+
+
 def test_terms_are_the_findings_of_most_training_reports_not_anatomy_or_what_is_denied(monkeypatch):
     assert AbnormalityTerms(TRAINING).terms == ["Cardiomegaly", "Granuloma", "Scoliosis"]
     monkeypatch.setattr(abnormalities, "TERMS", 2)
@@ -27,7 +31,7 @@ def test_terms_are_the_findings_of_most_training_reports_not_anatomy_or_what_is_
 def test_a_worked_case():
     true = np.array([[1, 0, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0]], bool)
     written = np.array([[1, 0, 0], [1, 1, 0], [1, 0, 0], [0, 0, 0]], bool)
-    scores = abnormality_scores(true, written, resamples=5)
+    scores = scored(true, written, resamples=5)
     # The first term is right once in three, the second always, and the third is never written.
     assert scores["precision"][0] == pytest.approx((1 / 3 + 1 + 0) / 3)
     assert scores["afp"][0] == pytest.approx((2 / 4 + 0 + 0) / 3)
@@ -40,10 +44,10 @@ def test_a_worked_case():
 
 @given(LABELS, LABELS)
 def test_a_resample_scores_as_its_studies_would(true, written):
-    scores = abnormality_scores(true, written, resamples=2)
+    scores = scored(true, written, resamples=2)
     for index, weights in enumerate(bootstrap_weights(5, 2, seed=0)):
         rows = np.repeat(np.arange(5), weights.astype(int))
-        again = abnormality_scores(true[rows], written[rows], resamples=1)
+        again = scored(true[rows], written[rows], resamples=1)
         for name in ("precision", "afp"):
             assert scores[name][index] == pytest.approx(again[name][0])
 
@@ -51,12 +55,12 @@ def test_a_resample_scores_as_its_studies_would(true, written):
 @pytest.mark.filterwarnings("error")
 def test_training_reports_without_findings_give_missing_scores():
     stated = AbnormalityTerms(TRAINING[:1]).stated(["Granuloma.", "Scoliosis."])
-    assert np.isnan([*abnormality_scores(stated, stated, resamples=5).values()]).all()
+    assert np.isnan([*scored(stated, stated, resamples=5).values()]).all()
 
 
 @pytest.mark.filterwarnings("error")
 def test_one_study_has_no_shuffled_score():
-    scores = abnormality_scores(np.ones((1, 2), bool), np.ones((1, 2), bool), resamples=5)
+    scores = scored(np.ones((1, 2), bool), np.ones((1, 2), bool), resamples=5)
     np.testing.assert_equal(scores, {"precision": [1], "afp": [0], "precision_shuffled": [np.nan]})
 
 

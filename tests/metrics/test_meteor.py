@@ -6,7 +6,7 @@ import pytest
 from pycocoevalcap.meteor.meteor import Meteor as CocoMeteor
 
 from cxrgen.errors import CxrgenError
-from cxrgen.metrics.meteor import Meteor
+from cxrgen.metrics.language.meteor import Meteor
 from cxrgen.metrics.resampling import bootstrap_weights
 from cxrgen.metrics.scorer import Scorer
 
@@ -30,14 +30,16 @@ def expected(java):
 
 
 def score(meteor, references, generated):
-    (value,) = meteor.estimate(references, generated, np.ones((1, len(references))))
+    (value,) = meteor.score(meteor.counts(references, generated).sum(axis=0, keepdims=True))
     return value
 
 
 def test_each_resample_equals_pycocoevalcaps_despite_locale_bars_and_breaks(expected, monkeypatch):
     monkeypatch.setenv("_JAVA_OPTIONS", "-Duser.language=de -Duser.country=DE")
     with closing(Meteor()) as meteor:
-        assert list(meteor.estimate(REFERENCES, GENERATED, WEIGHTS)) == pytest.approx(expected)
+        assert list(meteor.score(WEIGHTS @ meteor.counts(REFERENCES, GENERATED))) == pytest.approx(
+            expected
+        )
         for mark in (" ||| ", "||||", "\n", "\r"):
             marked = [[t.replace(" ", mark) for t in texts] for texts in (REFERENCES, GENERATED)]
             assert score(meteor, *marked) == pytest.approx(expected[0])

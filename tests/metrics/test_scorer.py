@@ -109,6 +109,7 @@ def test_intervals_equal_those_from_rescoring_each_resample():
     scores = scorer.measure(references, generated, true, predicted).scores().set_index("metric")
     # CIDEr keeps its document frequencies, and the shuffles keep their pairs.
     same = scores.index.drop(["cider", "cider_shuffled", "f1_macro_shuffled", "distinct"])
+    same = same.drop("observations_present")
     np.testing.assert_allclose(scores.loc[same, ["low", "high"]], expected.loc[same])
     assert scores.loc["distinct", ["low", "high"]].isna().all()
 
@@ -249,10 +250,10 @@ def test_one_report_has_no_cider_shuffle_or_interval(scorer):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("references", "cider"), [(["", ""], np.nan), (["", "clear"], 0)])
-def test_empty_reports_earn_nothing(scorer, references, cider):
+@pytest.mark.parametrize(("references", "earned"), [(["", ""], np.nan), (["", "clear"], 0)])
+def test_empty_reports_earn_nothing_and_need_some_reference(scorer, references, earned):
     scores = values(scorer.measure(references, ["", " "], *unlabelled(2)))
-    np.testing.assert_equal(list(scores[["bleu_1", "rouge_l", "cider"]]), [0, 0, cider])
+    np.testing.assert_equal(list(scores[["bleu_1", "rouge_l", "cider"]]), [earned] * 3)
 
 
 @pytest.mark.parametrize(("reports", "shape"), [(1, (2, 14)), (2, (1, 14)), (2, (2, 13))])

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 from cxrgen.errors import CxrgenError
-from cxrgen.metrics.coco_tokens import approximate_coco_lines, coco_lines
 from cxrgen.metrics.java import java_available
+from cxrgen.metrics.language.coco_tokens import approximate_coco_lines, coco_lines
 from cxrgen.text.tokens import r2gen_tokens
 
 TEXTS = [

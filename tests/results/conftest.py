@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.metrics.measurement import METRICS
+from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING, SHUFFLED
 from cxrgen.results.scores import Scores
 
+METRICS = [name for name, score in DEFAULT_SCORES.items() if score.table != "probabilities"]
 RATIO_COLUMNS = [name for name in OBSERVATION_SCORES.columns if name.startswith(("prec", "r", "f"))]
 
 
@@ -47,7 +48,8 @@ def made_up(tmp_path):
             "scoring": (SCORING, [("coco", "builtin", 100)]),
         }
         for name, (artifact, rows) in stored.items():
-            artifact.write(pd.DataFrame(rows, columns=list(artifact.columns)), tmp_path / name)
+            columns = [column for column in artifact.columns if column not in artifact.optional]
+            artifact.write(pd.DataFrame(rows, columns=columns), tmp_path / name)
         return Scores({name: tmp_path / name for name in stored}, systems, floors)
 
     return build

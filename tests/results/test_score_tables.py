@@ -3,7 +3,8 @@ from dataclasses import astuple
 
 import pytest
 
-from cxrgen.metrics.measurement import METRICS, REFERENCES
+from cxrgen.metrics.measurement import REFERENCES
+from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.results.hou.variation_tables import backbone_table, sweep_table
 from cxrgen.results.published import published
 from cxrgen.results.score_tables import (
@@ -14,6 +15,7 @@ from cxrgen.results.score_tables import (
 )
 from cxrgen.results.table import Estimate, show
 
+METRICS = list(DEFAULT_SCORES)
 RUNS = {("no-arl", 0): 100, ("no-arl", 1): 200, ("full-arl", 0): 300, ("full-arl", 1): 400}
 
 

@@ -1,5 +1,12 @@
 # Reports and their scores, on the test split or under validation/.
 
+from cxrgen.planning import scoring
+
+try:
+    scoring.check_metrics(plan.config)
+except CxrgenError as error:
+    raise WorkflowError(str(error)) from None
+
 
 rule generate_reports:
     """A system's greedy report for each study."""
@@ -70,7 +77,8 @@ rule score_reports:
         settings=lambda job: dump(plan.cohort(job).scoring, "labeler"),
         labeler=lambda job: plan.cohort(job).scoring.labeler.method,
         rules=lambda job: dump(plan.cohort(job).scoring.labeler)["rules"],
-        wording=resource_digest("labeler", "contradictions.yaml"),
+        plugins=lambda job: scoring.plugged_metrics(plan.config, plan.cohort(job)),
+        wording=lambda job: scoring.resources_digest(plan.config, plan.cohort(job)),
         meteor=lambda job: not job.group,  # No table of a group shows it.
         java=HAS_JAVA,
         code=plan.code("score_reports"),

@@ -75,7 +75,7 @@ rule tabulate_mlc:
 
 
 rule tabulate_scores:
-    """Language and clinical scores, and the paired comparisons."""
+    """Language and clinical scores, the paired comparisons, and the scores of probabilities."""
     input:
         unpack(plan.score_files),
     output:
@@ -83,6 +83,7 @@ rule tabulate_scores:
         clinical=scored_table_files("clinical"),
         observations=scored_table_files("observations"),
         comparisons=scored_table_files("comparisons"),
+        probabilities=scored_table_files("probabilities"),
     log:
         COHORT / "{evaluation}logs" / "tabulate_scores.log",
     localrule: True

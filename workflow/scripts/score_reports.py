@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from cxrgen.job import job
 from cxrgen.metrics.evaluation import Run, evaluate
-from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING
 from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.plugins.part import Part
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -21,8 +19,10 @@ with job(snakemake.log[0]):
         strict=True,
     )
     runs = [
-        Run(system, seed, *map(Path, paths))
-        for (system, seed), paths in zip(snakemake.params.runs, files, strict=True)
+        Run(system, seed, Path(reports), Path(true), Path(generated))
+        for (system, seed), (reports, true, generated) in zip(
+            snakemake.params.runs, files, strict=True
+        )
     ]
     result = evaluate(
         runs,
@@ -30,13 +30,10 @@ with job(snakemake.log[0]):
         ScoringSettings(**snakemake.params.settings),
         snakemake.params.meteor,
         snakemake.params.rules and Path(snakemake.params.rules),
+        plugins={
+            name: Part(own["location"], file=Path(own["file"]))
+            for name, own in snakemake.params.plugins.items()
+        },
+        labeler=snakemake.params.labeler,
     )
-    SCORES.write(result.scores, Path(snakemake.output.scores))
-    OBSERVATION_SCORES.write(result.observation_scores, Path(snakemake.output.observation_scores))
-    COMPARISONS.write(result.comparisons, Path(snakemake.output.comparisons))
-    facts = {
-        "tokens": result.tokens,
-        "labeler": snakemake.params.labeler,
-        "studies": result.studies,
-    }
-    SCORING.write(pd.DataFrame([facts]), Path(snakemake.output.scoring))
+    result.write(snakemake.output)

@@ -4,12 +4,7 @@ from typing import TYPE_CHECKING
 
 from cxrgen.job import job
 from cxrgen.results.published import published
-from cxrgen.results.score_tables import (
-    clinical_table,
-    comparison_table,
-    language_table,
-    observation_table,
-)
+from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
 from cxrgen.results.table_files import write_table
 
@@ -19,12 +14,6 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     params = snakemake.params
     scores = Scores(snakemake.input, params.systems, params.floors)
-    paper = published(params.heading["reader"])
-    tables = {
-        "language": language_table(scores, paper),
-        "clinical": clinical_table(scores),
-        "observations": observation_table(scores, paper),
-        "comparisons": comparison_table(scores),
-    }
+    tables = score_tables(scores, published(params.heading["reader"]))
     for name, table in tables.items():
         write_table(table, scores.heading(params.heading, params.split), snakemake.output[name])

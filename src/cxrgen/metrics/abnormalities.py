@@ -8,8 +8,8 @@ import numpy as np
 
 from cxrgen.labels.engine.rule_files import DEFAULT_LEXICON, LexiconFile, read_rule_file
 from cxrgen.labels.mesh.tagger import MeshTagger
-from cxrgen.metrics.clinical import Labels
-from cxrgen.metrics.resampling import Floats, bootstrap_weights, derangements
+from cxrgen.metrics.metric import Labels
+from cxrgen.metrics.resampling import Floats, derangements
 
 TERMS = 10
 # Two headings that share this much of their reports name one finding, as an effusion's two do.
@@ -37,11 +37,10 @@ class AbnormalityTerms:
         return np.array([[term in self._tag(text) for term in self.terms] for text in texts], bool)
 
 
-def abnormality_scores(true: Labels, generated: Labels, resamples: int) -> dict[str, Floats]:
+def abnormality_scores(true: Labels, generated: Labels, weights: Floats) -> dict[str, Floats]:
     """Means over the terms. A term that is never written has a precision of 0."""
     if not true.size:
         return dict.fromkeys(("precision", "afp", "precision_shuffled"), np.array([np.nan]))
-    weights = bootstrap_weights(len(true), resamples, seed=0)
 
     def precision(written: Labels) -> Floats:
         hits, all_written = weights @ (true & written), weights @ written
@@ -50,6 +49,6 @@ def abnormality_scores(true: Labels, generated: Labels, resamples: int) -> dict[
     shuffled = [precision(generated[order]) for order in derangements(len(true), seed=0)]
     return {
         "precision": precision(generated),
-        "afp": (weights @ (generated & ~true)).mean(axis=1) / len(true),
+        "afp": (weights @ (generated & ~true)).mean(axis=1) / weights.sum(axis=1),
         "precision_shuffled": np.mean(shuffled, axis=0) if shuffled else np.array([np.nan]),
     }

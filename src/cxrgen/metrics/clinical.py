@@ -1,15 +1,60 @@
 """Precision, recall and F1 of the observations. Labels are [studies, observations]."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.metrics.resampling import Floats, weighted_mean
+from cxrgen.metrics.metric import Labels, Metric, Reports, Score
+from cxrgen.metrics.resampling import Floats, ratio, weighted_mean
 
-Labels = NDArray[np.bool_]
+RATIOS = {"precision": "precision", "recall": "recall", "f1": "F1"}
+# Those of the CheXpert competition, which many papers report alone.
+FIVE = ("Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion")
+_FIVE_NOTE = f"The five observations are {', '.join(FIVE)}."
+
+_Sides = tuple[Reports, Reports]
+
+
+class Clinical(Metric[_Sides]):
+    """Also gives each observation's own ratios, named like `f1 Edema`, where 0 over 0 is NaN."""
+
+    needs_reference_text = False
+    scores = (
+        *(
+            Score(f"{name}_{mean}", f"{mean} {shown}", compared=(name, mean) == ("f1", "macro"))
+            for mean in ("macro", "micro", "example")
+            for name, shown in RATIOS.items()
+        ),
+        Score("f1_macro_5", "macro F1 of five", compared=False, note=_FIVE_NOTE),
+        Score("f1_micro_5", "micro F1 of five", compared=False, note=_FIVE_NOTE),
+        Score("f1_macro_shuffled", "macro F1, shuffled", compared=False),
+        Score("observations_present", "observations present", compared=False, count=True),
+    )
+
+    def statistics(self, references: Reports, reports: Reports) -> _Sides | None:
+        return (references, reports) if references.labelled.any() else None
+
+    def reduce(self, statistics: _Sides, weights: Floats) -> Mapping[str, Floats]:
+        references, reports = statistics
+        true, generated = (side.labels[:, references.labelled] for side in statistics)
+        names = np.array(OBSERVATIONS)[references.labelled]
+        found = clinical_scores(true, generated, weights)
+        found["observations_present"] = true.any(axis=0).sum(keepdims=True, dtype=np.float64)
+        if (five := np.isin(names, FIVE)).any():
+            of_five = clinical_scores(true[:, five], generated[:, five], weights)
+            found |= {f"{name}_5": of_five[name] for name in ("f1_macro", "f1_micro")}
+        if reports.shuffles:
+            moved = [_ratios(weights @ _counts(true, generated[o]))["f1"] for o in reports.shuffles]
+            found["f1_macro_shuffled"] = np.mean(moved, axis=(0, 2))
+        for name, values in _ratios(weights @ _counts(true, generated), np.nan).items():
+            found |= {f"{name} {each}": values[:, column] for column, each in enumerate(names)}
+        return found
+
+    def per_study(self, statistics: _Sides) -> Mapping[str, Floats]:
+        counts = _counts(*(side.labels[:, side.labelled] for side in statistics))
+        return {f"{name}_example": each for name, each in _ratios(counts.sum(axis=-1)).items()}
 
 
 def clinical_scores(true: Labels, generated: Labels, weights: Floats) -> dict[str, Floats]:
@@ -20,38 +65,21 @@ def clinical_scores(true: Labels, generated: Labels, weights: Floats) -> dict[st
     micro = _ratios(totals.sum(axis=-1))
     example = _ratios(counts.sum(axis=-1))
     return {
-        **{f"{name}_macro": ratio.mean(axis=-1) for name, ratio in macro.items()},
-        **{f"{name}_micro": ratio for name, ratio in micro.items()},
-        **{f"{name}_example": weighted_mean(weights, ratio) for name, ratio in example.items()},
+        **{f"{name}_macro": each.mean(axis=-1) for name, each in macro.items()},
+        **{f"{name}_micro": each for name, each in micro.items()},
+        **{f"{name}_example": weighted_mean(weights, each) for name, each in example.items()},
     }
 
 
-def observation_scores(true: Labels, generated: Labels, weights: Floats) -> dict[str, Floats]:
-    """Named like `f1 Edema`. A ratio of 0 to 0 is NaN."""
-    ratios = _ratios(weights @ _counts(true, generated), undefined=np.nan)
-    return {
-        f"{name} {observation}": ratio[:, column]
-        for name, ratio in ratios.items()
-        for column, observation in enumerate(OBSERVATIONS)
-    }
-
-
-def shuffled_f1_macro(
-    true: Labels, generated: Labels, weights: Floats, orders: Sequence[NDArray[np.int64]]
-) -> Floats:
-    """Mean macro F1 when study i is given the report of study `order[i]`."""
-    scores = [_ratios(weights @ _counts(true, generated[order]))["f1"] for order in orders]
-    return np.asarray(np.mean(scores, axis=(0, 2)))
-
-
-def observation_table(true: Labels, generated: Labels) -> pd.DataFrame:
+def observation_counts(references: Reports, reports: Reports) -> pd.DataFrame:
+    """An observation that the collection does not label has no support or proportion."""
+    support = pd.Series(references.labels.sum(axis=0)).where(references.labelled)
     return pd.DataFrame(
         {
             "observation": OBSERVATIONS,
-            "support": true.sum(axis=0),
-            "predicted": generated.sum(axis=0),
-            "proportion": true.mean(axis=0) if len(true) else np.nan,
-            **_ratios(_counts(true, generated).sum(axis=1), undefined=np.nan),
+            "support": support,
+            "predicted": reports.labels.sum(axis=0),
+            "proportion": support / (len(references.labels) or np.nan),
         }
     )
 
@@ -64,7 +92,4 @@ def _counts(true: Labels, generated: Labels) -> Floats:
 def _ratios(counts: Floats, undefined: float = 0.0) -> dict[str, Floats]:
     hits, support, predicted = counts
     divisors = {"precision": predicted, "recall": support, "f1": (support + predicted) / 2}
-    return {
-        name: np.divide(hits, divisor, out=np.full_like(hits, undefined), where=divisor > 0)
-        for name, divisor in divisors.items()
-    }
+    return {name: ratio(hits, divisor, undefined) for name, divisor in divisors.items()}

@@ -1,79 +1,241 @@
 """Scores for all the systems and seeds of a cohort, and the comparisons between them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
+from cxrgen.artifacts.parquet import Artifact
+from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.observations import binarize
+from cxrgen.labels.observations import OBSERVATIONS, binarize
 from cxrgen.labels.schemas import OBSERVATION_LABELS
-from cxrgen.metrics.measurement import REFERENCES, Measurement, compare
-from cxrgen.metrics.schemas import REPORTS, SHUFFLED
+from cxrgen.metrics.measurement import REFERENCES, Measurement, paired_tests
+from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
+from cxrgen.metrics.registry import DEFAULT_SCORES
+from cxrgen.metrics.resampling import Floats, patient_numbers
+from cxrgen.metrics.schemas import (
+    COMPARISONS,
+    OBSERVATION_SCORES,
+    REPORTS,
+    SCORES,
+    SCORING,
+    SHUFFLED,
+)
 from cxrgen.metrics.scorer import Scorer
 from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.metrics.significance import holm
+from cxrgen.plugins.part import Part
+
+_FRAMES = {"scores": SCORES, "observation_scores": OBSERVATION_SCORES, "comparisons": COMPARISONS}
 
 
 @dataclass(frozen=True)
 class Run:
-    """One system with one seed, and its files."""
+    """One system with one seed. Each table is a file or a frame, with a row for each study.
+
+    A frame of `reports` needs only `reference` and `generated`, and one of labels no `study_id`.
+    """
 
     system: str
     seed: int
-    reports: Path
-    reference_labels: Path
-    generated_labels: Path
+    reports: Path | pd.DataFrame
+    reference_labels: Path | pd.DataFrame
+    generated_labels: Path | pd.DataFrame
+    warnings: Sequence[str] = ()  # Shown under the tables, with those that the reports' file has.
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The first three are in the columns of metrics/schemas.py."""
+
     scores: pd.DataFrame
     observation_scores: pd.DataFrame
     comparisons: pd.DataFrame
     tokens: str
+    labeler: str
     studies: int
+    patients: int | None = None
+    folds: int | None = None
+    reference_texts: bool = True  # False where a collection has labels and no reports.
+    described: Sequence[Score] = tuple(DEFAULT_SCORES.values())
+    warnings: Sequence[Mapping[str, Any]] = ()  # Each has a system, a seed and a text.
+    # By system and seed, indexed as the run's reports are. It is not stored.
+    per_study: Mapping[tuple[str, int], pd.DataFrame] = field(default_factory=dict)
+
+    def write(self, files: Any) -> None:
+        """`files` has a path under `scores`, `observation_scores`, `comparisons` and `scoring`."""
+        for name, artifact in _FRAMES.items():
+            artifact.write(getattr(self, name), Path(files[name]))
+        facts = {name: getattr(self, name) for name in SCORING.columns}
+        facts["described"] = [asdict(score) for score in self.described]
+        SCORING.write(pd.DataFrame([facts]), Path(files["scoring"]))
+
+    @classmethod
+    def read(cls, files: Any) -> Self:
+        (row,) = SCORING.read(Path(files["scoring"])).dropna(axis=1).to_dict("records")
+        facts = {str(name): fact for name, fact in row.items()}
+        if "described" in facts:
+            facts["described"] = [Score(**score) for score in facts["described"]]
+        frames = (artifact.read(Path(files[name])) for name, artifact in _FRAMES.items())
+        return cls(*frames, **facts)
 
 
 def evaluate(
-    runs: list[Run],
-    baselines: Mapping[str, list[str]],
+    runs: Sequence[Run],
+    baselines: Mapping[str, Sequence[str]],
     settings: ScoringSettings,
     meteor: bool = True,
     rules: Path | None = None,
+    *,
+    plugins: Mapping[str, Part] | None = None,
+    labeler: str = "builtin",
 ) -> Evaluation:
-    """Compares each system with its shuffled reports, its references, and its seed's baselines.
+    """Compares each system with its shuffled reports, its references, and its baselines.
 
     `rules` are those of the built-in labeler, which finds contradictions whatever made the labels.
+    `labeler` names what did make them. `plugins` has the metrics of plug-in files, by name.
     """
-    labeler = Labeler(rules)
-    with Scorer(settings.tokens, settings.resamples, meteor=meteor, labeler=labeler) as scorer:
-        measured = {(run.system, run.seed): _measure(scorer, run, settings) for run in runs}
-    scores, observation_scores, comparisons = [], [], []
-    for (system, seed), measurement in measured.items():
-        scores.append(measurement.scores().assign(system=system, seed=seed))
-        observation_scores.append(measurement.by_observation().assign(system=system, seed=seed))
-        tests = {SHUFFLED: measurement.against_shuffled()}
-        for baseline in baselines.get(system, []):
-            tests[baseline] = compare(measurement, measured[baseline, seed])
-        tests[REFERENCES] = measurement.against_references()
-        comparisons += [
-            test.assign(system=system, seed=seed, against=against)
-            for against, test in tests.items()
-        ]
+    first = _read(REPORTS, runs[0].reports)
+    tables = [_tables(run, first) for run in runs]
+    # An imported system knows neither, so they come from any run that does.
+    patients, folds = (
+        _known(name, [each[0] for each in tables]) for name in ("patient_id", "fold")
+    )
+    has_texts = bool(first["reference"].str.strip().any()) or first.empty
+    measured: dict[str, dict[int, Measurement]] = {}
+    scores, observations, per_study, warnings = [], [], {}, []
+    with Scorer(
+        settings.tokens,
+        settings.resamples,
+        meteor=meteor,
+        labeler=Labeler(rules),
+        metrics=settings.chosen_metrics,
+        plugins=plugins,
+    ) as scorer:
+        for run, (reports, true, generated) in zip(runs, tables, strict=True):
+            probabilities, doubts = _probabilities(run, reports)
+            # A labeler leaves blank what a report does not mention, so only a collection's own
+            # labels can show that an observation is not labelled.
+            labelled = true[list(OBSERVATIONS)].notna().any().to_numpy() | has_texts
+            measurement = scorer.measure(
+                list(reports["reference"]),
+                list(reports["generated"]),
+                binarize(true, settings.uncertain_is_positive),
+                binarize(generated, settings.uncertain_is_positive),
+                patients=patients,
+                folds=folds,
+                probabilities=probabilities,
+                labelled=labelled,
+            )
+            measured.setdefault(run.system, {})[run.seed] = measurement
+            named: dict[str, Any] = {"system": run.system, "seed": run.seed}
+            scores.append(measurement.scores().assign(**named))
+            observations.append(measurement.by_observation().assign(**named))
+            per_study[run.system, run.seed] = measurement.per_study().set_axis(reports.index)
+            notes = REPORTS.notes(run.reports) if isinstance(run.reports, Path) else []
+            warnings += [named | {"text": text} for text in (*notes, *run.warnings, *doubts)]
+    described = {
+        name: score
+        for seeds in measured.values()
+        for each in seeds.values()
+        for name, score in each.described.items()
+    }
+    fold_count = len(set(folds or ()))
+    comparisons = pd.concat(_comparisons(measured, baselines, fold_count), ignore_index=True)
     return Evaluation(
-        pd.concat(scores),
-        pd.concat(observation_scores),
-        pd.concat(comparisons),
+        pd.concat(scores, ignore_index=True),
+        pd.concat(observations, ignore_index=True),
+        _corrected(comparisons, described),
         scorer.tokenizer_name,
-        len(measurement.true_labels),
+        labeler,
+        len(first),
+        patients=len(set(patient_numbers(patients))) if patients else None,
+        folds=fold_count if fold_count > 1 else None,
+        reference_texts=has_texts,
+        described=list(described.values()),
+        warnings=warnings,
+        per_study=per_study,
     )
 
 
-def _measure(scorer: Scorer, run: Run, settings: ScoringSettings) -> Measurement:
-    reports = REPORTS.read(run.reports)
-    true, generated = (
-        binarize(OBSERVATION_LABELS.read(path), settings.uncertain_is_positive)
-        for path in (run.reference_labels, run.generated_labels)
-    )
-    return scorer.measure(list(reports["reference"]), list(reports["generated"]), true, generated)
+def _read(artifact: Artifact, table: Path | pd.DataFrame) -> pd.DataFrame:
+    return table if isinstance(table, pd.DataFrame) else artifact.read(table)
+
+
+def _tables(run: Run, first: pd.DataFrame) -> list[pd.DataFrame]:
+    """Its reports and both sides' labels, with their studies in the order of `first`."""
+    reports = _read(REPORTS, run.reports)
+    tables = [reports]
+    for source in (run.reference_labels, run.generated_labels):
+        labels = _read(OBSERVATION_LABELS, source)
+        if "study_id" in reports and "study_id" not in labels and len(labels) == len(reports):
+            labels = labels.assign(study_id=reports["study_id"].to_numpy())
+        tables.append(labels)
+    for index, table in enumerate(tables):
+        if "study_id" not in table or "study_id" not in first:
+            continue
+        ids, wanted = pd.Index(table["study_id"]), pd.Index(first["study_id"])
+        if not ids.equals(wanted):
+            if not ids.is_unique or not ids.sort_values().equals(wanted.sort_values()):
+                raise CxrgenError(
+                    f"The reports or labels of {run.system} are not of the same studies as the "
+                    "other systems', each once, so their scores cannot be paired."
+                )
+            tables[index] = table.iloc[ids.get_indexer(wanted)]
+    return tables
+
+
+def _known(column: str, reports: Sequence[pd.DataFrame]) -> list[Any] | None:
+    filled = (each[column] for each in reports if column in each and each[column].notna().any())
+    return next((list(each.astype(object).where(each.notna(), None)) for each in filled), None)
+
+
+def _probabilities(run: Run, reports: pd.DataFrame) -> tuple[Floats | None, list[str]]:
+    """[studies, 14] if every study has them, and a warning if only some do."""
+    given = reports.get("probabilities", pd.Series()).dropna()
+    if len(given) < len(reports) or given.empty:
+        lacking = f"{len(reports) - len(given)} of {len(reports)} studies have no probabilities"
+        return None, [f"{lacking}, so none are scored."] * bool(len(given))
+    if set(given.map(len)) != {len(OBSERVATIONS)}:
+        raise CxrgenError(f"{run.system} must give {len(OBSERVATIONS)} probabilities for a study.")
+    return np.array(given.tolist(), np.float64), []
+
+
+def _comparisons(
+    measured: Mapping[str, Mapping[int, Measurement]],
+    baselines: Mapping[str, Sequence[str]],
+    folds: int,
+) -> Iterator[pd.DataFrame]:
+    for system, seeds in measured.items():
+        rivals = {
+            SHUFFLED: (seeds, SHUFFLED_SUFFIX),
+            **{name: (measured[name], "") for name in baselines.get(system, [])},
+            REFERENCES: (seeds, REFERENCE_SUFFIX),
+        }
+        for against, (theirs, suffix) in rivals.items():
+            named: dict[str, Any] = {"system": system, "against": against}
+            for seed, ours in seeds.items():
+                yield paired_tests([ours], [theirs[seed]], suffix).assign(**named, seed=seed)
+            if len(seeds) > 1 or folds > 1:
+                both = list(seeds.values()), [theirs[seed] for seed in seeds]
+                yield paired_tests(*both, suffix, runs=True).assign(**named, seed=np.nan)
+
+
+def _corrected(tests: pd.DataFrame, described: Mapping[str, Score]) -> pd.DataFrame:
+    """A table's claims are the tests that it shows, over all runs where there are several."""
+    final = tests["seed"].isna() | ~tests["seed"].isna().groupby(tests["system"]).transform("any")
+    tests = tests.assign(p_holm=np.nan)
+    for of_probabilities in (False, True):
+        shown = [
+            name
+            for name, score in described.items()
+            if score.compared and (score.table == "probabilities") == of_probabilities
+        ]
+        claims = tests[final & tests["metric"].isin(shown)]
+        corrected = np.maximum(holm(claims["p_tail"].to_numpy()), claims["p_value"])
+        tests.loc[claims.index, "p_holm"] = corrected
+    return tests[list(COMPARISONS.columns)]

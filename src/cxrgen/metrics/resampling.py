@@ -1,10 +1,11 @@
-"""The bootstrap over studies, and the shuffles that move reports between them.
+"""The bootstrap over patients, and the shuffles that move reports between studies.
 
 A score is computed once for each row of a weight matrix, giving a vector of *estimates*: first its
 value on the studies as they are, then its value on each resample.
 """
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,20 @@ def bootstrap_weights(studies: int, resamples: int, seed: int) -> Floats:
     return np.vstack([np.ones(studies), draws])
 
 
+def patient_numbers(patients: Iterable[object]) -> NDArray[np.int64]:
+    """Each study's patient, numbered as they first appear. One with no id is a patient alone."""
+    numbers: dict[object, int] = {}
+    # NaN, which is how pandas holds a blank, is not equal to itself.
+    keys = (each if each not in (None, "") and each == each else object() for each in patients)
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+
+
+def patient_weights(patients: Iterable[object], resamples: int, seed: int = 0) -> Floats:
+    """As `bootstrap_weights`, but a patient is drawn with all of their studies."""
+    numbers = patient_numbers(patients)
+    return bootstrap_weights(len(set(numbers)), resamples, seed).take(numbers, axis=1)
+
+
 def derangements(studies: int, seed: int) -> list[NDArray[np.int64]]:
     """Orders that leave no study in its place. Fewer than two studies have none."""
     random = np.random.default_rng([seed, 1])
@@ -35,8 +50,14 @@ def derangements(studies: int, seed: int) -> list[NDArray[np.int64]]:
     return orders
 
 
+def ratio(above: Floats, below: Floats, undefined: float = math.nan) -> Floats:
+    return np.asarray(np.divide(above, below, out=np.full_like(above, undefined), where=below > 0))
+
+
 def weighted_mean(weights: Floats, per_study: Floats) -> Floats:
-    return weights @ per_study / len(per_study)
+    """Over the studies whose value is not NaN."""
+    known = ~np.isnan(per_study)
+    return ratio(weights @ np.where(known, per_study, 0.0), weights @ known)
 
 
 def interval(estimates: Floats) -> tuple[float, float]:
@@ -50,7 +71,7 @@ def interval(estimates: Floats) -> tuple[float, float]:
 
 def p_greater(differences: Floats) -> float:
     """One-sided p-value: the share of resamples at or below zero, and never 0."""
-    resampled = differences[1:]
+    resampled = differences[1:][~np.isnan(differences[1:])]
     if not len(resampled):
         return math.nan
     return (int((resampled <= 0).sum()) + 1) / (len(resampled) + 1)

@@ -28,6 +28,14 @@ REPORTS = Artifact(
     optional=_SINCE_2,
 )
 SCORES = Artifact("scores", {**_RUN, "metric": pa.string(), "value": pa.float64(), **_INTERVAL})
+
+
+def _estimates(*names: str) -> dict[str, pa.DataType]:
+    return {f"{name}{end}": pa.float64() for name in names for end in ("", "_low", "_high")}
+
+
+_OF_PROBABILITIES = _estimates("auc", "brier", "ece")
+# An observation that the collection does not label has no support.
 OBSERVATION_SCORES = Artifact(
     "observation-scores",
     {
@@ -36,14 +44,15 @@ OBSERVATION_SCORES = Artifact(
         "support": pa.int64(),
         "predicted": pa.int64(),
         "proportion": pa.float64(),
-        **{
-            f"{ratio}{end}": pa.float64()
-            for ratio in ("precision", "recall", "f1")
-            for end in ("", "_low", "_high")
-        },
+        **_estimates("precision", "recall", "f1"),
+        **_OF_PROBABILITIES,
     },
+    migrations=[add_blank(_OF_PROBABILITIES)],
+    optional=_OF_PROBABILITIES,
 )
+_CORRECTED = {"p_holm": pa.float64()}  # Of the tests that a table shows as claims.
 # `against` is another system, or SHUFFLED for the system's own reports moved among studies.
+# With several seeds or folds, the rows that have no seed are over all of those runs.
 COMPARISONS = Artifact(
     "comparisons",
     {
@@ -53,12 +62,29 @@ COMPARISONS = Artifact(
         "difference": pa.float64(),
         **_INTERVAL,
         "p_value": pa.float64(),
+        **_CORRECTED,
     },
+    migrations=[add_blank(_CORRECTED)],
+    optional=_CORRECTED,
 )
 SHUFFLED = "its reports, shuffled"
+_SCORE = {
+    **dict.fromkeys(("name", "heading", "better", "table", "note"), pa.string()),
+    **dict.fromkeys(("compared", "count"), pa.bool_()),
+}
+_SCORING_SINCE_2 = {
+    "patients": pa.int64(),
+    "folds": pa.int64(),
+    "reference_texts": pa.bool_(),
+    "described": pa.list_(pa.struct(_SCORE)),  # So that tables need not load a plug-in.
+    "warnings": pa.list_(pa.struct({**_RUN, "text": pa.string()})),
+}
 # One row: how the scores beside it were made.
 SCORING = Artifact(
-    "scoring", {"tokens": pa.string(), "labeler": pa.string(), "studies": pa.int64()}
+    "scoring",
+    {"tokens": pa.string(), "labeler": pa.string(), "studies": pa.int64(), **_SCORING_SINCE_2},
+    migrations=[add_blank(_SCORING_SINCE_2)],
+    optional=_SCORING_SINCE_2,
 )
 # Which system wrote the report in each column of the sheet for human evaluation.
 SHEET_KEY = Artifact(

@@ -1,22 +1,23 @@
 """From texts and labels to a measurement: the one entry point for scoring."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from functools import cache, lru_cache
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.metrics import language
-from cxrgen.metrics.clinical import Labels, clinical_scores, observation_scores, shuffled_f1_macro
-from cxrgen.metrics.coco_tokens import approximate_coco_lines, coco_lines
-from cxrgen.metrics.consistency import contradiction_rate
 from cxrgen.metrics.java import java_available
+from cxrgen.metrics.language.coco_tokens import approximate_coco_lines, coco_lines
 from cxrgen.metrics.measurement import Measurement, compare
-from cxrgen.metrics.meteor import Meteor
-from cxrgen.metrics.resampling import Floats, bootstrap_weights, derangements
+from cxrgen.metrics.metric import Labels, Metric, Reports, Score
+from cxrgen.metrics.registry import choose_metrics
+from cxrgen.metrics.resampling import Floats, derangements, patient_numbers, patient_weights
+from cxrgen.plugins.part import Part
 from cxrgen.text.tokens import r2gen_tokens
 
 __all__ = ["Measurement", "Scorer", "compare"]
@@ -30,10 +31,11 @@ _builtin_labeler = cache(Labeler)
 
 
 class Scorer:
-    """A context manager that scores any number of systems with one METEOR process.
+    """A context manager that scores any number of systems, and starts each metric once.
 
     Without Java, METEOR is missing and `coco` tokens are approximated; `tokenizer_name` says so.
     `labeler` is only for finding contradictions, and has the built-in rules unless it is given.
+    `metrics` gives the settings of each metric beyond the default ones, by name.
     """
 
     def __init__(
@@ -44,6 +46,8 @@ class Scorer:
         *,
         meteor: bool = True,
         labeler: Labeler | None = None,
+        metrics: Mapping[str, Mapping[str, Any]] | None = None,
+        plugins: Mapping[str, Part] | None = None,
     ) -> None:
         java = java_available()
         self.tokenizer_name: str = "coco-approximate" if tokens == "coco" and not java else tokens
@@ -52,16 +56,17 @@ class Scorer:
         self._resamples = resamples
         self._seed = seed
         self._labeler = labeler or _builtin_labeler()
-        self._wants_meteor = meteor and java
-        self._meteor: Meteor | None = None
+        self._chosen = choose_metrics(metrics or {}, plugins or {})
+        self._skipped = set() if meteor and java else {"meteor"}
+        self._started: dict[str, Metric[Any]] = {}
+        self._resources = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._meteor is not None:
-            self._meteor.close()
-            self._meteor = None
+        self._started.clear()
+        self._resources.close()
 
     def measure(
         self,
@@ -69,59 +74,101 @@ class Scorer:
         generated: Sequence[str],
         true_labels: Labels,
         generated_labels: Labels,
+        *,
+        patients: Sequence[str | None] | None = None,
+        folds: Sequence[int] | None = None,
+        probabilities: Floats | None = None,
+        labelled: Labels | None = None,
     ) -> Measurement:
-        """Score one system. Texts are as written; labels are [reports, 14]."""
-        shape = (len(references), len(OBSERVATIONS))
-        if len(generated) != len(references) or not (
-            true_labels.shape == generated_labels.shape == shape
-        ):
+        """Score one system. Texts are as written; labels and probabilities are [reports, 14].
+
+        `labelled` is False for each of the 14 observations of which the references say nothing.
+        """
+        studies = len(references)
+        shape = (studies, len(OBSERVATIONS))
+        if len(generated) != studies or not true_labels.shape == generated_labels.shape == shape:
             raise CxrgenError(
-                f"Cannot score {len(generated)} reports against {len(references)} references with "
+                f"Cannot score {len(generated)} reports against {studies} references with "
                 f"labels of shapes {generated_labels.shape} and {true_labels.shape}. "
                 f"Give one report per reference, and labels of shape {shape}."
             )
-        written = {"contradictions": generated, "contradictions_reference": references}
-        references = self._tokenize(tuple(references))
-        generated = self._tokenize(tuple(generated))
-        estimates = {"distinct": np.array([len(set(generated))], dtype=np.float64)}
-        if references:
-            weights = bootstrap_weights(len(references), self._resamples, self._seed)
-            estimates |= self._estimate(
-                references, generated, true_labels, generated_labels, weights
-            )
-            for metric, texts in written.items():
-                estimates[metric] = contradiction_rate(texts, self._labeler, weights)
-        pairing = (self.tokenizer_name, self._resamples, self._seed, references)
-        return Measurement(estimates, true_labels, generated_labels, pairing)
+        if any(each is not None and len(each) != studies for each in (patients, folds)):
+            raise CxrgenError(f"Give a patient and a fold for each of the {studies} references.")
+        if probabilities is not None and (
+            probabilities.shape != shape or ((probabilities < 0) | (probabilities > 1)).any()
+        ):
+            raise CxrgenError(f"Probabilities must lie between 0 and 1, and have shape {shape}.")
+        shared = (
+            np.ones(len(OBSERVATIONS), bool) if labelled is None else labelled,
+            derangements(studies, self._seed),
+        )
+        true = Reports(references, self._tokenize(tuple(references)), true_labels, *shared)
+        tokens = self._tokenize(tuple(generated))
+        written = Reports(generated, tokens, generated_labels, *shared, probabilities)
 
-    def _estimate(
-        self,
-        references: Sequence[str],
-        generated: Sequence[str],
-        true_labels: Labels,
-        generated_labels: Labels,
-        weights: Floats,
-    ) -> dict[str, Floats]:
-        # Started first and asked last, so that it loads while the rest is computed.
-        if self._wants_meteor and self._meteor is None:
-            self._meteor = Meteor()
-        orders = derangements(len(references), self._seed)
-        estimates = {
-            **language.bleu(references, generated, weights),
-            "rouge_l": language.rouge_l(references, generated, weights),
-            **clinical_scores(true_labels, generated_labels, weights),
-            **observation_scores(true_labels, generated_labels, weights),
+        numbers = patient_numbers([None] * studies if patients is None else patients)
+        weights = patient_weights(numbers, self._resamples, self._seed)
+        rows, fold_of = len(weights), pd.factorize(pd.Series(folds, dtype=object))[0]
+        if fold_of.any():
+            weights = np.vstack([weights, fold_of != np.unique(fold_of)[:, None]])
+        described, estimates, study_values = self._run_metrics(true, written, weights)
+        return Measurement(
+            described,
+            {name: each[:rows] for name, each in estimates.items()},
+            {name: each[rows:] for name, each in estimates.items()},
+            study_values,
+            true,
+            written,
+            (self.tokenizer_name, self._resamples, self._seed, true.tokens, numbers.tolist()),
+        )
+
+    def _run_metrics(
+        self, references: Reports, reports: Reports, weights: Floats
+    ) -> tuple[dict[str, Score], dict[str, Floats], dict[str, Floats]]:
+        # All start before any is asked, so that slow ones load side by side.
+        metrics = {
+            name: self._start(name)
+            for name, (metric, _) in self._chosen.items()
+            if name not in self._skipped
+            and (len(reports.texts) or name == "distinct")
+            and (any(references.tokens) or not metric.needs_reference_text)
         }
-        if orders:
-            estimates["f1_macro_shuffled"] = shuffled_f1_macro(
-                true_labels, generated_labels, weights, orders
+        estimates: dict[str, Floats] = {}
+        study_values: dict[str, Floats] = {}
+        for name, metric in metrics.items():
+            if (statistics := metric.statistics(references, reports)) is None:
+                continue
+            own = _checked(name, metric, metric.per_study(statistics), weights.shape[1:])
+            study_values |= own
+            estimates |= _checked(
+                name, metric, metric.reduce(statistics, weights), weights.shape[:1]
             )
-        # CIDEr gives no weight to what every reference holds, so it needs references that differ.
-        if len(set(references)) > 1:
-            estimates["cider"] = language.cider(references, generated, weights)
-            estimates["cider_shuffled"] = language.shuffled_cider(
-                references, generated, weights, orders
-            )
-        if self._meteor is not None:
-            estimates["meteor"] = self._meteor.estimate(references, generated, weights)
-        return estimates
+        described = {
+            score.name: score
+            for name, (metric, _) in self._chosen.items()
+            for score in metrics.get(name, metric).scores
+            if score.table != "probabilities" or reports.probabilities is not None
+        }
+        return described, estimates, study_values
+
+    def _start(self, name: str) -> Metric[Any]:
+        if name not in self._started:
+            metric, settings = self._chosen[name]
+            started = closing(metric(settings, self._labeler))
+            self._started[name] = self._resources.enter_context(started)
+        return self._started[name]
+
+
+def _checked(
+    name: str, metric: Metric[Any], found: Mapping[str, Floats], shape: tuple[int, ...]
+) -> dict[str, Floats]:
+    """A plug-in's slip would otherwise show as a missing score or a wrong interval."""
+    declared = {score.name: score for score in metric.scores}
+    arrays = {key: np.asarray(each, np.float64) for key, each in found.items()}
+    for key, each in arrays.items():
+        score = declared.get(key) or declared.get(key.partition(" ")[0])
+        if not score and key.partition(" ")[2] not in OBSERVATIONS:
+            raise CxrgenError(f"The metric {name} gave '{key}', which is not in its `scores`.")
+        if each.shape != shape and not (score and score.count):
+            raise CxrgenError(f"The metric {name} gave '{key}' of shape {each.shape}, not {shape}.")
+    return arrays

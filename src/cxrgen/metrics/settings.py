@@ -1,8 +1,8 @@
 """Settings of scoring."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from cxrgen.settings_base import Settings
 
@@ -11,3 +11,10 @@ class ScoringSettings(Settings):
     tokens: Literal["coco", "r2gen"] = "coco"
     resamples: PositiveInt = 1000
     uncertain_is_positive: bool = True
+    # Beyond the default ones. Each is a name, or {name: its settings}.
+    metrics: list[str | dict[str, dict[str, Any] | None]] = Field(default=[])
+
+    @property
+    def chosen_metrics(self) -> dict[str, dict[str, Any]]:
+        entries = ({each: None} if isinstance(each, str) else each for each in self.metrics)
+        return {name: own or {} for entry in entries for name, own in entry.items()}

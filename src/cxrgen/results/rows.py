@@ -6,18 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from cxrgen.results.table import SOURCE, Cell, Estimate, Row, Spread
+from cxrgen.results.table import SOURCE, WARNING, Cell, Estimate, Row, Spread
+
+# In a seed's row, a warning about all of its system's seeds. It moves to the row of their mean.
+OF_ALL_SEEDS = "warning of all seeds"
 
 
 def with_means(rows: Iterable[Row], keys: Sequence[str] = ("system",)) -> list[Row]:
     """After neighbouring rows that agree in `keys`, which are one run's seeds, add their mean."""
     result: list[Row] = []
     for _, group in groupby(rows, lambda row: [row[key] for key in keys]):
-        seeds = list(group)
+        seeds = [dict(row) for row in group]
+        (warning, *_) = [row.pop(OF_ALL_SEEDS, None) for row in seeds]
         result += seeds
         if len(seeds) > 1:
             mean = {name: _over_seeds([row.get(name) for row in seeds]) for name in seeds[0]}
             named = {key: seeds[0][key] for key in keys}
+            mean |= {WARNING: warning} if warning else {}
             result.append(mean | named | {"seed": f"mean of {len(seeds)}"})
     return result
 

@@ -1,43 +1,57 @@
-"""Tables of language scores, clinical scores and paired comparisons."""
+"""Tables of language scores, clinical scores, probabilities and paired comparisons."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.clinical import RATIOS
+from cxrgen.metrics.metric import Score
+from cxrgen.metrics.probabilities import BINS, MEASURES
 from cxrgen.results.rows import published_rows, with_means
-from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores
+from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores, whole
 from cxrgen.results.table import SOURCE, WARNING, Cell, Estimate, Row, Table
 
-BLEU = tuple(f"bleu_{order}" for order in range(1, 5))
-LANGUAGE = (*BLEU, "meteor", "rouge_l", "cider", "cider_shuffled", "distinct")
-RATIOS = ("precision", "recall", "F1")
-CLINICAL = (
-    *(f"{ratio.lower()}_{mean}" for mean in ("macro", "micro", "example") for ratio in RATIOS),
-    *("f1_macro_shuffled", "contradictions", "contradictions_reference", "distinct"),
-)
-COMPARED = ("bleu_4", "rouge_l", "cider", "f1_macro", "contradictions")
-MACRO_NOTE = "Macro scores are means over all 14 observations, with an undefined ratio as 0."
-CONTRADICTIONS_NOTE = (
-    "Contradictions are the share of reports that state a finding and also deny it or call its "
-    "organ normal. Lower is better. The built-in labeler finds them, whichever labeler scores."
-)
+NO_TEXTS_NOTE = "This collection has labels and no reports, so scores of their text are missing."
+NO_PROBABILITIES_NOTE = "No system here gives probabilities, so there is nothing to score."
+
+
+def score_tables(scores: Scores, paper: Mapping[str, Any] | None = None) -> dict[str, Table]:
+    """By name. `paper` has the published figures that stand beside ours."""
+    return {
+        "language": language_table(scores, paper or {}),
+        "clinical": clinical_table(scores),
+        "comparisons": comparison_table(scores),
+        "observations": observation_table(scores, paper or {}),
+        "probabilities": probability_table(scores),
+    }
 
 
 def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
-    rows = with_means(scores.rows(LANGUAGE))
+    rows, notes = _rows_and_notes(scores, "language")
     rows += published_rows(paper.get("language", []), METRIC_NAMES)
-    return Table("Language scores (Table 3 of Hou et al.)", rows, [SCORES_NOTE])
+    return Table("Language scores (Table 3 of Hou et al.)", rows, [SCORES_NOTE, *notes])
 
 
 def clinical_table(scores: Scores) -> Table:
-    notes = [SCORES_NOTE, MACRO_NOTE, CONTRADICTIONS_NOTE]
-    return Table("Clinical scores", with_means(scores.rows(CLINICAL)), notes)
+    rows, notes = _rows_and_notes(scores, "clinical")
+    return Table("Clinical scores", rows, [SCORES_NOTE, *_coverage(scores), *notes])
 
 
 def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
-    rows = [row for system in scores.systems for row in _observation_rows(scores, system)]
+    rows: list[Row] = []
+    for system in scores.systems:
+        rows += _observation_rows(scores, system, ("proportion", "support", "predicted"), RATIOS)
+        for mean in ("macro", "micro"):
+            for seed in scores.seeds:
+                row: dict[str, Cell] = {"system": system, "observation": mean, "seed": seed}
+                for name, heading in RATIOS.items():
+                    row[heading] = scores.estimate(system, seed, f"{name}_{mean}")
+                if mean == "macro":
+                    row["F1, shuffled"] = scores.estimate(system, seed, "f1_macro_shuffled")
+                    row |= scores.cells(system, seed, ["distinct"])
+                    row |= scores.warnings(system, seed, ["f1_macro"])
+                rows.append(row)
     theirs: list[Row] = [
         {"system": f"{entry['system']} (published)", "observation": mean, SOURCE: entry["source"]}
         | entry[mean]
@@ -50,62 +64,146 @@ def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
         [
             "Proportion is the share of references with the observation, and support their number. "
             "A ratio of 0 over 0 is missing.",
-            MACRO_NOTE,
+            *_coverage(scores),
             SCORES_NOTE,
         ],
     )
 
 
 def comparison_table(scores: Scores) -> Table:
+    shown = [s for s in scores.described.values() if s.compared and s.table != "probabilities"]
+    rows = list(_comparison_rows(scores, scores.systems, shown))
+    return Table("Paired comparisons", rows, _test_notes(scores, rows, shown))
+
+
+def probability_table(scores: Scores) -> Table:
+    title = "AUC and calibration of probabilities"
+    stored = scores.evaluation.scores
+    systems = [
+        name for name in scores.systems if name in set(stored["system"][stored["metric"] == "auc"])
+    ]
+    if not systems:
+        doubts = [each for each in scores.evaluation.warnings if "probabilities" in each["text"]]
+        notes = [f"{each['system']}: {each['text']}" for each in doubts]
+        return Table(title, [], [NO_PROBABILITIES_NOTE, *dict.fromkeys(notes)])
+    shown = [s for s in scores.described.values() if s.compared and s.table == "probabilities"]
     rows: list[Row] = []
-    tests = scores.comparisons[scores.comparisons["system"].isin(scores.systems)]
-    for _, pair in _by_pair_and_seed(tests):
-        by_metric = {test["metric"]: test for test in pair.to_dict("records")}
-        first = next(iter(by_metric.values()))
-        row: dict[str, Cell] = {key: first[key] for key in ("system", "against", "seed")}
-        for metric in COMPARED:
-            test, name = by_metric.get(metric), METRIC_NAMES[metric]
-            row[name] = Estimate(test["difference"], test["low"], test["high"]) if test else None
-            row[f"{name} p"] = test["p_value"] if test else None
-        rows.append(row)
+    for system in systems:
+        rows += _observation_rows(scores, system, ("support",), MEASURES)
+        rows += [
+            {"system": system, "observation": "mean", "seed": seed}
+            | scores.cells(system, seed, [score.name for score in shown])
+            for seed in scores.seeds
+        ]
+    tests = [{"observation": "mean", **row} for row in _comparison_rows(scores, systems, shown)]
     note = (
-        "Each cell is the system's score less the other's, by a paired bootstrap over studies, "
-        "with its 95% interval. Above zero is better, except for contradictions. The p-value is "
-        "one-sided against shuffled reports, and otherwise two-sided. It is not corrected for the "
-        "number of tests, and does not cover the luck of a seed."
+        "AUC is the chance that a study with the observation gets a higher probability than one "
+        "without. It needs studies of both kinds, or it is missing and not in the mean. The Brier "
+        "score is the mean squared error of the probability. The calibration error is the mean gap "
+        f"between probability and frequency in {BINS} bins of equal width. Chance adds to it, so "
+        "it and its interval lean high on few studies. Brackets hold 95% intervals over patients."
     )
-    rows = with_means(rows, ("system", "against"))
-    no_p_values = {f"{METRIC_NAMES[metric]} p": None for metric in COMPARED}  # They do not average.
-    rows = [{**row, **no_p_values} if isinstance(row["seed"], str) else row for row in rows]
-    return Table("Paired comparisons", rows, [note])
+    notes = [note, *_coverage(scores)[1:], *_test_notes(scores, tests, shown)]
+    return Table(title, with_means(rows, ("system", "observation")) + tests, notes)
 
 
-def _by_pair_and_seed(tests: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame]]:
-    for _, pair in tests.groupby(["system", "against"], sort=False):
-        yield from pair.groupby("seed")
+def _rows_and_notes(scores: Scores, table: str) -> tuple[list[Row], list[str]]:
+    shown = [s for s in scores.described.values() if s.table == table and s.name != "distinct"]
+    notes = list(dict.fromkeys(score.note for score in shown if score.note))
+    notes += [] if scores.evaluation.reference_texts else [NO_TEXTS_NOTE]
+    return with_means(scores.rows([*(score.name for score in shown), "distinct"])), notes
 
 
-def _observation_rows(scores: Scores, system: str) -> Iterator[Row]:
-    own = scores.observations[scores.observations["system"] == system]
+def _coverage(scores: Scores) -> list[str]:
+    """A note on the macro average, then one on the observations that are not labelled, if any."""
+    support = scores.evaluation.observation_scores.groupby("observation")["support"].max()
+    unlabelled = [name for name in OBSERVATIONS if math.isnan(support[name])]
+    scored, present = len(OBSERVATIONS) - len(unlabelled), int((support > 0).sum())
+    macro = (
+        f"Macro scores are means over {scored} observations, with an undefined ratio as 0. "
+        f"{present} of them occur in the references"
+    )
+    macro += f", so a perfect system scores {present / scored:.3f}." if present < scored else "."
+    left_out = (
+        f"Scores cover only the {scored} observations that this collection labels. "
+        f"It does not label {', '.join(unlabelled)}."
+    )
+    return [macro, left_out] if unlabelled else [macro]
+
+
+def _observation_rows(
+    scores: Scores, system: str, counts: Sequence[str], measures: Mapping[str, str]
+) -> Iterator[Row]:
+    own = scores.evaluation.observation_scores.query("system == @system")
     stored = {(row["observation"], row["seed"]): row for row in own.to_dict("records")}
     for observation in OBSERVATIONS:
         for seed in scores.seeds:
             found = stored[observation, seed]
+            found["support"] = whole(found["support"])
             yield {
-                **{key: found[key] for key in ("system", "observation", "seed")},
-                **{key: found[key] for key in ("proportion", "support", "predicted")},
+                **{key: found[key] for key in ("system", "observation", "seed", *counts)},
                 **{
-                    ratio: Estimate(*(found[ratio.lower() + end] for end in ("", "_low", "_high")))
-                    for ratio in RATIOS
+                    heading: Estimate(*(found[name + end] for end in ("", "_low", "_high")))
+                    for name, heading in measures.items()
                 },
             }
-    for mean in ("macro", "micro"):
-        for seed in scores.seeds:
-            row: dict[str, Cell] = {"system": system, "observation": mean, "seed": seed}
-            for ratio in RATIOS:
-                row[ratio] = scores.estimate(system, seed, f"{ratio.lower()}_{mean}")
-            if mean == "macro":
-                row["F1, shuffled"] = scores.estimate(system, seed, "f1_macro_shuffled")
-                row |= scores.cells(system, seed, ["distinct"])
-                row[WARNING] = scores.warning(system, seed, ["f1_macro"])
-            yield row
+
+
+def _comparison_rows(
+    scores: Scores, systems: Sequence[str], shown: Sequence[Score]
+) -> Iterator[Row]:
+    """For each pair: its seeds, their mean, and the test over all runs."""
+    tests = scores.evaluation.comparisons
+    tests = tests[tests["system"].isin(systems) & tests["metric"].isin([s.name for s in shown])]
+    runs = len(scores.seeds) * (scores.evaluation.folds or 1)
+    p_columns = {f"{s.heading} {p}": None for s in shown for p in ("p", "p, Holm")}
+    warned = set()
+    for (system, against), pair in tests.groupby(["system", "against"], sort=False):
+        rows: list[dict[str, Cell]] = []
+        for _, of_seed in pair.groupby("seed", dropna=False):
+            by_metric = {test["metric"]: test for test in of_seed.to_dict("records")}
+            seed = whole(of_seed["seed"].iloc[0])
+            row: dict[str, Cell] = {"system": str(system), "against": str(against)}
+            row["seed"] = seed if isinstance(seed, int) else f"all {runs} runs"
+            for score in shown:
+                row |= _test_cells(score.heading, by_metric.get(score.name))
+            if isinstance(seed, int) and (system, seed) not in warned:
+                warned.add((system, seed))
+                row |= dict(zip([WARNING], scores.caveats(str(system), seed), strict=False))
+            rows.append(row)
+        for each in with_means([row for row in rows if isinstance(row["seed"], int)]):
+            # p-values do not average.
+            named = {**each, "against": str(against)}
+            yield named | p_columns if isinstance(each["seed"], str) else named
+        yield from (row for row in rows if isinstance(row["seed"], str))
+
+
+def _test_cells(heading: str, test: Mapping[Any, Any] | None) -> dict[str, Cell]:
+    if test is None:
+        return dict.fromkeys((heading, f"{heading} p", f"{heading} p, Holm"))
+    return {
+        heading: Estimate(test["difference"], test["low"], test["high"]),
+        f"{heading} p": test["p_value"],
+        f"{heading} p, Holm": None if math.isnan(test["p_holm"]) else test["p_holm"],
+    }
+
+
+def _test_notes(scores: Scores, rows: Sequence[Row], shown: Sequence[Score]) -> list[str]:
+    claims = sum(row[f"{s.heading} p, Holm"] is not None for row in rows for s in shown)
+    lower = " and ".join(score.heading for score in shown if score.better == "lower")
+    notes = [
+        "A row against another gives the system's score less the other's, by a paired bootstrap "
+        f"over patients, with its 95% interval. Above zero is better, except for {lower}. The "
+        "p-value is one-sided against shuffled reports, and otherwise two-sided. Holm's is "
+        f"corrected for the {claims} claims in this table."
+    ]
+    if scores.evaluation.comparisons["seed"].isna().any():
+        notes.append(
+            "A row of all runs also covers the spread between seeds and folds, and only these rows "
+            "are claims. Two runs say so little of that spread that little is significant."
+        )
+    else:
+        notes.append(
+            "No test here covers the luck of training, which takes several seeds or folds."
+        )
+    return notes

@@ -1,37 +1,30 @@
-"""A cohort's stored scores as rows, each with a plain word on what it is worth."""
+"""A cohort's scores as rows, each with a plain word on what it is worth."""
 
+import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.measurement import REFERENCES
-from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING, SHUFFLED
+from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX
+from cxrgen.metrics.registry import DEFAULT_SCORES
+from cxrgen.metrics.schemas import SHUFFLED
+from cxrgen.metrics.significance import SIGNIFICANCE
+from cxrgen.results.rows import OF_ALL_SEEDS
 from cxrgen.results.table import WARNING, Cell, Estimate, Heading, Row
 
-METRIC_NAMES = {
-    **{f"bleu_{order}": f"BLEU-{order}" for order in range(1, 5)},
-    "meteor": "METEOR",
-    "rouge_l": "ROUGE-L",
-    "cider": "CIDEr",
-    "cider_shuffled": "CIDEr, shuffled",
-    **{
-        f"{ratio.lower()}_{average}": f"{average} {ratio}"
-        for average in ("macro", "micro", "example")
-        for ratio in ("precision", "recall", "F1")
-    },
-    "f1_macro_shuffled": "macro F1, shuffled",
-    "contradictions": "contradictions",
-    "contradictions_reference": "contradictions, references",
-    "distinct": "distinct reports",
-}
+METRIC_NAMES = {name: score.heading for name, score in DEFAULT_SCORES.items()}
 SCORES_NOTE = (
-    "Brackets hold 95% bootstrap intervals over studies, and ± a standard deviation over seeds. "
+    "Brackets hold 95% bootstrap intervals over patients, and ± a standard deviation over seeds. "
     "A shuffled score is that of the same reports given to other studies: what the system earns "
-    "without reading the films. To beat is to be ahead by the paired test, with p below 0.05."
+    "without reading the films. To beat is to be ahead by the paired test over all seeds and "
+    "folds, with an uncorrected p below 0.05."
 )
 # A system with fewer distinct reports than this share of the studies has collapsed.
 COLLAPSED_SHARE = 0.05
-SIGNIFICANCE = 0.05
+_UNMEASURED = Estimate(math.nan, math.nan, math.nan)
 
 
 def collapse(distinct: int, studies: int) -> str:
@@ -42,73 +35,113 @@ def collapse(distinct: int, studies: int) -> str:
 
 
 class Scores:
-    """Those of `systems` and then `floors`, from the `files` that `score_reports` wrote."""
+    """Those of `systems` and then `floors`, from an Evaluation or the files that hold one."""
 
-    def __init__(self, files: Any, systems: Sequence[str], floors: Sequence[str]) -> None:
-        self.floors = list(floors)
-        self.scoring = SCORING.read(Path(files["scoring"])).to_dict("records")[0]
-        self.comparisons = COMPARISONS.read(Path(files["comparisons"]))
-        self.observations = OBSERVATION_SCORES.read(Path(files["observation_scores"]))
+    def __init__(self, source: Any, systems: Sequence[str], floors: Sequence[str]) -> None:
+        self.evaluation = source if isinstance(source, Evaluation) else Evaluation.read(source)
+        self.described = {score.name: score for score in self.evaluation.described}
         self._scores = {
             (row["system"], row["seed"], row["metric"]): Estimate(
                 row["value"], row["low"], row["high"]
             )
-            for row in SCORES.read(Path(files["scores"])).to_dict("records")
+            for row in self.evaluation.scores.to_dict("records")
         }
         self.seeds: list[int] = list(dict.fromkeys(seed for _, seed, _ in self._scores))
+        self.floors = list(floors)
         self.systems = [*systems, *floors]
         self.runs = [(system, seed) for system in self.systems for seed in self.seeds]
 
+    @property
+    def facts(self) -> dict[str, str | int]:
+        """For a heading. Patients are counted only if some have several studies."""
+        own = self.evaluation
+        facts: dict[str, str | int] = {"tokens": own.tokens, "labeler": own.labeler}
+        facts["studies"] = own.studies
+        if own.patients and own.patients < own.studies:
+            facts["patients"] = own.patients
+        return facts | ({"folds": own.folds} if own.folds else {})
+
     def heading(self, planned: Mapping[str, Any], split: str) -> Heading:
-        facts = {str(name): fact for name, fact in self.scoring.items()}
-        return Heading.of(planned, split=split, **facts)
+        return Heading.of(planned, split=split, **self.facts)
 
     def estimate(self, system: str, seed: int, metric: str) -> Estimate:
-        return self._scores[system, seed, metric]
+        return self._scores.get((system, seed, metric), _UNMEASURED)
 
     def cells(self, system: str, seed: int, metrics: Sequence[str]) -> dict[str, Cell]:
-        estimates = {metric: self.estimate(system, seed, metric) for metric in metrics}
-        return {
-            METRIC_NAMES[metric]: int(estimate.value) if metric == "distinct" else estimate
-            for metric, estimate in estimates.items()
-        }
+        cells: dict[str, Cell] = {}
+        for score in (self.described[metric] for metric in metrics):
+            estimate = self.estimate(system, seed, score.name)
+            cells[score.heading] = whole(estimate.value) if score.count else estimate
+        return cells
 
     def rows(self, metrics: Sequence[str]) -> list[Row]:
-        """A system is judged on each of the `metrics` whose yardstick is among them."""
-        judged = [
-            metric
-            for metric in metrics
-            if f"{metric}_shuffled" in metrics or f"{metric}_reference" in metrics
-        ]
+        """For `with_means`. Each of the `metrics` whose yardstick is among them is judged."""
+        yardsticks = (SHUFFLED_SUFFIX, REFERENCE_SUFFIX)
+        judged = [name for name in metrics if any(name + end in metrics for end in yardsticks)]
         return [
             {
                 "system": system,
                 "seed": seed,
                 **self.cells(system, seed, metrics),
-                WARNING: self.warning(system, seed, judged),
+                **self.warnings(system, seed, judged),
             }
             for system, seed in self.runs
         ]
 
-    def warning(self, system: str, seed: int, metrics: Sequence[str]) -> str:
-        """To beat is to be ahead by the paired test. Floors are not judged."""
-        if system in self.floors:
-            return ""
+    def warnings(self, system: str, seed: int, metrics: Sequence[str]) -> dict[str, Cell]:
+        """The cells that hold a run's warnings. Floors are not judged."""
+        own, of_all = [], []
+        if system not in self.floors:
+            studies = self.evaluation.studies
+            if reports := collapse(int(self.estimate(system, seed, "distinct").value), studies):
+                own.append(f"has collapsed to {reports} for {studies} studies")
+            tests = self.evaluation.comparisons
+            tests = tests[tests["system"] == system]
+            if (over_runs := tests["seed"].isna()).any():
+                of_all += self._faults(system, seed, tests[over_runs], metrics)
+            else:
+                own += self._faults(system, seed, tests[tests["seed"] == seed], metrics)
+        if len(self.seeds) == 1:
+            own, of_all = own + of_all, []
+        cells: dict[str, Cell] = {WARNING: ", and ".join([*own, *self.caveats(system, seed)])}
+        return cells | ({OF_ALL_SEEDS: ", and ".join(of_all)} if of_all else {})
+
+    def caveats(self, system: str, seed: int) -> list[str]:
+        """What a run's reports came with, unless an earlier seed's came with the same."""
+        first: dict[str, int] = {}
+        for warning in self.evaluation.warnings:
+            if warning["system"] == system:
+                first.setdefault(warning["text"].rstrip("."), warning["seed"])
+        texts = [text for text, of_seed in first.items() if of_seed == seed]
+        return [f"comes with a caveat: {'. '.join(texts)}"] if texts else []
+
+    def _faults(
+        self, system: str, seed: int, tests: pd.DataFrame, metrics: Sequence[str]
+    ) -> list[str]:
         faults = []
-        studies = self.scoring["studies"]
-        if reports := collapse(int(self.estimate(system, seed, "distinct").value), studies):
-            faults.append(f"has collapsed to {reports} for {studies} studies")
-        tests = self.comparisons
-        tests = tests[(tests["system"] == system) & (tests["seed"] == seed)]
-        for metric in metrics:
-            above = (tests["difference"] > 0) & (tests["p_value"] < SIGNIFICANCE)
-            exceeded = set(tests[above & (tests["metric"] == metric)]["against"])
-            if metric == "contradictions":  # The one score where less is better.
-                if REFERENCES in exceeded:
-                    faults.append("contradicts itself more often than the references do")
+        for score in (self.described[metric] for metric in metrics):
+            if not self.evaluation.reference_texts and math.isnan(
+                self.estimate(system, seed, score.name).value
+            ):
+                continue
+            clear = tests[(tests["metric"] == score.name) & (tests["p_value"] < SIGNIFICANCE)]
+            gain = clear["difference"] * (1 if score.better == "higher" else -1)
+            if score.name + REFERENCE_SUFFIX in self.described:
+                if REFERENCES in set(clear["against"][gain < 0]):
+                    faults.append(
+                        "contradicts itself more often than the references do"
+                        if score.name == "contradictions"
+                        else f"is worse than the references on {score.heading}"
+                    )
                 continue
             rivals = {**{floor: floor for floor in self.floors}, SHUFFLED: "its shuffled reports"}
-            if unbeaten := [shown for rival, shown in rivals.items() if rival not in exceeded]:
+            beaten = set(clear["against"][gain > 0])
+            if unbeaten := [shown for rival, shown in rivals.items() if rival not in beaten]:
                 named = " or ".join(filter(None, [", ".join(unbeaten[:-1]), unbeaten[-1]]))
-                faults.append(f"does not beat {named} on {METRIC_NAMES[metric]}")
-        return ", and ".join(faults)
+                faults.append(f"does not beat {named} on {score.heading}")
+        return faults
+
+
+def whole(count: float) -> int | float:
+    """A count, or NaN if it was not measured."""
+    return count if math.isnan(count) else int(count)

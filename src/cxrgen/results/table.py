@@ -121,4 +121,6 @@ def parts(cell: Cell) -> tuple[str, str]:
 
 def _name(row: Row) -> str:
     where = [f"{key} {row[key]}" for key in ("cohort", "seed") if key in row]
+    if isinstance(row.get("seed"), str):  # Such as "mean of 3".
+        where[-1] = "over all runs"
     return f"{row['system']} ({', '.join(where)})"

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.metrics.auc import auc_estimates
-from cxrgen.metrics.resampling import bootstrap_weights
+from cxrgen.metrics.probabilities import auc_estimates
+from cxrgen.metrics.resampling import patient_weights
 from cxrgen.results.rows import with_means
 from cxrgen.results.table import Estimate, Row, Table
 
@@ -17,7 +17,7 @@ MEAN = "mean"
 def mlc_areas(studies: pd.DataFrame, concepts: pd.DataFrame, resamples: int) -> dict[str, Estimate]:
     """Each observation's AUC, and their MEAN."""
     probabilities = np.array(studies[["study_id"]].merge(concepts)["probabilities"].tolist())
-    weights = bootstrap_weights(len(studies), resamples, seed=0)
+    weights = patient_weights(studies["patient_id"], resamples)
     areas = pd.DataFrame(
         {
             name: auc_estimates(studies[name].to_numpy(), probabilities[:, column], weights)
@@ -42,7 +42,7 @@ def mlc_table(studies: pd.DataFrame, concepts: Mapping[int, pd.DataFrame], resam
         for seed in areas
     ]
     note = (
-        "Brackets hold 95% bootstrap intervals over studies. An observation with no positive or "
+        "Brackets hold 95% bootstrap intervals over patients. An observation with no positive or "
         "no negative study has no AUC, and is not in the mean."
     )
     return Table("AUC of the MLC branch", with_means(rows, ("observation", "positives")), [note])

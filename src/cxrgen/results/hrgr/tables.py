@@ -7,14 +7,22 @@ from typing import Any
 import pandas as pd
 
 from cxrgen.metrics.abnormalities import AbnormalityTerms, abnormality_scores
-from cxrgen.metrics.resampling import Floats
+from cxrgen.metrics.resampling import Floats, patient_weights
 from cxrgen.metrics.schemas import RETRIEVED
 from cxrgen.results.rows import published_rows, with_means
-from cxrgen.results.score_tables import BLEU
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores
-from cxrgen.results.table import WARNING, Estimate, Row, Table
+from cxrgen.results.table import Estimate, Row, Table
 
-AUTOMATIC = ("cider", *BLEU, "rouge_l", "cider_shuffled", "distinct")
+AUTOMATIC = (
+    "cider",
+    "bleu_1",
+    "bleu_2",
+    "bleu_3",
+    "bleu_4",
+    "rouge_l",
+    "cider_shuffled",
+    "distinct",
+)
 ABNORMALITY_NAMES = {
     "precision": "precision",
     "afp": "AFP",
@@ -55,7 +63,8 @@ def abnormality_table(
     for system, seed in scores.runs:
         texts = reports[system, seed]
         true, written = (terms.stated(list(texts[side])) for side in ("reference", "generated"))
-        measured = abnormality_scores(true, written, resamples)
+        patients = texts.get("patient_id", [None] * len(texts))
+        measured = abnormality_scores(true, written, patient_weights(patients, resamples))
         rated = system in hits and seed == scores.seeds[0]
         rows.append(
             {
@@ -64,7 +73,7 @@ def abnormality_table(
                 **{ABNORMALITY_NAMES[name]: Estimate.of(each) for name, each in measured.items()},
                 "Hit": Estimate.of(hits[system]) if rated else math.nan,
                 **scores.cells(system, seed, ["distinct"]),
-                WARNING: scores.warning(system, seed, []),
+                **scores.warnings(system, seed, []),
             }
         )
     rows += [

@@ -10,15 +10,18 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pycocoevalcap.meteor import meteor
 
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.java import java_complaint, java_environment
+from cxrgen.metrics.metric import Metric, Reports, Score
 from cxrgen.metrics.resampling import Floats
 
 _JAR = Path(meteor.__file__).with_name(meteor.METEOR_JAR)
@@ -50,16 +53,21 @@ class Meteor:
             )
         )
 
-    def estimate(
-        self, references: Sequence[str], generated: Sequence[str], weights: Floats
-    ) -> Floats:
-        """The corpus score of each resample, from its pairs' summed counts, not their scores."""
-        lines = self._statistics(references, generated)
+    def counts(self, references: Sequence[str], generated: Sequence[str]) -> Floats:
+        """A row for each pair. A corpus is scored from the sum of its rows."""
+        lines = [
+            self._ask(["SCORE", *(_BREAKS_PROTOCOL.sub(" ", text) for text in pair)], lines=1)[0]
+            for pair in zip(references, generated, strict=True)
+        ]
         counts = np.array([line.split() for line in lines], dtype=np.float64)
         # As the jar sums them: a pair that matches whole, in one chunk, adds no chunk.
         whole = (counts[:, _MATCHED] == counts[:, _LENGTHS]).all(axis=1) & (counts[:, _CHUNKS] == 1)
         counts[whole, _CHUNKS] = 0
-        totals = [" ".join(map(str, total)) for total in weights @ counts]
+        return counts
+
+    def score(self, counts: Floats) -> Floats:
+        """Of each row."""
+        totals = [" ".join(map(str, total)) for total in counts]
         answers = self._ask(["EVAL", *totals], lines=len(totals) + 1)
         return np.array(answers[:-1], dtype=np.float64)
 
@@ -67,12 +75,6 @@ class Meteor:
         self._kill()
         with suppress(BrokenPipeError):
             self._resources.close()
-
-    def _statistics(self, references: Sequence[str], generated: Sequence[str]) -> list[str]:
-        return [
-            self._ask(["SCORE", *(_BREAKS_PROTOCOL.sub(" ", text) for text in pair)], lines=1)[0]
-            for pair in zip(references, generated, strict=True)
-        ]
 
     def _ask(self, fields: Sequence[str], lines: int) -> list[str]:
         """Send one request, and read an answer of so many `lines`."""
@@ -120,3 +122,23 @@ class Meteor:
         if self._process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
+
+
+class MeteorScore(Metric[Floats]):
+    scores = (Score("meteor", "METEOR", table="language", compared=False),)
+
+    def __init__(self, settings: Any, labeler: Labeler) -> None:
+        super().__init__(settings, labeler)
+        self._jar = Meteor()
+
+    def statistics(self, references: Reports, reports: Reports) -> Floats:
+        return self._jar.counts(references.tokens, reports.tokens)
+
+    def reduce(self, statistics: Floats, weights: Floats) -> Mapping[str, Floats]:
+        return self.per_study(weights @ statistics)
+
+    def per_study(self, statistics: Floats) -> Mapping[str, Floats]:
+        return {"meteor": self._jar.score(statistics)}
+
+    def close(self) -> None:
+        self._jar.close()

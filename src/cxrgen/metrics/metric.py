@@ -1,0 +1,85 @@
+"""What a metric is. docs/metrics.md shows how to write one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from cxrgen import settings_base
+from cxrgen.labels.labeler import Labeler
+from cxrgen.metrics.resampling import Floats, weighted_mean
+
+Labels = NDArray[np.bool_]
+Statistics = TypeVar("Statistics")
+# A score whose name ends so is the yardstick of the score named by the rest, and is tested with it.
+SHUFFLED_SUFFIX, REFERENCE_SUFFIX = "_shuffled", "_reference"
+
+
+@dataclass(frozen=True)
+class Score:
+    """One number that a metric gives, and how tables show it."""
+
+    name: str
+    heading: str
+    better: Literal["higher", "lower"] = "higher"
+    table: Literal["language", "clinical", "probabilities"] = "clinical"
+    compared: bool = True  # Whether its paired tests are shown, and so count as claims.
+    count: bool = False  # A whole number that describes the set of studies. It has no interval.
+    note: str = ""  # Stands under its table.
+
+
+@dataclass(frozen=True, eq=False)
+class Reports:
+    """One side of a comparison, with an entry for each study."""
+
+    texts: Sequence[str]  # As written.
+    tokens: Sequence[str]  # Each text's tokens, joined by spaces.
+    labels: Labels  # [studies, 14].
+    labelled: Labels  # [14]. False for an observation that the collection does not label.
+    shuffles: Sequence[NDArray[np.int64]]  # Seeded orders that move every report to another study.
+    probabilities: Floats | None = None  # [studies, 14], if a model gave them.
+
+
+class Metric(ABC, Generic[Statistics]):
+    """Does its slow work once for each study, so that a thousand resamples cost little more."""
+
+    Settings: ClassVar[type[BaseModel]] = settings_base.Settings
+    scores: Sequence[Score]
+    # Its scores are missing where a collection has labels and no reports.
+    needs_reference_text: ClassVar[bool] = True
+    # Names under resources/ that it reads, so that an edit of them scores again.
+    resources: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, settings: Any, labeler: Labeler) -> None:
+        self.settings, self.labeler = settings, labeler
+
+    @abstractmethod
+    def statistics(self, references: Reports, reports: Reports) -> Statistics | None:
+        """What `reduce` needs of each study, or None if these studies cannot be scored."""
+
+    @abstractmethod
+    def reduce(self, statistics: Statistics, weights: Floats) -> Mapping[str, Floats]:
+        """By score, a value for each row of `weights`, which says how often each study counts."""
+
+    def per_study(self, statistics: Statistics) -> Mapping[str, Floats]:
+        """By score, each study's own value, for the scores that have one."""
+        return {}
+
+    def close(self) -> None:
+        """Release what `__init__` took, once every system is scored."""
+
+
+class MeanMetric(Metric[Mapping[str, Floats]]):
+    """`statistics` gives each score's value for each study. A study with NaN is left out."""
+
+    def reduce(self, statistics: Mapping[str, Floats], weights: Floats) -> Mapping[str, Floats]:
+        return {
+            name: weighted_mean(weights, each) for name, each in self.per_study(statistics).items()
+        }
+
+    def per_study(self, statistics: Mapping[str, Floats]) -> Mapping[str, Floats]:
+        return {name: np.asarray(each, np.float64) for name, each in statistics.items()}

@@ -1,0 +1,90 @@
+"""Every metric by name. A new one is a class and a line here."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from cxrgen.errors import CxrgenError
+from cxrgen.metrics.clinical import Clinical
+from cxrgen.metrics.consistency import Contradictions
+from cxrgen.metrics.language.meteor import MeteorScore
+from cxrgen.metrics.language.overlap import Bleu, CiderD, Distinct, RougeL
+from cxrgen.metrics.metric import Metric, Score
+from cxrgen.metrics.probabilities import Probabilities
+from cxrgen.plugins.part import Part
+
+MetricClass = type[Metric[Any]]
+
+# In the order of the tables' columns. Planning imports these classes, so one that needs torch
+# imports it inside its methods.
+DEFAULT_METRICS: dict[str, MetricClass] = {
+    "bleu": Bleu,
+    "meteor": MeteorScore,
+    "rouge_l": RougeL,
+    "cider": CiderD,
+    "clinical": Clinical,
+    "contradictions": Contradictions,
+    "probabilities": Probabilities,
+    "distinct": Distinct,
+}
+METRICS: dict[str, MetricClass] = {
+    **DEFAULT_METRICS,
+    # Below, those that are scored only if `scoring.metrics` names them.
+}
+DEFAULT_SCORES: dict[str, Score] = {
+    score.name: score for metric in DEFAULT_METRICS.values() for score in metric.scores
+}
+
+
+def choose_metrics(
+    chosen: Mapping[str, Mapping[str, Any]], plugged: Mapping[str, Part]
+) -> dict[str, tuple[MetricClass, BaseModel]]:
+    """The default metrics and the `chosen` ones, each with its checked settings.
+
+    A built-in metric can also be named by any of its scores.
+    """
+    owners = {score.name: name for name, metric in METRICS.items() for score in metric.scores}
+    given: dict[str, dict[str, Any]] = {name: {} for name in DEFAULT_METRICS}
+    for name, settings in chosen.items():
+        if name not in (*plugged, *METRICS, *owners):
+            known = ", ".join([*METRICS, *plugged])
+            raise CxrgenError(f"scoring.metrics: '{name}' is not one of {known}.")
+        owner = name if name in plugged or name in METRICS else owners[name]
+        given.setdefault(owner, {}).update(settings)
+    metrics, taken = {}, {"system", "seed", "study_id", "against", "warning", "source"}
+    for name, settings in given.items():
+        metric = METRICS.get(name) or _load(name, plugged[name])
+        for score in metric.scores:
+            if repeated := taken & {score.name, score.heading}:
+                raise CxrgenError(
+                    f"scoring.metrics: {name} calls a score '{min(repeated)}', which is taken. "
+                    "Give it another name and heading."
+                )
+            taken |= {score.name, score.heading}
+        try:
+            metrics[name] = metric, metric.Settings.model_validate(settings, extra="forbid")
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, [name, *fault["loc"]]))
+            raise CxrgenError(f"scoring.metrics: {place}: {fault['msg']}") from error
+    return metrics
+
+
+def _load(name: str, part: Part) -> MetricClass:
+    try:
+        metric: MetricClass = part.load()
+    except Exception as error:
+        raise CxrgenError(f"plugins: {part.file} failed as it was run: {error!r}") from error
+    scores = getattr(metric, "scores", None)
+    if (
+        not issubclass(metric, Metric)
+        or metric.__abstractmethods__
+        or not isinstance(scores, list | tuple)
+        or {type(score) for score in scores} != {Score}
+    ):
+        raise CxrgenError(
+            f"plugins: {part.file}: the metric '{name}' must subclass Metric or MeanMetric, list "
+            "its Score objects in `scores`, and define their abstract methods."
+        )
+    return metric

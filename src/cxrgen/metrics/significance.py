@@ -1,0 +1,90 @@
+"""Paired tests over patients and over runs, and their correction for many claims.
+
+docs/statistics.md gives the reasons, and the error rates by simulation.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, special
+
+from cxrgen.metrics.resampling import Floats, interval, p_greater, p_two_sided
+
+SIGNIFICANCE = 0.05
+# Edges of slices of a distribution, which are finest where its tails decide a small p-value.
+_EDGES = special.expit(np.linspace(-25, 25, 501))
+
+
+class PairedTest(NamedTuple):
+    difference: float
+    low: float = math.nan
+    high: float = math.nan
+    p_value: float = math.nan
+    # The same, but not held up by the number of resamples. Holm's correction starts from it.
+    p_tail: float = math.nan
+
+
+def over_patients(differences: Floats, one_sided: bool = False) -> PairedTest:
+    """The percentile bootstrap of one run's `differences`: the value, then its resamples."""
+    resampled = differences[1:][~np.isnan(differences[1:])]
+    if np.isnan(differences[0]) or not len(resampled):
+        return PairedTest(differences[0])
+    p = tail = (p_greater if one_sided else p_two_sided)(differences)
+    if (resampled > 0).all() or ((resampled < 0).all() and not one_sided):
+        normal = _beyond(abs(differences[0]), resampled.std(keepdims=True), np.ones(1))
+        tail = min(p, normal * (1 if one_sided else 2))
+    return PairedTest(differences[0], *interval(differences), p, tail)
+
+
+def over_runs(differences: Floats, without_fold: Floats, one_sided: bool = False) -> PairedTest:
+    """Of the mean over seeds, covering both the choice of patients and the luck of training.
+
+    `differences` are [seeds, 1 + resamples]. `without_fold` is [seeds, folds], each with one
+    fold's studies left out. Without folds it is empty, and there must be several seeds.
+    """
+    value = float(differences[:, 0].mean())
+    resampled = differences[:, 1:][:, ~np.isnan(differences[:, 1:]).any(axis=0)]
+    if math.isnan(value) or resampled.shape[1] < 2 or np.isnan(without_fold).any():
+        return PairedTest(value)
+    seeds, folds = without_fold.shape
+    of_patients = resampled.mean(axis=0).var(ddof=1)
+    if folds:
+        # Jackknife values, since a score such as macro F1 is not the mean of its folds' scores.
+        by_run = folds * differences[:, :1] - (folds - 1) * without_fold
+        runs, between = folds, by_run.mean(axis=0).var(ddof=1) / folds
+        counted_twice = of_patients  # Folds differ by their patients too.
+        if seeds > 1:  # What a seed does to all folds alike does not show between them.
+            residual = (by_run - by_run.mean(axis=0)).var(axis=1, ddof=1).sum() / (seeds - 1)
+            between += max(0, by_run.mean(axis=1).var(ddof=1) - residual / folds) / seeds
+    else:
+        runs, between = seeds, differences[:, 0].var(ddof=1) / seeds
+        # Seeds also differ by which studies each happens to get right.
+        counted_twice = (resampled - resampled.mean(axis=0)).var(axis=1, ddof=1).sum()
+        counted_twice /= seeds * (seeds - 1)
+    # A few runs say little of their variance, so average over all that it may be, as t does.
+    possible = between * (runs - 1) / special.chdtri(runs - 1, (_EDGES[1:] + _EDGES[:-1]) / 2)
+    errors = np.sqrt(of_patients + np.maximum(0, possible - counted_twice))
+    shares = np.diff(_EDGES)
+    margin = 0.0
+    if errors.any():
+        margin = optimize.brentq(
+            lambda x: 2 * _beyond(x, errors, shares) - SIGNIFICANCE, 0, 2 * errors.max()
+        )
+    p = _beyond(value, errors, shares) if one_sided else 2 * _beyond(abs(value), errors, shares)
+    return PairedTest(value, value - margin, value + margin, min(p, 1), min(p, 1))
+
+
+def holm(p_values: Floats) -> Floats:
+    """Holm's step-down correction. A NaN is no claim, and stays NaN."""
+    claims = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    corrected = np.full(len(p_values), np.nan)
+    corrected[claims] = np.maximum.accumulate(p_values[claims] * np.arange(len(claims), 0, -1))
+    return np.minimum(corrected, 1)
+
+
+def _beyond(value: float, errors: Floats, shares: Floats) -> float:
+    """The chance of `value` or more, in a mixture of normal distributions around zero."""
+    if not errors.all():
+        return float(value <= 0)
+    return float(special.ndtr(-value / errors) @ shares)

@@ -1,0 +1,40 @@
+"""What the scoring rule asks of the settings: its metrics, and what they read."""
+
+from pathlib import Path
+
+from cxrgen import bundle
+from cxrgen.config.tree import Cohort, Config
+from cxrgen.errors import CxrgenError
+from cxrgen.metrics.registry import METRICS, choose_metrics
+from cxrgen.plugins.part import Part
+from cxrgen.plugins.reader import read_plugins
+from cxrgen.provenance.rule_files import meaning_digest
+
+
+def check_metrics(config: Config) -> None:
+    """So that a wrong name or setting stops the run before anything is trained."""
+    for name, cohort in config.cohorts.items():
+        try:
+            choose_metrics(cohort.scoring.chosen_metrics, _offered(*config.plugins))
+        except CxrgenError as error:
+            raise CxrgenError(f"cohorts.{name}: {error}") from error
+
+
+def plugged_metrics(config: Config, cohort: Cohort) -> dict[str, dict[str, str]]:
+    """Those that the cohort names, as plain values. Their `code` makes an edit score again."""
+    return {
+        name: {"location": part.location, "file": str(part.file), "code": part.code}
+        for name, part in _offered(*config.plugins).items()
+        if name in cohort.scoring.chosen_metrics
+    }
+
+
+def resources_digest(config: Config, cohort: Cohort) -> str:
+    metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(*config.plugins))
+    names = {name for metric, _ in metrics.values() for name in metric.resources}
+    return meaning_digest(*(bundle.RESOURCES / name for name in sorted(names)))
+
+
+def _offered(*files: Path) -> dict[str, Part]:
+    parts = read_plugins(files, {"metric": METRICS})
+    return {name: part for (kind, name), part in parts.items() if kind == "metric"}
