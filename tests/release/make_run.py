@@ -1,0 +1,173 @@
+"""Makes run.tar.xz: a small phantom run of the release, and what its models predict.
+
+    git worktree add ../release 27bf1e1
+    PYTHONPATH=../release/src python tests/release/make_run.py
+
+The archive stands for what users have stored, so it is never made again with later code.
+"""
+
+import json
+import lzma
+import shutil
+import subprocess
+import sys
+import tarfile
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+import timm
+import torch
+import yaml
+from safetensors.torch import save_file
+
+from cxrgen import bundle
+from cxrgen.data.study_films import read_study
+from cxrgen.systems.predictor import Predictor
+
+FOLDER = Path("/tmp/cxrgen-release")  # Neutral, should a path end up in the run's files.
+COHORT = FOLDER / "results" / "cohorts" / "demo"
+ARCHIVE = Path(__file__).with_name("run.tar.xz")
+LEFT_OUT = {".snakemake", "__pycache__", "logs", "figures", "index.html", "locks"}
+NOISE, TRIALS = 1e-4, 4  # Relative. CPUs differ by about a hundredth of it.
+
+FROZEN = {"name": "test_resnet", "pretrained": True, "frozen": True, "weights": "own.safetensors"}
+SETTINGS = {
+    "device": "cpu",
+    "plugins": ["gru_plugin.py"],
+    "sources": {"phantom": {"studies": 80, "size": 32}},
+    "systems": {
+        "gru": {"encoder": "cnn", "decoder": "gru"},
+        "varied": {"base": "gru", "reward": "variety"},
+    },
+    "cohorts": {
+        "demo": {
+            "systems": [
+                *("no-arl", "full-arl", "hrg", "hrgr-agent", "hrgr-retrieval"),
+                *("grounded", "gru", "varied"),
+            ],
+            "threads": 1,
+            "selection": {"min_mesh_count": 5, "max_normal_share": 0.25},
+            "word2vec": {"epochs": 2},
+            "templates": {"min_reports": 30},
+            "image_size": 32,
+            "mlc": {"backbone": FROZEN, "training": {"batch_size": 4, "max_epochs": 10}},
+            "generator": {
+                "size": 16,
+                "max_sentences": 6,
+                "max_words": 10,
+                # Just enough for reports that differ from study to study.
+                "training": {
+                    "learning_rate": 0.03,
+                    "batch_size": 8,
+                    "max_epochs": 20,
+                    "patience": 20,
+                },
+            },
+            "discriminators": {"max_epochs": 2},
+            "reinforcement": {"optimizer": "adam", "learning_rate": 0.01, "max_epochs": 1},
+            "overrides": {
+                "hrg": {"generator": {"training": {"max_epochs": 10}}},
+                "hrgr-agent": {"reinforcement": {"learning_rate": 1e-4}},
+                "gru": {"generator": {"backbone": FROZEN}},
+            },
+            "nearest_backbone": {**FROZEN, "stages": 2, "grid": 1},
+            "grounded": {
+                "backbones": [{**FROZEN, "stages": 3, "grid": 2}],
+                "frontal_backbones": [{**FROZEN, "stages": 4, "grid": 1}],
+            },
+            "scoring": {"resamples": 20},
+        }
+    },
+}
+
+
+def write_inputs():
+    FOLDER.mkdir()
+    (FOLDER / "config.yaml").write_text(yaml.safe_dump(json.loads(json.dumps(SETTINGS))))
+    shutil.copy(bundle.ROOT / "examples" / "gru_plugin.py", FOLDER)
+    torch.manual_seed(7)
+    weights = timm.create_model(FROZEN["name"], zero_init_last=False).state_dict()
+    save_file({name: coarse(each) for name, each in weights.items()}, FOLDER / FROZEN["weights"])
+
+
+def coarse(weight):
+    """A handful of values, so that the file compresses."""
+    if weight.dim() < 2:
+        return weight
+    step = 2 ** (1.5 * weight.std()).log2().round()
+    return (weight / step).round() * step + 0.0  # No negative zero.
+
+
+def run():
+    program = "from cxrgen.cli.main import app; app()"
+    subprocess.run([sys.executable, "-c", program, "run", "--cores", "2"], cwd=FOLDER, check=True)
+
+
+def predict():
+    """Each model on the test studies, but for those that hang on a near tie."""
+    samples = pd.read_parquet(COHORT / "samples.parquet").query("split == 'test'")
+    paths = {
+        row.study_id: {view: FOLDER / getattr(row, view) for view in ("frontal", "lateral")}
+        for row in samples.itertuples()
+    }
+    films = {study: read_study(**views) for study, views in paths.items()}
+    models = {}
+    for folder in sorted(COHORT.glob("models/*/seed0")):
+        exact, *noisy = (predictions(folder, films, trial) for trial in range(TRIALS + 1))
+        models[folder.parent.name] = {
+            study: own
+            for study, own in exact.items()
+            if all(agree(own, other[study]) for other in noisy)
+        }
+    studies = {
+        study: {view: str(path.relative_to(FOLDER)) for view, path in views.items()}
+        for study, views in paths.items()
+    }
+    return {"studies": studies, "models": models}
+
+
+def predictions(folder, films, trial):
+    """After trial 0, with every weight slightly off."""
+    predictor = Predictor(folder, trust_code=True)
+    torch.manual_seed(trial)
+    for weight in predictor._model.state_dict().values():
+        if trial and weight.is_floating_point():
+            weight.mul_(1 + NOISE * torch.randn_like(weight))
+    return {study: asdict(predictor.predict(own)) for study, own in films.items()}
+
+
+def agree(one, other):
+    same_findings = list(one["findings"] or {}) == list(other["findings"] or {})
+    return one["report"] == other["report"] and same_findings
+
+
+def pack():
+    released = FOLDER / "released"
+    shutil.copytree(bundle.ROOT / "presets", released / "presets", dirs_exist_ok=True)
+    shutil.copy(bundle.ROOT / "config.yaml", released)
+    (released / "predictions.json").write_text(json.dumps(predict(), indent=1))
+    # The dictionary spans the archive, so a model's copies take no room.
+    filters = [{"id": lzma.FILTER_LZMA2, "preset": 9 | lzma.PRESET_EXTREME, "lc": 0, "lp": 2}]
+    with (
+        lzma.open(ARCHIVE, "wb", filters=filters) as file,
+        tarfile.open(fileobj=file, mode="w", format=tarfile.PAX_FORMAT) as archive,
+    ):
+        for path in sorted(FOLDER.rglob("*")):
+            if LEFT_OUT.isdisjoint(path.parts):
+                archive.add(path, path.relative_to(FOLDER), recursive=False, filter=member)
+
+
+def member(info):
+    """With no owner, and with its time to the nanosecond, which a float cannot hold."""
+    seconds, rest = divmod((FOLDER / info.name).stat().st_mtime_ns, 10**9)
+    info.pax_headers = {"mtime": f"{seconds}.{rest:09}"}
+    info.uid, info.gid, info.uname, info.gname = 0, 0, "", ""
+    return info
+
+
+if __name__ == "__main__":
+    if not FOLDER.exists():
+        write_inputs()
+    run()
+    pack()
