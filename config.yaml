@@ -64,6 +64,7 @@ sources:
     reader: manifest
     file: null # A table with a row for each film. See docs/manifest.md.
     use_split: true # Its split column, if it has one, replaces the `split` of its cohorts.
+    label_names: {} # Where it has labels and no reports: the observation that a label stands for.
     max_bad_share: 0.2
     max_share_without_findings: 0.5
     observations: *observations

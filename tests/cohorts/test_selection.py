@@ -51,6 +51,15 @@ def kept(selection):
     return list(selection.selected["study_id"])
 
 
+def test_collection_without_reports_needs_labels_and_leaves_the_unlabelled_blank():
+    given = [{"Edema": 1, "Fracture": 0}, {}, {"Edema": -1, "Fracture": 0}, {"Edema": 0}]
+    selection = select(*({"findings": "", "mesh": [], "labels": own} for own in given))
+    assert selection.excluded.to_numpy().tolist() == [["S1", "labels"]]
+    assert selection.selected["Edema"].tolist() == [True, True, False]
+    assert selection.selected["Fracture"].tolist() == [False] * 3
+    assert selection.selected["Cardiomegaly"].isna().all()
+
+
 def test_each_of_the_papers_four_conditions_removes_its_own_study():
     selection = select({}, *FAULTS.values())
     assert kept(selection) == ["S0"]
@@ -228,9 +237,17 @@ def test_broken_film_gives_way_to_another_of_its_study(views, films):
 def test_predicted_terms_come_from_the_training_split_with_the_threshold_scaled_to_it():
     mesh = [["Lung", "Heart"], ["Lung", "Heart"], ["Lung", "Rare"], *[["Held out"]] * 3]
     samples = pd.DataFrame({"mesh": mesh, "split": ["train"] * 3 + ["val", "test", "test"]})
+    samples["findings"] = GOOD["findings"]
     assert choose_mesh_terms(samples, 4).to_numpy().tolist() == [["Lung", 3], ["Heart", 2]]
     with pytest.raises(CxrgenError, match=r"3 of the 3 training.*min_mesh_count to 6,"):
         choose_mesh_terms(samples, 7)
     assert choose_mesh_terms(samples, 6)["term"].tolist() == ["Lung"]
     with pytest.raises(CxrgenError, match=r"0 of the 3 training.*mesh settings"):
         choose_mesh_terms(samples.assign(mesh=[[]] * 6), 1)
+
+
+def test_collection_without_reports_can_only_be_all_test_and_has_no_terms():
+    samples = pd.DataFrame({"findings": "", "mesh": [[]] * 3, "split": ["train", "val", "test"]})
+    assert choose_mesh_terms(samples.assign(split="test"), 5).empty
+    with pytest.raises(CxrgenError, match=r"no reports.*cohorts.own.split to \{train: 0"):
+        choose_mesh_terms(samples, 5, "own")

@@ -63,6 +63,19 @@ def test_label_counts_stand_beside_table_1_and_show_its_terms_that_were_never_fo
     assert counts["MeSH", "Ribs"] == (1, None)
 
 
+def test_observation_that_the_collection_does_not_label_is_missing_and_not_0():
+    samples = SAMPLES.assign(**{"No Finding": None, "Fracture": None}, split="test")
+    samples["mesh"] = [[]] * 4
+    labels = label_table(samples, {}, ["A note."])
+    counts = {label: count for _, label, count in labels.cells}
+    assert [counts[name] for name in ("Edema", "Pneumonia", "Fracture")] == ["2", "0", "missing"]
+    assert list(counts)[-2:] == ["No Finding", "Fracture"]
+    steps = pd.DataFrame([("in the collection", 0, 4)])
+    table = funnel_table(steps, samples, pd.DataFrame({"reason": []}), {}, {}, ["A note."])
+    assert ["selected with No Finding", "", "missing"] in table.cells
+    assert table.notes[-1] == labels.notes[-1] == "A note."
+
+
 def test_mlc_auc_matches_studies_by_id_and_leaves_undefined_ones_out_of_the_mean():
     scores = {"d": 0.6, "other": 0.0, "c": 0.4, "b": 0.9, "a": 0.1}
     concepts = pd.DataFrame(

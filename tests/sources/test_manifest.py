@@ -62,6 +62,19 @@ def test_any_row_may_hold_what_belongs_to_its_study(read, expected, order):
     assert read(HEADER + "".join(ROWS[row] for row in order)) == [expected[row] for row in order]
 
 
+@pytest.mark.parametrize("cell", ["nan", "NaN", "NULL", "#N/A", "None", "<NA>", " n/a "])
+def test_placeholder_is_an_empty_cell(read, expected, cell):
+    second = f"007,{cell},films/b.png,LL,{cell},{cell}\n"
+    third = f"NA,02,/elsewhere/c.dcm,{cell},{cell},{cell}\n"
+    assert read(HEADER + ROWS[0] + second + third) == expected
+
+
+@pytest.mark.parametrize("line_break", ["\\n", "<br>", "_x000D_\n"])
+def test_exported_report_is_read_as_it_was_written(read, line_break):
+    [row] = read(HEADER + f'1,1,a,,,"No in\ufb01ltrate{line_break}Heart &lt; 15 cm"\n')
+    assert row[-1] == "No infiltrate\nHeart < 15 cm"
+
+
 def test_parquet_gives_numbers_and_missing_cells_as_text(read):
     films = {
         "Study": [50000001, 50000001],
@@ -86,9 +99,9 @@ def test_paths_do_not_depend_on_the_working_folder(tmp_path, monkeypatch):
     assert films["path"].tolist() == [str(tmp_path / "sub/a.png")]
 
 
-def test_only_training_needs_patients_and_reports(read):
+def test_only_a_source_needs_patients(read):
     assert read("study,image\n1,/a.png\n", for_training=False) == [["1", "", "/a.png", "", "", ""]]
-    with pytest.raises(CxrgenError, match=r"no column 'patient_id' or 'report'.*report / findings"):
+    with pytest.raises(CxrgenError, match=r"no column 'patient_id'.*patient_id / patient"):
         read("study,image\n1,/a.png\n")
 
 
@@ -110,7 +123,8 @@ def test_only_training_needs_patients_and_reports(read):
         (HEADER + "1,7,a,,,A.\n1,7,b,,,B.\n", r"study 1 more than one report\. "),
         (HEADER + "1,7,a,,val,\n2,7,b,,test,\n", "patient 7 in more than one split: val and test"),
         (HEADER + "1,7,a,,,\n2,8,./x/../a,,,\n", "/a more than once, under study 1 and 2"),
-        ({"study": [1], "patient": [1], "path": ["a"]}, "no column 'report'"),
+        (HEADER + "1,NULL,a,,,A.\n", "patient_id is empty for study 1"),
+        ({"study": [1], "path": ["a"]}, "no column 'patient_id'"),
         ({"study": [1], "patient": [1], "path": [["a"]], "report": [""]}, "'path' holds list"),
         ({"study": [1.5], "patient": [1], "path": ["a"], "report": [""]}, "'study' holds double"),
     ],

@@ -42,6 +42,12 @@ def test_missing_film_and_empty_or_overlong_report_are_set_aside(parse, length):
     assert parsed.films["study_id"].tolist() == ["2"]
 
 
+def test_studies_are_not_set_aside_where_none_has_a_report(parse):
+    parsed, _ = parse("1,p,a,,,", "2,p,b,,,nan")
+    assert parsed.studies["findings"].tolist() == ["", ""]
+    assert parsed.set_aside.empty
+
+
 def test_manifest_of_films_that_are_all_elsewhere_says_where_it_looked(parse):
     with pytest.raises(CxrgenError, match=r"none of its films exists, such as /.*/gone"):
         parse("1,p,gone,,,Kite.")

@@ -37,6 +37,8 @@ rule label_reports:
     """Label generated reports and their references with the same labeler."""
     input:
         reports=REPORTS,
+        # The reference labels of a collection that has no reports.
+        observations=lambda job: plan.source_file(job, "observations.parquet"),
     output:
         reference=REPORT_LABELS / "reference.parquet",
         generated=REPORT_LABELS / "generated.parquet",

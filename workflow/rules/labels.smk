@@ -16,6 +16,8 @@ rule label_observations:
     params:
         settings=lambda job: dump_method(observation_settings(plan.source(job))),
         rules=lambda job: rules_digest(observation_settings(plan.source(job)), "labeler"),
+        manifest=plan.manifest,  # Where it has labels in place of reports.
+        label_names=lambda job: getattr(plan.source(job), "label_names", {}),
         code=plan.code("label_observations"),
     script:
         "../scripts/label_observations.py"

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
-from cxrgen.labels.observation_methods import label_studies
+from cxrgen.job import job, optional_path
+from cxrgen.labels.observation_methods import label_source
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.labels.settings import ObservationSettings
 from cxrgen.sources.schemas import STUDIES
@@ -12,7 +12,11 @@ from cxrgen.sources.schemas import STUDIES
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake.log[0]) as log:
     studies = STUDIES.read(Path(snakemake.input.studies))
-    labels = label_studies(studies, ObservationSettings(**snakemake.params.settings))
-    OBSERVATION_LABELS.write(labels, Path(snakemake.output[0]))
+    settings = ObservationSettings(**snakemake.params.settings)
+    manifest = optional_path(snakemake.params.manifest)
+    labels, notes = label_source(studies, settings, manifest, snakemake.params.label_names)
+    OBSERVATION_LABELS.write(labels, Path(snakemake.output[0]), notes)
+    for note in notes:
+        log.info("%s", note)

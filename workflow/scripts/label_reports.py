@@ -15,5 +15,7 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     reports = REPORTS.read(Path(snakemake.input.reports))
     settings = LabelerSettings(**snakemake.params.settings)
-    for side, labels in label_reports(reports, settings).items():
+    has_references = (reports["reference"] != "").any()
+    given = None if has_references else OBSERVATION_LABELS.read(Path(snakemake.input.observations))
+    for side, labels in label_reports(reports, settings, given).items():
         OBSERVATION_LABELS.write(labels, Path(snakemake.output[side]))

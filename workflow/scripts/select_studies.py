@@ -11,6 +11,7 @@ from cxrgen.images.bad_input import Limit, summarize
 from cxrgen.images.film_check import FilmCheck
 from cxrgen.images.schemas import SET_ASIDE, VIEWS
 from cxrgen.job import job, optional_path
+from cxrgen.labels.outside.collection_labels import has_reports
 from cxrgen.labels.outside.imported_labels import studies_with_a_row
 from cxrgen.labels.schemas import MESH_LABELS, OBSERVATION_LABELS
 from cxrgen.sources.schemas import STUDIES
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]) as log:
     studies, imported = STUDIES.read(Path(snakemake.input.studies)), None
-    if label_file := snakemake.params.label_file:
+    if (label_file := snakemake.params.label_file) and has_reports(studies):
         imported = studies_with_a_row(Path(label_file["path"]), studies, label_file["sections"])
     given = read_given_split(
         optional_path(snakemake.input.split_file), snakemake.params.split_origin
@@ -44,7 +45,8 @@ with job(snakemake.log[0]) as log:
         imported,
     )
     SELECTED.write(selection.selected, Path(snakemake.output.selected))
-    FUNNEL.write(selection.funnel, Path(snakemake.output.funnel))
+    notes = OBSERVATION_LABELS.notes(Path(snakemake.input.observations))
+    FUNNEL.write(selection.funnel, Path(snakemake.output.funnel), notes)
     EXCLUDED.write(selection.excluded, Path(snakemake.output.excluded))
     SET_ASIDE.write(check.set_aside, Path(snakemake.output.set_aside))
     log.info("%d films were checked. Set aside: %s.", check.decoded, summarize(check.set_aside))

@@ -14,14 +14,18 @@ from cxrgen.cohorts.settings import SelectionSettings
 from cxrgen.errors import CxrgenError
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS, binarize
+from cxrgen.labels.outside.collection_labels import has_reports
 from cxrgen.text.sentences import split_sentences
 
 logger = logging.getLogger(__name__)
 
 Condition = Callable[[pd.DataFrame], "pd.Series[bool]"]
+# A condition's name in the funnel, itself, and what to do if it leaves no study.
+Step = tuple[str, Condition, str]
 FindBroken = Callable[[Collection[str]], Collection[str]]
 
 _CHECK_SOURCE = "The set_aside/ tables of the source say what was left out, and why."
+_ADD_LABELS = "Give these studies their labels."
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,8 @@ def select_studies(
     """Apply the conditions in turn. A study is counted under the first one that it fails.
 
     `listed` are the studies of a given split, and `imported` those of an imported label file.
-    `find_broken` is asked only about films that would be selected.
+    `find_broken` is asked only about films that would be selected. In a collection without
+    reports, a study needs labels instead, and an observation that is not labelled stays blank.
     """
     views = views.sort_values("image_id")
     everyone = studies[["study_id", "patient_id", "findings"]].merge(mesh).merge(observations)
@@ -70,7 +75,14 @@ def select_studies(
         passes = funnel.kept["study_id"].isin(listed)
         funnel.apply("in the split file", passes, "Check that the split is of this collection.")
     section = f"cohorts.{cohort}.selection"
-    for step, condition, way_out in _conditions(everyone, settings, section, imported):
+    unlabelled: list[str] = []
+    if has_reports(studies):
+        content = _report_conditions(everyone, settings, section, imported)
+    else:
+        given = observations.set_index("study_id")[list(OBSERVATIONS)].notna()
+        unlabelled, labelled = list(given.columns[~given.any()]), given.index[given.any(axis=1)]
+        content = iter([("labels", lambda left: left["study_id"].isin(labelled), _ADD_LABELS)])
+    for step, condition, way_out in _conditions(settings, section, content):
         funnel.apply(step, condition(funnel.kept), way_out)
 
     funnel.kept, drawn = _draw_readable(funnel.kept, views, settings, find_broken)
@@ -81,8 +93,9 @@ def select_studies(
         funnel.apply(step, funnel.kept["study_id"].isin(drawn), _CHECK_SOURCE)
         if len(drawn) < settings.sample:
             logger.warning("Warning: only %d studies are left for the sample.", len(drawn))
+    selected = funnel.kept.assign(image_row=range(len(funnel.kept)), **dict.fromkeys(unlabelled))
     return Selection(
-        funnel.kept.assign(image_row=range(len(funnel.kept))).reset_index(drop=True),
+        selected.reset_index(drop=True),
         pd.DataFrame(funnel.steps, columns=["step", "removed", "remaining"]),
         pd.DataFrame(funnel.excluded, columns=["study_id", "step"]),
     )
@@ -107,12 +120,24 @@ def _has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def _conditions(
+    settings: SelectionSettings, section: str, content: Iterator[Step]
+) -> Iterator[Step]:
+    if settings.views == "both":
+        way_out = f"To keep studies with one view, set {section}.views to `any`."
+        yield "frontal and lateral film", _has_films, way_out
+    else:
+        yield "a film", _has_films, _CHECK_SOURCE
+    yield from content
+    way_out = f"All are normal: set {section}.max_normal_share to 1."
+    yield "normals under-sampled", lambda left: _survives_undersampling(left, settings), way_out
+
+
+def _report_conditions(
     collection: pd.DataFrame,
     settings: SelectionSettings,
     section: str,
     imported: Collection[str] | None,
-) -> Iterator[tuple[str, Condition, str]]:
-    """Each one's name in the funnel, and what to do if it leaves no study."""
+) -> Iterator[Step]:
     common_terms = set(count_terms(collection, settings.min_mesh_count)["term"])
 
     def is_labelled(studies: pd.DataFrame) -> "pd.Series[bool]":
@@ -123,11 +148,6 @@ def _conditions(
         counts = studies["findings"].map(lambda findings: len(split_sentences(findings)))
         return counts >= settings.min_sentences
 
-    if settings.views == "both":
-        way_out = f"To keep studies with one view, set {section}.views to `any`."
-        yield "frontal and lateral film", _has_films, way_out
-    else:
-        yield "a film", _has_films, _CHECK_SOURCE
     yield "findings section", lambda studies: studies["findings"].str.strip() != "", _CHECK_SOURCE
     sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
     yield sentences, is_long_enough, f"Lower {section}.min_sentences."
@@ -137,8 +157,6 @@ def _conditions(
     if settings.require_labels:
         way_out = f"Lower {section}.min_mesh_count, or set {section}.require_labels to false."
         yield "an observation and a MeSH term", is_labelled, way_out
-    way_out = f"All are normal: set {section}.max_normal_share to 1."
-    yield "normals under-sampled", lambda left: _survives_undersampling(left, settings), way_out
 
 
 def _draw_readable(
@@ -186,7 +204,13 @@ def choose_mesh_terms(samples: pd.DataFrame, min_count: int, cohort: str = "NAME
     """The terms that models predict: counted on the training split, the threshold scaled to it."""
     train = samples[samples["split"] == "train"]
     terms = count_terms(train, min_count * len(train) / len(samples))
-    if terms.empty:
+    if len(train) and not has_reports(samples):
+        raise CxrgenError(
+            "The collection has labels and no reports, so it can test a model but train none. Set "
+            f"cohorts.{cohort}.split to {{train: 0, val: 0, test: 1}}, and, if its manifest has a "
+            "split column, the source's use_split to false."
+        )
+    if len(train) and terms.empty:
         most = max(count_terms(train, 1)["count"], default=0)
         way_out = (
             f"Lower cohorts.{cohort}.selection.min_mesh_count to "

@@ -1,15 +1,32 @@
 """Observation labels, by the method that the settings name."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pandas as pd
 
+from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.outside.chexpert_command import label_with_command
+from cxrgen.labels.outside.collection_labels import LabelNames, has_reports, read_collection_labels
 from cxrgen.labels.outside.imported_labels import import_labels
 from cxrgen.labels.sections import join_sections
 from cxrgen.labels.settings import LabelerSettings, ObservationSettings
+
+
+def label_source(
+    studies: pd.DataFrame, settings: ObservationSettings, manifest: Path | None, names: LabelNames
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row per study, and notes for its tables."""
+    if has_reports(studies):
+        return label_studies(studies, settings), []
+    if file := settings.file or manifest:
+        return read_collection_labels(file, studies, names)
+    raise CxrgenError(
+        "No study has findings or an impression to label. Check the source's reports, or give "
+        "its labels with observations.method `file`."
+    )
 
 
 def label_studies(studies: pd.DataFrame, settings: ObservationSettings) -> pd.DataFrame:
@@ -20,13 +37,19 @@ def label_studies(studies: pd.DataFrame, settings: ObservationSettings) -> pd.Da
     return labels.assign(study_id=studies["study_id"].to_numpy())
 
 
-def label_reports(reports: pd.DataFrame, settings: LabelerSettings) -> dict[str, pd.DataFrame]:
-    """The labels of `reference` and of `generated`, from one run of one labeler."""
+def label_reports(
+    reports: pd.DataFrame, settings: LabelerSettings, given: pd.DataFrame | None = None
+) -> dict[str, pd.DataFrame]:
+    """The labels of `reference` and of `generated`, from one run of one labeler.
+
+    `given` are the labels of a collection without reports, which stand for its references'.
+    """
     ids = reports["study_id"].to_numpy()
-    texts = [*reports["reference"], *reports["generated"]]
+    texts = [*(reports["reference"] if given is None else ()), *reports["generated"]]
     check_lengths(texts, lambda index: f"Study {ids[index % len(ids)]}")
     labels = label_texts(texts, settings)
-    sides = {"reference": labels[: len(ids)], "generated": labels[len(ids) :]}
+    reference = labels[: len(ids)] if given is None else given.set_index("study_id").loc[ids]
+    sides = {"reference": reference, "generated": labels.tail(len(ids))}
     return {side: rows.reset_index(drop=True).assign(study_id=ids) for side, rows in sides.items()}
 
 

@@ -1,6 +1,7 @@
 """Tables that describe a cohort: the funnel, and the label counts of Hou's Table 1."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -20,15 +21,16 @@ def funnel_table(
     set_aside: pd.DataFrame,
     sizes: Mapping[str, int],
     paper: Mapping[str, Any],
+    notes: Sequence[str] = (),
 ) -> Table:
-    """`sizes` are further counts to list, by name."""
+    """`sizes` are further counts of the training split, by name."""
     rows: list[dict[str, Cell]] = [
         {"step": step, "removed": removed, "count": remaining}
         for step, removed, remaining in funnel.itertuples(index=False)
     ]
     totals = {
         "selected": len(samples),
-        f"selected with {NO_FINDING}": int(samples[NO_FINDING].sum()),
+        f"selected with {NO_FINDING}": _count(samples[NO_FINDING]),
         **{split: int((samples["split"] == split).sum()) for split in ("train", "val", "test")},
         **sizes,
     }
@@ -40,16 +42,22 @@ def funnel_table(
         rows,
         [
             "A study is counted under the first condition that it fails; excluded.parquet "
-            "lists each one. Words and MeSH terms are those of the training split.",
+            "lists each one."
+            + " Words and MeSH terms are those of the training split."
+            * bool(sizes),
             f"Files set aside: {summarize(set_aside)}. The source's set_aside/ tables and the "
             "cohort's set_aside.parquet give each one's reason.",
+            *notes,
             *paper.get("notes", []),
         ],
     )
 
 
-def label_table(samples: pd.DataFrame, paper: Mapping[str, Any]) -> Table:
-    observations = samples[list(OBSERVATIONS)].sum().sort_values(ascending=False, kind="stable")
+def label_table(
+    samples: pd.DataFrame, paper: Mapping[str, Any], notes: Sequence[str] = ()
+) -> Table:
+    observations = pd.Series({name: _count(samples[name]) for name in OBSERVATIONS})
+    observations = observations.sort_values(ascending=False, kind="stable")
     terms = count_terms(samples, min_count=1).set_index("term")["count"]
     # The paper's top terms are listed too, so that one which we rarely find cannot hide.
     shown = dict.fromkeys([*terms.index[:TOP_TERMS], *paper.get("mesh", {})])
@@ -58,11 +66,16 @@ def label_table(samples: pd.DataFrame, paper: Mapping[str, Any]) -> Table:
         {
             "kind": "observation" if kind == "observations" else "MeSH",
             "label": str(label),
-            "count": int(count),
+            "count": math.nan if pd.isna(count) else int(count),
             **({PAPER: paper[kind].get(label)} if paper else {}),
         }
         for kind, series in counts.items()
         for label, count in series.items()
     ]
-    notes = [f"All {len(samples)} studies.", *paper.get("notes", [])]
+    notes = [f"All {len(samples)} studies.", *notes, *paper.get("notes", [])]
     return Table("Label counts (Table 1 of Hou et al.)", rows, notes)
+
+
+def _count(present: "pd.Series[bool]") -> float:
+    """NaN for an observation that the collection does not label."""
+    return int(present.sum()) if present.notna().any() else math.nan

@@ -77,11 +77,15 @@ class ParsedCollection:
 
 
 def assemble(
-    reports: Iterable[Report], films: Iterable[Film], set_aside: Iterable[SetAside]
+    reports: Iterable[Report],
+    films: Iterable[Film],
+    set_aside: Iterable[SetAside],
+    has_reports: bool = True,
 ) -> ParsedCollection:
     """Studies come in the order of their numbers, and films by id, however they were found.
 
     A study without findings is listed as set aside, and stays for a cohort's funnel to count.
+    That does not apply to a collection that has labels in place of reports.
     """
     reports = sorted(reports, key=lambda report: _natural_order(report.study_id))
     refuse_duplicates("study", ((report.study_id, report.file) for report in reports))
@@ -91,7 +95,7 @@ def assemble(
         if sum(len(study[section]) for section in SECTIONS) > MAX_REPORT_CHARACTERS:
             set_aside.append(SetAside(study_id, file, OVER_THE_LIMIT))
             continue
-        if not study["findings"]:
+        if has_reports and not study["findings"]:
             set_aside.append(SetAside(study_id, file, NO_FINDINGS))
         studies.append(study)
     places = {study["study_id"]: place for place, study in enumerate(studies)}

@@ -11,6 +11,7 @@ from cxrgen.artifacts.user_tables import read_user_parquet, read_user_table
 from cxrgen.errors import CxrgenError
 from cxrgen.images.views.views_file import SYNONYMS
 from cxrgen.sources.schemas import SPLIT_NAMES
+from cxrgen.text.markup import clean_text, is_placeholder
 
 COLUMNS = ("study_id", "patient_id", "path", "view", "split", "report")
 ALIASES = {
@@ -25,10 +26,10 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 def read_manifest(path: Path, *, for_training: bool) -> pd.DataFrame:
     """`COLUMNS`, as text, in the file's order. What is not given is the empty string.
 
-    `for_training` requires the report column, and a patient for every study. Paths are absolute,
+    `for_training` requires a patient for every study. Paths are absolute,
     and no film is touched. Each row carries its study's patient, split and report.
     """
-    required = ["study_id", "path", *(("patient_id", "report") if for_training else ())]
+    required = ["study_id", "path", *(["patient_id"] if for_training else ())]
     read = read_user_parquet if path.suffix.lower() in PARQUET_SUFFIXES else read_user_table
     given = read(path, required, optional=COLUMNS, aliases=ALIASES)
     if given.empty:
@@ -36,6 +37,10 @@ def read_manifest(path: Path, *, for_training: bool) -> pd.DataFrame:
     films = given.reindex(columns=list(COLUMNS), fill_value="").astype(str)
     for name in COLUMNS:
         films[name] = films[name].str.strip()
+    for name in ("patient_id", "view", "split", "report"):
+        placeholders = list(filter(is_placeholder, films[name].unique()))
+        films[name] = films[name].mask(films[name].isin(placeholders), "")
+    films["report"] = films["report"].map(clean_text)
 
     _check_filled(path, films, "study_id")
     _check_filled(path, films, "path")

@@ -1,4 +1,4 @@
-"""A manifest as a collection to train on."""
+"""A manifest as a collection to train or test on."""
 
 import os
 from pathlib import Path
@@ -38,5 +38,6 @@ def parse_manifest(path: Path) -> tuple[ParsedCollection, pd.DataFrame]:
             SetAside(study, film, MISSING_FILM)
             for study, film in missing[["study_id", "path"]].values
         ),
+        has_reports=bool((studies["report"] != "").any()),
     )
     return collection, studies.loc[studies["split"] != "", ["study_id", "split"]]

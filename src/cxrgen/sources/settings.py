@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, HttpUrl, PositiveInt, Tag
+from pydantic import AfterValidator, Discriminator, Field, HttpUrl, PositiveInt, Tag
 
+from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
 
 OPEN_I = "https://openi.nlm.nih.gov/imgs/collections"
@@ -45,10 +46,18 @@ class MimicFiles(Settings):
     official_split: bool = False
 
 
+def _observation(written: str) -> str:
+    for name in OBSERVATIONS:
+        if name.casefold() == written.replace("_", " ").casefold():
+            return name
+    raise ValueError(f"'{written}' is not one of {', '.join(OBSERVATIONS)}")
+
+
 class ManifestFiles(Settings):
     reader: Literal["manifest"] = "manifest"
     file: UserPath | None = None
     use_split: bool = True
+    label_names: dict[str, Annotated[str, AfterValidator(_observation)] | None] = Field(default={})
 
 
 class PhantomFiles(Settings):

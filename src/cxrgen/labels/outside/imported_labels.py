@@ -21,7 +21,7 @@ MIN_TEXT_OVERLAP = 0.9
 def import_labels(path: Path, studies: pd.DataFrame, sections: Sequence[str]) -> pd.DataFrame:
     """A row per study. One that the file lacks is blank: `studies_with_a_row` tells which."""
     table = read_label_table(path)
-    rows = _find_rows(path, table, studies, sections)
+    rows = find_rows(path, table, studies, sections)
     missing = rows.count(None)
     logger.info("%s has labels for %d of %d studies.", path, len(rows) - missing, len(rows))
     if missing:
@@ -31,13 +31,14 @@ def import_labels(path: Path, studies: pd.DataFrame, sections: Sequence[str]) ->
 
 def studies_with_a_row(path: Path, studies: pd.DataFrame, sections: Sequence[str]) -> set[str]:
     """Even a blank one, which says that the labeler read the report and found no mention."""
-    rows = _find_rows(path, read_label_table(path), studies, sections)
+    rows = find_rows(path, read_label_table(path), studies, sections)
     return {study for study, row in zip(studies["study_id"], rows, strict=True) if row is not None}
 
 
-def _find_rows(
+def find_rows(
     path: Path, table: LabelTable, studies: pd.DataFrame, sections: Sequence[str]
 ) -> list[int | None]:
+    """Each study's row of the table, or None."""
     if table.labels.empty:
         raise CxrgenError(f"{path} has a header and no rows. Check that it was written in full.")
     if table.ids is not None:
@@ -123,8 +124,9 @@ def _index_rows(
     row_of: dict[str, int] = {}
     for row, key in enumerate(keys):
         if key is not None and fingerprints[row_of.setdefault(key, row)] != fingerprints[row]:
+            first, second = table.labels.index[[row_of[key], row]] + 1
             raise CxrgenError(
-                f"{path}, rows {row_of[key] + 1} and {row + 1} below the header: the same {kind} "
+                f"{path}, rows {first} and {second} below the header: the same {kind} "
                 "has different labels. Remove one of the rows."
             )
     return row_of

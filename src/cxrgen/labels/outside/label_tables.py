@@ -16,6 +16,8 @@ TEXT_COLUMNS = ("Reports", "Report Impression", "report")
 _OPACITY, _OPACITY_BEFORE_2019 = "Lung Opacity", "Airspace Opacity"
 _VALUES: dict[str, int | None] = {
     **dict.fromkeys(("", "na", "nan")),
+    **dict.fromkeys(("true", "yes"), POSITIVE),
+    **dict.fromkeys(("false", "no"), NEGATIVE),
     **{
         f"{value}{decimals}": value
         for value in (POSITIVE, NEGATIVE, UNCERTAIN)
@@ -42,7 +44,7 @@ def read_label_table(path: Path) -> LabelTable:
         table = table.rename(columns={_OPACITY_BEFORE_2019: _OPACITY})
     if _OPACITY not in table:
         raise CxrgenError(f"{path} has no column '{_OPACITY}'. It needs all 14 observations.")
-    labels = pd.DataFrame({name: _read_values(path, table, name) for name in OBSERVATIONS})
+    labels = pd.DataFrame({name: read_values(path, table, name) for name in OBSERVATIONS})
     return LabelTable(labels, _first_of(table, ID_COLUMNS), _first_of(table, TEXT_COLUMNS))
 
 
@@ -50,7 +52,7 @@ def _first_of(table: pd.DataFrame, names: tuple[str, ...]) -> list[str] | None:
     return next((table[name].tolist() for name in names if name in table), None)
 
 
-def _read_values(path: Path, table: pd.DataFrame, name: str) -> "pd.Series[int]":
+def read_values(path: Path, table: pd.DataFrame, name: str) -> "pd.Series[int]":
     cells = table[name].str.strip().str.lower()
     unknown = table[name][~cells.isin(list(_VALUES))]
     if len(unknown):

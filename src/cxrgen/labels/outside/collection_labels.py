@@ -1,0 +1,155 @@
+"""The labels of a collection that has no reports: a column of names, or one for each."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from cxrgen.artifacts.user_tables import read_user_parquet, read_user_table
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
+from cxrgen.labels.outside.imported_labels import find_rows
+from cxrgen.labels.outside.label_tables import LabelTable, labels_at, read_values
+from cxrgen.text.markup import is_placeholder
+
+# Each name's observation. None is for a name that says nothing about the film.
+LabelNames = Mapping[str, str | None]
+
+KNOWN_NAMES: LabelNames = {
+    **{name: name for name in OBSERVATIONS},
+    "Normal": NO_FINDING,
+    "Airspace Opacity": "Lung Opacity",  # CheXpert's, before 2019.
+    # ChestX-ray14's. Its Emphysema, Fibrosis and Hernia are none of the 14.
+    "Effusion": "Pleural Effusion",
+    "Infiltration": "Lung Opacity",
+    "Mass": "Lung Lesion",
+    "Nodule": "Lung Lesion",
+    "Pleural Thickening": "Pleural Other",
+}
+_ALIASES = {"study_id": ("study",), "labels": ("label", "Finding Labels")}
+_ABNORMAL = [name for name in OBSERVATIONS if name not in (NO_FINDING, "Support Devices")]
+_NAMES_SHOWN, _CHARACTERS_SHOWN = 20, 40
+
+
+def has_reports(studies: pd.DataFrame) -> bool:
+    """A collection without any has labels instead."""
+    return bool((studies.filter(["findings", "impression"]) != "").any(axis=None))
+
+
+def read_collection_labels(
+    path: Path, studies: pd.DataFrame, own_names: LabelNames
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row per study, and notes for its tables.
+
+    An observation that the collection does not label is blank, and so is a study without labels.
+    """
+    names = {_fold(name): meaning for name, meaning in {**KNOWN_NAMES, **own_names}.items()}
+    read = read_user_parquet if path.suffix.lower() in (".parquet", ".pq") else read_user_table
+    table = read(path, ["study_id"], optional=["labels", *names], aliases=_ALIASES)
+    columns = {column: name for column in table if (name := names.get(_fold(str(column))))}
+    table = table[["study_id", *(column for column in ("labels", *columns) if column in table)]]
+    table = _filled_rows(table)
+
+    unknown: Counter[str] = Counter()
+    if "labels" in table and (table["labels"] != "").any():
+        if columns:
+            raise CxrgenError(
+                f"{path} has a column 'labels' and a column for {next(iter(columns.values()))}. "
+                "Keep one of the two forms."
+            )
+        labels, unknown = _from_names(path, table, names, own_names)
+    elif columns:
+        labels = _from_columns(path, table, columns)
+    else:
+        raise CxrgenError(
+            f"{path} has no reports and no labels. Fill in a column 'report', a column 'labels', "
+            "or a column for each observation."
+        )
+    if NO_FINDING in labels:
+        abnormal = labels.filter(_ABNORMAL).isin([POSITIVE, UNCERTAIN]).any(axis=1)
+        labels.loc[abnormal, NO_FINDING] = NEGATIVE
+
+    ids = table["study_id"][labels.index].tolist()
+    whole = labels.reindex(columns=list(OBSERVATIONS)).astype("Int8")
+    rows = find_rows(path, LabelTable(whole, ids, None), studies, ())
+    found = labels_at(whole.reset_index(drop=True), rows)
+    return found.assign(study_id=studies["study_id"].to_numpy()), _notes(labels, unknown)
+
+
+def _fold(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def _filled_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """A study's labels may stand on one of its films' rows, so its empty rows are dropped."""
+    cells = table.drop(columns="study_id")
+    empty = [cell for cell in set(cells.to_numpy().ravel()) if is_placeholder(cell)]
+    cells, ids = cells.mask(cells.isin(empty), ""), table["study_id"].str.strip()
+    filled = (cells != "").any(axis=1)
+    return cells.assign(study_id=ids)[filled | ~ids.isin(ids[filled])]
+
+
+def _from_names(
+    path: Path, table: pd.DataFrame, names: LabelNames, own_names: LabelNames
+) -> tuple[pd.DataFrame, Counter[str]]:
+    """The rows that have labels, and how many studies have each unknown name."""
+    written = {cell: _split(cell, names) for cell in table["labels"].unique()}
+    spellings: dict[str, str] = {}
+    strangers = {
+        (study, spellings.setdefault(_fold(name), name))
+        for study, cell in table[["study_id", "labels"]].to_numpy()
+        for name in written[cell]
+        if _fold(name) not in names
+    }
+    unknown = Counter(name for _, name in strangers)
+    meant = {cell: {names.get(_fold(name)) for name in own} for cell, own in written.items()}
+    used = set().union(*meant.values()) - {None}
+    if not used:
+        raise CxrgenError(
+            f"{path}: no name under 'labels' is an observation. Split names by | or ;, and map "
+            "them in the source's label_names."
+        )
+    labelled = [name for name in OBSERVATIONS if name in used or name in own_names.values()]
+    for cell, own in written.items():
+        if any(_fold(name) not in names for name in own):
+            meant[cell].discard(NO_FINDING)
+    # Where normal studies are named so, an empty cell is a study that nobody labelled.
+    cells = table["labels"][(table["labels"] != "") | (NO_FINDING not in labelled)]
+    rows = [[name in meant[cell] for name in labelled] for cell in cells]
+    return pd.DataFrame(rows, cells.index, labelled).astype("Int8"), unknown
+
+
+def _split(cell: str, names: LabelNames) -> list[str]:
+    """Commas split too, except within a known name."""
+    parts = re.split("[|;]", cell)
+    pieces = (
+        each for part in parts for each in ([part] if _fold(part) in names else part.split(","))
+    )
+    return [piece.strip() for piece in pieces if _fold(piece)]
+
+
+def _from_columns(path: Path, table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
+    """Of several columns for one observation, the surest that it is present counts."""
+    labels = pd.DataFrame(NEGATIVE, table.index, list(dict.fromkeys(columns.values())))
+    values = {column: read_values(path, table, column) for column in columns}
+    for value in (UNCERTAIN, POSITIVE):
+        for column, name in columns.items():
+            labels.loc[values[column].isin([value]), name] = value
+    return labels
+
+
+def _notes(labels: pd.DataFrame, unknown: Counter[str]) -> list[str]:
+    notes = ["The collection has no reports. Its own labels are the references."]
+    if unlabelled := [name for name in OBSERVATIONS if name not in labels]:
+        notes.append(f"It does not label {', '.join(unlabelled)}.")
+    if unknown:
+        commonest = sorted(unknown.items(), key=lambda item: (-item[1], item[0]))[:_NAMES_SHOWN]
+        listed = [f"{name[:_CHARACTERS_SHOWN]} ({count})" for name, count in commonest]
+        listed += [f"{len(unknown) - len(listed)} more"] * (len(unknown) > len(listed))
+        notes.append(
+            f"Labels that are none of the 14, with their studies: {', '.join(listed)}. "
+            f"These studies are not {NO_FINDING}. The source's label_names can map such a label."
+        )
+    return notes
