@@ -109,7 +109,7 @@ def test_intervals_equal_those_from_rescoring_each_resample():
     scores = scorer.measure(references, generated, true, predicted).scores().set_index("metric")
     # CIDEr keeps its document frequencies, and the shuffles keep their pairs.
     same = scores.index.drop(["cider", "cider_shuffled", "f1_macro_shuffled", "distinct"])
-    same = same.drop("observations_present")
+    same = same.drop(["observations_present", "finding_f1_shuffled"])
     np.testing.assert_allclose(scores.loc[same, ["low", "high"]], expected.loc[same])
     assert scores.loc["distinct", ["low", "high"]].isna().all()
 
@@ -162,12 +162,12 @@ def test_shuffled_scores_are_the_mean_over_moved_reports(scorer):
 def test_a_perfect_system_beats_its_shuffle_and_a_constant_one_ties(scorer):
     references, true = studies(60, 0)
     perfect = scorer.measure(references, references, true, true).against_shuffled()
-    assert list(perfect["metric"]) == ["cider", "f1_macro"]
+    assert list(perfect["metric"]) == ["cider", "f1_macro", "finding_f1"]
     assert (perfect["low"] > 0.3).all()
-    assert list(perfect["p_value"]) == pytest.approx([1 / 401] * 2)
+    assert list(perfect["p_value"]) == pytest.approx([1 / 401] * 3)
     constant = scorer.measure(references, references[:1] * 60, true, true[[0] * 60])
     ties = constant.against_shuffled()[["difference", "low", "high", "p_value"]]
-    assert ties.to_numpy().tolist() == [[0, 0, 0, 1]] * 2
+    assert ties.to_numpy().tolist() == [[0, 0, 0, 1]] * 3
 
 
 def test_pairing_finds_a_gain_that_overlapping_intervals_hide(scorer):
@@ -245,7 +245,8 @@ def test_no_reports_give_missing_scores(scorer):
 def test_one_report_has_no_cider_shuffle_or_interval(scorer):
     scores = scorer.measure(["clear lungs"], ["clear"], *unlabelled(1)).scores()
     missing = scores["metric"][scores["value"].isna()]
-    assert list(missing) == ["meteor", "cider", "cider_shuffled", "f1_macro_shuffled"]
+    assert list(missing[:4]) == ["meteor", "cider", "cider_shuffled", "f1_macro_shuffled"]
+    assert list(missing[4:]) == ["finding_f1_shuffled", "definite_precision", "definite_recall"]
     assert scores["low"].isna().all()
 
 

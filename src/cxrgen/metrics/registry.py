@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.clinical import Clinical
 from cxrgen.metrics.consistency import Contradictions
+from cxrgen.metrics.findings import Findings
 from cxrgen.metrics.language.meteor import MeteorScore
 from cxrgen.metrics.language.overlap import Bleu, CiderD, Distinct, RougeL
 from cxrgen.metrics.metric import Metric, Score
@@ -24,6 +25,7 @@ DEFAULT_METRICS: dict[str, MetricClass] = {
     "rouge_l": RougeL,
     "cider": CiderD,
     "clinical": Clinical,
+    "findings": Findings,
     "contradictions": Contradictions,
     "probabilities": Probabilities,
     "distinct": Distinct,

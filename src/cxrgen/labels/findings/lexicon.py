@@ -1,0 +1,65 @@
+"""The layout of the findings' lexicon, checked as it is read."""
+
+from functools import cache
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from cxrgen.bundle import RESOURCES
+from cxrgen.labels.engine.rule_files import Phrases, Rule, Words, read_rule_file
+from cxrgen.settings_base import Settings
+
+FINDING_RULES = RESOURCES / "findings"
+DEVICES = "devices"
+
+Side = Literal["left", "right", "bilateral"]
+Zone = Literal["upper", "middle", "lower"]
+Size = Literal["small", "moderate", "large"]
+Change = Literal["worse", "same", "better"]
+Gravity = Literal["critical", "major", "moderate", "minor", "incidental"]
+
+
+class Definition(Settings):
+    region: str
+    gravity: Gravity
+    # What can be said of it. With `diameter`, a measurement gives the size.
+    has: frozenset[Literal["side", "zone", "size", "diameter"]] = frozenset()
+    # The labeler's observation that stands in for it, where the labeler alone knows the wording.
+    observation: str | None = None
+    rules: list[Rule]
+
+
+class Relation(Settings):
+    credit: Annotated[float, Field(gt=0, lt=1)]
+    finding: str
+    to: list[str]
+
+
+class Lexicon(Settings):
+    findings: dict[str, Definition]
+    related: list[Relation]
+    anatomy: Phrases
+    neutral_states: Phrases
+    ignored: Phrases
+
+    @model_validator(mode="after")
+    def _relations_are_of_findings(self) -> Self:
+        names = {name for relation in self.related for name in (relation.finding, *relation.to)}
+        if unknown := names - self.findings.keys():
+            raise ValueError(f"`related` names what is no finding: {', '.join(sorted(unknown))}")
+        return self
+
+
+class ModifierFile(Settings):
+    side: dict[Side, Phrases]
+    implied_side: dict[Side, Phrases]
+    zone: dict[Zone, Phrases]
+    size: dict[Size, Phrases]
+    change: dict[Change, Phrases]
+    ignored: Phrases
+    pronouns: Words
+
+
+@cache
+def lexicon() -> Lexicon:
+    return read_rule_file(FINDING_RULES / "lexicon.yaml", Lexicon)

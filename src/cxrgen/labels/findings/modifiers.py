@@ -1,0 +1,168 @@
+"""Which mention each word of side, zone, size or change belongs to."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cxrgen.labels.engine.phrases import PhraseIndex, Span
+from cxrgen.labels.engine.segments import LIST_JOINTS, Joint, Segmenter, Sentence
+from cxrgen.labels.findings.finding import SIZES, Finding
+from cxrgen.labels.findings.lexicon import DEVICES, ModifierFile, lexicon
+
+_AXES = ("side", "implied_side", "zone", "size", "change")
+# The tokeniser may part "3.5 cm" at its point.
+_LENGTH = re.compile(r"\b(\d{1,3})(?:[ .](\d))? ?(mm|millimet|cm|centimet)")
+# The usual limits: a nodule under 1 cm is small, and over 3 cm it is a mass.
+_SMALL_MM, _LARGE_MM = 10, 30
+# How many segments away a modifier may stand.
+_REACH = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Modifier:
+    axis: str
+    value: Any
+    span: Span
+    segment: int
+
+
+class Modifiers:
+    def __init__(self, file: ModifierFile, segmenter: Segmenter) -> None:
+        self._breaks = segmenter.verbs | segmenter.grammar.prepositions | {"with"}
+        self._indexes = {axis: PhraseIndex[str | None]() for axis in _AXES}
+        for axis, index in self._indexes.items():
+            index.add(file.ignored if axis != "change" else (), None)
+            for value, phrases in getattr(file, axis).items():
+                index.add(phrases, value)
+
+    def attach(
+        self, sentence: Sentence, mentions: Sequence[Span], described: set[int]
+    ) -> dict[Span, list[Modifier]]:
+        """The modifiers of each mention, denied ones too. `mentions` are in order.
+
+        A `described` segment, such as "the right lung is clear", keeps its modifiers.
+        """
+        inside: dict[int, list[Span]] = {}
+        for span in mentions:
+            inside.setdefault(sentence.segment_of[span[0]], []).append(span)
+        modifiers = list(self._find(sentence))
+        starts = {modifier.span[0] for modifier in modifiers}
+        attached: dict[Span, list[Modifier]] = {span: [] for span in mentions}
+        for modifier in modifiers:
+            if own := inside.get(modifier.segment):
+                # A segment cut with no word between is the same phrase: "nodule | again seen in".
+                segment = sentence.segments[modifier.segment]
+                before = [
+                    span
+                    for span in inside.get(modifier.segment - 1, ())
+                    if span[1] == segment.start
+                ]
+                owner: Span | None = self._in_segment(sentence, modifier, [*before, *own])
+            elif modifier.segment in described:
+                continue
+            else:
+                owner = self._in_neighbour(sentence, modifier.segment, inside, starts)
+            # "The heart is large" gives no size, and "increased markings" no change.
+            if owner and not (owner == modifier.span and modifier.axis in ("size", "change")):
+                attached[owner].append(modifier)
+        return attached
+
+    def _find(self, sentence: Sentence) -> Iterator[Modifier]:
+        words = sentence.words
+        for axis, index in self._indexes.items():
+            for match in index.find(words):
+                for value in filter(None, match.meanings):
+                    # "No change in" and the like lie between segments, and belong to the next.
+                    at = match.end if axis == "change" and words[match.end] == "in" else match.start
+                    span = (match.start, match.end)
+                    yield Modifier(axis, value, span, sentence.segment_of[at])
+        for at, word in enumerate(words):
+            if word[0].isdigit() and (length := _LENGTH.match(" ".join(words[at : at + 3]))):
+                if at and words[at - 1].isdigit() and len(word.rstrip("cm")) == 1:
+                    continue
+                mm = float(f"{length[1]}.{length[2] or 0}") * (10 if length[3][0] == "c" else 1)
+                size = "small" if mm < _SMALL_MM else "large" if mm > _LARGE_MM else "moderate"
+                yield Modifier("diameter", size, (at, at + 1), sentence.segment_of[at])
+
+    def _in_segment(self, sentence: Sentence, modifier: Modifier, mentions: list[Span]) -> Span:
+        """The next mention if the modifier leads up to it, or else the one before."""
+        start, end = modifier.span
+        count = bisect_right(mentions, start, key=lambda span: span[0])
+        if count == 0:
+            return mentions[0]
+        before = mentions[count - 1]
+        if count == len(mentions) or start < before[1]:
+            return before
+        after = mentions[count]
+        cues = sentence.segments[modifier.segment].cues
+        is_parted = any(end <= cue.start < after[0] for cue in cues)
+        is_parted |= not self._breaks.isdisjoint(sentence.words[end : after[0]])
+        return before if is_parted else after
+
+    def _in_neighbour(
+        self, sentence: Sentence, number: int, inside: dict[int, list[Span]], starts: set[int]
+    ) -> Span | None:
+        """For "*left* and right effusions", and "opacity in the right and *left base*"."""
+        segments = sentence.segments
+        own = segments[number]
+        if any(not cue.looks_back and cue.start == own.start for cue in own.cues) and own.has_verb:
+            return None
+        before = after = None
+        for other in range(number - 1, max(number - _REACH, 0) - 1, -1):
+            if segments[other + 1].joint is Joint.STOP and segments[other + 1].after_verb:
+                break
+            if other in inside:
+                before = inside[other][-1]
+                break
+        for other in range(number + 1, min(number + _REACH + 1, len(segments))):
+            if other in inside:
+                after = inside[other][0]
+                break
+        if before is None or after is None:
+            return before or after
+        following = segments[number + 1]
+        leads_on = (
+            following.joint in LIST_JOINTS
+            and (following.joint is not Joint.COMMA or own.end - own.start == 1)
+            and following.start in starts
+            and self._breaks.isdisjoint(sentence.words[own.start : own.end])
+            and not sentence.words[own.end - 1].startswith(("lobe", "base", "lung", "zone"))
+        )
+        return after if leads_on else before
+
+
+def describe(finding: Finding, modifiers: Sequence[Modifier]) -> Iterator[Finding]:
+    """One for each side named: "small left and large right effusions" are two."""
+    definition = lexicon().findings[finding.name]
+    modifiers = [
+        modifier
+        for modifier in modifiers
+        if modifier.axis.removeprefix("implied_") in {*definition.has, "change"}
+    ]
+    sides = _on("side", modifiers) or _on("implied_side", modifiers)
+    if definition.region == DEVICES:
+        sides = sides[:1]  # The side that it enters from comes before that of its tip.
+    if not sides:
+        yield _detailed(finding, modifiers, modifiers)
+    for side in sides:
+        # What is said beside another side is not said of this one.
+        others = {other.segment for other in sides if other.value != side.value} - {side.segment}
+        own = [modifier for modifier in modifiers if modifier.segment not in others]
+        yield _detailed(replace(finding, side=side.value), own, modifiers)
+
+
+def _detailed(finding: Finding, own: Sequence[Modifier], shared: Sequence[Modifier]) -> Finding:
+    sizes = _on("diameter", own) or _on("size", own) or _on("size", shared)
+    changes = _on("change", own) or _on("change", shared)
+    return replace(
+        finding,
+        zones=frozenset(zone.value for zone in _on("zone", own) or _on("zone", shared)),
+        size=max((size.value for size in sizes), key=SIZES.index, default=None),
+        change=changes[0].value if changes else None,
+    )
+
+
+def _on(axis: str, modifiers: Sequence[Modifier]) -> list[Modifier]:
+    return [modifier for modifier in modifiers if modifier.axis == axis]

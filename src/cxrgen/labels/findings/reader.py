@@ -1,0 +1,143 @@
+"""Reads a report as findings, each with its side, zone, size, certainty and change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from cxrgen.labels.engine.history import HistoryFilter
+from cxrgen.labels.engine.phrases import split_words
+from cxrgen.labels.engine.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
+from cxrgen.labels.engine.segments import Joint, Segmenter, Sentence
+from cxrgen.labels.findings.finding import Finding, Reading, merge
+from cxrgen.labels.findings.lexicon import FINDING_RULES, ModifierFile, lexicon
+from cxrgen.labels.findings.mentions import Mention, MentionFinder, Parse
+from cxrgen.labels.findings.modifiers import Modifier, Modifiers, describe
+from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.observations import NEGATIVE, NO_FINDING, POSITIVE, UNCERTAIN
+
+_CACHED_SENTENCES = 50_000
+# The findings that take the place of their neighbour, if they name none.
+_SHADOWS = ("lungs", "pleura")
+
+
+@dataclass(frozen=True, slots=True)
+class _Statement:
+    stated: Sequence[Finding]
+    denied: frozenset[str]
+    # It opens with "this" or the like.
+    refers_back: bool
+
+
+@dataclass(slots=True)
+class _Item:
+    """What one mention states."""
+
+    findings: list[Finding]
+    segment: int
+    # No side comes before its name.
+    is_bare: bool
+
+
+class FindingReader:
+    """Negation, hedges and history follow the labeler's built-in rules."""
+
+    def __init__(self) -> None:
+        grammar = read_rule_file(DEFAULT_RULES / "grammar.yaml", GrammarFile)
+        segmenter = Segmenter(grammar, read_rule_file(DEFAULT_RULES / "cues.yaml", CueFile))
+        file = read_rule_file(FINDING_RULES / "modifiers.yaml", ModifierFile)
+        self._history = HistoryFilter(grammar)
+        self._finder = MentionFinder(lexicon(), segmenter)
+        self._modifiers = Modifiers(file, segmenter)
+        self._pronouns = file.pronouns
+        self._labeler = Labeler()
+        self._stand_ins = {own.observation: name for name, own in lexicon().findings.items()}
+        self._statement = lru_cache(_CACHED_SENTENCES)(self._read_sentence)
+
+    def read(self, text: str) -> Reading:
+        stated: list[Finding] = []
+        denied: set[str] = set()
+        last: Sequence[Finding] = ()
+        for statement in map(self._statement, self._history.sentences(text)):
+            source = last if statement.refers_back else ()
+            last = [_placed(finding, source) for finding in statement.stated]
+            stated += last
+            denied |= statement.denied
+        return Reading(
+            merge(stated),
+            frozenset(denied - {finding.name for finding in stated}),
+            bool(stated) or self._labeler.label(text)[NO_FINDING] == POSITIVE,
+        )
+
+    def _read_sentence(self, text: str) -> _Statement:
+        parse = self._finder.parse(text)
+        if stated := [mention for mention in parse.mentions if mention.value != NEGATIVE]:
+            spans = sorted({span for mention in parse.mentions for span in mention.spans})
+        else:
+            stated = list(self._from_labeler(text, parse))
+            spans = [span for mention in stated[:1] for span in mention.spans]
+        modifiers = self._modifiers.attach(parse.sentence, spans, parse.described) if stated else {}
+        items = [
+            _item(text, parse.sentence, mention, [m for at in mention.spans for m in modifiers[at]])
+            for mention in stated
+        ]
+        _share_places(parse.sentence, items)
+        words = parse.sentence.words
+        return _Statement(
+            [finding for item in items for finding in item.findings],
+            frozenset(mention.name for mention in parse.mentions if mention.value == NEGATIVE),
+            words[words[0] == "the"] in self._pronouns,
+        )
+
+    def _from_labeler(self, text: str, parse: Parse) -> Iterator[Mention]:
+        """What the labeler alone has words for, such as a cardiothoracic ratio."""
+        for mention in self._labeler.explain(text):
+            name = self._stand_ins.get(mention.observation)
+            is_new = parse.known.isdisjoint(split_words(mention.phrase))
+            if name and is_new and mention.value != NEGATIVE:
+                yield Mention(name, mention.value, ((0, len(parse.sentence.words)),))
+
+
+@cache
+def _shared_reader() -> FindingReader:
+    return FindingReader()
+
+
+def read_findings(text: str) -> Reading:
+    return _shared_reader().read(text)
+
+
+def _item(text: str, sentence: Sentence, mention: Mention, modifiers: list[Modifier]) -> _Item:
+    start = mention.spans[0][0]
+    finding = Finding(mention.name, hedged=mention.value == UNCERTAIN, sentences=(text,))
+    return _Item(
+        list(describe(finding, modifiers)),
+        sentence.segment_of[start],
+        not any(own.axis == "side" and own.span[0] < start for own in modifiers),
+    )
+
+
+def _share_places(sentence: Sentence, items: list[_Item]) -> None:
+    """As in "scar or atelectasis at the left base", and "left basal opacity, likely pneumonia"."""
+    pairs = list(pairwise(items))
+    for item, following in reversed(pairs):
+        joints = {own.joint for own in sentence.segments[item.segment + 1 : following.segment + 1]}
+        if joints <= {Joint.ALTERNATIVE} or (following.is_bare and Joint.STOP not in joints):
+            item.findings = [_placed(own, following.findings) for own in item.findings]
+    for previous, item in pairs:
+        item.findings = [_placed(own, previous.findings) for own in item.findings]
+
+
+def _placed(finding: Finding, sources: Sequence[Finding]) -> Finding:
+    """A shadow that names no place is where the `sources` are."""
+    definitions = lexicon().findings
+    own = definitions[finding.name]
+    sources = [source for source in sources if definitions[source.name].region in _SHADOWS]
+    if finding.side or own.region not in _SHADOWS or "side" not in own.has:
+        return finding
+    sides = {source.side for source in sources} - {None}
+    zones = frozenset().union(*(source.zones for source in sources if "zone" in own.has))
+    if finding.zones and zones and finding.zones.isdisjoint(zones):
+        return finding
+    side = "bilateral" if len(sides) > 1 else next(iter(sides), None)
+    return replace(finding, side=side, zones=finding.zones or zones)

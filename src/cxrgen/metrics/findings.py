@@ -1,0 +1,196 @@
+"""How well a report's findings agree with its reference's. docs/findings.md has the reasoning."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+from cxrgen.labels.findings.finding import SIZES, Finding, Reading
+from cxrgen.labels.findings.lexicon import Side, lexicon
+from cxrgen.labels.findings.reader import read_findings
+from cxrgen.metrics.metric import Metric, Reports, Score
+from cxrgen.metrics.resampling import Floats, ratio, weighted_mean
+
+# These were set by judgement. None is fitted to ratings.
+GRAVITY = {"critical": 4.0, "major": 2.0, "moderate": 1.25, "minor": 0.6, "incidental": 0.3}
+_SIZE_WEIGHT = {"small": 0.75, "large": 1.25}
+_HEDGED_WEIGHT = 0.6
+_EACH_SIDE_WEIGHT = 0.75
+# The rest of the chest, on which the reports agree, as a matched finding in each. Without it a
+# missed osteophyte, a missed pneumothorax and five missed findings would all score 0.
+REST_OF_CHEST = 0.5
+
+# The share of its credit that a finding keeps. Below a half, to leave a finding out could score
+# better than to put it on the wrong side.
+_WRONG_SIDE, _WRONG_ZONE, _WRONG_CERTAINTY, _WRONG_CHANGE = 0.5, 0.75, 0.75, 0.75
+_BY_SIZE_GAP = (1.0, 0.8, 0.6)
+_SIDE_UNSAID, _DETAIL_UNSAID = 0.85, 0.95
+
+_NOTE = (
+    "Finding F1 compares the findings of each report and its reference, with their side, zone, "
+    "size and certainty, weighted by gravity. Definite precision is the share of unhedged findings "
+    "that the reference has, and definite recall the share of the references' findings stated so. "
+    "They use the built-in rules, and leave out references that these cannot read."
+)
+
+
+class _Statistics(NamedTuple):
+    f1: Floats
+    shuffled: Floats
+    # Numbers of findings: unhedged and right, unhedged, and in the reference.
+    counts: Floats
+
+
+class Findings(Metric[_Statistics]):
+    resources = ("labeler", "findings")
+    scores = (
+        Score("finding_f1", "finding F1", note=_NOTE),
+        Score("finding_f1_shuffled", "finding F1, shuffled", compared=False),
+        Score("definite_precision", "definite precision"),
+        Score("definite_recall", "definite recall", compared=False),
+    )
+
+    def statistics(self, references: Reports, reports: Reports) -> _Statistics:
+        true, written = (list(map(read_findings, side.texts)) for side in (references, reports))
+        weigh = cache(_weigh)
+        ours, theirs = list(map(weigh, written)), list(map(weigh, true))
+        f1 = np.array(list(map(_f1, theirs, ours)))
+        moved = [
+            [_f1(reference, ours[at]) for reference, at in zip(theirs, order, strict=True)]
+            for order in reports.shuffles
+        ]
+        shuffled = np.mean(moved, axis=0) if moved else np.full_like(f1, nan)
+        return _Statistics(f1, shuffled, np.array(list(map(_counts, true, written)), np.float64))
+
+    def reduce(self, statistics: _Statistics, weights: Floats) -> Mapping[str, Floats]:
+        right, definite, true = (weights @ statistics.counts).T
+        return {
+            "finding_f1": weighted_mean(weights, statistics.f1),
+            "finding_f1_shuffled": weighted_mean(weights, statistics.shuffled),
+            "definite_precision": ratio(right, definite),
+            "definite_recall": ratio(right, true),
+        }
+
+    def per_study(self, statistics: _Statistics) -> Mapping[str, Floats]:
+        right, definite, true = statistics.counts.T
+        return {
+            "finding_f1": statistics.f1,
+            "definite_precision": ratio(right, definite),
+            "definite_recall": ratio(right, true),
+        }
+
+
+def finding_f1(reference: str, report: str) -> float:
+    """From 0 to 1. An unreadable report scores 0, and an unreadable reference gives NaN."""
+    return _f1(_weigh(read_findings(reference)), _weigh(read_findings(report)))
+
+
+def wrong_sides(reference: Reading, report: Reading) -> list[Finding]:
+    """The report's findings that the reference has too, but only on the other side."""
+    names = {finding.name for finding in reference.findings}
+    return [own for own in report.findings if own.name in names and not _is_in(own, reference)]
+
+
+def _is_in(finding: Finding, reading: Reading) -> bool:
+    return any(own.name == finding.name and not _opposed(own, finding) for own in reading.findings)
+
+
+def _opposed(a: Finding, b: Finding) -> bool:
+    return {a.side, b.side} == {"left", "right"}
+
+
+def _counts(reference: Reading, report: Reading) -> tuple[int, int, int]:
+    """A finding counts once, whatever its sides."""
+    definite = [finding for finding in report.findings if reference.readable and not finding.hedged]
+    right = [finding for finding in definite if _is_in(finding, reference)]
+    a, b, c = (len({own.name for own in each}) for each in (right, definite, reference.findings))
+    return a, b, c
+
+
+@dataclass(frozen=True, slots=True)
+class _Weighted:
+    reading: Reading
+    # A bilateral finding is here once for each side.
+    weights: Mapping[Finding, float]
+
+
+def _weigh(reading: Reading) -> _Weighted:
+    both: Sequence[Side] = ("left", "right")
+    findings = [
+        replace(finding, side=side)
+        for finding in reading.findings
+        for side in (both if finding.side == "bilateral" else [finding.side])
+    ]
+    names = [finding.name for finding in findings]
+    alone = {
+        finding: GRAVITY[lexicon().findings[finding.name].gravity]
+        * _SIZE_WEIGHT.get(finding.size or "", 1)
+        * (_HEDGED_WEIGHT if finding.hedged else 1)
+        * (_EACH_SIDE_WEIGHT if names.count(finding.name) > 1 else 1)
+        for finding in findings
+    }
+    # "Opacity, likely pneumonia" is one shadow, so a finding adds only what graver ones leave out.
+    weights: dict[Finding, float] = {}
+    for finding in sorted(alone, key=alone.__getitem__, reverse=True):
+        said = (_kinship(finding, graver) for graver in weights if not _opposed(finding, graver))
+        weights[finding] = alone[finding] * (1 - max(said, default=0))
+    return _Weighted(reading, weights)
+
+
+def _f1(reference: _Weighted, report: _Weighted) -> float:
+    if not reference.reading.readable:
+        return nan
+    if not report.reading.readable:
+        return 0.0
+    earned = possible = 2 * REST_OF_CHEST
+    for own, other in ((reference, report), (report, reference)):
+        for finding, weight in own.weights.items():
+            earned += weight * _best_credit(finding, own, other)
+            possible += weight
+    return earned / possible
+
+
+def _best_credit(finding: Finding, own: _Weighted, other: _Weighted) -> float:
+    if finding.name in other.reading.denied:
+        return 0.0
+    credits = (
+        kinship * _agreement(finding, match)
+        for match in other.weights
+        if (kinship := _kinship(finding, match))
+        # The other side's finding is no misplaced match if this report has it there as well.
+        and not (_opposed(finding, match) and _is_in(match, own.reading))
+    )
+    return max(credits, default=0.0)
+
+
+def _kinship(a: Finding, b: Finding) -> float:
+    return 1.0 if a.name == b.name else _relations().get((a.name, b.name), 0.0)
+
+
+@cache
+def _relations() -> dict[tuple[str, str], float]:
+    return {
+        pair: relation.credit
+        for relation in lexicon().related
+        for name in relation.to
+        for pair in ((relation.finding, name), (name, relation.finding))
+    }
+
+
+def _agreement(a: Finding, b: Finding) -> float:
+    credit = 1.0 if a.hedged == b.hedged else _WRONG_CERTAINTY
+    if a.side != b.side:
+        credit *= _WRONG_SIDE if a.side and b.side else _SIDE_UNSAID
+    if a.zones != b.zones:
+        credit *= _WRONG_ZONE if a.zones and b.zones and not a.zones & b.zones else _DETAIL_UNSAID
+    if a.size and b.size:
+        credit *= _BY_SIZE_GAP[abs(SIZES.index(a.size) - SIZES.index(b.size))]
+    elif a.size or b.size:
+        credit *= _DETAIL_UNSAID
+    # A generator may have seen no earlier film, so only a contrary comparison costs.
+    if a.change and b.change and a.change != b.change:
+        credit *= _WRONG_CHANGE
+    return credit
