@@ -36,7 +36,8 @@ findings:
           (air ?space|alveolar|parenchymal|acinar) (diseases?|process|abnormalit(y|ies)|pattern|changes?|
           filling|involvement|shadows?), white ?out, (patchy|hazy|fluffy|confluent|inhomogeneous)
           (changes?|shadows?|markings), contusions?, ards, veiling,
-          (reduced|decreased|diminished) (transparency|translucency)
+          (reduced|decreased|diminished) (transparency|translucency),
+          interstitial (and|or|/) (alveolar|air ?space) (opacit(y|ies)|infiltrates?|disease|pattern)
       - phrases: (radio ?)?opacit(y|ies), densit(y|ies), shadowing
         unless_near: >
           bone, bones, bony, osseous, mineral, sclerotic, metal, metallic, calcific, calcified, breasts?,
@@ -62,7 +63,8 @@ findings:
     observation: Edema
     rules:
       - phrases: >
-          (pulmonary|lung|interstitial|alveolar|perihilar) o?edema, kerley, septal lines, bat ?wing
+          (pulmonary|lung|interstitial|alveolar|perihilar) o?edema, kerley, septal lines, bat ?wing,
+          fluid (build ?up|accumulation)? (in|within) (the|both) lungs
       - phrases: o?edema, o?edematous
         unless_near: soft, subcutaneous, wall, extremity, extremities, legs?, ankle, laryngeal, marrow, neck
   vascular_congestion:
@@ -96,6 +98,7 @@ findings:
           (interstitial|reticular|reticulo ?nodular|reticulo ?interstitial) (lung|pulmonary)?
           (diseases?|process|abnormalit(y|ies)|pattern|changes?|thickening|opacit(y|ies)|opacification|
           densit(y|ies)|infiltrates?|involvement|shadowing|shadows), reticulations?, ild, septal thickening,
+          interstitial (and|or|/) (alveolar|air ?space) (opacit(y|ies)|infiltrates?|disease|pattern),
           (reticular|reticulo ?nodular|irregular interstitial|chronic (appearing)? interstitial) markings
       - subjects: >
           interstitium, interstitial, (interstitial|lung|pulmonary|interstitial lung|broncho ?vascular)? markings,
@@ -185,7 +188,7 @@ findings:
           (degree of|level of|depth of)? (inspiration|inspiratory|lung expansion), poorly (inflated|expanded|inspired),
           (low|lower|small|diminished|reduced|decreased) (lung|pulmonary)? volumes, low (lung)? volume
       - subjects: &volumes (lung|pulmonary|inspiratory)? volumes, lung volume, inspiration, inspiratory effort
-        abnormal: low, lower, decreased, decrease in, diminished, reduced, small, shallow, poor, suboptimal, limited
+        abnormal: (on the)? low (side)?, lower, decreased, decrease in, diminished, reduced, small, shallow, poor, suboptimal, limited
   crowding:
     region: lungs
     gravity: incidental
@@ -241,7 +244,8 @@ findings:
     rules:
       - phrases: >
           pleural (effusions?|fluid|collections?|liquid), pleural (and|or) pericardial effusions?,
-          (hydro|ha?emo|chylo)thora(x|ces), empyema, subpulmonic fluid
+          (hydro|ha?emo|chylo)thora(x|ces), empyema, subpulmonic fluid,
+          fluid (build ?up|accumulation)? around (the|both) (left|right)? lungs?
       - phrases: *air_and_fluid
       - phrases: effusions?
         unless_near: pericardial, pericardium, joint, knee, elbow, shoulder, ankle, hip, suprapatellar
@@ -253,7 +257,7 @@ findings:
     has: [side, size]
     rules:
       - phrases: blunt(ed|ing), blunts
-      - phrases: obliterat(ed|ion), effac(ed|ement), pinch(ed|ing)
+      - phrases: obliterat(ed|ion), effac(ed|ement), dull(ed|ing), pinch(ed|ing)
         only_near: costophrenic, cp, costodiaphragmatic, sulcus, sulci
   pleural_thickening:
     region: pleura

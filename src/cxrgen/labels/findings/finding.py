@@ -53,6 +53,7 @@ def merge(mentions: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def _by_side(mentions: Sequence[Finding]) -> list[Finding]:
     sides: tuple[Side, ...] = ("left", "right")
+    mentions = sorted(mentions, key=lambda mention: mention.side == "bilateral")
     found = [
         _combine(own, mentions, side)
         for side in sides

@@ -28,6 +28,8 @@ class Mention:
 class Parse:
     sentence: Sentence
     mentions: list[Mention]
+    # Those of the mentions, and of any that say nothing about this film.
+    spans: list[Span]
     # The segments that call an organ normal or unchanged: "the right lung is clear".
     described: set[int]
     # The words that the lexicon has accounted for, as a mention or as something to ignore.
@@ -101,6 +103,7 @@ class MentionFinder:
         return Parse(
             sentence,
             mentions,
+            sorted({span for mention in named for span in mention.spans}),
             {sentence.segment_of[own.spans[1][0]] for own in states if own.value == NEGATIVE},
             {word for start, end in known for word in words[start:end]},
         )
@@ -116,7 +119,10 @@ class MentionFinder:
         for span in states:
             for start in descriptions.subjects_of(span):
                 for state in at[span[0]].meanings:
-                    if isinstance(state, _State) and _Subject(state.rule) in at[start].meanings:
+                    if isinstance(state, _State) and any(
+                        isinstance(subject, _Subject) and state.rule in (None, subject.rule)
+                        for subject in at[start].meanings
+                    ):
                         yield Mention(state.name, state.value, (span, (start, at[start].end)))
 
 

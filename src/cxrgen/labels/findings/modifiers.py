@@ -19,6 +19,8 @@ _SMALL_MM, _LARGE_MM = 10, 30
 # How many segments away a modifier may stand.
 _REACH = 4
 
+_BySegment = dict[int, list[Span]]
+
 
 @dataclass(frozen=True, slots=True)
 class Modifier:
@@ -33,7 +35,8 @@ class Modifiers:
         self._breaks = segmenter.verbs | segmenter.grammar.prepositions | {"with"}
         self._indexes = {axis: PhraseIndex[str | None]() for axis in _AXES}
         for axis, index in self._indexes.items():
-            index.add(file.ignored if axis != "change" else (), None)
+            # "Worse on the left" compares sides, not films.
+            index.add(file.side["bilateral"] if axis == "change" else file.ignored, None)
             for value, phrases in getattr(file, axis).items():
                 index.add(phrases, value)
 
@@ -44,22 +47,15 @@ class Modifiers:
 
         A `described` segment, such as "the right lung is clear", keeps its modifiers.
         """
-        inside: dict[int, list[Span]] = {}
+        inside: _BySegment = {}
         for span in mentions:
             inside.setdefault(sentence.segment_of[span[0]], []).append(span)
-        modifiers = list(self._find(sentence))
+        modifiers = list(self.find(sentence))
         starts = {modifier.span[0] for modifier in modifiers}
         attached: dict[Span, list[Modifier]] = {span: [] for span in mentions}
         for modifier in modifiers:
-            if own := inside.get(modifier.segment):
-                # A segment cut with no word between is the same phrase: "nodule | again seen in".
-                segment = sentence.segments[modifier.segment]
-                before = [
-                    span
-                    for span in inside.get(modifier.segment - 1, ())
-                    if span[1] == segment.start
-                ]
-                owner: Span | None = self._in_segment(sentence, modifier, [*before, *own])
+            if modifier.segment in inside:
+                owner: Span | None = self._in_segment(sentence, modifier, inside)
             elif modifier.segment in described:
                 continue
             else:
@@ -69,7 +65,7 @@ class Modifiers:
                 attached[owner].append(modifier)
         return attached
 
-    def _find(self, sentence: Sentence) -> Iterator[Modifier]:
+    def find(self, sentence: Sentence) -> Iterator[Modifier]:
         words = sentence.words
         for axis, index in self._indexes.items():
             for match in index.find(words):
@@ -86,8 +82,12 @@ class Modifiers:
                 size = "small" if mm < _SMALL_MM else "large" if mm > _LARGE_MM else "moderate"
                 yield Modifier("diameter", size, (at, at + 1), sentence.segment_of[at])
 
-    def _in_segment(self, sentence: Sentence, modifier: Modifier, mentions: list[Span]) -> Span:
+    def _in_segment(self, sentence: Sentence, modifier: Modifier, inside: _BySegment) -> Span:
         """The next mention if the modifier leads up to it, or else the one before."""
+        segment = sentence.segments[modifier.segment]
+        # A cut with no word in it leaves one phrase: "nodule | again seen on the left".
+        mentions = [own for own in inside.get(modifier.segment - 1, ()) if own[1] == segment.start]
+        mentions += inside[modifier.segment]
         start, end = modifier.span
         count = bisect_right(mentions, start, key=lambda span: span[0])
         if count == 0:
@@ -96,13 +96,12 @@ class Modifiers:
         if count == len(mentions) or start < before[1]:
             return before
         after = mentions[count]
-        cues = sentence.segments[modifier.segment].cues
-        is_parted = any(end <= cue.start < after[0] for cue in cues)
+        is_parted = any(end <= cue.start < after[0] for cue in segment.cues)
         is_parted |= not self._breaks.isdisjoint(sentence.words[end : after[0]])
         return before if is_parted else after
 
     def _in_neighbour(
-        self, sentence: Sentence, number: int, inside: dict[int, list[Span]], starts: set[int]
+        self, sentence: Sentence, number: int, inside: _BySegment, starts: set[int]
     ) -> Span | None:
         """For "*left* and right effusions", and "opacity in the right and *left base*"."""
         segments = sentence.segments
@@ -133,8 +132,11 @@ class Modifiers:
         return after if leads_on else before
 
 
-def describe(finding: Finding, modifiers: Sequence[Modifier]) -> Iterator[Finding]:
-    """One for each side named: "small left and large right effusions" are two."""
+def describe(finding: Finding, start: int, modifiers: Sequence[Modifier]) -> Iterator[Finding]:
+    """One for each side named: "small left and large right effusions" are two.
+
+    `start` is where the finding's name stands.
+    """
     definition = lexicon().findings[finding.name]
     modifiers = [
         modifier
@@ -143,14 +145,18 @@ def describe(finding: Finding, modifiers: Sequence[Modifier]) -> Iterator[Findin
     ]
     sides = _on("side", modifiers) or _on("implied_side", modifiers)
     if definition.region == DEVICES:
-        sides = sides[:1]  # The side that it enters from comes before that of its tip.
+        # The side that it enters from comes before that of its tip.
+        sides = [side for side in sides if side.span[0] < start] or sides[:1]
+    if {"left", "right"} <= {side.value for side in sides}:
+        sides = [side for side in sides if side.value != "bilateral"]
     if not sides:
         yield _detailed(finding, modifiers, modifiers)
     for side in sides:
         # What is said beside another side is not said of this one.
         others = {other.segment for other in sides if other.value != side.value} - {side.segment}
         own = [modifier for modifier in modifiers if modifier.segment not in others]
-        yield _detailed(replace(finding, side=side.value), own, modifiers)
+        shared = own if side.value == "bilateral" else modifiers
+        yield _detailed(replace(finding, side=side.value), own, shared)
 
 
 def _detailed(finding: Finding, own: Sequence[Modifier], shared: Sequence[Modifier]) -> Finding:

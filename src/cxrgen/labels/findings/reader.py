@@ -14,11 +14,14 @@ from cxrgen.labels.findings.lexicon import FINDING_RULES, ModifierFile, lexicon
 from cxrgen.labels.findings.mentions import Mention, MentionFinder, Parse
 from cxrgen.labels.findings.modifiers import Modifier, Modifiers, describe
 from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.labeler import Mention as Labelled
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, POSITIVE, UNCERTAIN
 
-_CACHED_SENTENCES = 50_000
+# Systems share their references, and reports their sentences.
+_CACHED = 20_000
 # The findings that take the place of their neighbour, if they name none.
 _SHADOWS = ("lungs", "pleura")
+_VAGUE = ("other", "other_device")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +55,18 @@ class FindingReader:
         self._pronouns = file.pronouns
         self._labeler = Labeler()
         self._stand_ins = {own.observation: name for name, own in lexicon().findings.items()}
-        self._statement = lru_cache(_CACHED_SENTENCES)(self._read_sentence)
+        self._statement = lru_cache(_CACHED)(self._read_sentence)
 
     def read(self, text: str) -> Reading:
+        labelled: dict[str, list[Labelled]] = {}
+        for mention in self._labeler.explain(text):
+            if mention.value != NEGATIVE:
+                labelled.setdefault(mention.sentence, []).append(mention)
         stated: list[Finding] = []
         denied: set[str] = set()
         last: Sequence[Finding] = ()
-        for statement in map(self._statement, self._history.sentences(text)):
+        for sentence in self._history.sentences(text):
+            statement = self._statement(sentence, frozenset(labelled.get(sentence, ())))
             source = last if statement.refers_back else ()
             last = [_placed(finding, source) for finding in statement.stated]
             stated += last
@@ -69,33 +77,35 @@ class FindingReader:
             bool(stated) or self._labeler.label(text)[NO_FINDING] == POSITIVE,
         )
 
-    def _read_sentence(self, text: str) -> _Statement:
+    def _read_sentence(self, text: str, labelled: frozenset[Labelled]) -> _Statement:
         parse = self._finder.parse(text)
+        sentence, words = parse.sentence, parse.sentence.words
+        items = []
         if stated := [mention for mention in parse.mentions if mention.value != NEGATIVE]:
-            spans = sorted({span for mention in parse.mentions for span in mention.spans})
-        else:
-            stated = list(self._from_labeler(text, parse))
-            spans = [span for mention in stated[:1] for span in mention.spans]
-        modifiers = self._modifiers.attach(parse.sentence, spans, parse.described) if stated else {}
-        items = [
-            _item(text, parse.sentence, mention, [m for at in mention.spans for m in modifiers[at]])
-            for mention in stated
-        ]
-        _share_places(parse.sentence, items)
-        words = parse.sentence.words
+            attached = self._modifiers.attach(sentence, parse.spans, parse.described)
+            for mention in stated:
+                modifiers = [own for span in mention.spans for own in attached[span]]
+                items.append(_item(text, sentence, mention, modifiers))
+            _share_places(sentence, items)
+        for mention in self._borrowed(labelled, parse, is_alone=not stated):
+            modifiers = [] if stated else list(self._modifiers.find(sentence))
+            items.append(_item(text, sentence, mention, modifiers))
         return _Statement(
             [finding for item in items for finding in item.findings],
             frozenset(mention.name for mention in parse.mentions if mention.value == NEGATIVE),
             words[words[0] == "the"] in self._pronouns,
         )
 
-    def _from_labeler(self, text: str, parse: Parse) -> Iterator[Mention]:
+    def _borrowed(
+        self, labelled: frozenset[Labelled], parse: Parse, is_alone: bool
+    ) -> Iterator[Mention]:
         """What the labeler alone has words for, such as a cardiothoracic ratio."""
-        for mention in self._labeler.explain(text):
+        for mention in labelled:
             name = self._stand_ins.get(mention.observation)
             is_new = parse.known.isdisjoint(split_words(mention.phrase))
-            if name and is_new and mention.value != NEGATIVE:
-                yield Mention(name, mention.value, ((0, len(parse.sentence.words)),))
+            # Beside another finding, a vague one is most often a second name for it.
+            if name and is_new and (is_alone or name not in _VAGUE):
+                yield Mention(name, mention.value, ((0, 0),))
 
 
 @cache
@@ -103,6 +113,7 @@ def _shared_reader() -> FindingReader:
     return FindingReader()
 
 
+@lru_cache(_CACHED)
 def read_findings(text: str) -> Reading:
     return _shared_reader().read(text)
 
@@ -111,7 +122,7 @@ def _item(text: str, sentence: Sentence, mention: Mention, modifiers: list[Modif
     start = mention.spans[0][0]
     finding = Finding(mention.name, hedged=mention.value == UNCERTAIN, sentences=(text,))
     return _Item(
-        list(describe(finding, modifiers)),
+        list(describe(finding, start, modifiers)),
         sentence.segment_of[start],
         not any(own.axis == "side" and own.span[0] < start for own in modifiers),
     )
