@@ -149,6 +149,7 @@ def describe(finding: Finding, start: int, modifiers: Sequence[Modifier]) -> Ite
         sides = [side for side in sides if side.span[0] < start] or sides[:1]
     if {"left", "right"} <= {side.value for side in sides}:
         sides = [side for side in sides if side.value != "bilateral"]
+    sides = list({(side.value, side.segment): side for side in sides}.values())
     if not sides:
         yield _detailed(finding, modifiers, modifiers)
     for side in sides:

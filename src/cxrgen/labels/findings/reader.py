@@ -66,7 +66,7 @@ class FindingReader:
         denied: set[str] = set()
         last: Sequence[Finding] = ()
         for sentence in self._history.sentences(text):
-            statement = self._statement(sentence, frozenset(labelled.get(sentence, ())))
+            statement = self._statement(sentence, tuple(labelled.get(sentence, ())))
             source = last if statement.refers_back else ()
             last = [_placed(finding, source) for finding in statement.stated]
             stated += last
@@ -77,7 +77,7 @@ class FindingReader:
             bool(stated) or self._labeler.label(text)[NO_FINDING] == POSITIVE,
         )
 
-    def _read_sentence(self, text: str, labelled: frozenset[Labelled]) -> _Statement:
+    def _read_sentence(self, text: str, labelled: Sequence[Labelled]) -> _Statement:
         parse = self._finder.parse(text)
         sentence, words = parse.sentence, parse.sentence.words
         items = []
@@ -87,7 +87,7 @@ class FindingReader:
                 modifiers = [own for span in mention.spans for own in attached[span]]
                 items.append(_item(text, sentence, mention, modifiers))
             _share_places(sentence, items)
-        for mention in self._borrowed(labelled, parse, is_alone=not stated):
+        for mention in dict.fromkeys(self._borrowed(labelled, parse, is_alone=not stated)):
             modifiers = [] if stated else list(self._modifiers.find(sentence))
             items.append(_item(text, sentence, mention, modifiers))
         return _Statement(
@@ -97,7 +97,7 @@ class FindingReader:
         )
 
     def _borrowed(
-        self, labelled: frozenset[Labelled], parse: Parse, is_alone: bool
+        self, labelled: Sequence[Labelled], parse: Parse, is_alone: bool
     ) -> Iterator[Mention]:
         """What the labeler alone has words for, such as a cardiothoracic ratio."""
         for mention in labelled:
