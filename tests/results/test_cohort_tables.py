@@ -11,6 +11,7 @@ from cxrgen.results.published import published
 SAMPLES = pd.DataFrame(
     {
         "study_id": list("abcd"),
+        "patient_id": list("abbd"),
         **dict.fromkeys(OBSERVATIONS, False),
         "No Finding": [True, False, False, False],
         "Edema": [False, True, True, False],

@@ -19,6 +19,8 @@ with job(snakemake.log[0]):
         seed: CONCEPTS.read(Path(path))
         for seed, path in zip(params.seeds, snakemake.input.concepts, strict=True)
     }
-    table = mlc_table(samples[samples["split"] == params.split], concepts, params.resamples)
-    heading = Heading.of(params.heading, split=params.split, labeler=params.labeler)
+    studies = samples[samples["split"] == params.split]
+    table = mlc_table(studies, concepts, params.resamples)
+    folds = {"folds": count} if (count := studies["fold"].nunique()) > 1 else {}
+    heading = Heading.of(params.heading, split=params.split, labeler=params.labeler, **folds)
     write_table(table, heading, snakemake.output.mlc)

@@ -112,7 +112,7 @@ def evaluate(
         settings.tokens,
         settings.resamples,
         meteor=meteor,
-        labeler=Labeler(rules),
+        labeler=Labeler(rules) if rules else None,
         metrics=settings.chosen_metrics,
         plugins=plugins,
     ) as scorer:
@@ -236,6 +236,6 @@ def _corrected(tests: pd.DataFrame, described: Mapping[str, Score]) -> pd.DataFr
             if score.compared and (score.table == "probabilities") == of_probabilities
         ]
         claims = tests[final & tests["metric"].isin(shown)]
-        corrected = np.maximum(holm(claims["p_tail"].to_numpy()), claims["p_value"])
+        corrected = holm(claims["p_value"].to_numpy(), claims["p_tail"].to_numpy())
         tests.loc[claims.index, "p_holm"] = corrected
     return tests[list(COMPARISONS.columns)]

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+from pydantic.dataclasses import dataclass as checked_dataclass
 
 from cxrgen import settings_base
 from cxrgen.labels.labeler import Labeler
@@ -19,7 +20,7 @@ Statistics = TypeVar("Statistics")
 SHUFFLED_SUFFIX, REFERENCE_SUFFIX = "_shuffled", "_reference"
 
 
-@dataclass(frozen=True)
+@checked_dataclass(frozen=True)
 class Score:
     """One number that a metric gives, and how tables show it."""
 

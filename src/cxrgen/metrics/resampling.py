@@ -6,8 +6,10 @@ value on the studies as they are, then its value on each resample.
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -25,15 +27,14 @@ def bootstrap_weights(studies: int, resamples: int, seed: int) -> Floats:
     return np.vstack([np.ones(studies), draws])
 
 
-def patient_numbers(patients: Iterable[object]) -> NDArray[np.int64]:
+def patient_numbers(patients: Iterable[Any]) -> NDArray[np.int64]:
     """Each study's patient, numbered as they first appear. One with no id is a patient alone."""
     numbers: dict[object, int] = {}
-    # NaN, which is how pandas holds a blank, is not equal to itself.
-    keys = (each if each not in (None, "") and each == each else object() for each in patients)
+    keys = (object() if pd.isna(each) or each == "" else each for each in patients)
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
-def patient_weights(patients: Iterable[object], resamples: int, seed: int = 0) -> Floats:
+def patient_weights(patients: Iterable[Any], resamples: int, seed: int = 0) -> Floats:
     """As `bootstrap_weights`, but a patient is drawn with all of their studies."""
     numbers = patient_numbers(patients)
     return bootstrap_weights(len(set(numbers)), resamples, seed).take(numbers, axis=1)

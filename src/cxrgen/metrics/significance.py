@@ -72,19 +72,20 @@ def over_runs(differences: Floats, without_fold: Floats, one_sided: bool = False
             lambda x: 2 * _beyond(x, errors, shares) - SIGNIFICANCE, 0, 2 * errors.max()
         )
     p = _beyond(value, errors, shares) if one_sided else 2 * _beyond(abs(value), errors, shares)
-    return PairedTest(value, value - margin, value + margin, min(p, 1), min(p, 1))
+    least = (1 if one_sided else 2) / (resampled.shape[1] + 1)  # As with one run.
+    return PairedTest(value, value - margin, value + margin, min(max(p, least), 1), min(p, 1))
 
 
-def holm(p_values: Floats) -> Floats:
-    """Holm's step-down correction. A NaN is no claim, and stays NaN."""
-    claims = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+def holm(p_values: Floats, tails: Floats) -> Floats:
+    """Holm's correction of the `tails`, but never below the raw p. A NaN is no claim."""
+    claims = np.argsort(tails)[: np.count_nonzero(~np.isnan(tails))]
     corrected = np.full(len(p_values), np.nan)
-    corrected[claims] = np.maximum.accumulate(p_values[claims] * np.arange(len(claims), 0, -1))
-    return np.minimum(corrected, 1)
+    corrected[claims] = np.maximum.accumulate(tails[claims] * np.arange(len(claims), 0, -1))
+    return np.asarray(np.clip(corrected, p_values, 1))
 
 
 def _beyond(value: float, errors: Floats, shares: Floats) -> float:
     """The chance of `value` or more, in a mixture of normal distributions around zero."""
-    if not errors.all():
+    if not errors.any():
         return float(value <= 0)
-    return float(special.ndtr(-value / errors) @ shares)
+    return float(special.ndtr(-value / np.maximum(errors, 1e-100)) @ shares)

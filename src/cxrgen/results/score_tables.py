@@ -83,9 +83,12 @@ def probability_table(scores: Scores) -> Table:
         name for name in scores.systems if name in set(stored["system"][stored["metric"] == "auc"])
     ]
     if not systems:
-        doubts = [each for each in scores.evaluation.warnings if "probabilities" in each["text"]]
-        notes = [f"{each['system']}: {each['text']}" for each in doubts]
-        return Table(title, [], [NO_PROBABILITIES_NOTE, *dict.fromkeys(notes)])
+        unmeasured = dict.fromkeys(MEASURES.values(), math.nan)
+        blank: list[Row] = [
+            {"system": system, "seed": seed, **unmeasured, WARNING: scores.caveat(system, seed)}
+            for system, seed in scores.runs
+        ]
+        return Table(title, blank, [NO_PROBABILITIES_NOTE])
     shown = [s for s in scores.described.values() if s.compared and s.table == "probabilities"]
     rows: list[Row] = []
     for system in systems:
@@ -169,7 +172,8 @@ def _comparison_rows(
                 row |= _test_cells(score.heading, by_metric.get(score.name))
             if isinstance(seed, int) and (system, seed) not in warned:
                 warned.add((system, seed))
-                row |= dict(zip([WARNING], scores.caveats(str(system), seed), strict=False))
+                if caveat := scores.caveat(str(system), seed):
+                    row[WARNING] = caveat
             rows.append(row)
         for each in with_means([row for row in rows if isinstance(row["seed"], int)]):
             # p-values do not average.
@@ -195,7 +199,7 @@ def _test_notes(scores: Scores, rows: Sequence[Row], shown: Sequence[Score]) -> 
         "A row against another gives the system's score less the other's, by a paired bootstrap "
         f"over patients, with its 95% interval. Above zero is better, except for {lower}. The "
         "p-value is one-sided against shuffled reports, and otherwise two-sided. Holm's is "
-        f"corrected for the {claims} claims in this table."
+        f"corrected for the number of claims in this table, {claims}."
     ]
     if scores.evaluation.comparisons["seed"].isna().any():
         notes.append(

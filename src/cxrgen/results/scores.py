@@ -103,17 +103,18 @@ class Scores:
                 own += self._faults(system, seed, tests[tests["seed"] == seed], metrics)
         if len(self.seeds) == 1:
             own, of_all = own + of_all, []
-        cells: dict[str, Cell] = {WARNING: ", and ".join([*own, *self.caveats(system, seed)])}
+        own.append(self.caveat(system, seed))
+        cells: dict[str, Cell] = {WARNING: ", and ".join(filter(None, own))}
         return cells | ({OF_ALL_SEEDS: ", and ".join(of_all)} if of_all else {})
 
-    def caveats(self, system: str, seed: int) -> list[str]:
+    def caveat(self, system: str, seed: int) -> str:
         """What a run's reports came with, unless an earlier seed's came with the same."""
         first: dict[str, int] = {}
         for warning in self.evaluation.warnings:
             if warning["system"] == system:
                 first.setdefault(warning["text"].rstrip("."), warning["seed"])
         texts = [text for text, of_seed in first.items() if of_seed == seed]
-        return [f"comes with a caveat: {'. '.join(texts)}"] if texts else []
+        return f"comes with a caveat: {'. '.join(texts)}" if texts else ""
 
     def _faults(
         self, system: str, seed: int, tests: pd.DataFrame, metrics: Sequence[str]

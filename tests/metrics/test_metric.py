@@ -1,0 +1,66 @@
+"""What any metric gets by standing in the table."""
+
+import numpy as np
+import pytest
+
+from cxrgen.errors import CxrgenError
+from cxrgen.metrics.metric import MeanMetric, Score
+from cxrgen.metrics.registry import METRICS
+from cxrgen.metrics.scorer import Scorer, compare
+
+LABELS = np.zeros((4, 14), bool)
+
+
+@pytest.fixture
+def measure(monkeypatch):
+    def with_statistics(found):
+        class Mine(MeanMetric):
+            scores = (Score("mine", "Mine", "lower"), Score("mine_shuffled", "Mine, shuffled"))
+
+            def statistics(self, references, reports):
+                return found
+
+        monkeypatch.setitem(METRICS, "own", Mine)
+        scorer = Scorer("r2gen", 50, meteor=False, metrics={"mine": {}})
+        return scorer.measure(list("abcd"), list("abcd"), LABELS, LABELS)
+
+    return with_statistics
+
+
+def test_a_study_without_a_value_is_left_out_of_the_mean_its_interval_and_its_tests(measure):
+    a, b = measure({"mine": [1, 3, np.nan, 2]}), measure({"mine": [0, 2, np.nan, 1]})
+    value, low, high = a.scores().set_index("metric").loc["mine"]
+    assert 1 <= low < value == 2 < high <= 3
+    assert list(compare(a, b).set_index("metric").loc["mine"][:3]) == [1, 1, 1]
+    np.testing.assert_equal(list(a.per_study()["mine"]), [1, 3, np.nan, 2])
+
+
+def test_where_lower_is_better_to_beat_the_shuffle_is_to_be_below_it(measure):
+    tests = measure({"mine": [1, 1, 1, 1], "mine_shuffled": [2, 3, 4, 5]}).against_shuffled()
+    difference, low, high, p = tests.set_index("metric").loc["mine"]
+    assert low < difference == -2.5 < high < 0
+    assert p == 1 / 51
+
+
+@pytest.mark.parametrize(
+    ("found", "message"),
+    [({"mien": [1, 2, 3, 4]}, "'mien', which is not in"), ({"mine": [1]}, r"shape \(1,\), not")],
+)
+def test_a_metrics_slip_is_named(measure, found, message):
+    with pytest.raises(CxrgenError, match=message):
+        measure(found)
+
+
+def test_per_study_values_are_those_of_scoring_each_study_alone():
+    references, generated = (
+        ["the heart is not large", "no left effusion"],
+        ["heart is not large", ""],
+    )
+    labels, scorer = np.eye(2, 14, dtype=bool), Scorer("r2gen", 5, meteor=False)
+    table = scorer.measure(references, generated, labels, labels[[0, 0]]).per_study()
+    names = ["bleu_1", "bleu_4", "rouge_l", "f1_example", "contradictions"]
+    for i in range(2):
+        alone = scorer.measure([references[i]], [generated[i]], labels[[i]], labels[[0]]).scores()
+        assert list(table.loc[i, names]) == pytest.approx(
+            list(alone.set_index("metric")["value"][names])
+        )
