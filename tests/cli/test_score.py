@@ -106,7 +106,7 @@ def test_one_row_has_no_cider_and_no_intervals_and_has_not_collapsed(tmp_path):
 
 def test_table_shows_values_intervals_and_what_is_missing(tmp_path):
     heading, _, _, *lines = invoke(tmp_path, [PERFECT[0], (REFERENCES[1], "")]).stdout.splitlines()
-    table = {metric: rest for metric, *rest in map(str.split, lines)}
+    table = {metric: rest[:-1] for metric, *rest in map(str.split, lines[: lines.index("")])}
     assert heading == "Rows: 2. Tokens: coco-approximate. Labeler: builtin."
     assert table["rouge_l"] == ["0.500", "0.000", "to", "1.000"]
     assert (table["meteor"], table["distinct"]) == (["missing"], ["2"])

@@ -138,22 +138,78 @@ def label(
 
 @app.command()
 def score(
-    table: Annotated[
-        Path, typer.Argument(metavar="IN.csv", help="A table with `reference` and `generated`.")
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="A model's reports: CSV, JSON, JSON Lines, Parquet."
+        ),
     ],
+    references: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Without it: the first file's column `reference`."),
+    ] = None,
+    per_study: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="Write each row's own scores.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FOLDER", help="Write the tables and the page."),
+    ] = None,
     tokens: Annotated[
         Literal["coco", "r2gen"], typer.Option(help="The tokeniser. r2gen keeps full stops.")
     ] = "coco",
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of the references; or all, or named (by the reports)."),
+    ] = None,
+    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="In each FILE.")] = None,
+    report_column: Annotated[str | None, typer.Option(metavar="NAME", help="In each FILE.")] = None,
+    reference_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In the references.")
+    ] = None,
+    order: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The reports' ids, in their order.")
+    ] = None,
+    repeats: Annotated[
+        Literal["refuse", "first"], typer.Option(help="For an id with reports that differ.")
+    ] = "refuse",
+    metrics: Annotated[
+        list[str] | None, typer.Option(metavar="NAME,...", help="Beyond the default ones.")
+    ] = None,
+    plugins: Annotated[
+        list[Path] | None, typer.Option("--plugin", metavar="FILE", help="Metrics of your own.")
+    ] = None,
 ) -> None:
-    """Score any model's reports against their references, with 95% intervals."""
-    from cxrgen.cli.score import score_file
+    """Score any model's reports, with 95% intervals, a floor and paired tests."""
+    import json
+
+    from cxrgen.cli.score import score_files
+    from cxrgen.cli.score_text import as_text
 
     with readable_errors():
-        scores = score_file(table, tokens)
-    typer.echo(scores.as_json() if as_json else scores.as_text())
-    for warning in scores.warnings():
+        scored = score_files(
+            files,
+            references,
+            per_study=per_study,
+            output=output,
+            tokens=tokens,
+            split=split,
+            id_column=id_column,
+            report_column=report_column,
+            reference_column=reference_column,
+            order=order,
+            repeats=repeats,
+            metrics=metrics or [],
+            plugins=plugins or [],
+        )
+    typer.echo(
+        json.dumps(scored.as_dict(), indent=2, allow_nan=False) if as_json else as_text(scored)
+    )
+    for warning in dict.fromkeys(each for name in scored.files for each in scored.warnings(name)):
         typer.echo(f"Warning: {warning}", err=True)
+    if written := [str(path) for path in (per_study, output and output / "index.html") if path]:
+        typer.echo(f"Wrote {' and '.join(written)}.", err=True)
 
 
 @app.command()

@@ -1,110 +1,130 @@
-"""`cxrgen score`: every metric of the generated reports in a table, against their references."""
+"""`cxrgen score`: files of reports against their references, beside a floor and each other."""
 
 import json
-import math
-from dataclasses import dataclass
+import os
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.cli.score_outputs import check_outputs, write_outputs
+from cxrgen.cli.score_result import SEED, Scored, records
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.length_limit import check_lengths
-from cxrgen.labels.observations import binarize
-from cxrgen.metrics.scorer import Scorer
-from cxrgen.results.scores import collapse
+from cxrgen.metrics.evaluation import Run, evaluate
+from cxrgen.metrics.measurement import REFERENCES
+from cxrgen.metrics.registry import METRICS, choose_metrics
+from cxrgen.metrics.schemas import SHUFFLED
+from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.plugins.reader import read_plugins
+from cxrgen.sources.peers.references import pair
+from cxrgen.sources.peers.settings import ReportFile
+from cxrgen.text.normal_report import NORMAL_REPORT
 
-COLUMNS = ("reference", "generated")
-LABELER = "builtin"
+FLOOR = "constant"
+
+# A file, or what a JSON file would hold: texts in order, texts by id, or a table.
+Source = str | os.PathLike[str] | Sequence[Any] | Mapping[Any, Any] | pd.DataFrame
 
 
-@dataclass(frozen=True)
-class FileScores:
-    """What was not measured is None."""
-
-    values: dict[str, float | None]
-    intervals: dict[str, tuple[float, float] | None]
-    tokens: str
-    rows: int
-
-    def warnings(self) -> list[str]:
-        found = []
-        if self.values["meteor"] is None:
-            also = "" if self.tokens == "r2gen" else " and `coco` tokens are approximated"
-            found.append(f"Java was not found, so METEOR is missing{also}. Put `java` on PATH.")
-        if self.values["cider"] is None:
-            found.append("CIDEr is missing, because it needs two references that differ.")
-        if reports := collapse(int(self.values["distinct"] or 0), self.rows):
-            found.append(
-                f"The output has collapsed to {reports} for {self.rows} rows. "
-                "Read its scores beside the shuffled ones."
-            )
-        return found
-
-    def as_json(self) -> str:
-        facts = {"tokens": self.tokens, "labeler": LABELER, "rows": self.rows}
-        return json.dumps(
-            {**self.values, "intervals": self.intervals, **facts, "warnings": self.warnings()},
-            indent=2,
-            allow_nan=False,
-        )
-
-    def as_text(self) -> str:
-        cells = [("metric", "value", "95% interval")]
-        for metric, value in self.values.items():
-            interval = " to ".join(map(_shown, self.intervals[metric] or ()))
-            cells.append((metric, _shown(value), interval))
-        width = max(map(len, self.values))
-        lines = [
-            f"{metric:<{width}}{value:>9}  {interval}".rstrip() for metric, value, interval in cells
+def score(
+    *reports: Source,
+    references: Source | None = None,
+    per_study: str | os.PathLike[str] | None = None,
+    output: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """What `cxrgen score --json` prints. `options` are its others, such as `tokens="r2gen"`."""
+    with tempfile.TemporaryDirectory() as folder:
+        names = [f"reports_{n + 1}" for n in range(len(reports))]
+        files = [
+            _as_file(own, Path(folder, name)) for own, name in zip(reports, names, strict=True)
         ]
-        heading = f"Rows: {self.rows}. Tokens: {self.tokens}. Labeler: {LABELER}."
-        return "\n".join([heading, "", *lines])
+        truth = None if references is None else _as_file(references, Path(folder, "references"))
+        table, pages = (None if path is None else Path(path) for path in (per_study, output))
+        return score_files(files, truth, per_study=table, output=pages, **options).as_dict()
 
 
-def score_file(source: Path, tokens: Literal["coco", "r2gen"]) -> FileScores:
-    table = _read_reports(source)
-    # An accent saved as a character of its own would split its word in two.
-    references, generated = (table[column].str.normalize("NFC").tolist() for column in COLUMNS)
-    labeler = Labeler()
-    labels = (binarize(labeler.label_all(texts)) for texts in (references, generated))
-    with Scorer(tokens, labeler=labeler) as scorer:
-        scores = scorer.measure(references, generated, *labels).scores()
+def score_files(
+    files: Sequence[Path],
+    references: Path | None,
+    *,
+    per_study: Path | None = None,
+    output: Path | None = None,
+    tokens: Literal["coco", "r2gen"] = "coco",
+    split: str | None = None,
+    id_column: str | None = None,
+    report_column: str | None = None,
+    reference_column: str | None = None,
+    order: Path | None = None,
+    repeats: Literal["refuse", "first"] = "refuse",
+    metrics: Sequence[str] = (),
+    plugins: Sequence[Path] = (),
+) -> Scored:
+    names = system_names(files)
+    if id_column and order:
+        raise CxrgenError("--id-column and --order both say whose the reports are. Keep one.")
+    inputs = [Path(path) for path in (*files, references, order, *plugins) if path]
+    check_outputs(per_study, output, inputs)
+    parts = read_plugins(map(Path, plugins), {"metric": METRICS})
+    plugged = {name: part for (kind, name), part in parts.items() if kind == "metric"}
+    asked = re.findall(r"[^,\s]+", metrics if isinstance(metrics, str) else ",".join(metrics))
+    settings = ScoringSettings(tokens=tokens, metrics=[*asked, *plugged])
+    choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
 
-    values: dict[str, float | None] = {}
-    intervals: dict[str, tuple[float, float] | None] = {}
-    for metric, value, low, high in scores.itertuples(index=False):
-        number = int if metric == "distinct" else float
-        values[metric] = None if math.isnan(value) else number(value)
-        intervals[metric] = None if math.isnan(low) else (low, high)
-    return FileScores(values, intervals, scorer.tokenizer_name, len(table))
+    reading = {"id_column": id_column, "report_column": report_column, "order": order}
+    given = [ReportFile(reports=file, repeats=repeats, **reading) for file in files]
+    pairing = pair(given, references, reference_column, split)
+    submissions = dict(zip(names, pairing.files, strict=True))
+    floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"
+    texts = {name: own.joined.reports for name, own in submissions.items()}
+    texts[floor] = [NORMAL_REPORT] * len(pairing.studies)
+
+    labeler, studies = Labeler(), pairing.studies[["reference", "patient_id"]]
+    studies = studies.assign(patient_id=studies["patient_id"].where(studies["patient_id"] != ""))
+    true = labeler.label_all(list(studies["reference"]))
+    labels = {name: labeler.label_all(own) for name, own in texts.items()}
+    caveats = {name: [*pairing.warnings, *own.joined.warnings] for name, own in submissions.items()}
+    runs = [
+        Run(name, SEED, studies.assign(generated=own), true, labels[name], caveats.get(name, ()))
+        for name, own in texts.items()
+    ]
+    rivals = {name: [*names[index + 1 :], floor] for index, name in enumerate(names)}
+    evaluation = evaluate(runs, rivals, settings, plugins=plugged)
+    scored = Scored(pairing, submissions, floor, texts, labels, true, evaluation)
+    write_outputs(scored, per_study, output)
+    return scored
 
 
-def _read_reports(source: Path) -> pd.DataFrame:
-    # Rows of empty cells are dropped only here, so that errors number rows as a spreadsheet does.
-    table = read_user_table(source, COLUMNS, keep_empty_rows=True)
-
-    def place(index: int) -> str:
-        return f"{source}, row {index + 1} below the header"
-
-    for column in COLUMNS:
-        check_lengths(table[column], place)
-    table = table[table.map(str.strip).ne("").any(axis=1)]
-    if table.empty:
-        raise CxrgenError(f"{source} has no rows below its header. Add a row for each study.")
-    has_words = table["reference"].map(lambda text: any(map(str.isalnum, text)))
-    if empty := table.index[~has_words].tolist():
-        others = f", as in {len(empty) - 1} more" if empty[1:] else ""
-        raise CxrgenError(
-            f"{place(empty[0])}: the reference is empty{others}. There is nothing to score "
-            "against: fill it in, or remove the row."
-        )
-    return table
+def system_names(files: Sequence[Path]) -> list[str]:
+    """Each file's stem or, where two share it, as much more of its path as tells them apart."""
+    if not files:
+        raise CxrgenError("There is nothing to score. Give at least one file of reports.")
+    paths = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100
+    if twice := [file for file, path in zip(files, paths, strict=True) if paths.count(path) > 1]:
+        raise CxrgenError(f"{twice[0]} is given twice. Give each file once.")
+    choices = [_names(path) for path in paths]
+    return [
+        next((name for name in own if sum(name in each for each in choices) == 1), own[-1])
+        for own in choices
+    ]
 
 
-def _shown(value: float | None) -> str:
-    if value is None:
-        return "missing"
-    return str(value) if isinstance(value, int) else f"{value:.3f}"
+def _names(path: Path) -> list[str]:
+    stem, folders = Path(path.name.removesuffix(".gz")).stem, path.parent.parts[1:]
+    starts = range(len(folders), -1, -1)
+    names = ["/".join((*folders[n:], name)) for n in starts for name in (stem, path.name)]
+    return [name for name in names if name not in (SHUFFLED, REFERENCES)] + [str(path)]
+
+
+def _as_file(source: Source, draft: Path) -> Path:
+    if isinstance(source, str | os.PathLike):
+        return Path(source)
+    if isinstance(source, pd.DataFrame):
+        source = records(source)
+    held = {str(k): v for k, v in source.items()} if isinstance(source, Mapping) else list(source)
+    draft.with_suffix(".json").write_text(json.dumps(held, default=str))
+    return draft.with_suffix(".json")

@@ -169,6 +169,8 @@ UNNAMED = {
     "semicolons.csv": table([C, A, B], header=False, sep=";"),
     "lines.txt": f"{C}\n{A}\n{B}\n\n",
     "header.csv": table({"report": [C, A, B]}),
+    "own-ids.json": dict(PAIRS[::-1]),
+    "noted.csv": "Generated,yesterday\n" + table({"id": [0, 1, 2], "report": [C, A, B]}),
     "list.json": [C, A, B],
     "rows.jsonl": lines({"question_id": n, "text": text} for n, text in enumerate([C, A, B])),
 }

@@ -116,7 +116,7 @@ class StudyFinder:
 
 
 def count_up(ids: list[str]) -> bool:
-    return len(ids) > 2 and any(ids == [str(n + i) for i in range(len(ids))] for n in (0, 1))
+    return len(ids) > 1 and any(ids == [str(n + i) for i in range(len(ids))] for n in (0, 1))
 
 
 def _endings(path: str) -> list[str]:

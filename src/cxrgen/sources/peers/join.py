@@ -9,9 +9,9 @@ import pandas as pd
 from cxrgen.errors import CxrgenError
 from cxrgen.images.image_names import image_key
 from cxrgen.labels.study_ids import StudyIds
-from cxrgen.sources.peers.columns import FILM_IDS, option
-from cxrgen.sources.peers.ids import StudyFinder
-from cxrgen.sources.peers.reader import Rows, read_reports
+from cxrgen.sources.peers.columns import FILM_IDS, GENERATED, option
+from cxrgen.sources.peers.ids import StudyFinder, count_up
+from cxrgen.sources.peers.reader import Rows, in_order, read_ids, read_rows
 from cxrgen.sources.peers.settings import ReportFile
 
 NAMED_IDS = 10
@@ -29,6 +29,17 @@ def reports_for(file: ReportFile, studies: pd.DataFrame) -> Joined:
     rows, finder = read_reports(file), StudyFinder.of(studies)
     frontals = studies.set_index("study_id")["frontal"].dropna() if "frontal" in studies else {}
     return join(rows, *finder.match(rows), finder.study_ids, dict(frontals), file.repeats)
+
+
+def read_reports(file: ReportFile) -> Rows:
+    rows = read_rows(file.reports, GENERATED.named(file.report_column), file.id_column)
+    if not file.order:
+        return rows
+    # Ids that name the order's studies say more than a row's place does.
+    order = read_ids(file.order)
+    finder, own = StudyFinder(order.column(*order.id_columns)), map(rows.column, rows.id_columns)
+    has_ids = any(not count_up(ids) and any(map(finder.find, ids)) for ids in own)
+    return rows if has_ids else in_order(rows, order)
 
 
 def join(
@@ -84,8 +95,8 @@ def join(
     warnings = [f"{name} {fault} {_studies(of)}. {effect}" for fault, of, effect in faults if of]
     if extra:
         warnings.append(
-            f"{name} has {listed(extra, 'extra row', 'extra rows')}. They match none of the "
-            f"{len(study_ids)} studies, and are not scored."
+            f"{name} has {listed(extra, 'extra row', 'extra rows')}. A row of none of the "
+            f"{len(study_ids)} studies is not scored."
         )
     used = [chosen.get(study) for study in study_ids]
     return Joined(["" if index is None else rows.texts[index] for index in used], warnings, used)
@@ -93,7 +104,7 @@ def join(
 
 def listed(ids: Sequence[str], one: str, many: str) -> str:
     """A count, and the first of what was counted."""
-    names = ", ".join(" ".join(name.split())[:60] for name in ids[:NAMED_IDS])
+    names = ", ".join(repr(name[:60])[1:-1] for name in ids[:NAMED_IDS])
     more = f" and {len(ids) - NAMED_IDS} more" if ids[NAMED_IDS:] else ""
     return f"{len(ids)} {many if ids[1:] else one} ({names}{more})"
 

@@ -21,7 +21,6 @@ from cxrgen.labels.length_limit import check_lengths
 from cxrgen.sources.manifest import PARQUET_SUFFIXES
 from cxrgen.sources.peers.columns import GENERATED, IDS, KNOWN, TextColumn, option
 from cxrgen.sources.peers.json_forms import read_records
-from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.sources.schemas import SPLIT_NAMES
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -67,11 +66,6 @@ class Rows:
         return self.take(range(count)) if is_padding and count < len(self.texts) else self
 
 
-def read_reports(file: ReportFile) -> Rows:
-    rows = read_rows(file.reports, GENERATED.named(file.report_column), file.id_column)
-    return in_order(rows, read_ids(file.order)) if file.order else rows
-
-
 def read_rows(
     path: Path, text: TextColumn, id_column: str | None = None, also: TextColumn | None = None
 ) -> Rows:
@@ -108,12 +102,15 @@ def in_order(rows: Rows, order: Rows) -> Rows:
         for split in ("test", "val", "train")
         if split in splits
     } | {"all": list(range(len(splits)))}
-    for part in parts.values():
+    ids = order.column(*order.id_columns)
+    # A manifest has a row for each film, and the reports are one a film or one a study.
+    by_study = {name: list({ids[i]: i for i in part}.values()) for name, part in parts.items()}
+    for part in (each[name] for name in parts for each in (parts, by_study)):
         if len(part) == len((fitted := rows.without_end_blanks(len(part))).texts):
-            ids = order.take(part).table.filter(order.id_columns).set_axis(fitted.table.index)
-            table = ids.join(fitted.table.drop(columns=list(IDS), errors="ignore"))
+            theirs = order.take(part).table.filter(order.id_columns).set_axis(fitted.table.index)
+            table = theirs.join(fitted.table.drop(columns=list(IDS), errors="ignore"))
             return Rows(rows.path, table, fitted.texts, order.id_columns, ids_named=True)
-    counts = ", ".join(f"{len(part)} in {name}" for name, part in parts.items())
+    counts = ", ".join(f"{len(part)} in {name}" for name, part in by_study.items())
     raise CxrgenError(
         f"{rows.path} has {len(rows.texts)} reports, and {order.path} has {counts}. "
         "To be matched by their order, they must be as many. Look for a lost or broken line, or "

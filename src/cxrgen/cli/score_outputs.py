@@ -1,0 +1,113 @@
+"""The files that `cxrgen score` writes: a row for each study, the tables and the page."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from cxrgen.artifacts.atomic import write_text
+from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.cli.score_result import SEED, Scored
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.observations import binarize
+from cxrgen.metrics.schemas import GENERATED
+from cxrgen.results.marks import findings_of
+from cxrgen.results.page import SystemReports, browsed_studies, write_page
+from cxrgen.results.score_tables import score_tables
+from cxrgen.results.scores import Scores
+from cxrgen.results.settings import PageSettings
+from cxrgen.results.table import Heading
+from cxrgen.results.table_files import write_table
+from cxrgen.text.sentences import split_sentences
+
+TABLES = ("language", "clinical", "comparisons", "observations")
+PAGE, JSON = "index.html", "scores.json"
+DEPARTURE = "unknown, as the reports and references were given as files"
+
+
+def check_outputs(per_study: Path | None, folder: Path | None, inputs: Sequence[Path]) -> None:
+    """Before any scoring, so that a mistake costs no wait."""
+    planned = [(per_study, "--per-study")] if per_study else []
+    if folder:
+        tables = [path for name in TABLES for path in _table_paths(folder, name)]
+        planned += [(path, "--output") for path in (folder / PAGE, folder / JSON, *tables)]
+    places = [Path(os.path.realpath(path)) for path, _ in planned]
+    for (path, option), place in zip(planned, places, strict=True):
+        parent = next(filter(os.path.exists, place.parents))
+        if os.path.exists(place) and not place.is_file():  # noqa: PTH110
+            fault = "is not a regular file"
+        elif not parent.is_dir() or not os.access(parent, os.W_OK):
+            fault = f"cannot be written, as {parent} is not a folder open to you"
+        elif any(_is_same(place, given) for given in inputs):
+            fault = "is an input, which would be lost"
+        elif sum(other.is_relative_to(place) for other in places) > 1:
+            fault = "is needed by --output"
+        else:
+            continue
+        raise CxrgenError(f"{path} {fault}. Choose another {option}.")
+
+
+def write_outputs(scored: Scored, per_study: Path | None, folder: Path | None) -> None:
+    try:
+        if per_study:
+            tables = [_per_study(scored, system) for system in scored.files]
+            write_csv(pd.concat(tables), per_study.resolve())
+        if folder:
+            _write_folder(scored, folder)
+    except OSError as error:
+        raise CxrgenError(f"{error.filename} cannot be written: {error.strerror}.") from error
+
+
+def _is_same(a: Path, b: Path) -> bool:
+    try:
+        return a.samefile(b)
+    except OSError:
+        return False
+
+
+def _per_study(scored: Scored, system: str) -> pd.DataFrame:
+    """The file's rows in its order, and then the studies that it lacks."""
+    file, studies = scored.files[system], scored.pairing.studies
+    values = scored.evaluation.per_study[system, SEED].assign(reference=studies["reference"])
+    study_of = {row: study for study, row in enumerate(file.joined.rows) if row is not None}
+    lacking = [study for study, row in enumerate(file.joined.rows) if row is None]
+    known = set(studies["study_id"])
+    notes = [
+        "" if row in study_of else f"not scored: {'repeated' if name in known else 'extra'}"
+        for row, name in enumerate(file.ids)
+    ]
+    table = values.reindex([*(study_of.get(row, -1) for row in range(len(notes))), *lacking])
+    table.insert(0, "study_id", [*file.ids, *studies["study_id"].iloc[lacking]])
+    table.insert(0, "system", system)
+    texts = [*file.rows.texts, *[""] * len(lacking)]
+    return table.assign(generated=texts, note=[*notes, *["no row: scored as empty"] * len(lacking)])
+
+
+def _table_paths(folder: Path, name: str) -> list[Path]:
+    return [folder / "tables" / f"{name}.{suffix}" for suffix in ("csv", "md", "tex", "json")]
+
+
+def _write_folder(scored: Scored, folder: Path) -> None:
+    scores, pairing = Scores(scored.evaluation, list(scored.files), [scored.floor]), scored.pairing
+    facts = {"references": pairing.references.name, "split": pairing.split, **scores.facts}
+    heading = Heading({"data": "your files", **facts}, [DEPARTURE])
+    tables = score_tables(scores)
+    for name in TABLES:
+        write_table(tables[name], heading, _table_paths(folder, name))
+    write_text(json.dumps(scored.as_dict(), indent=2, allow_nan=False) + "\n", folder / JSON)
+
+    # A file that holds its own references may repeat an id.
+    ids = pairing.studies["study_id"]
+    ids = ids.mask(ids.duplicated(keep=False), ids + " (row " + (ids.index + 1).astype(str) + ")")
+    systems = {}
+    for name, reports in scored.reports.items():
+        sentences = list(map(split_sentences, reports))
+        origins = [[GENERATED] * len(each) for each in sentences]
+        written = pd.DataFrame({"study_id": ids, "sentences": sentences, "origins": origins})
+        systems[name] = SystemReports(written, findings_of(ids, binarize(scored.labels[name])))
+    test = pd.DataFrame({"study_id": ids, "findings": pairing.studies["reference"]})
+    true = findings_of(ids, binarize(scored.true_labels))
+    studies = browsed_studies(test, None, true, systems, PageSettings())
+    write_page([_table_paths(folder, name)[-1] for name in TABLES], [], studies, {}, folder / PAGE)

@@ -1,0 +1,93 @@
+"""What `cxrgen score` found, and its JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from cxrgen.metrics.evaluation import Evaluation
+from cxrgen.results.scores import collapse
+from cxrgen.sources.peers.references import Pairing, Submission
+from cxrgen.text.normal_report import NORMAL_REPORT
+
+SEED = 0  # Tables are by system and seed, and a file has none.
+_COUNTS, _RATIOS = ("support", "predicted"), ("precision", "recall", "f1")
+
+
+@dataclass(frozen=True)
+class Scored:
+    pairing: Pairing
+    files: Mapping[str, Submission]  # By the name of their system.
+    floor: str
+    reports: Mapping[str, Sequence[str]]  # These two have the floor's too.
+    labels: Mapping[str, pd.DataFrame]
+    true_labels: pd.DataFrame
+    evaluation: Evaluation
+
+    def warnings(self, system: str) -> list[str]:
+        found = [*self.pairing.warnings, *self.files[system].joined.warnings]
+        values, own = self.values(system), self.evaluation
+        if values["meteor"] is None:
+            also = "" if own.tokens == "r2gen" else " and `coco` tokens are approximated"
+            found.append(f"Java was not found, so METEOR is missing{also}. Put `java` on PATH.")
+        if values["cider"] is None:
+            found.append("CIDEr is missing, because it needs two references that differ.")
+        if reports := collapse(values["distinct"], own.studies):
+            whose = f" of {system}" if len(self.files) > 1 else ""
+            found.append(
+                f"The output{whose} has collapsed to {reports} for {own.studies} rows. "
+                "Read its scores beside the shuffled ones."
+            )
+        return found
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints. What was not measured is None."""
+        systems = {name: self.of(name) for name in self.files}
+        if len(systems) == 1:
+            return next(iter(systems.values()))
+        tests = self.evaluation.comparisons.drop(columns="seed")
+        between = tests[tests["against"].isin(self.files) & tests["difference"].notna()]
+        return {"systems": systems, "comparisons": records(between)}
+
+    def of(self, system: str) -> dict[str, Any]:
+        own, name = self.evaluation, self.pairing.references.name
+        tests = own.comparisons.query("system == @system and difference.notna()")
+        tests = tests[~tests["against"].isin(self.files)].drop(columns=["system", "seed", "p_holm"])
+        observations = own.observation_scores.query("system == @system")
+        return {
+            **self.values(system),
+            "tokens": own.tokens,
+            "labeler": own.labeler,
+            "rows": own.studies,
+            "patients": own.patients or own.studies,
+            "references": name,
+            "split": self.pairing.split,
+            "floor": {"report": NORMAL_REPORT, **self.values(self.floor)},
+            "observations": {
+                row["observation"]: {
+                    **{key: row[key] for key in (*_COUNTS, *_RATIOS)},
+                    "intervals": {key: _interval(row, f"{key}_") for key in _RATIOS},
+                }
+                for row in records(observations)
+            },
+            "tests": records(tests),
+            "warnings": self.warnings(system),
+        }
+
+    def values(self, system: str) -> dict[str, Any]:
+        counts = {score.name for score in self.evaluation.described if score.count}
+        values, intervals = {}, {}
+        for row in records(self.evaluation.scores.query("system == @system")):
+            name, value = row["metric"], row["value"]
+            values[name] = int(value) if name in counts and value is not None else value
+            intervals[name] = _interval(row)
+        return {**values, "intervals": intervals}
+
+
+def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def _interval(row: Mapping[str, Any], prefix: str = "") -> list[float] | None:
+    return None if row[f"{prefix}low"] is None else [row[f"{prefix}low"], row[f"{prefix}high"]]
