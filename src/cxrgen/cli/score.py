@@ -13,13 +13,13 @@ import pandas as pd
 from cxrgen.cli.score_outputs import check_outputs, write_outputs
 from cxrgen.cli.score_result import SEED, Scored, records
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.registry import METRICS, choose_metrics
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.plugins.reader import read_plugins
+from cxrgen.results.marks import builtin_labeler
 from cxrgen.sources.peers.references import pair
 from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.text.normal_report import NORMAL_REPORT
@@ -83,7 +83,7 @@ def score_files(
     texts = {name: own.joined.reports for name, own in submissions.items()}
     texts[floor] = [NORMAL_REPORT] * len(pairing.studies)
 
-    labeler, studies = Labeler(), pairing.studies[["reference", "patient_id"]]
+    labeler, studies = builtin_labeler(), pairing.studies[["reference", "patient_id"]]
     studies = studies.assign(patient_id=studies["patient_id"].where(studies["patient_id"] != ""))
     true = labeler.label_all(list(studies["reference"]))
     labels = {name: labeler.label_all(own) for name, own in texts.items()}

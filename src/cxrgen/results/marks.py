@@ -13,6 +13,7 @@ from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, binar
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 
 RIGHT, WRONG = "right", "wrong"
+builtin_labeler = cache(Labeler)  # Reading its rules takes a second or two.
 
 
 def read_findings(labels: Path, uncertain_is_positive: bool) -> dict[str, list[str]]:
@@ -36,7 +37,7 @@ class Marker:
     """The scoring labeler says what a report states. The built-in one finds where."""
 
     def __init__(self) -> None:
-        self._label = cache(Labeler().label)
+        self._label = cache(builtin_labeler().label)
 
     def findings(self, sentence: str) -> set[str]:
         labels = self._label(sentence)
