@@ -12,7 +12,15 @@ denial:
     (no|without) (evidence of)? (recurrence|reaccumulation|return|trace|remnant|visualization) of,
     not (consistent|compatible|associated) with, no (evidence|signs?|findings?) (of|for),
     not (believe|think) there (is|are), not appear to be, unremarkable for, not accompanied by,
-    nor (is|are|was|were) there, nor the (heart|mediastinum) (is|appears), mimic(s|king), simulat(es|ing)
+    nor (is|are|was|were) there, nor the (heart|mediastinum) (is|appears), mimic(s|king),
+    simulat(es|ing), nil, nil evidence of, no e/o, none of (the following|these), (not|without)
+    (showing|demonstrating|revealing|observing|noting|appreciating|visuali(s|z)ing),
+    ve for, (does|do|did) not
+    (show|reveal|demonstrate|suggest|indicate), no
+    (radiographic|radiological|obvious|clear|definite|visible|apparent)?
+    (evidence|signs?|images?|features?|indications?) (suggestive|indicative|suspicious) (of|for),
+    (rules?|ruling) out any, (rules|ruling) out, excludes, (wasn't|weren't|didn't), (not|nor)
+    (is|are|was|were) (any|a|an), lacks?
   after: >
     (not|no longer|isn't|aren't)
     (clearly|definitely|definitively|currently|convincingly|radiographically|confidently|again|now|
@@ -24,20 +32,30 @@ denial:
     (study|film|exam|examination|radiograph) (of|from) (today|this (morning|afternoon|evening)),
     (is|are) not ., neither (seen|identified|visible), : (negative|no) ., : (none|absent),
     (is|are) (absent|negative|lacking), not (recurred|reaccumulated|developed),
-    (is|are) not (a concern|likely|favored|suggested)
+    (is|are) not (a concern|likely|favored|suggested), not (clearly|definitely)?
+    (evidenced|objectified|made
+    out|perceived|recogni(s|z)ed|appreciable|discerned|depicted|displayed|in evidence), (can|could)
+    be (safely|confidently) (excluded|ruled out), (is|are|was|were|been) discarded, : (nil|no
+    (evidence|signs?)) ., nil (seen|noted)? ., (can't|can not|could not) be
+    (seen|identified|detected|appreciated|visuali(s|z)ed), no longer (persists?|there)
   either: absent, none, ruled out, unlikely, improbable
 
 # Negative, for findings only.
 resolution:
-  before: (resolution|clearing|clearance|disappearance|evacuation) of
+  before: >
+    (resolution|clearing|clearance|disappearance|evacuation) of, (re ?expanded|re ?expansion|re
+    ?inflated) (following|after) (the|a)?, (recovery|recovered) from
   after: >
     (has|have) (now|since)? (completely|entirely|fully|essentially)? (resolved|cleared|disappeared),
-    (is|are) gone, no longer exists?, been (completely|fully)? (drained|evacuated)
+    (is|are) gone, no longer exists?, been (completely|fully)? (drained|evacuated), (has|have)
+    (now|since)? (completely|fully)? (settled|subsided|re ?absorbed|resorbed)
   either: resolved, cleared, gone
 
 # Negative, for devices only.
 removal:
-  before: (removal|discontinuation|explantation|extraction) of, removal of (all|both) of
+  before: >
+    (removal|discontinuation|explantation|extraction) of, removal of (all|both) of,
+    withdrawal of
   after: >
     been (removed|discontinued|explanted), (taken|pulled|come|fallen) out, (is|are) (now)? out ., (is|are) gone,
     (been|was|were) (withdrawn|pulled) (in the (interval|interim))? ., no longer in (place|situ|position)
@@ -54,7 +72,13 @@ doubt:
     (entirely|completely|definitely|definitively|totally|fully|confidently|reliably|absolutely|safely|
     conclusively|certainly|radiographically)?
     (exclude|rule out), (uncertain|unclear) (if|whether) (there (is|are))?, consider,
-    (correlate|correlation) (clinically)? (for|with (signs|symptoms) of), there (may|might|could) be
+    (correlate|correlation) (clinically)? (for|with (signs|symptoms) of), there (may|might|could)
+    be, (without being able|not being able|being unable|it is not possible|impossible|cannot be
+    able) to (completely|entirely|definitely)? (exclude|rule out|discard), (without|not)
+    (excluding|ruling out|discarding), (cannot|can't|can not|do not|does not) (discard|exclude|rule
+    out), doubtful for, dubious, impression of, (suspicion|possibility|probability) of,
+    (appearance|image) of (a)? possible, (needs?|need) to (exclude|rule out), d/d, (hints?|hinting)
+    (at|of)
   after: >
     (cannot|can't|can not|could not|not|difficult to|impossible to)
     (entirely|completely|definitely|totally|fully)? (be|been)?
@@ -69,7 +93,9 @@ doubt:
     (is|are|be|remains?|as) (also|still)? (a|another|the|an additional)? (differential|primary|main)?
     (possibility|possibilities|considerations?|concern),
     (is|are|be|remains?) (also|still)? (in|on|within|included in) the differential,
-    (is|are) (also)? (possibly|probably|likely) (also|still)? present
+    (is|are) (also)? (possibly|probably|likely) (also|still)? present, (cannot|can't|can not|could
+    not|not) be (discarded|dismissed|discounted), (needs?|has|have) to be (excluded|ruled
+    out|considered), (is|are|remains?) (uncertain|debatable|dubious), likely .
   either: >
     \?, possible, probable, suspected, questionable, questioned, equivocal, favou?red, suggested,
     (is|are|seems?|appears?|considered|felt|thought) (also|most|more|very|less)? likely, less likely,
@@ -82,10 +108,15 @@ inference:
   before: >
     may, might, could, can (represent|reflect|be seen (in|with)), (may|could) be seen (in|with),
     (concern|concerning|worrisome|worry|suspicious) (for|of|is for), suggest(s|ing)?, suggestive of,
-    (would|could|can|may) be (consistent|compatible) with,
+    (would|could|can|may) be (consistent|compatible|in keeping) with,
     c/f, differential (diagnosis|diagnoses|considerations?)?, ddx, (considerations|possibilities) include,
     (likely|probably|possibly|presumably) (represents?|representing|reflects?|reflecting|
-    (due|secondary|related) to), (felt|thought|favou?red|believed) to (be|represent|reflect)
+    (due|secondary|related) to), (felt|thought|favou?red|believed) to (be|represent|reflect),
+    resembl(e|es|ing), reminiscent of, s/o, (looks?|looking) like, (pointing|points?) (to|towards?),
+    (raises?|raising) (the|a)? (possibility|suspicion|concern|question) (of|for),
+    (likely|probably|possibly) in (relation|keeping) (to|with), (possible|potential|likely)
+    (causes|diagnoses|explanations|etiologies|aetiologies), differentials, to (be)?
+    (assess|evaluate|consider) as
 
 # No value: the mention is history, a question, a condition or a limit of the technique.
 hypothesis:
@@ -98,22 +129,42 @@ hypothesis:
     (may|can|could|might) not (demonstrate|show|detect|reveal), please (evaluate|assess),
     (year|y/o|yo) old (man|woman|male|female|patient) with,
     (presents|presenting|admitted) (with|for), limit(s|ed|ing) (the)? (evaluation|assessment) for,
-    (more|less|most) sensitive (for|in|to), detecting
+    (more|less|most) sensitive (for|in|to), detecting,
+    (presented|presents|presenting|admitted|hospitali(s|z)ed|referred|attended|came|brought) (to
+    (the|our)? (hospital|clinic|ed|er|emergency|emergency (department|room)|icu))? (with|for|because
+    of|due to), (year|years|yr|yrs|y/o|yo) (old)?
+    (man|woman|male|female|patient|gentleman|lady|boy|girl|child|smoker|m|f) (with|who),
+    (known|follow up|operated|treated) case of, k/c/o, c/o, complain(s|ing|ed|t|ts) of, diagnosed
+    (with|of|as), background history of, antecedents? of,
+    (therapy|antibiotics|chemotherapy|radiotherapy|surgery|resection|lobectomy|operated|operated
+    on|ventilated|intubated) for, (being|was|were) treated (for|as), (suffers|suffering|suffered)
+    from, pmh (of)?, (request|requested|performed|obtained|done|ordered) (for|because of),
+    clinically suspected, (determine|tell|say|confirm|know|assess|see) (if|whether) (there
+    (is|are))?, (used|useful|helpful) (to|for|in) (diagnose|diagnosing|detect),
+    (watch|search|searching|test) for, (cannot|can't|unable to|not able to) diagnose, (he|she|patient|who) (had|has had|developed|underwent), (follow
+    up|followup|control|surveillance) (of|for)
   after: >
     (may|can|could|might) (be (missed|radiographically occult|occult)|not be (seen|visible|detected|
-    demonstrated|evident|apparent)), (is|are) (suspected clinically|of clinical concern)
+    demonstrated|evident|apparent)), (is|are) (suspected clinically|of clinical concern), : not
+    assessed, (is|are|was|were) (requested|queried|advised|recommended) ., in the past,
+    (requires?|needs?) (a)? (professional|medical|expert|qualified|formal), (can|could|may) (only)?
+    be (diagnosed|subtle), who
+    (comes|came|presents|presented|attends|consults|is (admitted|referred))
 
 # These hold a cue but are not one.
 false_cues: >
   (no|without) (significant|substantial|appreciable|relevant|major)? (interval)? change,
   not (significantly|substantially|appreciably)? (changed|improved|increased in|decreased|worsened|progressed),
-  not only, no doubt, without (doubt|question|contrast), gram negative, if anything,
-  (not|nearly|almost|all but|partially|partly|largely|mostly|incompletely|near) (yet)?
-  (completely|entirely|fully|totally)? (resolved|cleared|gone),
-  (partial|incomplete|near|nearly|almost|some|slight|no|further|continued|without|not)
-  (complete|total|full)? (interval)? (resolution|clearing|clearance) of,
+  not only, no doubt, without (doubt|question|contrast), gram negative,  non (specific|displaced),
+  not (yet)? (healed|united), (no|without) (significant|relevant|major|substantial)?
+  (variations?|modifications?) (in|of|from), (not|no) (typical|specific) but, not
+  (present|seen|visible) (at|during) (the)? (prior|previous|last), if anything,
+  (not|nearly|almost|practically|virtually|all but|partially|partly|largely|mostly|incompletely|near) (yet)?
+  (completely|entirely|fully|totally)? (resolved|cleared|gone|disappeared),
+  (partial|incomplete|near|nearly|almost|practically|virtually|subtotal|progressive|some|slight|no|further|continued|without|not)
+  (complete|total|full)? (interval)? (resolution|clearing|clearance|disappearance|evacuation) of,
   (to|until|for|ensure|document|confirm|assess|verify) (complete)? (resolution|clearing) (of)?,
-  (should|could|can|must|to|not) (be|been) removed, (recommend|suggest|consider|before|prior to) removal (of)?,
+  (should|could|can|must|to|not) (be|been) removed, (recommend|suggest|consider|before|prior to|partial|slight) (removal|withdrawal) (of)?,
   not (clearly|definitely)? (seen|present|identified|visible|visualized|evident|apparent|appreciated|noted|demonstrated)
   (previously|before|earlier|yesterday|last (week|month|year)|on ___|(on|in) (the)? (most recent)?
   (prior|previous|earlier|comparison|last|lateral|frontal|preceding|old|outside|

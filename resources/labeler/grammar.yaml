@@ -8,7 +8,10 @@ joints:
     because, so, therefore, thus, hence, when, where, whilst, albeit, instead, only,
     there (is|are|has|have|was|were|remains?|appears?|continues?|persists?),
     after, following, status post, s/p, post, since, given, in the (setting|presence) of, in view of,
-    with the exception of, beyond the known, save for, just an?,
+    with the exception of, excepting, barring, showing, demonstrating, revealing, observing, noting,
+    highlighting, appreciating, visuali(s|z)ing, bar, rest of, remainder
+    of, beyond the known, save for,
+    just an?,
     (for|in) which, and (also|now|again|new|residual|worsening|interval),
     replaced (by|with), exchanged for, nor (is|are|was|were) there,
     (changes?|increase|decrease|improvement|worsening|progression|difference|reduction|growth)
@@ -25,7 +28,8 @@ landmarks: >
   obscures|abutting|silhouetting|beside|within) the,
   (adjacent|next|posterior|anterior|lateral|medial|superior|inferior) to,
   (superimposed|projecting|projected|projects) (on|upon|over), obscured by,
-  (related|attributable) to the, associated with the, from the
+  (related|attributable) to the, associated with the, from the, at the level of,
+  (overlying|overlapping|between)
 
 # What follows these is taken to exist: "no kinking of the catheter".
 definites: >
@@ -36,27 +40,28 @@ definites: >
 # These start a statement in which "or" is no doubt: "no change in the effusion or the edema".
 unchanged: >
   (no|without) (significant|substantial|appreciable|relevant|major|definite)? (interval)?
-  (changes?|increase|decrease|improvement|worsening|progression) (in|of)
+  (changes?|variations?|modifications?|increase|decrease|improvement|worsening|progression) (in|of)
 
 # These state a cause, which is uncertain if it is one of a list that ends in "or".
 explanations: >
   (consistent|compatible|in keeping) with, represent(s|ing)?, reflect(s|ing)?, (due|secondary) to,
-  c/w
+  c/w, (attributable|related) to, in relation (to|with)
 
 singular_verbs: >
   is, was, has, does, appears, remains, persists, seems, looks, continues, shows, demonstrates,
   terminates, ends, projects, lies, courses, extends, measures, represents, reflects, suggests,
-  indicates, raises, favors, enters, passes, isn't
+  indicates, raises, favors, enters, passes, isn't, reveals, presents, displays, exhibits
 other_verbs: >
   are, were, have, do, appear, remain, persist, seem, look, continue, show, demonstrate, terminate,
   project, lie, extend, may, might, could, can, cannot, can't, should, would, will, aren't
 # What follows these does not describe their subject: "the chest shows enlarged hila".
-transitive_verbs: shows?, demonstrates?
+transitive_verbs: shows?, demonstrates?, reveals, displays, exhibits
 
 # "No A, B, C is seen" is still one statement.
 sightings: >
   seen, identified, noted, visualized, visualised, visible, evident, apparent, appreciated,
-  demonstrated, detected, observed, present, found, shown, depicted, appreciable
+  demonstrated, detected, observed, present, found, shown, depicted, appreciable, evidenced,
+  objectified, discernible, detectable
 
 # After a comma or "and", these start a new statement: "no pneumothorax, small effusion".
 openers: >
@@ -82,12 +87,43 @@ fillers: >
   the, a, an, this, these, it, its, they, both, also, now, again, still, since, then, be, been, being,
   very, quite, somewhat, rather, overall, well, too, more, most, much, all, to, :, today, here, further,
   size, sized, sizes, silhouettes?, contours?, shadows?, outlines?, configuration, appearance,
-  appearing, caliber, width, diameter, shape, structures?, degree, longer, become
+  appearing, caliber, width, diameter, shape, structures?, degree, longer, become, globular, global,
+  transverse, dimensions?, measurements?, profile, image,  somehow, bit, gross
 
 # With a colon. The text under a history header is not read.
 history_headers: >
   (clinical)? (history|indications?|information|question|data), hx, comparisons?, technique,
-  reason for (the|this)? (exam|examination|study), reason, (underlying)? medical condition
+  reason for (the|this)? (exam|examination|study), reason, (underlying)? medical condition, clinical
+  (details|notes?|indications?|diagnosis|context|profile|background|summary), (presenting|chief)
+  complaints?, complaints?, symptoms, reason for (request|referral), referral, provisional
+  diagnosis, pmh, disclaimer, important (note|disclaimer), limitations
 report_headers: >
   findings?, impressions?, conclusions?, opinion, interpretation, results?, report, wet read, chest,
-  views?, radiographs?, recommendations?
+  views?, radiographs?, recommendations?, observations?, summary, comments?, advice
+# A sentence that starts with one of these, or with an age, is history unless it reports on a film.
+history_openers: >
+  (chronic|persistent|productive|dry|acute|worsening|increasing|pleuritic|new)?
+  (cough|fever|fevers|pyrexia|dyspno?ea|shortness of breath|sob|breathless(ness)?|chest pain|ha?emoptysis|
+  wheeze|hypoxia|weight loss|syncope), (ex|heavy|former|current)? smoker,
+  patient (complains|reports|is a|was admitted)
+# What is listed under one of these is denied.
+denying_headers: >
+  (pertinent|relevant|important)? negatives?, (pertinent)? (negative|absent) findings?, absent, excluded,
+  (findings)? not (seen|present|identified|observed|detected|found), ruled out, findings absent
+
+# The whole of a checklist's or table's value.
+answers:
+  present: yes, y, true, 1, positive, pos
+  absent: no, n, false, 0, negative, neg, nil, none, absent
+  uncertain: maybe, uncertain, unsure, unclear, indeterminate, equivocal, possibly
+  blank: n/a, na, null, nan, unknown, not (mentioned|applicable|evaluated|reported|stated)
+
+# These call something normal. After a heading that names a finding, they deny it.
+verdicts: >
+  normal, negative, normally, normality, unremarkable, clear, clean, intact, sharp, wnl, nad,
+  preserved, maintained,
+  conserved, satisfactory, adequate, adequately, appropriate, midline, symmetric, symmetrical, healthy, fine,
+  expanded, inflated, aerated, patent, physiologic, physiological
+
+# A number after one of these is the heart's share of the chest's width.
+ratios: ctr, cti, ct ratio, c/t ratio, cardio thoracic (ratio|index)

@@ -4,49 +4,78 @@
 observations:
   Enlarged Cardiomediastinum:
     - subjects: >
-        (left|right)? (superior|upper)? mediastin(um|al), cardiomediastin(al|um), cardio mediastinal,
+        (left|right)? (superior|upper|anterior|middle)? mediastin(um|al), cardiomediastin(al|um), cardio mediastinal,
         vascular pedicle
       abnormal: >
         enlarged, enlargement, enlarging, widened, widening, wide, wider, broad(ened|ening)?, prominent,
-        prominence, fullness
+        prominence, fullness, widen(s)?, increased, increase (in|of), expanded, bulky, bulging
       borderline: &borderline >
         borderline, borderline (to|or)? (mildly|slightly)? (enlarged|enlargement), generous,
+        borderline (increased|large|high),
         (upper (limits?|range)? (of)?|top|high)? normal to (mildly|slightly|minimally|borderline) enlarged
       normal: &normal >
         normal, unremarkable, within (the)? (normal|expected) (limits|range), wnl, nonenlarged, non enlarged,
-        (upper|top|high) (limits?|range|end)? (of)? normal, normalized, not widened, borderline normal
+        (upper|top|high) (limits?|range|end)? (of)? normal, normalized, not widened, borderline
+        normal, nad, preserved, conserved, maintained, average, within (the)? limits, within
+        normality, satisfactory, limits? of (the)? normality, (less|smaller) than half, adequate,
+        typical, healthy, fine, appropriate, (upper|high) limits? of (the)? (normality|normal
+        range), (at|in|on) the
+        (upper|high) limits?, acceptable
 
   Cardiomegaly:
-    - phrases: cardiomegaly, cardiomegally, cardiomeglay, megalocardia, cor bovinum
+    - phrases: >
+        cardiomegaly, cardiomegally, cardiomeglay, megalocardia, cor bovinum, cardiomegalies,
+        cardiomagaly, cardiomegali, cardiomegalic, cardimegaly
     - subjects: >
-        heart, cardiac, cardio, cardiopericardial, cardio pericardial, cardiothoracic ratio, ctr,
+        heart, cardia, cardiac, cardio, cardiopericardial, cardio pericardial, cardio ?thoracic (ratio|index), ctr, cti,
+        (ct|c/t) ratio,
         (left|right)? (ventricle|ventricular|atrium|atrial), biventricular, biatrial, (multi)? chamber,
         multichamber, lv
       abnormal: >
         enlarged, enlargement, enlarging, large, big, prominent, prominence, dilated, dilation,
         dilatation, increased, increase in, increasing, larger, greater than (normal|expected),
-        above (the)? (upper limits? of)? normal, not normal in size
+        above (the)? (upper limits? of)? normal, not normal in size, increase of, augmented, raised,
+        elevated, bulky, huge, massive, widened, widening, growth, hypertroph(y|ied), exceeds?
+        (the)? (normal|half), (more|greater) than half
       borderline: *borderline
       normal: *normal
     - phrases: &heart_failure >
-        (congestive)? (heart|cardiac) failure, congestive failure, chf, cardiac decompensation
+        (congestive)? (heart|cardiac) failure, congestive failure, chf, cardiac decompensation, ccf,
+        lvf, (left)? ventricular failure, cardiac insufficiency, heart insufficiency
       means: uncertain
 
   Lung Lesion:
     - phrases: >
         (lung|pulmonary|parenchymal|cavitary|cavitating|spiculated|coin|lobe)
         (nodules?|mass|masses|lesions?|neoplasms?|tumou?rs?|metastas(is|es)),
-        (lung|bronchogenic) (cancer|carcinoma|malignancy), micronodules?
+        (lung|bronchogenic) (cancer|carcinoma|malignancy), micronodules?, micronodular,
+        micronodularity, nodulations?, cannon ?balls?, pancoast, spn, lymphangitic carcinomatosis,
+        miliary
     - phrases: >
-        nodules?, nodularity, mass, masses, lesions?, tumou?rs?, neoplasms?, neoplastic, carcinoma,
-        malignancy, metastas(is|es), metastatic disease, cavitation
+        nodules?, nodularity, mass, masses, tumou?rs?, neoplasms?, neoplastic, carcinoma,
+        malignancy, cavitation, neoplasi(a|as), neoformations?,
+        neoformative, neoproliferative, tumou?ral, (adeno)carcinoma,  cavitary, cavitated, cavitating, (pseudo)nodules?,
+        hamartoma, tuberculoma, (pseudo)?nodular
+        (images?|formations?|lesions?|focus|foci|pattern|structures?|shadows?|areas?)
       unless_near: &outside_lung >
         bone, bones, bony, osseous, skeletal, lytic, sclerotic, blastic, destructive, expansile, humerus,
         humeral, vertebral, vertebrae?, scapular?, breasts?, thyroid, neck, skin, cutaneous,
         subcutaneous, axillary, axilla, liver, hepatic, splenic, renal, adrenal, abdomen, abdominal,
-        pelvis, pelvic, quadrant, knee, femur, mediastinal, mediastinum, esophageal
+        pelvis, pelvic, quadrant, knee, femur, mediastinal, mediastinum, esophageal, oesophageal,
+        gastric, stomach, colon, colonic, bowel, kidney, pancrea(s|tic), prostate, prostatic, brain,
+        cerebral, spine, spinal, clavicle, clavicular, sternum, glenoid, shoulder,
+        osteo(lytic|blastic|sclerotic), chondroid, lucent, punched, mammary, nipple,
+        supraclavicular, cervical, pericardial, ovarian, rectal, bladder, spleen, laryngeal,
+        traumatic, costal
+    - phrases: >
+        lesions?, metastas(is|es), mets, secondaries, metastatic (disease|deposits?|involvement|spread)
+      unless_near: [*outside_lung, "ribs?, skull"]
+    - phrases: cavit(y|ies)
+      only_near: walled, lobes?, zones?, apex, apical, lung, fungal, fibrosis
+      unless_near: pleural, thoracic, chest, abdominal
     - phrases: &nodular_opacity >
-        (nodular|masslike|mass like|spiculated) (opacit(y|ies)|densit(y|ies))
+        (nodular|pseudonodular|masslike|mass like|spiculated|nodule like)
+        (opacit(y|ies)|densit(y|ies)|infiltrates?|shadowing)
 
   Lung Opacity:
     - phrases: >
@@ -54,64 +83,122 @@ observations:
         groundglass, (air ?space|alveolar|interstitial|parenchymal|interstitial lung|
         interstitial pulmonary) (diseases?|process|abnormalit(y|ies)|pattern|changes?|thickening|filling),
         reticulations?, (reticular|reticulonodular) (pattern|markings|changes), air bronchograms?,
-        white ?out, scar, scars, scarring, (patchy|streaky|linear|hazy) (changes|shadowing|markings)
+        white ?out, scar, scars, scarring, (patchy|streaky|linear|hazy)
+        (changes|shadowing|markings), infiltrations, infiltrated, opacif(ies|ying), (radio
+        ?opaque|opaque|dense|round|rounded|lung|pulmonary|abnormal|apical|basal|homogene?ous|linear|band|hazy)
+        shadows?, white
+        (areas?|patch|patches), (areas?|patch|patches) of (whiteness|cloudiness), haze,
+        veiling, mottling, reticulonodular, reticulo nodular, tree in bud, crazy paving, (air
+        ?space|alveolar|interstitial|alveolo ?interstitial|reticular|reticulo ?nodular|reticulo
+        ?interstitial|acinar|parenchymal) (lung|pulmonary|fibrotic)?
+        (involvement|affectation|affection|pathology|compromise|alterations?|occupation|patterns?|shadows?|shadowing|infiltrates?|opacit(y|ies)),
+        (patchy|fluffy|streaky|cottony|cotton wool|confluent|inhomogeneous|non ?homogeneous|ill
+        defined) (shadows?|areas?|involvement), (fibrous|fibrotic|cicatricial|parenchymal|fibro
+        ?cicatricial|linear) (tracts?|bands?|strands?|stranding|streaks?), fibro ?cicatricial, (loss
+        of|decreased|reduced) (lung|pulmonary)? (transparency|translucency), hyperdensit(y|ies),
+        radio ?opacit(y|ies), opaque (left|right)? hemithorax, increased (attenuation|whiteness)
     - phrases: opacit(y|ies), densit(y|ies), shadowing
       unless_near: >
-        bone, bones, bony, osseous, mineral, sclerotic, metal, metallic, calcific, calcified, breasts?,
+        bone, bones, bony, osseous, mineral, sclerotic, metal, metallic, calcium, calcific, calcified, breasts?,
         neck, axilla, axillary, abdomen, abdominal, quadrant, pelvis, knee, humerus, humeral
+    - phrases: hazy, opaque, cloudy, whiter, cloudiness
+      only_near: lobes?, zones?, fields?, hemithorax, lungs?
     - phrases: *nodular_opacity
-    - subjects: interstitium, interstitial, (interstitial|lung|pulmonary|interstitial lung) markings
-      abnormal: increased, increase in, prominent, prominence, coarse, coarsened, coarsening, thickened
+    - subjects: >
+        interstitium, interstitial, (interstitial|lung|pulmonary|interstitial lung) (markings|network)
+      abnormal: >
+        increased, increase in, prominent, prominence, coarse, coarsened, coarsening, thickened,
+        accentuated, reinforce(d|ment)
 
   Edema:
     - phrases: >
-        (pulmonary|lung|interstitial|alveolar|perihilar) o?edema, kerley (a|b)?
+        (pulmonary|lung|interstitial|alveolar|perihilar) o?edema, kerley (a|b)?, (bat|bats|bat s)
+        wings?, batwing, wet lungs?, fluid (accumulation|build ?up)? (in|within) the lungs?
     - phrases: o?edema, o?edematous
       unless_near: soft, subcutaneous, wall, extremity, extremities, legs?, ankle, laryngeal, marrow, neck
     - phrases: *heart_failure
+    - phrases: failure
+      means: uncertain
+      only_near: signs?, evidence, features, keeping, overt, frank, florid, mild, early
+      unless_near: hardware, fixation, leads?, implant, device, treatment
 
   Consolidation:
-    - phrases: consolidat(ion|ions|ed|ive|ing)
+    - phrases: >
+        consolidat(ion|ions|ive|ing), condensat(ion|ions|ive), consolidatory, consolidaton,
+        consoldation, hepati(s|z)ation
+    - phrases: consolidated
+      unless_near: fractures?, callus(es)?, ribs?, clavicle
 
   Pneumonia:
     - phrases: >
-        (broncho)?pneumonias?, pneumonic, pna, pneumonitis,
+        (broncho)?pneumonias?, pneumonic, pna, pneumonitis, bronchopneumonic, pleuropneumonia,
+        pnuemonia, pneumonae, lrti, infective (process|changes?|a?etiology|cause|focus|pathology)?,
+        infectious a?etiology,
         infectious (process|processes|etiology|etiologies|disease|cause)?
-    - phrases: infections?, superinfection
+    - phrases: >
+        infections?, superinfection, superinfected, overinfection
       unless_near: granulomatous, histoplasmosis, tuberculosis, sequelae?, urinary, wound, skin, bone
 
   Atelectasis:
-    - phrases: (micro)?atelecta(sis|ses|tic), atelectasia, atelectesis, atalectasis, atelactasis, atx
-    - phrases: collapse, collapsed
-      unless_near: vertebral?, vertebrae, body, bodies, endplate, disc, humeral, stomach, bowel, trachea
+    - phrases: >
+        (micro)?atelecta(sis|ses|tic), atelectasia, atelectesis, atalectasis, atelactasis, atx,
+        atelectasi(as|es|c), atelectatics, atelectsis, atelectasys, atelectacis,
+        fibroatelecta(sis|tic), dystelectas(is|es)
+    - phrases: >
+        collapse, collapsed, collapses
+      unless_near: >
+        vertebral?, vertebrae, body, bodies, endplate, disc, humeral, stomach, bowel, trachea,
+        dorsal, lumbar, spine, wedge, osteoporotic
 
   Pneumothorax:
     - phrases: >
-        (hydro|hemo|haemo|pyo)?pneumothora(x|ces|xes), pneumothoracies, ptx, pleural (air|gas),
+        (hydro|hemo|haemo|pyo)?pneumothora(x|ces|xes), pneumothoracies, ptx, pneumothoraxs,
+        pnuemothorax, pneumotorax, pneumothroax, penumothorax, pneumo thorax, ha?emo pneumothorax,
+        visceral pleural (line|edge), pleural (air|gas),
         (air|gas) (in|within) the (left|right)? pleural (space|cavity)
 
   Pleural Effusion:
     - phrases: >
         pleural (effusions?|fluid|collections?), pleural (and|or) pericardial effusions?,
         (hydro|hemo|haemo|chylo)thora(x|ces), (hydro|hemo|haemo)pneumothora(x|ces), empyema,
-        fluid (in|within) the (left|right)? pleural, subpulmonic fluid
-    - phrases: effusions?
+        fluid (in|within) the (left|right)? pleural, subpulmonic fluid,
+        (loculated|encysted|encapsulated|interlobar|layering) fluid, pleural occupation,
+        (fluid|liquid) (in|at|within) the (left|right)? (costophrenic|cp), pleural
+        (spills?|spillage|liquid|efusions?|effussions?), pleuropericardial effusions?, pyothorax,
+        (pyo)pneumothorax, fluid (collection|accumulation|build ?up)? (in|within) the (left|right)?
+        pleural (space|spaces|cavity|cavities), fluid (around|surrounding) the (left|right)? lungs?,
+        meniscus sign
+    - phrases: effusions?, efusions?, effussions?
       unless_near: pericardial, pericardium, joint, knee, elbow, shoulder, ankle, hip, suprapatellar
 
   Pleural Other:
     - phrases: >
         (pleural|pleuroparenchymal|pleural parenchymal|fissural) (thickening|scar|scars|scarring|plaques?|
         calcifications?|fibrosis|mass|masses|nodularity|reaction|rind), fibrothorax, mesothelioma,
-        (apical|biapical|pleural) (cap|caps|capping|thickening), pleurodesis
+        (apical|biapical|pleural) (cap|caps|capping|thickening), pleurodesis, pachypleuritis,
+        pleural (reactions|other),
+        pachypleuritic, pachypleura, pleuritis calcarea, (pleural|pleuro ?parenchymal|pleuro
+        ?apical|apical pleural)
+        (thickenings?|adhesions?|tags?|peel|tumou?rs?|nodules?|lesions?|metastas(is|es)|sequelae?),
+        (apical|biapical) thickenings, pleural disease, calcified pleura, pleuro ?diaphragmatic
+        adhesions?,
+        (diaphragmatic|asbestos|asbestos related) plaques?
     - phrases: thickening
       only_near: pleural
-    - subjects: pleura, pleural surfaces?, fissures?
-      abnormal: thickened, thickening
+    - subjects: >
+        (diaphragmatic|mediastinal|costal)? pleurae?, pleural (surfaces?|lining), (minor|major|horizontal|oblique|transverse)? (fissures?|scissures?)
+      abnormal: thickened, thickening, thick
+    - phrases: calcifications?, calcified, plaques?
+      only_near: pleurae?
 
   Fracture:
     - phrases: (rib|clavicle|clavicular|compression|vertebral|sternal|humeral) fractures?
-    - phrases: fractur(e|es|ed), fx, fxs, broken
-      unless_near: wires?, leads?, catheter, sutures?, hardware, screws?, rods?, stent, sternotomy
+    - phrases: >
+        fractur(e|es|ed), fx, fxs, broken, fracure, frature, (rib|costal|bone|bony|fracture)
+        callus(es)?, callus formation, flail (chest|segment)
+      unless_near: wires?, leads?, catheter, sutures?, hardware, screws?, rods?, stent, sternotomy, cerclages?, hip, femur, femoral, wrist, ankle, skull, pelvic
+    - phrases: callus, calluses, calli, cracked, crack
+      only_near: ribs?, costal, arch, arches, clavicle, clavicular
 
   Support Devices:
     - phrases: >
@@ -123,10 +210,32 @@ observations:
         (atrial|ventricular|pacemaker|pacer|pacing|icd|sinus|transvenous|epicardial) (leads?|wires?),
         (neuro)?stimulator, loop recorder, lvad, iabp, balloon pump, impella, ecmo, devices?, shunt,
         (support|monitoring) (apparatus|hardware|equipment), valve (prosthesis|replacement),
-        (prosthetic|mechanical|artificial) (aortic|mitral|heart|cardiac)? valves?, (ivc|cava|caval) filter
+        (prosthetic|mechanical|artificial) (aortic|mitral|heart|cardiac)? valves?, (ivc|cava|caval)
+        filter, (valve|valvular|valvar|mitral|aortic)
+        (prosthes(is|es)|replacements?|bioprosthes(is|es)), bioprosthes(is|es), endoprosthes(is|es),
+        endografts?,
+        (prosthetic|mechanical|artificial|metal|metallic|bioprosthetic|biological|replacement|transcatheter)
+        (aortic|mitral|tricuspid|pulmonary|heart|cardiac)? valves?,
+        (metal|metallic|mechanical|heart|cardiac) prosthes(is|es), tavi, tavr, avr, mvr, mitra
+        ?clips?, annuloplasty, (prosthetic|mitral|tricuspid|valve) rings?, ventriculo ?peritoneal,
+        derivation valve, (vagal|vagus|nerve|spinal cord|brain) stimulation,
+        (ventricular|circulatory) assist, watchman, amplatzer, cardiomems, endotracheal,
+        orotracheal, nasogastric, orogastric, occluder,
+        (cvp|ijv|cv|umbilical|long|tunnell?ed|vascath|permacath|groshong|broviac|pic|haemodialysis|hemodialysis|chemotherapy|infusion)
+        lines?, (central|venous|vascular) (venous)? (access|route), reservoirs?, chemo ?port, power
+        ?port, port a caths?, ports, hickman, vas ?cath, permacath, quinton, tesio,
+        (nasogastric|naso ?enteral|gastric|feeding|enteral|ng|oesophageal|esophageal|temperature)
+        probes?, ryles?, ryle s, nj, icc, uac, uvc, peg, (pleural|chest|thoracic|intercostal)
+        drainages?, thoracostomy, pleurx, cannulae, tracheotomy, gastrostomy, pace makers?,
+        cardioverter, crt (d|p), crtd, cied, micra, holter, (implantable|implanted) (cardiac)? monitor,
+        electrocatheters?
     - phrases: lines?, leads?, wires?
-      only_near: tips?, svc, cava, cavoatrial, atrium, ventricle, terminat(e|es|ing), ends, inserted
-    - phrases: extubated, extubation
+      only_near: >
+        tips?, svc, cava, cavoatrial, atrium, ventricle, terminat(e|es|ing), ends, inserted, ijv,
+        ij, jugular, subclavian, brachiocephalic, situ, ending, tubes?, insertion
+    - phrases: et, ng, og
+      only_near: tips?, carina, stomach, situ, terminat(e|es|ing)
+    - phrases: extubated, extubation, decannulated
       means: absent
 
   # Not an observation. A positive or uncertain mention only blocks No Finding.
@@ -152,11 +261,29 @@ observations:
         fluid (in|within|along) the (left|right)? (minor|major|horizontal|oblique)? fissures?,
         (peribronchial|septal) thickening, hyperdisten(tion|sion|ded), old empyema,
         calcified (pulmonary|lung)? (nodules?|nodular (opacit(y|ies)|densit(y|ies))),
-        (prior|previous|old|remote|healed|past) (infection|infections|pneumonias?|infectious)
+        (prior|previous|old|remote|healed|past) (infection|infections|pneumonias?|infectious), oa,
+        (spondylo|osteo|gon|om)?arthrosis, (spondylo)?arthrosic, spondylotic, elongat(ed|ion),
+        unfolding, uncoil(ed|ing), atheroma(s|ta|tous|tosis)?, arteriosclero(sis|tic), chronic
+        (appearing|looking)? (bronchitic|inflammatory|pulmonary|lung)? changes?, covid, coronavirus,
+        sars, kochs?, ptb, tubercul(ar|ous), fibrocalcific, fibro ?cavitary, ild,
+        bronchiectas(es|ias), bronchopathy, bronchitic, asthma, (pneumoconi|silic|asbest)osis,
+        cysts?, cystic, pneumatoceles?, (hyper|over)insufflation, hyperinflat(ed|ion),
+        oligo?a?emi(a|c), plethor(a|ic), (costophrenic|sinus|angle)
+        (obliteration|impingement|pinching), obliterat(ed|ion), effaced, tent(ed|ing),
+        (lymph)?adenopathies, (cervical|bifid) ribs?, chilaiditi, situs inversus, (right
+        sided|right) aortic arch, (vertebral|wedge) (compression|crush|crushing|collapse|wedge)s?,
+        osteolysis, erosions?, hyperostosis, dish, schmorl, gynecomastia, inflammat(ion|ory),
+        thromboembolism, embol(ism|us|i), (upper lobe)? (blood|venous)? diversion, stasis, air fluid
+        levels?, hydro ?aerial levels?, (sternal|wound) dehiscence, sequelae?
     - subjects: (hemi)?diaphragms?, (hemi)?diaphragmatic
-      abnormal: elevated, elevation, raised
+      abnormal: elevated, elevation, raised, high, depressed, lobulated, hump
+    - subjects: trachea, tracheal, mediastin(um|al)
+      abnormal: deviated, deviation, shifted, displaced, displacement, narrowed, narrowing, pulled, pushed
+    - subjects: broncho ?vascular (markings|pattern)?, vascular (markings|pattern)
+      abnormal: prominent, prominence, increased, accentuated, exaggerated, coarse
     - subjects: >
-        aorta, aortic, hil(a|um|ar|us), (pulmonary)? (arter(y|ies)|vasculature|vascularity|vessels|vascular),
+        aorta, aortic (knob|knuckle|button|arch)?, (pulmonary)? hil(a|um|ar|us|i|ia), bihilar,
+        (pulmonary|lung)? (arter(y|ies)|vasculature|vascularity|vessels|vascular),
         (mediastinal|hilar|mediastinal (and|or) hilar|hilar (and|or) mediastinal)? (lymph|(lymph)? nodes?)
       abnormal: enlarged, enlargement, dilated, dilation, dilatation, prominent, prominence, fullness
 
@@ -174,5 +301,10 @@ neutral_states: >
 # These hold a phrase from above but mean something else.
 ignored: >
   nipple (shadows?|densit(y|ies)), body mass, muscle mass, side port, side ports, (x ray|radiographic) tube,
-  vascular engorgement (is|are|appears?) (within|normal), normal curvature, normal kyphosis, (sternotomy|sternal) wires?,
+  vascular engorgement (is|are|appears?) (within|normal), normal curvature, normal kyphosis, (respiratory|renal) failure,
+  (prominent|large) (left|right)? (cardiac|epicardial|pericardial|cardiophrenic|mediastinal)? fat,
+  (large|obese) (body)? habitus, prominent (rib|costal) cartilage, tumou?r
+  (markers?|board), mass index, (bone|mineral) mass, (pleural|thoracic|chest) cavit(y|ies), icd
+  (9|10|11|code), (lung)? cancer screening, (nipple|nipples) (pseudo)?nodules?,
+  (skin|fissure|pleural|paraspinal) lines?, (sternotomy|sternal) wires?,
   (recommend|suggest|consider) (placement of)? (a)? (chest)? (tube|drain|catheter|intubation)

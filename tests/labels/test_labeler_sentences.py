@@ -1,4 +1,4 @@
-"""The built-in rules against the invented sentences in sentences.txt."""
+"""The built-in rules against the invented texts in sentences.txt and other_styles.txt."""
 
 from pathlib import Path
 
@@ -19,8 +19,9 @@ VALUES = {"+": 1, "-": 0, "?": -1}
 
 
 def read_cases():
-    for line in Path(__file__).with_name("sentences.txt").read_text().splitlines():
-        if not line or line.startswith("#"):
+    files = (Path(__file__).with_name(name) for name in ("sentences.txt", "other_styles.txt"))
+    for line in "".join(file.read_text(encoding="utf-8") for file in files).splitlines():
+        if not line or (line.startswith("#") and "¶" not in line):
             continue
         text, codes = line.split(" =>")
         expected = {}
@@ -29,7 +30,7 @@ def read_cases():
                 expected[NO_FINDING] = 1
             else:
                 expected[SHORT_NAMES.get(code[:-1], code[:-1].title())] = VALUES[code[-1]]
-        yield pytest.param(text, expected, id=text)
+        yield pytest.param(text.replace("¶", "\n"), expected, id=text)
 
 
 @pytest.fixture(scope="module")

@@ -13,12 +13,15 @@ from cxrgen.labels.engine.rule_files import (
     DEFAULT_RULES,
     OTHER,
     CueFile,
+    EvidenceFile,
     GrammarFile,
     ObservationFile,
     read_rule_file,
+    words_in,
 )
 from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
-from cxrgen.labels.engine.segments import Cue, Segmenter, Sentence
+from cxrgen.labels.engine.segments import Cue, Joint, Segmenter, Sentence
+from cxrgen.labels.evidence import Evidence, Statement, is_word
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
 
 DEVICES = "Support Devices"
@@ -27,6 +30,7 @@ _MEANS = {"present": POSITIVE, "uncertain": UNCERTAIN, "absent": NEGATIVE}
 _STRENGTH = {None: 0, NEGATIVE: 1, UNCERTAIN: 2, POSITIVE: 3}
 # How far, in words, an `unless_near` or `only_near` word reaches.
 _NEAR = 6
+_IN_LUNG = frozenset({"lung", "lungs", "pulmonary", "lobe", "zone", "base", "apex", "hemithorax"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,13 @@ class Mention:
     sentence: str
     phrase: str
     cue: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    mentions: list[Mention]
+    is_readable: bool
+    is_normal: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,25 +85,33 @@ class Labeler:
     def __init__(self, rules: Path | None = None) -> None:
         folder = DEFAULT_RULES if rules is None else Path(rules)
         grammar = read_rule_file(folder / "grammar.yaml", GrammarFile)
-        self._segmenter = Segmenter(grammar, read_rule_file(folder / "cues.yaml", CueFile))
+        cues = read_rule_file(folder / "cues.yaml", CueFile)
+        observations = read_rule_file(folder / "observations.yaml", ObservationFile)
+        self._segmenter = Segmenter(grammar, cues)
         self._scopes = Scopes(self._segmenter)
         self._history = HistoryFilter(grammar)
-        self._terms = _index(read_rule_file(folder / "observations.yaml", ObservationFile))
+        self._terms = _index(observations)
+        # Without this file the rules may be for any language, so every text counts as read.
+        self._evidence = None
+        if (path := folder / "evidence.yaml").exists():
+            words = words_in([grammar, cues, observations])
+            self._evidence = Evidence(read_rule_file(path, EvidenceFile), self._segmenter, words)
 
     def label(self, text: str) -> dict[str, int | None]:
         """Each observation as 1, 0, -1 or None. Positive beats uncertain, which beats negative."""
         labels: dict[str, int | None] = dict.fromkeys(OBSERVATIONS)
-        sentences = self._history.sentences(text)
-        is_normal = any(map(_says_something, sentences))
-        for mention in self._mentions(sentences):
+        reading = self._reading(text)
+        for mention in reading.mentions:
             name = mention.observation
             if name != OTHER and _STRENGTH[mention.value] > _STRENGTH[labels[name]]:
                 labels[name] = mention.value
-            if name != DEVICES and mention.value != NEGATIVE:
-                is_normal = False
-        if is_normal:
+        if reading.is_normal:
             labels[NO_FINDING] = POSITIVE
         return labels
+
+    def is_readable(self, text: str) -> bool:
+        """False for a text that is empty, a placeholder, a refusal, foreign or not about a film."""
+        return self._reading(text).is_readable
 
     def label_all(self, texts: Iterable[str]) -> pd.DataFrame:
         """One row per text, in order. A missing text (None, NaN) counts as empty."""
@@ -107,15 +126,36 @@ class Labeler:
 
     def explain(self, text: str) -> list[Mention]:
         """Every mention that `label` weighs, sentence by sentence."""
-        return list(self._mentions(self._history.sentences(text)))
+        return self._reading(text).mentions
 
-    def _mentions(self, sentences: Iterable[str]) -> Iterator[Mention]:
+    def _reading(self, text: str) -> _Reading:
+        sentences = self._history.sentences(text)
+        mentions: list[Mention] = []
+        statements = []
         for sentence in sentences:
-            yield from self._read(sentence)
+            words = sentence_words(sentence)
+            matches = self._terms.find(words)
+            mentions += self._read(sentence, words, matches)
+            statements.append(_statement(words, matches))
+        evidence, is_abnormal = self._evidence, any(map(_is_abnormal, mentions))
+        if evidence is None:
+            has_words = any(is_word(word) for each in statements for word in each.words)
+            return _Reading(mentions, has_words, has_words and not is_abnormal)
+        if evidence.is_foreign(statements) or not (
+            is_abnormal or evidence.is_about_a_film(statements)
+        ):
+            return _Reading([], is_readable=False, is_normal=False)
+        if is_abnormal:
+            return _Reading(mentions, is_readable=True, is_normal=False)
+        unknown = [
+            Mention(OTHER, UNCERTAIN, sentences[number], word, "")
+            for number, word in evidence.unknown_claims(statements)
+        ]
+        return _Reading(mentions + unknown, True, not unknown and evidence.has_grounds(statements))
 
-    def _read(self, text: str) -> Iterator[Mention]:
-        words = sentence_words(text)
-        matches = self._terms.find(words)
+    def _read(
+        self, text: str, words: Sequence[str], matches: Sequence[Match[_Term]]
+    ) -> Iterator[Mention]:
         findings = _having(matches, _Finding)
         subjects = {
             match.start: match
@@ -188,9 +228,20 @@ def _having(matches: Sequence[Match[_Term]], *kinds: type) -> list[Match[_Term]]
     return [match for match in matches if any(type(term) in kinds for term in match.meanings)]
 
 
-def _says_something(sentence: str) -> bool:
-    """False for a sentence of nothing but masks and numbers."""
-    return any(word.isalpha() and word.strip("x") for word in sentence_words(sentence))
+def _statement(words: Sequence[str], matches: Sequence[Match[_Term]]) -> Statement:
+    findings, has_device = [], False
+    for match in matches:
+        for term in match.meanings:
+            if term is None or (
+                isinstance(term, _Finding) and not _lacks_context(words, match, term)
+            ):
+                findings.append((match.start, match.end))
+                has_device |= term is not None and term.observation == DEVICES
+    return Statement(words, findings, has_device)
+
+
+def _is_abnormal(mention: Mention) -> bool:
+    return mention.observation != DEVICES and mention.value != NEGATIVE
 
 
 def _lacks_context(words: Sequence[str], match: Match[_Term], term: _Finding) -> bool:
@@ -202,11 +253,16 @@ def _is_elsewhere(sentence: Sentence, match: Match[_Term], term: _Finding) -> bo
     """Whether a nearby word puts the finding in another organ: "effusion in the knee"."""
     if not term.unless_near:
         return False
-    segment = sentence.segments[sentence.segment_of[match.start]]
-    near = range(max(segment.start, match.start - _NEAR), min(segment.end, match.end + _NEAR))
-    return any(
-        sentence.words[at] in term.unless_near and at not in sentence.landmarks for at in near
-    )
+    words, number = sentence.words, sentence.segment_of[match.start]
+    own, *rest = sentence.segments[number : number + 2]
+    near = [*range(max(own.start, match.start - _NEAR), min(own.end, match.end + _NEAR))]
+    # Its place may come later: "a lesion with sharp edges in the neck of the humerus".
+    is_attached = rest and rest[0].joint is Joint.ATTACHMENT and own.end == match.end
+    after = range(match.end, min(rest[0].end if is_attached else own.end, match.end + 3 * _NEAR))
+    place = next((at for at in after if words[at] == "in"), None)
+    if place and _IN_LUNG.isdisjoint(words[max(0, match.start - _NEAR) : after.stop]):
+        near += range(place, after.stop)
+    return any(words[at] in term.unless_near and at not in sentence.landmarks for at in near)
 
 
 def _weigh(

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 
+_MAY_BE_MARKUP = re.compile(r"[&<\\\r]|_x0")
 # Line breaks and tabs spelt out by JSON, HL7 and Excel. Doubly escaped ones have two backslashes.
 _LINE_BREAK = re.compile(r"(?:_x000D_|\\+r|\r)(?:_x000A_|\\+n|\n)?|_x000A_|\\\.br\\|\\+n")
 _TAB = re.compile(r"\\+t|_x0009_")
@@ -11,13 +12,14 @@ _ESCAPED_CHARACTER = re.compile(r"\\+u(?!d[89a-f])([0-9a-f]{4})", re.I)
 # Tags are known by name, so that "<5 mm", "<unk>" and "<a few" stay.
 _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
 _BLOCK_TAG = re.compile(
-    r"</?(?:br|p|div|h[1-6]|hr|ul|ol|li|dl|dt|dd|table|thead|tbody|tr|pre|blockquote|section"
+    r"</?(?:br|p|div|h[1-6]|hr|ul|ol|dl|dt|dd|table|thead|tbody|tr|pre|blockquote|section"
     rf"|html|head|body){_ATTRIBUTES}",
     re.I,
 )
-_CELL_TAG = re.compile(rf"</?t[dh]{_ATTRIBUTES}", re.I)
+_ITEM_TAG = re.compile(rf"<li{_ATTRIBUTES}", re.I)
+_CELL_BORDER = re.compile(rf"</t[dh]>\s*<t[dh]{_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(
-    r"</?(?:a|b|i|u|em|strong|span|font|sub|sup|small|big|mark|code|center|meta|o:p)"
+    r"</?(?:a|b|i|u|em|strong|span|font|sub|sup|small|big|mark|code|center|meta|o:p|li|t[dh])"
     rf"{_ATTRIBUTES}|<!--[^<>]*-->|<!doctype[^<>]*>|<(style|script|title)\b[^<>]*>[^<]*</\1>",
     re.I,
 )
@@ -35,12 +37,15 @@ _PLACEHOLDER = re.compile(
 
 def clean_text(text: str) -> str:
     """The text as it read before it was exported. A clean text comes back unchanged."""
+    if text.isascii() and not _MAY_BE_MARKUP.search(text):
+        return text
     cleaned = _ENTITY.sub(lambda m: html.unescape(re.sub("&(amp;)+", "&", m[0])), text)
     cleaned = _ESCAPED_CHARACTER.sub(lambda m: chr(int(m[1], 16)), cleaned)
     cleaned = _COMPATIBLE.sub(lambda m: unicodedata.normalize("NFKC", m[0]), cleaned)
+    cleaned = _ITEM_TAG.sub("\n- ", _CELL_BORDER.sub(" | ", cleaned))
     cleaned = _INLINE_TAG.sub("", _INVISIBLE.sub("", cleaned))
     cleaned = _BLOCK_TAG.sub("\n", _LINE_BREAK.sub("\n", cleaned))
-    cleaned = _CELL_TAG.sub(" ", _TAB.sub(" ", cleaned))
+    cleaned = _TAB.sub("\t", cleaned)
     return text if cleaned == text else cleaned.strip()
 
 

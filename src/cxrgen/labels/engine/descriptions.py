@@ -45,11 +45,21 @@ class Descriptions:
             if precedes_noun and (is_attributive or self._noun_before(start) is None):
                 return []  # It describes a noun that the rules do not know.
         subject = self._subject_before(start)
+        if subject is None and following is None and (shared := self._shared_object(end)):
+            return shared
         if subject is None and following in self._noun_ends:
             return list(self._list_from(following or 0))
         if subject is None:
             return [] if precedes_noun else self._noun_after_joint(start)
         return list(self._list_up_to(subject))
+
+    def _shared_object(self, end: int) -> list[int]:
+        """The subject in "widening and opacification of the mediastinum"."""
+        if self._words[end] == "and" and "of" in self._words[end + 2 : end + 4]:
+            noun = self._skip_modifiers(self._words.index("of", end) + 1)
+            if noun is not None and noun in self._noun_ends:
+                return list(self._list_from(noun))
+        return []
 
     def _is_attributive(self, start: int, end: int) -> bool:
         """As in "obscured by a *large* effusion"."""
@@ -97,7 +107,8 @@ class Descriptions:
         for at in range(start, min(segment.end, start + REACH)):
             word = self._words[at]
             if self._is_content(at) and (
-                at in self._noun_ends or word not in self._grammar.weak_openers
+                at in self._noun_ends
+                or not (word in self._grammar.weak_openers or self._is_modifier(at))
             ):
                 return at
             is_link = word == "of" or (
@@ -110,6 +121,12 @@ class Descriptions:
             ):
                 break
         return None
+
+    def _is_modifier(self, at: int) -> bool:
+        """As in "thickening of the *apical* pleura"."""
+        return (
+            self._words[at].endswith(("al", "ior", "upper", "lower")) and at + 1 in self._noun_ends
+        )
 
     def _follows_copula(self, state: int) -> bool:
         """As in run-on text: "heart is normal lungs are clear"."""
@@ -144,20 +161,20 @@ class Descriptions:
             start = max(self._sentence.segments[number].start, end - REACH)
             if start < end and (noun := self._noun_before(end)) is not None:
                 return noun
-            if any(map(self._is_content, range(start, end))) and not self._is_aside(number):
+            if any(map(self._is_content, range(start, end))) and not self._is_aside(number, state):
                 break  # The segment has a subject of its own, which the rules do not know.
             number -= 1
             end = self._sentence.segments[number].end
         return None
 
-    def _is_aside(self, number: int) -> bool:
-        """The middle of "the heart, allowing for technique, is enlarged"."""
-        own, *rest = self._sentence.segments[number : number + 2]
+    def _is_aside(self, number: int, state: int) -> bool:
+        """The middle of "the heart, allowing for technique and rotation, is enlarged"."""
+        segments = self._sentence.segments
+        own = self._sentence.segment_of[state]
         return (
-            own.after_comma
-            and bool(rest)
-            and rest[0].joint is Joint.COMMA
-            and self._words[rest[0].start] in self._segmenter.verbs
+            0 < number < own
+            and segments[own].after_comma
+            and self._words[segments[own].start] in self._segmenter.verbs
         )
 
     def _shares_state(self, number: int) -> bool:

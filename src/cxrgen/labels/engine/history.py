@@ -1,65 +1,51 @@
-"""Leaves out the sections of a report that say why the film was taken, not what it shows."""
+"""A report's sentences, without the sections that say why the film was taken."""
 
 import re
 
-from cxrgen.labels.engine.rule_files import GrammarFile, Wordings
-from cxrgen.text.sentences import split_sentences
+from cxrgen.labels.engine.layout import BLANK_LINE, Layout, any_of, statements
+from cxrgen.labels.engine.rule_files import GrammarFile
+from cxrgen.text.markup import clean_text, is_placeholder
 
-_BLANK_LINE = r"\n[ \t\r]*\n"
-# Ends a statement though it may not end a sentence: a bullet, "2)", a full stop with no space.
-_BREAK = re.compile(
-    rf"{_BLANK_LINE}|\n[ \t]*[-*\u2022] |(?<= )\(?\d\) |(?<=[A-Za-z]{{3}})\.(?=[A-Za-z]{{2}})"
+_UNLISTED_HEADER = re.compile(rf"{BLANK_LINE}|[.\n](?=[A-Za-z /&,]{{3,40}}:)")
+_AGE = r"(?:an? |the patient is an? )?\d{1,3}[ -]?(?:(?:years?|yrs?)[ -]old|y/?o)"
+_REPORTS_ON_FILM = re.compile(
+    r"\b(?:show|reveal|demonstrat|seen|noted|identified|visible|now|no\b|due to|explained)|:", re.I
 )
-_WRAP_WIDTH = 60
-_UNFINISHED = re.compile(
-    r"(?:[,:/-]|\b(?:no|not|of|for|or|and|with|without|the|an?|is|are))$", re.I
-)
-_UNLISTED_HEADER = re.compile(rf"{_BLANK_LINE}|[.\n](?=[A-Za-z /]{{3,40}}:)")
-
-
-def _any_of(wordings: Wordings) -> str:
-    choices = (r"[\s-]+".join(map(re.escape, words)) for words in wordings)
-    return "|".join(choices) or "(?!)"
-
-
-def _statements(text: str) -> list[str]:
-    lines = (line for piece in _BREAK.split(text) for line in _listed_lines(piece))
-    return [sentence for line in lines for sentence in split_sentences(line)]
-
-
-def _listed_lines(text: str) -> list[str]:
-    """Its lines, if it has a statement on each and is not merely wrapped. Otherwise, all of it."""
-    lines = [line.strip() for line in text.strip().split("\n")]
-    is_list = (
-        len(lines) > 1
-        and all(line[:1].isupper() and len(line) < _WRAP_WIDTH for line in lines)
-        and any(map(str.islower, text.split()))  # Capitals mean nothing where every word has one.
-        and not any(_UNFINISHED.search(line) for line in lines[:-1])
-    )
-    return lines if is_list else [text]
 
 
 class HistoryFilter:
     def __init__(self, grammar: GrammarFile) -> None:
-        history, report = _any_of(grammar.history_headers), _any_of(grammar.report_headers)
-        self._header = re.compile(rf"\b(?:({history})|{report}) ?:", re.IGNORECASE)
+        history, report = any_of(grammar.history_headers), any_of(grammar.report_headers)
+        self._header = re.compile(
+            rf"\b(?<!following )(?<!these )(?:({history})|{report}) ?:", re.IGNORECASE
+        )
+        self._opener = re.compile(rf"(?:{_AGE}|{any_of(grammar.history_openers)})\b", re.I)
+        self._layout = Layout(grammar)
 
     def sentences(self, text: str) -> list[str]:
-        """The sentences about the film.
+        """The sentences about the film, free of markup and layout."""
+        text = "" if is_placeholder(text) else self._layout.plain(clean_text(text))
+        return [
+            sentence
+            for sentence in self._outside_history_sections(text)
+            if not self._opener.match(sentence) or _REPORTS_ON_FILM.search(sentence)
+        ]
 
-        A history section runs to the next header or blank line. If none follows, the findings may
-        simply have no header, so only its first sentence is left out.
+    def _outside_history_sections(self, text: str) -> list[str]:
+        """A history section runs to the next header or blank line.
+
+        If none follows, the findings may have no header, so only its first sentence is left out.
         """
         if ":" not in text:
-            return _statements(text)
+            return statements(text)
         start, *rest = self._header.split(text)
-        sentences = _statements(start)
+        sentences = statements(start)
         for at in range(0, len(rest), 2):
             history_header, body = rest[at], rest[at + 1].strip()
             if history_header is None:
-                sentences += _statements(body)
+                sentences += statements(body)
             elif end := _UNLISTED_HEADER.search(body):
-                sentences += _statements(body[end.end() :])
+                sentences += statements(body[end.end() :])
             elif at + 2 == len(rest):
-                sentences += _statements(body)[1:]
+                sentences += statements(body)[1:]
         return sentences

@@ -84,6 +84,15 @@ class Joints(Settings):
     comma: Phrases = ()
 
 
+class Answers(Settings):
+    """What a checklist or table has after a finding's name."""
+
+    present: Phrases = ()
+    absent: Phrases = ()
+    uncertain: Phrases = ()
+    blank: Phrases = ()
+
+
 class GrammarFile(Settings):
     joints: Joints = Joints()
     landmarks: Phrases = ()
@@ -100,6 +109,23 @@ class GrammarFile(Settings):
     fillers: Words = frozenset()
     history_headers: Phrases = ()
     report_headers: Phrases = ()
+    history_openers: Phrases = ()
+    denying_headers: Phrases = ()
+    answers: Answers = Answers()
+    verdicts: Words = frozenset()
+    ratios: Phrases = ()
+
+
+class EvidenceFile(Settings):
+    places: Words = frozenset()
+    topics: Words = frozenset()
+    denials: Words = frozenset()
+    harmless: Words = frozenset()
+    remarks: Words = frozenset()
+    pointers: Words = frozenset()
+    endings: Words = frozenset()
+    foreign: Words = frozenset()
+    refusals: Phrases = ()
 
 
 class Rule(Settings):
@@ -178,6 +204,15 @@ class _StrictLoader(yaml.SafeLoader):
                 raise yaml.YAMLError(f"'{key.value}' is repeated on line {key.start_mark.line + 1}")
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+
+def words_in(rules: object) -> set[str]:
+    """Every word of a rule file, or of a part of one."""
+    if isinstance(rules, BaseModel | dict):
+        rules = list(dict(rules).values())
+    if isinstance(rules, list | tuple):
+        return set().union(*(map(words_in, rules) if isinstance(rules, list) else rules))
+    return set(rules) if isinstance(rules, frozenset) else set()
 
 
 def read_rule_file(path: Path, layout: type[File]) -> File:

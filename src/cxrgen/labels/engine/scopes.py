@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from cxrgen.labels.engine.headings import govern_headings
 from cxrgen.labels.engine.phrases import Span
 from cxrgen.labels.engine.segments import Cue, Effect, Joint, Segment, Segmenter, Sentence
 from cxrgen.labels.observations import NEGATIVE, POSITIVE, UNCERTAIN
@@ -45,6 +46,8 @@ class Scopes:
                     floor = cue.end
         for at in sentence.landmarks | sentence.granted:
             governors[at] = None
+        if ":" in sentence.words:
+            govern_headings(self._grammar, sentence, mentions, effects, governors)
         if Effect.DOUBT in effects:
             _doubt_alternatives(sentence, mentions, governors)
         return governors

@@ -1,0 +1,235 @@
+"""From a report's layout to plain statements: Markdown, JSON, tables, checklists and lists."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from cxrgen.labels.engine.rule_files import GrammarFile, Wordings
+from cxrgen.text.sentences import split_sentences
+
+BLANK_LINE = r"\n[ \t\r]*\n"
+# Ends a statement though it may not end a sentence: "2)", a bullet, a full stop with no space.
+_BREAK = re.compile(
+    rf"{BLANK_LINE}|(?<= )\(?\d\) |[\u2022|] |(?<=[A-Za-z]{{3}})\.(?=[A-Za-z]{{2}})"
+)
+_WRAP_WIDTH = 60
+_UNFINISHED = re.compile(
+    r"(?:[,:/-]|(?<!: )\b(?:no|not|of|for|or|and|with|without|the|an?|is|are|to|in|by|any))$", re.I
+)
+_HEADING = r"[A-Za-z][A-Za-z /&()-]{1,40}:"
+_FIELD = re.compile(_HEADING)
+_NEXT_FIELD = re.compile(rf"(:[^:,;.\n]{{1,40}})[,;] ?(?={_HEADING})")
+
+_QUESTION = re.compile(
+    r"(?:^|(?<=[.:*-] ))(?:is|are) there (?:any |an? )?([^?.\n]{1,60})\?", re.I | re.M
+)
+
+_HAS_LAYOUT = re.compile(r"[^\w .,;'/%]|_")
+_JSON_KEY = re.compile(r"""["']([A-Za-z][\w /-]{0,40})["'] ?:\s*""")
+_JSON_VERDICT = re.compile(
+    r"""["']?[,:]\s*\{?\s*["'](?:present|presence|status|detected|value)["']"""
+)
+_JSON_LIST = re.compile(r"\[([^][{}]*)\]")
+_JSON_MARK = re.compile(r"""```\w*|[][{}"]|(?<!\w)'|'(?!\w)""")
+_TITLE = re.compile(r"^ *(?:#{1,6} +(.+)|\*\*([^*\n]+)\*\*(?=\n+ *(?:[-*] |[^*\n])))$", re.M)
+_EMPHASIS = re.compile(
+    r"\*\*+|`+|(?<=\S)\*|\*(?=\S)|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?!\w)"
+)
+_SNAKE_CASE = re.compile(r"(?<=[A-Za-z])_(?=[A-Za-z])")
+_RULED_LINE = re.compile(r"[-=:|+ ]*")
+_BULLET = re.compile(
+    r"([ \t]*)(?:([-*+>\u2013\u2014o] |-(?=[A-Z])|[\u2022\u00b7\u25aa\u25cf\u25e6])"
+    r"|\(?\w{1,2}\) |\d{1,2}\. )"
+)
+_BARE_ITEM = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,2}")
+_TICKED, _UNTICKED = (
+    r"(?:\[[xX\u2713]\]|[\u2611\u2612\u2713\u2714\u2705])",
+    r"(?:\[ ?\]|[\u2610\u2717\u2718\u274c])",
+)
+_TICKS = (
+    (re.compile(rf"{_UNTICKED} ?(?:yes|no|present|absent)\b(?! \w)", re.I), ""),
+    (re.compile(rf":? ?{_TICKED} ?(?=(?:yes|no|present|absent)\b(?! \w))", re.I), ": "),
+    (re.compile(rf"{_UNTICKED} ?(?=\w)|^\(-\) ?", re.M), "\n- No "),
+    (re.compile(rf"{_TICKED} ?(?=\w)|^\(\+\) ?", re.M), "\n- "),
+    (re.compile(rf":? ?(?:{_UNTICKED}|\(-\)|(?<![\w-])-ve\b(?! for))|: ?-$", re.M), ": no"),
+    (re.compile(rf":? ?(?:{_TICKED}|\(\+\)|\+ve\b(?! for))|: ?\+{{1,3}}$", re.M), ": yes"),
+)
+_NUMBER = r"(\d{1,3}(?:[.,]\d+)?|\.\d+)"
+# A heart is enlarged if it spans more than half of the chest.
+_NORMAL_RATIO = 0.5
+
+
+def any_of(wordings: Wordings) -> str:
+    """A pattern for these phrases, longest first."""
+    choices = (r"[\s-]*".join(map(re.escape, words)) for words in wordings)
+    return "|".join(sorted(choices, key=len, reverse=True)) or "(?!)"
+
+
+class Layout:
+    def __init__(self, grammar: GrammarFile) -> None:
+        self._answers = {
+            " ".join(words).replace(" / ", "/"): meaning
+            for meaning, wordings in grammar.answers
+            for words in wordings
+        }
+        self._verdicts = grammar.verdicts
+        answer = "|".join(map(re.escape, self._answers)) or "(?!)"
+        self._answer = re.compile(
+            rf"(?<=[A-Za-z)])(?: {{0,9}}(?:[:=?\t\u2013\u2014]|-?- |\.{{3,40}})\s{{0,9}}"
+            r"(?:A(?:nswer)?: )?"
+            rf"(-1|{answer})(?:\.0)?(?= ?(?:[,;|\n]|\.(?!\d)|$))| {{1,40}}(Yes|No)$(?!\n[a-z]))",
+            re.I | re.M,
+        )
+        headers = any_of(grammar.history_headers + grammar.report_headers)
+        self._bare_header = re.compile(rf"^ *({headers})(?: *$| ?[-\u2013] )", re.I | re.M)
+        self._denying = re.compile(
+            rf"(^|\. |- )(?:(?:the following|these) [a-z ]{{0,30}})?"
+            rf"(?:{any_of(grammar.denying_headers)}):",
+            re.I | re.M,
+        )
+        self._ratio = re.compile(
+            rf"\b({any_of(grammar.ratios)})\b([^\d.;,]{{0,30}}?){_NUMBER}"
+            rf"(?: ?(?:cm|mm)? ?[/:] ?{_NUMBER})?",
+            re.I,
+        )
+
+    def plain(self, text: str) -> str:
+        """The text with each item, row or answer as a paragraph: "Pneumothorax: no"."""
+        if "ct" in (lower := text.lower()) or "cardio" in lower:
+            text = self._ratio.sub(_judge_ratio, text)
+        if not _HAS_LAYOUT.search(text):
+            return text
+        if "{" in text and _JSON_KEY.search(text):
+            text = _from_json(text)
+        text = _TITLE.sub(lambda title: f"\n{(title[1] or title[2]).strip('*:# ')}:", text)
+        text = _SNAKE_CASE.sub(" ", _EMPHASIS.sub("", text))
+        text = "\n".join(self._table_rows(text.split("\n")))
+        for mark, words in _TICKS:
+            text = mark.sub(words, text)
+        text = self._answer.sub(self._plain_answer, _QUESTION.sub(r"\n\n\1:", text))
+        text = self._denying.sub(r"\1No:", self._bare_header.sub(r"\1: ", text))
+        return _NEXT_FIELD.sub(r"\1\n\n", "\n".join(_list_items(text.split("\n"))))
+
+    def _plain_answer(self, match: re.Match[str]) -> str:
+        if match[2] and (match[2].islower() or not match.string[match.start() - 1].islower()):
+            return match[0]  # Wrapped prose, not a cell.
+        written = (match[1] or match[2]).lower()
+        is_list_number = written == "1" and match.string.startswith(". ", match.end())
+        if is_list_number or written in self._verdicts:
+            return match[0] if is_list_number else f": {written}"
+        meaning = self._answers.get(written, "uncertain")
+        return f": {_PLAIN_ANSWERS[meaning]}"
+
+    def _table_rows(self, lines: list[str]) -> Iterator[str]:
+        """A row is a heading and its value, unless it answers the headings in the row above."""
+        rows = [
+            [cell.strip() for cell in line.strip("| ").split("|")] if "|" in line else [line]
+            for line in lines
+            if not (line.strip() and _RULED_LINE.fullmatch(line))
+        ]
+        for row, below in pairwise([*rows, []]):
+            if len(row) == 1:
+                yield row[0]
+            elif len(below) == len(row) and self._are_answers(below):
+                yield from (f"\n{name}: {value}\n" for name, value in zip(row, below, strict=True))
+            elif ":" in row[0] or row[0].endswith("."):
+                yield from (f"\n{cell}\n" for cell in row)
+            elif not self._are_answers(row):
+                name, *values = row[row[0].isdigit() :]
+                yield f"\n{name}: {', '.join(filter(None, values))}\n"
+
+    def _are_answers(self, cells: list[str]) -> bool:
+        return all(cell.lower() in self._answers for cell in cells)
+
+
+_PLAIN_ANSWERS = {
+    "present": "yes",
+    "absent": "no",
+    "uncertain": "possible",
+    "blank": "not assessed",
+}
+
+
+def statements(text: str) -> list[str]:
+    """The sentences of a plain text, where a line may end one as a full stop does."""
+    lines = (line for piece in _BREAK.split(text) for line in _unwrapped_lines(piece))
+    return [sentence for line in lines for sentence in split_sentences(line)]
+
+
+def _unwrapped_lines(text: str) -> list[str]:
+    lines = [line.strip() for line in text.strip().split("\n")]
+    if len(lines) == 1:
+        return lines
+    has_case = any(map(str.islower, text.split()))  # Capitals mean nothing if every word has one.
+    pieces = [lines[0]]
+    for above, line in pairwise(lines):
+        is_capital = line[:1].isupper() and (line[1:2].islower() or len(above) < _WRAP_WIDTH)
+        starts = (has_case and is_capital and not line.startswith("XX")) or _FIELD.match(line)
+        pieces += ["\n" if starts and not _UNFINISHED.search(above[-9:]) else " ", line]
+    return "".join(pieces).split("\n")
+
+
+def _list_items(lines: list[str]) -> Iterator[str]:
+    """Each bullet after the words that lead into its list: "No signs of: pneumothorax"."""
+    # Each lead-in with its depth. One that is not itself an item lies above every item.
+    leads: list[tuple[int, str]] = []
+    waiting = after_gap = was_bare = was_dash = False
+    for line in map(str.rstrip, lines):
+        if not line:
+            after_gap = True
+            yield from [] if waiting else [""]
+            continue
+        bullet = _BULLET.match(line)
+        depth = 2 * len(bullet[1]) + bool(bullet[2]) if bullet else -1
+        item = line[bullet.end() :].strip() if bullet else line.strip()
+        is_item = bool(bullet)
+        if not bullet and leads and (waiting or not after_gap) and _BARE_ITEM.fullmatch(item):
+            is_item, depth = (
+                (waiting or was_bare) and not _UNFINISHED.search(item),
+                leads[-1][0] + 1,
+            )
+        was_bare = is_item and not bullet
+        # A number after a gap starts the next section, if the list so far was of dashes.
+        is_next = after_gap and not waiting and was_dash and not (bullet and bullet[2])
+        ends, was_dash = not is_item or is_next, bool(bullet and bullet[2])
+        was_waiting, waiting, after_gap = waiting, item.endswith(":"), False
+        above = leads[-1][1] if leads else ""
+        leads = [] if ends else [lead for lead in leads[-3:] if lead[0] < depth]
+        if was_waiting and not leads:
+            continues = not (bullet or waiting or _FIELD.match(item))
+            yield above if continues else f"{above}\n"
+        if waiting:
+            start, _, lead = item.rpartition(". ")
+            leads.append((depth, lead[-200:]))
+            yield f"{start}. {lead[:-200]}\n" if start else f"{lead[:-200]}\n"
+        else:
+            yield " ".join(["\n", *(lead for _, lead in leads), item]) if is_item else item
+    if waiting:
+        yield leads[-1][1]
+
+
+def _from_json(text: str) -> str:
+    """By pattern, since what a model writes is often cut short or quoted as Python does."""
+    text = _JSON_VERDICT.sub('"', text).replace("[]", "none")
+    text = _JSON_LIST.sub(
+        lambda items: re.sub(r"""(?<=["']),|^(?=\s*\S)""", "\n- ", " ".join(items[1].split())), text
+    )
+    text = _JSON_MARK.sub("", _JSON_KEY.sub(r"\n\n\1: ", re.sub(r":\s*\n- ", ": \0- ", text)))
+    return re.sub(r", *$", "", text.replace("\0", "\n"), flags=re.M)
+
+
+def _judge_ratio(match: re.Match[str]) -> str:
+    """Says what a cardiothoracic ratio means: "CTR (increased) is 0.62"."""
+    name, link, value, width = match.groups()
+    ratio = float(value.replace(",", "."))
+    ratio /= float(width.replace(",", ".")) or 1 if width else 100 if ratio > 1 else 1
+    if re.search(">|more|greater|above|over|exceed", link, re.I):
+        ratio += -0.001 if re.search(r"\bnot?\b", link, re.I) else 0.001
+    elif re.search("<|less|below|under", link, re.I):
+        ratio = _NORMAL_RATIO
+    # The writer's own verdict stands: 0.52 may be normal on a portable film.
+    clause = link + match.string[match.end() : match.end() + 40].split(". ")[0]
+    if not 0.25 < ratio < 0.9 or (ratio > _NORMAL_RATIO and "normal limits" in clause.lower()):
+        return match[0]
+    verdict = "increased" if ratio > _NORMAL_RATIO else "normal"
+    return f"{name} ({verdict}){match[0][len(name) :]}"
