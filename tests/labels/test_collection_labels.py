@@ -57,7 +57,7 @@ def test_chestx_ray14s_names_become_observations_and_the_rest_stay_blank(read):
 
 @given(
     st.lists(st.sets(st.sampled_from(OBSERVATIONS[1:]), min_size=1), min_size=1, max_size=4),
-    st.sampled_from(["|", ";", " | ", "; ", ", "]),
+    st.sampled_from(["|", ";", " | ", "; ", ", ", "\n", "<br>"]),
     st.sampled_from([" ", "_", "", "-", "  "]),
     st.sampled_from([str.upper, str.lower, str]),
 )
@@ -65,6 +65,11 @@ def test_names_are_read_however_they_are_typed(read, rows, separator, space, cas
     cells = [separator.join(case(name.replace(" ", space)) for name in sorted(row)) for row in rows]
     expected = {name: [int(name in row) for row in rows] for name in set().union(*rows)}
     assert read(named(*cells), len(rows))[0] == expected
+
+
+def test_names_may_be_a_list_as_pandas_saves_it(read):
+    labels, _ = read(named("['Edema', 'Pleural Effusion']", "[]"), 2)
+    assert labels == {"Edema": [1, 0], "Pleural Effusion": [1, 0]}
 
 
 def test_unknown_names_are_counted_and_their_studies_are_not_normal(read):

@@ -12,7 +12,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
 from cxrgen.labels.outside.imported_labels import find_rows
 from cxrgen.labels.outside.label_tables import LabelTable, labels_at, read_values
-from cxrgen.text.markup import is_placeholder
+from cxrgen.text.markup import clean_text, is_placeholder
 
 # Each name's observation. None is for a name that says nothing about the film.
 LabelNames = Mapping[str, str | None]
@@ -122,12 +122,11 @@ def _from_names(
 
 
 def _split(cell: str, names: LabelNames) -> list[str]:
-    """Commas split too, except within a known name."""
-    parts = re.split("[|;]", cell)
-    pieces = (
-        each for part in parts for each in ([part] if _fold(part) in names else part.split(","))
-    )
-    return [piece.strip() for piece in pieces if _fold(piece)]
+    """Commas and line breaks split too, except within a known name. So does a Python list."""
+    pieces: list[str] = []
+    for part in re.split("[|;]", clean_text(cell)):
+        pieces += [part] if _fold(part) in names else re.split("[,\n]", part)
+    return [name for piece in pieces if _fold(name := piece.strip(" \t\n[]'\""))]
 
 
 def _from_columns(path: Path, table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
