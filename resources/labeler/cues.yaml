@@ -77,7 +77,9 @@ doubt:
     able) to (completely|entirely|definitely)? (exclude|rule out|discard), (without|not)
     (excluding|ruling out|discarding), (cannot|can't|can not|do not|does not) (discard|exclude|rule
     out), doubtful for, dubious, impression of, (suspicion|possibility|probability) of,
-    (appearance|image) of (a)? possible, (needs?|need) to (exclude|rule out), d/d, (hints?|hinting)
+    (appearance|image) of (a)? possible, (needs?|need) to (exclude|rule out), d/d,
+    (raises?|raising)? doubts? (about|of|over|as to), (cannot|can't) (assure|confirm), (unsure|not
+    sure|uncertain|unclear) (if|whether|about), (hints?|hinting)
     (at|of)
   after: >
     (cannot|can't|can not|could not|not|difficult to|impossible to)
@@ -139,7 +141,10 @@ hypothesis:
     (therapy|antibiotics|chemotherapy|radiotherapy|surgery|resection|lobectomy|operated|operated
     on|ventilated|intubated) for, (being|was|were) treated (for|as), (suffers|suffering|suffered)
     from, pmh (of)?, (request|requested|performed|obtained|done|ordered) (for|because of),
-    clinically suspected, (determine|tell|say|confirm|know|assess|see) (if|whether) (there
+    clinically suspected, (x ray|x rays|radiograph|radiographs|radiography|imaging|ct) (can|could)
+    (help)? (reveal|show|detect|identify|diagnose), can (explain|describe|discuss) (what|how),
+    (help|helps) (to)? (diagnose|detect|identify), (determine|tell|say|confirm|know|assess|see)
+    (if|whether) (there
     (is|are))?, (used|useful|helpful) (to|for|in) (diagnose|diagnosing|detect),
     (watch|search|searching|test) for, (cannot|can't|unable to|not able to) diagnose, (he|she|patient|who) (had|has had|developed|underwent), (follow
     up|followup|control|surveillance) (of|for)
@@ -155,7 +160,8 @@ hypothesis:
 false_cues: >
   (no|without) (significant|substantial|appreciable|relevant|major)? (interval)? change,
   not (significantly|substantially|appreciably)? (changed|improved|increased in|decreased|worsened|progressed),
-  not only, no doubt, without (doubt|question|contrast), gram negative,  non (specific|displaced),
+  not only, no doubt, without (doubt|question|contrast), gram negative, normal : no ., b/l, d/t,
+  a/w, r/t,  non (specific|displaced),
   not (yet)? (healed|united), (no|without) (significant|relevant|major|substantial)?
   (variations?|modifications?) (in|of|from), (not|no) (typical|specific) but, not
   (present|seen|visible) (at|during) (the)? (prior|previous|last), if anything,

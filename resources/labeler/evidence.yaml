@@ -20,7 +20,8 @@ places: >
 topics: >
   chest, findings?, abnormalit(y|ies), diseases?, process(es)?, patholog(y|ies|ic|ical), alterations?,
   anomal(y|ies), changes?, acute, active, significant, significance, relevant, remarkable, notable, note,
-  complications?, injur(y|ies), trauma, problems?, issues?, concerns?, focal, wrong, unusual
+  complications?, injur(y|ies), trauma, problems?, issues?, concerns?, focal, wrong, unusual,
+  abnormal
 
 denials: >
   no, not, non, nil, none, nothing, without, negative, neither, nor, absent, absence, free, stable,

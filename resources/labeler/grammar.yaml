@@ -8,7 +8,8 @@ joints:
     because, so, therefore, thus, hence, when, where, whilst, albeit, instead, only,
     there (is|are|has|have|was|were|remains?|appears?|continues?|persists?),
     after, following, status post, s/p, post, since, given, in the (setting|presence) of, in view of,
-    with the exception of, excepting, barring, showing, demonstrating, revealing, observing, noting,
+    with the exception of, excepting, nor (has|have|does|do), barring, showing, demonstrating,
+    revealing, observing, noting,
     highlighting, appreciating, visuali(s|z)ing, bar, rest of, remainder
     of, beyond the known, save for,
     just an?,
@@ -120,7 +121,8 @@ answers:
 
 # These call something normal. After a heading that names a finding, they deny it.
 verdicts: >
-  normal, negative, normally, normality, unremarkable, clear, clean, intact, sharp, wnl, nad,
+  normal, nothing, negative, normally, normality, unremarkable, clear, clean, intact, sharp, wnl,
+  nad,
   preserved, maintained,
   conserved, satisfactory, adequate, adequately, appropriate, midline, symmetric, symmetrical, healthy, fine,
   expanded, inflated, aerated, patent, physiologic, physiological

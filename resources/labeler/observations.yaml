@@ -17,7 +17,8 @@ observations:
         normal, unremarkable, within (the)? (normal|expected) (limits|range), wnl, nonenlarged, non enlarged,
         (upper|top|high) (limits?|range|end)? (of)? normal, normalized, not widened, borderline
         normal, nad, preserved, conserved, maintained, average, within (the)? limits, within
-        normality, satisfactory, limits? of (the)? normality, (less|smaller) than half, adequate,
+        normality, (without|with no) (significant|relevant)? (alterations?|abnormalit(y|ies)),
+        satisfactory, limits? of (the)? normality, (less|smaller) than half, adequate,
         typical, healthy, fine, appropriate, (upper|high) limits? of (the)? (normality|normal
         range), (at|in|on) the
         (upper|high) limits?, acceptable
@@ -34,7 +35,8 @@ observations:
       abnormal: >
         enlarged, enlargement, enlarging, large, big, prominent, prominence, dilated, dilation,
         dilatation, increased, increase in, increasing, larger, greater than (normal|expected),
-        above (the)? (upper limits? of)? normal, not normal in size, increase of, augmented, raised,
+        above (the)? (upper limits? of)? normal, not normal in size, increase of, augmented, bigger,
+        raised,
         elevated, bulky, huge, massive, widened, widening, growth, hypertroph(y|ied), exceeds?
         (the)? (normal|half), (more|greater) than half
       borderline: *borderline
@@ -54,7 +56,8 @@ observations:
     - phrases: >
         nodules?, nodularity, mass, masses, tumou?rs?, neoplasms?, neoplastic, carcinoma,
         malignancy, cavitation, neoplasi(a|as), neoformations?,
-        neoformative, neoproliferative, tumou?ral, (adeno)carcinoma,  cavitary, cavitated, cavitating, (pseudo)nodules?,
+        neoformative, neoproliferative, tumou?ral, (adeno)carcinoma,  cavitary, cavitated,
+        cavitatory, cavitating, (pseudo)nodules?,
         hamartoma, tuberculoma, (pseudo)?nodular
         (images?|formations?|lesions?|focus|foci|pattern|structures?|shadows?|areas?)
       unless_near: &outside_lung >
@@ -62,6 +65,7 @@ observations:
         humeral, vertebral, vertebrae?, scapular?, breasts?, thyroid, neck, skin, cutaneous,
         subcutaneous, axillary, axilla, liver, hepatic, splenic, renal, adrenal, abdomen, abdominal,
         pelvis, pelvic, quadrant, knee, femur, mediastinal, mediastinum, esophageal, oesophageal,
+        extrapleural,
         gastric, stomach, colon, colonic, bowel, kidney, pancrea(s|tic), prostate, prostatic, brain,
         cerebral, spine, spinal, clavicle, clavicular, sternum, glenoid, shoulder,
         osteo(lytic|blastic|sclerotic), chondroid, lucent, punched, mammary, nipple,
@@ -75,7 +79,7 @@ observations:
       unless_near: pleural, thoracic, chest, abdominal
     - phrases: &nodular_opacity >
         (nodular|pseudonodular|masslike|mass like|spiculated|nodule like)
-        (opacit(y|ies)|densit(y|ies)|infiltrates?|shadowing)
+        (opacit(y|ies)|densit(y|ies)|infiltrates?|shadowing|increase (in|of) density)
 
   Lung Opacity:
     - phrases: >
@@ -270,7 +274,9 @@ observations:
         cysts?, cystic, pneumatoceles?, (hyper|over)insufflation, hyperinflat(ed|ion),
         oligo?a?emi(a|c), plethor(a|ic), (costophrenic|sinus|angle)
         (obliteration|impingement|pinching), obliterat(ed|ion), effaced, tent(ed|ing),
-        (lymph)?adenopathies, (cervical|bifid) ribs?, chilaiditi, situs inversus, (right
+        (lymph)?adenopathies, (cervical|bifid) ribs?, chilaiditi, not
+        (entirely|completely|quite|appear|look)? (normal|unremarkable|intact|sharp), (is|are) not
+        clear ., normal : no ., (don't|doesn't|isn't) (appear|look)? normal, situs inversus, (right
         sided|right) aortic arch, (vertebral|wedge) (compression|crush|crushing|collapse|wedge)s?,
         osteolysis, erosions?, hyperostosis, dish, schmorl, gynecomastia, inflammat(ion|ory),
         thromboembolism, embol(ism|us|i), (upper lobe)? (blood|venous)? diversion, stasis, air fluid
@@ -301,7 +307,13 @@ neutral_states: >
 # These hold a phrase from above but mean something else.
 ignored: >
   nipple (shadows?|densit(y|ies)), body mass, muscle mass, side port, side ports, (x ray|radiographic) tube,
-  vascular engorgement (is|are|appears?) (within|normal), normal curvature, normal kyphosis, (respiratory|renal) failure,
+  vascular engorgement (is|are|appears?) (within|normal), normal curvature, normal kyphosis,
+  (normal|equal|symmetric|symmetrical|preserved|adequate|uniform|usual)
+  (bone|bony|mineral|lung|pulmonary|hilar|radiographic)? densit(y|ies),
+  (size|position|shape|morphology|contour|situation|alignment) (and|or) density, density and
+  (size|position|shape|morphology|alignment), densit(y|ies) (is|are|appears?)
+  (normal|preserved|maintained|within normal|unremarkable), (lung)? cancer (pathway|clinic),
+  (respiratory|renal) failure,
   (prominent|large) (left|right)? (cardiac|epicardial|pericardial|cardiophrenic|mediastinal)? fat,
   (large|obese) (body)? habitus, prominent (rib|costal) cartilage, tumou?r
   (markers?|board), mass index, (bone|mineral) mass, (pleural|thoracic|chest) cavit(y|ies), icd

@@ -2,20 +2,24 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
+import typer
 
 from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.artifacts.user_tables import read_user_table
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.explanations import explain_labels
+from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observations import OBSERVATIONS
 
-MESH, EXPLANATION = "mesh", "explanation"
+MESH, FINDINGS, EXPLANATION = "mesh", "findings", "explanation"
 
 
 def label_file(
@@ -24,13 +28,15 @@ def label_file(
     *,
     column: str = "report",
     explain: bool = False,
+    findings: bool = False,
     rules: Path | None = None,
     lexicon: Path | None = None,
     count_denied: bool = False,
 ) -> None:
     table = read_user_table(source, [column], keep_empty_rows=True)
     _check_output(source, output)
-    _refuse_clashes(source, table, [*OBSERVATIONS, MESH, *([EXPLANATION] if explain else [])])
+    asked = compress([FINDINGS, EXPLANATION], [findings, explain])
+    _refuse_clashes(source, table, [*OBSERVATIONS, MESH, *asked])
     reports = table[column].tolist()
     check_lengths(reports, lambda index: f"{source}, row {index + 1} below the header")
 
@@ -38,6 +44,8 @@ def label_file(
     labelled = pd.concat([table, labeler.label_all(reports)], axis=1)
     tag = cache(tagger.tag)
     labelled[MESH] = [";".join(tag(report)) for report in reports]
+    if findings:
+        labelled[FINDINGS] = ["; ".join(map(str, read_findings(r).findings)) for r in reports]
     if explain:
         labelled[EXPLANATION] = [explain_labels(labeler, report) for report in reports]
     try:
@@ -46,6 +54,9 @@ def label_file(
         raise CxrgenError(
             f"{output} cannot be written: {error.strerror}. Choose another --output."
         ) from error
+    if rows := [row for row, text in enumerate(reports, 1) if not labeler.is_readable(text)]:
+        warning = unreadable_warning(len(rows), len(reports))
+        typer.echo(f"Warning: {warning} The first is in row {rows[0]} below the header.", err=True)
 
 
 def _check_output(source: Path, output: Path) -> None:

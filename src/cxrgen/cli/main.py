@@ -108,6 +108,9 @@ def label(
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the sentence and cue behind each label.")
     ] = False,
+    findings: Annotated[
+        bool, typer.Option("--findings", help="Add each finding, with its side and size.")
+    ] = False,
     rules: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Your own labeler rules.")
     ] = None,
@@ -130,6 +133,7 @@ def label(
             output,
             column=column,
             explain=explain,
+            findings=findings,
             rules=rules,
             lexicon=lexicon,
             count_denied=count_denied,

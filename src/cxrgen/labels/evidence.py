@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from cxrgen.labels.engine.phrases import PhraseIndex, Span
+from cxrgen.labels.engine.phrases import END, PhraseIndex, Span
 from cxrgen.labels.engine.rule_files import EvidenceFile, words_in
 from cxrgen.labels.engine.scopes import FOR_FINDINGS, Scopes, value_under
 from cxrgen.labels.engine.segments import Effect, Joint, Segmenter
@@ -29,7 +29,7 @@ class Evidence:
         grammar = segmenter.grammar
         self._verdicts = grammar.verdicts
         self._harmless = frozenset(words_in(grammar) - file.pointers).union(
-            file.places, file.topics, file.harmless, file.remarks, file.denials
+            file.places, file.topics, file.harmless, file.remarks, file.denials, [END]
         )
         self._known = self._harmless.union(rule_words, file.pointers)
         self._pointers = file.places | file.pointers | file.foreign | grammar.sightings
@@ -65,6 +65,8 @@ class Evidence:
         """Unknown words that are stated of the chest, each with its sentence's number."""
         for number, statement in enumerate(statements):
             words = statement.words
+            if self._harmless.issuperset(words):
+                continue
             unknown = {at for at, word in enumerate(words) if self._is_unknown(word)}
             unknown.difference_update(at for span in statement.findings for at in range(*span))
             if not unknown or statement.has_device or not self._file.remarks.isdisjoint(words):

@@ -11,6 +11,8 @@ def explain_labels(labeler: Labeler, report: str) -> str:
     lines = list(dict.fromkeys(map(_describe, labeler.explain(report))))
     if labeler.label(report)[NO_FINDING] == POSITIVE:
         lines.append(f"{NO_FINDING} positive: no abnormality is positive or uncertain")
+    if report.strip() and not labeler.is_readable(report):
+        lines.append("No labels: the text could not be read as an English report on a film")
     return "\n".join(lines)
 
 

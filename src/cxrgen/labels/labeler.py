@@ -30,6 +30,7 @@ _MEANS = {"present": POSITIVE, "uncertain": UNCERTAIN, "absent": NEGATIVE}
 _STRENGTH = {None: 0, NEGATIVE: 1, UNCERTAIN: 2, POSITIVE: 3}
 # How far, in words, an `unless_near` or `only_near` word reaches.
 _NEAR = 6
+_REMEMBERED_SENTENCES = 20_000
 _IN_LUNG = frozenset({"lung", "lungs", "pulmonary", "lobe", "zone", "base", "apex", "hemithorax"})
 
 
@@ -91,6 +92,7 @@ class Labeler:
         self._scopes = Scopes(self._segmenter)
         self._history = HistoryFilter(grammar)
         self._terms = _index(observations)
+        self._remembered: dict[str, tuple[tuple[Mention, ...], Statement]] = {}
         # Without this file the rules may be for any language, so every text counts as read.
         self._evidence = None
         if (path := folder / "evidence.yaml").exists():
@@ -133,10 +135,9 @@ class Labeler:
         mentions: list[Mention] = []
         statements = []
         for sentence in sentences:
-            words = sentence_words(sentence)
-            matches = self._terms.find(words)
-            mentions += self._read(sentence, words, matches)
-            statements.append(_statement(words, matches))
+            own, statement = self._read_sentence(sentence)
+            mentions += own
+            statements.append(statement)
         evidence, is_abnormal = self._evidence, any(map(_is_abnormal, mentions))
         if evidence is None:
             has_words = any(is_word(word) for each in statements for word in each.words)
@@ -152,6 +153,17 @@ class Labeler:
             for number, word in evidence.unknown_claims(statements)
         ]
         return _Reading(mentions + unknown, True, not unknown and evidence.has_grounds(statements))
+
+    def _read_sentence(self, sentence: str) -> tuple[tuple[Mention, ...], Statement]:
+        """Reports share most of their sentences, so recent ones are remembered."""
+        if (known := self._remembered.get(sentence)) is None:
+            words = sentence_words(sentence)
+            matches = self._terms.find(words)
+            known = tuple(self._read(sentence, words, matches)), _statement(words, matches)
+            if len(self._remembered) >= _REMEMBERED_SENTENCES:
+                self._remembered.clear()
+            self._remembered[sentence] = known
+        return known
 
     def _read(
         self, text: str, words: Sequence[str], matches: Sequence[Match[_Term]]
@@ -225,7 +237,8 @@ def _index(file: ObservationFile) -> PhraseIndex[_Term]:
 
 
 def _having(matches: Sequence[Match[_Term]], *kinds: type) -> list[Match[_Term]]:
-    return [match for match in matches if any(type(term) in kinds for term in match.meanings)]
+    wanted = set(kinds)
+    return [match for match in matches if not wanted.isdisjoint(map(type, match.meanings))]
 
 
 def _statement(words: Sequence[str], matches: Sequence[Match[_Term]]) -> Statement:

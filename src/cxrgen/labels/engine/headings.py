@@ -8,6 +8,7 @@ from cxrgen.labels.engine.segments import Cue, Effect, Joint, Sentence
 
 # In words.
 _HEADING_LENGTH, _BODY_LENGTH = 10, 16
+_SIDES = ("left", "right", "bilateral", "bibasilar", "bibasal")
 
 
 def govern_headings(
@@ -66,10 +67,15 @@ def _answer(
         for at in heading
     )
     for at in (colon, *body):
+        if words[at] in ("with", "without") and at > colon + 1 and words[colon + 1] in _SIDES:
+            return None
         if cue := cues.get(at):
             # "Pacemaker: no lead fracture" denies something else.
             is_about_more = is_device and not is_category and len(words) - cue.end > 3
-            return None if is_about_more and cue.effect is Effect.DENIAL else cue
+            if cue.effect is Effect.DENIAL:
+                return None if is_about_more else cue
+            # "Opacity: probably pneumonia" is sure of the opacity.
+            return None if at == colon + 1 and not named.isdisjoint(body) else cue
         if words[at] in grammar.verdicts and not is_device:
             return Cue(at, at + 1, Effect.DENIAL, looks_back=True)
         if at in named:

@@ -9,9 +9,7 @@ from cxrgen.text.sentences import split_sentences
 
 BLANK_LINE = r"\n[ \t\r]*\n"
 # Ends a statement though it may not end a sentence: "2)", a bullet, a full stop with no space.
-_BREAK = re.compile(
-    rf"{BLANK_LINE}|(?<= )\(?\d\) |[\u2022|] |(?<=[A-Za-z]{{3}})\.(?=[A-Za-z]{{2}})"
-)
+_BREAK = re.compile(rf"{BLANK_LINE}| \(?\d\) |[\u2022|] |\.(?<=[A-Za-z]{{3}}\.)(?=[A-Za-z]{{2}})")
 _WRAP_WIDTH = 60
 _UNFINISHED = re.compile(
     r"(?:[,:/-]|(?<!: )\b(?:no|not|of|for|or|and|with|without|the|an?|is|are|to|in|by|any))$", re.I
@@ -32,6 +30,12 @@ _JSON_VERDICT = re.compile(
 _JSON_LIST = re.compile(r"\[([^][{}]*)\]")
 _JSON_MARK = re.compile(r"""```\w*|[][{}"]|(?<!\w)'|'(?!\w)""")
 _TITLE = re.compile(r"^ *(?:#{1,6} +(.+)|\*\*([^*\n]+)\*\*(?=\n+ *(?:[-*] |[^*\n])))$", re.M)
+# A dash is a heading's colon after bold type, or if what follows denies the same word.
+_DASHED_HEADING = re.compile(
+    r"\*\*([^*\n:]{1,40})\*\* ?[-\u2013\u2014] "
+    r"|\b(\w{4,20}?)s? [-\u2013\u2014] (?=(?:there [a-z]+ )?no [^.\n]{0,30}\2)",
+    re.I,
+)
 _EMPHASIS = re.compile(
     r"\*\*+|`+|(?<=\S)\*|\*(?=\S)|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\s_])_{1,2}(?!\w)"
 )
@@ -41,6 +45,7 @@ _BULLET = re.compile(
     r"([ \t]*)(?:([-*+>\u2013\u2014o] |-(?=[A-Z])|[\u2022\u00b7\u25aa\u25cf\u25e6])"
     r"|\(?\w{1,2}\) |\d{1,2}\. )"
 )
+_OPEN_LEAD = re.compile(r"(?:(?<= of)|(?<= for)|(?<=No)):$")
 _BARE_ITEM = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,2}")
 _TICKED, _UNTICKED = (
     r"(?:\[[xX\u2713]\]|[\u2611\u2612\u2713\u2714\u2705])",
@@ -55,6 +60,7 @@ _TICKS = (
     (re.compile(rf":? ?(?:{_TICKED}|\(\+\)|\+ve\b(?! for))|: ?\+{{1,3}}$", re.M), ": yes"),
 )
 _NUMBER = r"(\d{1,3}(?:[.,]\d+)?|\.\d+)"
+_TWO_DIGITS = re.compile(r"[\d.]\d")
 # A heart is enlarged if it spans more than half of the chest.
 _NORMAL_RATIO = 0.5
 
@@ -77,7 +83,7 @@ class Layout:
         self._answer = re.compile(
             rf"(?<=[A-Za-z)])(?: {{0,9}}(?:[:=?\t\u2013\u2014]|-?- |\.{{3,40}})\s{{0,9}}"
             r"(?:A(?:nswer)?: )?"
-            rf"(-1|{answer})(?:\.0)?(?= ?(?:[,;|\n]|\.(?!\d)|$))| {{1,40}}(Yes|No)$(?!\n[a-z]))",
+            rf"(-1|{answer})(?:\.0)?(?= ?(?:[,;|\n]|\.(?!\d)|$))|(?: {{1,40}}|,)(Yes|No)$(?!\n[a-z]))",
             re.I | re.M,
         )
         headers = any_of(grammar.history_headers + grammar.report_headers)
@@ -95,12 +101,14 @@ class Layout:
 
     def plain(self, text: str) -> str:
         """The text with each item, row or answer as a paragraph: "Pneumothorax: no"."""
-        if "ct" in (lower := text.lower()) or "cardio" in lower:
+        text = text.replace("C.T.R.", "CTR").replace("C.T. r", "CT r").replace("C.T. R", "CT R")
+        if _TWO_DIGITS.search(text):
             text = self._ratio.sub(_judge_ratio, text)
         if not _HAS_LAYOUT.search(text):
             return text
         if "{" in text and _JSON_KEY.search(text):
             text = _from_json(text)
+        text = _DASHED_HEADING.sub(lambda heading: f"{heading[1] or heading[2]}: ", text)
         text = _TITLE.sub(lambda title: f"\n{(title[1] or title[2]).strip('*:# ')}:", text)
         text = _SNAKE_CASE.sub(" ", _EMPHASIS.sub("", text))
         text = "\n".join(self._table_rows(text.split("\n")))
@@ -203,7 +211,9 @@ def _list_items(lines: list[str]) -> Iterator[str]:
             leads.append((depth, lead[-200:]))
             yield f"{start}. {lead[:-200]}\n" if start else f"{lead[:-200]}\n"
         else:
-            yield " ".join(["\n", *(lead for _, lead in leads), item]) if is_item else item
+            # Without its colon, "no signs of" runs on into an item that has a heading.
+            before = (_OPEN_LEAD.sub("", lead) if ":" in item else lead for _, lead in leads)
+            yield " ".join(["\n", *before, item]) if is_item else item
     if waiting:
         yield leads[-1][1]
 

@@ -1,7 +1,8 @@
 """The layout of the labeler's rule files and the MeSH lexicon, checked as they are read."""
 
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar, cast
 
 import yaml
 from pydantic import (
@@ -217,11 +218,18 @@ def words_in(rules: object) -> set[str]:
 
 def read_rule_file(path: Path, layout: type[File]) -> File:
     try:
-        content = yaml.load(path.read_bytes(), _StrictLoader)
+        return cast(File, _parse(path, path.read_bytes(), layout))
     except OSError as error:
         raise CxrgenError(
             f"{path} cannot be read: {error.strerror}. Start from a copy of {RESOURCES}."
         ) from error
+
+
+# Several readers share each file, and expanding its phrases takes longer than most runs' labelling.
+@lru_cache(maxsize=16)
+def _parse(path: Path, text: bytes, layout: type[BaseModel]) -> BaseModel:
+    try:
+        content = yaml.load(text, _StrictLoader)
     except yaml.YAMLError as error:
         raise CxrgenError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict):
