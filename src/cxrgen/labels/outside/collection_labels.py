@@ -48,7 +48,7 @@ def read_collection_labels(
     names = {_fold(name): meaning for name, meaning in {**KNOWN_NAMES, **own_names}.items()}
     read = read_user_parquet if path.suffix.lower() in (".parquet", ".pq") else read_user_table
     table = read(path, ["study_id"], optional=["labels", *names], aliases=_ALIASES)
-    columns = {column: name for column in table if (name := names.get(_fold(str(column))))}
+    columns = {column: name for column in table.columns if (name := names.get(_fold(column)))}
     table = table[["study_id", *(column for column in ("labels", *columns) if column in table)]]
     table = _filled_rows(table)
 
