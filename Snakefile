@@ -1,11 +1,5 @@
 # cxrgen: from chest X-ray collections to trained report generators and their scores.
 
-from snakemake.utils import min_version
-
-from cxrgen.job import logged_error
-
-min_version("9.27")
-
 
 configfile: Path(workflow.basedir) / "config.yaml"
 
@@ -15,18 +9,14 @@ include: "workflow/rules/sources.smk"
 include: "workflow/rules/labels.smk"
 include: "workflow/rules/cohort.smk"
 include: "workflow/rules/images.smk"
-include: "workflow/rules/training.smk"
-include: "workflow/rules/grounded.smk"
+include: "workflow/rules/systems.smk"
 include: "workflow/rules/evaluation.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 
 
 onerror:
-    # Snakemake's own report buries a job's message. It deletes a job's log before starting the
-    # job, so what a failed job's log says is of this run.
-    files = {Path(file) for failed in workflow.scheduler.failed for file in failed.log}
-    for message in filter(None, map(logged_error, sorted(files))):
+    for message in take_errors():
         logger.error(f"\n{message}\n")
 
 

@@ -6,7 +6,7 @@ joined: [] # The cohorts whose tables results/paper/ puts together.
 device: auto # auto, cpu, cuda or cuda:N. A change reruns nothing.
 jobs_per_gpu: 1 # The most at once on each GPU of this machine. auto and cuda use them all.
 checkpoint_minutes: 10 # Between checkpoints within an epoch. A change reruns nothing.
-plugins: [] # Your own Python files of encoders, decoders or rewards. See docs/plugins.md.
+plugins: [] # Your own Python files of methods, metrics or parts of networks. See docs/plugins.md.
 
 slurm: # For `cxrgen run --slurm`. null leaves each to the cluster. See docs/cluster.md.
   account: null
@@ -80,7 +80,8 @@ sources:
     observations: *observations
     mesh: *mesh
 
-# A system is an encoder and a decoder, a `base` system trained further on a reward, or a floor.
+# A system is a `method` with its settings, which overlay the cohort's. Without `method`, it is an
+# encoder and a decoder, a `base` system trained further on a reward, or a floor.
 # Each is tested against its base, the floors, and those in `against`. See docs/systems.md.
 systems:
   no-arl: {encoder: two-branch, decoder: hierarchical}
@@ -135,7 +136,8 @@ cohort_defaults:
     sample_normal_share: null # The sample's share of No Finding. null leaves it as it is.
     uncertain_is_positive: true # Not mentioned is always negative.
     seed: 0
-  split: {train: 7, val: 1, test: 2, seed: 0}
+  split: {train: 7, val: 1, test: 2, seed: 0} # With train and val 0, every study is tested.
+  folds: null # Cross-validate over so many folds of patients. See docs/folds.md.
   split_file: null # R2Gen's annotation.json, or a table of study_id and split. Replaces `split`.
   vocabulary:
     min_count: 3 # Rarer words of the training split become <unk>.
@@ -214,7 +216,7 @@ cohort_defaults:
     min_epochs: 1
     max_epochs: 200
     patience: 5 # Epochs without a higher validation CIDEr.
-  overrides: {} # A system's own `generator` or `reinforcement` settings, under its name.
+  overrides: {} # A system's settings in this cohort alone, under its name.
   grounded: # See docs/grounded.md.
     strictness: 1.1 # Higher states fewer and surer findings. 1 aims at the highest macro F1.
     backbones: # They read both films. With none in either list, it compares thumbnails.
@@ -256,6 +258,36 @@ cohort_defaults:
     max_studies: 600 # In the browser of index.html.
     film_size: 160 # Pixels.
 
+# Settings that several cohorts share. A cohort takes them, over its defaults, with `extends: NAME`.
+cohort_bases:
+  cpu: # Every system on a frozen ResNet-18. Chosen on the validation split of IU X-Ray.
+    systems:
+      [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
+       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent, grounded]
+    threads: 1
+    # Gives 26 templates from iu's training split, near the 28 assumed of Li et al. 100 gives 4.
+    templates: {min_reports: 35}
+    mlc:
+      backbone: &resnet18 {name: resnet18.a1_in1k, frozen: true, grid: 2}
+      dropout: 0.8
+      training: {learning_rate: 1.0e-4, weight_decay: 1}
+    generator:
+      backbone: *resnet18
+      size: 256
+      visual_dropout: 0.5
+      word_dropout: 0.3
+      drop_repeats: true
+      stop_threshold: 0.7
+      # Validation CIDEr is noisy, and can peak while every report is still a normal one.
+      training: {learning_rate: 1.0e-3, min_epochs: 12, max_epochs: 24, patience: 12}
+    discriminators: {max_epochs: 8, patience: 3}
+    reinforcement: {max_epochs: 5, patience: 3}
+    overrides:
+      # Its clinical reward is noisy: at 5e-5, four epochs undo the language model.
+      nlgr-ccr: {reinforcement: {optimizer: adam, learning_rate: 5.0e-6, batch_size: 16}}
+      hrgr-agent: {reinforcement: {optimizer: adam, batch_size: 16, max_epochs: 8}}
+    nearest_backbone: *resnet18
+    backbone_grid: [*resnet18, {name: resnet50.a1_in1k, frozen: true, grid: 2}]
 # Over cohort_defaults.selection, for a manifest: every study with a film and a report is kept.
 manifest_selection:
   {views: any, min_sentences: 1, require_labels: false, min_mesh_count: 5, max_normal_share: 1}

@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from cxrgen.grounded.settings import GroundedSettings
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import binarize
+from cxrgen.methods.grounded.fit import fit_grounded, images_of, labels_of
+from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.metrics.clinical import clinical_scores
 from cxrgen.metrics.scorer import Scorer
-from cxrgen.planning.recipes import backbone_key
-from cxrgen.training.grounded import fit_grounded
-from cxrgen.training.grounded_splits import read_split, write_grounded
+from cxrgen.planning.paths import backbone_key
+from cxrgen.training.packed import PackedStudies
 
 DINO = {"name": "vit_small_patch14_dinov2.lvd142m", "frozen": True, "grid": 4}
-ONE_BAR = "One bar of 0.5 for every finding"
+ONE_THRESHOLD = "One threshold of 0.5 for every finding"
 VARIANTS = {
     "As it is": {},
     "Without ConvNeXt": {"frontal_backbones": []},
@@ -29,7 +29,7 @@ VARIANTS = {
     "DINOv2-small in place of ConvNeXt": {"frontal_backbones": [DINO]},
     "Thumbnails in place of both": {"backbones": [], "frontal_backbones": []},
     "No borrowing between findings": {"shared_weight": 0},
-    ONE_BAR: {"strictness": 1},
+    ONE_THRESHOLD: {"strictness": 1},
     "No finding stated": {"strictness": 1000},
     "Wording that ignores the films": {"wording_ridge": 1e9},
     "Drafts chosen by CIDEr alone": {"bleu_weight": 0},
@@ -62,15 +62,18 @@ def main(cohort: Path) -> None:
         files = feature_files(cohort, settings)
         if not all(file.exists() for file in files):
             continue
-        train, val = (read_split(cohort / "samples.parquet", s, files) for s in ("train", "val"))
+        train, val = (
+            PackedStudies.read(cohort / "samples.parquet", s, files) for s in ("train", "val")
+        )
         model, held_out = fit_grounded(settings, 224, train, seed=0)
-        if name == ONE_BAR:
-            model.bars.fill_(0.5)
-        texts = list(val[0].table["findings"]), [each.text for each in write_grounded(model, val)]
+        if name == ONE_THRESHOLD:
+            model.thresholds.fill_(0.5)
+        written = model.predict(images_of(val, list(range(len(val)))))
+        texts = list(val.table["findings"]), [each.report for each in written]
         labels = (binarize(labeler.label_all(each)) for each in texts)
         scores = scorer.measure(*texts, *labels).estimates
         values = [scores[metric][0] for metric in METRICS]
-        values.append(held_out_f1(train[0].observations, model.decide(held_out)))
+        values.append(held_out_f1(labels_of(train), model.decide(held_out)))
         cells = (f"{value:.0f}" if value >= 1 else f"{value:.3f}" for value in values)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 

@@ -17,7 +17,7 @@ from cxrgen.models.hou.concept_attention import ConceptAttention
 from cxrgen.models.hou.discriminators import Discriminators
 from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
-from cxrgen.systems.system import System
+from cxrgen.models.system import System
 from cxrgen.text.vocabulary import BOS, EOS, UNKNOWN, Report
 
 State = tuple[Tensor, Tensor]
@@ -166,14 +166,14 @@ def arl_step(
     accepted = functional.logsigmoid(fluency(real)) + functional.logsigmoid(accuracy(real, labels))
     refused = functional.logsigmoid(-fluency(sampled))
     refused = refused + functional.logsigmoid(-accuracy(sampled, labels))
-    descend(optimizers[1], -(accepted + refused).mean())
+    optimizer_step(optimizers[1], -(accepted + refused).mean())
     with torch.no_grad():
         greedy, _ = decode(decoder, encode(system, films), False, lengths_of)
         advantage = reward(sampled) - reward(greedy)
-    descend(optimizers[0], -(advantage * log_probability).mean())
+    optimizer_step(optimizers[0], -(advantage * log_probability).mean())
 
 
-def descend(optimizer: torch.optim.Optimizer, total: Tensor) -> None:
+def optimizer_step(optimizer: torch.optim.Optimizer, total: Tensor) -> None:
     optimizer.zero_grad()
     total.backward()
     optimizer.step()

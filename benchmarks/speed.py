@@ -21,8 +21,8 @@ from labeler_reports import read_reports
 from speed_models import FEATURES, FILMS, Workload
 
 from cxrgen.images.radiographs import decode_radiograph
-from cxrgen.systems.device import choose_device
 from cxrgen.text.sentences import split_sentences
+from cxrgen.training.device import choose_device
 
 WORKS = ("decoder", "greedy", "arl", "generator", "cider", "packing")
 ROUNDS = 5

@@ -9,7 +9,7 @@ import pandas as pd
 from PIL import Image
 
 from cxrgen.artifacts.arrays import map_array
-from cxrgen.images.packing import pack_films
+from cxrgen.images.packing import PixelCache, pack_films
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.text.cider import Cider
 from cxrgen.text.tokens import r2gen_tokens
@@ -76,7 +76,8 @@ def packing() -> Iterator[Ways]:
 
     def ours(paths: Sequence[Path]) -> np.ndarray:
         selected = pd.DataFrame({FRONTAL: paths[::2], LATERAL: paths[1::2]}).astype(str)
-        pack_films(selected.reset_index(names="image_row"), PACKED_SIZE, 1, packed)
+        empty = PixelCache(Path(tempfile.mkdtemp(dir=packed.parent)))
+        pack_films(selected.reset_index(names="image_row"), PACKED_SIZE, empty, packed)
         return map_array(packed).reshape(-1, PACKED_SIZE, PACKED_SIZE)
 
     with tempfile.TemporaryDirectory() as folder:

@@ -12,20 +12,20 @@ import torch
 from forced_lengths import ForcedLengths
 
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.reinforced.adversarial_reward import AdversarialReward
+from cxrgen.methods.reinforced.discriminators import build_discriminators
+from cxrgen.methods.supervised.cross_entropy import SupervisedObjective
 from cxrgen.models import backbones
 from cxrgen.models.folded_cell import fixed_weights
+from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
-from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
-from cxrgen.systems.system import Architecture, System
-from cxrgen.systems.weights import save_weights
+from cxrgen.models.system import Architecture, System
 from cxrgen.text.vocabulary import Vocabulary
-from cxrgen.training.adversarial_reward import AdversarialReward
-from cxrgen.training.discriminators import build_discriminators
-from cxrgen.training.loop import descend, make_optimizer
+from cxrgen.training.loop import make_optimizer, optimizer_step
 from cxrgen.training.policy_gradient import PolicyGradientObjective, RewardSetup
-from cxrgen.training.settings import GeneratorSchedule, ReinforcementSchedule
+from cxrgen.training.settings import GeneratorSchedule, ReinforcementSchedule, RewardSettings
 from cxrgen.training.studies import Batch
-from cxrgen.training.supervised import SupervisedObjective
+from cxrgen.training.weights import save_weights
 
 MESH_TERMS = [str(term) for term in range(50)]
 CONCEPTS = len(OBSERVATIONS) + len(MESH_TERMS)
@@ -59,7 +59,7 @@ class Workload:
     def system(self, frozen: bool) -> System:
         branch = {"backbone": FROZEN} if frozen else {}
         architecture = Architecture(
-            parts=SupervisedSystem(),
+            parts=NetworkParts(),
             mlc=MlcModel(**branch),
             generator=GeneratorModel(**branch),
             image_size=FILMS[-1],
@@ -95,9 +95,11 @@ def training(workload: Workload, frozen: bool) -> Iterator[Ways]:
     def baseline(batch: Batch) -> None:
         with _in_fp32():
             encoding = generator.encoder(batch.images, batch.concepts)
-        literal.descend(plain_optimizer, literal.loss(generator.decoder, encoding, batch.reports))
+        literal.optimizer_step(
+            plain_optimizer, literal.loss(generator.decoder, encoding, batch.reports)
+        )
 
-    ours = each(lambda batch: descend(optimizer, objective.loss(batch)[0], objective.name))
+    ours = each(lambda batch: optimizer_step(optimizer, objective.loss(batch)[0], objective.name))
     variants = {} if frozen else _gpu_variants(ours, generator, workload.device)
     yield {"cxrgen": ours, "baseline": each(baseline), **variants}
 
@@ -125,7 +127,7 @@ def greedy_decoding(workload: Workload) -> Iterator[Ways]:
 
 def arl(workload: Workload) -> Iterator[Ways]:
     system, schedule = workload.system(frozen=False).eval(), ReinforcementSchedule()
-    generator, entry = system.generator, ReinforcedSystem(base="no-arl")
+    generator, entry = system.generator, RewardSettings()
     with tempfile.TemporaryDirectory() as folder:
         save_weights(build_discriminators(system, False), weights := Path(folder) / "weights")
         setup = RewardSetup(entry, schedule, weights, False, workload.device)
@@ -140,7 +142,7 @@ def arl(workload: Workload) -> Iterator[Ways]:
     def ours(batch: Batch) -> None:
         forced.references = batch.reports
         with forced.applied():
-            descend(optimizer, objective.loss(batch)[0], objective.name)
+            optimizer_step(optimizer, objective.loss(batch)[0], objective.name)
 
     def baseline(batch: Batch) -> None:
         inputs = (batch.images, batch.reports, batch.labels, entry.fluency_weight, batch.reports)

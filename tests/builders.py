@@ -1,23 +1,28 @@
 """The one place where tests construct the objects that the package's parts hand to one another."""
 
 from functools import reduce
+from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import timm
 import torch
 from safetensors.torch import save_file
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.methods.films.features import compute_features
+from cxrgen.methods.folder import load_model, save_model
+from cxrgen.methods.interface import Studies
+from cxrgen.methods.supervised.model import NetworkModel
 from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level, Rollout
+from cxrgen.models.parts import MLC, TEMPLATES, NetworkParts
 from cxrgen.models.settings import GeneratorModel
-from cxrgen.systems.parts import MLC, TEMPLATES
-from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
-from cxrgen.systems.system import Architecture, System
+from cxrgen.models.system import Architecture, System
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 from cxrgen.training.policy_gradient import RewardSetup
-from cxrgen.training.settings import ReinforcementSchedule
-from cxrgen.training.studies import Batch, GeneratorInputs
-from cxrgen.training.supervised import StartingWeights
+from cxrgen.training.settings import ReinforcementSchedule, RewardSettings
+from cxrgen.training.studies import Batch
 
 WORDS = ("heart", "large", "lungs", "clear", "tube")
 VOCABULARY = Vocabulary([*SPECIAL_TOKENS, *WORDS])
@@ -122,7 +127,8 @@ def tiny_settings(**overlay):
 
 def architecture(cohort, parts=None):
     """Of Hou's model, unless `parts` is another system's entry."""
-    parts = parts or SupervisedSystem()
+    parts = parts or NetworkParts()
+    parts = NetworkParts(**{name: getattr(parts, name) for name in NetworkParts.model_fields})
     return Architecture(
         parts=parts,
         mlc=cohort.mlc.model_dump(exclude={"training"}) if parts.needs(MLC) else None,
@@ -145,7 +151,7 @@ def reward_setup(
     discriminators=None, schedule=None, device="cpu", mismatched_negatives=False, **entry
 ):
     return RewardSetup(
-        entry=ReinforcedSystem(**{"base": "no-arl"} | entry),
+        entry=RewardSettings(**entry),
         schedule=schedule or ReinforcementSchedule(),
         discriminators=discriminators,
         mismatched_negatives=mismatched_negatives,
@@ -154,7 +160,7 @@ def reward_setup(
 
 
 def generator_inputs(folder):
-    return GeneratorInputs(
+    return SimpleNamespace(
         samples=folder / "samples.parquet",
         images=folder / "generator.npy",
         concepts=folder / "concepts.parquet",
@@ -162,12 +168,39 @@ def generator_inputs(folder):
 
 
 def starting_weights(folder):
-    return StartingWeights(
+    return SimpleNamespace(
         mlc=folder / "mlc.safetensors",
         mlc_backbone=folder / "mlc-backbone.safetensors",
         generator_backbone=folder / "generator-backbone.safetensors",
         embeddings=folder / "embeddings.parquet",
     )
+
+
+def studies(films, table=None):
+    """To generate for, from uint8 [studies, 2, size, size]."""
+    films = np.asarray(films)
+    table = pd.DataFrame({"study_id": range(len(films))}) if table is None else table
+    return Studies(table, lambda rows, _size: films[rows.index], compute_features)
+
+
+def reports(model, films):
+    model = NetworkModel(model) if isinstance(model, System) else model
+    return [prediction.report for prediction in model.generate(studies(films))]
+
+
+def predict(system, films):
+    """A network's reports, and its concepts."""
+    return reports(system, films), system.read(films)[1]
+
+
+def save_system(system, history, folder):
+    model = NetworkModel(system)
+    model.history = history
+    save_model(model, "supervised", folder)
+
+
+def load_system(folder, trust_code=False):
+    return load_model(folder, trust_code).system
 
 
 def write_timm_weights(path, name=TINY_TIMM):

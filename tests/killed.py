@@ -10,18 +10,18 @@ import torch
 from stages import Stages, snapshot
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
-from cxrgen.systems.settings import SupervisedSystem
+from cxrgen.models.parts import NetworkParts
 from cxrgen.training.checkpoints import Checkpoints
 
 # Each system's stages, with their arguments.
 SYSTEMS = {
     "full-arl": {"mlc": {}, "generator": {}, "discriminators": {}, "arl": {}},
     "nlgr-ccr": {
-        "generator": {"parts": SupervisedSystem(encoder="cnn", decoder="nlgr")},
+        "generator": {"parts": NetworkParts(encoder="cnn", decoder="nlgr")},
         "arl": {"reward": "cider-clinical"},
     },
     "hrgr-agent": {
-        "generator": {"parts": SupervisedSystem(encoder="per-view", decoder="hrgr-hybrid")},
+        "generator": {"parts": NetworkParts(encoder="per-view", decoder="hrgr-hybrid")},
         "arl": {"reward": "cider-increments"},
     },
 }
@@ -37,7 +37,7 @@ _SETTINGS = {
 # A server that has only imported forks quickly, and its children can still start CUDA.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
-    ["torch._dynamo", "cxrgen.config.load", "cxrgen.training.discriminators", "pytest"]
+    ["torch._dynamo", "cxrgen.config.load", "cxrgen.methods.reinforced.discriminators", "pytest"]
 )
 
 

@@ -3,6 +3,7 @@
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
 from cxrgen.planning.plan import Plan
+from cxrgen.planning.supply import Supply
 
 DEFAULTS = read_overlay(bundle.ROOT / "config.yaml")
 
@@ -18,3 +19,12 @@ def demo_plan(**cohort):
 def lineup(**cohort):
     """Of a cohort with the paper's settings, but for those given."""
     return plan(cohorts={"own": {"source": "iu", **cohort}}).lineups["own"]
+
+
+def supply(**overlay):
+    return Supply(plan(**overlay))
+
+
+def systems(**overlay):
+    """As the demo's cohort configures them."""
+    return plan(**overlay).lineups["demo"].configured

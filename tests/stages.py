@@ -1,7 +1,5 @@
 """The four training stages, called as their scripts call them, on a made-up cohort."""
 
-from dataclasses import replace
-
 import builders
 import numpy as np
 import pandas as pd
@@ -9,16 +7,19 @@ import torch
 
 from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.models.backbones import create_network
-from cxrgen.systems.features import cache_features
-from cxrgen.systems.parts import MLC
-from cxrgen.systems.weights import save_weights
+from cxrgen.methods.films.features import compute_features
+from cxrgen.methods.interface import Inputs
+from cxrgen.methods.reinforced.discriminators import train_discriminators
+from cxrgen.methods.supervised.cross_entropy import train_generator
+from cxrgen.methods.supervised.mlc import predict_concepts, train_mlc
+from cxrgen.models.backbones import FrozenBackbone, create_network
+from cxrgen.models.parts import MLC
+from cxrgen.models.system import System
 from cxrgen.text.embeddings import write_embeddings
-from cxrgen.training.discriminators import train_discriminators
-from cxrgen.training.mlc import predict_concepts, train_mlc
+from cxrgen.training.packed import PackedStudies
 from cxrgen.training.policy_gradient import reinforce
-from cxrgen.training.studies import ReportedStudies, Studies
-from cxrgen.training.supervised import train_generator
+from cxrgen.training.studies import ReportedStudies, StudyTensors
+from cxrgen.training.weights import save_weights
 
 FINDINGS = ("Heart large. Tube.", "Lungs clear.", "Tube. Heart large. Lungs hazy.")
 
@@ -62,15 +63,24 @@ class Stages:
         save_weights(network, weights)
         np.save(images, self.films.numpy())
         if backbone.frozen:
-            films = images.rename(self.folder / "films.npy")
-            cache_features(films, weights, backbone, self.device, images)
+            frozen = FrozenBackbone(backbone)
+            frozen.network.load_state_dict(network.state_dict())
+            np.save(images, compute_features(frozen.to(self.device), self.films.numpy()))
+
+    def packed(self, split, branch="generator"):
+        return PackedStudies.read(self.inputs.samples, split, [self.folder / f"{branch}.npy"])
+
+    @property
+    def splits(self):
+        return self.packed("train"), self.packed("val")
 
     def studies(self, split):
-        return ReportedStudies(self.inputs, split, self.system.generator, self.device)
+        generator = self.system.generator
+        return ReportedStudies(self.packed(split), generator, self.device, self.inputs.concepts)
 
     def train_mlc(self):
         splits = [
-            Studies(self.inputs.samples, split, self.folder / "mlc.npy", self.device)
+            StudyTensors(self.packed(split, "mlc"), self.device)
             for split in ("train", "val", "test")
         ]
         self.mlc, history = train_mlc(
@@ -89,19 +99,15 @@ class Stages:
 
     def train_generator(self, parts=None):
         if parts and not parts.needs(MLC):
-            self.inputs = replace(self.inputs, concepts=None)
-            self.start = replace(self.start, mlc=None, mlc_backbone=None)
-        self.system, history = train_generator(
-            builders.architecture(self.settings, parts),
-            builders.VOCABULARY,
-            builders.templates_for(parts),
-            self.start,
-            self.inputs,
-            self.settings.generator.training,
-            self.seed,
-            self.device,
-            self.checkpoints,
-        )
+            self.inputs.concepts = None
+        files = vars(self.start) | {"backbones": self.start.generator_backbone} | vars(self.inputs)
+        files = {name: [file] for name, file in files.items() if file}
+        inputs = Inputs(files, self.seed, str(self.device), self.checkpoints)
+        torch.manual_seed(self.seed)
+        architecture = builders.architecture(self.settings, parts)
+        self.system = System(architecture, builders.VOCABULARY, builders.templates_for(parts))
+        schedule = self.settings.generator.training
+        history = train_generator(self.system, *self.splits, schedule, inputs)
         self.system.eval()
         return history
 
@@ -109,7 +115,8 @@ class Stages:
         self.discriminators, history = train_discriminators(
             self.system,
             self.start.embeddings,
-            self.inputs,
+            self.splits,
+            self.inputs.concepts,
             self.settings.discriminators,
             self.seed,
             self.device,
@@ -125,7 +132,9 @@ class Stages:
             self.device,
             **entry,
         )
-        return reinforce(self.system, self.inputs, setup, self.seed, self.checkpoints)
+        return reinforce(
+            self.system, self.splits, self.inputs.concepts, setup, self.seed, self.checkpoints
+        )
 
     def train_all(self):
         """The histories, by stage."""

@@ -7,6 +7,8 @@ from functools import cache
 import pytest
 
 from cxrgen import bundle
+from cxrgen.methods.table import METHODS
+from cxrgen.models.parts import PARTS
 
 SOURCE = bundle.ROOT / "src"
 SCRIPTS = sorted((bundle.ROOT / "workflow/scripts").glob("*.py"))
@@ -26,13 +28,15 @@ ROWS = [
     {"cohorts"},
     {"metrics"},
     {"models"},
-    {"systems", "grounded"},
     {"training"},
+    {"methods"},
     {"results"},
-    {"config", "planning", "cli"},
-    {"data"},
+    {"config"},
+    {"planning"},
+    {"cli"},
+    {"data", "systems"},  # Import paths of an earlier release.
 ]
-TRAINING_SCRIPTS = ["train_mlc", "train_generator", "train_discriminators", "reinforce"]
+TRAINING_SCRIPTS = ["train_mlc", "train_discriminators", "fit_model"]
 
 
 @cache
@@ -98,21 +102,34 @@ def test_scripts_never_import_config():
     assert importers == []
 
 
-def test_training_needs_nothing_that_a_bare_gpu_node_lacks():
-    names = {name for name in MODULES if name.split(".")[1] in ("training", "systems", "models")}
+def training_code():
+    """The scripts' imports, and the methods that learn with the parts that they can load."""
+    names = {name for name in MODULES if name.split(".")[1] in ("training", "models")}
+    lines = [METHODS[name] for name in METHODS.keys() - {"imported", "saved"}]
+    names |= {line.location.partition(":")[0] for line in (*lines, *PARTS["reward"].values())}
     for script in TRAINING_SCRIPTS:
         names |= imports(bundle.ROOT / f"workflow/scripts/{script}.py") & MODULES.keys()
-    assert "torch" in libraries(names)
-    assert not libraries(names) & {"snakemake", "gensim", "pycocoevalcap", "pydicom"}
+    return names
+
+
+def test_training_needs_nothing_that_a_bare_gpu_node_lacks():
+    assert "torch" in libraries(training_code())
+    assert not libraries(training_code()) & {"snakemake", "gensim", "pycocoevalcap", "pydicom"}
 
 
 def test_training_imports_no_metric_so_that_editing_one_retrains_nothing():
-    names = {name for name in MODULES if name.split(".")[1] in ("training", "systems", "models")}
-    for script in TRAINING_SCRIPTS:
-        names |= imports(bundle.ROOT / f"workflow/scripts/{script}.py")
-    assert "cxrgen.text.cider" in reach(names)
-    trained = reach(names - {"cxrgen.training.report_table"})
+    trained = reach(training_code())
+    assert "cxrgen.text.cider" in trained
     assert [name for name in trained if name.startswith("cxrgen.metrics")] == []
+
+
+def test_one_module_alone_imports_snakemake():
+    importers = [
+        name
+        for name, path in MODULES.items()
+        if any(own.startswith("snakemake") for own in imports(path))
+    ]
+    assert importers == ["cxrgen.store.snakemake_internals"]
 
 
 @pytest.mark.parametrize("layer", ["artifacts", "images", "sources", "cohorts", "metrics"])

@@ -3,12 +3,13 @@ import logging
 import pytest
 
 from cxrgen.errors import CxrgenError
-from cxrgen.job import job, logged_error
+from cxrgen.job import job, take_errors
 
 
 @pytest.fixture
 def fail(tmp_path, monkeypatch):
     """Raise an error in a job, and give the job's log. The logger is put back afterwards."""
+    monkeypatch.chdir(tmp_path)
     logger = logging.getLogger("cxrgen")
     for name in ("handlers", "propagate", "level"):
         monkeypatch.setattr(logger, name, getattr(logger, name))
@@ -32,9 +33,9 @@ def test_unexpected_error_keeps_its_traceback(fail):
     assert "Traceback" in fail(KeyError("column"))
 
 
-def test_message_is_read_back_from_the_log_whole(fail, tmp_path):
-    assert logged_error(tmp_path / "job.log") is None
+def test_message_of_a_jobs_last_attempt_is_handed_on_whole_and_once(fail):
     fail(CxrgenError("a.csv:\nrow 2 is empty"))
-    assert logged_error(tmp_path / "job.log") == "Error: a.csv:\nrow 2 is empty"
+    assert (take_errors(), take_errors()) == (["Error: a.csv:\nrow 2 is empty"], [])
+    fail(CxrgenError("a.csv is empty"))
     fail(KeyError("column"))
-    assert logged_error(tmp_path / "job.log") is None
+    assert take_errors() == []

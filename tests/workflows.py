@@ -57,11 +57,12 @@ class SteppedRun:
         (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
 
     def through(self, last):
-        rules = list(self.steps)
-        for rule in rules[: rules.index(last) + 1]:
-            if rule not in self.results:
-                self.results[rule] = self.snakemake(*self.steps[rule], "--allowed-rules", rule)
-            result = self.results[rule]
+        steps = list(self.steps)
+        for step in steps[: steps.index(last) + 1]:
+            rule = step.split()[0]
+            if step not in self.results:
+                self.results[step] = self.snakemake(*self.steps[step], "--allowed-rules", rule)
+            result = self.results[step]
             assert result.returncode == 0, result.stdout
             assert planned_rules(result.stdout) == {rule}, result.stdout
         return self
@@ -94,7 +95,7 @@ class SteppedRun:
     @property
     def gridded(self):
         """The name of the system that the backbone grid adds."""
-        return Path(self.steps["train_generator"][-1]).parent.name
+        return Path(self.steps["fit_model"][-1]).parent.name
 
     def truth(self):
         """What was drawn, by study."""

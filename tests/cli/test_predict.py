@@ -8,24 +8,25 @@ import sys
 import builders
 import numpy as np
 import pandas as pd
+import plans
 import pytest
 import torch
+from builders import load_system, save_system
 from dicoms import write_dicom
 from PIL import Image
 from typer.testing import CliRunner
 
 from cxrgen import bundle
 from cxrgen.cli.main import app
-from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.images.packing import pack_films
+from cxrgen.images.packing import PixelCache, pack_films
 from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.floors.model import Floor, FloorDescription
+from cxrgen.methods.folder import load_model, save_model
+from cxrgen.methods.predictor import Predictor
+from cxrgen.models.parts import NetworkParts
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
-from cxrgen.systems.floors import Floor, FloorDescription
-from cxrgen.systems.folder import load_model, save_floor, save_system
-from cxrgen.systems.predictor import Predictor
-from cxrgen.systems.settings import SupervisedSystem
 
 # Each system's encoder and decoder, and what it predicts beside the report.
 SYSTEMS = {
@@ -43,12 +44,12 @@ def folder(tmp_path_factory):
     torch.manual_seed(0)
     frozen = {"backbone": {**builders.FROZEN, "pretrained": True}}
     for name, (encoder, decoder, _) in SYSTEMS.items():
-        system = builders.system(SupervisedSystem(encoder=encoder, decoder=decoder), mlc=frozen)
+        system = builders.system(NetworkParts(encoder=encoder, decoder=decoder), mlc=frozen)
         save_system(system, pd.DataFrame(), folder / name)
     # Its report changes with any pixel, and with the order of the films.
     reports = [f"=Report {number}." for number in range(1000)]
     description = FloorDescription(floor="random", image_size=24, seed=0)
-    save_floor(Floor(description, reports), folder / "random")
+    save_model(Floor(description, reports), "floor", folder / "random")
 
     rng = np.random.default_rng(0)
     findings = sample_findings(rng)
@@ -80,9 +81,10 @@ def predict(arguments):
 
 def as_the_workflow(folder, name, size, frontal="b.png", lateral="a.png"):
     selected = pd.DataFrame({"frontal": [frontal], "lateral": [lateral], "image_row": [0]})
-    pack_films(selected, size, 1, folder / "packed.npy")
-    reports, concepts = load_model(folder / name).predict(torch.tensor(np.load("packed.npy")))
-    return reports[0], concepts[0].tolist()
+    pack_films(selected, size, PixelCache(folder), folder / "packed.npy")
+    model, films = load_model(folder / name), torch.tensor(np.load("packed.npy"))
+    concepts = model.system.read(films)[1][0].tolist() if name != "random" else None
+    return builders.reports(model, films)[0], concepts
 
 
 @pytest.mark.parametrize(
@@ -120,7 +122,7 @@ def test_python_api_gives_the_mlc_probabilities_by_name(folder):
 
 
 def test_probabilities_are_at_the_stored_base_rates(folder, tmp_path):
-    system = load_model(folder / "hou")
+    system = load_system(folder / "hou")
     system.mlc.shares.fill_(0.1)
     save_system(system, pd.DataFrame(), tmp_path / "rare")
     chances = Predictor(tmp_path / "rare").predict(read_study("a.png", "b.png")).observations
@@ -209,8 +211,9 @@ def test_plugins_code_runs_only_if_trusted(tmp_path):
         "plugins": [str(bundle.ROOT / "examples/gru_plugin.py")],
         "systems": {"gru": {"encoder": "cnn", "decoder": "gru"}},
     }
-    config = load_config(merge(read_overlay(bundle.ROOT / "config.yaml"), overlay))
-    save_system(builders.system(config.systems["gru"]), pd.DataFrame(), tmp_path / "gru")
+    save_system(
+        builders.system(plans.systems(**overlay)["gru"].settings), pd.DataFrame(), tmp_path / "gru"
+    )
     assert "--trust-code" in invoke(f"{tmp_path}/gru a.png").stderr
     assert "report" in predict(f"{tmp_path}/gru a.png --trust-code")
 
@@ -221,3 +224,17 @@ def test_png_is_read_without_pydicom():
         "assert 'pydicom' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_manifest_longer_than_a_batch_keeps_each_report_with_its_study(folder, tmp_path):
+    films = builders.films(40, 24).numpy()[:, :1]
+    for row, (film,) in enumerate(films):
+        Image.fromarray(film).save(tmp_path / f"{row}.png")
+    (tmp_path / "31.png").unlink()
+    (tmp_path / "in.csv").write_text("study,image\n" + "".join(f"{n},{n}.png\n" for n in range(40)))
+    invoke(f"random {tmp_path}/in.csv --output {tmp_path}/out.csv")
+    expected = [
+        f"'{own}" for own in builders.reports(load_model(folder / "random"), films[:, [0, 0]])
+    ]
+    expected[31] = ""
+    assert list(pd.read_csv(tmp_path / "out.csv")["report"].fillna("")) == expected

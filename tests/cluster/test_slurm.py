@@ -11,7 +11,7 @@ import pytest
 import yaml
 from workflows import COHORT, cxrgen
 
-from cxrgen.planning.resources import NEEDS
+from cxrgen.planning.resources import FIT_WITHOUT_GPU, REQUESTS
 
 pytestmark = pytest.mark.skipif(
     "CXRGEN_TEST_SLURM" not in os.environ, reason="needs the Slurm of .ci/slurm"
@@ -78,7 +78,7 @@ def test_downloads_and_small_jobs_ran_without_being_submitted(folder, jobs):
     assert set(jobs) == {
         *("unpack_archive", "parse_reports", "decide_views", "label_observations", "tag_mesh"),
         *("select_studies", "pack_films", "train_mlc", "tabulate_mlc"),
-        *("fit_floor", "generate_reports"),
+        *("fit_model", "generate_reports"),
     }
 
 
@@ -94,7 +94,7 @@ def test_every_job_was_charged_to_the_account(jobs):
 
 def test_each_job_asked_for_its_rules_memory_and_time_within_the_limit(jobs):
     for rule, (first, *_) in jobs.items():
-        need = NEEDS[rule]
+        need = FIT_WITHOUT_GPU if rule == "fit_model" else REQUESTS[rule]
         assert asked(first) == (f"{need.gigabytes}000M", min(need.hours * 60, MAX_MINUTES)), rule
     assert asked(jobs["train_mlc"][0]) == ("16000M", MAX_MINUTES)
 

@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
+from hypothesis import settings as limits
 from hypothesis import strategies as st
 
 from cxrgen.cohorts.settings import SplitSettings
-from cxrgen.cohorts.split import split_studies
+from cxrgen.cohorts.split import split_fold, split_studies
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 
@@ -60,3 +61,40 @@ def test_small_cohort_gets_two_studies_in_each_split_whose_share_allows_it(count
 def test_cohort_too_small_to_split_is_refused():
     with pytest.raises(CxrgenError, match=r"split would hold [01] of the cohort's 5 studies"):
         split_studies(cohort([1] * 5), SplitSettings())
+
+
+@given(
+    sizes=st.lists(st.integers(1, 4), min_size=60, max_size=80),
+    folds=st.sampled_from([2, 3, 5, 10]),
+    seed=st.integers(0, 2**32 - 1),
+)
+@limits(max_examples=12)
+def test_folds_test_each_study_once_and_no_fold_has_a_patient_in_two_splits(sizes, folds, seed):
+    selected = cohort(sizes, seed)
+    rounds = [split_fold(selected, SplitSettings(seed=seed), folds, k) for k in range(folds)]
+    for samples in rounds:
+        assert set(samples["split"]) == {"train", "val", "test"}
+        assert samples.groupby("patient_id")["split"].nunique().max() == 1
+    pooled = pd.concat(rounds)
+    assert sorted(pooled.query("split == 'test'")["study_id"]) == sorted(selected["study_id"])
+    assert pooled.query("split == 'val'")["study_id"].is_unique
+
+
+def test_five_folds_are_stratified_and_each_has_the_usual_shares():
+    selected = cohort([1] * 1000)
+    rarest = OBSERVATIONS[-1]
+    for fold in range(5):
+        samples = split_fold(selected, SplitSettings(), 5, fold)
+        shares = samples["split"].value_counts(normalize=True).to_dict()
+        assert shares == pytest.approx({"train": 0.7, "val": 0.1, "test": 0.2}, abs=0.025)
+        assert abs(samples.query("split == 'test'")[rarest].sum() - selected[rarest].sum() / 5) <= 1
+
+
+def test_more_folds_than_a_cohort_can_fill_are_refused_by_the_settings_name():
+    with pytest.raises(CxrgenError, match=r"Lower cohorts\.own\.folds"):
+        split_fold(cohort([1] * 6), SplitSettings(), 20, 19, "own")
+
+
+def test_no_training_share_tests_every_study():
+    samples = split_studies(cohort([1, 2, 3]), SplitSettings(train=0, val=0, test=1))
+    assert list(samples["split"]) == ["test"] * 6

@@ -8,9 +8,10 @@ from pydantic import BaseModel
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
 from cxrgen.config.tree import CohortDefaults, IuSource, ManifestSource, MimicSource, PhantomSource
+from cxrgen.models.parts import NetworkParts
 from cxrgen.planning.outputs import default_target
 from cxrgen.planning.plan import Plan
-from cxrgen.systems.settings import ReinforcedSystem, SupervisedSystem
+from cxrgen.training.settings import RewardSettings
 
 RAW = read_overlay(bundle.ROOT / "config.yaml")
 
@@ -76,8 +77,8 @@ def test_config_yaml_lists_every_setting_with_the_default_of_the_code(section, d
 @pytest.mark.parametrize(
     ("names", "default"),
     [
-        (["no-arl"], SupervisedSystem()),
-        (["hrgr-agent", "nlgr-ccr", "full-arl"], ReinforcedSystem(base="no-arl")),
+        (["no-arl"], NetworkParts()),
+        (["hrgr-agent", "nlgr-ccr", "full-arl"], RewardSettings()),
     ],
 )
 def test_config_yaml_lists_every_setting_of_a_system_under_one_that_reads_it(names, default):
@@ -117,7 +118,7 @@ def test_paper_preset_has_the_papers_values(name, min_count):
 
 def test_full_arl_weighs_fluency_and_accuracy_equally_in_the_paper_preset():
     config = load_config(merge(RAW, read_overlay(bundle.ROOT / "presets/paper.yaml")))
-    assert config.systems["full-arl"].fluency_weight == 0.5
+    assert config.systems["full-arl"]["fluency_weight"] == 0.5
 
 
 def test_iu_cpu_is_the_papers_selection_on_a_frozen_pretrained_resnet18():

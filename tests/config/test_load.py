@@ -6,13 +6,19 @@ import yaml
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
 from cxrgen.errors import CxrgenError
+from cxrgen.planning.plan import Plan
 from cxrgen.planning.preflight import check_run
+from cxrgen.planning.supply import Supply
 
 DEFAULTS = read_overlay(bundle.ROOT / "config.yaml")
 
 
+def supplied(overlay):
+    return Supply(Plan(load_config(merge(DEFAULTS, yaml.safe_load(overlay)))))
+
+
 def load(overlay):
-    return load_config(merge(DEFAULTS, yaml.safe_load(overlay)))
+    return supplied(overlay).plan.config
 
 
 def test_sections_are_merged_and_lists_replaced_without_touching_the_base():
@@ -29,17 +35,17 @@ def test_cohort_takes_from_the_defaults_only_what_it_does_not_set():
 
 
 def test_file_of_weights_is_inherited_only_by_a_backbone_of_the_same_name():
-    config = load("""
+    plan = supplied("""
         cohort_defaults: {generator: {backbone: {weights: own.pth}}}
         cohorts:
           same:
             source: iu
             generator: {backbone: {name: resnet152.tv_in1k}}
             overrides: {no-arl: {generator: {backbone: {name: resnet18}}}}
-    """)
-    same, demo = config.cohorts["same"], config.cohorts["demo"]
+    """).plan
+    same, demo = plan.config.cohorts["same"], plan.config.cohorts["demo"]
     assert same.generator.backbone.weights.name == "own.pth"
-    assert same.overrides["no-arl"].generator.backbone.weights is None
+    assert plan.lineups["same"].configured["no-arl"].settings.generator.backbone.weights is None
     assert demo.generator.backbone.weights is None
 
 
@@ -60,7 +66,7 @@ def test_values_that_snakemake_passes_as_text_are_converted():
         ("run: [dmeo]", "run: 'dmeo' is not one of"),
         ("sources: {own: {reports: a}}", "sources.own: a source needs `reader"),
         ("systems: {full-arl: {fluency_weight: 2}}", "systems.full-arl.fluency_weight: "),
-        ("systems: {full-arl: {base: full-arl}}", "systems.full-arl.base: 'full-arl' is not one"),
+        ("systems: {full-arl: {base: full-arl}}", "systems.full-arl.base: 'full-arl' cannot be"),
         ("systems: {no-arl: {decoder: x}}", "systems.no-arl.decoder: no decoder is called 'x'"),
         ("cohorts: {demo: {systems: [arl]}}", "cohorts.demo.systems: 'arl' is not one of"),
         ("cohorts: {demo: {seeds: [1, 1]}}", "cohorts.demo.seeds: an entry is repeated"),
@@ -68,19 +74,31 @@ def test_values_that_snakemake_passes_as_text_are_converted():
         ("cohorts: {demo: {split: {val: .nan}}}", "cohorts.demo.split.val: "),
         ("cohorts: {demo: {mlc: {backbone: {frozen: true}}}}", "cohorts.demo.mlc.backbone: the"),
         ("systems: {hrg: {against: [x]}}", "systems.hrg.against: 'x' is not one of"),
-        ("systems: {hrgr-retrieval: {base: no-arl}}", "systems.hrgr-retrieval.base: 'no-arl' is"),
-        ("cohorts: {demo: {floors: [no-arl]}}", "cohorts.demo.floors: 'no-arl' is not one of"),
+        (
+            "systems: {hrgr-retrieval: {base: no-arl}}",
+            "systems.hrgr-retrieval.base: 'no-arl' cannot",
+        ),
+        ("cohorts: {demo: {floors: [no-arl]}}", "cohorts.demo.floors: 'no-arl' is trained"),
         ("cohorts: {demo: {extras: [table5]}}", "cohorts.demo.extras.0: "),
         ("cohorts: {demo: {lambda_sweep: [0, 2]}}", "cohorts.demo.lambda_sweep.1: "),
-        ("cohorts: {demo: {overrides: {hrg: {mlc: {}}}}}", "cohorts.demo.overrides.hrg.mlc: there"),
+        ("cohorts: {demo: {overrides: {hrg: {mlc: {}}}}}", "cohorts.demo.overrides.hrg: the"),
         (
             "cohorts: {demo: {overrides: {full-arl: {generator: {max_words: 9}}}}}",
-            "cohorts.demo.overrides, for generator: 'full-arl' is not one of",
+            "cohorts.demo.overrides.full-arl.generator: there is no such",
         ),
-        (
-            "cohorts: {demo: {overrides: {hrg: {generator: {size: 8}}}}}",
-            "cohorts.demo: overrides.hrg.generator.size: ",
-        ),
+        ("systems: {a: {method: magic}}", "systems.a: method: 'magic' is not one of supervised"),
+        ("systems: {a: {method: [saved]}}", "systems.a.method: "),
+        ("systems: {a: {method: saved}}", "systems.a.model: Field required"),
+        ("systems: {a: {method: grounded, strictness: -1}}", "systems.a.strictness: "),
+        ("systems: {a: {floor: random, report: Fine.}}", "systems.a: only the floor 'constant'"),
+        ("systems: {a: {base: b}, b: {base: a}}", "systems.b.base: 'a' cannot be"),
+        ("systems: {a: {base: grounded}}", "systems.a.base: 'grounded' cannot be"),
+        ("cohorts: {demo: {overrides: {x: {}}}}", "cohorts.demo.overrides: 'x' is not one of"),
+        ("cohorts: {demo: {extends: gpu}}", "cohorts.demo.extends: 'gpu' is not one of cpu"),
+        ("cohorts: {demo: {folds: 1}}", "cohorts.demo.folds: "),
+        ("cohorts: {demo: {split: {train: 0}}}", "cohorts.demo.split: train and val must"),
+        ("cohorts: {demo: {split: {train: 0, val: 0}, folds: 2}}", "cohorts.demo: folds needs"),
+        ("cohorts: {demo: {split: {train: 0, val: 0}}}", "cohorts.demo.systems: 'no-arl' needs a"),
         (
             "cohorts: {demo: {human_evaluation: {systems: [hrg, hrg]}}}",
             "cohorts.demo: human_evaluation.systems: an entry is repeated",
@@ -119,7 +137,7 @@ def test_unreadable_settings_file_is_named(tmp_path, text):
 def with_missing_paths(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "films").mkdir()
-    return load(
+    return supplied(
         "{sources: {iu: {reports: gone.tgz, images: films}},"
         " cohorts: {own: {source: iu, mlc: {backbone: {weights: gone.pth}}}}}"
     )
@@ -143,4 +161,29 @@ def test_only_the_paths_that_a_target_needs_are_checked_and_all_of_them(with_mis
 
 def test_cohort_of_an_unknown_source_is_refused_by_name():
     with pytest.raises(CxrgenError, match=r"cohorts\.demo\.source: 'ui' is not one of"):
-        check_run(load("cohorts: {demo: {source: ui}}"), [])
+        check_run(supplied("cohorts: {demo: {source: ui}}"), [])
+
+
+def test_cohort_takes_the_base_that_it_extends_over_the_defaults_and_under_its_own():
+    own = (
+        load("""
+        cohort_defaults: {generator: {size: 1, max_words: 1, max_sentences: 1}}
+        cohort_bases: {lab: {generator: {size: 2, max_words: 2}}}
+        cohorts: {own: {source: iu, extends: lab, generator: {size: 3}}}
+    """)
+        .cohorts["own"]
+        .generator
+    )
+    assert (own.size, own.max_words, own.max_sentences) == (3, 2, 1)
+
+
+def test_missing_file_of_a_listed_system_is_named_unless_the_run_will_make_it():
+    model = "results/cohorts/demo/models/no-arl/seed0"
+    overlay = f"""
+        systems: {{old: {{method: saved, model: {model}x}}}}
+        cohorts: {{out: {{source: phantom, systems: [old]}}}}
+        run: %s
+    """
+    check_run(supplied(overlay % "[demo, out]"), [])
+    with pytest.raises(CxrgenError, match=r"systems\.old\.model: .* does not exist"):
+        check_run(supplied(overlay % "[out]"), [])

@@ -4,7 +4,8 @@ import pytest
 from PIL import Image
 
 from cxrgen.errors import CxrgenError
-from cxrgen.images.packing import STUDIES_PER_BLOCK, pack_films
+from cxrgen.images import radiographs
+from cxrgen.images.packing import STUDIES_PER_BLOCK, PixelCache, pack_films
 
 
 def studies(folder, count):
@@ -21,7 +22,7 @@ def studies(folder, count):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_films_of_any_shape_land_in_their_row_frontal_first(tmp_path, threads):
     count = STUDIES_PER_BLOCK + 3
-    pack_films(studies(tmp_path, count), 8, threads, tmp_path / "films.npy")
+    pack_films(studies(tmp_path, count), 8, PixelCache(tmp_path, threads), tmp_path / "films.npy")
     packed = np.load(tmp_path / "films.npy")
     assert (packed.shape, packed.dtype) == ((count, 2, 8, 8), np.uint8)
     assert (packed == np.array([[row, 255 - row] for row in range(count)])[..., None, None]).all()
@@ -31,5 +32,24 @@ def test_film_that_has_gone_is_named_and_leaves_no_array(tmp_path):
     selected = studies(tmp_path, 3)
     (tmp_path / "lateral1.png").unlink()
     with pytest.raises(CxrgenError, match=r"lateral1\.png"):
-        pack_films(selected, 8, 2, tmp_path / "out" / "films.npy")
+        pack_films(selected, 8, PixelCache(tmp_path, 2), tmp_path / "out" / "films.npy")
     assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_film_is_decoded_again_only_if_it_is_new_changed_or_damaged_in_the_cache(
+    tmp_path, monkeypatch
+):
+    def decoded(table, size=8):
+        seen.clear()
+        films = PixelCache(tmp_path / "cache").read(table, size)
+        return len(seen), films[:, 0, 0, 0].tolist()
+
+    table, seen, read = studies(tmp_path, 3), [], radiographs.read_radiograph
+    monkeypatch.setattr(radiographs, "read_radiograph", lambda *a: seen.append(a) or read(*a))
+    assert decoded(table[:2]) == (4, [2, 1])
+    assert decoded(table) == (2, [2, 1, 0])
+    next((tmp_path / "cache").rglob("*.npz")).write_bytes(b"")
+    assert decoded(table) == (1, [2, 1, 0])
+    Image.new("L", (30, 30), 77).save(tmp_path / "frontal1.png")
+    assert decoded(table) == (1, [2, 77, 0])
+    assert decoded(table, size=4)[0] == 6

@@ -12,18 +12,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from speed_models import Served
 
+from cxrgen.methods.reinforced.adversarial_reward import AdversarialReward
+from cxrgen.methods.reinforced.discriminators import build_discriminators
 from cxrgen.models import backbones
 from cxrgen.models.folded_cell import fixed_weights, unfolded
 from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
-from cxrgen.systems.weights import save_weights
 from cxrgen.text.vocabulary import EOS, UNKNOWN
-from cxrgen.training.adversarial_reward import AdversarialReward
-from cxrgen.training.discriminators import build_discriminators
-from cxrgen.training.loop import descend, make_optimizer
+from cxrgen.training.loop import make_optimizer, optimizer_step
 from cxrgen.training.policy_gradient import PolicyGradientObjective
 from cxrgen.training.settings import ReinforcementSchedule
 from cxrgen.training.studies import Batch
+from cxrgen.training.weights import save_weights
 
 no_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
 pytestmark = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=no_gpu)])
@@ -116,9 +116,9 @@ def test_arl_step_has_the_gradients_of_algorithm_3(device, tmp_path, monkeypatch
     schedule = ReinforcementSchedule(learning_rate=0.5)
     setup = builders.reward_setup(tmp_path / "weights", schedule, device, fluency_weight=0.3)
     reward = AdversarialReward(system, setup, [])
-    batch = Batch(films, system.predict(films)[1], labels, real, [])
+    batch = Batch(films, system.read(films)[1], labels, real, [])
     objective = PolicyGradientObjective(system.generator, reward, Served(), Served())
-    descend(make_optimizer(system.generator, schedule), objective.loss(batch)[0], "ARL")
+    optimizer_step(make_optimizer(system.generator, schedule), objective.loss(batch)[0], "ARL")
 
     modules = (plain_system.generator, discriminators)
     optimizers = [torch.optim.SGD(m.parameters(), 0.5, schedule.momentum) for m in modules]

@@ -2,7 +2,15 @@ import pytest
 from plans import lineup
 
 FLOORS = ["constant", "random", "nearest"]
-ALWAYS = {"language", "clinical", "comparisons", "observations", "funnel", "labels"}
+ALWAYS = {
+    "language",
+    "clinical",
+    "comparisons",
+    "observations",
+    "probabilities",
+    "funnel",
+    "labels",
+}
 
 
 def test_floors_follow_the_systems_and_none_is_listed_twice():

@@ -4,7 +4,7 @@ import pytest
 from plans import demo_plan, plan
 
 from cxrgen.planning import outputs
-from cxrgen.planning.paths import DISCRIMINATORS
+from cxrgen.planning.supply import Supply
 
 DEMO = SimpleNamespace(cohort="demo")
 
@@ -18,7 +18,7 @@ def test_sheet_is_in_the_default_target_only_if_its_systems_are_trained_anyway()
 
 
 def test_discriminators_drawn_are_those_that_arl_starts_with():
-    path = outputs.discriminator_history(demo_plan(systems=["full-arl"]), DEMO, DISCRIMINATORS)
+    path = outputs.discriminator_history(Supply(demo_plan(systems=["full-arl"])), DEMO)
     assert path.parts[-3:] == ("no-arl", "seed0", "history.parquet")
 
 
@@ -31,7 +31,8 @@ def test_grid_names_the_mlcs_backbone_first_and_reads_that_ones_concepts():
     own = demo_plan(backbone_grid=[{"name": "a"}, {"name": "b"}])
     names = list(outputs.grid_backbones(own, DEMO).values())
     assert names == [["a", "a"], ["a", "b"], ["b", "a"], ["b", "b"]]
-    assert [path.parts[-3][0] for path in outputs.grid_concepts(own, DEMO)] == list("aabb")
+    concepts = Supply(own).concepts(DEMO, *own.lineups["demo"].grid)
+    assert [path.parts[-3][0] for path in concepts] == list("aabb")
 
 
 def test_grid_tells_backbones_of_one_name_apart():
@@ -71,4 +72,16 @@ def test_page_names_a_cohorts_files_without_their_folders():
     cohort = {"split_file": "private/split.csv", "human_evaluation": {"sheets": ["private/a.csv"]}}
     settings = outputs.page_settings(plan(cohorts={"demo": cohort}), DEMO)
     assert settings["cohort"]["split_file"] == "split.csv"
+    assert "private" not in str(settings)
+
+
+def test_page_names_a_systems_files_without_their_folders():
+    mine = {"mine": {"method": "imported", "reports": "private/mine.csv"}}
+    cohort = {"systems": ["mine"], "overrides": {"mine": {"order": "private/ids.txt"}}}
+    settings = outputs.page_settings(plan(systems=mine, cohorts={"demo": cohort}), DEMO)
+    assert settings["systems"]["mine"] == {
+        "method": "imported",
+        "reports": "mine.csv",
+        "order": "ids.txt",
+    }
     assert "private" not in str(settings)

@@ -44,7 +44,7 @@ def test_every_system_and_floor_runs_with_every_seed():
 
 def test_code_digest_covers_the_parts_that_a_system_names():
     jobs = [None, *(SimpleNamespace(cohort="demo", system=name) for name in ("no-arl", "full-arl"))]
-    assert len({plan().code("reinforce", job) for job in jobs}) == 3
+    assert len({plan().code("fit_model", job) for job in jobs}) == 3
 
 
 def test_raters_sheets_count_on_the_test_split_alone():

@@ -5,7 +5,7 @@ import pytest
 from plans import plan
 
 from cxrgen import bundle
-from cxrgen.planning.resources import NEEDS, Needs
+from cxrgen.planning.resources import REQUESTS, JobResources
 
 RULES = dict(
     rule
@@ -16,7 +16,7 @@ RULES = dict(
 
 def asked(rule, system="no-arl", attempt=1, here=False, **overlay):
     job = SimpleNamespace(cohort="demo", system=system)
-    resources = Needs(plan(**overlay), lambda: here).of(rule)
+    resources = JobResources(plan(**overlay), lambda: here).of(rule)
     values = {
         name: value(job, attempt) if name in ("mem_mb", "runtime") else value(job)
         for name, value in resources.items()
@@ -28,7 +28,7 @@ def asked(rule, system="no-arl", attempt=1, here=False, **overlay):
 def test_every_rule_says_what_it_needs_or_stays_on_the_login_node():
     asking = {name for name, text in RULES.items() if f'needs.of("{name}")' in text}
     local = {name for name, text in RULES.items() if "localrule: True" in text}
-    assert asking == set(NEEDS)
+    assert asking == set(REQUESTS)
     assert local == set(RULES) - asking
     assert local >= {"download_archive", "fetch_backbone"}
 
@@ -36,7 +36,7 @@ def test_every_rule_says_what_it_needs_or_stays_on_the_login_node():
 def test_rules_ask_for_a_gpu_if_and_only_if_their_script_claims_one():
     scripts = bundle.ROOT.glob("workflow/scripts/*.py")
     claiming = {script.stem for script in scripts if "claim_device(" in script.read_text()}
-    assert claiming == {name for name, need in NEEDS.items() if need.gpu}
+    assert claiming == {name for name, need in REQUESTS.items() if need.gpu}
 
 
 def test_no_gpu_is_asked_for_a_floor_or_for_a_run_on_the_cpu():
@@ -53,16 +53,16 @@ def test_two_retries_double_memory_and_time_up_to_the_partitions_limit():
 
 def test_only_jobs_with_a_gpu_go_to_the_gpu_partition():
     slurm = {"partition": "short", "gpu_partition": "cards", "account": 1234}
-    jobs = [("reinforce", "full-arl"), ("generate_reports", "constant"), ("fit_floor", "constant")]
+    jobs = [("fit_model", "full-arl"), ("generate_reports", "constant"), ("fit_model", "constant")]
     answers = [asked(*job, slurm=slurm) for job in jobs]
     assert [each["slurm_partition"] for each in answers] == ["cards", "short", "short"]
     assert {each["slurm_account"] for each in answers} == {"1234"}
 
 
 def test_unset_partition_and_account_are_left_to_the_cluster():
-    assert set(asked("reinforce")) == {"mem_mb", "runtime", "gpu"}
+    assert set(asked("fit_model")) == {"mem_mb", "runtime", "gpu"}
 
 
 @pytest.mark.parametrize("here", [True, False])
 def test_this_machines_gpus_limit_only_the_jobs_that_run_on_it(here):
-    assert ("gpu_slot" in asked("reinforce", here=here, device="cuda:0")) == here
+    assert ("gpu_slot" in asked("fit_model", here=here, device="cuda:0")) == here

@@ -6,8 +6,10 @@ from mimic_trees import write_tree
 from plans import plan
 
 from cxrgen.errors import CxrgenError
+from cxrgen.planning.plan import Plan
 from cxrgen.planning.preflight import check_run
 from cxrgen.planning.sources import given_split, mimic_digest, observation_settings
+from cxrgen.planning.supply import Supply
 
 OFFICIAL = {"observations": {"method": "official"}}
 
@@ -27,9 +29,9 @@ def config(name, cohort=None, **source):
     ],
 )
 def test_what_a_source_lacks_stops_only_a_run_that_needs_it(name, source, complaint):
-    check_run(config(name, **source), ["results/cohorts/demo/samples.parquet"])
+    check_run(Supply(Plan(config(name, **source))), ["results/cohorts/demo/samples.parquet"])
     with pytest.raises(CxrgenError, match=complaint):
-        check_run(config(name, **source), [])
+        check_run(Supply(Plan(config(name, **source))), [])
 
 
 @pytest.mark.parametrize("name", ["mimic", "manifest"])
@@ -59,6 +61,7 @@ def test_manifests_split_is_used_unless_a_setting_says_otherwise():
     assert file() == Path("results/sources/manifest/split.parquet")
     assert file({"split_file": "mine.csv"}) == Path("mine.csv")
     assert file(use_split=False) is None
+    assert file({"folds": 3}) is None
 
 
 def test_cohort_of_a_manifest_is_not_filtered_but_by_its_own_settings():

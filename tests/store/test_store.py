@@ -138,8 +138,8 @@ def test_damaged_entry_is_never_published_and_can_be_pruned():
 def test_entry_of_a_newer_release_is_refused():
     make()
     file = STORE / published_id(FOLDER) / "provenance.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 2}))
-    with pytest.raises(CxrgenError, match="format version 2"):
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"format_version": 99}))
+    with pytest.raises(CxrgenError, match="format version 99"):
         make()
 
 
@@ -205,7 +205,7 @@ def test_moved_weights_of_a_backbone_in_a_list_are_the_same_stage():
         backbones = [{"name": "own", "pretrained": True, "weights": weights}]
         params = {"stored": [], "code": "", "settings": {"backbones": backbones}}
         files = {"input": {"data": DATA}, "output": [FOLDER]}
-        job = SimpleNamespace(rule="fit_grounded", params=params, wildcards={"seed": 0}, **files)
+        job = SimpleNamespace(rule="fit_model", params=params, wildcards={"seed": 0}, **files)
         return Stage.of(job).key
 
     assert key("here.safetensors") == key("there.safetensors")

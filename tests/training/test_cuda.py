@@ -4,17 +4,17 @@ import builders
 import numpy as np
 import pytest
 import torch
+from builders import load_system, save_system
 from stages import Stages
 
 from cxrgen.models.backbones import TrainedStem
 from cxrgen.models.interfaces import Encoding
+from cxrgen.models.parts import PARTS
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.models.word_loop import GPU_STEPS_PER_CHECK
-from cxrgen.systems.device import choose_device
-from cxrgen.systems.folder import load_system, save_system
-from cxrgen.systems.parts import PARTS
 from cxrgen.text.vocabulary import EOS
-from cxrgen.training.studies import Studies
+from cxrgen.training.device import choose_device
+from cxrgen.training.studies import StudyTensors
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
 
@@ -32,8 +32,9 @@ def test_system_trained_on_a_gpu_predicts_alike_on_a_cpu(tmp_path, backbone):
         assert np.isfinite(history.query("metric == 'train_loss'")["value"].item())
     assert all(weight.is_cuda for weight in stages.system.generator.parameters())
     save_system(stages.system, histories["arl"], tmp_path / "model")
-    reports, concepts = load_system(tmp_path / "model").predict(stages.films)
-    _, on_gpu = stages.system.cuda().predict(stages.films.cuda())
+    reports, concepts = builders.predict(load_system(tmp_path / "model"), stages.films)
+    _, on_gpu = stages.system.cuda().read(stages.films.cuda())
+    assert len(builders.reports(stages.system, stages.films)) == len(reports)
     assert len(reports) == len(stages.films)
     torch.testing.assert_close(concepts, on_gpu.cpu(), atol=1e-2, rtol=0)
 
@@ -91,8 +92,7 @@ def test_host_does_not_wait_at_each_token(name):
 def test_prefetched_images_are_those_of_their_rows(tmp_path):
     stages = Stages(tmp_path, builders.tiny_settings())
     on_cpu, on_gpu = (
-        Studies(stages.inputs.samples, "train", stages.inputs.images, torch.device(device))
-        for device in ("cpu", "cuda")
+        StudyTensors(stages.packed("train"), torch.device(device)) for device in ("cpu", "cuda")
     )
     on_gpu.prefetch([4, 1])
     for rows in ([0, 2], [4, 1]):

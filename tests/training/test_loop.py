@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cxrgen.errors import CxrgenError
-from cxrgen.training.loop import Objective, descend, fit, make_optimizer, shuffled_batches
+from cxrgen.training.loop import Objective, fit, make_optimizer, optimizer_step, shuffled_batches
 from cxrgen.training.settings import Schedule
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -143,6 +143,6 @@ def test_each_batch_is_announced_while_the_one_before_it_trains():
 def test_sgd_takes_in_a_weight_whose_first_gradient_comes_late():
     early, late = weights = torch.nn.ParameterList([torch.zeros(1), torch.zeros(1)])
     optimizer = make_optimizer(weights, Schedule(optimizer="sgd", learning_rate=1, momentum=0.5))
-    descend(optimizer, early.sum(), "Test")
-    descend(optimizer, (early + late).sum(), "Test")
+    optimizer_step(optimizer, early.sum(), "Test")
+    optimizer_step(optimizer, (early + late).sum(), "Test")
     assert (early.item(), late.item()) == (-2.5, -1)

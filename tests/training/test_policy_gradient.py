@@ -7,12 +7,12 @@ import pytest
 import torch
 from stages import Stages, changed, snapshot
 
-from cxrgen.systems.weights import save_weights
-from cxrgen.training.adversarial_reward import AdversarialReward
-from cxrgen.training.discriminators import build_discriminators
+from cxrgen.methods.reinforced.adversarial_reward import AdversarialReward
+from cxrgen.methods.reinforced.discriminators import build_discriminators
 from cxrgen.training.loop import fit
 from cxrgen.training.policy_gradient import PolicyGradientObjective, Reward, policy_gradient_loss
 from cxrgen.training.settings import ReinforcementSchedule
+from cxrgen.training.weights import save_weights
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 

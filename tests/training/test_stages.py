@@ -8,11 +8,11 @@ from stages import Stages, changed, snapshot
 
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.training.discriminators import DiscriminatorObjective
+from cxrgen.methods.reinforced.discriminators import DiscriminatorObjective
+from cxrgen.methods.supervised.cross_entropy import SupervisedObjective
+from cxrgen.methods.supervised.mlc import MlcObjective
 from cxrgen.training.generation import write_reports
-from cxrgen.training.mlc import MlcObjective
 from cxrgen.training.policy_gradient import PolicyGradientObjective
-from cxrgen.training.supervised import SupervisedObjective
 
 STILL = {"learning_rate": 1e-9}
 
@@ -101,7 +101,7 @@ def test_generator_learns_each_films_report_and_predicts_it_from_the_film(tmp_pa
     expected = list(train["findings"])
     written = write_reports(stages.system.generator, stages.studies("train"))
     assert [report.text for report in written] == expected
-    assert stages.system.predict(stages.films[list(train["image_row"])])[0] == expected
+    assert builders.reports(stages.system, stages.films[list(train["image_row"])]) == expected
 
 
 def test_discriminators_learn_to_tell_real_reports_from_an_untrained_generators(tmp_path):

@@ -10,14 +10,16 @@ from workflows import COHORT, SOURCE, SteppedRun
 
 from cxrgen import bundle
 from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.planning.recipes import backbone_key
+from cxrgen.planning.paths import backbone_key
+from cxrgen.planning.supply import weights_file
 
 SYSTEMS = ["no-arl", "full-arl", "hrgr-agent", "hrgr-retrieval"]
 FLOORS = ["constant", "nearest"]
 
 
-def steps(frozen, trained):
-    """Each rule's targets, in an order in which they can be made."""
+def steps(*backbones):
+    """Targets in an order in which they can be made. A step's first word is its rule."""
+    frozen = backbone_key(backbones[0])
     gridded = f"no-arl.{frozen}.{frozen}"
     scored = [*SYSTEMS, *FLOORS, "arl-fd", gridded]
 
@@ -38,23 +40,19 @@ def steps(frozen, trained):
         "tabulate_templates": [f"{COHORT}/tables/templates.csv"],
         "tabulate_cohort": [f"{COHORT}/tables/funnel.csv"],
         "pack_films": [f"{COHORT}/images/films.npy"],
-        "fetch_backbone": [f"results/backbones/{key}.safetensors" for key in (frozen, trained)],
+        "fetch_backbone": [str(weights_file(backbone)) for backbone in backbones],
         "cache_features": [
             f"{COHORT}/images/features/{views}{frozen}.npy" for views in ("", "frontal/")
         ],
         "train_mlc": [f"{COHORT}/stages/mlc/{frozen}/seed0/concepts.parquet"],
         "tabulate_mlc": [f"{COHORT}/tables/mlc.csv", f"{COHORT}/validation/tables/mlc.csv"],
         "tabulate_complexity": [f"{COHORT}/tables/complexity.csv"],
-        "fit_floor": models(*FLOORS),
-        "fit_grounded": models("grounded"),
-        "compose_reports": [f"{COHORT}/reports/grounded/seed0.parquet"],
+        "fit_model": models(*FLOORS, "grounded", "no-arl", "hrg", gridded),
         "plot_strictness": [f"{COHORT}/figures/strictness.png"],
-        "train_generator": models("no-arl", "hrg", gridded),
         "train_discriminators": [f"{COHORT}/stages/discriminators/no-arl/seed0/history.parquet"],
-        "reinforce": models("full-arl", "arl-fd", "hrgr-agent"),
-        "keep_retrieved": models("hrgr-retrieval"),
+        "fit_model on a base": models("full-arl", "arl-fd", "hrgr-agent", "hrgr-retrieval"),
         "generate_reports": [
-            *(f"{COHORT}/reports/{name}/seed0.parquet" for name in scored),
+            *(f"{COHORT}/reports/{name}/seed0.parquet" for name in (*scored, "grounded")),
             f"{COHORT}/validation/reports/no-arl/seed0.parquet",
         ],
         "label_reports": [
@@ -118,5 +116,4 @@ def tiny(tmp_path_factory):
         "cohorts": {"demo": cohort, "unrun": {"source": "phantom"}},
     }
     demo = load_config(merge(read_overlay(bundle.ROOT / "config.yaml"), settings)).cohorts["demo"]
-    keys = (backbone_key(branch.backbone) for branch in (demo.mlc, demo.generator))
-    return SteppedRun(folder, settings, steps(*keys))
+    return SteppedRun(folder, settings, steps(demo.mlc.backbone, demo.generator.backbone))

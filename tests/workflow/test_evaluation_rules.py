@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from builders import load_system, predict
 
 from cxrgen.images.radiographs import read_radiograph
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.java import java_available
-from cxrgen.systems.folder import load_system
 
 pytestmark = pytest.mark.xdist_group("workflow")
 each_system = pytest.mark.parametrize("system", ["no-arl", "full-arl"])
@@ -59,7 +59,7 @@ def test_model_folder_copied_alone_writes_the_workflows_reports(tiny, tmp_path, 
     films = np.array([[read_radiograph(tiny.folder / path, 32) for path in pair] for pair in pairs])
     away = tiny.folder.rename(tmp_path / "away")
     try:
-        reports, concepts = load_system(copy).predict(torch.from_numpy(films))
+        reports, concepts = predict(load_system(copy), torch.from_numpy(films))
     finally:
         away.rename(tiny.folder)
     assert reports == list(tiny.cohort_table(f"reports/{system}/seed0")["generated"])

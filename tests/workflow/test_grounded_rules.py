@@ -7,12 +7,10 @@ from documents import pdf_text
 from typer.testing import CliRunner
 
 from cxrgen.cli.main import app
-from cxrgen.errors import CxrgenError
-from cxrgen.grounded.wording import STATEMENTS
 from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.systems.folder import load_model
-from cxrgen.systems.predictor import Predictor
+from cxrgen.methods.grounded.wording import STATEMENTS
+from cxrgen.methods.predictor import Predictor
 
 pytestmark = pytest.mark.xdist_group("workflow")
 
@@ -22,7 +20,7 @@ MODEL = "models/grounded/seed0"
 @pytest.fixture
 def study(tiny):
     """The films of a test study that has a finding, and its report."""
-    reports = tiny.through("compose_reports").reports("grounded")
+    reports = tiny.through("generate_reports").reports("grounded")
     name = reports.index[["generated" in origins for origins in reports["origins"]]][0]
     films = tiny.split("test").set_index("study_id").loc[name, ["frontal", "lateral"]]
     return [tiny.folder / film for film in films], reports["generated"][name]
@@ -32,17 +30,17 @@ def predict(*arguments):
     return CliRunner().invoke(app, ["predict", *map(str, arguments)], catch_exceptions=False)
 
 
-def test_fit_grounded_keeps_only_training_reports_and_draws_its_curve_on_validation(tiny):
-    tiny.through("fit_grounded")
+def test_fit_model_grounded_keeps_only_training_reports_and_draws_its_curve_on_validation(tiny):
+    tiny.through("fit_model")
     wording, curve = (tiny.cohort_table(f"{MODEL}/{name}") for name in ("wording", "curve"))
     assert list(wording["report"]) == list(tiny.split("train")["findings"])
     assert set(curve["true"]) == {tiny.split("val")[list(STATEMENTS)].sum().sum()}
     inputs = json.loads((tiny.cohort / MODEL / "provenance.json").read_text())["inputs"]
-    assert set(inputs) == {"samples", "images", "images.1", "backbones", "backbones.1"}
+    assert set(inputs) == {"samples", "films", "images", "images.1", "backbones", "backbones.1"}
 
 
-def test_compose_reports_writes_what_a_copied_folder_predicts_from_the_films(tiny, tmp_path):
-    reports = tiny.through("compose_reports").reports("grounded")["generated"]
+def test_generate_reports_writes_what_a_copied_folder_predicts_from_the_films(tiny, tmp_path):
+    reports = tiny.through("generate_reports").reports("grounded")["generated"]
     predictor = Predictor(shutil.copytree(tiny.cohort / MODEL, tmp_path / "copy"))
     predicted = {
         row.study_id: predictor.predict(
@@ -93,8 +91,3 @@ def test_predict_lists_the_stated_findings_of_a_manifests_studies(tiny, study, t
 def test_predict_refuses_a_strictness_that_means_nothing(tiny, study, system, strictness, message):
     result = predict(tiny.cohort / f"models/{system}/seed0", *study[0], "--strictness", strictness)
     assert (result.exit_code, message in result.stderr) == (1, True)
-
-
-def test_load_model_says_what_opens_a_grounded_folder(tiny):
-    with pytest.raises(CxrgenError, match="load_grounded"):
-        load_model(tiny.through("fit_grounded").cohort / MODEL)

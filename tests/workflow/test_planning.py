@@ -8,8 +8,8 @@ from workflows import COHORT, cxrgen, planned_files, planned_rules, snakemake
 from cxrgen import bundle
 from cxrgen.config.load import read_overlay
 
-TRAINING = {"train_mlc", "train_generator", "train_discriminators", "reinforce"}
-SCORED = {"language", "clinical", "observations", "comparisons"}
+TRAINING = {"train_mlc", "fit_model", "train_discriminators"}
+SCORED = {"language", "clinical", "observations", "comparisons", "probabilities"}
 HRGR = {"hrgr", "abnormalities"}
 TARGETS = {
     "table1": "tables/labels.tex",

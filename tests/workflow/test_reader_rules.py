@@ -175,5 +175,5 @@ def test_paper_plans_mimic_once_it_is_added(tmp_path):
     result = cxrgen(tmp_path, "run", "--dry-run", "--preset", "paper", "--set", *settings)
     assert result.returncode == 0, result.stdout
     rules = planned_rules(result.stdout)
-    assert {"parse_mimic", "reinforce", "paper"} <= rules
+    assert {"parse_mimic", "fit_model", "paper"} <= rules
     assert not {"parse_reports", "download_archive"} & rules

@@ -74,7 +74,7 @@ def test_comments_a_reinstall_threads_and_device_rerun_nothing(copy):
         file.touch()
     for name in ("src/cxrgen/training/loop.py", "workflow/scripts/train_mlc.py"):
         copy.edit(name, '"""', '# A comment.\n"""Reworded. ')
-    for name in ("workflow/rules/training.smk", "resources/labeler/cues.yaml"):
+    for name in ("workflow/rules/systems.smk", "resources/labeler/cues.yaml"):
         copy.edit(name, new="\n# A comment.\n")
     copy.set({"threads": 3}, device="cuda", checkpoint_minutes=1, jobs_per_gpu=2)
     assert copy.plan() == (set(), set())
@@ -82,20 +82,29 @@ def test_comments_a_reinstall_threads_and_device_rerun_nothing(copy):
 
 def test_lambda_reruns_only_that_systems_arl_and_what_follows(copy):
     copy.set(systems={"full-arl": {"fluency_weight": 0.25}})
-    assert copy.plan() == ({"reinforce", *SCORING}, {"full-arl"})
+    assert copy.plan() == ({"fit_model", *SCORING}, {"full-arl"})
 
 
 def test_vocabulary_threshold_leaves_parsing_labels_images_and_the_mlc(copy):
     copy.set({"vocabulary": {"min_count": 2}})
     text = {"build_vocabulary", "train_word2vec", "mine_templates"}
-    training = {"train_generator", "train_discriminators", "reinforce", "keep_retrieved"}
+    training = {"fit_model", "train_discriminators"}
     assert copy.plan() == (text | training | SCORING, HOU | HRGR)
 
 
 def test_new_system_trains_only_that(copy):
-    copy.edit("src/cxrgen/systems/parts.py", '"lrcn": ', '"new": Part("cxrgen.new:New"), "lrcn": ')
+    copy.edit("src/cxrgen/models/parts.py", '"lrcn": ', '"new": Part("cxrgen.new:New"), "lrcn": ')
     copy.set({"systems": [*copy.settings["cohorts"]["demo"]["systems"], "lrcn"]})
-    assert copy.plan() == ({"train_generator", *SCORING}, {"lrcn"})
+    assert copy.plan() == ({"fit_model", *SCORING}, {"lrcn"})
+
+
+def test_new_method_is_one_file_and_one_line_and_retrains_nothing_else(copy):
+    shutil.copy(bundle.ROOT / "examples/method_plugin.py", copy.code / "src/cxrgen/methods/new.py")
+    line = '"new": Part("cxrgen.methods.new:Clusters"), "saved": '
+    copy.edit("src/cxrgen/methods/table.py", '"saved": ', line)
+    listed = [*copy.settings["cohorts"]["demo"]["systems"], "own"]
+    copy.set({"systems": listed}, systems={"own": {"method": "new"}})
+    assert copy.plan() == ({"fit_model", *SCORING}, {"own"})
 
 
 def test_new_seed_trains_only_that(copy):
@@ -114,12 +123,12 @@ def test_edit_of_every_metric_retrains_nothing(copy):
 
 def test_edit_of_a_decoder_retrains_only_the_systems_that_use_it(copy):
     copy.edit("src/cxrgen/models/hrgr/decoders.py")
-    assert copy.plan() == ({"train_generator", "reinforce", "keep_retrieved", *SCORING}, HRGR)
+    assert copy.plan() == ({"fit_model", *SCORING}, HRGR)
 
 
 def test_edit_of_a_rule_is_noticed_even_if_its_params_have_the_same_values(copy):
-    old = 'weights=DISCRIMINATORS / "weights.safetensors",\n        history='
-    copy.edit("workflow/rules/training.smk", old, old.replace("weights=", "renamed="))
+    old = 'weights=paths.DISCRIMINATORS / "weights.safetensors",\n        history='
+    copy.edit("workflow/rules/systems.smk", old, old.replace("weights=", "renamed="))
     assert copy.plan()[1] == {"discriminators", "full-arl"}
 
 
@@ -168,7 +177,7 @@ def test_keep_models_accepts_changed_code_and_no_changed_setting(copy):
     copy.set(systems={"full-arl": {"fluency_weight": 0.25}})
     output = copy.cxrgen("run", SCORES, "--keep-models")
     assert re.findall(r"Not kept: (\S+)\.", output) == [f"{COHORT}/models/full-arl/seed0"]
-    assert copy.plan() == ({"reinforce", *SCORING}, {"full-arl"})
+    assert copy.plan() == ({"fit_model", *SCORING}, {"full-arl"})
 
 
 def test_keep_models_needs_no_store_and_warns_of_inputs_that_will_be_made_again(copy):
@@ -190,7 +199,7 @@ def test_mistaken_rerun_loses_no_model_that_was_copied_without_the_store(copy):
     model = f"{COHORT}/models/constant/seed0"
     name = json.loads((copy.folder / model / "provenance.json").read_text())["id"]
     shutil.rmtree(copy.folder / "results/store")
-    copy.edit("workflow/scripts/fit_floor.py", '"""\n', '"""\nraise SystemExit(1)\n')
+    copy.edit("workflow/scripts/fit_model.py", '"""\n', '"""\nraise SystemExit(1)\n')
     assert cxrgen(copy.folder, "run", model, PYTHONPATH=str(copy.code / "src")).returncode
     assert not (copy.folder / model).exists()
     assert re.search(f"{name} +last", copy.cxrgen("store", "list"))
@@ -235,10 +244,17 @@ def test_killed_rerun_resumes_and_earlier_settings_need_no_training(copy):
 
 
 def test_model_folder_records_how_it_was_made(tiny):
-    folder = tiny.through("reinforce").cohort / "models/full-arl/seed0"
+    folder = tiny.through("fit_model on a base").cohort / "models/full-arl/seed0"
     record = json.loads((folder / "provenance.json").read_text())
-    assert (record["format_version"], record["seed"]) == (1, 0)
-    assert record["settings"]["entry"]["fluency_weight"] == 0.5
-    assert set(record["inputs"]) == {"samples", "images", "concepts", "base", "discriminators"}
-    assert "cxrgen.training.adversarial_reward" in record["code"]["modules"]
+    assert (record["format_version"], record["seed"]) == (2, 0)
+    assert record["settings"]["system"]["settings"]["fluency_weight"] == 0.5
+    assert set(record["inputs"]) == {
+        "samples",
+        "films",
+        "images",
+        "concepts",
+        "base",
+        "discriminators",
+    }
+    assert "cxrgen.methods.reinforced.adversarial_reward" in record["code"]["modules"]
     assert {"python", "cxrgen", "torch", "timm"} <= set(record["versions"])

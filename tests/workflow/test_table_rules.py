@@ -88,7 +88,7 @@ def test_tabulate_templates_lists_each_commonest_variant_with_its_share_of_train
 
 @pytest.mark.parametrize("system", ["no-arl", "hrgr-agent"])
 def test_tabulate_complexity_counts_the_decoder_that_was_trained(tiny, system):
-    rows = tiny.through("reinforce").csv("complexity").query("system == @system")
+    rows = tiny.through("fit_model on a base").csv("complexity").query("system == @system")
     stored = load_file(tiny.cohort / f"models/{system}/seed0/weights.safetensors")
     expected = sum(each.numel() for name, each in stored.items() if ".decoder." in name)
     assert rows[rows["module"].str.endswith("decoder")]["parameters"].sum() == expected

@@ -33,15 +33,15 @@ def test_train_mlc_lowers_its_loss_and_predicts_every_studys_concepts(tiny):
     assert losses[2] < losses[1]
 
 
-def test_train_generator_lowers_the_validation_loss(tiny):
-    epochs = history(tiny.through("train_generator"), "models/no-arl/seed0")
+def test_fit_model_supervised_lowers_the_validation_loss(tiny):
+    epochs = history(tiny.through("fit_model"), "models/no-arl/seed0")
     assert list(epochs.index) == list(range(21))
     assert epochs["val_loss"][20] < 0.5 * epochs["val_loss"][0]
     assert epochs["val_cider"].notna().all()
 
 
-def test_train_generator_carries_the_mlc_branch_unchanged(tiny):
-    model = weights(tiny.through("train_generator"), "models/no-arl/seed0")
+def test_fit_model_supervised_carries_the_mlc_branch_unchanged(tiny):
+    model = weights(tiny.through("fit_model"), "models/no-arl/seed0")
     mlc = weights(tiny, tiny.mlc)
     assert all(torch.equal(model[f"mlc.{name}"], weight) for name, weight in mlc.items())
 
@@ -55,8 +55,8 @@ def test_train_discriminators_trains_both_and_lowers_their_loss(tiny):
     assert epochs["val_loss"].iloc[-1] < epochs["val_loss"][0]
 
 
-def test_reinforce_starts_from_its_base_and_changes_only_the_generator(tiny):
-    tiny.through("reinforce")
+def test_fit_model_reinforced_starts_from_its_base_and_changes_only_the_generator(tiny):
+    tiny.through("fit_model on a base")
     before, after = (weights(tiny, f"models/{name}/seed0") for name in ("no-arl", "full-arl"))
     changed = {name for name in before if not torch.equal(before[name], after[name])}
     assert {tuple(name.split(".")[:2]) for name in changed} == {
@@ -69,12 +69,12 @@ def test_reinforce_starts_from_its_base_and_changes_only_the_generator(tiny):
     assert 0 < epochs["train_sampled_reward"][1] < 1
 
 
-def test_train_generator_takes_a_systems_own_override(tiny):
-    assert list(history(tiny.through("train_generator"), "models/hrg/seed0").index) == [*range(11)]
+def test_fit_model_supervised_takes_a_systems_own_override(tiny):
+    assert list(history(tiny.through("fit_model"), "models/hrg/seed0").index) == [*range(11)]
 
 
-def test_reinforce_trains_each_system_on_its_own_reward(tiny):
-    tiny.through("reinforce")
+def test_fit_model_reinforced_trains_each_system_on_its_own_reward(tiny):
+    tiny.through("fit_model on a base")
     both, fluency = (weights(tiny, f"models/{name}/seed0") for name in ("full-arl", "arl-fd"))
     assert any(not torch.equal(both[name], fluency[name]) for name in both)
     base = tiny.cohort_table("models/hrg/seed0/history").query("kept and metric == 'val_cider'")
@@ -82,7 +82,7 @@ def test_reinforce_trains_each_system_on_its_own_reward(tiny):
     assert agent["val_cider"][0] == pytest.approx(base["value"].item())
 
 
-def test_keep_retrieved_keeps_the_weights_and_drops_the_generated_sentences(tiny):
+def test_fit_model_masked_keeps_the_weights_and_drops_the_generated_sentences(tiny):
     tiny.through("generate_reports")
     names = ("hrgr-agent", "hrgr-retrieval")
     before, after = (weights(tiny, f"models/{name}/seed0") for name in names)
@@ -94,12 +94,12 @@ def test_keep_retrieved_keeps_the_weights_and_drops_the_generated_sentences(tiny
         assert list(kept["sentences"][study]) == list(retrieved)
 
 
-def test_fit_floor_makes_constant_write_one_training_report(tiny):
+def test_fit_model_makes_constant_write_one_training_report(tiny):
     (report,) = set(tiny.through("generate_reports").reports("constant")["generated"])
     assert report in set(tiny.split("train")["findings"])
 
 
-def test_fit_floor_makes_nearest_write_the_report_of_the_likest_training_films(tiny):
+def test_fit_model_makes_nearest_write_the_report_of_the_likest_training_films(tiny):
     written = tiny.through("generate_reports").reports("nearest")["generated"]
     features = np.load(tiny.folder / tiny.steps["cache_features"][0]).astype(float)
     train, test = tiny.split("train"), tiny.split("test")

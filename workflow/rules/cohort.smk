@@ -40,15 +40,16 @@ rule split_studies:
         selected=COHORT / "selected.parquet",
         split_file=plan.split_file,
     output:
-        samples=SAMPLES,
-        mesh_terms=COHORT / "mesh_terms.parquet",
+        samples=FOLD_SAMPLES,
+        mesh_terms=paths.MESH_TERMS,
     log:
-        COHORT_LOGS / "split_studies.log",
+        FOLD_LOGS / "split_studies.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
         settings=lambda job: dump(plan.cohort(job).split),
+        folds=lambda job: plan.cohort(job).folds,
         split_origin=plan.split_origin,
         min_mesh_count=lambda job: plan.cohort(job).selection.min_mesh_count,
         code=plan.code("split_studies"),
@@ -56,14 +57,37 @@ rule split_studies:
         "../scripts/split_studies.py"
 
 
+rule pool_samples:
+    """Under cross-validation: the studies that each fold tests, or validates on."""
+    input:
+        samples=lambda job: plan.of_folds(job, FOLD_SAMPLES),
+    output:
+        paths.POOLED_SAMPLES,
+    log:
+        COHORT / "{evaluation}logs" / "pool_samples.log",
+    wildcard_constraints:
+        cohort=any_of(name for name, own in plan.config.cohorts.items() if own.folds),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        split=plan.split,
+        code=plan.code("pool_folds"),
+    script:
+        "../scripts/pool_folds.py"
+
+
+ruleorder: pool_samples > split_studies
+
+
 rule build_vocabulary:
     """The words of the training split."""
     input:
-        samples=SAMPLES,
+        samples=FOLD_SAMPLES,
     output:
-        COHORT / "vocabulary.parquet",
+        paths.VOCABULARY,
     log:
-        COHORT_LOGS / "build_vocabulary.log",
+        FOLD_LOGS / "build_vocabulary.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -77,19 +101,19 @@ rule build_vocabulary:
 rule train_word2vec:
     """Word vectors that start the decoder and the discriminators."""
     input:
-        samples=SAMPLES,
-        vocabulary=COHORT / "vocabulary.parquet",
+        samples=FOLD_SAMPLES,
+        vocabulary=paths.VOCABULARY,
     output:
-        COHORT / "embeddings.parquet",
+        paths.EMBEDDINGS,
     log:
-        COHORT_LOGS / "train_word2vec.log",
+        FOLD_LOGS / "train_word2vec{width}.log",
     conda:
         ENVIRONMENT
     resources:
         **needs.of("train_word2vec"),
     params:
         settings=lambda job: dump(plan.cohort(job).word2vec),
-        size=lambda job: plan.cohort(job).generator.size,
+        size=supply.word_vectors,
         code=plan.code("train_word2vec"),
     script:
         "../scripts/train_word2vec.py"
@@ -98,12 +122,12 @@ rule train_word2vec:
 rule mine_templates:
     """The common sentences of the training split, with their variants grouped."""
     input:
-        samples=SAMPLES,
-        vocabulary=COHORT / "vocabulary.parquet",
+        samples=FOLD_SAMPLES,
+        vocabulary=paths.VOCABULARY,
     output:
-        TEMPLATES,
+        paths.TEMPLATES,
     log:
-        COHORT_LOGS / "mine_templates.log",
+        FOLD_LOGS / "mine_templates.log",
     conda:
         ENVIRONMENT
     resources:

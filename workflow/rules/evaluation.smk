@@ -8,31 +8,6 @@ except CxrgenError as error:
     raise WorkflowError(str(error)) from None
 
 
-rule generate_reports:
-    """A system's greedy report for each study."""
-    input:
-        samples=SAMPLES,
-        images=plan.system_images,
-        concepts=plan.concepts,
-        model=MODEL,
-    output:
-        REPORTS,
-    log:
-        COHORT / "{evaluation}logs" / "generate_reports" / "{system}" / "seed{seed}.log",
-    wildcard_constraints:
-        system=plan.named(SupervisedSystem, ReinforcedSystem, MaskedSystem, FloorSystem),
-    conda:
-        ENVIRONMENT
-    threads: plan.threads
-    resources:
-        **needs.of("generate_reports"),
-    params:
-        split=plan.split,
-        code=lambda job: plan.code("generate_reports", job),
-    script:
-        "../scripts/generate_reports.py"
-
-
 rule label_reports:
     """Label generated reports and their references with the same labeler."""
     input:

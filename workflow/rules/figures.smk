@@ -4,7 +4,7 @@
 rule plot_discriminators:
     """The discriminators' pre-training, for the first seed."""
     input:
-        lambda job: outputs.discriminator_history(plan, job, DISCRIMINATORS),
+        lambda job: outputs.discriminator_history(supply, job),
     output:
         figure_files("discriminators"),
     log:
@@ -79,13 +79,34 @@ rule plot_sweep:
         "../scripts/plot_sweep.py"
 
 
+rule plot_strictness:
+    """Sensitivity against precision on the validation split, for the first seed."""
+    input:
+        lambda job: plan.of_first_seed(
+            job, MODEL, plan.lineup(job).drawn_in("strictness") or ["grounded"]
+        )[0],
+    output:
+        figure_files("strictness"),
+    log:
+        COHORT_LOGS / "plot_strictness.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.heading,
+        seed=lambda job: plan.cohort(job).seeds[0],
+        code=plan.code("plot_strictness"),
+    script:
+        "../scripts/plot_strictness.py"
+
+
 rule plot_examples:
     """Four test studies with their films and reports."""
     input:
         samples=SAMPLES,
         films=FILMS,
         reports=lambda job: plan.of_first_seed(job, REPORTS, plan.lineup(job).illustrated()),
-        concepts=lambda job: outputs.example_concepts(plan, job),
+        concepts=lambda job: outputs.example_concepts(supply, job),
     output:
         figure_files("examples"),
     log:

@@ -1,21 +1,22 @@
-# Films and features. They follow the selection, so a new split or seed leaves them alone.
+# Films and features. They follow the selection, and come from the source's cache where they can.
 
 
 rule pack_films:
-    """Decode each selected film once."""
+    """Put the selected films in one array."""
     input:
         selected=COHORT / "selected.parquet",
     output:
-        FILMS,
+        paths.SIZED_FILMS,
     log:
-        COHORT_LOGS / "pack_films.log",
+        COHORT_LOGS / "{size}pack_films.log",
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
     resources:
         **needs.of("pack_films"),
     params:
-        size=lambda job: plan.cohort(job).image_size,
+        size=supply.image_size,
+        cache=plan.cache,
         code=plan.code("pack_films"),
     script:
         "../scripts/pack_films.py"
@@ -24,37 +25,38 @@ rule pack_films:
 rule fetch_backbone:
     """Store a backbone's starting weights."""
     input:
-        lambda job: plan.backbones[job.backbone].weights or [],
+        lambda job: supply.weights[job.weights].weights or [],
     output:
-        BACKBONE,
+        paths.BACKBONE,
     log:
-        RESULTS / "backbones" / "logs" / "{backbone}.log",
+        RESULTS / "backbones" / "logs" / "{weights}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=lambda job: dump(plan.backbones[job.backbone]),
+        settings=lambda job: dump(supply.weights[job.weights], *paths.POOLING),
         code=plan.code("fetch_backbone"),
     script:
         "../scripts/fetch_backbone.py"
 
 
 rule cache_features:
-    """Run a frozen backbone over every film."""
+    """Put a frozen backbone's features of those films in one array."""
     input:
-        films=FILMS,
-        backbone=BACKBONE,
+        films=paths.SIZED_FILMS,
+        backbone=lambda job: weights_file(supply.backbones[job.backbone]),
     output:
-        FEATURES,
+        paths.FEATURES,
     log:
-        COHORT_LOGS / "cache_features" / "{views}{backbone}.log",
+        COHORT_LOGS / "{size}cache_features" / "{views}{backbone}.log",
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
     resources:
         **needs.of("cache_features"),
     params:
-        settings=lambda job: dump(plan.backbones[job.backbone]),
+        settings=lambda job: dump(supply.backbones[job.backbone]),
+        cache=plan.cache,
         code=plan.code("cache_features"),
     script:
         "../scripts/cache_features.py"

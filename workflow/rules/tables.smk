@@ -6,8 +6,10 @@ rule tabulate_cohort:
     input:
         samples=SAMPLES,
         funnel=COHORT / "funnel.parquet",
-        vocabulary=COHORT / "vocabulary.parquet",
-        mesh_terms=COHORT / "mesh_terms.parquet",
+        vocabulary=lambda job: (
+            plan.of_folds(job, paths.VOCABULARY)[0] if plan.cohort(job).split.train else []
+        ),
+        mesh_terms=lambda job: plan.of_folds(job, paths.MESH_TERMS)[0],
         set_aside=lambda job: [
             plan.source_file(job, f"set_aside/{stage}.parquet") for stage in ("parse", "views")
         ],
@@ -31,9 +33,11 @@ rule tabulate_cohort:
 rule tabulate_complexity:
     """Count each system's parameters and FLOPs. Trains nothing."""
     input:
-        vocabulary=COHORT / "vocabulary.parquet",
-        mesh_terms=COHORT / "mesh_terms.parquet",
-        templates=lambda job: TEMPLATES if plan.lineup(job).having("templates") else [],
+        vocabulary=lambda job: plan.of_folds(job, paths.VOCABULARY)[0],
+        mesh_terms=lambda job: plan.of_folds(job, paths.MESH_TERMS)[0],
+        templates=lambda job: (
+            plan.of_folds(job, paths.TEMPLATES)[0] if plan.lineup(job).having("templates") else []
+        ),
     output:
         table_files("complexity"),
     log:
@@ -53,8 +57,8 @@ rule tabulate_complexity:
 rule tabulate_mlc:
     """How well the MLC branch ranks each observation."""
     input:
-        samples=SAMPLES,
-        concepts=plan.concepts_of_seeds,
+        samples=plan.samples,
+        concepts=supply.concepts,
     output:
         mlc=scored_table_files("mlc"),
     log:
@@ -103,8 +107,8 @@ rule tabulate_backbones:
     """Each backbone of the grid in each branch."""
     input:
         unpack(lambda job: plan.score_files(job, "grid")),
-        samples=SAMPLES,
-        concepts=lambda job: outputs.grid_concepts(plan, job),
+        samples=plan.samples,
+        concepts=lambda job: supply.concepts(job, *plan.lineup(job).grid),
     output:
         backbones=scored_table_files("backbones"),
     log:
@@ -149,7 +153,7 @@ rule tabulate_hrgr:
     """HRGR-Agent beside its variants and baselines. Raters' sheets are about the test split."""
     input:
         unpack(lambda job: plan.score_files(job, "hrgr")),
-        samples=SAMPLES,
+        samples=lambda job: plan.of_folds(job, paths.FOLD_SAMPLES)[0],
         reports=lambda job: plan.of_runs(job, REPORTS, "hrgr"),
         sheets=plan.sheets,
         key=lambda job: SHEET_KEY if plan.sheets(job) else [],
@@ -177,8 +181,8 @@ rule tabulate_hrgr:
 rule tabulate_templates:
     """The template database."""
     input:
-        samples=SAMPLES,
-        templates=TEMPLATES,
+        samples=lambda job: plan.of_folds(job, paths.FOLD_SAMPLES)[0],
+        templates=lambda job: plan.of_folds(job, paths.TEMPLATES)[0],
     output:
         table_files("templates"),
     log:

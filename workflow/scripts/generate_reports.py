@@ -3,27 +3,53 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job, optional_path
+import pandas as pd
+
+from cxrgen.artifacts.arrays import map_array
+from cxrgen.images.packing import PixelCache
+from cxrgen.job import job, named_files
+from cxrgen.methods.films.features import FeatureCache
+from cxrgen.methods.folder import load_model
+from cxrgen.methods.interface import Films, Inputs, Model, Studies
+from cxrgen.methods.report_table import report_table
+from cxrgen.methods.table import method_of
 from cxrgen.metrics.schemas import REPORTS
-from cxrgen.systems.device import choose_device
-from cxrgen.systems.folder import load_model
-from cxrgen.systems.gpus import claim_device
-from cxrgen.systems.system import System
-from cxrgen.training.report_table import report_table
-from cxrgen.training.studies import Studies
+from cxrgen.training.gpus import claim_device
+from cxrgen.training.packed import PackedStudies
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
-    device = choose_device(claim_device(snakemake.config["device"], snakemake.resources))
-    model = load_model(Path(snakemake.input.model), trust_code=True)
-    writer = model.generator if isinstance(model, System) else model
-    studies = Studies(
-        Path(snakemake.input.samples),
-        snakemake.params.split,
-        Path(snakemake.input.images),
-        device,
-        optional_path(snakemake.input.concepts),
-    )
-    REPORTS.write(report_table(writer.to(device), studies), Path(snakemake.output[0]))
+
+def read_films(studies: pd.DataFrame, size: int) -> Films:
+    for packed in map(map_array, inputs.files["films"]):
+        if packed.shape[-1] == size:
+            return packed[studies["image_row"].to_numpy()]
+    return PixelCache(cache, snakemake.threads).read(studies, size)
+
+
+def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
+    studies = Studies(table, read_films, FeatureCache(cache))
+    model.use_device(device)
+    warnings.extend(model.check(studies))
+    return report_table(model, studies)
+
+
+with job(snakemake.log[0]) as log:
+    device = claim_device(snakemake.config["device"], snakemake.resources)
+    inputs = Inputs(named_files(snakemake.input), int(snakemake.wildcards["seed"]), device)
+    cache, warnings = Path(snakemake.params.cache), list[str]()
+    table = PackedStudies.read(inputs["samples"], snakemake.params.split, []).table
+    if system := snakemake.params.unfitted:
+        _, method, settings = method_of(system)
+        nothing = PackedStudies(table[:0], [])
+        parts = [generate(method.fit(settings, nothing, nothing, inputs), table)]
+    else:
+        parts = [
+            generate(load_model(folder, trust_code=True), table[table["fold"].fillna(0) == fold])
+            for fold, folder in enumerate(inputs.files["models"])
+        ]
+    notes = list(dict.fromkeys(warnings))
+    for note in notes:
+        log.warning("Warning: %s: %s", snakemake.wildcards["system"], note)
+    REPORTS.write(pd.concat(parts).sort_index(), Path(snakemake.output[0]), notes)

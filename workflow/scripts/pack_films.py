@@ -1,10 +1,10 @@
-"""Decode a cohort's films into one array."""
+"""Put a cohort's films in one array."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SELECTED
-from cxrgen.images.packing import pack_films
+from cxrgen.images.packing import PixelCache, pack_films
 from cxrgen.job import job
 
 if TYPE_CHECKING:
@@ -12,4 +12,5 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     selected = SELECTED.read(Path(snakemake.input.selected))
-    pack_films(selected, snakemake.params.size, snakemake.threads, Path(snakemake.output[0]))
+    cache = PixelCache(Path(snakemake.params.cache), snakemake.threads)
+    pack_films(selected, snakemake.params.size, cache, Path(snakemake.output[0]))

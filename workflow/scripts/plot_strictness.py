@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.job import job
+from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.results.figure import figure
 from cxrgen.results.strictness_figure import draw_strictness
 from cxrgen.results.table import Heading

@@ -7,7 +7,7 @@ from cxrgen.job import job
 from cxrgen.results.figure import figure
 from cxrgen.results.hou.training_figures import draw_training
 from cxrgen.results.table import Heading
-from cxrgen.systems.history import HISTORY, HISTORY_FILE
+from cxrgen.training.history import HISTORY, HISTORY_FILE
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,26 +3,30 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.systems.device import choose_device
-from cxrgen.systems.folder import load_system
-from cxrgen.systems.gpus import claim_device
-from cxrgen.systems.history import HISTORY, HISTORY_FILE
-from cxrgen.systems.weights import WEIGHTS_FILE, save_weights
+from cxrgen.job import named_files, optional_path
+from cxrgen.methods.reinforced.discriminators import train_discriminators
+from cxrgen.methods.supervised.model import load_network
 from cxrgen.training.checkpoints import Checkpoints
-from cxrgen.training.discriminators import train_discriminators
+from cxrgen.training.device import choose_device
+from cxrgen.training.gpus import claim_device
+from cxrgen.training.history import HISTORY, HISTORY_FILE
+from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import DiscriminatorSchedule
 from cxrgen.training.stored import train_once
-from cxrgen.training.studies import GeneratorInputs
+from cxrgen.training.weights import WEIGHTS_FILE, save_weights
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
 def make(folder: Path, checkpoints: Checkpoints) -> None:
+    samples, images = Path(snakemake.input.samples), named_files(snakemake.input)["images"]
+    train, val = (PackedStudies.read(samples, split, images) for split in ("train", "val"))
     discriminators, history = train_discriminators(
-        load_system(Path(snakemake.input.model), trust_code=True),
+        load_network(Path(snakemake.input.model)).system,
         Path(snakemake.input.embeddings),
-        GeneratorInputs.of(snakemake.input),
+        (train, val),
+        optional_path(snakemake.input.concepts),
         DiscriminatorSchedule(**snakemake.params.schedule),
         int(snakemake.wildcards["seed"]),
         choose_device(claim_device(snakemake.config["device"], snakemake.resources)),

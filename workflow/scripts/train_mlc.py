@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from cxrgen.cohorts.schemas import CONCEPTS, MESH_TERMS
+from cxrgen.methods.supervised.mlc import predict_concepts, train_mlc
 from cxrgen.models.settings import MlcModel
-from cxrgen.systems.device import choose_device
-from cxrgen.systems.gpus import claim_device
-from cxrgen.systems.history import HISTORY, HISTORY_FILE
-from cxrgen.systems.weights import WEIGHTS_FILE, save_weights
 from cxrgen.training.checkpoints import Checkpoints
-from cxrgen.training.mlc import predict_concepts, train_mlc
+from cxrgen.training.device import choose_device
+from cxrgen.training.gpus import claim_device
+from cxrgen.training.history import HISTORY, HISTORY_FILE
+from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import Schedule
 from cxrgen.training.stored import train_once
-from cxrgen.training.studies import Studies
+from cxrgen.training.studies import StudyTensors
+from cxrgen.training.weights import WEIGHTS_FILE, save_weights
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -23,8 +24,9 @@ if TYPE_CHECKING:
 
 def make(folder: Path, checkpoints: Checkpoints) -> None:
     device = choose_device(claim_device(snakemake.config["device"], snakemake.resources))
+    samples, images = Path(snakemake.input.samples), [Path(snakemake.input.images)]
     train, val, test = (
-        Studies(Path(snakemake.input.samples), split, Path(snakemake.input.images), device)
+        StudyTensors(PackedStudies.read(samples, split, images), device)
         for split in ("train", "val", "test")
     )
     mlc, history = train_mlc(

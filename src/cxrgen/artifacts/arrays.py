@@ -1,8 +1,9 @@
-"""Arrays too large for memory, as .npy files."""
+"""Arrays on disk: those too large for memory, and a cache's small ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.lib import format as npy
@@ -28,3 +29,18 @@ def write_array(blocks: Iterable[NDArray[Any]], rows: int, path: Path) -> None:
 def map_array(path: Path) -> NDArray[Any]:
     array: NDArray[Any] = np.load(path, mmap_mode="r")
     return array
+
+
+def write_cached(arrays: Mapping[str, NDArray[Any]], path: Path) -> None:
+    """Small arrays that can be computed again, in a format with checksums."""
+    with atomic_path(path) as draft, draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def read_cached(path: Path, *names: str) -> list[NDArray[Any]] | None:
+    """None if the file is missing or damaged."""
+    try:
+        with path.open("rb") as file, np.load(file) as stored:
+            return [stored[name] for name in names]
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+        return None

@@ -4,7 +4,6 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,9 +18,11 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.radiographs import UnreadableRadiographError
 from cxrgen.images.study_films import StudyFilms, read_study, read_views
 from cxrgen.sources.manifest import PARQUET_SUFFIXES, read_manifest
+from cxrgen.training.packed import in_batches
 
 if TYPE_CHECKING:
-    from cxrgen.systems.predictor import Prediction, Predictor
+    from cxrgen.methods.interface import Prediction
+    from cxrgen.methods.predictor import Predictor
 
 NOTICE = "cxrgen is a research tool. Its reports are not for diagnosis."
 MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", *PARQUET_SUFFIXES)
@@ -41,7 +42,7 @@ def run_prediction(
     strictness: float | None = None,
 ) -> None:
     def load() -> "Predictor":
-        from cxrgen.systems.predictor import Predictor  # Late, so bad input is refused at once.
+        from cxrgen.methods.predictor import Predictor  # Late, so bad input is refused at once.
 
         return Predictor(model, trust_code=trust_code, strictness=strictness)
 
@@ -71,7 +72,8 @@ def run_prediction(
 
 
 def _as_json(prediction: "Prediction", films: StudyFilms) -> str:
-    found = {name: value for name, value in asdict(prediction).items() if value not in ({}, None)}
+    given = {name: getattr(prediction, name) for name in ("observations", "mesh")}
+    found = {"report": prediction.report} | {name: given[name] for name in given if given[name]}
     if prediction.findings is not None:  # Stating none is an answer too.
         found["findings"] = prediction.findings
     return json.dumps({**found, **_paths(films), "warnings": films.warnings}, indent=2)
@@ -102,14 +104,19 @@ def _likely_terms(prediction: "Prediction") -> str:
 
 def _predict_manifest(load: Callable[[], "Predictor"], manifest: Path, output: Path) -> None:
     films = read_manifest(manifest, for_training=False)
-    studies = films.groupby("study_id", sort=False)
+    studies = [study for _, study in films.groupby("study_id", sort=False)]
     try:
         _check_output(output, [str(manifest), *films["path"]])
         # Opened first, so that an output that cannot be written costs no wait.
         with atomic_path(output.resolve()) as draft:
-            predictor = load()
-            progress = tqdm(studies, desc="Predicting", unit="study", disable=None)
-            table = pd.DataFrame([_row(predictor, study) for _, study in progress])
+            predictor, rows = load(), []
+            with tqdm(
+                total=len(studies), desc="Predicting", unit="study", disable=None
+            ) as progress:
+                for batch in in_batches(len(studies)):
+                    rows += _rows(predictor, [studies[row] for row in batch])
+                    progress.update(len(batch))
+            table = pd.DataFrame(rows)
             write_csv(table.round(DECIMALS), draft)
     except OSError as error:
         raise CxrgenError(
@@ -135,16 +142,24 @@ def _check_output(output: Path, inputs: Sequence[str]) -> None:
         raise CxrgenError(f"{output} is an input, which would be lost. Choose another --output.")
 
 
-def _row(predictor: "Predictor", study: pd.DataFrame) -> dict[str, object]:
-    row: dict[str, object] = dict.fromkeys(LEADING_COLUMNS, "")
-    row["study_id"] = study["study_id"].iloc[0]
-    try:
-        films = read_views(dict(zip(map(Path, study["path"]), study["view"], strict=True)))
-    except UnreadableRadiographError as error:
-        return {**row, "error": f"{error.path}: {error.cause}"}
-    prediction = predictor.predict(films)
+def _rows(predictor: "Predictor", studies: Sequence[pd.DataFrame]) -> list[dict[str, object]]:
+    rows, readable = [], {}
+    for place, study in enumerate(studies):
+        row: dict[str, object] = dict.fromkeys(LEADING_COLUMNS, "")
+        rows.append(row | {"study_id": study["study_id"].iloc[0]})
+        try:
+            views = zip(map(Path, study["path"]), study["view"], strict=True)
+            readable[place] = read_views(dict(views))
+        except UnreadableRadiographError as error:
+            rows[place]["error"] = f"{error.path}: {error.cause}"
+    predictions = predictor.predict_all(list(readable.values()))
+    for (place, films), prediction in zip(readable.items(), predictions, strict=True):
+        rows[place] |= _cells(prediction, films)
+    return rows
+
+
+def _cells(prediction: "Prediction", films: StudyFilms) -> dict[str, object]:
     return {
-        **row,
         "report": prediction.report,
         "warning": " ".join(films.warnings),
         **_paths(films),

@@ -80,11 +80,17 @@ def gather_overlay(
 ) -> dict[str, Any]:
     files = [_preset_file(preset)] if preset else []
     own = folder / "config.yaml"
-    # In a checkout, config.yaml is the defaults, which must not undo the preset.
-    if own.is_file() and read_overlay(own) != read_overlay(bundle.ROOT / "config.yaml"):
+    if own.is_file() and not _is_the_defaults(read_overlay(own)):
         files.append(own)
     overlays = [*map(read_overlay, [*files, *config_files]), *map(_parse, assignments)]
     return reduce(merge, overlays, {})
+
+
+def _is_the_defaults(overlay: dict[str, Any]) -> bool:
+    """As in a checkout, of this release or an earlier one. They must not undo the preset."""
+    defaults = read_overlay(bundle.ROOT / "config.yaml")
+    is_whole = overlay.keys() >= {"run", "sources", "systems", "cohort_defaults", "cohorts"}
+    return is_whole and merge(defaults, overlay) == defaults
 
 
 def _preset_file(name: str) -> Path:

@@ -1,8 +1,8 @@
 """Settings of a cohort's selection and split."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from cxrgen.settings_base import Fraction, Seed, Settings
 
@@ -20,10 +20,16 @@ class SelectionSettings(Settings):
 
 
 class SplitSettings(Settings):
-    train: PositiveFloat = 7
-    val: PositiveFloat = 1
+    train: NonNegativeFloat = 7
+    val: NonNegativeFloat = 1
     test: PositiveFloat = 2
     seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        if bool(self.train) != bool(self.val):
+            raise ValueError("train and val must both be above 0, or both 0 to test every study")
+        return self
 
     @property
     def shares(self) -> dict[str, float]:

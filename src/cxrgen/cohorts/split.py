@@ -1,4 +1,6 @@
-"""Training, validation and test splits that share no patient."""
+"""Training, validation and test splits that share no patient, once or for each fold."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,24 +13,53 @@ from cxrgen.labels.observations import OBSERVATIONS
 
 # Batch norm, CIDEr and shuffled scores all need two studies.
 MIN_STUDIES = 2
+SPLITS = ("train", "val", "test")
 
 
 def split_studies(
     selected: pd.DataFrame, settings: SplitSettings, cohort: str = "NAME"
 ) -> pd.DataFrame:
-    """Add a `split` column. Patients are stratified on the union of their studies' labels."""
-    generator = np.random.RandomState(settings.seed)
-    patients = selected.groupby("patient_id")[list(OBSERVATIONS)].any()
-    # The stratifier deals patients in the order given, so the order must be random.
-    patients = patients.sample(frac=1, random_state=generator)
-    shares = settings.shares
-    folds = IterativeStratification(patients.to_numpy(), np.array([*shares.values()]), generator)
-    splits = pd.Series(np.array([*shares])[folds], patients.index)
+    """Add a `split` column."""
+    section, shares = f"cohorts.{cohort}", settings.shares
+    if not settings.train:
+        return _checked(selected.assign(split="test"), f"Relax {section}.selection.", ["test"])
+    parts = _stratify(selected, [*shares.values()], np.random.RandomState(settings.seed))
+    splits = parts.map(dict(enumerate(shares)))
     _top_up(splits, selected["patient_id"].value_counts(), shares)
     samples = selected.assign(split=selected["patient_id"].map(splits))
-    section = f"cohorts.{cohort}"
-    _require_studies(samples, f"Raise its share in {section}.split, or relax {section}.selection.")
-    return samples
+    return _checked(samples, f"Raise its share in {section}.split, or relax {section}.selection.")
+
+
+def split_fold(
+    selected: pd.DataFrame, settings: SplitSettings, folds: int, fold: int, cohort: str = "NAME"
+) -> pd.DataFrame:
+    """Add `split` and `fold` for one round of cross-validation.
+
+    Its validation part is drawn from the next fold, so that no two rounds share one.
+    """
+    generator = np.random.RandomState(settings.seed)
+    tested_in = selected["patient_id"].map(_stratify(selected, [1 / folds] * folds, generator))
+    share = min(1, settings.val / (settings.train + settings.val) * (folds - 1))
+    following, validates = selected[tested_in == (fold + 1) % folds], []
+    if len(following):
+        parts = _stratify(following, [1 - share, share], generator)
+        splits = parts.map({0: "train", 1: "val"})
+        _top_up(splits, following["patient_id"].value_counts(), {"val": 1, "test": 0})
+        validates = list(splits.index[(splits == "val") | (share == 1)])
+    parts_of = [tested_in == fold, selected["patient_id"].isin(validates)]
+    samples = selected.assign(split=np.select(parts_of, ["test", "val"], "train"), fold=fold)
+    return _checked(samples, f"Lower cohorts.{cohort}.folds, or relax cohorts.{cohort}.selection.")
+
+
+def _stratify(
+    studies: pd.DataFrame, shares: Sequence[float], generator: np.random.RandomState
+) -> "pd.Series[int]":
+    """Each patient's part. Patients are stratified on the union of their studies' labels."""
+    patients = studies.groupby("patient_id")[list(OBSERVATIONS)].any()
+    # The stratifier deals patients in the order given, so the order must be random.
+    patients = patients.sample(frac=1, random_state=generator)
+    parts = IterativeStratification(patients.to_numpy(), np.array(shares), generator)
+    return pd.Series(parts, patients.index, dtype=int)
 
 
 def _top_up(splits: "pd.Series[str]", sizes: "pd.Series[int]", shares: dict[str, float]) -> None:
@@ -41,7 +72,9 @@ def _top_up(splits: "pd.Series[str]", sizes: "pd.Series[int]", shares: dict[str,
             splits[patient] = split
 
 
-def split_as_given(selected: pd.DataFrame, given: GivenSplit, cohort: str = "NAME") -> pd.DataFrame:
+def split_as_given(
+    selected: pd.DataFrame, given: GivenSplit, cohort: str = "NAME", trains: bool = True
+) -> pd.DataFrame:
     samples = selected.assign(split=selected["study_id"].map(given.splits))
     splits = samples.drop_duplicates(["patient_id", "split"]).set_index("patient_id")["split"]
     for patient in splits.index[splits.index.duplicated()]:
@@ -50,17 +83,18 @@ def split_as_given(selected: pd.DataFrame, given: GivenSplit, cohort: str = "NAM
             "so that scores would not be of unseen patients. Give all of a patient's studies "
             "one split."
         )
-    _require_studies(
-        samples,
-        f"Check {given.file} and cohorts.{cohort}.selection, or split at random with {given.undo}.",
+    advice = (
+        f"Check {given.file} and cohorts.{cohort}.selection, or split at random with {given.undo}. "
+        f"To train nothing, set cohorts.{cohort}.split to {{train: 0, val: 0, test: 1}}."
     )
-    return samples
+    return _checked(samples, advice, SPLITS if trains else ["test"])
 
 
-def _require_studies(samples: pd.DataFrame, advice: str) -> None:
-    for split in ("train", "val", "test"):
+def _checked(samples: pd.DataFrame, advice: str, needed: Sequence[str] = SPLITS) -> pd.DataFrame:
+    for split in needed:
         if (count := int((samples["split"] == split).sum())) < MIN_STUDIES:
             raise CxrgenError(
                 f"The {split} split would hold {count} of the cohort's {len(samples)} studies, "
                 f"and needs at least {MIN_STUDIES}. {advice}"
             )
+    return samples

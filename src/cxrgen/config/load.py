@@ -1,7 +1,7 @@
 """From merged YAML to validated settings, with errors that name the setting."""
 
-from collections.abc import Iterator, Mapping
-from itertools import product
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,6 @@ from pydantic_core import ErrorDetails
 
 from cxrgen.config.tree import Config
 from cxrgen.errors import CxrgenError
-from cxrgen.plugins.reader import read_plugins
-from cxrgen.systems.parts import PARTS
 
 
 def merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> dict[str, Any]:
@@ -39,65 +37,46 @@ def load_config(raw: Mapping[str, Any]) -> Config:
     """Validate config.yaml with its overlays. Each cohort starts from `cohort_defaults`."""
     defaults, cohorts = raw.get("cohort_defaults"), raw.get("cohorts")
     if isinstance(defaults, Mapping) and isinstance(cohorts, Mapping):
-        filled = _inherit({name: _defaults_of(own, raw) for name, own in cohorts.items()}, cohorts)
-        raw = {**raw, "cohorts": {name: _fill_overrides(own) for name, own in filled.items()}}
+        defaults = {name: _defaults_of(own, raw) for name, own in cohorts.items()}
+        raw = {**raw, "cohorts": inherit(defaults, cohorts)}
     try:
-        return Config.model_validate(_fill_plugged(raw))
+        return Config.model_validate(raw)
     except ValidationError as error:
         faults = error.errors()
         # Every cohort inherits a fault in the defaults: say it once.
         faults = [fault for fault in faults if "cohort_defaults" in fault["loc"][:1]] or faults
-        lines = "\n".join(f"  {_describe(fault)}" for fault in faults)
-        raise CxrgenError(f"The settings are not valid:\n{lines}") from error
+        raise invalid(map(describe, faults)) from error
 
 
-def _inherit(defaults: Any, own: Any, section: str = "") -> Any:
+def invalid(faults: Iterable[str]) -> CxrgenError:
+    return CxrgenError("\n  ".join(["The settings are not valid:", *faults]))
+
+
+def inherit(defaults: Any, own: Any, section: str = "") -> Any:
     """As `merge`, but a file of weights does not pass to a backbone of another name."""
     if not isinstance(defaults, Mapping) or not isinstance(own, Mapping):
         return own
     if section.endswith("backbone") and own.get("name") not in (None, defaults.get("name")):
         defaults = {**defaults, "weights": None}
-    return {**defaults, **{key: _inherit(defaults.get(key), own[key], str(key)) for key in own}}
+    return {**defaults, **{key: inherit(defaults.get(key), own[key], str(key)) for key in own}}
 
 
 def _defaults_of(cohort: Any, raw: Mapping[str, Any]) -> Any:
-    """A cohort of a manifest takes `manifest_selection` too."""
-    try:
+    """Over `cohort_defaults` lie a manifest's selection, and then the base that it extends."""
+    defaults = raw["cohort_defaults"]
+    with suppress(KeyError, TypeError):  # What is malformed is left to validation.
         if raw["sources"][cohort["source"]]["reader"] == "manifest":
-            return merge(raw["cohort_defaults"], {"selection": raw["manifest_selection"]})
-    except (KeyError, TypeError):
-        pass  # What is malformed is left to validation.
-    return raw["cohort_defaults"]
+            defaults = merge(defaults, {"selection": raw["manifest_selection"]})
+    with suppress(KeyError, TypeError):
+        defaults = inherit(defaults, raw["cohort_bases"][cohort["extends"]])
+    return defaults
 
 
-def _fill_overrides(cohort: Any) -> Any:
-    """A system's own sections start from the cohort's. What is malformed is left to validation."""
-    if not isinstance(cohort, Mapping) or not isinstance(cohort.get("overrides"), Mapping):
-        return cohort
-    shared = {
-        system: {section: cohort.get(section) for section in own}
-        for system, own in cohort["overrides"].items()
-        if isinstance(own, Mapping)
-    }
-    return {**cohort, "overrides": _inherit(shared, cohort["overrides"])}
-
-
-def _fill_plugged(raw: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Each system's entry gets the parts that it names from `plugins`, and no others."""
-    files, systems = raw.get("plugins"), raw.get("systems")
-    if not isinstance(files, list) or not isinstance(systems, Mapping):
-        return raw
-    parts = read_plugins((Path(str(file)).expanduser() for file in files), PARTS)
-    plugged: dict[str, Any] = {}
-    for (system, entry), ((kind, name), part) in product(systems.items(), parts.items()):
-        if isinstance(entry, Mapping) and entry.get(kind) == name:
-            plugged = merge(plugged, {system: {"plugged": {kind: part}}})
-    return merge(raw, {"systems": plugged})
-
-
-def _describe(fault: ErrorDetails) -> str:
+def describe(fault: ErrorDetails, *section: str) -> str:
     # Parts in brackets are the tags of unions, which users never type.
-    setting = ".".join(str(part) for part in fault["loc"] if not str(part).startswith("["))
+    setting = ".".join(
+        str(part) for part in (*section, *fault["loc"]) if not str(part).startswith("[")
+    )
     if fault["type"] == "extra_forbidden":
         return f"{setting}: there is no such setting"
     message = fault["msg"].removeprefix("Value error, ")

@@ -14,33 +14,24 @@ from pydantic import (
 )
 
 from cxrgen.cohorts.settings import SelectionSettings, SplitSettings
-from cxrgen.grounded.settings import GroundedSettings
 from cxrgen.labels.settings import (
     LabelerSettings,
     MeshSettings,
     ObservationSettings,
     refuse_private_reader,
 )
+from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.metrics.settings import ScoringSettings
-from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
+from cxrgen.models.settings import BackboneSettings, GeneratorModel, ImageSize, MlcModel
 from cxrgen.results.settings import HumanEvaluation, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
 from cxrgen.sources.settings import BadInputLimits, IuFiles, ManifestFiles, MimicFiles, PhantomFiles
-from cxrgen.systems.parts import TEMPLATES
-from cxrgen.systems.settings import (
-    Entry,
-    FloorSystem,
-    MaskedSystem,
-    ReinforcedSystem,
-    SupervisedSystem,
-    SystemSettings,
-)
 from cxrgen.text.settings import TemplateSettings, VocabularySettings, Word2VecSettings
 from cxrgen.training.settings import (
     DiscriminatorSchedule,
-    GeneratorSchedule,
+    GeneratorSettings,
+    MlcSettings,
     ReinforcementSchedule,
-    Schedule,
 )
 
 # Names become folders.
@@ -56,6 +47,8 @@ def _no_repeats(values: list[Any]) -> list[Any]:
 
 Names = Annotated[list[Name], Field(min_length=1), AfterValidator(_no_repeats)]
 Seeds = Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)]
+# Settings that are validated once they have been laid over their defaults.
+Overlay = dict[str, Any]
 
 
 class SourceLabels(Settings):
@@ -112,23 +105,8 @@ Source = Annotated[
 ]
 
 
-class MlcSettings(MlcModel):
-    training: Schedule = Schedule()
-
-
-class GeneratorSettings(GeneratorModel):
-    training: GeneratorSchedule = GeneratorSchedule()
-
-
 class Scoring(ScoringSettings):
     labeler: LabelerSettings = LabelerSettings()
-
-
-class Override(Settings):
-    """One system's own settings. The loader fills in what they leave out from the cohort's."""
-
-    generator: GeneratorSettings | None = None
-    reinforcement: ReinforcementSchedule | None = None
 
 
 class CohortDefaults(Settings):
@@ -140,15 +118,16 @@ class CohortDefaults(Settings):
     selection: SelectionSettings = SelectionSettings()
     split: SplitSettings = SplitSettings()
     split_file: UserPath | None = None
+    folds: Annotated[int, Field(ge=2, le=100)] | None = None
     vocabulary: VocabularySettings = VocabularySettings()
     word2vec: Word2VecSettings = Word2VecSettings()
     templates: TemplateSettings = TemplateSettings()
-    image_size: Annotated[int, Field(ge=32)] = 224
+    image_size: ImageSize = 224
     mlc: MlcSettings = MlcSettings()
     generator: GeneratorSettings = GeneratorSettings()
     discriminators: DiscriminatorSchedule = DiscriminatorSchedule()
     reinforcement: ReinforcementSchedule = ReinforcementSchedule()
-    overrides: dict[Name, Override] = Field(default={})
+    overrides: dict[Name, Overlay] = Field(default={})
     grounded: GroundedSettings = GroundedSettings()
     nearest_backbone: BackboneSettings | None = BackboneSettings(
         name="resnet18.a1_in1k", frozen=True
@@ -169,17 +148,14 @@ class CohortDefaults(Settings):
             raise ValueError("nearest_backbone must be frozen, or null to compare thumbnails")
         if len(set(judged := self.human_evaluation.systems)) < len(judged):
             raise ValueError("human_evaluation.systems: an entry is repeated")
-        for name, override in self.overrides.items():
-            if override.generator and override.generator.size != self.generator.size:
-                raise ValueError(
-                    f"overrides.{name}.generator.size: a cohort's systems share their word "
-                    "vectors, and so their size"
-                )
+        if self.folds and not self.split.train:
+            raise ValueError("folds needs a share of split.train and split.val")
         return self
 
 
 class Cohort(CohortDefaults):
     source: Name
+    extends: Name | None = None
 
 
 class SlurmSettings(Settings):
@@ -201,8 +177,9 @@ class Config(Settings):
     checkpoint_minutes: NonNegativeFloat = 10
     plugins: list[UserPath] = Field(default=[])
     sources: dict[Name, Source]
-    systems: dict[Name, SystemSettings]
+    systems: dict[Name, Overlay]
     cohort_defaults: CohortDefaults
+    cohort_bases: dict[Name, Overlay] = Field(default={})
     manifest_selection: SelectionSettings = SelectionSettings()
     cohorts: dict[Name, Cohort]
 
@@ -210,37 +187,17 @@ class Config(Settings):
     def _check_names(self) -> Self:
         require_known("run", self.run, list(self.cohorts))
         require_known("joined", self.joined, list(self.cohorts))
-        for name, entry in self.systems.items():
-            require_known(f"systems.{name}.against", entry.against, list(self.systems))
-            if isinstance(entry, ReinforcedSystem):
-                require_known(f"systems.{name}.base", [entry.base], self._of(SupervisedSystem))
-        for name, entry in self.systems.items():
-            if isinstance(entry, MaskedSystem):
-                require_known(f"systems.{name}.base", [entry.base], self._retrieving())
         for name, cohort in self.cohorts.items():
-            self._check_cohort(f"cohorts.{name}", cohort)
+            for setting, named in {
+                "systems": cohort.systems,
+                "floors": cohort.floors,
+                "human_evaluation.systems": cohort.human_evaluation.systems,
+                "overrides": list(cohort.overrides),
+            }.items():
+                require_known(f"cohorts.{name}.{setting}", named, list(self.systems))
+            bases = [cohort.extends] if cohort.extends else []
+            require_known(f"cohorts.{name}.extends", bases, list(self.cohort_bases))
         return self
-
-    def _check_cohort(self, prefix: str, cohort: Cohort) -> None:
-        judged = cohort.human_evaluation.systems
-        require_known(f"{prefix}.systems", cohort.systems, list(self.systems))
-        require_known(f"{prefix}.floors", cohort.floors, self._of(FloorSystem))
-        require_known(f"{prefix}.human_evaluation.systems", judged, list(self.systems))
-        for section, kind in (("generator", SupervisedSystem), ("reinforcement", ReinforcedSystem)):
-            named = [name for name, own in cohort.overrides.items() if getattr(own, section)]
-            require_known(f"{prefix}.overrides, for {section}", named, self._of(kind))
-
-    def _of(self, kind: type[Entry]) -> list[str]:
-        return [name for name, entry in self.systems.items() if isinstance(entry, kind)]
-
-    def _retrieving(self) -> list[str]:
-        return [
-            name
-            for name, entry in self.systems.items()
-            if (self.systems[entry.base] if isinstance(entry, ReinforcedSystem) else entry).needs(
-                TEMPLATES
-            )
-        ]
 
 
 def require_known(setting: str, names: list[str], known: list[str]) -> None:

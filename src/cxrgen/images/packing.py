@@ -1,6 +1,8 @@
-"""A cohort's films, decoded once into one array that training maps from disk."""
+"""Films decoded once into a source's cache, and a cohort's as one array that training maps."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,24 +10,49 @@ import pandas as pd
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from cxrgen.artifacts.arrays import write_array
-from cxrgen.images.radiographs import read_radiograph
+from cxrgen.artifacts.arrays import read_cached, write_array, write_cached
+from cxrgen.images import radiographs
 from cxrgen.images.schemas import FRONTAL, LATERAL
+from cxrgen.provenance.code import code_digest
+from cxrgen.provenance.digests import digest
 
 STUDIES_PER_BLOCK = 64
 
 
-def pack_films(selected: pd.DataFrame, size: int, threads: int, path: Path) -> None:
-    """Write uint8 [studies, 2, size, size] in `image_row` order, the frontal film first."""
-    pairs = selected.sort_values("image_row")[[FRONTAL, LATERAL]].to_numpy().tolist()
+class PixelCache:
+    """A film is decoded again only if its file, the size or the code that decodes has changed."""
 
-    def read_pair(pair: list[str]) -> NDArray[np.uint8]:
-        return np.stack([read_radiograph(Path(film), size) for film in pair])
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        self._folder = folder / "pixels" / code_digest(Path(radiographs.__file__))
+        self._threads = threads
 
-    starts = tqdm(range(0, len(pairs), STUDIES_PER_BLOCK), desc="Packing films", unit="block")
-    with ThreadPoolExecutor(threads) as pool:
-        blocks = (
-            np.stack(list(pool.map(read_pair, pairs[start : start + STUDIES_PER_BLOCK])))
-            for start in starts
-        )
-        write_array(blocks, len(pairs), path)
+    def read(self, studies: pd.DataFrame, size: int) -> NDArray[np.uint8]:
+        """[studies, 2, size, size], the frontal film first."""
+        paths = studies[[FRONTAL, LATERAL]].to_numpy().ravel().tolist()
+        distinct = list(dict.fromkeys(paths))
+        with ThreadPoolExecutor(self._threads) as pool:
+            films = dict(
+                zip(distinct, pool.map(self._film, distinct, [size] * len(distinct)), strict=True)
+            )
+        return np.stack([films[path] for path in paths]).reshape(len(studies), 2, size, size)
+
+    def _film(self, path: str, size: int) -> NDArray[np.uint8]:
+        state: list[object] = [path]
+        with suppress(OSError):  # Decoding says what is wrong.
+            status = os.stat(path)  # noqa: PTH116
+            state += [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        key = digest(state)
+        file = self._folder / str(size) / key[:2] / f"{key}.npz"
+        if cached := read_cached(file, "pixels"):
+            return cached[0]
+        pixels = radiographs.read_radiograph(Path(path), size)
+        write_cached({"pixels": pixels}, file)
+        return pixels
+
+
+def pack_films(selected: pd.DataFrame, size: int, cache: PixelCache, path: Path) -> None:
+    """Write uint8 [studies, 2, size, size] in `image_row` order."""
+    studies = selected.sort_values("image_row")
+    starts = tqdm(range(0, len(studies), STUDIES_PER_BLOCK), desc="Packing films", unit="block")
+    blocks = (cache.read(studies[start : start + STUDIES_PER_BLOCK], size) for start in starts)
+    write_array(blocks, len(studies), path)

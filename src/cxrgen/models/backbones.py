@@ -73,18 +73,33 @@ class FrozenBackbone(nn.Module):
     def __init__(self, settings: BackboneSettings) -> None:
         super().__init__()
         self.network = create_network(settings).requires_grad_(False).eval()
-        self.grid = settings.grid
+        self.settings = settings
 
     def forward(self, films: Tensor) -> Tensor:
         """uint8 [batch, views, height, width] -> [batch, views, channels, grid, grid]."""
+        pooled = pool_stages(self.stages(films.flatten(0, 1)), self.settings.grid)
+        return torch.unflatten(pooled, 0, films.shape[:2])
+
+    def stages(self, films: Tensor) -> list[Tensor]:
+        """uint8 [films, height, width] -> each stage's [films, channels, rows, columns]."""
+        device = next(self.parameters()).device
         mean, std = (
-            torch.tensor(self.network.pretrained_cfg[key], device=films.device).view(-1, 1, 1)
+            torch.tensor(self.network.pretrained_cfg[key], device=device).view(-1, 1, 1)
             for key in ("mean", "std")
         )
-        images = (films.flatten(0, 1).unsqueeze(1) / 255 - mean) / std
-        stages = self.network(images.contiguous(memory_format=torch.channels_last))
-        pooled = [functional.adaptive_avg_pool2d(maps, self.grid) for maps in stages]
-        return torch.unflatten(torch.cat(pooled, dim=1), 0, films.shape[:2])
+        images = (films.to(device).unsqueeze(1) / 255 - mean) / std
+        return list(self.network(images.contiguous(memory_format=torch.channels_last)))
+
+
+def pool_stages(stages: list[Tensor], grid: int) -> Tensor:
+    return torch.cat([functional.adaptive_avg_pool2d(maps, grid) for maps in stages], dim=1)
+
+
+def flat_features(images: Tensor, thumbnail_side: int) -> Tensor:
+    """[batch, features], from a frozen backbone's features or from thumbnails of uint8 films."""
+    if images.dtype == torch.uint8:
+        images = functional.adaptive_avg_pool2d(images.float(), thumbnail_side)
+    return images.flatten(1)
 
 
 class TrainedStem(nn.Module):

@@ -1,10 +1,10 @@
 """What encoders, decoders and the training code hand to one another."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -22,6 +22,8 @@ class Blueprint:
     mesh_terms: int
     # For each template, the word ids of its variants. The first variant is the one retrieved.
     templates: Sequence[Sequence[list[int]]] = ()
+    # The settings that a plug-in's encoder and decoder declare.
+    plugin_settings: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

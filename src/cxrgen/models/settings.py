@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from cxrgen.settings_base import Fraction, Settings, UserPath
 
 SMALL_BACKBONE = "small"
 
+ImageSize = Annotated[int, Field(ge=32)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -26,6 +27,15 @@ class BackboneSettings(Settings):
         if self.weights and not self.pretrained:
             raise ValueError("a weights file needs pretrained: true")
         return self
+
+
+def _frozen(backbone: BackboneSettings) -> BackboneSettings:
+    if not backbone.frozen:
+        raise ValueError("this backbone is never trained, so it needs frozen: true")
+    return backbone
+
+
+FrozenBackboneSettings = Annotated[BackboneSettings, AfterValidator(_frozen)]
 
 
 class MlcModel(Settings):

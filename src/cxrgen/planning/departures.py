@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from cxrgen.config.systems import ConfiguredSystem
 from cxrgen.config.tree import MimicSource, Source
 from cxrgen.planning.lineup import FAMILIES, Lineup
-from cxrgen.planning.recipes import Recipe
 from cxrgen.results.published import assumed_settings, paper_settings, published
-from cxrgen.systems.settings import ReinforcedSystem
 
-DATA_SECTIONS = ("labels", "selection", "split", "split_file", "vocabulary")
+DATA_SECTIONS = ("labels", "selection", "split", "split_file", "folds", "vocabulary")
 SHAPE_SECTIONS = (
     "image_size",
     "mlc.backbone",
@@ -18,6 +17,7 @@ SHAPE_SECTIONS = (
     "generator.size",
     "generator.max",
 )
+_OWN = ("image_size", "mlc", "generator", "discriminators", "reinforcement")
 # Each paper's own systems, its method last.
 _SYSTEMS = {"hou": FAMILIES["ablation"], "hrgr": FAMILIES["hrgr"]}
 
@@ -33,17 +33,21 @@ def departures(
     if isinstance(source, MimicSource) and source.official_split and not cohort.split_file:
         ours["split_file"] = "the official split"
     *others, method = _SYSTEMS[paper]
-    ours |= _training(lineup.recipes[method])
-    ours["fluency_weight"] = getattr(lineup.recipes[method].entry, "fluency_weight", None)
-    theirs = dict(_flatten(paper_settings(paper)))
+    ours |= _training(lineup.configured[method])
+    ours["fluency_weight"] = lineup.configured[method].setting("fluency_weight")
+    theirs = {**dict(_flatten(paper_settings(paper))), "folds": None}
     theirs |= _flatten(published(source.reader).get("settings", {}).get(paper, {}))
     found = [(name, ours[name], value) for name, value in theirs.items()]
     if paper == "hou":  # Its tables hold every listed system, and so every override.
-        others += [n for n in lineup.trained if n in cohort.overrides and n not in _SYSTEMS[paper]]
+        others += [
+            n
+            for n in lineup.trained
+            if lineup.configured[n].own & set(_OWN) and n not in _SYSTEMS[paper]
+        ]
     found += [
         (f"{name} of {system}", value, theirs[name])
         for system in others
-        for name, value in _training(lineup.recipes[system]).items()
+        for name, value in _training(lineup.configured[system]).items()
         if name in theirs and value != ours[name]
     ]
     assumed = assumed_settings(paper)
@@ -55,12 +59,14 @@ def departures(
     ]
 
 
-def _training(recipe: Recipe) -> dict[str, Any]:
-    """The settings that `overrides` can change, as they hold for one system."""
-    own = {"generator": recipe.generator.model_dump(mode="json")}
-    if isinstance(recipe.entry, ReinforcedSystem):
-        own["reinforcement"] = recipe.reinforcement.model_dump(mode="json")
-    return dict(_flatten(own))
+def _training(system: ConfiguredSystem) -> dict[str, Any]:
+    """The settings that a system can have of its own, as they hold for it."""
+    held = {
+        name: value
+        for own in reversed(system.chain)
+        for name, value in own.as_parameter()["settings"].items()
+    }
+    return dict(_flatten({name: held[name] for name in _OWN if held.get(name)}))
 
 
 def _flatten(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -6,9 +6,9 @@ from typing import get_args
 
 from pydantic import HttpUrl
 
-from cxrgen.planning.paths import BACKBONE, SOURCE, fill
-from cxrgen.planning.plan import Part, Plan
-from cxrgen.planning.recipes import backbone_key
+from cxrgen.planning.paths import SOURCE, fill
+from cxrgen.planning.plan import Archive, Plan
+from cxrgen.planning.supply import backbones_of, weights_file
 
 
 def fetch_target(plan: Plan) -> list[Path]:
@@ -29,7 +29,7 @@ def _of_source(plan: Plan, name: str) -> list[Path]:
     job = SimpleNamespace(source=name)
     files = [
         plan.archive(job, part)
-        for part in get_args(Part)
+        for part in get_args(Archive)
         if isinstance(getattr(source, part, None), HttpUrl)
     ]
     if source.mesh.method == "mti":
@@ -39,18 +39,8 @@ def _of_source(plan: Plan, name: str) -> list[Path]:
 
 def _backbones(plan: Plan, cohort: str) -> list[Path]:
     lineup = plan.lineups[cohort]
-    groups = ["", *lineup.cohort.extras]
-    jobs = [
-        SimpleNamespace(cohort=cohort, system=system)
-        for group in groups
-        for system in lineup.systems(group)
-        if system not in lineup.grounded
-    ]
-    used = [each for job in jobs for each in (plan.backbone(job), plan.mlc_backbone(job))]
-    if lineup.grounded:
-        used += [backbone for backbone, _ in lineup.cohort.grounded.readers]
+    names = [name for group in ("", *lineup.cohort.extras) for name in lineup.systems(group)]
+    chains = (own for name in names for own in lineup.configured[name].chain)
     return [
-        fill(BACKBONE, backbone=backbone_key(backbone))
-        for backbone in used
-        if backbone and backbone.pretrained
+        weights_file(each) for own in chains for each in backbones_of(own.needs) if each.pretrained
     ]

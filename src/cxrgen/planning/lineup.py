@@ -1,9 +1,8 @@
 """Which systems stand together in a comparison, and which tables and figures a cohort gets."""
 
-from cxrgen.config.tree import Cohort, Config
-from cxrgen.planning.recipes import Recipes
-from cxrgen.systems.parts import MLC, TEMPLATES
-from cxrgen.systems.settings import FloorSystem, GroundedSystem
+from cxrgen.config.load import invalid
+from cxrgen.config.tree import Cohort
+from cxrgen.planning.variants import Systems, add_grid, add_sweep
 
 # A paper's own comparisons. The last system leads: a cohort that lists it compares the members
 # that it lists, and any other cohort trains the whole family when asked for its table or figure.
@@ -17,28 +16,34 @@ FAMILIES = {
 GROUPS = (*FAMILIES, "sweep", "grid")
 # Those that can be made on the validation split too.
 SCORED_TABLES = (
-    *("language", "clinical", "observations", "comparisons", "mlc"),
+    *("language", "clinical", "observations", "comparisons", "probabilities", "mlc"),
     *("hrgr", "abnormalities", "backbones", "sweep"),
 )
 
 
 class Lineup:
-    def __init__(self, config: Config, cohort: Cohort) -> None:
-        self.config, self.cohort = config, cohort
-        self.recipes = Recipes(config, cohort)
-        self.listed = list(dict.fromkeys([*cohort.systems, *cohort.floors]))
-        self.floors = [n for n in self.listed if isinstance(self.recipes[n].entry, FloorSystem)]
-        self.trained = [name for name in self.listed if name not in self.floors]
-        self.grounded = [
-            name for name in self.trained if isinstance(self.recipes[name].entry, GroundedSystem)
-        ]
-        self.networks = [name for name in self.trained if name not in self.grounded]
+    def __init__(self, name: str, cohort: Cohort, configured: Systems) -> None:
+        self.cohort, self.configured = cohort, configured
+        self.sweep, self.grid = add_sweep(configured, cohort), add_grid(configured, cohort)
+        learners = {own for own, system in configured.items() if system.needs.learns}
+        floors = cohort.floors
+        for own in floors:
+            if own in learners and not configured[own].method.is_floor:
+                raise invalid([f"cohorts.{name}.floors: '{own}' is trained, so it is no floor"])
+        if not cohort.split.train:
+            floors = [own for own in floors if own not in learners]
+            for own in filter(learners.__contains__, cohort.systems):
+                fault = f"'{own}' needs a training split, and this cohort is all test"
+                raise invalid([f"cohorts.{name}.systems: {fault}. List imported or saved systems."])
+        self.listed = list(dict.fromkeys([*cohort.systems, *floors]))
+        self.floors = [n for n in self.listed if n in floors or configured[n].method.is_floor]
+        self.trained = [own for own in self.listed if own not in self.floors]
 
     def members(self, group: str) -> list[str]:
         """Without the floors. The empty group is the cohort's own list."""
         if family := FAMILIES.get(group):
             return [n for n in family if n in self.listed or family[-1] not in self.listed]
-        variants = {"sweep": self.recipes.sweep.values(), "grid": self.recipes.grid}
+        variants = {"sweep": self.sweep.values(), "grid": self.grid}
         return list(variants[group]) if group else self.trained
 
     def systems(self, group: str) -> list[str]:
@@ -53,15 +58,22 @@ class Lineup:
         members = self.members(group)
 
         def of(name: str) -> list[str]:
-            base = getattr(self.recipes[name].entry, "base", "")
-            named = self.config.systems[name].against if name in self.config.systems else []
+            base, named = self.configured[name].needs.base or "", self.configured[name].against
             return list(dict.fromkeys(n for n in (base, *named) if n in members and n != name))
 
         return {name: [*of(name), *self.floors] for name in members}
 
     def having(self, need: str) -> list[str]:
-        """The listed systems whose encoder or decoder has this need."""
-        return [name for name in self.trained if self.recipes[name].origin.entry.needs(need)]
+        """The listed systems that have this one of the Needs, or whose base has."""
+        return [name for name in self.trained if getattr(self.configured[name].origin.needs, need)]
+
+    def drawn_in(self, figure: str) -> list[str]:
+        return [name for name in self.trained if figure in self.configured[name].method.figures]
+
+    @property
+    def networks(self) -> list[str]:
+        """The listed systems that are an encoder and a decoder."""
+        return [name for name in self.trained if self.configured[name].origin.setting("decoder")]
 
     def leads(self, family: str) -> bool:
         return FAMILIES[family][-1] in self.listed
@@ -73,12 +85,13 @@ class Lineup:
             "clinical": True,
             "comparisons": True,
             "observations": True,
+            "probabilities": True,
             "hrgr": self.leads("hrgr"),
             "abnormalities": self.leads("hrgr"),
-            "templates": bool(self.having(TEMPLATES)),
+            "templates": bool(self.having("templates")),
             "sweep": "sweep" in self.cohort.extras,
             "backbones": "grid" in self.cohort.extras,
-            "mlc": bool(self.having(MLC)),
+            "mlc": bool(self.having("mlc")),
             "complexity": bool(self.networks),
             "funnel": True,
             "labels": True,
@@ -88,11 +101,12 @@ class Lineup:
     def figures(self) -> list[str]:
         ablation = ["discriminators", "training", "ablation"] if self.leads("ablation") else []
         sweep = ["sweep"] if "sweep" in self.cohort.extras else []
-        return [*ablation, *sweep, *(["strictness"] if self.grounded else []), "examples"]
+        own = (figure for name in self.trained for figure in self.configured[name].method.figures)
+        return [*ablation, *sweep, *dict.fromkeys(own), "examples"]
 
     def ablation_stages(self) -> list[str]:
         """The systems of Figure 6. The one that ARL starts from is first, listed or not."""
-        base = getattr(self.recipes[FAMILIES["ablation"][-1]].entry, "base", None)
+        base = self.configured[FAMILIES["ablation"][-1]].needs.base
         return list(dict.fromkeys(filter(None, [base, *self.members("ablation")])))
 
     def illustrated(self) -> list[str]:

@@ -11,16 +11,17 @@ from cxrgen.planning.paths import (
     MODEL,
     PAGE,
     SHEET,
+    backbone_key,
     figure_files,
     fill,
     scored_table_files,
     table_files,
 )
-from cxrgen.planning.plan import MaybePath, Plan, Wildcards
-from cxrgen.planning.recipes import backbone_key
+from cxrgen.planning.plan import MaybePath, Plan, Wildcards, dump
+from cxrgen.planning.supply import Supply
+from cxrgen.planning.variants import SWEPT
 from cxrgen.provenance.digests import content_digest
-from cxrgen.systems import parts
-from cxrgen.systems.history import HISTORY_FILE
+from cxrgen.training.history import HISTORY_FILE
 
 # Targets called after the papers.
 PAPER_TARGETS = {
@@ -84,26 +85,21 @@ def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
     """Folders and addresses are left out, since a page gets passed on."""
     source, lineup = plan.source(job), plan.lineup(job)
     cohort = lineup.cohort.model_dump(
-        exclude={"threads": True, "scoring": {"labeler": {"command"}}}
+        exclude={"threads": True, "overrides": True, "scoring": {"labeler": {"command"}}}
     )
-    return {
-        "source": {
-            "reader": source.reader,
-            "observations": source.observations.method,
-            "mesh": source.mesh.method,
-        },
-        "cohort": json.loads(json.dumps(cohort, default=lambda path: path.name)),
-        "systems": {
-            name: lineup.recipes[name].entry.model_dump(
-                mode="json", exclude_unset=True, exclude={"plugged"}
-            )
-            for name in lineup.listed
-        },
+    systems = {
+        name: {"method": own.method_name, **own.settings.model_dump(include=set(own.own))}
+        for name in lineup.listed
+        for own in [lineup.configured[name]]
     }
+    labels = {"observations": source.observations.method, "mesh": source.mesh.method}
+    shown = {"source": {"reader": source.reader, **labels}, "cohort": cohort, "systems": systems}
+    text = json.dumps(shown, default=lambda own: own.name if isinstance(own, Path) else str(own))
+    return dict(json.loads(text))
 
 
-def example_concepts(plan: Plan, job: Wildcards) -> MaybePath:
-    return plan.concepts_of_seeds(job)[0] if plan.lineup(job).having(parts.MLC) else []
+def example_concepts(supply: Supply, job: Wildcards) -> MaybePath:
+    return supply.concepts(job)[0] if supply.plan.lineup(job).having("mlc") else []
 
 
 def ablation_histories(plan: Plan, job: Wildcards) -> list[Path]:
@@ -111,19 +107,19 @@ def ablation_histories(plan: Plan, job: Wildcards) -> list[Path]:
     return plan.of_first_seed(job, MODEL, plan.lineup(job).ablation_stages())
 
 
-def discriminator_history(plan: Plan, job: Wildcards, pattern: Path) -> Path:
-    base = plan.lineup(job).ablation_stages()[0]
-    return plan.of_first_seed(job, pattern / HISTORY_FILE, [base])[0]
+def discriminator_history(supply: Supply, job: Wildcards) -> Path:
+    plan = supply.plan
+    system, seed = plan.lineup(job).configured[SWEPT], plan.cohort(job).seeds[0]
+    return supply.discriminators_of(job, system, plan.folds(job)[0], seed) / HISTORY_FILE
 
 
 def counted_systems(plan: Plan, job: Wildcards) -> dict[str, dict[str, Any]]:
     """For Table 2."""
-    recipes = plan.lineup(job).recipes
+    systems = plan.lineup(job).configured
     return {
         name: {
-            "architecture": plan.architecture(job, name),
-            "templates": recipes[name].origin.entry.needs(parts.TEMPLATES),
-            "discriminators": recipes[name].entry.needs(parts.DISCRIMINATORS),
+            "settings": dump(systems[name].origin.settings),
+            "discriminators": bool(systems[name].needs.discriminators),
         }
         for name in plan.lineup(job).networks
     }
@@ -134,17 +130,12 @@ def grid_backbones(plan: Plan, job: Wildcards) -> dict[str, list[str]]:
     names = [backbone.name for backbone in plan.cohort(job).backbone_grid]
     return {
         system: [each.name if names.count(each.name) == 1 else backbone_key(each) for each in pair]
-        for system, pair in plan.lineup(job).recipes.grid.items()
+        for system, pair in plan.lineup(job).grid.items()
     }
 
 
-def grid_concepts(plan: Plan, job: Wildcards) -> list[MaybePath]:
-    """For each of the grid's systems and seeds."""
-    return plan.concepts_of_seeds(job, *(mlc for mlc, _ in plan.lineup(job).recipes.grid.values()))
-
-
 def sweep_weights(plan: Plan, job: Wildcards) -> dict[str, float]:
-    return {system: weight for weight, system in plan.lineup(job).recipes.sweep.items()}
+    return {system: weight for weight, system in plan.lineup(job).sweep.items()}
 
 
 def joined_inputs(plan: Plan) -> list[Path]:

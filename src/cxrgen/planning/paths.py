@@ -1,34 +1,62 @@
 """Where results lie, as patterns with Snakemake's wildcards."""
 
+import re
 from pathlib import Path
 
+from cxrgen.models.settings import BackboneSettings
+from cxrgen.provenance.digests import digest
 from cxrgen.results.settings import BLANK_SHEET
 
 RESULTS = Path("results")
 SOURCE = RESULTS / "sources" / "{source}"
 COHORT = RESULTS / "cohorts" / "{cohort}"
-BACKBONE = RESULTS / "backbones" / "{backbone}.safetensors"
+CACHE = SOURCE / "cache"
+BACKBONE = RESULTS / "backbones" / "{weights}.safetensors"
+# `size` is empty for the cohort's image size, or such as `96px/` for a system's own.
+SIZED_FILMS = COHORT / "images" / "{size}films.npy"
 FILMS = COHORT / "images" / "films.npy"
 # `views` is `frontal/`, or empty for both films.
-FEATURES = COHORT / "images" / "features" / "{views}{backbone}.npy"
-TEMPLATES = COHORT / "templates.parquet"
-MLC = COHORT / "stages" / "mlc" / "{backbone}" / "seed{seed}"
-DISCRIMINATORS = COHORT / "stages" / "discriminators" / "{system}" / "seed{seed}"
-MODEL = COHORT / "models" / "{system}" / "seed{seed}"
+FEATURES = COHORT / "images" / "{size}features" / "{views}{backbone}.npy"
+# `fold` is such as `folds/0/`, or empty without cross-validation.
+FOLD_SAMPLES = COHORT / "{fold}samples.parquet"
+MESH_TERMS = COHORT / "{fold}mesh_terms.parquet"
+VOCABULARY = COHORT / "{fold}vocabulary.parquet"
+# `width` is empty for the cohort's generator.size, or such as `-128` for a system's own.
+EMBEDDINGS = COHORT / "{fold}embeddings{width}.parquet"
+TEMPLATES = COHORT / "{fold}templates.parquet"
+# `mlc` is its backbone's key. `variant` follows a name if a system has its own settings of a stage.
+MLC = COHORT / "{fold}stages" / "mlc" / "{mlc}" / "seed{seed}"
+DISCRIMINATORS = COHORT / "{fold}stages" / "discriminators" / "{system}{variant}" / "seed{seed}"
+MODEL = COHORT / "{fold}models" / "{system}" / "seed{seed}"
 # `evaluation` is `validation/`, or empty for the test split.
 REPORTS = COHORT / "{evaluation}reports" / "{system}" / "seed{seed}.parquet"
 REPORT_LABELS = COHORT / "{evaluation}report_labels" / "{system}" / "seed{seed}"
+# Under cross-validation: each fold's rows for that split, put together.
+POOLED_SAMPLES = COHORT / "{evaluation}samples.parquet"
+POOLED_CONCEPTS = COHORT / "{evaluation}concepts" / "{mlc}" / "seed{seed}.parquet"
 PAGE = COHORT / "index.html"
 SHEET = COHORT / BLANK_SHEET
 SHEET_KEY = SHEET.with_name("key.parquet")
 JOINED = RESULTS / "paper"
 
+POOLING = ("stages", "grid")
 TABLE_SUFFIXES = (".csv", ".md", ".tex", ".json")
 FIGURE_SUFFIXES = (".png", ".pdf")
 
 
 def fill(pattern: Path, **wildcards: object) -> Path:
     return Path(str(pattern).format(**wildcards))
+
+
+def backbone_key(backbone: BackboneSettings, *without: str) -> str:
+    """Branches and cohorts with the same backbone share its files."""
+    name = re.sub(r"[^\w.-]", "_", backbone.name)
+    return f"{name}-{digest(backbone.model_dump(mode='json', exclude=set(without)))[:8]}"
+
+
+def weights_key(backbone: BackboneSettings) -> str:
+    """A network's weights are the same however its features are pooled."""
+    return backbone_key(backbone, *POOLING)
 
 
 def table_files(name: str, folder: Path = COHORT / "tables") -> list[Path]:

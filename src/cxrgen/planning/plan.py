@@ -13,24 +13,21 @@ from pydantic import BaseModel
 
 from cxrgen import bundle
 from cxrgen.config.load import user_paths
+from cxrgen.config.systems import ConfiguredSystem, configure_systems
 from cxrgen.config.tree import Cohort, Config, PhantomSource, Source
 from cxrgen.images.image_names import KAGGLE_VIEWS
 from cxrgen.labels.settings import MethodSettings
-from cxrgen.models.settings import BackboneSettings
 from cxrgen.planning import paths
 from cxrgen.planning.departures import departures
 from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
-from cxrgen.planning.recipes import Recipe, backbone_key
 from cxrgen.planning.sources import given_split
 from cxrgen.provenance.code import code_digest
 from cxrgen.provenance.digests import content_digest, listing_digest
 from cxrgen.provenance.rule_files import meaning_digest
 from cxrgen.store.stage import STORED
-from cxrgen.systems import parts
-from cxrgen.systems.settings import Entry, FloorSystem
 
-Part = Literal["reports", "images"]
+Archive = Literal["reports", "images"]
 # An input that a job may not have. Snakemake takes an empty list for none.
 MaybePath = Path | list[Path]
 
@@ -42,7 +39,13 @@ class Wildcards(Protocol):
     cohort: str
     system: str
     seed: str
+    fold: str
+    size: str
     backbone: str
+    weights: str
+    width: str
+    mlc: str
+    variant: str
 
 
 def dump(settings: BaseModel, *without: str) -> dict[str, Any]:
@@ -86,18 +89,9 @@ def _is_table(path: Path) -> bool:
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.lineups = {name: Lineup(config, cohort) for name, cohort in config.cohorts.items()}
-        self.backbones = {
-            backbone_key(backbone): backbone
-            for lineup in self.lineups.values()
-            for recipe in lineup.recipes.values()
-            for backbone in (
-                recipe.mlc_backbone,
-                recipe.generator.backbone,
-                lineup.cohort.nearest_backbone,
-                *(backbone for backbone, _ in lineup.cohort.grounded.readers),
-            )
-            if backbone
+        self.lineups = {
+            name: Lineup(name, config.cohorts[name], systems)
+            for name, systems in configure_systems(config).items()
         }
 
     def cohort(self, job: Wildcards) -> Cohort:
@@ -135,13 +129,13 @@ class Plan:
         """A file of the source that the job's cohort is drawn from."""
         return fill(SOURCE / name, source=self.cohort(job).source)
 
-    def archive(self, job: Wildcards, part: Part) -> Path:
+    def archive(self, job: Wildcards, part: Archive) -> Path:
         """The user's own archive, or where the download goes."""
         location = getattr(self.source(job), part)
         download = fill(SOURCE / "downloads" / f"{part}.archive", source=job.source)
         return location if isinstance(location, Path) else download
 
-    def raw_folder(self, job: Wildcards, part: Part) -> Path:
+    def raw_folder(self, job: Wildcards, part: Archive) -> Path:
         """What the IU reader reads: drawn, the user's own folder or table, or unpacked."""
         if isinstance(self.source(job), PhantomSource):
             return fill(SOURCE / "drawn" / part, source=job.source)
@@ -163,100 +157,23 @@ class Plan:
     def lineup(self, job: Wildcards) -> Lineup:
         return self.lineups[job.cohort]
 
-    def recipe(self, job: Wildcards) -> Recipe:
-        return self.lineup(job).recipes[job.system]
+    def system(self, job: Wildcards) -> ConfiguredSystem:
+        return self.lineup(job).configured[job.system]
 
-    def named(self, *kinds: type[Entry]) -> str:
-        """A wildcard constraint for the systems of these kinds, in any cohort."""
-        recipes = (item for lineup in self.lineups.values() for item in lineup.recipes.items())
-        return any_of({name: None for name, recipe in recipes if isinstance(recipe.entry, kinds)})
+    def folds(self, job: Wildcards) -> list[str]:
+        """The values of the wildcard `fold` in the job's cohort."""
+        return [f"folds/{fold}/" for fold in range(self.cohort(job).folds or 0)] or [""]
 
-    def backbone(self, job: Wildcards) -> BackboneSettings | None:
-        """The one that a system's generator reads through, or that `nearest` compares by."""
-        recipe = self.recipe(job)
-        if isinstance(recipe.entry, FloorSystem):
-            return self.cohort(job).nearest_backbone if recipe.entry.floor == "nearest" else None
-        return recipe.generator.backbone
+    def of_folds(self, job: Wildcards, pattern: Path, **wildcards: object) -> list[Path]:
+        return [fill(pattern, cohort=job.cohort, fold=own, **wildcards) for own in self.folds(job)]
 
-    def weights(self, backbone: BackboneSettings | None) -> MaybePath:
-        return fill(paths.BACKBONE, backbone=backbone_key(backbone)) if backbone else []
+    def samples(self, job: Wildcards) -> Path:
+        """The table that holds the studies of the job's split."""
+        evaluation = getattr(job, "evaluation", "") if self.cohort(job).folds else ""
+        return fill(paths.POOLED_SAMPLES, cohort=job.cohort, evaluation=evaluation)
 
-    def images(self, job: Wildcards, backbone: BackboneSettings | None, views: int = 2) -> Path:
-        """Packed films, or cached features if the backbone is frozen."""
-        if backbone and backbone.frozen:
-            folder, key = "frontal/" if views == 1 else "", backbone_key(backbone)
-            return fill(paths.FEATURES, cohort=job.cohort, views=folder, backbone=key)
-        return fill(paths.FILMS, cohort=job.cohort)
-
-    def system_images(self, job: Wildcards) -> Path:
-        return self.images(job, self.backbone(job))
-
-    def mlc_backbone(self, job: Wildcards) -> BackboneSettings | None:
-        """None for a system without an MLC branch."""
-        recipe = self.recipe(job)
-        return recipe.mlc_backbone if recipe.origin.entry.needs(parts.MLC) else None
-
-    def mlc_model(self, job: Wildcards, backbone: BackboneSettings) -> dict[str, Any]:
-        return dump(self.cohort(job).mlc, "training") | {"backbone": dump(backbone)}
-
-    def architecture(self, job: Wildcards, system: str) -> dict[str, Any]:
-        """All of a trained system's Architecture that the settings decide."""
-        origin = self.lineup(job).recipes[system].origin
-        has_mlc = origin.entry.needs(parts.MLC)
-        return {
-            "parts": dump(origin.entry),
-            "mlc": self.mlc_model(job, origin.mlc_backbone) if has_mlc else None,
-            "generator": dump(origin.generator, "training"),
-            "image_size": self.cohort(job).image_size,
-        }
-
-    def floor(self, job: Wildcards) -> dict[str, Any]:
-        backbone = self.backbone(job)
-        return dump(self.recipe(job).entry, "plugged") | {
-            "image_size": self.cohort(job).image_size,
-            "backbone": backbone and dump(backbone),
-        }
-
-    def mlc_file(
-        self, job: Wildcards, backbone: BackboneSettings | None, name: str, seed: object
-    ) -> MaybePath:
-        if backbone is None:
-            return []
-        return fill(paths.MLC / name, cohort=job.cohort, backbone=backbone_key(backbone), seed=seed)
-
-    def concepts_of_seeds(self, job: Wildcards, *backbones: BackboneSettings) -> list[MaybePath]:
-        """Of each backbone's MLC, by default the cohort's own, and within it of each seed."""
-        cohort = self.cohort(job)
-        return [
-            self.mlc_file(job, backbone, "concepts.parquet", seed)
-            for backbone in backbones or [cohort.mlc.backbone]
-            for seed in cohort.seeds
-        ]
-
-    def concepts(self, job: Wildcards) -> MaybePath:
-        return self.mlc_file(job, self.mlc_backbone(job), "concepts.parquet", job.seed)
-
-    def templates(self, job: Wildcards) -> MaybePath:
-        needed = self.recipe(job).entry.needs(parts.TEMPLATES)
-        return fill(paths.TEMPLATES, cohort=job.cohort) if needed else []
-
-    def of_base(self, job: Wildcards, pattern: Path) -> Path:
-        """A file of the system that the job's system goes on from."""
-        base = getattr(self.recipe(job).entry, "base")  # noqa: B009
-        return fill(pattern, cohort=job.cohort, system=base, seed=job.seed)
-
-    def discriminators(self, job: Wildcards) -> MaybePath:
-        needed = self.recipe(job).entry.needs(parts.DISCRIMINATORS)
-        return self.of_base(job, paths.DISCRIMINATORS / "weights.safetensors") if needed else []
-
-    def reward_needs(self, job: Wildcards) -> dict[str, object]:
-        """What a reward depends on beyond its entry, if it needs them."""
-        entry = self.recipe(job).entry
-        mismatched = self.cohort(job).discriminators.mismatched_negatives
-        return {
-            "mismatched_negatives": entry.needs(parts.DISCRIMINATORS) and mismatched,
-            "labeler": entry.needs(parts.LABELER) and resource_digest("labeler"),
-        }
+    def cache(self, job: Wildcards) -> str:
+        return str(fill(paths.CACHE, source=self._source_name(job)))
 
     def runs(self, job: Wildcards, group: str | None = None) -> list[tuple[str, int]]:
         """Every system of a group, by default the job's, with every seed."""
@@ -305,7 +222,7 @@ class Plan:
         """A digest of a script, of what it imports, and of the parts of the job's systems."""
         parts: list[str] = []
         if job is not None:
-            parts = self._parts(job, *(() if hasattr(job, "system") else self.lineup(job).trained))
+            parts = self._parts(job, *(() if hasattr(job, "system") else self.lineup(job).networks))
         return code_digest(bundle.SCRIPTS / f"{script}.py", parts)
 
     def stored(self, script: str) -> dict[str, Callable[[Wildcards], object]]:
@@ -318,11 +235,12 @@ class Plan:
     def _parts(self, job: Wildcards, *systems: str) -> list[str]:
         """Those of `systems`, and of the job's own system if it has one."""
         names = [*systems, job.system] if hasattr(job, "system") else systems
-        return [part.location for name in names for part in self.lineup(job).recipes[name].parts]
+        return [at for name in names for at in self.lineup(job).configured[name].locations]
 
     def _source_name(self, job: Wildcards) -> str:
         return job.source if hasattr(job, "source") else self.cohort(job).source
 
     def _of_run(self, job: Wildcards, pattern: Path, system: str, seed: int) -> Path:
-        evaluation = getattr(job, "evaluation", "")
-        return fill(pattern, cohort=job.cohort, evaluation=evaluation, system=system, seed=seed)
+        """A file of a model is that of the first fold."""
+        own = {"evaluation": getattr(job, "evaluation", ""), "system": system, "seed": seed}
+        return self.of_folds(job, pattern, **own)[0]

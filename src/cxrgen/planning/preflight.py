@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from pydantic import BaseModel
+
 from cxrgen.config.load import user_paths
-from cxrgen.config.tree import NAME_PATTERN, Config, require_known
+from cxrgen.config.tree import NAME_PATTERN, require_known
 from cxrgen.errors import CxrgenError
 from cxrgen.planning.sources import check_source
+from cxrgen.planning.supply import Supply
 
 NO_JAVA_WARNING = (
     "Warning: Java was not found, so METEOR will be shown as missing and `coco` tokens are "
@@ -15,8 +18,9 @@ NO_JAVA_WARNING = (
 _OWNED_PATH = re.compile(rf"results/(cohorts|sources)/({NAME_PATTERN})")
 
 
-def check_run(config: Config, targets: Iterable[str]) -> None:
+def check_run(supply: Supply, targets: Iterable[str]) -> None:
     """A file target needs the cohort or source that it lies in; any other needs those in `run`."""
+    config = supply.plan.config
     needed: dict[str, list[str]] = {"cohorts": [], "sources": []}
     for target in list(targets) or ["all"]:
         if match := _OWNED_PATH.search(target):
@@ -33,12 +37,20 @@ def check_run(config: Config, targets: Iterable[str]) -> None:
     except ValueError as error:
         raise CxrgenError(str(error)) from error
 
+    sections: dict[str, BaseModel] = {
+        f"{kind}.{name}.": getattr(config, kind)[name] for kind in needed for name in needed[kind]
+    }
+    paths = [found for prefix, own in sections.items() for found in user_paths(own, prefix)]
+    for lineup in (supply.plan.lineups[name] for name in needed["cohorts"]):
+        shared = {path for _, path in user_paths(lineup.cohort)}
+        for name in lineup.listed:
+            for own in lineup.configured[name].chain:
+                found = user_paths(own.settings, f"systems.{name}.")
+                paths += [(setting, path) for setting, path in found if path not in shared]
     missing = [
         f"{setting}: {path.absolute()} does not exist"
-        for kind, names in needed.items()
-        for name in dict.fromkeys(names)
-        for setting, path in user_paths(getattr(config, kind)[name], f"{kind}.{name}.")
-        if not path.exists()
+        for setting, path in dict.fromkeys(paths)
+        if not path.exists() and not supply.is_made(path)
     ]
     if missing:
         raise CxrgenError("\n".join(missing))

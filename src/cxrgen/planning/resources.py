@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cxrgen.planning.plan import Plan, Wildcards
-from cxrgen.systems.gpus import usable_gpus
-from cxrgen.systems.settings import FloorSystem
+from cxrgen.training.gpus import usable_gpus
 
 Resource = str | Callable[..., int | str | None]
 
 
-class Need(NamedTuple):
+class Request(NamedTuple):
     """On the first attempt, at the size of the `paper` preset."""
 
     gigabytes: int
@@ -19,37 +18,33 @@ class Need(NamedTuple):
 
 
 # Every rule that is not a `localrule`.
-NEEDS = {
-    "unpack_archive": Need(1, 2),
-    "draw_phantoms": Need(2, 0.5),
-    "parse_reports": Need(2, 0.5),
-    "parse_mimic": Need(4, 4),
-    "parse_manifest": Need(4, 1),
-    "decide_views": Need(8, 2),
-    "label_observations": Need(4, 1),
-    "tag_mesh": Need(4, 1),
-    "select_studies": Need(8, 2),
-    "train_word2vec": Need(2, 0.5),
-    "mine_templates": Need(2, 0.5),
-    "pack_films": Need(8, 2),
-    "cache_features": Need(8, 1, gpu=True),
-    "train_mlc": Need(16, 4, gpu=True),
-    "train_generator": Need(16, 12, gpu=True),
-    "train_discriminators": Need(16, 4, gpu=True),
-    "reinforce": Need(16, 12, gpu=True),
-    "keep_retrieved": Need(4, 0.25),
-    "fit_floor": Need(8, 1),
-    "fit_grounded": Need(8, 1),
-    "compose_reports": Need(4, 1),
-    "generate_reports": Need(8, 1, gpu=True),
-    "label_reports": Need(2, 0.5),
-    "score_reports": Need(8, 2),
-    "tabulate_complexity": Need(8, 0.5),
-    "tabulate_mlc": Need(2, 0.5),
-    "tabulate_backbones": Need(2, 0.5),
-    "tabulate_hrgr": Need(2, 0.5),
-    "write_page": Need(4, 0.5),
+REQUESTS = {
+    "unpack_archive": Request(1, 2),
+    "draw_phantoms": Request(2, 0.5),
+    "parse_reports": Request(2, 0.5),
+    "parse_mimic": Request(4, 4),
+    "parse_manifest": Request(4, 1),
+    "decide_views": Request(8, 2),
+    "label_observations": Request(4, 1),
+    "tag_mesh": Request(4, 1),
+    "select_studies": Request(8, 2),
+    "train_word2vec": Request(2, 0.5),
+    "mine_templates": Request(2, 0.5),
+    "pack_films": Request(8, 2),
+    "cache_features": Request(8, 1, gpu=True),
+    "train_mlc": Request(16, 4, gpu=True),
+    "train_discriminators": Request(16, 4, gpu=True),
+    "fit_model": Request(16, 12, gpu=True),
+    "generate_reports": Request(8, 1, gpu=True),
+    "label_reports": Request(2, 0.5),
+    "score_reports": Request(8, 2),
+    "tabulate_complexity": Request(8, 0.5),
+    "tabulate_mlc": Request(2, 0.5),
+    "tabulate_backbones": Request(2, 0.5),
+    "tabulate_hrgr": Request(2, 0.5),
+    "write_page": Request(4, 0.5),
 }
+FIT_WITHOUT_GPU = Request(8, 1)
 
 
 def _growth(attempt: int) -> int:
@@ -57,7 +52,7 @@ def _growth(attempt: int) -> int:
     return 1 << min(attempt - 1, 2)
 
 
-class Needs:
+class JobResources:
     def __init__(self, plan: Plan, runs_here: Callable[[], bool]) -> None:
         """`runs_here` says whether jobs are not submitted, which is unknown until they start."""
         self.plan, self.runs_here = plan, runs_here
@@ -65,19 +60,26 @@ class Needs:
 
     def of(self, rule: str) -> dict[str, Resource]:
         """A rule's `resources`."""
-        need, slurm = NEEDS[rule], self.plan.config.slurm
+        need, slurm = REQUESTS[rule], self.plan.config.slurm
+
+        def asked(job: Wildcards) -> Request:
+            return FIT_WITHOUT_GPU if rule == "fit_model" and not self._wants_gpu(job) else need
 
         def gpu(job: Wildcards) -> int | None:
-            return 1 if need.gpu and self._may_use_gpu(job) else None
+            return (
+                1
+                if need.gpu and self.plan.config.device != "cpu" and self._wants_gpu(job)
+                else None
+            )
 
         def gpu_slot(job: Wildcards) -> int | None:
             return gpu(job) if self.gpu_slots and self.runs_here() else None
 
         def mem_mb(job: Wildcards, attempt: int) -> int:
-            return need.gigabytes * 1000 * _growth(attempt)
+            return asked(job).gigabytes * 1000 * _growth(attempt)
 
         def runtime(job: Wildcards, attempt: int) -> int:
-            minutes = round(need.hours * 60) * _growth(attempt)
+            minutes = round(asked(job).hours * 60) * _growth(attempt)
             return min(minutes, slurm.max_minutes or minutes)
 
         def partition(job: Wildcards) -> str | None:
@@ -93,6 +95,7 @@ class Needs:
             resources["slurm_account"] = slurm.account
         return resources
 
-    def _may_use_gpu(self, job: Wildcards) -> bool:
-        is_floor = hasattr(job, "system") and isinstance(self.plan.recipe(job).entry, FloorSystem)
-        return self.plan.config.device != "cpu" and not is_floor
+    def _wants_gpu(self, job: Wildcards) -> bool:
+        return not hasattr(job, "system") or any(
+            own.needs.gpu for own in self.plan.system(job).chain
+        )

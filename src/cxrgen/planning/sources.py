@@ -53,7 +53,9 @@ def given_split(config: Config, cohort: str) -> tuple[Path | None, dict[str, str
         return split_file, {"file": str(split_file), "undo": f"cohorts.{cohort}.split_file=null"}
     if official := _official_split(source):
         return official, {"file": str(official), "undo": f"sources.{name}.official_split=false"}
-    if isinstance(source, ManifestSource) and source.use_split:
+    # Folds, or testing every study, are asked for outright, and `use_split` is only a default.
+    is_plain = config.cohorts[cohort].split.train and not config.cohorts[cohort].folds
+    if isinstance(source, ManifestSource) and source.use_split and is_plain:
         origin = {"file": str(source.file), "undo": f"sources.{name}.use_split=false"}
         return fill(SOURCE / "split.parquet", source=name), origin
     return None, {}

@@ -12,8 +12,8 @@ from pathlib import Path
 from cxrgen.provenance.digests import digest
 
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
-# A job names the lines of this table that it uses, so a new line reruns nothing.
-_TABLE_FILE, _TABLE = "cxrgen/systems/parts.py", "PARTS"
+# A job names the lines of these tables that it uses, so a new line reruns nothing.
+_TABLES = {"cxrgen/models/parts.py": "PARTS", "cxrgen/methods/table.py": "METHODS"}
 
 
 def code_digest(script: Path, parts: Iterable[str] = (), root: Path = SOURCE_ROOT) -> str:
@@ -46,14 +46,15 @@ def _locate(module: str, root: Path) -> Path | None:
 def _scan(path: Path) -> tuple[str, frozenset[str]]:
     """A file's digest, and every dotted name that might be a module which it imports."""
     tree = ast.parse(path.read_bytes(), path)
-    if path.match(_TABLE_FILE):
-        tree.body = [node for node in tree.body if not _is_table(node)]
+    for file, table in _TABLES.items():
+        if path.match(file):
+            tree.body = [node for node in tree.body if not _assigns(node, table)]
     imported: set[str] = set()
     return digest(_outline(tree, imported)), frozenset(imported)
 
 
-def _is_table(node: ast.stmt) -> bool:
-    return isinstance(node, ast.AnnAssign) and getattr(node.target, "id", None) == _TABLE
+def _assigns(node: ast.stmt, name: str) -> bool:
+    return isinstance(node, ast.AnnAssign) and getattr(node.target, "id", None) == name
 
 
 def _outline(node: object, imported: set[str]) -> object:

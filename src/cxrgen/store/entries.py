@@ -16,11 +16,12 @@ from filelock import FileLock
 from cxrgen.artifacts.atomic import atomic_path, remove_drafts, write_text
 from cxrgen.artifacts.parquet import check_version
 from cxrgen.errors import CxrgenError
+from cxrgen.store.migrations import entry_from_1
 
 # Jobs and commands run in the working folder.
 STORE = Path("results") / "store"
 PROVENANCE_FILE = "provenance.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Set by `cxrgen run --keep-models`.
 KEEP_VARIABLE = "CXRGEN_KEEP_MODELS"
 
@@ -52,8 +53,8 @@ class Entry:
         path = folder / PROVENANCE_FILE
         try:
             fields = json.loads(path.read_text(encoding="utf-8"))
-            check_version(path, fields.pop("format_version"), FORMAT_VERSION)
-            return cls(**fields)
+            check_version(path, version := fields.pop("format_version"), FORMAT_VERSION)
+            return cls(**(entry_from_1(fields) if version == 1 else fields))
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise CxrgenError(f"{path} cannot be read: {error}. Delete its folder.") from error
 

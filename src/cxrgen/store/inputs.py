@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
 from cxrgen.provenance.digests import digest
-from cxrgen.store.entries import FORMAT_VERSION, PROVENANCE_FILE, STORE, visible_files
+from cxrgen.store.entries import PROVENANCE_FILE, STORE, visible_files
 
 # Where the films lie. Training reads them from the packed array.
 _PATH_COLUMNS = ("frontal", "lateral")
@@ -64,5 +64,5 @@ def _array(path: Path) -> str:
     state = digest([str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
     note = STORE / "digests" / f"{state}.json"
     if not note.is_file():
-        write_text(json.dumps({"format_version": FORMAT_VERSION, "digest": _bytes(path)}), note)
+        write_text(json.dumps({"format_version": 1, "digest": _bytes(path)}), note)
     return str(json.loads(note.read_text(encoding="utf-8"))["digest"])

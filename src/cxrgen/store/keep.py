@@ -17,6 +17,7 @@ from cxrgen.store.entries import (
     finished_entries,
     published_id,
 )
+from cxrgen.store.snakemake_internals import Run
 from cxrgen.store.stage import STORED, Stage, folder_of
 
 # The names under which params hold a digest of code or of labelling rules.
@@ -24,15 +25,19 @@ _CODE = ("code", "rules", "labeler")
 _DIGEST = re.compile("[0-9a-f]{16}")
 
 
-def before_jobs(workflow: Any, tell: Callable[[str], None]) -> None:
+def is_keeping() -> bool:
+    return bool(os.environ.get(KEEP_VARIABLE))
+
+
+def before_jobs(run: Run, tell: Callable[[str], None]) -> None:
     """Keep the models and stop, if asked. Otherwise save what Snakemake is about to delete."""
-    if os.environ.get(KEEP_VARIABLE):
-        _keep(workflow, tell)
+    if is_keeping():
+        _keep(run, tell)
         raise SystemExit(0)
-    for job in filter(_trains, workflow.dag.needrun_jobs()):
+    for job in filter(_trains, run.jobs_to_run()):
         take_back(folder_of(job))
         if _has_no_provenance(job):
-            recorded = workflow.persistence.recorded_params(job)
+            recorded = run.recorded_params(job)
             _take_in(job, same_settings=recorded is not None and _same_settings(job, recorded))
 
 
@@ -64,15 +69,13 @@ def agree(old: Any, new: Any, name: str = "") -> bool:
     return is_code or bool(old == new)
 
 
-def _keep(workflow: Any, tell: Callable[[str], None]) -> None:
+def _keep(run: Run, tell: Callable[[str], None]) -> None:
     """Record the models, and all that they were made from, as made by today's code."""
-    dag, records = workflow.dag, workflow.persistence
-    upstream = set(dag.bfs(dag.dependencies, *filter(_trains, dag.jobs)))
     remade: set[Any] = set()
-    for job in (job for level in dag.toposorted() for job in level if job in upstream):
-        recorded = records.recorded_params(job)
+    for job, dependencies in run.leading_to(_trains):
+        recorded = run.recorded_params(job)
         same_settings = _same_settings(job, recorded or [])
-        if remade.intersection(dag.dependencies[job]):
+        if remade & dependencies:
             remade.add(job)
         if _trains(job):
             take_back(folder_of(job))
@@ -80,7 +83,7 @@ def _keep(workflow: Any, tell: Callable[[str], None]) -> None:
                 _take_in(job, same_settings)
             held = published_id(folder_of(job))
             if entry := _reuse(Stage.of(job), held):
-                workflow.async_run(records.finished(job))
+                run.record_as_finished(job)
                 tell(_kept(folder_of(job), entry, entry.id != held, job in remade))
             else:
                 remade.add(job)
@@ -89,9 +92,8 @@ def _keep(workflow: Any, tell: Callable[[str], None]) -> None:
             remade.add(job)
             tell(f"Not kept: {job.output[0]}. It is unfinished, or its settings have changed.")
         elif recorded is not None or _exists(job):
-            records.renew_params(job)
-            reason = dag.reason(job)
-            if reason.updated_input or reason.input_changed:
+            run.renew_params(job)
+            if run.has_new_input(job):
                 remade.add(job)
     tell("No job was run. Run again without --keep-models to make the rest.")
 

@@ -14,6 +14,7 @@ from filelock import Timeout
 
 from cxrgen import bundle
 from cxrgen.artifacts.atomic import remove_drafts
+from cxrgen.job import named_files
 from cxrgen.provenance.code import code_digest, code_digests
 from cxrgen.provenance.digests import digest
 from cxrgen.store.entries import Entry, finished_entries, training_lock, unfinished_folder
@@ -123,6 +124,6 @@ def _versions() -> dict[str, str]:
 
 def _named_files(inputs: Any) -> Iterator[tuple[str, Path]]:
     """An input can be a list. Its files after the first are numbered."""
-    for name, files in inputs.items():
-        for number, file in enumerate(files if isinstance(files, list) else [files]):
-            yield f"{name}.{number}" if number else name, Path(str(file))
+    for name, files in named_files(inputs).items():
+        for number, file in enumerate(files):
+            yield f"{name}.{number}" if number else name, file

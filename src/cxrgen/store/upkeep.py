@@ -22,8 +22,10 @@ from cxrgen.store.entries import (
 from cxrgen.store.records import mark_unfinished
 
 State = Literal["in use", "last", "unused", "unfinished", "running"]
-_MODELS = "cohorts/*/models/*/*"
-_PUBLISHED = (_MODELS, "cohorts/*/stages/*/*/*")
+_MODELS = "models/*/seed*"
+_PUBLISHED = [
+    f"cohorts/*/{fold}{own}" for fold in ("", "folds/*/") for own in (_MODELS, "stages/*/*/*")
+]
 
 
 @dataclass(frozen=True)

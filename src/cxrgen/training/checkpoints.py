@@ -1,15 +1,11 @@
-"""A stage's checkpoint: when to write it, and the random state that goes with it."""
+"""A stage's checkpoint, and when to write it. A method that needs no torch does not load it."""
 
 import logging
 import os
-import random
 import time
 import zipfile
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-import torch
 
 from cxrgen.artifacts.atomic import atomic_path, unwritable
 from cxrgen.artifacts.parquet import check_version
@@ -47,6 +43,8 @@ class Checkpoints:
 
 
 def write_state(state: State, path: Path) -> None:
+    import torch
+
     with atomic_path(path) as draft, draft.open("wb") as file:
         try:
             torch.save({"format_version": FORMAT_VERSION, **state}, file)
@@ -58,6 +56,8 @@ def write_state(state: State, path: Path) -> None:
 
 def read_state(path: Path) -> State | None:
     """On the CPU, whichever device wrote it."""
+    import torch
+
     if not path.is_file():
         return None
     try:
@@ -70,22 +70,3 @@ def read_state(path: Path) -> State | None:
     state: State = torch.load(path, map_location="cpu", weights_only=True)
     check_version(path, state.pop("format_version"), FORMAT_VERSION)
     return state
-
-
-def random_state(device: torch.device) -> State:
-    """Python's and NumPy's are for plug-ins."""
-    kind, words, *rest = np.random.get_state()
-    state = {
-        "torch": torch.get_rng_state(),
-        "python": random.getstate(),
-        "numpy": (kind, np.asarray(words).tolist(), *rest),
-    }
-    return state | ({"cuda": torch.cuda.get_rng_state(device)} if device.type == "cuda" else {})
-
-
-def restore_random_state(state: State, device: torch.device) -> None:
-    torch.set_rng_state(state["torch"])
-    random.setstate(state["python"])
-    np.random.set_state(state["numpy"])
-    if device.type == "cuda" and "cuda" in state:
-        torch.cuda.set_rng_state(state["cuda"], device)

@@ -1,35 +1,28 @@
 """Greedy reports for a split, and the CIDEr that early stopping watches."""
 
 from statistics import fmean
-from typing import Protocol
-
-from torch import Tensor
 
 from cxrgen.models.folded_cell import fixed_weights
-from cxrgen.systems.system import Generator, WrittenReport
+from cxrgen.models.system import Generator, WrittenReport
 from cxrgen.text.cider import Cider
 from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.training.loop import Measures
-from cxrgen.training.studies import Studies
-
-
-class Writer(Protocol):
-    def write(self, images: Tensor, concepts: Tensor) -> list[WrittenReport]: ...
+from cxrgen.training.studies import StudyTensors
 
 
 @fixed_weights()
-def write_reports(writer: Writer, studies: Studies) -> list[WrittenReport]:
+def write_reports(generator: Generator, studies: StudyTensors) -> list[WrittenReport]:
     return [
         report
         for rows in studies.in_order()
-        for report in writer.write(studies.images(rows), studies.concepts[rows])
+        for report in generator.write(studies.images(rows), studies.concepts[rows])
     ]
 
 
 class ReportValidation:
     """Always on `r2gen` tokens: they need no Java, and a change of scoring retrains nothing."""
 
-    def __init__(self, studies: Studies) -> None:
+    def __init__(self, studies: StudyTensors) -> None:
         self.studies = studies
         self.references = [r2gen_tokens(text) for text in studies.table["findings"]]
         self.cider = Cider(self.references)

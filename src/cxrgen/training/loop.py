@@ -14,7 +14,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
-from cxrgen.training.checkpoints import Checkpoints, State, random_state, restore_random_state
+from cxrgen.training.checkpoints import Checkpoints, State
+from cxrgen.training.random_state import random_state, restore_random_state
 from cxrgen.training.settings import Schedule
 
 logger = logging.getLogger(__name__)
@@ -118,7 +119,7 @@ class _Training:
             if len(steps) + 1 < len(batches):
                 objective.prefetch(batches[len(steps) + 1])
             loss, measures = objective.loss(rows)
-            descend(self.optimizer, loss, objective.name)
+            optimizer_step(self.optimizer, loss, objective.name)
             steps.append(_plain({"loss": loss.item(), **measures}))
             progress.seconds = time.perf_counter() - self._started
             if len(steps) < len(batches):
@@ -186,7 +187,7 @@ def make_optimizer(module: nn.Module, schedule: Schedule) -> torch.optim.Optimiz
     return sgd
 
 
-def descend(optimizer: torch.optim.Optimizer, loss: Tensor, name: str) -> None:
+def optimizer_step(optimizer: torch.optim.Optimizer, loss: Tensor, name: str) -> None:
     if not loss.isfinite():
         raise CxrgenError(f"{name}: the loss is {loss.item()}. {_REMEDY}")
     optimizer.zero_grad()

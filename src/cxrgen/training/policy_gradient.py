@@ -9,21 +9,21 @@ import torch
 from torch import Tensor
 
 from cxrgen.models.interfaces import Rollout
-from cxrgen.systems.settings import ReinforcedSystem
-from cxrgen.systems.system import Generator, System
+from cxrgen.models.system import Generator, System
 from cxrgen.text.vocabulary import Report
 from cxrgen.training.checkpoints import Checkpoints, State
 from cxrgen.training.generation import ReportValidation
 from cxrgen.training.loop import Measures, Objective, fit
-from cxrgen.training.settings import ReinforcementSchedule
-from cxrgen.training.studies import Batch, GeneratorInputs, ReportedStudies
+from cxrgen.training.packed import PackedStudies
+from cxrgen.training.settings import ReinforcementSchedule, RewardSettings
+from cxrgen.training.studies import Batch, ReportedStudies
 
 
 @dataclass(frozen=True)
 class RewardSetup:
     """All that a reward may know when it is built, beside the system that it will train."""
 
-    entry: ReinforcedSystem
+    entry: RewardSettings
     schedule: ReinforcementSchedule
     discriminators: Path | None  # For a reward that needs them.
     mismatched_negatives: bool
@@ -93,16 +93,15 @@ class PolicyGradientObjective(Objective):
 
 def reinforce(
     system: System,
-    inputs: GeneratorInputs,
+    splits: tuple[PackedStudies, PackedStudies],
+    concepts: Path | None,
     setup: RewardSetup,
     seed: int,
     checkpoints: Checkpoints | None = None,
 ) -> pd.DataFrame:
-    """Train the system's generator in place, and return the history."""
+    """Train the system's generator in place, and return the history. `splits`: train, val."""
     torch.manual_seed(seed)
     generator = system.generator.to(setup.device)
-    train, val = (
-        ReportedStudies(inputs, split, generator, setup.device) for split in ("train", "val")
-    )
+    train, val = (ReportedStudies(split, generator, setup.device, concepts) for split in splits)
     reward = setup.entry.part("reward").load()(system, setup, train.texts)
     return fit(PolicyGradientObjective(generator, reward, train, val), setup.schedule, checkpoints)

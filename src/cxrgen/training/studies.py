@@ -1,43 +1,29 @@
-"""A split of a cohort, served in batches."""
+"""A split of a cohort, served in batches of tensors."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from cxrgen.artifacts.arrays import map_array
-from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
-from cxrgen.job import optional_path
+from cxrgen.cohorts.schemas import CONCEPTS
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.systems.system import Generator
+from cxrgen.models.system import Generator
 from cxrgen.text.vocabulary import Report
+from cxrgen.training.packed import PackedStudies
 
-INFERENCE_BATCH_SIZE = 32
 
-
-class Studies:
-    """Only the rows of one split are kept, so that a stage cannot look at another."""
-
+class StudyTensors:
     def __init__(
-        self,
-        samples: Path,
-        split: str,
-        images: Path,
-        device: torch.device,
-        concepts: Path | None = None,
+        self, studies: PackedStudies, device: torch.device, concepts: Path | None = None
     ) -> None:
-        table = SAMPLES.read(samples)
-        self.table = table[table["split"] == split].reset_index(drop=True)
-        self.device = device
-        self._images = map_array(images)
-        self._image_rows = self.table["image_row"].to_numpy()
+        self.table, self.device, self._studies = studies.table, device, studies
         self._reader = ThreadPoolExecutor(1)
         self._ahead: dict[tuple[int, ...], Future[NDArray[Any]]] = {}
         self.concepts = torch.empty(len(self), 0, device=device)
@@ -72,11 +58,10 @@ class Studies:
 
     def in_order(self) -> Iterator[list[int]]:
         """Batches of rows, for inference."""
-        return (rows.tolist() for rows in torch.arange(len(self)).split(INFERENCE_BATCH_SIZE))
+        return self._studies.batches()
 
     def _read(self, rows: list[int]) -> NDArray[Any]:
-        images: NDArray[Any] = self._images[self._image_rows[rows]]
-        return images
+        return self._studies.images(rows)[0]
 
     def _tensor(self, values: object) -> Tensor:
         return torch.tensor(np.asarray(values), dtype=torch.float32, device=self.device)
@@ -95,27 +80,17 @@ class Batch:
         return self.labels[:, : len(OBSERVATIONS)]
 
 
-@dataclass(frozen=True)
-class GeneratorInputs:
-    """The files that a generator reads."""
-
-    samples: Path
-    images: Path
-    concepts: Path | None  # For a system with an MLC branch.
-
-    @classmethod
-    def of(cls, files: Any) -> Self:
-        """From a rule's inputs, which have the same names."""
-        return cls(Path(files.samples), Path(files.images), optional_path(files.concepts))
-
-
-class ReportedStudies(Studies):
-    """Studies with what a generator needs beside the images."""
+class ReportedStudies(StudyTensors):
+    """With what a generator needs beside the images. `concepts` is for one with an MLC branch."""
 
     def __init__(
-        self, inputs: GeneratorInputs, split: str, generator: Generator, device: torch.device
+        self,
+        studies: PackedStudies,
+        generator: Generator,
+        device: torch.device,
+        concepts: Path | None,
     ) -> None:
-        super().__init__(inputs.samples, split, inputs.images, device, inputs.concepts)
+        super().__init__(studies, device, concepts)
         self.labels = self.concept_labels(generator.mesh_terms)
         self.texts: list[str] = list(self.table["findings"])
         self.reports = [generator.vocabulary.encode(text) for text in self.texts]

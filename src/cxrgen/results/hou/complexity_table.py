@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from cxrgen.results.hou.complexity import Cost
 from cxrgen.results.table import Row, Table
-from cxrgen.systems.complexity import Cost
 
 
 def complexity_table(costs: Mapping[str, Sequence[Cost]]) -> Table:

@@ -1,0 +1,64 @@
+"""The floor `nearest`: the report of the training study whose films are the most alike."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cxrgen.methods.floors.model import Floor, FloorDescription
+from cxrgen.methods.interface import Description, Studies
+from cxrgen.models.backbones import FrozenBackbone, flat_features
+from cxrgen.training.packed import PackedStudies
+from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
+
+THUMBNAIL_SIDE = 16
+
+
+class Nearest(Floor, nn.Module):
+    mean: Tensor
+    spread: Tensor
+    directions: Tensor  # The training studies' features, standardised, in the reports' order.
+
+    def __init__(self, description: FloorDescription, reports: Sequence[str]) -> None:
+        nn.Module.__init__(self)
+        Floor.__init__(self, description, reports)
+        self.backbone = FrozenBackbone(description.backbone) if description.backbone else None
+        self.register_buffer("mean", torch.zeros(description.feature_size))
+        self.register_buffer("spread", torch.ones(description.feature_size))
+        self.register_buffer("directions", torch.zeros(len(reports), description.feature_size))
+
+    @classmethod
+    def fit(cls, description: FloorDescription, train: PackedStudies, weights: Path | None) -> Self:
+        batches = (torch.from_numpy(train.images(rows)[0]) for rows in train.batches())
+        features = torch.cat([flat_features(images, THUMBNAIL_SIDE) for images in batches])
+        sized = description.model_copy(update={"feature_size": features.shape[1]})
+        floor = cls(sized, list(train.table["findings"]))
+        floor.mean, floor.spread = features.mean(dim=0), features.std(dim=0).clamp(min=1e-6)
+        floor.directions = floor._direction(features)
+        if floor.backbone and weights:
+            load_weights(floor.backbone.network, weights)
+        return floor
+
+    def choose(self, studies: Studies) -> Iterator[int]:
+        for films in studies.films(self.description.image_size):
+            images = torch.tensor(
+                studies.features(self.backbone, films) if self.backbone else films
+            )
+            cosines = self._direction(flat_features(images, THUMBNAIL_SIDE)) @ self.directions.T
+            yield from cosines.argmax(dim=1).tolist()
+
+    def save(self, folder: Path) -> Description:
+        save_weights(self, folder / WEIGHTS_FILE)
+        return super().save(folder)
+
+    @classmethod
+    def load(cls, description: FloorDescription, reports: Sequence[str], folder: Path) -> Self:
+        floor = cls(description, reports)
+        load_weights(floor, folder / WEIGHTS_FILE)
+        return floor.eval()
+
+    def _direction(self, features: Tensor) -> Tensor:
+        return functional.normalize((features - self.mean) / self.spread, dim=1)

@@ -1,0 +1,84 @@
+"""The model folder, which holds all that a system needs and works when copied alone."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cxrgen.artifacts.atomic import atomic_path, write_text
+from cxrgen.artifacts.parquet import check_version
+from cxrgen.errors import CxrgenError
+from cxrgen.methods.interface import Description, Model
+from cxrgen.methods.table import METHODS
+from cxrgen.plugins.part import Part, PartKind
+
+FORMAT_VERSION = 2
+DESCRIPTION_FILE = "model.json"
+# Version 1 told the method by the one key of its description.
+_METHOD_BY_KEY = {"architecture": "supervised", "floor": "floor", "grounded": "grounded"}
+
+
+def save_model(
+    model: Model, method: str, folder: Path, plugin: tuple[Part, bytes] | None = None
+) -> None:
+    """`plugin` is a plug-in's method, with the source that fitted the model."""
+    own = {"format_version": FORMAT_VERSION, "method": method}
+    with atomic_path(folder) as draft:
+        draft.mkdir()
+        if plugin:
+            own["method_class"] = plugin[0].location
+            plugin_file(draft, "method").write_bytes(plugin[1])
+        description = model.save(draft)
+        if taken := description.keys() & {*own, "method_class"}:
+            raise CxrgenError(f"{type(model).__name__}.save cannot use the key '{min(taken)}'.")
+        write_text(json.dumps(own | description, indent=2), draft / DESCRIPTION_FILE)
+
+
+def load_model(folder: Path, trust_code: bool = False) -> Model:
+    """Any release's, of any method, on the CPU. A plug-in's runs the Python files in its folder."""
+    with _described(folder):
+        description = json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"))
+        version = description.pop("format_version")
+        check_version(folder / DESCRIPTION_FILE, version, FORMAT_VERSION)
+        if version == 1:
+            (key,) = description
+            description["method"] = _METHOD_BY_KEY[key]
+        part = _method(folder, description, trust_code)
+        model: Model = part.load()().load(folder, description, trust_code)
+    return model
+
+
+def plugin_file(folder: Path, kind: PartKind) -> Path:
+    return folder / f"{kind}.py"
+
+
+def trusted_file(folder: Path, kind: PartKind, trusted: bool) -> Path:
+    file = plugin_file(folder, kind)
+    if not file.is_file():
+        raise CxrgenError(f"{folder} is not a whole model folder: {file.name} is missing.")
+    if not trusted:
+        raise CxrgenError(
+            f"{file} is a plug-in's Python code, which loading this model would run. If you trust "
+            "it, pass --trust-code, or trust_code=True in Python, or set the system's trust_code."
+        )
+    return file
+
+
+def _method(folder: Path, description: Description, trust_code: bool) -> Part:
+    name = description.pop("method")
+    if location := description.pop("method_class", None):
+        return Part(location, file=trusted_file(folder, "method", trust_code))
+    if name not in METHODS:
+        raise CxrgenError(f"{folder} is of the method {name!r}, which is unknown. Upgrade cxrgen.")
+    return METHODS[name]
+
+
+@contextmanager
+def _described(folder: Path) -> Iterator[None]:
+    """A fault in making sense of the description is reported as the folder's."""
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise CxrgenError(
+            f"{folder} is not a whole model folder: {DESCRIPTION_FILE}: {error}"
+        ) from error

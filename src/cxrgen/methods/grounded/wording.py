@@ -1,0 +1,126 @@
+"""The sentences that reports are made of: our own for findings, and radiologists' for the rest."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+
+from cxrgen.artifacts.parquet import Artifact
+from cxrgen.labels.contradictions import ContradictionFinder
+from cxrgen.labels.labeler import Labeler
+from cxrgen.methods.grounded.normality import says_only_normal
+from cxrgen.text.sentences import split_sentences
+
+# None gives a side, size or age, since nothing predicts those.
+STATEMENTS = {
+    "Enlarged Cardiomediastinum": "The mediastinum is widened.",
+    "Cardiomegaly": "The heart is enlarged.",
+    "Lung Lesion": "There is a pulmonary nodule.",
+    "Lung Opacity": "There is a lung opacity.",
+    "Edema": "There is pulmonary edema.",
+    "Consolidation": "There is consolidation.",
+    "Pneumonia": "There is pneumonia.",
+    "Atelectasis": "There is atelectasis.",
+    "Pneumothorax": "There is a pneumothorax.",
+    "Pleural Effusion": "There is a pleural effusion.",
+    "Pleural Other": "There is pleural thickening.",
+    "Fracture": "There is a fracture.",
+    "Support Devices": "There is a support device.",
+}
+FINDINGS = tuple(STATEMENTS)
+NOTHING_SEEN = "No finding is seen."  # For a collection whose reports share no normal sentence.
+
+# What a normal sentence is about. Two that share a topic would say one thing twice.
+_TOPICS = {
+    "heart": r"heart|cardi(?!opulm)",
+    "mediastinum": "mediastin",
+    "lungs": r"\blungs?\b",
+    "airspace": "consolidat|air ?space|alveolar|opacit|infiltrat|pneumonia",
+    "nodules": r"nodul|\bmass",
+    "edema": "edema",
+    "vessels": "vascula",
+    "effusion": "effusion|pleural (space|fluid)",
+    "pneumothorax": "pneumothora|pleural (space|air)",
+    "bones": r"\bbon[ey]|osse|skelet|spine|\bribs?\b|fracture",
+    "trachea": "trachea",
+}
+# A radiologist may write these beside an old or slight finding, but ours are stated unqualified.
+_ALSO_DENIED = {
+    _TOPICS["bones"]: {"Fracture"},
+    "consolidat|air ?space|opacit|infiltrat": {"Consolidation", "Pneumonia"},
+    r"(lung|pulmonary|thoracic) (abnormal|finding|process|disease)"
+    r"|lungs.* (acute|active) (abnormal|finding|process|disease)": {"Lung Opacity"},
+}
+# These compare with an earlier film or point at another sentence, and the system has neither.
+_REFERS = re.compile(
+    r"stable|change|interval|again|remain|prior|previous|otherwise|\bother\b", re.I
+)
+# Without this, "grossly clear" is seen to rule out an opacity of unknown size.
+_NARROWING = re.compile(r"\bgrossly ", re.I)
+
+# A row for each training report. `denies` has the findings that each normal sentence rules out.
+WORDING = Artifact(
+    "grounded-wording",
+    {
+        "report": pa.string(),
+        "normal_sentences": pa.list_(pa.string()),
+        "denies": pa.list_(pa.list_(pa.string())),
+    },
+)
+
+
+def topics(sentence: str) -> frozenset[str]:
+    return frozenset(name for name, words in _TOPICS.items() if re.search(words, sentence, re.I))
+
+
+def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
+    """A normal sentence says only what is normal, and is in `min_reports` of the reports."""
+    labeler = Labeler()
+    finder = ContradictionFinder(labeler)
+    split = [dict.fromkeys(map(_closed, split_sentences(report))) for report in reports]
+    denies = {}
+    for sentence, count in Counter(each for own in split for each in own).items():
+        if count < min_reports or not _stands_alone(sentence):
+            continue
+        mentions = labeler.explain(sentence)
+        if says_only_normal(sentence, mentions):
+            # "No large effusion" would not contradict a small one, but sizes are not predicted.
+            denied = {mention.observation for mention in mentions}
+            for words, findings in _ALSO_DENIED.items():
+                denied |= findings if re.search(words, sentence, re.I) else set()
+            readings = [sentence, _NARROWING.sub("", sentence)]
+            denies[sentence] = [
+                finding
+                for finding, statement in STATEMENTS.items()
+                if finding in denied or finder.in_report(" ".join([statement, *readings]))
+            ]
+    normal = [_without_repeats([each for each in own if each in denies]) for own in split]
+    return pd.DataFrame(
+        {
+            "report": reports,
+            "normal_sentences": normal,
+            "denies": [[denies[sentence] for sentence in own] for own in normal],
+        }
+    )
+
+
+def _closed(sentence: str) -> str:
+    return f"{sentence[0].upper()}{sentence[1:]}".rstrip(". ") + "."
+
+
+def _stands_alone(sentence: str) -> bool:
+    """A header or a closing abbreviation would change how the next sentence is read."""
+    whole = ":" not in sentence and len(split_sentences(f"{sentence} {sentence}")) == 2
+    return whole and not _REFERS.search(sentence)
+
+
+def _without_repeats(sentences: Sequence[str]) -> list[str]:
+    kept: list[str] = []
+    covered: set[str] = set()
+    for sentence in sentences:
+        if not (own := topics(sentence)) or own - covered:
+            kept.append(sentence)
+            covered |= own
+    return kept

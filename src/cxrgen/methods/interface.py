@@ -1,0 +1,131 @@
+"""What every way of making a system has in common. Planning reads this without torch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from cxrgen.errors import CxrgenError
+from cxrgen.models.settings import BackboneSettings
+from cxrgen.plugins.part import Part
+from cxrgen.training.checkpoints import Checkpoints
+from cxrgen.training.packed import PackedStudies, in_batches
+from cxrgen.training.settings import DiscriminatorSchedule, MlcSettings
+
+Films = NDArray[np.uint8]  # [studies, views, size, size], the frontal film first.
+Features = NDArray[np.float32]  # [studies, views, channels, grid, grid]
+Description = dict[str, Any]  # What JSON can hold.
+S = TypeVar("S", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What the workflow prepares for a system. A comment gives the names among its Inputs."""
+
+    image_size: int | None = None  # None: it is fitted without films.
+    # Each with the views that it reads: 1 is the frontal film, 2 both. `backbones`, their weights.
+    backbones: Sequence[tuple[BackboneSettings, int]] = ()
+    word_vectors: int | None = None  # Their size. `vocabulary`, `embeddings`, `mesh_terms`.
+    templates: bool = False  # `templates`
+    mlc: MlcSettings | None = None  # `mlc`, `mlc_backbone`, `concepts`
+    base: str | None = None  # `base`, that system's folder. Its images and concepts come too.
+    discriminators: DiscriminatorSchedule | None = None  # `discriminators`, against the base.
+    files: Sequence[Path] = ()  # The user's own. A change to one reruns the system.
+    parts: Sequence[Part] = ()  # Classes that it loads by name. An edit of one reruns it.
+    resources: Sequence[str] = ()  # Likewise, bundled rule files.
+    gpu: bool = False
+    # False: it needs no training split and stores no folder. It is made in the job that generates.
+    learns: bool = True
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What `fit` gets beside its studies."""
+
+    files: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    seed: int = 0
+    device: str = "cpu"
+    checkpoints: Checkpoints | None = None
+
+    def __getitem__(self, name: str) -> Path:
+        return self.files[name][0]
+
+    def file(self, name: str) -> Path | None:
+        return self[name] if self.files.get(name) else None
+
+
+@dataclass(frozen=True)
+class Studies:
+    """Those to report on. The workflow serves them from its caches, and `predict` from files."""
+
+    table: pd.DataFrame  # At least `study_id`. The workflow gives the columns of SAMPLES.
+    read_films: Callable[[pd.DataFrame, int], Films]
+    features: Callable[[Any, Films], Features]  # Those of a FrozenBackbone.
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def films(self, size: int) -> Iterator[Films]:
+        """In batches, in the order of the table."""
+        return (self.read_films(self.table.iloc[rows], size) for rows in in_batches(len(self)))
+
+
+@dataclass(frozen=True)
+class Prediction:
+    report: str
+    # Name to probability. Empty where the system predicts none.
+    observations: dict[str, float] = field(default_factory=dict)
+    mesh: dict[str, float] = field(default_factory=dict)
+    # Those of `observations` that the report states, from a system that writes from them.
+    findings: dict[str, float] | None = None
+    # Each sentence, and whether it was taken from the training split. None: all were generated.
+    sentences: Sequence[tuple[str, bool]] | None = None
+
+
+class Model(ABC):
+    @abstractmethod
+    def generate(self, studies: Studies) -> Iterable[Prediction]:
+        """One for each study, in order."""
+
+    def save(self, folder: Path) -> Description:
+        """Write its files into this empty folder. What it returns comes back to `Method.load`."""
+        raise CxrgenError(f"{type(self).__name__} needs `save`, unless its Needs say learns=False.")
+
+    def use_device(self, device: str) -> None:  # noqa: B027
+        """Where to generate, if its Needs ask for a GPU."""
+
+    def check(self, studies: Studies) -> list[str]:
+        """Sentences to show under its scores on these studies. It raises if they would be void."""
+        return []
+
+
+class Method(ABC, Generic[S]):
+    Settings: type[S]
+    is_floor: ClassVar[bool] = False  # Every other system is tested against it.
+    figures: ClassVar[Sequence[str]] = ()  # Those that are drawn from its model folder.
+
+    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        """What a system's `own` settings overlay: the cohort's settings of the same names."""
+        return {name: cohort[name] for name in self.Settings.model_fields if name in cohort}
+
+    @abstractmethod
+    def needs(self, settings: S) -> Needs: ...
+
+    def accepts_base(self, chain: Sequence[Needs]) -> bool:
+        """`chain` has the needs of its base, of that one's base, and so on."""
+        return chain[0].learns
+
+    @abstractmethod
+    def fit(
+        self, settings: S, train: PackedStudies, val: PackedStudies, inputs: Inputs
+    ) -> Model: ...
+
+    def load(self, folder: Path, description: Description, trust_code: bool) -> Model:
+        """On the CPU. Code in the folder may run only with `trust_code`."""
+        raise CxrgenError(f"{folder}: {type(self).__name__} needs `load`.")

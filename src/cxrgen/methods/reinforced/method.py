@@ -1,0 +1,61 @@
+"""A supervised system, trained further by policy gradient."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cxrgen.methods.interface import Inputs, Model, Needs
+from cxrgen.methods.supervised.method import NetworkMethod
+from cxrgen.models.parts import DISCRIMINATORS, LABELER
+from cxrgen.training.packed import PackedStudies
+from cxrgen.training.settings import DiscriminatorSchedule, ReinforcementSchedule, RewardSettings
+
+
+class ReinforcedSettings(RewardSettings):
+    base: str
+    reinforcement: ReinforcementSchedule
+    discriminators: DiscriminatorSchedule | None = None
+
+
+class Reinforced(NetworkMethod[ReinforcedSettings]):
+    Settings = ReinforcedSettings
+
+    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        reward = RewardSettings(
+            **{name: own[name] for name in ("reward", "plugged") if name in own}
+        )
+        reads = reward.needs(DISCRIMINATORS)
+        if own.get("discriminators") is not None and not reads:
+            raise ValueError(f"the reward '{reward.reward}' does not read discriminators")
+        return super().defaults(cohort, own) | ({} if reads else {"discriminators": None})
+
+    def needs(self, settings: ReinforcedSettings) -> Needs:
+        return Needs(
+            base=settings.base,
+            discriminators=settings.discriminators,
+            parts=settings.parts,
+            resources=["labeler"] if settings.needs(LABELER) else [],
+            gpu=True,
+        )
+
+    def accepts_base(self, chain: Sequence[Needs]) -> bool:
+        return chain[0].word_vectors is not None
+
+    def fit(
+        self, settings: ReinforcedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
+    ) -> Model:
+        from cxrgen.methods.supervised.model import load_network
+        from cxrgen.training.device import choose_device
+        from cxrgen.training.policy_gradient import RewardSetup, reinforce
+
+        setup = RewardSetup(
+            settings,
+            settings.reinforcement,
+            inputs.file("discriminators"),
+            bool(settings.discriminators and settings.discriminators.mismatched_negatives),
+            choose_device(inputs.device),
+        )
+        model, concepts = load_network(inputs["base"]), inputs.file("concepts")
+        model.history = reinforce(
+            model.system, (train, val), concepts, setup, inputs.seed, inputs.checkpoints
+        )
+        return model

@@ -1,0 +1,44 @@
+"""A model folder, tested on a cohort that need not be the one that trained it."""
+
+from collections.abc import Iterable
+
+from cxrgen.methods.folder import load_model
+from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, Studies
+from cxrgen.methods.overlap import check_overlap
+from cxrgen.methods.table import METHODS
+from cxrgen.models.parts import PARTS
+from cxrgen.settings_base import Settings, UserPath
+from cxrgen.training.packed import PackedStudies
+
+
+class SavedSettings(Settings):
+    model: UserPath
+    trust_code: bool = False
+
+
+class SavedModel(Model):
+    def __init__(self, settings: SavedSettings) -> None:
+        self.folder, self.model = settings.model, load_model(settings.model, settings.trust_code)
+
+    def use_device(self, device: str) -> None:
+        self.model.use_device(device)
+
+    def check(self, studies: Studies) -> list[str]:
+        return check_overlap(self.folder, studies) + self.model.check(studies)
+
+    def generate(self, studies: Studies) -> Iterable[Prediction]:
+        return self.model.generate(studies)
+
+
+class Saved(Method[SavedSettings]):
+    Settings = SavedSettings
+
+    def needs(self, settings: SavedSettings) -> Needs:
+        # The folder may be yet to be trained, so planning cannot tell whose code it will run.
+        parts = [*METHODS.values(), *PARTS["encoder"].values(), *PARTS["decoder"].values()]
+        return Needs(files=[settings.model], parts=parts, gpu=True, learns=False)
+
+    def fit(
+        self, settings: SavedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
+    ) -> Model:
+        return SavedModel(settings)

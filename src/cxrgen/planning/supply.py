@@ -1,0 +1,210 @@
+"""The files that meet a system's Needs, and the settings of the shared stages that make them."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from cxrgen.config.systems import ConfiguredSystem
+from cxrgen.errors import CxrgenError
+from cxrgen.methods.interface import Needs
+from cxrgen.models.settings import BackboneSettings
+from cxrgen.planning import paths
+from cxrgen.planning.paths import backbone_key, fill, weights_key
+from cxrgen.planning.plan import Plan, Wildcards, any_of
+from cxrgen.provenance.digests import digest, file_state
+from cxrgen.store.entries import visible_files
+from cxrgen.store.records import move_result
+from cxrgen.training.settings import DiscriminatorSchedule, MlcSettings
+
+Files = dict[str, Path | list[Path]]
+_IN_COHORT = re.compile(r"results/cohorts/([^/]+)/(folds/\d+/)?(models|reports)/")
+
+
+class Supply:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.backbones: dict[str, BackboneSettings] = {}
+        # By cohort, and by the name in their path.
+        self._mlcs: dict[tuple[str, str], tuple[MlcSettings, int]] = {}
+        self._discriminators: dict[tuple[str, str], DiscriminatorSchedule] = {}
+        for name, lineup in plan.lineups.items():
+            cohort = lineup.cohort
+            shared = Needs(cohort.image_size, mlc=cohort.mlc, discriminators=cohort.discriminators)
+            for needs in (shared, *(system.needs for system in lineup.configured.values())):
+                self.backbones |= {backbone_key(own): own for own in backbones_of(needs)}
+                if needs.mlc:
+                    size = needs.image_size or cohort.image_size
+                    self._mlcs[name, self._mlc_name(name, needs)] = needs.mlc, size
+                if needs.discriminators:
+                    self._discriminators[name, self._variant(name, needs)] = needs.discriminators
+        self.weights = {weights_key(own): own for own in self.backbones.values()}
+
+    def constraints(self) -> dict[str, str]:
+        """The values that wildcards can take."""
+        systems = (name for lineup in self.plan.lineups.values() for name in lineup.configured)
+        return {
+            "system": any_of(dict.fromkeys(systems)),
+            "backbone": any_of(self.backbones),
+            "weights": any_of(self.weights),
+            "mlc": any_of(dict.fromkeys(name for _, name in self._mlcs)),
+        }
+
+    def adopt_earlier_weights(self) -> None:
+        """Release 1 stored a network's weights once for each way of pooling its features."""
+        for key, backbone in self.backbones.items():
+            move_result(fill(paths.BACKBONE, weights=key), weights_file(backbone))
+
+    def to_fit(self, job: Wildcards) -> Files:
+        system = self.plan.system(job)
+        needs = system.needs
+        if not needs.learns:
+            raise CxrgenError(f"{job.system} learns nothing, so it has no model folder.")
+        files = self.to_read(job) | {
+            "films": self._films(job, _image_size(system)) if _image_size(system) else [],
+            "backbones": [weights_file(backbone) for backbone, _ in needs.backbones],
+            "files": list(needs.files),
+        }
+        if needs.word_vectors:
+            files["mesh_terms"] = _of_job(job, paths.MESH_TERMS)
+            files["vocabulary"] = _of_job(job, paths.VOCABULARY)
+            files["embeddings"] = self.embeddings(job)
+        if needs.templates:
+            files["templates"] = _of_job(job, paths.TEMPLATES)
+        if needs.mlc:
+            files["mlc"] = self._mlc_folder(job, needs) / "weights.safetensors"
+            files["mlc_backbone"] = weights_file(needs.mlc.backbone)
+        if needs.base:
+            files["base"] = _of_job(job, paths.MODEL, system=needs.base, seed=job.seed)
+        if needs.discriminators:
+            folder = self.discriminators_of(job, system, job.fold, job.seed)
+            files["discriminators"] = folder / "weights.safetensors"
+        return files
+
+    def to_read(self, job: Wildcards) -> Files:
+        """The studies as the job's system is trained on them."""
+        if job.fold not in self.plan.folds(job):
+            raise CxrgenError(f"{job.cohort} has its models in {self.plan.folds(job)[0]}models/.")
+        system = self.plan.system(job)
+        needs = next((own.needs for own in system.chain if own.needs.image_size), Needs())
+        images = []
+        if size := needs.image_size:
+            images = [self._images(job, size, *reader) for reader in needs.backbones]
+            images = images or [self._films(job, size)]
+        concepts = needs.mlc and self._mlc_folder(job, needs) / "concepts.parquet"
+        samples = _of_job(job, paths.FOLD_SAMPLES)
+        return {"samples": samples, "images": images, "concepts": concepts or []}
+
+    def to_generate(self, job: Wildcards) -> Files:
+        system, own = self.plan.system(job), {"system": job.system, "seed": job.seed}
+        learns, size = system.needs.learns, _image_size(system)
+        return {
+            "samples": self.plan.samples(job),
+            "films": self._films(job, size) if learns and size else [],
+            "models": self.plan.of_folds(job, paths.MODEL, **own) if learns else [],
+            "files": [] if learns else list(filter(self.is_made, system.needs.files)),
+        }
+
+    def unfitted(self, job: Wildcards) -> dict[str, Any] | None:
+        """A system that learns nothing, with the state of its files.
+
+        They are no inputs, or Snakemake would train another cohort's saved model again.
+        """
+        system = self.plan.system(job)
+        if system.needs.learns:
+            return None
+        places = [at for at in system.needs.files if at.exists() and not self.is_made(at)]
+        files = [file for at in places for file in (visible_files(at) if at.is_dir() else [at])]
+        state = digest([file_state(file) for file in files if file.is_file()])
+        return system.as_parameter() | {"files": state}
+
+    def is_made(self, path: Path) -> bool:
+        """Whether it is a model or a table of reports of a cohort in `run`."""
+        match = _IN_COHORT.match(path.as_posix())
+        return bool(match and match[1] in self.plan.config.run)
+
+    def embeddings(self, job: Wildcards) -> Path:
+        size = self.plan.system(job).origin.needs.word_vectors
+        width = "" if size == self.plan.cohort(job).generator.size else f"-{size}"
+        return _of_job(job, paths.EMBEDDINGS, width=width)
+
+    def word_vectors(self, job: Wildcards) -> int:
+        return int(job.width[1:] or self.plan.cohort(job).generator.size)
+
+    def image_size(self, job: Wildcards) -> int:
+        return int(job.size.removesuffix("px/") or self.plan.cohort(job).image_size)
+
+    def mlc(self, job: Wildcards) -> MlcSettings:
+        return self._mlcs[job.cohort, job.mlc][0]
+
+    def mlc_images(self, job: Wildcards) -> Path:
+        settings, size = self._mlcs[job.cohort, job.mlc]
+        return self._images(job, size, settings.backbone)
+
+    def concepts(self, job: Wildcards, *systems: str) -> list[Path]:
+        """On the job's split, of each system's MLC and each seed. By default, of the first MLC."""
+        lineup, cohort = self.plan.lineup(job), self.plan.cohort(job)
+        chosen = [
+            lineup.configured[own].origin.needs for own in systems or lineup.having("mlc")[:1]
+        ]
+        pattern = paths.POOLED_CONCEPTS if cohort.folds else paths.MLC / "concepts.parquet"
+        own = {"cohort": job.cohort, "fold": "", "evaluation": getattr(job, "evaluation", "")}
+        return [
+            fill(pattern, mlc=self._mlc_name(job.cohort, needs), seed=seed, **own)
+            for needs in chosen or [Needs()]
+            for seed in cohort.seeds
+        ]
+
+    def discriminators(self, job: Wildcards) -> DiscriminatorSchedule:
+        return self._discriminators[job.cohort, job.variant]
+
+    def discriminators_of(
+        self, job: Wildcards, system: ConfiguredSystem, fold: str, seed: object
+    ) -> Path:
+        own = {"system": system.needs.base, "variant": self._variant(job.cohort, system.needs)}
+        return fill(paths.DISCRIMINATORS, cohort=job.cohort, fold=fold, seed=seed, **own)
+
+    def _films(self, job: Wildcards, size: int | None) -> Path:
+        return fill(paths.SIZED_FILMS, cohort=job.cohort, size=self._size(job, size))
+
+    def _images(
+        self, job: Wildcards, size: int, backbone: BackboneSettings, views: int = 2
+    ) -> Path:
+        """Packed films, or features if the backbone is frozen."""
+        if not backbone.frozen:
+            return self._films(job, size)
+        own = {"views": "frontal/" if views == 1 else "", "backbone": backbone_key(backbone)}
+        return fill(paths.FEATURES, cohort=job.cohort, size=self._size(job, size), **own)
+
+    def _size(self, job: Wildcards, size: int | None) -> str:
+        return "" if size == self.plan.cohort(job).image_size else f"{size}px/"
+
+    def _mlc_folder(self, job: Wildcards, needs: Needs) -> Path:
+        return _of_job(job, paths.MLC, mlc=self._mlc_name(job.cohort, needs), seed=job.seed)
+
+    def _mlc_name(self, cohort: str, needs: Needs) -> str:
+        shared = self.plan.config.cohorts[cohort]
+        mlc, size = needs.mlc or shared.mlc, needs.image_size or shared.image_size
+        own = [mlc.model_dump(exclude={"backbone"}), size]
+        is_shared = own == [shared.mlc.model_dump(exclude={"backbone"}), shared.image_size]
+        return backbone_key(mlc.backbone) + ("" if is_shared else f"+{digest(own)[:8]}")
+
+    def _variant(self, cohort: str, needs: Needs) -> str:
+        own = needs.discriminators
+        is_shared = own == self.plan.config.cohorts[cohort].discriminators
+        return "" if own is None or is_shared else f"+{digest(own.model_dump())[:8]}"
+
+
+def backbones_of(needs: Needs) -> list[BackboneSettings]:
+    return [*(own for own, _ in needs.backbones), *([needs.mlc.backbone] if needs.mlc else [])]
+
+
+def weights_file(backbone: BackboneSettings) -> Path:
+    return fill(paths.BACKBONE, weights=weights_key(backbone))
+
+
+def _image_size(system: ConfiguredSystem) -> int | None:
+    return next((own.needs.image_size for own in system.chain if own.needs.image_size), None)
+
+
+def _of_job(job: Wildcards, pattern: Path, **wildcards: object) -> Path:
+    return fill(pattern, cohort=job.cohort, fold=job.fold, **wildcards)

@@ -1,0 +1,45 @@
+"""One split of a cohort, as a method is fitted on it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from cxrgen.artifacts.arrays import map_array
+from cxrgen.cohorts.schemas import SAMPLES
+
+INFERENCE_BATCH_SIZE = 32
+
+
+def in_batches(count: int) -> Iterator[list[int]]:
+    """Rows in their order, for inference."""
+    starts = range(0, count, INFERENCE_BATCH_SIZE)
+    return (list(range(start, min(start + INFERENCE_BATCH_SIZE, count))) for start in starts)
+
+
+@dataclass(frozen=True)
+class PackedStudies:
+    """Only the rows of one split are kept, so that a stage cannot look at another."""
+
+    table: pd.DataFrame  # In the columns of SAMPLES. The text to learn is `findings`.
+    arrays: Sequence[NDArray[Any]]  # The cohort's films or features, by `image_row`.
+
+    @classmethod
+    def read(cls, samples: Path, split: str, images: Iterable[Path]) -> Self:
+        table = SAMPLES.read(samples)
+        own = table[table["split"] == split].reset_index(drop=True)
+        return cls(own, [map_array(file) for file in images])
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def batches(self) -> Iterator[list[int]]:
+        return in_batches(len(self))
+
+    def images(self, rows: list[int]) -> list[NDArray[Any]]:
+        """Features for each frozen backbone that the method needs, and otherwise uint8 films."""
+        places = self.table["image_row"].to_numpy()[rows]
+        return [array[places] for array in self.arrays]

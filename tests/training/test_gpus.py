@@ -1,0 +1,48 @@
+import os
+
+import pytest
+
+from cxrgen.training.gpus import claim_device, usable_gpus
+
+
+@pytest.fixture
+def three_gpus(tmp_path, monkeypatch):
+    program = tmp_path / "nvidia-smi"
+    program.write_text("#!/bin/sh\nprintf '0\\n1\\n2\\n'\n")
+    program.chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path)})
+
+
+@pytest.mark.parametrize(
+    ("device", "visible", "usable"),
+    [
+        ("auto", None, ["0", "1", "2"]),
+        ("cuda", "2, 0", ["2", "0"]),
+        ("auto", "1,-1,2", ["1"]),
+        ("auto", "", []),
+        ("cuda:1", None, ["1"]),
+        ("cpu", None, []),
+    ],
+)
+def test_usable_gpus_follow_the_device_and_cudas_own_list(three_gpus, device, visible, usable):
+    if visible is not None:
+        os.environ["CUDA_VISIBLE_DEVICES"] = visible
+    assert usable_gpus(device) == usable
+
+
+def test_every_gpu_gets_a_job_before_any_gets_a_second(three_gpus):
+    taken = []
+    for _ in range(6):
+        assert claim_device("auto", {"gpu": 1, "gpu_slot": 1}) == "auto"
+        taken.append(os.environ.pop("CUDA_VISIBLE_DEVICES"))
+    assert taken == ["0", "1", "2", "0", "1", "2"]
+
+
+def test_submitted_job_keeps_the_gpu_that_the_cluster_gave_it(three_gpus):
+    assert claim_device("auto", {"gpu": 1}) == "auto"
+    assert "CUDA_VISIBLE_DEVICES" not in os.environ
+
+
+def test_job_that_asked_for_no_gpu_takes_none(three_gpus):
+    assert claim_device("cuda", {}) == "cpu"

@@ -1,0 +1,34 @@
+"""Fit a system by its method, and store its folder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.job import named_files
+from cxrgen.methods.folder import save_model
+from cxrgen.methods.interface import Inputs
+from cxrgen.methods.overlap import SEEN, SEEN_FILE, seen_studies
+from cxrgen.methods.table import method_of
+from cxrgen.training.checkpoints import Checkpoints
+from cxrgen.training.gpus import claim_device
+from cxrgen.training.packed import PackedStudies
+from cxrgen.training.stored import train_once
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def make(folder: Path, checkpoints: Checkpoints) -> None:
+    device = claim_device(snakemake.config["device"], snakemake.resources)
+    inputs = Inputs(
+        named_files(snakemake.input), int(snakemake.wildcards["seed"]), device, checkpoints
+    )
+    line, method, settings = method_of(snakemake.params.system)
+    plugin = (line, line.file.read_bytes()) if line.file else None  # It may be edited meanwhile.
+    samples, images = inputs["samples"], inputs.files["images"]
+    train, val = (PackedStudies.read(samples, split, images) for split in ("train", "val"))
+    model = method.fit(settings, train, val, inputs)
+    save_model(model, snakemake.params.system["method"], folder, plugin)
+    SEEN.write(seen_studies(samples, inputs.file("films")), folder / SEEN_FILE)
+
+
+train_once(snakemake, make)
