@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from cxrgen.models.flat_decoder import FlatDecoder
 from cxrgen.models.interfaces import Blueprint, Encoding, Rollout
+from cxrgen.models.system import System
 from cxrgen.models.word_loop import Rows, WordLoop
-from cxrgen.systems.system import System
 from cxrgen.text.vocabulary import Report
 from cxrgen.training.loop import Measures
 from cxrgen.training.policy_gradient import Reward, RewardSetup

@@ -5,6 +5,7 @@ import re
 from functools import cache
 
 import pytest
+from workflows import cxrgen
 
 from cxrgen import bundle
 from cxrgen.methods.table import METHODS
@@ -76,12 +77,12 @@ def test_packages_import_only_from_their_own_row_and_those_above():
     assert upward == []
 
 
-def test_snakefile_imports_no_torch():
-    files = [bundle.ROOT / "Snakefile", *(bundle.ROOT / "workflow").rglob("*.smk")]
-    text = "\n".join(path.read_text() for path in files)
-    names = set(re.findall(r"^ *(?:from|import) ([\w.]+)", text, re.MULTILINE))
-    assert "pydantic" in libraries(names)
-    assert not libraries(names) & {"torch", "torchvision", "timm"}
+def test_planning_every_system_imports_no_torch(tmp_path):
+    result = cxrgen(tmp_path, "run", "--preset", "demo-full", "-n", PYTHONVERBOSE="1")
+    imported = set(re.findall(r"^import '([\w.]+)'", result.stdout, re.MULTILINE))
+    assert result.returncode == 0
+    assert "cxrgen.methods.grounded.method" in imported
+    assert "torch" not in imported
 
 
 def test_no_settings_module_imports_torch():

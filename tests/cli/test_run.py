@@ -112,3 +112,11 @@ def test_bad_option_is_a_readable_error(run, arguments, words):
     result = run(*arguments)
     assert result.exit_code == 1
     assert [word for word in words if word not in result.stderr] == []
+
+
+def test_rule_of_the_first_release_stands_for_the_one_that_took_its_work(run):
+    given = (
+        "-d reinforce --set-resources reinforce:runtime=9 train_mlc:gpu=1 --until=compose_reports"
+    )
+    expected = given.replace("reinforce:", "fit_model:").replace("compose_", "generate_")
+    assert run(*given.split()).arguments == expected.split()

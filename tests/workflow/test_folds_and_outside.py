@@ -84,7 +84,7 @@ def test_pool_samples_has_each_study_once_with_the_fold_that_holds_it_out(run):
         own = run.table(f"{COHORT}/folds/{fold}/samples")
         for split, name in (("test", "samples"), ("val", "validation/samples")):
             pooled = run.table(f"{COHORT}/{name}").query("fold == @fold")
-            assert list(pooled["study_id"]) == list(own.query("split == @split")["study_id"])
+            assert list(pooled["study_id"]) == list(own["study_id"][own["split"] == split])
 
 
 def test_each_study_is_reported_by_the_model_that_never_saw_it(run):

@@ -13,7 +13,7 @@ rule plot_discriminators:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.heading,
+        heading=plan.first_fold_heading,
         seed=lambda job: plan.cohort(job).seeds[0],
         code=plan.code("plot_discriminators"),
     script:
@@ -32,7 +32,7 @@ rule plot_training:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.heading,
+        heading=plan.first_fold_heading,
         seed=lambda job: plan.cohort(job).seeds[0],
         systems=lambda job: plan.lineup(job).ablation_stages(),
         code=plan.code("plot_training"),
@@ -82,9 +82,7 @@ rule plot_sweep:
 rule plot_strictness:
     """Sensitivity against precision on the validation split, for the first seed."""
     input:
-        lambda job: plan.of_first_seed(
-            job, MODEL, plan.lineup(job).drawn_in("strictness") or ["grounded"]
-        )[0],
+        lambda job: plan.of_first_seed(job, MODEL, [outputs.strictness_system(plan, job)]),
     output:
         figure_files("strictness"),
     log:
@@ -93,8 +91,9 @@ rule plot_strictness:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.heading,
+        heading=plan.first_fold_heading,
         seed=lambda job: plan.cohort(job).seeds[0],
+        system=lambda job: outputs.strictness_system(plan, job),
         code=plan.code("plot_strictness"),
     script:
         "../scripts/plot_strictness.py"

@@ -47,7 +47,7 @@ rule tabulate_complexity:
     resources:
         **needs.of("tabulate_complexity"),
     params:
-        heading=lambda job: plan.heading(job, sections=SHAPE_SECTIONS),
+        heading=lambda job: plan.first_fold_heading(job, "hou", SHAPE_SECTIONS),
         systems=lambda job: outputs.counted_systems(plan, job),
         code=lambda job: plan.code("tabulate_complexity", job),
     script:
@@ -191,7 +191,7 @@ rule tabulate_templates:
     conda:
         ENVIRONMENT
     params:
-        heading=lambda job: plan.heading(job, "hrgr", [*DATA_SECTIONS, "templates"]),
+        heading=lambda job: plan.first_fold_heading(job, "hrgr", [*DATA_SECTIONS, "templates"]),
         code=plan.code("tabulate_templates"),
     script:
         "../scripts/tabulate_templates.py"

@@ -16,6 +16,6 @@ with job(snakemake.log[0]):
     curve = CURVE.read(Path(snakemake.input[0]) / CURVE_FILE)
     facts = {"split": "val", "studies": int(curve["studies"][0]), "seed": snakemake.params.seed}
     heading = Heading.of(snakemake.params.heading, **facts)
-    title = "Sensitivity against precision of the findings that grounded states"
+    title = f"Sensitivity against precision of the findings that {snakemake.params.system} states"
     with figure(title, (10, 4), heading, snakemake.output) as drawing:
         draw_strictness(drawing, curve)

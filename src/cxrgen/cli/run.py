@@ -4,7 +4,7 @@ import argparse
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any, NoReturn
@@ -19,6 +19,17 @@ from cxrgen.provenance.digests import digest
 from cxrgen.store.entries import KEEP_VARIABLE
 
 _ASSIGNMENT = re.compile(r"([\w-]+(?:\.[\w-]+)*)=(.*)", re.DOTALL)
+# Rules of an earlier release, which users' scripts and cluster settings name.
+_RENAMED_RULES = {
+    **dict.fromkeys(
+        ("train_generator", "reinforce", "keep_retrieved", "fit_floor", "fit_grounded"), "fit_model"
+    ),
+    "compose_reports": "generate_reports",
+}
+_TAKE_RULES = (
+    *("--set-resources", "--set-threads", "--allowed-rules"),
+    *("--forcerun", "-R", "--until", "-U", "--prioritize", "-P"),
+)
 
 
 def run_workflow(
@@ -35,6 +46,7 @@ def run_workflow(
         os.environ[KEEP_VARIABLE] = "1"
     folder = working_folder(arguments)
     assignments, arguments = take_assignments(assignments, arguments)
+    arguments = list(rename_rules(arguments))
     text = yaml.safe_dump(
         gather_overlay(preset, folder, config_files, assignments), sort_keys=False
     )
@@ -47,6 +59,19 @@ def run_workflow(
     # --configfile goes last: it would take a target after it for another file.
     options = ["--snakefile", str(bundle.ROOT / "Snakefile"), "--configfile", str(overlay)]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments, *options])
+
+
+def rename_rules(arguments: Sequence[str]) -> Iterator[str]:
+    option = ""
+    for argument in arguments:
+        attached = ""
+        if argument.startswith("-"):
+            option, equals, argument = argument.partition("=")
+            attached = option + equals
+        rule = re.split("[:=]", argument)[0]
+        if option in _TAKE_RULES and rule in _RENAMED_RULES:
+            argument = _RENAMED_RULES[rule] + argument.removeprefix(rule)
+        yield attached + argument
 
 
 def working_folder(arguments: Sequence[str]) -> Path:

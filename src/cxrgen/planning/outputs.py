@@ -55,6 +55,7 @@ def validation_target(plan: Plan) -> list[Path]:
     return [
         fill(file, cohort=cohort, evaluation="validation/")
         for cohort in plan.config.run
+        if plan.config.cohorts[cohort].split.val
         for name in plan.lineups[cohort].tables()
         if name in SCORED_TABLES
         for file in scored_table_files(name)
@@ -100,6 +101,10 @@ def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
 
 def example_concepts(supply: Supply, job: Wildcards) -> MaybePath:
     return supply.concepts(job)[0] if supply.plan.lineup(job).having("mlc") else []
+
+
+def strictness_system(plan: Plan, job: Wildcards) -> str:
+    return [*plan.lineup(job).drawn_in("strictness"), "grounded"][0]
 
 
 def ablation_histories(plan: Plan, job: Wildcards) -> list[Path]:

@@ -218,6 +218,11 @@ class Plan:
             "published": resource_digest("published.yaml"),
         }
 
+    def first_fold_heading(self, job: Wildcards, *arguments: Any) -> dict[str, Any]:
+        """For what is drawn from one fold's models or training text."""
+        suffix = ", fold 0" if self.cohort(job).folds else ""
+        return self.heading(job, *arguments) | {"cohort": job.cohort + suffix}
+
     def code(self, script: str, job: Wildcards | None = None) -> str:
         """A digest of a script, of what it imports, and of the parts of the job's systems."""
         parts: list[str] = []
