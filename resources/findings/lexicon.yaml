@@ -277,7 +277,7 @@ findings:
     has: [size]
     observation: Cardiomegaly
     rules:
-      - phrases: cardiomegal(y|ly|ia), cardiomeglay, megalocardia
+      - phrases: cardiomegal(y|ly|ia), cardiomeglay, megalocardia, increase (in|of) (the)? cardio ?thoracic (index|ratio)
       - subjects: >
           heart, cardiac, cardio, cardio ?pericardial, cardio ?thoracic (ratio|index), ctr, ct ratio,
           (left|right)? (ventricle|ventricular|atrium|atrial), biventricular, biatrial, (multi)? chamber,
@@ -490,13 +490,16 @@ findings:
       - phrases: >
           mal ?position(ed|ing)?, misplace(d|ment), dislodged, mainstem intubation,
           (should|could|must|can|to) be (advanced|withdrawn|retracted|pulled back|repositioned),
-          (recommend|suggest|consider|requires?|needs?) (advanc(ing|ement)|withdraw(al|ing)|retract(ing|ion)|repositioning|pulling back),
-          (advancement|retraction|withdrawal|repositioning) (is)? (recommended|advised|suggested)
+          (recommend|suggest|consider|requires?|needs?) (advanc(ing|ement)|withdraw(al|ing)|retract(ing|ion)|repositioning|pulling back)
       - phrases: >
           too (low|high|deep|far), low lying, (in|into|within|enters|entering|down) the (proximal)? (right|left)
           (main ?stem|main (bronchus)?|lower lobe bronchus), (coiled|coils|curled|looped) (in|within) the
           (mid|upper|distal|lower)? (o?esophagus|pharynx|hypopharynx|neck)
         only_near: tubes?, tips?, ett?, ngt?, catheter, line, picc
+      - phrases: (in|within) the (mid|upper|distal|lower)? o?esophagus
+        only_near: tips?, ports?, terminat(es|ing), end(s|ing)
+      - phrases: advancement, retraction, withdrawal, repositioning
+        only_near: recommended, advised, suggested
   endotracheal_tube:
     region: devices
     gravity: major
@@ -614,12 +617,15 @@ findings:
       - phrases: >
           foreign (bod(y|ies)|objects?), bullets?, shrapnel, pellets?, buckshot, (ballistic|metallic|metal) (fragments?|densit(y|ies))
 
-  # What the labeler takes for an abnormality, in a sentence where this file finds nothing.
+  # Also what the labeler takes for an abnormality, in a sentence where this file finds nothing.
   other:
     region: other
     gravity: minor
     observation: Other Abnormality
-    rules: []
+    rules:
+      - phrases: (prior|previous|old|remote|healed|past) pneumonias?
+      - phrases: air fluid levels?
+        unless_near: hernia, stomach, gastric, bowel, cavity, cavitary, retrocardiac
 
 # The credit that one finding earns for another, which two readers might call the same shadow.
 related:
@@ -662,6 +668,6 @@ neutral_states: >
 # These hold a phrase from above but mean something else.
 ignored: >
   nipple (shadows?|densit(y|ies)), body mass, muscle mass, mass effect, side ports?, blunt (trauma|injury),
-  vascular engorgement (is|are|appears?)? (within|normal), low normal, (ekg|ecg|monitor|monitoring) (leads?|wires?|electrodes?),
+  engorgement (is|are|appears?)? (within|normal), low normal, (ekg|ecg|monitor|monitoring) (leads?|wires?|electrodes?),
   non calcified, soft tissue density, fluid levels?, (costochondral|cartilage|annular|annulus) calcifications?,
   (recommend|suggest|consider) (placement of)? (a)? (chest)? (tube|drain|catheter|intubation)

@@ -55,9 +55,15 @@ change:
 # These hold a word from above but say nothing of the finding.
 ignored: >
   (left|right) (atrium|atrial|ventricle|ventricular|main|mainstem|heart failure), (minor|major) fissure,
-  (left|right) lateral decubitus, small (bowel|airways?), (upper|lower|mid) (limits?|normal|extremity|svc|abdomen|quadrant|thoracic|trachea),
+  (left|right) lateral decubitus, rotat(ed|ion) (to|towards?) the (left|right), (left|right)ward rotation,
+  small (bowel|airways?), (upper|lower|mid) (limits?|normal|extremity|svc|abdomen|quadrant|thoracic|trachea),
   (slightly|minimally|mildly|markedly|substantially|moderately|slight|minimal|mild|marked|substantial) (interval)?
   (improved|improvement|worse|worsened|worsening|decreased|decrease|increase|larger|smaller|changed)
+
+# These hold a word of change, but compare with what is normal and not with an earlier film.
+false_changes: >
+  increased (opacit(y|ies)|densit(y|ies)|opacification|interstitial|markings|lung|retrosternal|ap),
+  (decreased|diminished) (lung|bone|transparency)
 
 # A sentence that opens with one of these goes on about the finding before it.
 pronouns: this, these, it, they, findings?, appearances?, differential, considerations

@@ -57,6 +57,7 @@ class ModifierFile(Settings):
     size: dict[Size, Phrases]
     change: dict[Change, Phrases]
     ignored: Phrases
+    false_changes: Phrases
     pronouns: Words
 
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cxrgen.labels.engine.phrases import PhraseIndex, Span
+from cxrgen.labels.engine.scopes import value_under
 from cxrgen.labels.engine.segments import LIST_JOINTS, Joint, Segmenter, Sentence
 from cxrgen.labels.findings.finding import SIZES, Finding
 from cxrgen.labels.findings.lexicon import DEVICES, ModifierFile, lexicon
+from cxrgen.labels.observations import NEGATIVE
 
 _AXES = ("side", "implied_side", "zone", "size", "change")
 # The tokeniser may part "3.5 cm" at its point.
@@ -33,10 +35,11 @@ class Modifier:
 class Modifiers:
     def __init__(self, file: ModifierFile, segmenter: Segmenter) -> None:
         self._breaks = segmenter.verbs | segmenter.grammar.prepositions | {"with"}
+        # "Worse on the left" compares sides, not films.
+        not_changes = (*file.false_changes, *file.side["bilateral"])
         self._indexes = {axis: PhraseIndex[str | None]() for axis in _AXES}
         for axis, index in self._indexes.items():
-            # "Worse on the left" compares sides, not films.
-            index.add(file.side["bilateral"] if axis == "change" else file.ignored, None)
+            index.add(not_changes if axis == "change" else file.ignored, None)
             for value, phrases in getattr(file, axis).items():
                 index.add(phrases, value)
 
@@ -106,8 +109,8 @@ class Modifiers:
         """For "*left* and right effusions", and "opacity in the right and *left base*"."""
         segments = sentence.segments
         own = segments[number]
-        if any(not cue.looks_back and cue.start == own.start for cue in own.cues) and own.has_verb:
-            return None
+        if any(value_under(cue) == NEGATIVE for cue in own.cues):
+            return None  # "Small on the left, none on the right".
         before = after = None
         for other in range(number - 1, max(number - _REACH, 0) - 1, -1):
             if segments[other + 1].joint is Joint.STOP and segments[other + 1].after_verb:

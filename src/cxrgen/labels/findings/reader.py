@@ -19,8 +19,9 @@ from cxrgen.labels.observations import NEGATIVE, NO_FINDING, POSITIVE, UNCERTAIN
 
 # Systems share their references, and reports their sentences.
 _CACHED = 20_000
-# The findings that take the place of their neighbour, if they name none.
+# The regions whose findings take their place from a neighbour, and those whose findings give it.
 _SHADOWS = ("lungs", "pleura")
+_PLACES = (*_SHADOWS, "diaphragm and soft tissues")
 _VAGUE = ("other", "other_device")
 
 
@@ -143,7 +144,7 @@ def _placed(finding: Finding, sources: Sequence[Finding]) -> Finding:
     """A shadow that names no place is where the `sources` are."""
     definitions = lexicon().findings
     own = definitions[finding.name]
-    sources = [source for source in sources if definitions[source.name].region in _SHADOWS]
+    sources = [source for source in sources if definitions[source.name].region in _PLACES]
     if finding.side or own.region not in _SHADOWS or "side" not in own.has:
         return finding
     sides = {source.side for source in sources} - {None}
