@@ -10,8 +10,10 @@ findings:
     observation: Consolidation
     rules:
       - phrases: >
-          consolidat(ion|ions|ed|ive|ing), consolidative (opacit(y|ies)|process|changes?),
+          consolidat(ion|ions|ive|ing), consolidative (opacit(y|ies)|process|changes?),
           air ?bronchograms?, (pulmonary|lung|alveolar|parenchymal|lobar)? condensations?
+      - phrases: consolidated
+        unless_near: fractures?
   pneumonia:
     region: lungs
     gravity: major
@@ -40,7 +42,7 @@ findings:
           interstitial (and|or|/) (alveolar|air ?space) (opacit(y|ies)|infiltrates?|disease|pattern)
       - phrases: (radio ?)?opacit(y|ies), densit(y|ies), shadowing
         unless_near: >
-          bone, bones, bony, osseous, mineral, sclerotic, metal, metallic, calcific, calcified, breasts?,
+          bone, bones, bony, osseous, mineral, sclerotic, metal, metallic, calcific, calcified, calcium, breasts?,
           neck, axilla, axillary, abdomen, abdominal, quadrant, pelvis, knee, humerus, humeral, nipple,
           foreign
   atelectasis:
@@ -119,7 +121,7 @@ findings:
     rules:
       - phrases: >
           scar, scars, scarring, scarred, cicatri(x|cial), (pleuro ?parenchymal|pleural parenchymal) (scar|scars|scarring),
-          fibro(tic|us) (bands?|strands?|streaks?|tracts?|scars?|scarring), fibro ?(calcific|nodular|linear),
+          fibro(tic|us) (bands?|strands?|streaks?|tracts?|scars?|scarring), fibro ?(calcific|nodular|linear) (lesions?)?,
           parenchymal bands?
   nodule:
     region: lungs
@@ -134,7 +136,7 @@ findings:
           bone, bones, bony, osseous, skeletal, lytic, sclerotic, blastic, destructive, expansile, humerus,
           humeral, vertebral, vertebrae?, scapular?, breasts?, thyroid, neck, skin, cutaneous,
           subcutaneous, axillary, axilla, liver, hepatic, splenic, renal, adrenal, abdomen, abdominal,
-          pelvis, pelvic, quadrant, knee, femur, mediastinal, mediastinum, esophageal, markers?
+          pelvis, pelvic, quadrant, knee, femur, mediastinal, mediastinum, esophageal, markers?, brain
   mass:
     region: lungs
     gravity: critical
@@ -170,7 +172,7 @@ findings:
           granulom(a|as|ata|atous), granulomatous (disease|infection|process|calcifications?), histoplasmo(sis|ma),
           ghon, calcified granulom(a|as|ata)
       - phrases: *nodule
-        only_near: calcified, calcific
+        only_near: calcified, calcific, calcium
         unless_near: non, not, partially, partly
       - phrases: *tuberculosis
         only_near: old, healed, prior, previous, remote, sequelae?, inactive
@@ -285,7 +287,7 @@ findings:
         abnormal: >
           enlarged, enlargement, enlarging, large, big, prominent, prominence, dilated, dilation, dilatation,
           increased, increase in, increasing, larger, greater than (normal|expected), widened, raised, bulky,
-          above (the)? (upper limits? of)? normal, not normal in size, magnified
+          above (the)? (upper limits? of)? normal, not normal in size
         borderline: &borderline >
           borderline, borderline (to|or)? (mildly|slightly)? (enlarged|enlargement), generous,
           (upper (limits?|range)? (of)?|top|high)? normal to (mildly|slightly|minimally|borderline) enlarged
@@ -486,6 +488,7 @@ findings:
   misplaced_device:
     region: devices
     gravity: critical
+    unless_denied: true
     rules:
       - phrases: >
           mal ?position(ed|ing)?, misplace(d|ment), dislodged, mainstem intubation,
@@ -567,6 +570,7 @@ findings:
   valve_prosthesis:
     region: devices
     gravity: minor
+    unless_denied: true
     rules:
       - phrases: >
           (valve|valvular) (prosthes(is|es)|replacements?|repair|surgery), avr, mvr, tavr, tavi, annuloplasty, corevalve,
@@ -575,6 +579,7 @@ findings:
   sternotomy:
     region: devices
     gravity: minor
+    unless_denied: true
     rules:
       - phrases: >
           sternotomy, sternal (wires?|sutures?|cerclages?|wiring|closure), cabg, bypass (graft|grafts|grafting|surgery),
@@ -587,6 +592,7 @@ findings:
   surgical_change:
     region: devices
     gravity: minor
+    unless_denied: true
     has: [side]
     rules:
       - phrases: >
@@ -669,5 +675,5 @@ neutral_states: >
 ignored: >
   nipple (shadows?|densit(y|ies)), body mass, muscle mass, mass effect, side ports?, blunt (trauma|injury),
   engorgement (is|are|appears?)? (within|normal), low normal, (ekg|ecg|monitor|monitoring) (leads?|wires?|electrodes?),
-  non calcified, soft tissue density, fluid levels?, (costochondral|cartilage|annular|annulus) calcifications?,
+  (left|right) (heart)? cavities, non calcified, soft tissue density, fluid levels?, (costochondral|cartilage|annular|annulus) calcifications?,
   (recommend|suggest|consider) (placement of)? (a)? (chest)? (tube|drain|catheter|intubation)

@@ -54,8 +54,9 @@ change:
 
 # These hold a word from above but say nothing of the finding.
 ignored: >
-  (left|right) (atrium|atrial|ventricle|ventricular|main|mainstem|heart failure), (minor|major) fissure,
-  (left|right) lateral decubitus, rotat(ed|ion) (to|towards?) the (left|right), (left|right)ward rotation,
+  (left|right) (atrium|atrial|ventricle|ventricular|main|mainstem|heart failure|cavities|chambers), (minor|major) fissure,
+  (left|right) lateral decubitus, (none|not) on the (left|right),
+  rotat(ed|ion) (to|towards?) the (left|right), (left|right)ward rotation,
   small (bowel|airways?), (upper|lower|mid) (limits?|normal|extremity|svc|abdomen|quadrant|thoracic|trachea),
   (slightly|minimally|mildly|markedly|substantially|moderately|slight|minimal|mild|marked|substantial) (interval)?
   (improved|improvement|worse|worsened|worsening|decreased|decrease|increase|larger|smaller|changed)

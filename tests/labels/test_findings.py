@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.engine.rule_files import read_rule_file
+from cxrgen.labels.findings.finding import Reading
 from cxrgen.labels.findings.lexicon import FINDING_RULES, Lexicon, lexicon
 from cxrgen.labels.findings.reader import read_findings
 
@@ -24,7 +25,24 @@ def written(text):
 
 @pytest.mark.parametrize(("report", "expected"), CASES)
 def test_report_is_read(report, expected):
-    assert written(report.replace("\\n", "\n")) == expected
+    report = report.replace("\\n", "\n")
+    assert written(report) == expected
+    assert read_findings(report).readable
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "nan",
+        "I am unable to provide a diagnosis. A radiologist can check for pneumonia.",
+        "Cardiomegalia. Edema agudo de pulmón.",
+        "Pas de pneumothorax.",
+        "This is a frontal chest X-ray.",
+    ],
+)
+def test_an_unreadable_text_has_no_findings_and_is_not_normal(text):
+    assert read_findings(text) == Reading((), frozenset(), readable=False)
 
 
 @pytest.mark.parametrize("report", [report for report, _ in CASES if "\\n" not in report][::3])

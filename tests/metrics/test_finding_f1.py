@@ -12,7 +12,7 @@ from cxrgen.metrics.scorer import Scorer, compare
 
 NORMAL = "The lungs are clear. The heart is normal in size."
 ERRORS = ["flipped side", "flipped denial", "dropped", "invented"]
-UNREADABLE = ["", " ", "XXXX.", "..."]
+UNREADABLE = ["", "XXXX.", "nan", "I cannot interpret images.", "Sin hallazgos patológicos."]
 SENTENCES = sorted({text for case in CASES for text in (*case[:3], case.invented)})
 REPORTS = st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=5).map(" ".join)
 

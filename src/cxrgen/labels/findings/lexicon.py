@@ -26,6 +26,8 @@ class Definition(Settings):
     has: frozenset[Literal["side", "zone", "size", "diameter"]] = frozenset()
     # The labeler's observation that stands in for it, where the labeler alone knows the wording.
     observation: str | None = None
+    # It counts in advice and history too: "retraction is recommended", "he underwent CABG".
+    unless_denied: bool = False
     rules: list[Rule]
 
 

@@ -7,7 +7,7 @@ from cxrgen.labels.engine.descriptions import Descriptions
 from cxrgen.labels.engine.phrases import Match, PhraseIndex, Span, sentence_words
 from cxrgen.labels.engine.rule_files import Rule
 from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
-from cxrgen.labels.engine.segments import Joint, Segmenter, Sentence
+from cxrgen.labels.engine.segments import Effect, Joint, Segmenter, Sentence
 from cxrgen.labels.findings.lexicon import DEVICES, Lexicon
 from cxrgen.labels.observations import NEGATIVE, POSITIVE, UNCERTAIN
 
@@ -65,7 +65,8 @@ class MentionFinder:
         self._segmenter = segmenter
         self._scopes = Scopes(segmenter)
         self._effects = {
-            name: FOR_DEVICES if definition.region == DEVICES else FOR_FINDINGS
+            name: (FOR_DEVICES if definition.region == DEVICES else FOR_FINDINGS)
+            - ({Effect.HYPOTHESIS} if definition.unless_denied else set())
             for name, definition in lexicon.findings.items()
         }
         self._terms = index = PhraseIndex[_Term]()

@@ -29,6 +29,8 @@ _VAGUE = ("other", "other_device")
 class _Statement:
     stated: Sequence[Finding]
     denied: frozenset[str]
+    # The phrases that name its findings.
+    terms: Sequence[str]
     # It opens with "this" or the like.
     refers_back: bool
 
@@ -63,20 +65,28 @@ class FindingReader:
         for mention in self._labeler.explain(text):
             if mention.value != NEGATIVE:
                 labelled.setdefault(mention.sentence, []).append(mention)
+        statements = [
+            self._statement(sentence, tuple(labelled.get(sentence, ())))
+            for sentence in self._history.sentences(text)
+        ]
+        if not labelled and not self._is_readable(text, statements):
+            return Reading((), frozenset(), readable=False)
         stated: list[Finding] = []
-        denied: set[str] = set()
         last: Sequence[Finding] = ()
-        for sentence in self._history.sentences(text):
-            statement = self._statement(sentence, tuple(labelled.get(sentence, ())))
+        for statement in statements:
             source = last if statement.refers_back else ()
             last = [_placed(finding, source) for finding in statement.stated]
             stated += last
-            denied |= statement.denied
-        return Reading(
-            merge(stated),
-            frozenset(denied - {finding.name for finding in stated}),
-            bool(stated) or self._labeler.label(text)[NO_FINDING] == POSITIVE,
-        )
+        denied = frozenset().union(*(statement.denied for statement in statements))
+        return Reading(merge(stated), denied - {own.name for own in stated}, readable=True)
+
+    def _is_readable(self, text: str, statements: Sequence[_Statement]) -> bool:
+        """Of a text in which the labeler finds nothing wrong."""
+        terms = [term for statement in statements if statement.stated for term in statement.terms]
+        if not terms:
+            return self._labeler.label(text)[NO_FINDING] == POSITIVE
+        # If it knows the terms and yet cannot read the text, that is a refusal or not English.
+        return self._labeler.is_readable(text) or not any(map(self._labeler.is_readable, terms))
 
     def _read_sentence(self, text: str, labelled: Sequence[Labelled]) -> _Statement:
         parse = self._finder.parse(text)
@@ -94,6 +104,7 @@ class FindingReader:
         return _Statement(
             [finding for item in items for finding in item.findings],
             frozenset(mention.name for mention in parse.mentions if mention.value == NEGATIVE),
+            [sentence.quote(*span) for span in parse.spans],
             words[words[0] == "the"] in self._pronouns,
         )
 
