@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -95,7 +96,9 @@ def _write_folder(scored: Scored, folder: Path) -> None:
     heading = Heading({"data": "your files", **facts}, [DEPARTURE])
     tables = score_tables(scores)
     for name in TABLES:
-        write_table(tables[name], heading, _table_paths(folder, name))
+        title = tables[name].title.partition(" (")[0]  # Without its number in the paper.
+        table = replace(tables[name], title=title, notes=[scored.floor_note, *tables[name].notes])
+        write_table(table, heading, _table_paths(folder, name))
     write_text(json.dumps(scored.as_dict(), indent=2, allow_nan=False) + "\n", folder / JSON)
 
     # A file that holds its own references may repeat an id.

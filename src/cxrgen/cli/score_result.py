@@ -25,6 +25,10 @@ class Scored:
     true_labels: pd.DataFrame
     evaluation: Evaluation
 
+    @property
+    def floor_note(self) -> str:
+        return f"The floor, {self.floor}, is one fixed normal report given to every study."
+
     def warnings(self, system: str) -> list[str]:
         found = [*self.pairing.warnings, *self.files[system].joined.warnings]
         values, own = self.values(system), self.evaluation

@@ -20,8 +20,7 @@ def as_text(scored: Scored) -> str:
         studies = _STUDIES.get(split, f"the {split} split")
         heading += f"\nReferences: {studies} in {scored.pairing.references.name}."
     systems = {name: scored.of(name) for name in scored.files}
-    floor = f"`{scored.floor}` is a floor: one fixed normal report, given to every study."
-    blocks = [_scores(scored, systems), floor, _observations(systems), *_tests(scored)]
+    blocks = [_scores(scored, systems), scored.floor_note, _observations(systems), *_tests(scored)]
     return "\n\n".join([heading, *blocks])
 
 

@@ -131,6 +131,12 @@ def test_what_does_not_fit_is_counted_and_named(joined):
     ]
 
 
+def test_a_record_without_its_report_spoils_no_other(joined):
+    result = joined("a.jsonl", lines([{"id": 7, "error": "Timed out"}, {"id": 30, "text": B}]))
+    assert result.reports == ["", B, ""]
+    assert "an error in place of the report for 1 study (CXR7)" in result.warnings[1]
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -200,6 +206,8 @@ def test_a_blank_line_keeps_its_place_in_the_order(joined):
         ("a.csv", "id,words\n7,A.\n", {}, "no column 'generated'.*report_column"),
         ("a.csv", "id,report\n7,A.\n", {"report_column": "words"}, "no column 'words'"),
         ("a.csv", "id,report\n7,A.\n", {"id_column": "case"}, "no column 'case'"),
+        ("a.csv", "id\n7\n30\n", {"order": ("o.txt", "7\n1\n30")}, "no column 'generated'"),
+        ("a.jsonl", '{"id": 7, "words": "A."}', {}, "no column 'generated'"),
         ("a.csv", "", {}, "no rows"),
         ("a.json", "{}", {}, "no rows"),
         ("a.json", '{"7": "Cut', {}, "not whole JSON.*line 1"),

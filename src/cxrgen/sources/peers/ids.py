@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import PurePosixPath
 
 import pandas as pd
 
@@ -121,8 +120,9 @@ def count_up(ids: list[str]) -> bool:
 
 def _endings(path: str) -> list[str]:
     """A film's name under its last folders, from most to none: any copy's path has one of them."""
-    folders = PurePosixPath(path.replace("\\", "/").lower()).parts[-_PATH_PARTS:-1]
-    return ["/".join((*folders[start:], image_key(path))) for start in range(len(folders) + 1)]
+    folders = [name for name in path.replace("\\", "/").lower().split("/") if name not in ("", ".")]
+    parts = [*folders[-_PATH_PARTS:-1], image_key(path)]
+    return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def _unshared(pairs: Iterable[tuple[str, str]]) -> dict[str, str | None]:

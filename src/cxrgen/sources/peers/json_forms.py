@@ -8,10 +8,11 @@ from typing import Any
 
 from cxrgen.artifacts.user_tables import fold_name, read_lines
 from cxrgen.errors import CxrgenError
-from cxrgen.sources.peers.columns import KEY
+from cxrgen.sources.peers.columns import IDS, KEY
 from cxrgen.sources.schemas import SPLIT_NAMES
 
 Record = dict[str, Any]
+_IDS = set(map(fold_name, IDS))
 _SPACE = re.compile(r"\s*")
 
 
@@ -57,6 +58,8 @@ def _records(value: Any, texts: set[str], bare: str) -> list[Record]:
     lists = [item for item in value.values() if _is_records(item)]
     if len(lists) == 1 and len(lists[0]) > 1:  # The results, beside notes on the run.
         return list(lists[0])
+    if not _IDS.isdisjoint(map(fold_name, value)):  # A record without its report.
+        return _transposed(value)
     return [
         {**_record(item, bare), KEY: key}
         for key, items in value.pairs

@@ -125,10 +125,8 @@ def _read_table(path: Path, wanted: Sequence[str], named: Sequence[str]) -> pd.D
     if suffix in JSON_SUFFIXES:
         is_order = wanted is IDS
         records = read_records(path, (*wanted, *GENERATED.names), "id" if is_order else wanted[0])
-        known = [
-            {names[name]: cell for key, cell in record.items() if (name := fold_name(key)) in names}
-            for record in records
-        ]
+        keys = {key: names.get(fold_name(key)) for key in set().union(*records)}
+        known = [{keys[key]: cell for key, cell in own.items() if keys[key]} for own in records]
         table = _numbered(pd.DataFrame(known, dtype=object), "entry {}")
         return table.drop(columns="id", errors="ignore") if is_order and "key" in table else table
     if suffix in PARQUET_SUFFIXES:
@@ -138,7 +136,10 @@ def _read_table(path: Path, wanted: Sequence[str], named: Sequence[str]) -> pd.D
             path, [], optional=list(names.values()), one_of=wanted, keep_empty_rows=True
         )
     except NoHeaderError:
-        return _numbered(pd.DataFrame({wanted[0]: read_user_column(path)}), "row {}")
+        cells = read_user_column(path)
+        if cells and fold_name(cells[0]) in names:  # A header, but of another column.
+            raise
+        return _numbered(pd.DataFrame({wanted[0]: cells}), "row {}")
     table = _numbered(table, "row {} below the header")
     if len(table.columns) > 1:
         table = table[table.map(str.strip).ne("").any(axis=1)]
