@@ -75,8 +75,8 @@ def score_files(
     settings = ScoringSettings(tokens=tokens, metrics=[*asked, *plugged])
     choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
 
-    reading = {"id_column": id_column, "report_column": report_column, "order": order}
-    given = [ReportFile(reports=file, repeats=repeats, **reading) for file in files]
+    columns = {"id_column": id_column, "report_column": report_column}
+    given = [ReportFile(reports=file, order=order, repeats=repeats, **columns) for file in files]
     pairing = pair(given, references, reference_column, split)
     submissions = dict(zip(names, pairing.files, strict=True))
     floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"

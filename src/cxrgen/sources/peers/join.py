@@ -27,8 +27,9 @@ class Joined:
 def reports_for(file: ReportFile, studies: pd.DataFrame) -> Joined:
     """`studies` has `study_id`, and may have the paths `frontal` and `lateral`."""
     rows, finder = read_reports(file), StudyFinder.of(studies)
-    frontals = studies.set_index("study_id")["frontal"].dropna() if "frontal" in studies else {}
-    return join(rows, *finder.match(rows), finder.study_ids, dict(frontals), file.repeats)
+    films = studies.reindex(columns=["study_id", "frontal"]).dropna()
+    frontals = dict(zip(films["study_id"], films["frontal"], strict=True))
+    return join(rows, *finder.match(rows), finder.study_ids, frontals, file.repeats)
 
 
 def read_reports(file: ReportFile) -> Rows:

@@ -143,7 +143,7 @@ def _read_table(path: Path, wanted: Sequence[str], named: Sequence[str]) -> pd.D
     table = _numbered(table, "row {} below the header")
     if len(table.columns) > 1:
         table = table[table.map(str.strip).ne("").any(axis=1)]
-    return table.filter(names.values()).replace(_APOSTROPHE, "", regex=True)
+    return table.filter(list(names.values())).replace(_APOSTROPHE, "", regex=True)
 
 
 def _numbered(table: pd.DataFrame, place: str) -> pd.DataFrame:
