@@ -8,13 +8,15 @@ from pathlib import Path
 
 import pytest
 
+TEN_YEARS = 10 * 365 * 86_400 * 10**9
+
 
 def unpack(folder):
-    """With each time to the nanosecond, as `mv` would leave it."""
+    """With the files' times in their order, to the nanosecond, and before any clock's today."""
     with tarfile.open(Path(__file__).with_name("run.tar.xz")) as archive:
         archive.extractall(folder)
         for member in archive:
-            time = int(Decimal(member.pax_headers["mtime"]) * 10**9)
+            time = int(Decimal(member.pax_headers["mtime"]) * 10**9) - TEN_YEARS
             os.utime(folder / member.name, ns=(time, time))
     return folder
 

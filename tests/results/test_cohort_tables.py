@@ -17,14 +17,15 @@ SAMPLES = pd.DataFrame(
         "Edema": [False, True, True, False],
         "mesh": [["Lung"], ["Lung", "Ribs"], ["Lung"], []],
         "split": ["train", "train", "val", "test"],
+        "fold": None,
     }
 )
 
 
-def funnel(reader):
+def funnel(reader, samples=SAMPLES):
     steps = pd.DataFrame([("in the collection", 0, 7), ("findings section", 3, 4)])
     set_aside = pd.DataFrame({"file": ["1.xml", "2.xml"], "reason": ["cut: here", "cut: there"]})
-    return funnel_table(steps, SAMPLES, set_aside, {"words": 9}, published(reader))
+    return funnel_table(steps, samples, set_aside, {"words": 9}, published(reader))
 
 
 def test_funnel_stands_beside_the_papers_counts():
@@ -40,6 +41,12 @@ def test_funnel_stands_beside_the_papers_counts():
         "words": (9, 889),
     }
     assert any("set aside: 2 (cut: 2)" in note for note in table.notes)
+
+
+def test_funnel_of_folds_counts_each_fold_in_place_of_the_splits():
+    rows = funnel("phantom", SAMPLES.assign(split="test", fold=[1, 0, 1, 1])).rows
+    counts = [(row["step"], row["count"]) for row in rows[4:]]
+    assert counts == [("tested in fold 0", 1), ("tested in fold 1", 3), ("words", 9)]
 
 
 def test_mimic_stands_beside_the_papers_counts_and_says_that_its_studies_are_others():

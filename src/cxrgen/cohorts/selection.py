@@ -207,8 +207,7 @@ def choose_mesh_terms(samples: pd.DataFrame, min_count: int, cohort: str = "NAME
     if len(train) and not has_reports(samples):
         raise CxrgenError(
             "The collection has labels and no reports, so it can test a model but train none. Set "
-            f"cohorts.{cohort}.split to {{train: 0, val: 0, test: 1}}, and, if its manifest has a "
-            "split column, the source's use_split to false."
+            f"cohorts.{cohort}.split to {{train: 0, val: 0, test: 1}}, and list saved systems."
         )
     if len(train) and terms.empty:
         most = max(count_terms(train, 1)["count"], default=0)

@@ -28,10 +28,14 @@ def funnel_table(
         {"step": step, "removed": removed, "count": remaining}
         for step, removed, remaining in funnel.itertuples(index=False)
     ]
+    by_split = {split: int((samples["split"] == split).sum()) for split in ("train", "val", "test")}
+    folds = samples["fold"].dropna().astype(int).value_counts().sort_index()
+    by_fold = {f"tested in fold {fold}": count for fold, count in folds.items()}
+    training = "the first fold's training split" if by_fold else "the training split"
     totals = {
         "selected": len(samples),
         f"selected with {NO_FINDING}": _count(samples[NO_FINDING]),
-        **{split: int((samples["split"] == split).sum()) for split in ("train", "val", "test")},
+        **(by_fold or by_split),
         **sizes,
     }
     rows += [{"step": name, "count": count} for name, count in totals.items()]
@@ -42,9 +46,7 @@ def funnel_table(
         rows,
         [
             "A study is counted under the first condition that it fails; excluded.parquet "
-            "lists each one."
-            + " Words and MeSH terms are those of the training split."
-            * bool(sizes),
+            "lists each one." + f" Words and MeSH terms are those of {training}." * bool(sizes),
             f"Files set aside: {summarize(set_aside)}. The source's set_aside/ tables and the "
             "cohort's set_aside.parquet give each one's reason.",
             *notes,

@@ -42,7 +42,8 @@ def choose_examples(
 ) -> list[Example]:
     """Drawn at random by their true labels alone, so that no system is flattered."""
     drawn = test.sample(frac=1, random_state=0)
-    chosen = [drawn[drawn[NO_FINDING]].head(NORMAL), drawn[~drawn[NO_FINDING]].head(ABNORMAL)]
+    normal = drawn[NO_FINDING].isin([True])  # Blank where a collection does not label it.
+    chosen = [drawn[normal].head(NORMAL), drawn[~normal].head(ABNORMAL)]
     marker, examples = Marker(), []
     for study in pd.concat(chosen).to_dict("records"):
         texts = {"reference": study["findings"]} | {
@@ -50,6 +51,8 @@ def choose_examples(
             for system, table in reports.items()
         }
         columns = {name: _lines(text, marker) for name, text in texts.items()}
+        if not study["findings"]:  # The collection has labels alone.
+            columns["reference"] = [(name, True) for name in OBSERVATIONS if study[name] is True]
         if concepts is not None:
             chances = concepts.set_index("study_id")["unweighted"][study["study_id"]]
             ranked = sorted(zip(chances, OBSERVATIONS, strict=False), reverse=True)
