@@ -160,7 +160,8 @@ hypothesis:
 false_cues: >
   (no|without) (significant|substantial|appreciable|relevant|major)? (interval)? change,
   not (significantly|substantially|appreciably)? (changed|improved|increased in|decreased|worsened|progressed),
-  not only, no doubt, without (doubt|question|contrast), gram negative, normal : no ., b/l, d/t,
+  not only, no doubt, without (doubt|question|contrast), gram negative, (of|for)? the following
+  (conditions|findings|abnormalities|signs|pathologies|features|:), normal : no ., b/l, d/t,
   a/w, r/t,  non (specific|displaced),
   not (yet)? (healed|united), (no|without) (significant|relevant|major|substantial)?
   (variations?|modifications?) (in|of|from), (not|no) (typical|specific) but, not

@@ -113,7 +113,7 @@ pointers: >
   enlarged, increased, patchy, diffuse, chronic, worsening, worsened, progression, growth, streaky
 
 # So does an unknown word with one of these endings.
-endings: osis, oses, itis, oma, omas, pathy, asis, asia, cele, ism, ptysis, cardia, malacia, thorax, ectomy
+endings: megaly, osis, oses, itis, oma, omas, pathy, asis, asia, cele, ism, ptysis, cardia, malacia, thorax, ectomy
 
 # Small words of Spanish, Portuguese, French, Italian, German, Dutch, Turkish and Indonesian,
 # and their words for the heart and lungs.
@@ -133,5 +133,6 @@ refusals: >
   (provided|attached|uploaded|available|found|received), no (images?|reports?|data|text|comment) .,
   (images?|reports?|findings|results?) (is|are|was)? (not available|unavailable|pending|to follow),
   (please|could you|can you) (provide|upload|attach|share), non diagnostic, nondiagnostic,
-  uninterpretable, apologies, (hard|difficult|impossible) to (say|tell), (cannot|can't) (say|tell),
+  uninterpretable, not (qualified|allowed|permitted|designed|capable|trained|equipped), apologies,
+  (hard|difficult|impossible) to (say|tell), (cannot|can't) (say|tell),
   cannot be (interpreted|read|reported), not (performed|done|reported), cancell?ed, error

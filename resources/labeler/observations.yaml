@@ -35,7 +35,8 @@ observations:
       abnormal: >
         enlarged, enlargement, enlarging, large, big, prominent, prominence, dilated, dilation,
         dilatation, increased, increase in, increasing, larger, greater than (normal|expected),
-        above (the)? (upper limits? of)? normal, not normal in size, increase of, augmented, bigger,
+        above (the)? (upper limits? of)? normal, not normal in size, increase of, augmented, (takes
+        up|occupies|spans) (more than|over) half, bigger,
         raised,
         elevated, bulky, huge, massive, widened, widening, growth, hypertroph(y|ied), exceeds?
         (the)? (normal|half), (more|greater) than half
@@ -57,6 +58,7 @@ observations:
         nodules?, nodularity, mass, masses, tumou?rs?, neoplasms?, neoplastic, carcinoma,
         malignancy, cavitation, neoplasi(a|as), neoformations?,
         neoformative, neoproliferative, tumou?ral, (adeno)carcinoma,  cavitary, cavitated,
+        fibrocavitary,
         cavitatory, cavitating, (pseudo)nodules?,
         hamartoma, tuberculoma, (pseudo)?nodular
         (images?|formations?|lesions?|focus|foci|pattern|structures?|shadows?|areas?)
@@ -269,7 +271,7 @@ observations:
         (spondylo|osteo|gon|om)?arthrosis, (spondylo)?arthrosic, spondylotic, elongat(ed|ion),
         unfolding, uncoil(ed|ing), atheroma(s|ta|tous|tosis)?, arteriosclero(sis|tic), chronic
         (appearing|looking)? (bronchitic|inflammatory|pulmonary|lung)? changes?, covid, coronavirus,
-        sars, kochs?, ptb, tubercul(ar|ous), fibrocalcific, fibro ?cavitary, ild,
+        sars, kochs?, ptb, tubercul(ar|ous), fibrocalcific,  ild,
         bronchiectas(es|ias), bronchopathy, bronchitic, asthma, (pneumoconi|silic|asbest)osis,
         cysts?, cystic, pneumatoceles?, (hyper|over)insufflation, hyperinflat(ed|ion),
         oligo?a?emi(a|c), plethor(a|ic), (costophrenic|sinus|angle)

@@ -125,3 +125,16 @@ def test_torch_is_not_imported(tmp_path):
     modules = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert "cxrgen.labels.labeler" in modules.split()
     assert not {"torch", "snakemake"} & set(modules.split())
+
+
+def test_unreadable_reports_are_counted_in_a_warning(tmp_path):
+    result = invoke(tmp_path, "report\nNo edema.\nnan\nSin derrame pleural.\n")
+    assert result.exit_code == 0
+    assert "2 of 3 reports could not be read" in result.stderr
+    assert "row 2 " in result.stderr
+    assert invoke(tmp_path, "report\nNo edema.\n").stderr == ""
+
+
+def test_findings_are_written_with_their_sides(tmp_path):
+    rows = label(tmp_path, "report\nSmall left pneumothorax.\nNo edema.\n", "--findings")
+    assert [row["findings"] for row in rows] == ["pneumothorax (left, small)", ""]

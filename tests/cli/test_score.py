@@ -173,3 +173,16 @@ def test_constant_report_gets_its_known_scores_on_r2gens_test_split(tmp_path, re
     )
     assert (scores["rows"], scores["distinct"]) == (590, 1)
     assert scores["cider_shuffled"] == pytest.approx(scores["cider"])
+
+
+def test_unreadable_references_earn_no_marks_and_are_counted(tmp_path):
+    spanish = ["Derrame pleural derecho.", "Aumento de la silueta cardiaca."]
+    scores = score(tmp_path, [(text, "The lungs are clear.") for text in spanish])
+    assert scores["f1_micro"] == 0
+    assert "2 of 2 references could not be read" in str(scores["warnings"])
+
+
+def test_exported_text_and_placeholders_score_as_their_clean_twins(tmp_path):
+    clean = [("No effusion.\nEdema.", "Edema.\nNo effusion."), ("Fracture.", "")]
+    exported = [(r"No effusion.\nEdema.", "Edema.<br>No e\ufb00usion."), ("Fracture.", "nan")]
+    assert score(tmp_path, exported) == score(tmp_path, clean)

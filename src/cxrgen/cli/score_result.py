@@ -32,6 +32,8 @@ class Scored:
     def warnings(self, system: str) -> list[str]:
         found = [*self.pairing.warnings, *self.files[system].joined.warnings]
         values, own = self.values(system), self.evaluation
+        caveats = (each["text"] for each in own.warnings if each["system"] == system)
+        found = list(dict.fromkeys([*found, *caveats]))
         if values["meteor"] is None:
             also = "" if own.tokens == "r2gen" else " and `coco` tokens are approximated"
             found.append(f"Java was not found, so METEOR is missing{also}. Put `java` on PATH.")

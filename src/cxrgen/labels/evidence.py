@@ -137,7 +137,7 @@ def is_word(word: str) -> bool:
 
 def unreadable_warning(unreadable: int, total: int, what: str = "reports") -> str:
     return (
-        f"{unreadable:,} of {total:,} {what} could not be read: they are empty, placeholders, "
-        "refusals, not in English, or say nothing about a film. They have no labels, not even "
+        f"{unreadable:,} of {total:,} {what} could not be read (empty, a placeholder, a refusal, "
+        "not English, or not about a film). The built-in labeler gives them no labels, not even "
         "No Finding."
     )

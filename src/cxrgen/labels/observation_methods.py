@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.outside.chexpert_command import label_with_command
@@ -13,6 +14,7 @@ from cxrgen.labels.outside.collection_labels import LabelNames, has_reports, rea
 from cxrgen.labels.outside.imported_labels import import_labels
 from cxrgen.labels.sections import join_sections
 from cxrgen.labels.settings import LabelerSettings, ObservationSettings
+from cxrgen.text.markup import clean_report
 
 
 def label_source(
@@ -20,13 +22,22 @@ def label_source(
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row per study, and notes for its tables."""
     if has_reports(studies):
-        return label_studies(studies, settings), []
+        return label_studies(studies, settings), _unreadable_note(studies, settings)
     if file := settings.file or manifest:
         return read_collection_labels(file, studies, names)
     raise CxrgenError(
         "No study has findings or an impression to label. Check the source's reports, or give "
         "its labels with observations.method `file`."
     )
+
+
+def _unreadable_note(studies: pd.DataFrame, settings: ObservationSettings) -> list[str]:
+    """Empty reports are not counted, since a cohort counts them as it leaves them out."""
+    if settings.method != "builtin":
+        return []
+    labeler, texts = Labeler(settings.rules), join_sections(studies, settings.sections)
+    count = sum(bool(text) and not labeler.is_readable(text) for text in texts)
+    return [unreadable_warning(count, len(texts))] if count else []
 
 
 def label_studies(studies: pd.DataFrame, settings: ObservationSettings) -> pd.DataFrame:
@@ -58,5 +69,7 @@ def label_texts(
 ) -> pd.DataFrame:
     """The 14 observations, a row per text."""
     if settings.command is not None:
-        return label_with_command(texts, settings.command, settings.command_folder)
+        return label_with_command(
+            [*map(clean_report, texts)], settings.command, settings.command_folder
+        )
     return Labeler(settings.rules).label_all(texts)

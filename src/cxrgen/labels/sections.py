@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from cxrgen.labels.length_limit import check_lengths
+from cxrgen.text.markup import clean_report
 
 
 def join_sections(studies: pd.DataFrame, sections: Sequence[str]) -> list[str]:
     """Each section ends in a full stop, so that a negation cannot reach into the next."""
     reports = [
-        " ".join(f"{text.strip().removesuffix('.')}." for text in texts if text.strip())
+        " ".join(f"{text.strip().removesuffix('.')}." for text in map(clean_report, texts) if text)
         for texts in studies[list(sections)].itertuples(index=False)
     ]
     check_lengths(reports, lambda index: f"Study {studies['study_id'].iloc[index]}")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import OBSERVATIONS, binarize
 from cxrgen.labels.schemas import OBSERVATION_LABELS
@@ -118,6 +119,10 @@ def evaluate(
     ) as scorer:
         for run, (reports, true, generated) in zip(runs, tables, strict=True):
             probabilities, doubts = _probabilities(run, reports)
+            for column, what in (("reference", "references"), ("generated", "reports")):
+                count = scorer.unreadable(list(reports[column]))
+                if count and (has_texts or column == "generated"):
+                    doubts.append(unreadable_warning(count, len(reports), what))
             # A labeler leaves blank what a report does not mention, so only a collection's own
             # labels can show that an observation is not labelled.
             labelled = true[list(OBSERVATIONS)].notna().any().to_numpy() | has_texts

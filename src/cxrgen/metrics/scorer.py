@@ -18,6 +18,7 @@ from cxrgen.metrics.metric import Labels, Metric, Reports, Score
 from cxrgen.metrics.registry import choose_metrics
 from cxrgen.metrics.resampling import Floats, derangements, patient_numbers, patient_weights
 from cxrgen.plugins.part import Part
+from cxrgen.text.markup import clean_report
 from cxrgen.text.tokens import r2gen_tokens
 
 __all__ = ["Measurement", "Scorer", "compare"]
@@ -98,6 +99,7 @@ class Scorer:
             probabilities.shape != shape or ((probabilities < 0) | (probabilities > 1)).any()
         ):
             raise CxrgenError(f"Probabilities must lie between 0 and 1, and have shape {shape}.")
+        references, generated = ([*map(clean_report, each)] for each in (references, generated))
         shared = (
             np.ones(len(OBSERVATIONS), bool) if labelled is None else labelled,
             derangements(studies, self._seed),
@@ -121,6 +123,10 @@ class Scorer:
             written,
             (self.tokenizer_name, self._resamples, self._seed, true.tokens, numbers.tolist()),
         )
+
+    def unreadable(self, texts: Sequence[str]) -> int:
+        """How many of the texts cannot be read as a report."""
+        return sum(not self._labeler.is_readable(text) for text in texts)
 
     def _run_metrics(
         self, references: Reports, reports: Reports, weights: Floats

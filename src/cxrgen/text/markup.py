@@ -49,6 +49,11 @@ def clean_text(text: str) -> str:
     return text if cleaned == text else cleaned.strip()
 
 
+def clean_report(text: str) -> str:
+    """Its clean text, or nothing for a placeholder."""
+    return "" if is_placeholder(text) else clean_text(text)
+
+
 def is_placeholder(text: str) -> bool:
     """Whether a cell is empty, or holds what a program writes for an empty one: nan, NULL, #N/A."""
     bare = clean_text(text).strip(" \t\n\"'<>()[]{}.-\u2013\u2014_?")

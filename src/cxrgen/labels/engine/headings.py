@@ -1,6 +1,7 @@
 """A heading only names a topic. In "Effusion: the angles are sharp", what follows decides."""
 
 from collections.abc import Sequence
+from itertools import count, takewhile
 
 from cxrgen.labels.engine.phrases import Span
 from cxrgen.labels.engine.rule_files import GrammarFile
@@ -76,7 +77,8 @@ def _answer(
                 return None if is_about_more else cue
             # "Opacity: probably pneumonia" is sure of the opacity.
             return None if at == colon + 1 and not named.isdisjoint(body) else cue
-        if words[at] in grammar.verdicts and not is_device:
+        phrase = [words[at], *(words[n] for n in takewhile(named.__contains__, count(at)))]
+        if not is_device and not grammar.verdicts.isdisjoint(phrase):
             return Cue(at, at + 1, Effect.DENIAL, looks_back=True)
         if at in named:
             hedge = next(filter(None, (governors[later] for later in body if later in named)), None)

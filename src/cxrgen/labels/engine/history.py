@@ -4,7 +4,7 @@ import re
 
 from cxrgen.labels.engine.layout import BLANK_LINE, Layout, any_of, statements
 from cxrgen.labels.engine.rule_files import GrammarFile
-from cxrgen.text.markup import clean_text, is_placeholder
+from cxrgen.text.markup import clean_report
 
 _UNLISTED_HEADER = re.compile(rf"{BLANK_LINE}|[.\n](?=[A-Za-z /&,]{{3,40}}:)")
 _AGE = r"(?:an? |the patient is an? )?\d{1,3}[ -]?(?:(?:years?|yrs?)[ -]old|y/?o)"
@@ -24,7 +24,7 @@ class HistoryFilter:
 
     def sentences(self, text: str) -> list[str]:
         """The sentences about the film, free of markup and layout."""
-        text = "" if is_placeholder(text) else self._layout.plain(clean_text(text))
+        text = self._layout.plain(clean_report(text))
         return [
             sentence
             for sentence in self._outside_history_sections(text)

@@ -83,7 +83,8 @@ class Layout:
         self._answer = re.compile(
             rf"(?<=[A-Za-z)])(?: {{0,9}}(?:[:=?\t\u2013\u2014]|-?- |\.{{3,40}})\s{{0,9}}"
             r"(?:A(?:nswer)?: )?"
-            rf"(-1|{answer})(?:\.0)?(?= ?(?:[,;|\n]|\.(?!\d)|$))|(?: {{1,40}}|,)(Yes|No)$(?!\n[a-z]))",
+            rf"(-1|{answer})(?:\.0)?(?= ?(?:[,;|\n]|\.(?!\d)|$))"
+            r"|(?: {1,40}|,)(Yes|No)$(?!\n(?-i:[a-z])))",
             re.I | re.M,
         )
         headers = any_of(grammar.history_headers + grammar.report_headers)
@@ -119,8 +120,13 @@ class Layout:
         return _NEXT_FIELD.sub(r"\1\n\n", "\n".join(_list_items(text.split("\n"))))
 
     def _plain_answer(self, match: re.Match[str]) -> str:
-        if match[2] and (match[2].islower() or not match.string[match.start() - 1].islower()):
-            return match[0]  # Wrapped prose, not a cell.
+        # In prose, which has full stops, a line may happen to end in "No".
+        if match[2] and (
+            match[2].islower()
+            or "." in match.string[max(0, match.start() - 200) : match.end() + 200]
+            or not match.string[match.start() - 1].islower()
+        ):
+            return match[0]
         written = (match[1] or match[2]).lower()
         is_list_number = written == "1" and match.string.startswith(". ", match.end())
         if is_list_number or written in self._verdicts:

@@ -22,6 +22,7 @@ from cxrgen.sources.manifest import PARQUET_SUFFIXES
 from cxrgen.sources.peers.columns import GENERATED, IDS, KNOWN, TextColumn, option
 from cxrgen.sources.peers.json_forms import read_records
 from cxrgen.sources.schemas import SPLIT_NAMES
+from cxrgen.text.markup import clean_report
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 # What `write_csv` puts before text that a spreadsheet would run.
@@ -170,4 +171,4 @@ def _report(value: object, place: str) -> str:
                 f"{place}: the report is not one piece of text. Save each report as one string."
             )
     # An accent saved as a character of its own would split its word in two.
-    return unicodedata.normalize("NFC", _cell(value))
+    return unicodedata.normalize("NFC", clean_report(_cell(value)))

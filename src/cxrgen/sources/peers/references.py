@@ -14,6 +14,7 @@ from cxrgen.sources.peers.ids import StudyFinder, count_up
 from cxrgen.sources.peers.join import Joined, join, listed, read_reports
 from cxrgen.sources.peers.reader import Rows, in_order, read_rows
 from cxrgen.sources.peers.settings import ReportFile
+from cxrgen.text.markup import is_placeholder
 
 ALL, NAMED = "all", "named"
 MOST = 0.9  # A few stray or lost ids do not change which split a file is of.
@@ -159,7 +160,8 @@ def _ids(rows: Rows) -> list[str]:
 
 
 def _table(truth: Rows, ids: list[str]) -> pd.DataFrame:
-    columns = {"study_id": ids, "patient_id": truth.column(*PATIENT_IDS), "split": truth.splits()}
+    patients = ["" if is_placeholder(name) else name for name in truth.column(*PATIENT_IDS)]
+    columns = {"study_id": ids, "patient_id": patients, "split": truth.splits()}
     return pd.DataFrame({**columns, "reference": truth.texts})
 
 
