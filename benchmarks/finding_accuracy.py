@@ -7,18 +7,24 @@ The lexicon is written on the odd-numbered reports. Score the even ones only onc
 
 import argparse
 import re
+import time
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from labeler_reports import read_reports
 
 from cxrgen.labels.findings.finding import SIZES
 from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.findings.reader import read_findings
+from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.observations import binarize
 from cxrgen.labels.sections import join_sections
+from cxrgen.metrics.scorer import Scorer
 
 COMMONEST = 25
+PAIRS = 2000
 # The coders' terms for each finding. Findings joined by "+" are one to the coders.
 CODES = {
     "consolidation": r"consolidation",
@@ -81,28 +87,53 @@ def main() -> None:
     parser.add_argument("--half", choices=["odd", "even"], default="odd")
     arguments = parser.parse_args()
 
-    counts = count_agreement(arguments.reports, arguments.half)
+    reports = coded_reports(arguments.reports, arguments.half)
+    start = time.process_time()
+    counts = count_agreement(reports)
+    seconds = time.process_time() - start
     total = counts.sum()
     print(counts.round(3).to_string())
-    print(f"\n{counts.attrs['reports']} {arguments.half}-numbered reports")
+    print(f"\n{len(reports)} {arguments.half}-numbered reports, in {seconds:.1f} CPU-seconds")
     print(f"Mean F1 of the {COMMONEST} commonest: {counts['F1'][:COMMONEST].mean():.3f}")
     print(f"Mean F1 of all {len(counts)}: {counts['F1'].mean():.3f}")
     for detail in ("side", "size"):
         right, coded = total[f"{detail} right"], total[f"{detail} coded"]
         print(f"The {detail} is right in {right:.0f} of {coded:.0f}: {right / coded:.3f}")
+    print(f"\nKendall's tau with the number of headings in which {PAIRS} random pairs differ")
+    print(grading(reports).round(2).to_string())
 
 
-def count_agreement(archive: Path, half: str) -> pd.DataFrame:
-    """A row for each finding, the commonest first."""
+def coded_reports(archive: Path, half: str) -> pd.DataFrame:
     reports = read_reports(archive)
     reports = reports[reports.index % 2 == (half == "odd")]
     reports = reports[reports.codes.map(lambda codes: "No Indexing" not in codes)]
-    readings = list(map(read_findings, join_sections(reports, ["findings", "impression"])))
+    return reports.assign(text=list(join_sections(reports, ["findings", "impression"])))
+
+
+def count_agreement(reports: pd.DataFrame) -> pd.DataFrame:
+    """A row for each finding, the commonest first."""
+    readings = list(map(read_findings, reports.text))
     counts = pd.DataFrame({name: tally(name, reports.codes, readings) for name in CODES}).T
     counts = counts.fillna(0).astype(int).sort_values("coded", ascending=False, kind="stable")
     counts["F1"] = 2 * counts["both"] / (counts["coded"] + counts["read"])
-    counts.attrs["reports"] = len(reports)
     return counts
+
+
+def grading(reports: pd.DataFrame) -> pd.Series:
+    """Whether each score falls as errors grow in number. This is no radiologist's rating."""
+    reports = reports[reports.text.str.strip() != ""]
+    a, b = (reports.iloc[at] for at in np.random.default_rng(0).choice(len(reports), (2, PAIRS)))
+    headings = (
+        [{code.split("/")[0] for code in codes} - {"normal"} for codes in side.codes]
+        for side in (a, b)
+    )
+    errors = pd.Series([len(ours ^ theirs) for ours, theirs in zip(*headings, strict=True)])
+    labels = (binarize(Labeler().label_all(side.text)) for side in (a, b))
+    with Scorer("r2gen", resamples=1, meteor=False) as scorer:
+        scores = scorer.measure(list(a.text), list(b.text), *labels).per_study()
+    return (
+        scores[["finding_f1", "f1_example", "cider"]].round(9).corrwith(-errors, method="kendall")
+    )
 
 
 def tally(name: str, all_codes: pd.Series, readings: list) -> Counter:

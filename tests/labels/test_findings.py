@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from finding_accuracy import COMMONEST, count_agreement
+from finding_accuracy import COMMONEST, coded_reports, count_agreement
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -81,6 +81,6 @@ def test_any_words_give_findings_with_only_the_details_that_they_can_have(text):
 
 
 def test_agreement_with_the_coders_of_the_odd_reports(real_data):
-    counts = count_agreement(real_data / "iu-xray/NLMCXR_reports.tgz", "odd")
+    counts = count_agreement(coded_reports(real_data / "iu-xray/NLMCXR_reports.tgz", "odd"))
     assert counts["F1"][:COMMONEST].mean() > 0.89
     assert counts["side right"].sum() / counts["side coded"].sum() > 0.94
