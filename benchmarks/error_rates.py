@@ -15,14 +15,13 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from cxrgen.metrics.clinical import clinical_scores
 from cxrgen.metrics.metric import Labels
-from cxrgen.metrics.resampling import Floats, bootstrap_weights, patient_weights, weighted_mean
+from cxrgen.metrics.resampling import Floats, bootstrap_weights, patient_weights, ratio
 from cxrgen.metrics.significance import SIGNIFICANCE, holm, over_patients, over_runs
 
 PROPORTIONS = np.geomspace(0.01, 0.5, 14)
 GAIN, LARGE_GAIN = 0.4, 0.8
-RUN_NOISE = 0.1
+SOME_NOISE, MUCH_NOISE = 0.1, 0.3
 SYSTEMS = 30  # In a table of many claims. Each is tested against one more, on both scores.
 
 
@@ -70,8 +69,11 @@ class Design:
             luck = np.where(random.random(true.shape) < 0.5, lasting, random.random(true.shape))
             stated = luck < np.where(true, expit(own)[:, None], PROPORTIONS * expit(-own)[:, None])
             skewed = np.exp(own + random.normal(0, 0.8, self.studies))
-            f1 = clinical_scores(true, stated, weights)["f1_macro"]
-            runs.append([f1, weighted_mean(weights, skewed)])
+            # One product, since the metrics' own code also gives scores that are not needed here.
+            columns = [true & stated, (true * 1.0 + stated) / 2, skewed, np.ones(self.studies)]
+            sums = weights @ np.column_stack(columns)
+            f1 = ratio(sums[:, :14], sums[:, 14:28], undefined=0).mean(axis=1)
+            runs.append([f1, sums[:, -2] / sums[:, -1]])
         return np.array(runs).swapaxes(0, 1)
 
     def p_values(self, random: Generator, by_study: bool = False) -> Floats:
@@ -92,7 +94,7 @@ class Design:
         return np.asarray(np.mean(found, axis=0))
 
 
-def many_claims(design: Design, trials: int, systems: int = SYSTEMS) -> Floats:
+def many_claims(design: Design, trials: int, systems: int = SYSTEMS) -> Labels:
     """[trials, 3, claims]: significant by the raw p, by our Holm, and by Holm of the raw p."""
     random, found = np.random.default_rng(2), []
     for _ in range(trials):
@@ -111,13 +113,13 @@ def many_claims(design: Design, trials: int, systems: int = SYSTEMS) -> Floats:
 def designs() -> Iterator[tuple[str, Design]]:
     yield "One run", Design()
     yield "One run, 4 studies a patient", Design(studies_each=4)
-    for noise, said in ((0, "no"), (RUN_NOISE, "some"), (3 * RUN_NOISE, "much")):
+    for noise, said in ((0, "no noise"), (SOME_NOISE, "some noise"), (MUCH_NOISE, "much noise")):
         for seeds in (2, 3, 5):
-            yield f"{seeds} seeds, {said} noise", Design(seeds=seeds, run_noise=noise)
-        yield f"5 folds, {said} noise", Design(folds=5, run_noise=noise)
-    both = Design(studies_each=4, seeds=2, folds=5, run_noise=3 * RUN_NOISE)
+            yield f"{seeds} seeds, {said}", Design(seeds=seeds, run_noise=noise)
+        yield f"5 folds, {said}", Design(folds=5, run_noise=noise)
+    both = Design(studies_each=4, seeds=2, folds=5, run_noise=MUCH_NOISE)
     yield "5 folds, 2 seeds, much noise, 4 studies a patient", both
-    shared = Design(seeds=2, folds=5, seed_noise=RUN_NOISE)
+    shared = Design(seeds=2, folds=5, seed_noise=SOME_NOISE)
     yield "5 folds, 2 seeds, some noise that a seed's folds share", shared
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.job import job
-from cxrgen.metrics.hit import draw_sheet
+from cxrgen.metrics.hrgr.hit import draw_sheet
 from cxrgen.metrics.schemas import REPORTS, SHEET_KEY
 from cxrgen.results.settings import HumanEvaluation
 

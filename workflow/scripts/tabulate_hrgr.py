@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job, optional_path
-from cxrgen.metrics.abnormalities import AbnormalityTerms
-from cxrgen.metrics.hit import hit_rates
+from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms
+from cxrgen.metrics.hrgr.hit import hit_rates
 from cxrgen.metrics.schemas import REPORTS, SHEET_KEY
 from cxrgen.results.hrgr.tables import abnormality_table, automatic_table
 from cxrgen.results.published import published

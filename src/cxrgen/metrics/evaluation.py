@@ -81,8 +81,8 @@ class Evaluation:
         facts = {str(name): fact for name, fact in row.items()}
         if "described" in facts:
             facts["described"] = [Score(**score) for score in facts["described"]]
-        frames = (artifact.read(Path(files[name])) for name, artifact in _FRAMES.items())
-        return cls(*frames, **facts)
+        facts |= {name: artifact.read(Path(files[name])) for name, artifact in _FRAMES.items()}
+        return cls(**facts)
 
 
 def evaluate(

@@ -39,7 +39,7 @@ class Probabilities(Metric[_Columns]):
 
     def reduce(self, statistics: _Columns, weights: Floats) -> Mapping[str, Floats]:
         given = {name: pair for name, pair in statistics.items() if not np.isnan(pair[1]).any()}
-        found = {}
+        found: dict[str, Floats] = {}
         for measure, estimate in zip(MEASURES, (auc_estimates, _brier, _ece), strict=True):
             each = {f"{measure} {name}": estimate(*pair, weights) for name, pair in given.items()}
             found |= each

@@ -83,7 +83,7 @@ def probability_table(scores: Scores) -> Table:
         name for name in scores.systems if name in set(stored["system"][stored["metric"] == "auc"])
     ]
     if not systems:
-        unmeasured = dict.fromkeys(MEASURES.values(), math.nan)
+        unmeasured: dict[str, Cell] = dict.fromkeys(MEASURES.values(), math.nan)
         blank: list[Row] = [
             {"system": system, "seed": seed, **unmeasured, WARNING: scores.caveat(system, seed)}
             for system, seed in scores.runs

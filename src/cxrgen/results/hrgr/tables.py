@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from cxrgen.metrics.abnormalities import AbnormalityTerms, abnormality_scores
+from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, abnormality_scores
 from cxrgen.metrics.resampling import Floats, patient_weights
 from cxrgen.metrics.schemas import RETRIEVED
 from cxrgen.results.rows import published_rows, with_means
