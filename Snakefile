@@ -46,7 +46,7 @@ rule validation:
 
 
 # table1 to table5, figure5 to figure9, hrgr_metrics, hrgr_abnormalities, hrgr_templates,
-# hit_sheet and page. See docs/outputs.md.
+# claims, hit_sheet and page. See docs/outputs.md.
 for target, files in outputs.named_targets(plan).items():
 
     rule:

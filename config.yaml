@@ -249,6 +249,7 @@ cohort_defaults:
       rules: null # These three are as in a source's `observations`.
       command: null
       command_folder: null
+  claims: {} # Your own, beside the papers' in resources/claims.yaml. See docs/claims.md.
   human_evaluation: # See docs/human-evaluation.md.
     systems: [coatt, hrgr-agent]
     studies: 100

@@ -57,7 +57,7 @@ def test_hybrid_is_tested_against_each_half():
         ({"systems": ["lrcn"]}, {"complexity"}, []),
         ({"systems": ["hrg"]}, {"complexity", "templates"}, []),
         ({"systems": ["hrgr-agent"]}, {"complexity", "templates", "hrgr", "abnormalities"}, []),
-        ({}, {"complexity", "mlc"}, ["discriminators", "training", "ablation"]),
+        ({}, {"complexity", "mlc", "claims"}, ["discriminators", "training", "ablation"]),
         ({"systems": ["lrcn"], "extras": ["sweep"]}, {"complexity", "sweep"}, ["sweep"]),
         ({"systems": ["lrcn"], "extras": ["grid"]}, {"complexity", "backbones"}, []),
     ],
@@ -85,3 +85,26 @@ def test_grounded_brings_its_curve_to_the_page_and_no_table_of_flops():
     alone = lineup(systems=["grounded"])
     assert alone.figures() == ["strictness", "examples"]
     assert "complexity" not in alone.tables()
+
+
+def test_claim_applies_against_those_of_its_rivals_that_are_listed():
+    claims = lineup(systems=["full-arl", "mvh", "hrg"]).claims
+    assert {name: claim.beats for name, claim in claims.items()} == {
+        "hou-language": ["mvh"],
+        "hou-clinical": ["mvh"],
+    }
+
+
+def test_own_claims_are_added_and_null_drops_a_bundled_one():
+    own = {"system": "no-arl", "beats": "constant", "scores": "cider"}
+    assert list(lineup(claims={"mine": own}).claims) == ["hou-arl", "mine"]
+    assert "claims" not in lineup(claims={"hou-arl": None}).tables()
+
+
+def test_every_claimed_pair_is_tested_once():
+    floors = {"system": "nearest", "beats": ["random", "lrcn"], "scores": "cider"}
+    own = lineup(systems=["arl-fd", "arl-ad", "full-arl", "lrcn"], claims={"floors": floors})
+    tested = [{name, rival} for name, rivals in own.baselines("").items() for rival in rivals]
+    claimed = [{claim.system, rival} for claim in own.claims.values() for rival in claim.beats]
+    assert {"arl-ad", "arl-fd"} in claimed
+    assert {tested.count(pair) for pair in claimed} == {1}

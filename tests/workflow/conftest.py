@@ -60,6 +60,7 @@ def steps(*backbones):
         ],
         "score_reports": [f"{COHORT}/{group}scores.parquet" for group in ("", "sweep/", "grid/")],
         "tabulate_scores": [f"{COHORT}/tables/language.csv"],
+        "tabulate_claims": [f"{COHORT}/tables/claims.csv"],
         "tabulate_sweep": [f"{COHORT}/tables/sweep.csv"],
         "tabulate_backbones": [f"{COHORT}/tables/backbones.csv"],
         "tabulate_hrgr": [f"{COHORT}/tables/hrgr.csv"],

@@ -64,7 +64,7 @@ def test_every_table_comes_as_csv_markdown_and_latex(tiny):
     tables = tiny.through("tabulate_hrgr").cohort / "tables"
     stems = [{path.stem for path in tables.glob(f"*.{kind}")} for kind in ("csv", "md", "tex")]
     assert stems == [stems[0]] * 3
-    assert len(stems[0]) == 13
+    assert len(stems[0]) == 14
 
 
 @pytest.mark.parametrize(
@@ -98,6 +98,15 @@ def test_tabulate_complexity_counts_the_decoder_that_was_trained(tiny, system):
 def test_tabulate_complexity_counts_discriminators_only_for_a_system_that_has_them(tiny):
     table = tiny.through("tabulate_complexity").csv("complexity")
     assert list(table[table["module"].str.contains("discriminator")]["system"]) == ["full-arl"] * 2
+
+
+def test_tabulate_claims_gives_the_differences_of_the_other_tables(tiny):
+    table = tiny.through("tabulate_hrgr").csv("claims").set_index(["claim", "score"])["effect"]
+    assert set(table.index.get_level_values("claim")) == {"hou-arl", "li-hybrid"}
+    recall = tiny.scores().xs("recall_macro", level="metric")
+    assert table["hou-arl", "macro recall"] == pytest.approx(recall["full-arl"] - recall["no-arl"])
+    afp = tiny.csv("abnormalities").set_index("system")["AFP"]
+    assert table["li-hybrid", "AFP"] == pytest.approx(afp["hrgr-agent"] - afp["hrgr-retrieval"])
 
 
 def test_tabulate_sweep_gives_each_lambda_the_scores_of_the_system_trained_with_it(tiny):

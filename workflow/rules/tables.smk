@@ -103,6 +103,32 @@ rule tabulate_scores:
         "../scripts/tabulate_scores.py"
 
 
+rule tabulate_claims:
+    """The verdict on each claim whose systems the cohort lists."""
+    input:
+        unpack(plan.score_files),
+        unpack(lambda job: outputs.abnormality_inputs(plan, job)),
+    output:
+        claims=scored_table_files("claims"),
+    log:
+        COHORT / "{evaluation}logs" / "tabulate_claims.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs.of("tabulate_claims"),
+    params:
+        heading=plan.heading,
+        split=plan.split,
+        claims=lambda job: [(name, dump(own)) for name, own in plan.lineup(job).claims.items()],
+        systems=lambda job: plan.lineup(job).trained,
+        floors=lambda job: plan.lineup(job).floors,
+        resamples=lambda job: plan.cohort(job).scoring.resamples,
+        rules=resource_digest("labeler", "mesh"),
+        code=plan.code("tabulate_claims"),
+    script:
+        "../scripts/tabulate_claims.py"
+
+
 rule tabulate_backbones:
     """Each backbone of the grid in each branch."""
     input:

@@ -52,14 +52,15 @@ class Scored:
         systems = {name: self.of(name) for name in self.files}
         if len(systems) == 1:
             return next(iter(systems.values()))
-        tests = self.evaluation.comparisons.drop(columns="seed")
+        tests = self.evaluation.comparisons.drop(columns=["seed", "p_tail"])
         between = tests[tests["against"].isin(self.files) & tests["difference"].notna()]
         return {"systems": systems, "comparisons": records(between)}
 
     def of(self, system: str) -> dict[str, Any]:
         own, name = self.evaluation, self.pairing.references.name
         tests = own.comparisons.query("system == @system and difference.notna()")
-        tests = tests[~tests["against"].isin(self.files)].drop(columns=["system", "seed", "p_holm"])
+        tests = tests[~tests["against"].isin(self.files)]
+        tests = tests.drop(columns=["system", "seed", "p_holm", "p_tail"])
         observations = own.observation_scores.query("system == @system")
         return {
             **self.values(system),

@@ -23,7 +23,7 @@ from cxrgen.labels.settings import (
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, ImageSize, MlcModel
-from cxrgen.results.settings import HumanEvaluation, PageSettings
+from cxrgen.results.settings import Claim, HumanEvaluation, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
 from cxrgen.sources.settings import BadInputLimits, IuFiles, ManifestFiles, MimicFiles, PhantomFiles
 from cxrgen.text.settings import TemplateSettings, VocabularySettings, Word2VecSettings
@@ -139,6 +139,7 @@ class CohortDefaults(Settings):
         default=[MlcModel().backbone, GeneratorModel().backbone]
     )
     scoring: Scoring = Scoring()
+    claims: dict[Name, Claim | None] = Field(default={})
     human_evaluation: HumanEvaluation = HumanEvaluation()
     page: PageSettings = PageSettings()
 
@@ -193,6 +194,11 @@ class Config(Settings):
                 "floors": cohort.floors,
                 "human_evaluation.systems": cohort.human_evaluation.systems,
                 "overrides": list(cohort.overrides),
+                **{
+                    f"claims.{own}": [claim.system, *claim.beats]
+                    for own, claim in cohort.claims.items()
+                    if claim
+                },
             }.items():
                 require_known(f"cohorts.{name}.{setting}", named, list(self.systems))
             bases = [cohort.extends] if cohort.extends else []

@@ -114,7 +114,7 @@ def paired_tests(
             else:
                 test = over_patients(sign * differences[0], one_sided)
             if sign < 0:
-                test = PairedTest(-test.difference, -test.high, -test.low, *test[3:])
+                test = test.reversed()
         rows.append((name, *test))
     return pd.DataFrame(rows, columns=["metric", *PairedTest._fields])
 

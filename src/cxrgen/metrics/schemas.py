@@ -51,6 +51,7 @@ OBSERVATION_SCORES = Artifact(
     optional=_OF_PROBABILITIES,
 )
 _CORRECTED = {"p_holm": pa.float64()}  # Of the tests that a table shows as claims.
+_TAIL = {"p_tail": pa.float64()}  # As in PairedTest, so that other claims can be corrected.
 # `against` is another system, or SHUFFLED for the system's own reports moved among studies.
 # With several seeds or folds, the rows that have no seed are over all of those runs.
 COMPARISONS = Artifact(
@@ -63,9 +64,10 @@ COMPARISONS = Artifact(
         **_INTERVAL,
         "p_value": pa.float64(),
         **_CORRECTED,
+        **_TAIL,
     },
-    migrations=[add_blank(_CORRECTED)],
-    optional=_CORRECTED,
+    migrations=[add_blank(_CORRECTED), add_blank(_TAIL)],
+    optional=_CORRECTED | _TAIL,
 )
 SHUFFLED = "its reports, shuffled"
 _SCORE = {

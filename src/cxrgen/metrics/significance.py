@@ -24,6 +24,10 @@ class PairedTest(NamedTuple):
     # The same, but not held up by the number of resamples. Holm's correction starts from it.
     p_tail: float = math.nan
 
+    def reversed(self) -> "PairedTest":
+        """Of the opposite difference."""
+        return self._replace(difference=0 - self.difference, low=0 - self.high, high=0 - self.low)
+
 
 def over_patients(differences: Floats, one_sided: bool = False) -> PairedTest:
     """The percentile bootstrap of one run's `differences`: the value, then its resamples."""

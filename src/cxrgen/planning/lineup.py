@@ -3,6 +3,7 @@
 from cxrgen.config.load import invalid
 from cxrgen.config.tree import Cohort
 from cxrgen.planning.variants import Systems, add_grid, add_sweep
+from cxrgen.results.published import bundled_claims
 
 # A paper's own comparisons. The last system leads: a cohort that lists it compares the members
 # that it lists, and any other cohort trains the whole family when asked for its table or figure.
@@ -17,7 +18,7 @@ GROUPS = (*FAMILIES, "sweep", "grid")
 # Those that can be made on the validation split too.
 SCORED_TABLES = (
     *("language", "clinical", "observations", "comparisons", "probabilities", "mlc"),
-    *("hrgr", "abnormalities", "backbones", "sweep"),
+    *("hrgr", "abnormalities", "backbones", "sweep", "claims"),
 )
 
 
@@ -38,6 +39,12 @@ class Lineup:
         self.listed = list(dict.fromkeys([*cohort.systems, *floors]))
         self.floors = [n for n in self.listed if n in floors or configured[n].method.is_floor]
         self.trained = [own for own in self.listed if own not in self.floors]
+        self.claims = {  # Those on a listed system, each against the rivals that are listed.
+            own: claim.model_copy(update={"beats": rivals})
+            for own, claim in (bundled_claims() | cohort.claims).items()
+            if claim and claim.system in self.listed
+            if (rivals := [rival for rival in claim.beats if rival in self.listed])
+        }
 
     def members(self, group: str) -> list[str]:
         """Without the floors. The empty group is the cohort's own list."""
@@ -54,14 +61,19 @@ class Lineup:
         return "" if set(self.members(group)) <= set(self.listed) else group
 
     def baselines(self, group: str) -> dict[str, list[str]]:
-        """What each system is tested against: its base, its `against`, and every floor."""
+        """What each system is tested against: its base, `against`, the floors, claims' rivals."""
         members = self.members(group)
 
         def of(name: str) -> list[str]:
             base, named = self.configured[name].needs.base or "", self.configured[name].against
             return list(dict.fromkeys(n for n in (base, *named) if n in members and n != name))
 
-        return {name: [*of(name), *self.floors] for name in members}
+        rivals = {name: [*of(name), *self.floors] for name in members}
+        for claim in () if group else self.claims.values():
+            for rival in claim.beats:
+                if claim.system not in rivals.get(rival, []):  # One order serves for both.
+                    rivals[claim.system] = [*dict.fromkeys([*rivals.get(claim.system, []), rival])]
+        return rivals
 
     def having(self, need: str) -> list[str]:
         """The listed systems that have this one of the Needs, or whose base has."""
@@ -83,6 +95,7 @@ class Lineup:
         wanted = {
             "language": True,
             "clinical": True,
+            "claims": bool(self.claims),
             "comparisons": True,
             "observations": True,
             "probabilities": True,

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES
 from cxrgen.planning.lineup import SCORED_TABLES
 from cxrgen.planning.paths import (
+    FOLD_SAMPLES,
     JOINED,
     MODEL,
     PAGE,
+    REPORTS,
     SHEET,
     backbone_key,
     figure_files,
@@ -38,6 +41,7 @@ PAPER_TARGETS = {
     "hrgr_metrics": table_files("hrgr"),
     "hrgr_abnormalities": table_files("abnormalities"),
     "hrgr_templates": table_files("templates"),
+    "claims": table_files("claims"),
     "hit_sheet": [SHEET],
     "page": [PAGE],
 }
@@ -141,6 +145,14 @@ def grid_backbones(plan: Plan, job: Wildcards) -> dict[str, list[str]]:
 
 def sweep_weights(plan: Plan, job: Wildcards) -> dict[str, float]:
     return {system: weight for weight, system in plan.lineup(job).sweep.items()}
+
+
+def abnormality_inputs(plan: Plan, job: Wildcards) -> dict[str, MaybePath]:
+    """What claims on abnormality terms need beside the stored tests, if there are any."""
+    scores = {score for claim in plan.lineup(job).claims.values() for score in claim.scores}
+    if scores.isdisjoint(ABNORMALITY_SCORES):
+        return {"samples": [], "reports": []}
+    return {"samples": plan.of_folds(job, FOLD_SAMPLES)[0], "reports": plan.of_runs(job, REPORTS)}
 
 
 def joined_inputs(plan: Plan) -> list[Path]:

@@ -41,6 +41,7 @@ REQUESTS = {
     "tabulate_complexity": Request(8, 0.5),
     "tabulate_mlc": Request(2, 0.5),
     "tabulate_backbones": Request(2, 0.5),
+    "tabulate_claims": Request(2, 0.5),
     "tabulate_hrgr": Request(2, 0.5),
     "write_page": Request(4, 0.5),
 }

@@ -5,6 +5,8 @@ from pathlib import Path
 from cxrgen import bundle
 from cxrgen.config.tree import Cohort, Config
 from cxrgen.errors import CxrgenError
+from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES
+from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import METRICS, choose_metrics
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
@@ -15,9 +17,21 @@ def check_metrics(config: Config) -> None:
     """So that a wrong name or setting stops the run before anything is trained."""
     for name, cohort in config.cohorts.items():
         try:
-            choose_metrics(cohort.scoring.chosen_metrics, _offered(*config.plugins))
+            metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(*config.plugins))
+            _check_claims(
+                cohort, [each for metric, _ in metrics.values() for each in metric.scores]
+            )
         except CxrgenError as error:
             raise CxrgenError(f"cohorts.{name}: {error}") from error
+
+
+def _check_claims(cohort: Cohort, scores: list[Score]) -> None:
+    tested = [*(score.name for score in scores if not score.count), *ABNORMALITY_SCORES]
+    for name, claim in cohort.claims.items():
+        for score in claim.scores if claim else ():
+            if score not in tested:
+                known = ", ".join(tested)
+                raise CxrgenError(f"claims.{name}.scores: '{score}' is not one of {known}.")
 
 
 def plugged_metrics(config: Config, cohort: Cohort) -> dict[str, dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Published figures, to stand beside ours, and the settings that they were made with."""
+"""Published figures, to stand beside ours, the settings behind them, and the papers' claims."""
 
 from functools import cache
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from cxrgen import bundle
+from cxrgen.results.settings import Claim
 
 
 def published(reader: str) -> dict[str, Any]:
@@ -21,6 +22,12 @@ def paper_settings(paper: str) -> dict[str, Any]:
 def assumed_settings(paper: str) -> tuple[str, ...]:
     """How the names start of those that the paper does not state."""
     return tuple(_read()["assumed"][paper])
+
+
+@cache
+def bundled_claims() -> dict[str, Claim]:
+    entries = yaml.safe_load((bundle.RESOURCES / "claims.yaml").read_bytes())
+    return {name: Claim(**entry) for name, entry in entries.items()}
 
 
 @cache

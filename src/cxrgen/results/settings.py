@@ -1,9 +1,9 @@
-"""Settings of the page, and of the sheet for human evaluation."""
+"""Settings of the page, of claims, and of the sheet for human evaluation."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from cxrgen.settings_base import Seed, Settings, UserPath
 
@@ -28,3 +28,28 @@ class HumanEvaluation(Settings):
     studies: PositiveInt = 100
     seed: Seed = 0
     sheets: list[Annotated[UserPath, AfterValidator(_not_the_blank)]] = Field(default=[])
+
+
+# A name alone stands for a list of one.
+_Listed = Annotated[
+    list[str],
+    Field(min_length=1),
+    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
+]
+
+
+class Claim(Settings):
+    """That `system` is better than each system in `beats`, on each of `scores`."""
+
+    system: str
+    beats: _Listed
+    scores: _Listed
+    says: str = ""
+    source: str = ""
+
+    @model_validator(mode="after")
+    def _check_repeats(self) -> Self:
+        for names in ([self.system, *self.beats], self.scores):
+            if repeated := [name for name in names if names.count(name) > 1]:
+                raise ValueError(f"'{repeated[0]}' is named twice")
+        return self

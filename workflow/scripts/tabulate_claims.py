@@ -1,0 +1,27 @@
+"""Write the table of claims."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.cohorts.schemas import SAMPLES
+from cxrgen.job import job, optional_path
+from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, TermTests
+from cxrgen.metrics.schemas import REPORTS
+from cxrgen.results.claims import claims_table
+from cxrgen.results.scores import Scores
+from cxrgen.results.settings import Claim
+from cxrgen.results.table_files import write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    params, files = snakemake.params, snakemake.input
+    scores, terms = Scores(files, params.systems, params.floors), None
+    if samples := optional_path(files.samples):
+        train = SAMPLES.read(samples).query("split == 'train'")
+        reports = dict(zip(scores.runs, map(REPORTS.read, map(Path, files.reports)), strict=True))
+        terms = TermTests(AbnormalityTerms(list(train["findings"])), reports, params.resamples)
+    claims = {name: Claim(**claim) for name, claim in params.claims}
+    heading = scores.heading(params.heading, params.split)
+    write_table(claims_table(scores, claims, terms), heading, snakemake.output.claims)
