@@ -5,7 +5,9 @@ import pytest
 from plans import plan
 
 from cxrgen import bundle
+from cxrgen.errors import CxrgenError
 from cxrgen.planning.resources import REQUESTS, JobResources
+from cxrgen.training.gpus import claim_device
 
 RULES = dict(
     rule
@@ -57,6 +59,20 @@ def test_only_jobs_with_a_gpu_go_to_the_gpu_partition():
     answers = [asked(*job, slurm=slurm) for job in jobs]
     assert [each["slurm_partition"] for each in answers] == ["cards", "short", "short"]
     assert {each["slurm_account"] for each in answers} == {"1234"}
+
+
+def test_gres_takes_the_place_of_gpus_and_the_job_still_trains_on_its_device():
+    slurm = {"gres": "gpu:a100:1", "gpu_partition": "cards"}
+    network, floor = (asked("fit_model", name, slurm=slurm) for name in ("no-arl", "constant"))
+    assert (network["gres"], network["slurm_partition"]) == ("gpu:a100:1", "cards")
+    assert "gpu" not in network
+    assert set(floor) == {"mem_mb", "runtime"}
+    assert [claim_device("cuda", each) for each in (network, floor)] == ["cuda", "cpu"]
+
+
+def test_gres_must_name_a_gpu():
+    with pytest.raises(CxrgenError, match=r"slurm\.gres: .*a100:1"):
+        plan(slurm={"gres": "a100:1"})
 
 
 def test_unset_partition_and_account_are_left_to_the_cluster():

@@ -14,6 +14,7 @@ from cxrgen.models.settings import BackboneSettings
 from cxrgen.models.word_loop import GPU_STEPS_PER_CHECK
 from cxrgen.text.vocabulary import EOS
 from cxrgen.training.device import choose_device
+from cxrgen.training.policy_gradient import eval_with_gradients
 from cxrgen.training.studies import StudyTensors
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA GPU")
@@ -97,3 +98,11 @@ def test_prefetched_images_are_those_of_their_rows(tmp_path):
     on_gpu.prefetch([4, 1])
     for rows in ([0, 2], [4, 1]):
         assert on_gpu.images(rows).cpu().equal(on_cpu.images(rows))
+
+
+@pytest.mark.parametrize("kind", [torch.nn.LSTM, torch.nn.GRU])
+def test_recurrent_layer_of_a_policy_gets_its_gradient(kind):
+    layer = kind(4, 4, num_layers=2, dropout=0.5).cuda()
+    eval_with_gradients(layer)
+    layer(torch.randn(3, 2, 4, device="cuda"))[0].sum().backward()
+    assert layer.weight_ih_l0.grad.any()

@@ -39,10 +39,12 @@ def test_every_gpu_gets_a_job_before_any_gets_a_second(three_gpus):
     assert taken == ["0", "1", "2", "0", "1", "2"]
 
 
-def test_submitted_job_keeps_the_gpu_that_the_cluster_gave_it(three_gpus):
-    assert claim_device("auto", {"gpu": 1}) == "auto"
+@pytest.mark.parametrize("asked", [{"gpu": 1}, {"gres": "gpu:1"}, {"gpu": 0, "gres": "gpu:v100:1"}])
+def test_submitted_job_keeps_the_gpu_that_the_cluster_gave_it(three_gpus, asked):
+    assert claim_device("auto", asked) == "auto"
     assert "CUDA_VISIBLE_DEVICES" not in os.environ
 
 
-def test_job_that_asked_for_no_gpu_takes_none(three_gpus):
-    assert claim_device("cuda", {}) == "cpu"
+@pytest.mark.parametrize("asked", [{}, {"gres": None}, {"gres": "scratch:10G"}])
+def test_job_that_asked_for_no_gpu_takes_none(three_gpus, asked):
+    assert claim_device("cuda", asked) == "cpu"

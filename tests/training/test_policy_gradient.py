@@ -70,6 +70,17 @@ def test_baseline_is_the_greedy_report_of_the_deployed_policy(tmp_path):
     assert sampled != greedy
 
 
+@pytest.mark.parametrize("kind", [torch.nn.LSTM, torch.nn.GRU])
+def test_recurrent_layer_is_in_the_mode_that_cudnn_needs_yet_drops_nothing(tmp_path, kind):
+    objective = objective_for(tmp_path, KnownReward(share_of_tubes))
+    layer = objective.generator.decoder.plugged = kind(4, 4, num_layers=2, dropout=0.9)
+    words = torch.randn(3, 2, 4)
+    deployed, _ = layer.eval()(words)
+    objective.start_epoch()
+    assert [each for each in objective.generator.modules() if each.training] == [layer]
+    assert layer(words)[0].equal(deployed)
+
+
 def test_gradient_is_equation_17_averaged_over_studies():
     logits = torch.tensor([0.5, 0.3, 0.2]).log().requires_grad_()
     rollout = builders.rollout(SAMPLED, logits.log_softmax(0)[[0, 2, 1]], study=[0, 0, 1])

@@ -166,6 +166,7 @@ class SlurmSettings(Settings):
     account: str | None = None
     partition: str | None = None
     gpu_partition: str | None = None
+    gres: Annotated[str, Field(pattern=r"^gpu(:[\w.]+)?(:\d+)?$")] | None = None
     max_minutes: PositiveInt | None = None
 
 

@@ -73,6 +73,9 @@ class JobResources:
                 else None
             )
 
+        def gres(job: Wildcards) -> str | None:
+            return slurm.gres if gpu(job) else None
+
         def gpu_slot(job: Wildcards) -> int | None:
             return gpu(job) if self.gpu_slots and self.runs_here() else None
 
@@ -88,7 +91,9 @@ class JobResources:
 
         resources: dict[str, Resource] = {"mem_mb": mem_mb, "runtime": runtime}
         if need.gpu:
-            resources |= {"gpu": gpu, "gpu_slot": gpu_slot}
+            # Never both, since Snakemake would pass on --gres and --gpus.
+            resources |= {"gres": gres} if slurm.gres else {"gpu": gpu}
+            resources["gpu_slot"] = gpu_slot
         # What is not set is left out, so that a site's own profile can give it.
         if slurm.partition or (need.gpu and slurm.gpu_partition):
             resources["slurm_partition"] = partition

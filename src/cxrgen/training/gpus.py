@@ -27,7 +27,7 @@ def usable_gpus(device: str) -> list[str]:
 
 def claim_device(device: str, resources: Any) -> str:
     """The `device` of a job with these resources. Call it before anything uses CUDA."""
-    if not resources.get("gpu"):
+    if not resources.get("gpu") and "gpu" not in (resources.get("gres") or ""):
         return "cpu"
     if resources.get("gpu_slot") and len(gpus := usable_gpus(device)) > 1:
         os.environ["CUDA_VISIBLE_DEVICES"] = _least_used(gpus)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from cxrgen.models.interfaces import Rollout
 from cxrgen.models.system import Generator, System
@@ -53,6 +53,16 @@ def policy_gradient_loss(rollout: Rollout, advantages: Tensor) -> Tensor:
     return -weighted.sum() / len(rollout.reports)
 
 
+def eval_with_gradients(module: nn.Module) -> None:
+    """As `module.eval()`, but cuDNN refuses an RNN's backward pass in that mode.
+
+    So nn.LSTM and nn.GRU stay in training mode, and lose their dropout for good.
+    """
+    for layer in module.eval().modules():
+        if isinstance(layer, nn.RNNBase):
+            layer.training, layer.dropout = True, 0.0
+
+
 class PolicyGradientObjective(Objective):
     name, monitor, higher_is_better = "Reinforcement", "cider", True
 
@@ -66,8 +76,8 @@ class PolicyGradientObjective(Objective):
 
     def start_epoch(self) -> None:
         # The policy must be the one that is deployed: no dropout, and no statistics of a batch
-        # of five. Gradients still flow.
-        self.generator.eval()
+        # of five.
+        eval_with_gradients(self.generator)
 
     def prefetch(self, rows: list[int]) -> None:
         self.train.prefetch(rows)
