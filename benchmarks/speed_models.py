@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import cycle, islice
 from pathlib import Path
 from unittest import mock
 
@@ -38,14 +39,15 @@ Ways = dict[str, Callable[[Sequence[Batch]], object]]
 class Workload:
     """Real reports, each cut to the limits on generated ones, beside random images."""
 
-    def __init__(self, texts: Sequence[str], device: torch.device) -> None:
-        self.texts, self.device = texts, device
+    def __init__(self, texts: Sequence[str], device: torch.device, rehearse: bool = False) -> None:
+        self.texts, self.device, self.rehearse = texts, device, rehearse
         self.vocabulary = Vocabulary.fit(texts, min_count=3)
 
     def batches(self, count: int, size: int, shape: tuple[int, ...]) -> list[Batch]:
-        limits, batches = GeneratorModel(), []
-        for start in range(0, count * size, size):
-            texts = list(self.texts[start : start + size])
+        count, size = (1, 2) if self.rehearse else (count, size)
+        limits, batches, endless = GeneratorModel(), [], cycle(self.texts)
+        for _ in range(count):
+            texts = list(islice(endless, size))
             reports = [
                 [words[: limits.max_words] for words in report[: limits.max_sentences]]
                 for report in map(self.vocabulary.encode, texts)
@@ -100,7 +102,7 @@ def training(workload: Workload, frozen: bool) -> Iterator[Ways]:
         )
 
     ours = each(lambda batch: optimizer_step(optimizer, objective.loss(batch)[0], objective.name))
-    variants = {} if frozen else _gpu_variants(ours, generator, workload.device)
+    variants = {} if frozen else _gpu_variants(ours, workload.device)
     yield {"cxrgen": ours, "baseline": each(baseline), **variants}
 
 

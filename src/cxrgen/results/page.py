@@ -69,7 +69,7 @@ def browsed_studies(
             {
                 "id": study_id,
                 "films": [_jpeg(film, settings.film_size) for film in own_films],
-                "fold": None if pd.isna(fold := study.get("fold")) else int(fold),
+                "fold": None if pd.isna(study.get("fold")) else int(study["fold"]),
                 "unlabelled": sorted(unlabelled),
                 "reference": list(zip(reference, marks, strict=True)),
                 "findings": true[study_id],

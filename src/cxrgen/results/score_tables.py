@@ -98,7 +98,9 @@ def probability_table(scores: Scores) -> Table:
             | scores.cells(system, seed, [score.name for score in shown])
             for seed in scores.seeds
         ]
-    tests = [{"observation": "mean", **row} for row in _comparison_rows(scores, systems, shown)]
+    tests: list[Row] = [
+        {"observation": "mean", **row} for row in _comparison_rows(scores, systems, shown)
+    ]
     note = (
         "AUC is the chance that a study with the observation gets a higher probability than one "
         "without. It needs studies of both kinds, or it is missing and not in the mean. The Brier "
