@@ -29,11 +29,13 @@ sources:
     max_bad_share: 0.2 # The run stops if more of the reports, or of the films, are broken or missing.
     max_share_without_findings: 0.5 # It stops too if more of the reports have no findings.
     observations: &observations # The labels that models are trained on.
-      method: builtin # builtin, command, file, or official for MIMIC-CXR. See docs/label-methods.md.
+      method: builtin # builtin, command, chexbert, file or official. See docs/label-methods.md.
       sections: [findings] # findings, impression or both.
       rules: null # A folder that replaces resources/labeler.
       command: null # Your CheXpert labeler, with {input} and {output} for its two files.
       command_folder: null # Where the command runs.
+      checkpoint: null # CheXbert's chexbert.pth, in place of the one on the hub.
+      bert_folder: null # The config.json and vocab.txt of its BERT, likewise.
       file: null # Labels in the columns of CheXpert, CheXbert or MIMIC-CXR.
     mesh: &mesh
       method: builtin # builtin, mti, mti-files or xml.
@@ -241,15 +243,17 @@ cohort_defaults:
   lambda_sweep: [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1] # Figure 8.
   backbone_grid: [{name: vgg16.tv_in1k}, {name: resnet152.tv_in1k}] # Table 5: each in each branch.
   scoring: # A change here retrains nothing.
-    tokens: coco # coco or r2gen.
+    tokens: coco # coco, r2gen or r2gen-original.
     resamples: 1000 # For bootstrap intervals.
     uncertain_is_positive: true
     metrics: [] # Beyond the default ones, each a name or {name: settings}. See docs/metrics.md.
     labeler: # Labels both the generated reports and their references.
-      method: builtin # builtin or command.
-      rules: null # These three are as in a source's `observations`.
+      method: builtin # builtin, command or chexbert.
+      rules: null # These are as in a source's `observations`.
       command: null
       command_folder: null
+      checkpoint: null
+      bert_folder: null
   claims: {} # Your own, beside the papers' in resources/claims.yaml. See docs/claims.md.
   human_evaluation: # See docs/human-evaluation.md.
     systems: [coatt, hrgr-agent]

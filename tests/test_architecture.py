@@ -19,7 +19,7 @@ MODULES = {
 }
 # A package imports only from rows above its own. The first row is the single modules at the top.
 ROWS = [
-    {"__init__", "bundle", "errors", "job", "settings_base"},
+    {"__init__", "bundle", "errors", "extras", "job", "settings_base"},
     {"artifacts", "provenance"},
     {"store", "plugins"},
     {"text"},

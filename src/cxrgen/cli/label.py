@@ -10,6 +10,7 @@ import typer
 
 from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.explanations import explain_labels
@@ -17,6 +18,7 @@ from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
+from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.observations import OBSERVATIONS
 
 MESH, FINDINGS, EXPLANATION = "mesh", "findings", "explanation"
@@ -32,7 +34,12 @@ def label_file(
     rules: Path | None = None,
     lexicon: Path | None = None,
     count_denied: bool = False,
+    method: str = "builtin",
+    checkpoint: Path | None = None,
 ) -> None:
+    settings = labeler_settings(method, checkpoint)
+    if explain and method != "builtin":
+        raise CxrgenError(f"--explain shows the built-in labeler's cues, and {method} has none.")
     table = read_user_table(source, [column], keep_empty_rows=True)
     _check_output(source, output)
     asked = compress([FINDINGS, EXPLANATION], [findings, explain])
@@ -41,7 +48,8 @@ def label_file(
     check_lengths(reports, lambda index: f"{source}, row {index + 1} below the header")
 
     labeler, tagger = Labeler(rules), MeshTagger(lexicon, count_denied, rules)
-    labelled = pd.concat([table, labeler.label_all(reports)], axis=1)
+    labels = labeler.label_all(reports) if method == "builtin" else label_texts(reports, settings)
+    labelled = pd.concat([table, labels], axis=1)
     tag = cache(tagger.tag)
     labelled[MESH] = [";".join(tag(report)) for report in reports]
     if findings:

@@ -12,6 +12,12 @@ from cxrgen.errors import CxrgenError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 store = typer.Typer(no_args_is_help=True, help="The trained models that this folder keeps.")
 app.add_typer(store, name="store")
+LabelerOption = Annotated[
+    Literal["builtin", "chexbert"], typer.Option(help="What labels the 14 observations.")
+]
+CheckpointOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="CheXbert's weights. Without it: the hub's.")
+]
 
 
 @app.callback()
@@ -120,6 +126,8 @@ def label(
     count_denied: Annotated[
         bool, typer.Option("--count-denied", help="Give denied diseases their MeSH term too.")
     ] = False,
+    labeler: LabelerOption = "builtin",
+    checkpoint: CheckpointOption = None,
 ) -> None:
     """Add the 14 CheXpert observations and the MeSH terms to a table of reports.
 
@@ -137,6 +145,8 @@ def label(
             rules=rules,
             lexicon=lexicon,
             count_denied=count_denied,
+            method=labeler,
+            checkpoint=checkpoint,
         )
 
 
@@ -160,7 +170,10 @@ def score(
         typer.Option("--output", "-o", metavar="FOLDER", help="Write the tables and the page."),
     ] = None,
     tokens: Annotated[
-        Literal["coco", "r2gen"], typer.Option(help="The tokeniser. r2gen keeps full stops.")
+        Literal["coco", "r2gen", "r2gen-original"],
+        typer.Option(
+            help="The tokeniser. r2gen keeps full stops; r2gen-original is as R2Gen scores."
+        ),
     ] = "coco",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
     split: Annotated[
@@ -179,11 +192,14 @@ def score(
         Literal["refuse", "first"], typer.Option(help="For an id with reports that differ.")
     ] = "refuse",
     metrics: Annotated[
-        list[str] | None, typer.Option(metavar="NAME,...", help="Beyond the default ones.")
+        list[str] | None,
+        typer.Option(metavar="NAME,...", help="Beyond the default ones; or NAME.SETTING=VALUE."),
     ] = None,
     plugins: Annotated[
         list[Path] | None, typer.Option("--plugin", metavar="FILE", help="Metrics of your own.")
     ] = None,
+    labeler: LabelerOption = "builtin",
+    checkpoint: CheckpointOption = None,
 ) -> None:
     """Score any model's reports, with 95% intervals, a floor and paired tests."""
     import json
@@ -206,6 +222,8 @@ def score(
             repeats=repeats,
             metrics=metrics or [],
             plugins=plugins or [],
+            labeler=labeler,
+            checkpoint=checkpoint,
         )
     typer.echo(
         json.dumps(scored.as_dict(), indent=2, allow_nan=False) if as_json else as_text(scored)

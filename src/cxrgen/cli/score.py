@@ -10,14 +10,16 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.cli.score_outputs import check_outputs, write_outputs
 from cxrgen.cli.score_result import SEED, Scored, records
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.observation_methods import label_texts
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.registry import METRICS, choose_metrics
 from cxrgen.metrics.schemas import SHUFFLED
-from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.metrics.settings import ScoringSettings, Tokens
 from cxrgen.plugins.reader import read_plugins
 from cxrgen.results.marks import builtin_labeler
 from cxrgen.sources.peers.references import pair
@@ -54,7 +56,7 @@ def score_files(
     *,
     per_study: Path | None = None,
     output: Path | None = None,
-    tokens: Literal["coco", "r2gen"] = "coco",
+    tokens: Tokens = "coco",
     split: str | None = None,
     id_column: str | None = None,
     report_column: str | None = None,
@@ -63,16 +65,18 @@ def score_files(
     repeats: Literal["refuse", "first"] = "refuse",
     metrics: Sequence[str] = (),
     plugins: Sequence[Path] = (),
+    labeler: str = "builtin",
+    checkpoint: Path | None = None,
 ) -> Scored:
     names = system_names(files)
     if id_column and order:
         raise CxrgenError("--id-column and --order both say whose the reports are. Keep one.")
-    inputs = [Path(path) for path in (*files, references, order, *plugins) if path]
+    inputs = [Path(path) for path in (*files, references, order, checkpoint, *plugins) if path]
     check_outputs(per_study, output, inputs)
     parts = read_plugins(map(Path, plugins), {"metric": METRICS})
     plugged = {name: part for (kind, name), part in parts.items() if kind == "metric"}
-    asked = re.findall(r"[^,\s]+", metrics if isinstance(metrics, str) else ",".join(metrics))
-    settings = ScoringSettings(tokens=tokens, metrics=[*asked, *plugged])
+    labelling = labeler_settings(labeler, checkpoint)
+    settings = ScoringSettings(tokens=tokens, metrics=[*plugged, _asked(metrics)])
     choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
 
     columns = {"id_column": id_column, "report_column": report_column}
@@ -83,20 +87,41 @@ def score_files(
     texts = {name: own.joined.reports for name, own in submissions.items()}
     texts[floor] = [NORMAL_REPORT] * len(pairing.studies)
 
-    labeler, studies = builtin_labeler(), pairing.studies[["reference", "patient_id"]]
+    studies = pairing.studies[["reference", "patient_id"]]
     studies = studies.assign(patient_id=studies["patient_id"].where(studies["patient_id"] != ""))
-    true = labeler.label_all(list(studies["reference"]))
-    labels = {name: labeler.label_all(own) for name, own in texts.items()}
+    sides, count = [list(studies["reference"]), *texts.values()], len(studies)
+    flat = [text for side in sides for text in side]  # So that a model is loaded once.
+    every = (
+        builtin_labeler().label_all(flat) if labeler == "builtin" else label_texts(flat, labelling)
+    )
+    true, *found = (
+        every[n : n + count].reset_index(drop=True) for n in range(0, len(every), count)
+    )
+    labels = dict(zip(texts, found, strict=True))
     caveats = {name: [*pairing.warnings, *own.joined.warnings] for name, own in submissions.items()}
     runs = [
         Run(name, SEED, studies.assign(generated=own), true, labels[name], caveats.get(name, ()))
         for name, own in texts.items()
     ]
     rivals = {name: [*names[index + 1 :], floor] for index, name in enumerate(names)}
-    evaluation = evaluate(runs, rivals, settings, plugins=plugged)
+    named = f"{labeler} ({Path(checkpoint).name})" if checkpoint else labeler
+    evaluation = evaluate(
+        runs, rivals, settings, plugins=plugged, labeler=named, training=pairing.training
+    )
     scored = Scored(pairing, submissions, floor, texts, labels, true, evaluation)
     write_outputs(scored, per_study, output)
     return scored
+
+
+def _asked(metrics: Sequence[str]) -> dict[str, Any]:
+    """Each metric's settings, from entries like `green` and `bertscore.layer=4`."""
+    asked: dict[str, Any] = {}
+    for entry in re.findall(r"[^,\s]+", metrics if isinstance(metrics, str) else ",".join(metrics)):
+        if setting := re.fullmatch(r"([^.]+)\.(\w+)=(.*)", entry):
+            asked.setdefault(setting[1], {})[setting[2]] = setting[3]
+        else:
+            asked.setdefault(entry, {})
+    return asked
 
 
 def system_names(files: Sequence[Path]) -> list[str]:

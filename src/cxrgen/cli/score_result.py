@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cxrgen.metrics.evaluation import Evaluation
+from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.results.scores import collapse
 from cxrgen.sources.peers.references import Pairing, Submission
 from cxrgen.text.normal_report import NORMAL_REPORT
@@ -29,14 +30,25 @@ class Scored:
     def floor_note(self) -> str:
         return f"The floor, {self.floor}, is one fixed normal report given to every study."
 
+    @property
+    def metric_notes(self) -> list[str]:
+        """The model and settings behind each score that was asked for."""
+        asked = (each for each in self.evaluation.described if each.name not in DEFAULT_SCORES)
+        return list(dict.fromkeys(score.note for score in asked if score.note))
+
     def warnings(self, system: str) -> list[str]:
         found = [*self.pairing.warnings, *self.files[system].joined.warnings]
         values, own = self.values(system), self.evaluation
         caveats = (each["text"] for each in own.warnings if each["system"] == system)
         found = list(dict.fromkeys([*found, *caveats]))
         if values["meteor"] is None:
-            also = "" if own.tokens == "r2gen" else " and `coco` tokens are approximated"
+            also = "" if own.tokens.startswith("r2gen") else " and `coco` tokens are approximated"
             found.append(f"Java was not found, so METEOR is missing{also}. Put `java` on PATH.")
+        if own.tokens == "r2gen-original" and not self.pairing.training:
+            found.append(
+                "The references have no training split, so their rare words are not made <unk> "
+                "as in published scores. Give R2Gen's annotation.json as --references."
+            )
         if values["cider"] is None:
             found.append("CIDEr is missing, because it needs two references that differ.")
         if reports := collapse(values["distinct"], own.studies):
@@ -66,6 +78,7 @@ class Scored:
             **self.values(system),
             "tokens": own.tokens,
             "labeler": own.labeler,
+            "notes": self.metric_notes,
             "rows": own.studies,
             "patients": own.patients or own.studies,
             "references": name,

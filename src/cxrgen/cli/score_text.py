@@ -20,7 +20,8 @@ def as_text(scored: Scored) -> str:
         studies = _STUDIES.get(split, f"the {split} split")
         heading += f"\nReferences: {studies} in {scored.pairing.references.name}."
     systems = {name: scored.of(name) for name in scored.files}
-    blocks = [_scores(scored, systems), scored.floor_note, _observations(systems), *_tests(scored)]
+    notes = "\n".join([scored.floor_note, *scored.metric_notes])
+    blocks = [_scores(scored, systems), notes, _observations(systems), *_tests(scored)]
     return "\n\n".join([heading, *blocks])
 
 

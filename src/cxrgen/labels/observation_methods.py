@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
+from cxrgen.extras import require_extra
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
@@ -68,6 +69,11 @@ def label_texts(
     texts: Sequence[str], settings: LabelerSettings | ObservationSettings
 ) -> pd.DataFrame:
     """The 14 observations, a row per text."""
+    if settings.method == "chexbert":
+        require_extra("transformers", "The labeler chexbert")
+        from cxrgen.labels.outside.chexbert import label_with_chexbert  # It loads torch.
+
+        return label_with_chexbert(texts, settings.checkpoint, settings.bert_folder)
     if settings.command is not None:
         return label_with_command(
             [*map(clean_report, texts)], settings.command, settings.command_folder

@@ -92,15 +92,21 @@ class _LabelerOptions(MethodSettings):
     rules: UserPath | None = None
     command: Command | None = None
     command_folder: UserPath | None = None
+    checkpoint: UserPath | None = None
+    bert_folder: UserPath | None = None
 
 
 class LabelerSettings(_LabelerOptions):
     """A labeler that can read any text, and so can score generated reports."""
 
-    READS: ClassVar = {"builtin": ("rules",), "command": ("command", "command_folder")}
+    READS: ClassVar = {
+        "builtin": ("rules",),
+        "command": ("command", "command_folder"),
+        "chexbert": ("checkpoint", "bert_folder"),
+    }
     NEEDS: ClassVar = {"command": "command"}
 
-    method: Literal["builtin", "command"] = "builtin"
+    method: Literal["builtin", "command", "chexbert"] = "builtin"
 
     @field_validator("method", mode="before")
     @classmethod
@@ -108,8 +114,8 @@ class LabelerSettings(_LabelerOptions):
         if method in ("file", "official"):
             raise ValueError(
                 "a label file cannot score, since it has no labels for generated reports, and "
-                "references must go through the same labeler. Use builtin or command here, and "
-                "the file in the source's `observations`"
+                "references must go through the same labeler. Use builtin, command or chexbert "
+                "here, and the file in the source's `observations`"
             )
         return method
 
@@ -120,12 +126,13 @@ class ObservationSettings(_LabelerOptions):
     READS: ClassVar = {
         "builtin": ("sections", "rules"),
         "command": ("sections", "command", "command_folder"),
+        "chexbert": ("sections", "checkpoint", "bert_folder"),
         "file": ("sections", "file"),
         "official": (),  # The plan turns it into `file`, once it has found the table.
     }
     NEEDS: ClassVar = {"command": "command", "file": "file"}
 
-    method: Literal["builtin", "command", "file", "official"] = "builtin"
+    method: Literal["builtin", "command", "chexbert", "file", "official"] = "builtin"
     sections: Sections = Field(default=["findings"])
     file: UserPath | None = None
 

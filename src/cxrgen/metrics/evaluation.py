@@ -94,6 +94,7 @@ def evaluate(
     *,
     plugins: Mapping[str, Part] | None = None,
     labeler: str = "builtin",
+    training: Sequence[str] = (),
 ) -> Evaluation:
     """Compares each system with its shuffled reports, its references, and its baselines.
 
@@ -116,6 +117,7 @@ def evaluate(
         labeler=Labeler(rules) if rules else None,
         metrics=settings.chosen_metrics,
         plugins=plugins,
+        training=training,
     ) as scorer:
         for run, (reports, true, generated) in zip(runs, tables, strict=True):
             probabilities, doubts = _probabilities(run, reports)

@@ -54,6 +54,7 @@ class Metric(ABC, Generic[Statistics]):
     needs_reference_text: ClassVar[bool] = True
     # Names under resources/ that it reads, so that an edit of them scores again.
     resources: ClassVar[tuple[str, ...]] = ()
+    extra: ClassVar[str] = ""  # The optional library that it needs, if any.
 
     def __init__(self, settings: Any, labeler: Labeler) -> None:
         self.settings, self.labeler = settings, labeler

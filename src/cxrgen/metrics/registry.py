@@ -6,12 +6,15 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from cxrgen.errors import CxrgenError
+from cxrgen.extras import require_extra
 from cxrgen.metrics.clinical import Clinical
 from cxrgen.metrics.consistency import Contradictions
 from cxrgen.metrics.findings import Findings
 from cxrgen.metrics.language.meteor import MeteorScore
 from cxrgen.metrics.language.overlap import Bleu, CiderD, Distinct, RougeL
 from cxrgen.metrics.metric import Metric, Score
+from cxrgen.metrics.model_based import radeval
+from cxrgen.metrics.model_based.bertscore import BertScore
 from cxrgen.metrics.probabilities import Probabilities
 from cxrgen.plugins.part import Part
 
@@ -33,6 +36,12 @@ DEFAULT_METRICS: dict[str, MetricClass] = {
 METRICS: dict[str, MetricClass] = {
     **DEFAULT_METRICS,
     # Below, those that are scored only if `scoring.metrics` names them.
+    "bertscore": BertScore,
+    "radgraph": radeval.RadGraph,
+    "radgraph_radcliq": radeval.RadGraphOfRadCliq,
+    "radcliq": radeval.RadCliq,
+    "ratescore": radeval.RaTEScore,
+    "green": radeval.Green,
 }
 DEFAULT_SCORES: dict[str, Score] = {
     score.name: score for metric in DEFAULT_METRICS.values() for score in metric.scores
@@ -57,6 +66,8 @@ def choose_metrics(
     metrics, taken = {}, {"system", "seed", "study_id", "against", "warning", "source"}
     for name, settings in given.items():
         metric = METRICS.get(name) or _load(name, plugged[name])
+        if metric.extra:
+            require_extra(metric.extra, f"The metric {name}")
         for score in metric.scores:
             if repeated := taken & {score.name, score.heading}:
                 raise CxrgenError(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache, lru_cache
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,10 @@ from cxrgen.metrics.measurement import Measurement, compare
 from cxrgen.metrics.metric import Labels, Metric, Reports, Score
 from cxrgen.metrics.registry import choose_metrics
 from cxrgen.metrics.resampling import Floats, derangements, patient_numbers, patient_weights
+from cxrgen.metrics.settings import Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.text.markup import clean_report
+from cxrgen.text.r2gen_cleaning import as_references, known_words, original_lines
 from cxrgen.text.tokens import r2gen_tokens
 
 __all__ = ["Measurement", "Scorer", "compare"]
@@ -27,6 +29,7 @@ _TOKENIZERS: dict[str, Callable[[Sequence[str]], list[str]]] = {
     "coco": coco_lines,
     "coco-approximate": approximate_coco_lines,
     "r2gen": lambda texts: [" ".join(r2gen_tokens(text)) for text in texts],
+    "r2gen-original": original_lines,
 }
 _builtin_labeler = cache(Labeler)
 
@@ -37,11 +40,12 @@ class Scorer:
     Without Java, METEOR is missing and `coco` tokens are approximated; `tokenizer_name` says so.
     `labeler` is only for finding contradictions, and has the built-in rules unless it is given.
     `metrics` gives the settings of each metric beyond the default ones, by name.
+    `training` are the reports from which `r2gen-original` learns which words are rare.
     """
 
     def __init__(
         self,
-        tokens: Literal["coco", "r2gen"],
+        tokens: Tokens,
         resamples: int = 1000,
         seed: int = 0,
         *,
@@ -49,11 +53,13 @@ class Scorer:
         labeler: Labeler | None = None,
         metrics: Mapping[str, Mapping[str, Any]] | None = None,
         plugins: Mapping[str, Part] | None = None,
+        training: Sequence[str] = (),
     ) -> None:
         java = java_available()
         self.tokenizer_name: str = "coco-approximate" if tokens == "coco" and not java else tokens
         # Systems share their references, and each call of the jar starts Java.
         self._tokenize = lru_cache(maxsize=2)(_TOKENIZERS[self.tokenizer_name])
+        self._known = known_words(training) if tokens == "r2gen-original" and training else None
         self._resamples = resamples
         self._seed = seed
         self._labeler = labeler or _builtin_labeler()
@@ -104,7 +110,10 @@ class Scorer:
             np.ones(len(OBSERVATIONS), bool) if labelled is None else labelled,
             derangements(studies, self._seed),
         )
-        true = Reports(references, self._tokenize(tuple(references)), true_labels, *shared)
+        wanted = self._tokenize(tuple(references))
+        if self.tokenizer_name == "r2gen-original":
+            wanted = as_references(wanted, self._known)
+        true = Reports(references, wanted, true_labels, *shared)
         tokens = self._tokenize(tuple(generated))
         written = Reports(generated, tokens, generated_labels, *shared, probabilities)
 

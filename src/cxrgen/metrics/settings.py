@@ -6,9 +6,11 @@ from pydantic import Field, PositiveInt
 
 from cxrgen.settings_base import Settings
 
+Tokens = Literal["coco", "r2gen", "r2gen-original"]
+
 
 class ScoringSettings(Settings):
-    tokens: Literal["coco", "r2gen"] = "coco"
+    tokens: Tokens = "coco"
     resamples: PositiveInt = 1000
     uncertain_is_positive: bool = True
     # Beyond the default ones. Each is a name, or {name: its settings}.

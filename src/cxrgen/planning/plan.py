@@ -23,7 +23,7 @@ from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.sources import given_split
 from cxrgen.provenance.code import code_digest
-from cxrgen.provenance.digests import content_digest, listing_digest
+from cxrgen.provenance.digests import content_digest, digest, file_state, files_in, listing_digest
 from cxrgen.provenance.rule_files import meaning_digest
 from cxrgen.store.stage import STORED
 
@@ -71,6 +71,8 @@ def rules_digest(settings: MethodSettings, *resources: str) -> str:
     own.pop("command_folder", None)  # Someone else's program, which may write there.
     if "mti_files" in own and own["mti_files"].is_dir():
         return f"data {listing_digest(own['mti_files'])}"
+    if settings.method == "chexbert":  # Its checkpoint is too large to read on every run.
+        return f"data {digest([file_state(f) for path in own.values() for f in files_in(path)])}"
     if settings.method in ("file", "mti-files"):
         return f"data {meaning_digest(*own.values())}"
     bundled = [bundle.RESOURCES / name for name in resources if settings.method == "builtin"]

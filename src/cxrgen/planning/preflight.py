@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from cxrgen.config.load import user_paths
 from cxrgen.config.tree import NAME_PATTERN, require_known
 from cxrgen.errors import CxrgenError
+from cxrgen.extras import require_extra
 from cxrgen.planning.sources import check_source
 from cxrgen.planning.supply import Supply
 
@@ -56,3 +57,7 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
         raise CxrgenError("\n".join(missing))
     for name in needed["sources"]:
         check_source(name, config.sources[name])
+    methods = [config.sources[name].observations.method for name in needed["sources"]]
+    methods += [config.cohorts[name].scoring.labeler.method for name in needed["cohorts"]]
+    if "chexbert" in methods:
+        require_extra("transformers", "The labeler chexbert")

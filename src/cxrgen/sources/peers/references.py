@@ -36,6 +36,7 @@ class Pairing:
     references: Path
     split: str
     warnings: list[str]
+    training: Sequence[str] = ()  # The references of the training split, if there is one.
 
 
 def pair(
@@ -101,6 +102,7 @@ def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pa
     finder = StudyFinder(list(studies["study_id"]), aliases)
     matches = [finder.match(rows) for rows in given]
     found = {study for _, owners in matches for study in owners if study}
+    training = list(studies["reference"][studies["split"] == "train"])
     studies, split, said = _choose(studies, found, split, truth.path.name)
     warnings += said
 
@@ -123,7 +125,7 @@ def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pa
         joined = join(rows, written, owners, list(studies["study_id"]), frontals, repeats)
         shown = [study or own for study, own in zip(owners, written, strict=True)]
         files.append(Submission(rows, shown, joined))
-    return Pairing(studies, files, truth.path, split, warnings)
+    return Pairing(studies, files, truth.path, split, warnings, training)
 
 
 def _choose(

@@ -1,0 +1,97 @@
+"""RadGraph F1, RadCliQ, RaTEScore and GREEN, which RadEval computes. The names are RadEval's."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any, ClassVar
+
+import numpy as np
+
+from cxrgen.labels.labeler import Labeler
+from cxrgen.metrics.metric import Score
+from cxrgen.metrics.model_based.cached import CachedMetric, Pair
+from cxrgen.metrics.resampling import Floats
+
+
+class RadEvalMetric(CachedMetric):
+    extra = "radeval"
+    name: ClassVar[str]
+    # With a place for the release of RadEval, which fixes each metric's model and settings.
+    note: ClassVar[str]
+
+    def __init__(self, settings: Any, labeler: Labeler) -> None:
+        super().__init__(settings, labeler)
+        note = self.note.format(self.identity())
+        self.scores = [replace(score, note=note) for score in self.scores]
+        self._references: list[str] = []
+
+    def identity(self) -> object:
+        return f"RadEval {version('radeval')}"
+
+    def compute(self, pairs: Sequence[Pair], references: Sequence[str]) -> Floats:
+        # RadCliQ knows its references by their list's address, which a freed list would hand on.
+        self._references = [reference for reference, _ in pairs]
+        found = self._evaluator(refs=self._references, hyps=[report for _, report in pairs])
+        return np.array([found[score.name] for score in self.scores], np.float64).T
+
+    @cached_property
+    def _evaluator(self) -> Any:
+        import radeval
+
+        # Its RadGraph imports the package by this spelling, which the release does not have.
+        sys.modules.setdefault("RadEval", radeval)
+        with warnings.catch_warnings():  # It would silence every warning of the process.
+            return radeval.RadEval(metrics=[self.name], per_sample=True, show_progress=False)
+
+
+class RadGraph(RadEvalMetric):
+    name = "radgraph"
+    scores: Sequence[Score] = tuple(
+        Score(f"radgraph_{level}", f"RadGraph F1, {level}", compared=level == "partial")
+        for level in ("simple", "partial", "complete")
+    )
+    note = "RadGraph F1 is from {}, with the model radgraph-xl. Papers mostly report `partial`."
+
+
+class RadGraphOfRadCliq(RadEvalMetric):
+    name = "radgraph_radcliq"
+    scores: Sequence[Score] = (Score(name, "RadGraph F1 of RadCliQ"),)
+    note = (
+        "RadGraph F1 of RadCliQ is the mean of entity F1 and relation F1, from {}, with the "
+        "original model radgraph."
+    )
+
+
+class RadCliq(RadEvalMetric):
+    name = "radcliq"
+    scores: Sequence[Score] = (Score("radcliq_v1", "RadCliQ-v1", better="lower"),)
+    note = (
+        "RadCliQ-v1 is from {}, with the original radgraph, CheXbert, and distilroberta-base with "
+        "idf weights. It is the mean, and lower is better; RadEval and ReXrank show 1 over it."
+    )
+    reads_all_references = True
+    word = ""  # 0 would be a good score, so an empty report goes to the model too.
+
+    def batches(self, missing: list[Pair], pairs: list[Pair]) -> list[list[Pair]]:
+        """RadEval takes its idf weights from the references of one call."""
+        return [pairs]
+
+
+class RaTEScore(RadEvalMetric):
+    name = "ratescore"
+    scores: Sequence[Score] = (Score(name, "RaTEScore"),)
+    note = (
+        "RaTEScore is from {}, with Angelakeke/RaTE-NER-Deberta, FremyCompany/BioLORD-2023-C and "
+        "the weights for long reports."
+    )
+    word = r"\w{3}"  # RadEval drops a shorter text, and pairs each later one with the wrong study.
+
+
+class Green(RadEvalMetric):
+    name = "green"
+    scores: Sequence[Score] = (Score(name, "GREEN"),)
+    note = "GREEN is from {}, with StanfordAIMI/GREEN-radllama2-7b and greedy decoding."
+    batch_size = 64
