@@ -8,7 +8,8 @@ from plans import DEFAULTS, demo_plan
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.evaluation import Run, evaluate
-from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
+from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES, AbnormalityTerms
+from cxrgen.metrics.hrgr.term_tests import TermTests
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.planning.scoring import check_metrics

@@ -9,7 +9,7 @@ from cxrgen import bundle
 from cxrgen.config.load import read_overlay
 
 TRAINING = {"train_mlc", "fit_model", "train_discriminators"}
-SCORED = {"language", "clinical", "observations", "comparisons", "probabilities"}
+SCORED = {"language", "clinical", "observations", "comparisons", "probabilities", "claims"}
 HRGR = {"hrgr", "abnormalities"}
 TARGETS = {
     "table1": "tables/labels.tex",
@@ -25,6 +25,7 @@ TARGETS = {
     "hrgr_metrics": "tables/hrgr.tex",
     "hrgr_abnormalities": "tables/abnormalities.tex",
     "hrgr_templates": "tables/templates.tex",
+    "claims": "tables/claims.tex",
     "hit_sheet": "human_evaluation/sheet.csv",
     "page": "index.html",
 }

@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from plans import plan
 from safetensors.torch import load_file
 from workflows import SteppedRun
 
@@ -64,7 +65,7 @@ def test_every_table_comes_as_csv_markdown_and_latex(tiny):
     tables = tiny.through("tabulate_hrgr").cohort / "tables"
     stems = [{path.stem for path in tables.glob(f"*.{kind}")} for kind in ("csv", "md", "tex")]
     assert stems == [stems[0]] * 3
-    assert len(stems[0]) == 14
+    assert stems[0] == set(plan(**tiny.settings).lineups["demo"].tables())
 
 
 @pytest.mark.parametrize(

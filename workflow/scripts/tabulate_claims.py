@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job, optional_path
-from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, TermTests
+from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms
+from cxrgen.metrics.hrgr.term_tests import TermTests
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.claims import claims_table
 from cxrgen.results.scores import Scores

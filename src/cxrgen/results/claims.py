@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES, TermTests
+from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES
+from cxrgen.metrics.hrgr.term_tests import TermTests
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.significance import SIGNIFICANCE, PairedTest, holm

@@ -1,17 +1,15 @@
 """Precision and average false positives of abnormality terms (Li et al. 2018, Table 3)."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
 from cxrgen.labels.engine.rule_files import DEFAULT_LEXICON, LexiconFile, read_rule_file
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.metrics.metric import Labels, Score
-from cxrgen.metrics.resampling import Floats, derangements, patient_weights
-from cxrgen.metrics.significance import PairedTest, over_patients, over_runs
+from cxrgen.metrics.resampling import Floats, derangements
 
 TERMS = 10
 # Two headings that share this much of their reports name one finding, as an effusion's two do.
@@ -62,39 +60,3 @@ def abnormality_scores(true: Labels, generated: Labels, weights: Floats) -> dict
         "afp": (weights @ (generated & ~true)).mean(axis=1) / weights.sum(axis=1),
         "precision_shuffled": np.mean(shuffled, axis=0) if shuffled else np.array([np.nan]),
     }
-
-
-class TermTests:
-    """Paired tests on the ABNORMALITY_SCORES, from each system's and seed's table of reports."""
-
-    def __init__(
-        self,
-        terms: AbnormalityTerms,
-        reports: Mapping[tuple[str, int], pd.DataFrame],
-        resamples: int,
-    ) -> None:
-        self._terms, self._reports = terms, reports
-        # An imported system knows no folds, so they come from a run that does.
-        self._studies = max(reports.values(), key=lambda table: table["fold"].nunique())
-        self._true = terms.stated(list(self._studies["reference"]))
-        drawn = patient_weights(self._studies["patient_id"], resamples)
-        folds = pd.factorize(self._studies["fold"], use_na_sentinel=False)[0]
-        left_out = [folds != fold for fold in np.unique(folds)] if folds.any() else []
-        self._weights, self._drawn = np.vstack([drawn, *left_out]), len(drawn)
-
-    def between(self, system: str, rival: str, score: str) -> PairedTest:
-        """Over all runs, if there are several."""
-        differences = np.round(self._by_seed(system, score) - self._by_seed(rival, score), 12)
-        drawn, left_out = np.split(differences + 0.0, [self._drawn], axis=1)
-        if len(drawn) > 1 or left_out.size:
-            return over_runs(drawn, left_out)
-        return over_patients(drawn[0])
-
-    def _by_seed(self, system: str, score: str) -> Floats:
-        """[seeds, rows of weights]."""
-        rows = []
-        for table in (table for (name, _), table in self._reports.items() if name == system):
-            texts = table.set_index("study_id")["generated"].loc[self._studies["study_id"]]
-            found = abnormality_scores(self._true, self._terms.stated(list(texts)), self._weights)
-            rows.append(found[score.removeprefix("abnormality_")])
-        return np.array(rows)
