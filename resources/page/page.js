@@ -12,7 +12,7 @@ function element(tag, className, ...children) {
   return made;
 }
 
-function reportRow(name, className, sentences, stated, { findings: truth, unlabelled }) {
+function reportRow(name, className, sentences, stated, sides, { findings: truth, unlabelled }) {
   const text = sentences.flatMap(([sentence, mark, retrieved]) => [
     element("span", `sentence ${mark} ${retrieved ? "retrieved" : ""}`, sentence),
     " ",
@@ -21,10 +21,12 @@ function reportRow(name, className, sentences, stated, { findings: truth, unlabe
   if (!text.length) {
     text.push(element("span", "note", className === "reference" ? "Labels alone" : "Empty report"));
   }
+  const found = (finding) => (sides.includes(finding) ? "side" : "right");
   const verdict = (finding) =>
-    unlabelled.includes(finding) ? "unlabelled" : truth.includes(finding) ? "right" : "wrong";
+    unlabelled.includes(finding) ? "unlabelled" : truth.includes(finding) ? found(finding) : "wrong";
   const findings = [
     ...stated.map((finding) => chip(finding, verdict(finding))),
+    ...sides.filter((finding) => !stated.includes(finding)).map((finding) => chip(finding, "side")),
     ...truth.filter((finding) => !stated.includes(finding)).map((finding) => chip(finding, "missed")),
   ];
   const cells = [element("th", "", name), element("td", "", ...text), element("td", "", ...findings)];
@@ -36,9 +38,9 @@ function studyCard(study) {
     Object.assign(new Image(), { src, alt: `${["Frontal", "Lateral"][view]} film` }),
   );
   const rows = [
-    reportRow("reference", "reference", study.reference, study.findings, study),
+    reportRow("reference", "reference", study.reference, study.findings, [], study),
     ...study.reports.map((report) =>
-      reportRow(report.system, "", report.sentences, report.findings, study),
+      reportRow(report.system, "", report.sentences, report.findings, report.sides, study),
     ),
   ];
   const fold = study.fold === null ? [] : [element("p", "note fold", `Fold ${study.fold}`)];

@@ -104,6 +104,19 @@ def test_one_row_has_no_cider_and_no_intervals_and_has_not_collapsed(tmp_path):
     assert "collapsed" not in str(scores["warnings"])
 
 
+@pytest.mark.parametrize(("uncertain", "f1"), [("positive", 1), ("negative", 0)])
+def test_tables_say_how_uncertain_counts_and_what_a_perfect_system_scores(tmp_path, uncertain, f1):
+    rows, out = [("Edema.", "Possible edema."), ("Fracture.", "Possible fracture.")], tmp_path / "o"
+    printed = invoke(tmp_path, rows, "--uncertain", uncertain, "-o", str(out)).stdout
+    assert json.loads((out / "scores.json").read_text())["f1_micro"] == f1
+    tables = {path.stem: path.read_text() for path in out.glob("tables/*.md")}
+    for text in (printed, tables["clinical"], tables["observations"], tables["comparisons"]):
+        assert f"labeler builtin, with uncertain counted as {uncertain}." in text
+    for text in (printed, tables["clinical"], tables["observations"]):
+        assert "2 of them occur in the references, so a perfect system scores 0.143" in text
+    assert ('"findings": ["Edema"], "sentences"' in (out / "index.html").read_text()) == f1
+
+
 def test_table_shows_values_intervals_and_what_is_missing(tmp_path):
     heading, _, _, *lines = invoke(tmp_path, [PERFECT[0], (REFERENCES[1], "")]).stdout.splitlines()
     table = {metric: rest[:-1] for metric, *rest in map(str.split, lines[: lines.index("")])}

@@ -9,7 +9,12 @@ import yaml
 from labels.mock_mti import KEY, MockMti
 from workflows import COHORT, SOURCE, planned_files, planned_rules, snakemake
 
+from cxrgen.cohorts.schemas import SAMPLES
+from cxrgen.labels.observation_methods import label_reports
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.settings import LabelerSettings
+from cxrgen.metrics.schemas import REPORTS
 from cxrgen.sources.schemas import STUDIES
 
 TARGETS = [f"{SOURCE}/observations.parquet", f"{SOURCE}/mesh.parquet"]
@@ -64,6 +69,24 @@ def test_edited_label_file_reruns_its_rule_alone(label, tmp_path):
     assert label(source).returncode == 0
     (tmp_path / "labels.csv").write_text(f"{header}\nCXR1{',1' * 14}\n")
     assert planned_rules(label(source, "--dry-run").stdout) == {"label_observations"}
+
+
+def test_scoring_with_the_original_tokens_hides_words_that_training_lacks(run, tmp_path):
+    cohort, ids = tmp_path / COHORT, {"study_id": ["a", "b"]}
+    blank = {name: [None] * 3 for name in SAMPLES.columns}
+    training = {"split": ["train"] * 3, "findings": ["No edema."] * 3}
+    SAMPLES.write(pd.DataFrame(blank | training), cohort / "samples.parquet")
+    texts = dict.fromkeys(["reference", "generated"], ("No edema.", "No mass."))
+    reports = pd.DataFrame({name: [None] * 2 for name in REPORTS.columns} | ids | texts)
+    REPORTS.write(reports, cohort / "reports/constant/seed0.parquet")
+    for side, labels in label_reports(reports, LabelerSettings()).items():
+        OBSERVATION_LABELS.write(labels, cohort / f"report_labels/constant/seed0/{side}.parquet")
+    own = {"systems": ["constant"], "floors": [], "scoring": {"tokens": "r2gen-original"}}
+    rules = ["--allowed-rules", "score_reports"]
+    done = run({"cohorts": {"demo": own}}, f"{COHORT}/scores.parquet", *rules)
+    assert done.returncode == 0, done.stdout
+    scores = pd.read_parquet(cohort / "scores.parquet").set_index("metric")["value"]
+    assert scores["bleu_1"] == pytest.approx(5 / 6)
 
 
 def test_changing_the_scoring_labeler_retrains_nothing(run, tmp_path):

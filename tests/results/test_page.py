@@ -248,6 +248,30 @@ def test_only_in_a_collection_of_labels_is_a_blank_observation_not_judged(
     assert (find(browser, "img"), browser.get_log("browser")) == ([], [])
 
 
+def test_a_finding_in_the_wrong_lung_is_not_marked_right(browser, tmp_path):
+    reference = "A left nodule. A right granuloma. A left effusion. An endotracheal tube."
+    sentences = ["A right nodule and an endotracheal tube.", "A left granuloma.", "Left effusion."]
+    written = {"study_id": ["S0"], "sentences": [sentences], "origins": [["generated"] * 3]}
+    stated = {"S0": ["Lung Lesion", "Pleural Effusion", "Support Devices"]}
+    browsed = browsed_studies(
+        pd.DataFrame({"study_id": ["S0"], "findings": [reference]}),
+        None,
+        stated,
+        {"ours": SystemReports(pd.DataFrame(written), stated)},
+        PageSettings(),
+    )
+    heading = Heading({"references": "own.csv", "data": "real", "studies": 1})
+    write_table(Table("Scores", [{"system": "ours"}]), heading, [tmp_path / "scores.json"])
+    write_page([tmp_path / "scores.json"], [], browsed, {}, tmp_path / "index.html")
+    browser.get((tmp_path / "index.html").as_uri())
+
+    _, ours = find(browser, ".study tr")
+    assert texts(ours, ".finding.side") == ["Lung Lesion", "granuloma"]
+    assert texts(ours, ".finding.right") == ["Pleural Effusion", "Support Devices"]
+    assert texts(ours, ".sentence.side") == sentences[:2]
+    assert texts(ours, ".sentence.right") == sentences[2:]
+
+
 def test_studies_past_the_limit_are_sampled_and_stay_in_order():
     sampled = [study["id"] for study in studies(max_studies=4)]
     assert len(sampled) == 4

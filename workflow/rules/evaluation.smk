@@ -37,6 +37,12 @@ rule score_reports:
         reports=lambda job: plan.of_runs(job, REPORTS),
         reference_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "reference.parquet"),
         generated_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "generated.parquet"),
+        # R2Gen's references lose the words that are rare in training.
+        training=lambda job: (
+            plan.of_folds(job, FOLD_SAMPLES)[:1]
+            if plan.cohort(job).scoring.tokens == "r2gen-original"
+            else []
+        ),
     output:
         scores=COHORT / "{evaluation}{group}scores.parquet",
         observation_scores=COHORT / "{evaluation}{group}observation_scores.parquet",
@@ -52,7 +58,7 @@ rule score_reports:
         runs=plan.runs,
         baselines=lambda job: plan.lineup(job).baselines(plan.group(job)),
         settings=lambda job: dump(plan.cohort(job).scoring, "labeler"),
-        labeler=lambda job: plan.cohort(job).scoring.labeler.method,
+        labeler=lambda job: plan.cohort(job).scoring.labeler.name,
         rules=lambda job: dump(plan.cohort(job).scoring.labeler)["rules"],
         plugins=lambda job: scoring.plugged_metrics(plan.config, plan.cohort(job)),
         wording=lambda job: scoring.resources_digest(plan.config, plan.cohort(job)),

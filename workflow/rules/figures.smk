@@ -146,7 +146,7 @@ rule write_page:
         **needs.of("write_page"),
     params:
         settings=lambda job: outputs.page_settings(plan, job),
-        template=resource_digest("page", "labeler"),
+        template=resource_digest("page", "labeler", "findings"),
         code=plan.code("write_page"),
     script:
         "../scripts/write_page.py"

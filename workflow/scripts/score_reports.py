@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.settings import ScoringSettings
@@ -24,6 +25,11 @@ with job(snakemake.log[0]):
             snakemake.params.runs, files, strict=True
         )
     ]
+    training = [
+        text
+        for file in snakemake.input.training
+        for text in SAMPLES.read(Path(file)).query("split == 'train'")["findings"]
+    ]
     result = evaluate(
         runs,
         snakemake.params.baselines,
@@ -35,5 +41,6 @@ with job(snakemake.log[0]):
             for name, own in snakemake.params.plugins.items()
         },
         labeler=snakemake.params.labeler,
+        training=training,
     )
     result.write(snakemake.output)

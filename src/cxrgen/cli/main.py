@@ -200,6 +200,9 @@ def score(
     ] = None,
     labeler: LabelerOption = "builtin",
     checkpoint: CheckpointOption = None,
+    uncertain: Annotated[
+        Literal["positive", "negative"], typer.Option(help="What an uncertain observation is.")
+    ] = "positive",
 ) -> None:
     """Score any model's reports, with 95% intervals, a floor and paired tests."""
     import json
@@ -224,6 +227,7 @@ def score(
             plugins=plugins or [],
             labeler=labeler,
             checkpoint=checkpoint,
+            uncertain=uncertain,
         )
     typer.echo(
         json.dumps(scored.as_dict(), indent=2, allow_nan=False) if as_json else as_text(scored)

@@ -67,6 +67,7 @@ def score_files(
     plugins: Sequence[Path] = (),
     labeler: str = "builtin",
     checkpoint: Path | None = None,
+    uncertain: Literal["positive", "negative"] = "positive",
 ) -> Scored:
     names = system_names(files)
     if id_column and order:
@@ -76,7 +77,13 @@ def score_files(
     parts = read_plugins(map(Path, plugins), {"metric": METRICS})
     plugged = {name: part for (kind, name), part in parts.items() if kind == "metric"}
     labelling = labeler_settings(labeler, checkpoint)
-    settings = ScoringSettings(tokens=tokens, metrics=[*plugged, _asked(metrics)])
+    if uncertain not in ("positive", "negative"):
+        raise CxrgenError(f"--uncertain is positive or negative, not '{uncertain}'.")
+    settings = ScoringSettings(
+        tokens=tokens,
+        uncertain_is_positive=uncertain == "positive",
+        metrics=[*plugged, _asked(metrics)],
+    )
     choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
 
     columns = {"id_column": id_column, "report_column": report_column}
@@ -104,11 +111,12 @@ def score_files(
         for name, own in texts.items()
     ]
     rivals = {name: [*names[index + 1 :], floor] for index, name in enumerate(names)}
-    named = f"{labeler} ({Path(checkpoint).name})" if checkpoint else labeler
     evaluation = evaluate(
-        runs, rivals, settings, plugins=plugged, labeler=named, training=pairing.training
+        runs, rivals, settings, plugins=plugged, labeler=labelling.name, training=pairing.training
     )
-    scored = Scored(pairing, submissions, floor, texts, labels, true, evaluation)
+    scored = Scored(
+        pairing, submissions, floor, texts, labels, true, evaluation, uncertain == "positive"
+    )
     write_outputs(scored, per_study, output)
     return scored
 

@@ -109,8 +109,9 @@ def _write_folder(scored: Scored, folder: Path) -> None:
         sentences = list(map(split_sentences, reports))
         origins = [[GENERATED] * len(each) for each in sentences]
         written = pd.DataFrame({"study_id": ids, "sentences": sentences, "origins": origins})
-        systems[name] = SystemReports(written, findings_of(ids, binarize(scored.labels[name])))
+        stated = binarize(scored.labels[name], scored.uncertain_is_positive)
+        systems[name] = SystemReports(written, findings_of(ids, stated))
     test = pd.DataFrame({"study_id": ids, "findings": pairing.studies["reference"]})
-    true = findings_of(ids, binarize(scored.true_labels))
+    true = findings_of(ids, binarize(scored.true_labels, scored.uncertain_is_positive))
     studies = browsed_studies(test, None, true, systems, PageSettings())
     write_page([_table_paths(folder, name)[-1] for name in TABLES], [], studies, {}, folder / PAGE)

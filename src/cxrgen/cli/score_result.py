@@ -8,6 +8,7 @@ import pandas as pd
 
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.registry import DEFAULT_SCORES
+from cxrgen.results.score_tables import coverage_notes
 from cxrgen.results.scores import collapse
 from cxrgen.sources.peers.references import Pairing, Submission
 from cxrgen.text.normal_report import NORMAL_REPORT
@@ -25,6 +26,7 @@ class Scored:
     labels: Mapping[str, pd.DataFrame]
     true_labels: pd.DataFrame
     evaluation: Evaluation
+    uncertain_is_positive: bool = True
 
     @property
     def floor_note(self) -> str:
@@ -32,9 +34,10 @@ class Scored:
 
     @property
     def metric_notes(self) -> list[str]:
-        """The model and settings behind each score that was asked for."""
-        asked = (each for each in self.evaluation.described if each.name not in DEFAULT_SCORES)
-        return list(dict.fromkeys(score.note for score in asked if score.note))
+        """The model and settings behind each score, unless they are the same on every run."""
+        own = [s for s in self.evaluation.described if s != DEFAULT_SCORES.get(s.name)]
+        notes = dict.fromkeys(score.note for score in own if score.note)
+        return [*coverage_notes(self.evaluation), *notes]
 
     def warnings(self, system: str) -> list[str]:
         found = [*self.pairing.warnings, *self.files[system].joined.warnings]

@@ -108,6 +108,12 @@ class LabelerSettings(_LabelerOptions):
 
     method: Literal["builtin", "command", "chexbert"] = "builtin"
 
+    @property
+    def name(self) -> str:
+        """As tables name it, with any rules or weights of the user's own."""
+        own = self.rules or self.checkpoint
+        return f"{self.method} ({own.name})" if own else self.method
+
     @field_validator("method", mode="before")
     @classmethod
     def _refuse_file(cls, method: object) -> object:

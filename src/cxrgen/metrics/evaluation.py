@@ -1,7 +1,7 @@
 """Scores for all the systems and seeds of a cohort, and the comparisons between them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -151,6 +151,9 @@ def evaluate(
         for each in seeds.values()
         for name, score in each.described.items()
     }
+    uncertain = "positive" if settings.uncertain_is_positive else "negative"
+    note = f"Observations are by the labeler {labeler}, with uncertain counted as {uncertain}."
+    described["f1_macro"] = replace(described["f1_macro"], note=note)
     fold_count = len(set(folds or ()))
     comparisons = pd.concat(_comparisons(measured, baselines, fold_count), ignore_index=True)
     return Evaluation(

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from pydantic.dataclasses import dataclass as checked_dataclass
 
 from cxrgen import settings_base
+from cxrgen.extras import require_extra
 from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.resampling import Floats, weighted_mean
 
@@ -55,6 +56,12 @@ class Metric(ABC, Generic[Statistics]):
     # Names under resources/ that it reads, so that an edit of them scores again.
     resources: ClassVar[tuple[str, ...]] = ()
     extra: ClassVar[str] = ""  # The optional library that it needs, if any.
+
+    @classmethod
+    def check_environment(cls) -> None:
+        """Asked before any work, so it imports nothing."""
+        if cls.extra:
+            require_extra(cls.extra, f"The score {cls.scores[0].name}")
 
     def __init__(self, settings: Any, labeler: Labeler) -> None:
         self.settings, self.labeler = settings, labeler

@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from cxrgen.errors import CxrgenError
-from cxrgen.extras import require_extra
 from cxrgen.metrics.clinical import Clinical
 from cxrgen.metrics.consistency import Contradictions
 from cxrgen.metrics.findings import Findings
@@ -66,8 +65,7 @@ def choose_metrics(
     metrics, taken = {}, {"system", "seed", "study_id", "against", "warning", "source"}
     for name, settings in given.items():
         metric = METRICS.get(name) or _load(name, plugged[name])
-        if metric.extra:
-            require_extra(metric.extra, f"The metric {name}")
+        metric.check_environment()
         for score in metric.scores:
             if repeated := taken & {score.name, score.heading}:
                 raise CxrgenError(

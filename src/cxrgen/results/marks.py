@@ -1,6 +1,6 @@
 """Which findings of a report are right, wrong or missed, and the sentences that state them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import compress
 from pathlib import Path
@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from cxrgen.labels.findings import reader
+from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, binarize
 from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.metrics.findings import wrong_sides
 
-RIGHT, WRONG = "right", "wrong"
+RIGHT, WRONG, WRONG_SIDE = "right", "wrong", "side"
 builtin_labeler = cache(Labeler)  # Reading its rules takes a second or two.
 
 
@@ -49,3 +52,31 @@ class Marker:
         """For each sentence, WRONG if any of its findings is, else RIGHT, or nothing."""
         found = (self.findings(sentence).intersection(stated) for sentence in sentences)
         return [(RIGHT if own.issubset(true) else WRONG) if own else "" for own in found]
+
+    def with_sides(
+        self, reference: str, sentences: Sequence[str], marks: Sequence[str]
+    ) -> tuple[list[str], list[str]]:
+        """The marks with WRONG_SIDE among them, and the names of what is on the wrong side.
+
+        A finding goes by its observation, unless it has none or another has that one right.
+        """
+        report = reader.read_findings("\n\n".join(sentences))
+        misplaced = wrong_sides(reader.read_findings(reference), report)
+        if not misplaced:
+            return list(marks), []
+        places = {(finding.name, finding.side) for finding in misplaced}
+        sided = [
+            WRONG_SIDE
+            if mark != WRONG
+            and any((own.name, own.side) in places for own in reader.read_findings(text).findings)
+            else mark
+            for text, mark in zip(sentences, marks, strict=True)
+        ]
+        others = (self.findings(_words(own)) for own in report.findings if own not in misplaced)
+        placed = set().union(*others)
+        names = (self.findings(_words(own)) - placed or {_words(own)} for own in misplaced)
+        return sided, sorted(set().union(*names))
+
+
+def _words(finding: Finding) -> str:
+    return finding.name.replace("_", " ")

@@ -60,9 +60,12 @@ def browsed_studies(
             written, stated = rows[name][study_id], own.findings[study_id]
             judged = set(stated) - unlabelled
             marks = marker.marks(written["sentences"], judged, true[study_id])
+            marks, misplaced = marker.with_sides(study["findings"], written["sentences"], marks)
             retrieved = [origin == RETRIEVED for origin in written["origins"]]
             sentences = list(zip(written["sentences"], marks, retrieved, strict=True))
-            reports.append({"system": name, "sentences": sentences, "findings": stated})
+            reports.append(
+                {"system": name, "sentences": sentences, "findings": stated, "sides": misplaced}
+            )
         marks = marker.marks(reference, true[study_id], true[study_id])
         own_films = [] if films is None else list(films[study["image_row"]])
         studies.append(

@@ -6,6 +6,7 @@ from typing import Any
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.clinical import RATIOS
+from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.probabilities import BINS, MEASURES
 from cxrgen.results.rows import published_rows, with_means
@@ -35,7 +36,7 @@ def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
 
 def clinical_table(scores: Scores) -> Table:
     rows, notes = _rows_and_notes(scores, "clinical")
-    return Table("Clinical scores", rows, [SCORES_NOTE, *_coverage(scores), *notes])
+    return Table("Clinical scores", rows, [SCORES_NOTE, *coverage_notes(scores.evaluation), *notes])
 
 
 def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
@@ -64,7 +65,8 @@ def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
         [
             "Proportion is the share of references with the observation, and support their number. "
             "A ratio of 0 over 0 is missing.",
-            *_coverage(scores),
+            *coverage_notes(scores.evaluation),
+            *_notes([scores.described["f1_macro"]]),
             SCORES_NOTE,
         ],
     )
@@ -73,7 +75,7 @@ def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
 def comparison_table(scores: Scores) -> Table:
     shown = [s for s in scores.described.values() if s.compared and s.table != "probabilities"]
     rows = list(_comparison_rows(scores, scores.systems, shown))
-    return Table("Paired comparisons", rows, _test_notes(scores, rows, shown))
+    return Table("Paired comparisons", rows, [*_test_notes(scores, rows, shown), *_notes(shown)])
 
 
 def probability_table(scores: Scores) -> Table:
@@ -108,20 +110,25 @@ def probability_table(scores: Scores) -> Table:
         f"between probability and frequency in {BINS} bins of equal width. Chance adds to it, so "
         "it and its interval lean high on few studies. Brackets hold 95% intervals over patients."
     )
-    notes = [note, *_coverage(scores)[1:], *_test_notes(scores, tests, shown)]
+    notes = [note, *coverage_notes(scores.evaluation)[1:], *_test_notes(scores, tests, shown)]
     return Table(title, with_means(rows, ("system", "observation")) + tests, notes)
 
 
 def _rows_and_notes(scores: Scores, table: str) -> tuple[list[Row], list[str]]:
     shown = [s for s in scores.described.values() if s.table == table and s.name != "distinct"]
-    notes = list(dict.fromkeys(score.note for score in shown if score.note))
+    notes = _notes(shown)
     notes += [] if scores.evaluation.reference_texts else [NO_TEXTS_NOTE]
     return with_means(scores.rows([*(score.name for score in shown), "distinct"])), notes
 
 
-def _coverage(scores: Scores) -> list[str]:
+def _notes(shown: Sequence[Score]) -> list[str]:
+    """The model and settings behind each score."""
+    return list(dict.fromkeys(score.note for score in shown if score.note))
+
+
+def coverage_notes(evaluation: Evaluation) -> list[str]:
     """A note on the macro average, then one on the observations that are not labelled, if any."""
-    support = scores.evaluation.observation_scores.groupby("observation")["support"].max()
+    support = evaluation.observation_scores.groupby("observation")["support"].max()
     unlabelled = [name for name in OBSERVATIONS if math.isnan(support[name])]
     scored, present = len(OBSERVATIONS) - len(unlabelled), int((support > 0).sum())
     macro = (

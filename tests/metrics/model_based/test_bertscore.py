@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from tiny_bert import REFERENCES, REPORTS, save_bert
 from typer.testing import CliRunner
 
@@ -9,26 +9,28 @@ from cxrgen.errors import CxrgenError
 from cxrgen.metrics.model_based.bertscore import BertScore, BertScoreSettings
 from cxrgen.metrics.registry import choose_metrics
 
-# By `idf`, what bert-score 0.3.13 gives for distilbert-base-uncased, rescaled.
-PACKAGE = {False: [0.726885, 1, 0.460738], True: [0.629736, 1, 0.327008]}
+BERT, ROBERTA = "distilbert/distilbert-base-uncased", "distilbert/distilroberta-base"
+# What bert-score 0.3.13 gives, rescaled. The third is beside transformers 4.57, the others 5.27.
+PACKAGE = [
+    ({"model": BERT}, [0.726885, 1, 0.460738]),
+    ({"model": BERT, "idf": True}, [0.629736, 1, 0.327008]),
+    ({"model": ROBERTA}, [0.623918, 1, 0.479009]),
+    ({"model": ROBERTA, "prefix_space": False}, [0.660728, 1, 0.540902]),
+]
 
 
 def metric(**settings):
     return BertScore(BertScoreSettings(**settings), None)
 
 
-@pytest.fixture(scope="module")
-def distilbert():
+@pytest.mark.parametrize(("settings", "expected"), PACKAGE)
+def test_real_weights_give_the_values_of_the_package(values, settings, expected):
     try:
-        snapshot_download(BertScoreSettings().model, allow_patterns=["*.safetensors", "*.json"])
+        hf_hub_download(settings["model"], "model.safetensors")
     except Exception as error:
         pytest.skip(f"The hub is out of reach: {error}")
-
-
-@pytest.mark.parametrize("idf", [False, True])
-def test_real_weights_give_the_values_of_the_package(distilbert, values, idf):
-    found = values(metric(idf=idf), REFERENCES, REPORTS)["bertscore"]
-    assert found == pytest.approx(PACKAGE[idf], abs=1e-5)
+    found = values(metric(**settings), REFERENCES, REPORTS)["bertscore"]
+    assert found == pytest.approx(expected, abs=1e-5)
 
 
 def test_an_empty_report_has_an_f1_of_0_before_rescaling(values):
@@ -69,4 +71,5 @@ def test_score_gives_an_interval_a_paired_test_and_the_settings(tmp_path, monkey
     assert ["a", "constant", "bertscore"] in [row[:3] for row in rows]
     note = "BERTScore is the F1 of bert, layer 1, without idf weights, not rescaled."
     assert note in text
-    assert note in (tmp_path / "out/index.html").read_text()
+    for name in ("index.html", "tables/language.md", "tables/comparisons.md"):
+        assert note in (tmp_path / "out" / name).read_text()

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from types import SimpleNamespace
 
@@ -11,10 +12,11 @@ import torch
 import transformers
 from tiny_bert import REFERENCES, REPORTS, VOCABULARY, save_bert, save_chexbert
 
+from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.outside.chexbert import label_with_chexbert
 from cxrgen.metrics.model_based import radeval as ours
-from cxrgen.metrics.registry import METRICS
+from cxrgen.metrics.registry import METRICS, choose_metrics
 
 real = pytest.mark.skipif(not find_spec("radeval"), reason="RadEval is not installed")
 
@@ -34,6 +36,15 @@ def test_radcliq_sends_every_study_in_one_call_even_if_some_are_cached(values, m
     assert list(values(metric, ["a", "a", "b"], ["x", "", "y"])["radcliq_v1"]) == [1, 0, 1]
     assert calls == [["a", "a", "b"]] * 2
     assert "RadEval 9.9" in metric.scores[0].note
+
+
+def test_ratescore_names_a_spacy_that_cannot_run_before_any_work(monkeypatch):
+    monkeypatch.setattr("cxrgen.extras.find_spec", lambda name: True)
+    monkeypatch.setattr(ours, "version", lambda name: "3.7.5")
+    with pytest.raises(CxrgenError, match=r"needs spaCy 3\.8"):
+        choose_metrics({"ratescore": {}}, {})
+    monkeypatch.setattr(ours, "version", lambda name: "3.10.0")
+    assert "ratescore" in choose_metrics({"ratescore": {}}, {})
 
 
 def save_radgraph(folder, bert):
@@ -70,7 +81,7 @@ def models(tmp_path_factory):
     file = save_chexbert(root / "chexbert.pth", save_bert(root / "bert-base-uncased"))
     save_bert(root / "distilroberta-base", num_hidden_layers=6)
     save_bert(root / "FremyCompany/BioLORD-2023-C")
-    entities = dict(enumerate(["O", "B-ANATOMY", "B-ABNORMALITY"]))
+    entities = dict(enumerate(["B-DISEASE", "B-ANATOMY", "B-ABNORMALITY"]))
     save_bert(root / "Angelakeke/RaTE-NER-Deberta", "BertForTokenClassification", id2label=entities)
     for name in ("radgraph", "radgraph-xl"):
         save_radgraph(root / "radgraph/0.1.18" / name, root / "bert-base-uncased")
@@ -122,9 +133,8 @@ def test_green_is_read_from_the_answer_of_its_model(models, values, monkeypatch)
         "\n\n[Matched Findings]:\n1. y"
     )
     answers = (answer.format(errors) for errors in (3, 0, 1))
-    monkeypatch.setattr(
-        "radeval.metrics.green_score.green.clean_responses", lambda _: next(answers)
-    )
+    green = import_module("radeval.metrics.green_score.green")
+    monkeypatch.setattr(green, "clean_responses", lambda _: next(answers))
     monkeypatch.setattr(
         transformers.LlamaForCausalLM, "generate", lambda _, **own: own["input_ids"]
     )

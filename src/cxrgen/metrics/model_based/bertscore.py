@@ -38,6 +38,8 @@ class BertScoreSettings(settings_base.Settings):
     layer: NonNegativeInt | None = None
     idf: bool = False
     baseline: float | None = Field(default=None, lt=1)  # 0 leaves the score as it is.
+    # For RoBERTa's first word. False gives what bert-score does beside transformers 5.
+    prefix_space: bool = True
 
     @model_validator(mode="after")
     def _check_layer(self) -> Self:
@@ -67,13 +69,15 @@ class BertScore(CachedMetric):
         rescaled = f"rescaled with baseline {self._baseline}" if self._baseline else "not rescaled"
         note = (
             f"BERTScore is the F1 of {settings.name}, layer {self._layer}, "
-            f"{'with' if settings.idf else 'without'} idf weights, {rescaled}."
+            f"{'with' if settings.idf else 'without'} idf weights, {rescaled}"
+            f"{'' if settings.prefix_space else ', with no space before the first word'}."
         )
         self.scores = [replace(self.scores[0], note=note)]
 
     def identity(self) -> object:
         files = listing_digest(self._folder) if self._folder.is_dir() else None
-        return [self.settings.name, files, self._layer, self.settings.idf, self._baseline]
+        own = self.settings
+        return [own.name, files, self._layer, own.idf, own.prefix_space, self._baseline]
 
     def compute(self, pairs: Sequence[Pair], references: Sequence[str]) -> Floats:
         holding: Counter[int] = Counter()
@@ -111,7 +115,8 @@ class BertScore(CachedMetric):
     def _tokenizer(self) -> Any:
         from transformers import AutoTokenizer
 
-        return AutoTokenizer.from_pretrained(self._source, add_prefix_space=True)
+        prefix = self.settings.prefix_space
+        return AutoTokenizer.from_pretrained(self._source, add_prefix_space=prefix)
 
     @cached_property
     def _model(self) -> Any:

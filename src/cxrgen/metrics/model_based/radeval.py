@@ -9,7 +9,9 @@ from importlib.metadata import version
 from typing import Any, ClassVar
 
 import numpy as np
+from packaging.version import Version
 
+from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.model_based.cached import CachedMetric, Pair
@@ -88,6 +90,15 @@ class RaTEScore(RadEvalMetric):
         "the weights for long reports."
     )
     word = r"\w{3}"  # RadEval drops a shorter text, and pairs each later one with the wrong study.
+
+    @classmethod
+    def check_environment(cls) -> None:
+        super().check_environment()
+        if Version(version("spacy")) < Version("3.8"):
+            raise CxrgenError(
+                "The metric ratescore needs spaCy 3.8, since earlier ones fail beside NumPy 2. "
+                "Use Python 3.12, or run `pip install 'spacy>=3.8'` and pass over its warning."
+            )
 
 
 class Green(RadEvalMetric):
