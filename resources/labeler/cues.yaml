@@ -79,8 +79,8 @@ doubt:
     out), doubtful for, dubious, impression of, (suspicion|possibility|probability) of,
     (appearance|image) of (a)? possible, (needs?|need) to (exclude|rule out), d/d,
     (raises?|raising)? doubts? (about|of|over|as to), (cannot|can't) (assure|confirm), (unsure|not
-    sure|uncertain|unclear) (if|whether|about), (hints?|hinting)
-    (at|of)
+    sure|uncertain|unclear) (if|whether|about), (hints?|hinting) (at|of),
+    (to be)? correlated (clinically)? for, (it)? (seems|appears) (that)? there (is|are), there seems to be
   after: >
     (cannot|can't|can not|could not|not|difficult to|impossible to)
     (entirely|completely|definitely|totally|fully)? (be|been)?
@@ -109,9 +109,9 @@ doubt:
 inference:
   before: >
     may, might, could, can (represent|reflect|be seen (in|with)), (may|could) be seen (in|with),
-    (concern|concerning|worrisome|worry|suspicious) (for|of|is for), suggest(s|ing)?, suggestive of,
+    (concern|concerning|worrisome|worrying|worry|suspicious) (for|of|is for), suggest(s|ing)?, suggestive of,
     (would|could|can|may) be (consistent|compatible|in keeping) with,
-    c/f, differential (diagnosis|diagnoses|considerations?)?, ddx, (considerations|possibilities) include,
+    (would|could|might|may) fit (with)?, c/f, differential (diagnosis|diagnoses|considerations?)?, ddx, (considerations|possibilities) include,
     (likely|probably|possibly|presumably) (represents?|representing|reflects?|reflecting|
     (due|secondary|related) to), (felt|thought|favou?red|believed) to (be|represent|reflect),
     resembl(e|es|ing), reminiscent of, s/o, (looks?|looking) like, (pointing|points?) (to|towards?),
@@ -146,6 +146,9 @@ hypothesis:
     (help|helps) (to)? (diagnose|detect|identify), (determine|tell|say|confirm|know|assess|see)
     (if|whether) (there
     (is|are))?, (used|useful|helpful) (to|for|in) (diagnose|diagnosing|detect),
+    i (cannot|can't|can not|won't|am unable to|am not able to) (tell|say|look at|give|provide|offer|
+    interpret|analy(s|z)e|evaluate|assess|determine)
+    ((you)? (if|whether) (there (is|are)|this is)?)?,
     (watch|search|searching|test) for, (cannot|can't|unable to|not able to) diagnose, (he|she|patient|who) (had|has had|developed|underwent), (follow
     up|followup|control|surveillance) (of|for)
   after: >

@@ -121,12 +121,14 @@ foreign: >
   de, del, la, el, los, las, y, en, con, sin, se, ni, por, una?, hay, derrame, pulmonar(es)?, coraz(o|ó)n,
   t(o|ó)rax, hallazgos, derech(o|a), izquierd(o|a), silueta, sem, com, da, dos, n(a|ã)o, pas, sans, le, les, du,
   des, une, avec, est, thoracique, pulmonaires?, senza, di, della, nella, il, polmonar(e|i), und, der, die, das,
-  kein(e|en)?, mit, ohne, im, ist, rechts, links, herz, geen, het, een, ve, yok, dan, tidak, tampak
+  kein(e|en)?, mit, ohne, im, ist, rechts, links, herz, geen, het, een, ve, yok, dan, tidak, tampak,
+  droite?, gauche, aucune?, direit(o|a), esquerd(o|a), destr(o|a), sinistr(o|a), nessun(a)?, beidseits, nicht
 
 # A sentence with one of these declines to report.
 refusals: >
   sorry, apologi(s|z)e, unfortunately, as an ai, language model, i (cannot|can't|can not|won't|will not|could not|couldn't)
-  (interpret|analy(s|z)e|diagnose|provide|help|assist|read|view|give|offer|access|process|generate|review|determine),
+  (interpret|analy(s|z)e|diagnose|provide|help|assist|read|view|give|offer|access|process|generate|review|determine|
+  look|evaluate|assess),
   (unable|not able|not possible) to (interpret|analy(s|z)e|diagnose|provide|help|assist|read|view|process|generate|report),
   not (a|an) (doctor|radiologist|medical|chest|radiograph|x ray), (don't|do not) have (the|access),
   (no|any|an) (chest)? (x ray|images?|reports?|films?|text|files?) (was|were|is|has been)?

@@ -106,7 +106,9 @@ history_openers: >
   (chronic|persistent|productive|dry|acute|worsening|increasing|pleuritic|new)?
   (cough|fever|fevers|pyrexia|dyspno?ea|shortness of breath|sob|breathless(ness)?|chest pain|ha?emoptysis|
   wheeze|hypoxia|weight loss|syncope), (ex|heavy|former|current)? smoker,
-  patient (complains|reports|is a|was admitted)
+  patient (complains|reports|is a|was admitted), pt (with|w/|has|had|presents|complains),
+  (recent|mechanical|unwitnessed) fall, fall (from|down|onto|at home), fell, rta, rtc, mva, mvc, assault(ed)?,
+  road traffic, motor vehicle
 # What is listed under one of these is denied.
 denying_headers: >
   (pertinent|relevant|important)? negatives?, (pertinent)? (negative|absent) findings?, absent, excluded,
@@ -128,4 +130,4 @@ verdicts: >
   expanded, inflated, aerated, patent, physiologic, physiological
 
 # A number after one of these is the heart's share of the chest's width.
-ratios: ctr, cti, ct ratio, c/t ratio, cardio thoracic (ratio|index)
+ratios: ctr, cti, ct ratio, c/t ratio, cardio thoracic (ratio|index), heart (occupies|spans|takes up)

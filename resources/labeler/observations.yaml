@@ -11,7 +11,7 @@ observations:
         prominence, fullness, widen(s)?, increased, increase (in|of), expanded, bulky, bulging
       borderline: &borderline >
         borderline, borderline (to|or)? (mildly|slightly)? (enlarged|enlargement), generous,
-        borderline (increased|large|high),
+        borderline (increased|large|high), on the (higher|larger|bigger|large) side,
         (upper (limits?|range)? (of)?|top|high)? normal to (mildly|slightly|minimally|borderline) enlarged
       normal: &normal >
         normal, unremarkable, within (the)? (normal|expected) (limits|range), wnl, nonenlarged, non enlarged,
@@ -61,7 +61,9 @@ observations:
         fibrocavitary,
         cavitatory, cavitating, (pseudo)nodules?,
         hamartoma, tuberculoma, (pseudo)?nodular
-        (images?|formations?|lesions?|focus|foci|pattern|structures?|shadows?|areas?)
+        (images?|formations?|lesions?|focus|foci|pattern|structures?|shadows?|areas?),
+        (of|with) (a)? (pseudo)?nodular (morphology|appearance|aspect|shape), (round|rounded|oval) images?,
+        (pulmonary|lung|malignant|cancerous) growths?
       unless_near: &outside_lung >
         bone, bones, bony, osseous, skeletal, lytic, sclerotic, blastic, destructive, expansile, humerus,
         humeral, vertebral, vertebrae?, scapular?, breasts?, thyroid, neck, skin, cutaneous,
@@ -80,7 +82,7 @@ observations:
       only_near: walled, lobes?, zones?, apex, apical, lung, fungal, fibrosis
       unless_near: pleural, thoracic, chest, abdominal
     - phrases: &nodular_opacity >
-        (nodular|pseudonodular|masslike|mass like|spiculated|nodule like)
+        (nodular|pseudonodular|masslike|mass like|spiculated|nodule like|nodular (appearing|looking))
         (opacit(y|ies)|densit(y|ies)|infiltrates?|shadowing|increase (in|of) density)
 
   Lung Opacity:
@@ -99,7 +101,7 @@ observations:
         ?interstitial|acinar|parenchymal) (lung|pulmonary|fibrotic)?
         (involvement|affectation|affection|pathology|compromise|alterations?|occupation|patterns?|shadows?|shadowing|infiltrates?|opacit(y|ies)),
         (patchy|fluffy|streaky|cottony|cotton wool|confluent|inhomogeneous|non ?homogeneous|ill
-        defined) (shadows?|areas?|involvement), (fibrous|fibrotic|cicatricial|parenchymal|fibro
+        defined) (shadows?|areas?|involvement), (fibrous|fibrotic|reticular|cicatricial|parenchymal|fibro
         ?cicatricial|linear) (tracts?|bands?|strands?|stranding|streaks?), fibro ?cicatricial, (loss
         of|decreased|reduced) (lung|pulmonary)? (transparency|translucency), hyperdensit(y|ies),
         radio ?opacit(y|ies), opaque (left|right)? hemithorax, increased (attenuation|whiteness)
@@ -173,7 +175,9 @@ observations:
         (spills?|spillage|liquid|efusions?|effussions?), pleuropericardial effusions?, pyothorax,
         (pyo)pneumothorax, fluid (collection|accumulation|build ?up)? (in|within) the (left|right)?
         pleural (space|spaces|cavity|cavities), fluid (around|surrounding) the (left|right)? lungs?,
-        meniscus sign
+        meniscus sign, (fluid|liquid) (in|within) both pleural (spaces|cavities),
+        (fluid|liquid) (is)? (seen|noted|present|visible|identified|observed|collecting|layering)
+        (in|within) (the|both) (left|right)? pleural (spaces?|cavit(y|ies))
     - phrases: effusions?, efusions?, effussions?
       unless_near: pericardial, pericardium, joint, knee, elbow, shoulder, ankle, hip, suprapatellar
 
@@ -203,7 +207,7 @@ observations:
         fractur(e|es|ed), fx, fxs, broken, fracure, frature, (rib|costal|bone|bony|fracture)
         callus(es)?, callus formation, flail (chest|segment)
       unless_near: wires?, leads?, catheter, sutures?, hardware, screws?, rods?, stent, sternotomy, cerclages?, hip, femur, femoral, wrist, ankle, skull, pelvic
-    - phrases: callus, calluses, calli, cracked, crack
+    - phrases: callus, calluses, calli, cracked, crack, breaks?, discontinuity, disruption
       only_near: ribs?, costal, arch, arches, clavicle, clavicular
 
   Support Devices:
@@ -234,7 +238,8 @@ observations:
         probes?, ryles?, ryle s, nj, icc, uac, uvc, peg, (pleural|chest|thoracic|intercostal)
         drainages?, thoracostomy, pleurx, cannulae, tracheotomy, gastrostomy, pace makers?,
         cardioverter, crt (d|p), crtd, cied, micra, holter, (implantable|implanted) (cardiac)? monitor,
-        electrocatheters?
+        electrocatheters?, resynchroni(s|z)ation, shaldon, mahurkar, sengstaken, blakemore, linq, heartmate,
+        hvad, rvad, cordis, salem sump, (tracheal|bronchial) prosthes(is|es)
     - phrases: lines?, leads?, wires?
       only_near: >
         tips?, svc, cava, cavoatrial, atrium, ventricle, terminat(e|es|ing), ends, inserted, ijv,

@@ -38,13 +38,13 @@ class Evidence:
         self._refusals.add(file.refusals, None)
 
     def is_foreign(self, statements: Sequence[Statement]) -> bool:
-        """Whether it has another language's small words, and half of its words are unknown."""
+        """Whether it has another language's words, and many of them or of unknown ones."""
         if all(self._file.foreign.isdisjoint(statement.words) for statement in statements):
             return False
         words = [word for statement in statements for word in statement.words if is_word(word)]
-        return 2 * sum(word in self._known and word not in ("no", "a") for word in words) <= len(
-            words
-        )
+        foreign = sum(word in self._file.foreign for word in words)
+        known = sum(word in self._known and word not in ("no", "a") for word in words)
+        return 2 * known <= len(words) or (foreign > 1 and 3 * foreign >= len(words))
 
     def is_about_a_film(self, statements: Sequence[Statement]) -> bool:
         """Whether it has grounds for a verdict or, refusing nothing, names a part of the body."""

@@ -7,7 +7,19 @@ from cxrgen.labels.engine.rule_files import GrammarFile
 from cxrgen.text.markup import clean_report
 
 _UNLISTED_HEADER = re.compile(rf"{BLANK_LINE}|[.\n](?=[A-Za-z /&,]{{3,40}}:)")
-_AGE = r"(?:an? |the patient is an? )?\d{1,3}[ -]?(?:(?:years?|yrs?)[ -]old|y/?o)"
+_AGE = (
+    r"(?:an? |the patient is an? )?\d{1,3}[ -]?(?:(?:years?|yrs?)[ -]old|y/?o)"
+    # "72F" and "M/54", but not a "12F drain".
+    r"|(?:\d\d(?: ?y)?[ /]?[MF]|[MF] ?/ ?\d\d)(?= ?[,.]| with| w/| c/o| presen)"
+)
+# A few words and a time: "Pneumonia 6 weeks ago". A comparison, or a device's date, is no history.
+_DATED = re.compile(
+    r"(?!.*\b(?:is|are|was|were|has|have|as|than|since|from|to|with|like|not|new|stable|unchanged"
+    r"|similar|same|placed|implanted|inserted|fitted)\b)"
+    r"(?:[a-z-]+ ){1,5}(?:in (?:19|20)\d\d|\w+ (?:week|month|year)s? ago|last (?:month|year))\.?",
+    re.I,
+)
+_DATED_LENGTH = 80
 _REPORTS_ON_FILM = re.compile(
     r"\b(?:show|reveal|demonstrat|seen|noted|identified|visible|now|no\b|due to|explained)|:", re.I
 )
@@ -28,8 +40,12 @@ class HistoryFilter:
         return [
             sentence
             for sentence in self._outside_history_sections(text)
-            if not self._opener.match(sentence) or _REPORTS_ON_FILM.search(sentence)
+            if not self._is_history(sentence) or _REPORTS_ON_FILM.search(sentence)
         ]
+
+    def _is_history(self, sentence: str) -> bool:
+        is_dated = len(sentence) < _DATED_LENGTH and _DATED.fullmatch(sentence)
+        return bool(is_dated or self._opener.match(sentence))
 
     def _outside_history_sections(self, text: str) -> list[str]:
         """A history section runs to the next header or blank line.

@@ -23,9 +23,15 @@ _QUESTION = re.compile(
 )
 
 _HAS_LAYOUT = re.compile(r"[^\w .,;'/%]|_")
+# A model's reasoning before its report, and XML's fields. Only a tag that is closed is one.
+_THOUGHTS = re.compile(r"<(think|thinking|reasoning)>[^<]*</\1>", re.I)
+_CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>")
+_TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})>(\s*(?=<[A-Za-z]))?")
+# A classifier's output. A percentage is left alone, since it may be a pneumothorax's size.
+_PROBABILITY = re.compile(r"(?<=[A-Za-z]) ?[:=] ?(0\.\d+)(?= ?(?:[,;\n]|\.(?!\d)|$))")
 _JSON_KEY = re.compile(r"""["']([A-Za-z][\w /-]{0,40})["'] ?:\s*""")
 _JSON_VERDICT = re.compile(
-    r"""["']?[,:]\s*\{?\s*["'](?:present|presence|status|detected|value)["']"""
+    r"""["']?[,:]\s*\{?\s*["'](?:present|presence|status|detected|value)["'](?=\s*:)"""
 )
 _JSON_LIST = re.compile(r"\[([^][{}]*)\]")
 _JSON_MARK = re.compile(r"""```\w*|[][{}"]|(?<!\w)'|'(?!\w)""")
@@ -103,10 +109,13 @@ class Layout:
     def plain(self, text: str) -> str:
         """The text with each item, row or answer as a paragraph: "Pneumothorax: no"."""
         text = text.replace("C.T.R.", "CTR").replace("C.T. r", "CT r").replace("C.T. R", "CT R")
+        text = text.replace("C/T r", "CT r").replace("C/T R", "CT R")
         if _TWO_DIGITS.search(text):
             text = self._ratio.sub(_judge_ratio, text)
         if not _HAS_LAYOUT.search(text):
             return text
+        if "</" in text:
+            text = _from_xml(_THOUGHTS.sub("\n\n", text))
         if "{" in text and _JSON_KEY.search(text):
             text = _from_json(text)
         text = _DASHED_HEADING.sub(lambda heading: f"{heading[1] or heading[2]}: ", text)
@@ -115,6 +124,7 @@ class Layout:
         text = "\n".join(self._table_rows(text.split("\n")))
         for mark, words in _TICKS:
             text = mark.sub(words, text)
+        text = _PROBABILITY.sub(lambda p: ": yes" if float(p[1]) >= 0.5 else ": no", text)
         text = self._answer.sub(self._plain_answer, _QUESTION.sub(r"\n\n\1:", text))
         text = self._denying.sub(r"\1No:", self._bare_header.sub(r"\1: ", text))
         return _NEXT_FIELD.sub(r"\1\n\n", "\n".join(_list_items(text.split("\n"))))
@@ -222,6 +232,18 @@ def _list_items(lines: list[str]) -> Iterator[str]:
             yield " ".join(["\n", *before, item]) if is_item else item
     if waiting:
         yield leads[-1][1]
+
+
+def _from_xml(text: str) -> str:
+    """A tag around text is its heading. One around other tags says nothing."""
+    closed = set(_CLOSING_TAG.findall(text))
+
+    def plain(tag: re.Match[str]) -> str:
+        if tag[2] not in closed:
+            return tag[0]
+        return "\n\n" if tag[1] or tag[3] is not None else f"\n\n{tag[2]}: "
+
+    return _TAG.sub(plain, text)
 
 
 def _from_json(text: str) -> str:
