@@ -95,11 +95,9 @@ def probability_table(scores: Scores) -> Table:
     rows: list[Row] = []
     for system in systems:
         rows += _observation_rows(scores, system, ("support",), MEASURES)
-        rows += [
-            {"system": system, "observation": "mean", "seed": seed}
-            | scores.cells(system, seed, [score.name for score in shown])
-            for seed in scores.seeds
-        ]
+        for seed in scores.seeds:
+            named: dict[str, Cell] = {"system": system, "observation": "mean", "seed": seed}
+            rows.append(named | scores.cells(system, seed, [score.name for score in shown]))
     tests: list[Row] = [
         {"observation": "mean", **row} for row in _comparison_rows(scores, systems, shown)
     ]
