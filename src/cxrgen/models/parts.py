@@ -43,7 +43,7 @@ PARTS: dict[PartKind, dict[str, Part]] = {
     "reward": {
         "adversarial": Part(
             "cxrgen.methods.reinforced.adversarial_reward:AdversarialReward",
-            needs=(DISCRIMINATORS,),
+            needs=(DISCRIMINATORS, LABELER),  # The labeler only measures the reward.
             options=("fluency_weight",),
         ),
         "cider-clinical": Part(

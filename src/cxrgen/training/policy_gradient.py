@@ -39,6 +39,10 @@ class Reward(ABC):
     ) -> tuple[Tensor, Measures]:
         """An advantage for each of the sampled decisions, and measures for the history."""
 
+    def validate(self, generator: Generator, studies: ReportedStudies) -> Measures:
+        """Measures of the reward itself on the validation split, for the history."""
+        return {}
+
     def state_dict(self) -> State:
         """What it has learnt or counted so far, as tensors and plain values, for a checkpoint."""
         return {}
@@ -71,7 +75,7 @@ class PolicyGradientObjective(Objective):
     ) -> None:
         self.module = self.generator = generator
         self.reward = reward
-        self.train, self.train_size = train, len(train)
+        self.train, self.val, self.train_size = train, val, len(train)
         self.validation = ReportValidation(val)
 
     def start_epoch(self) -> None:
@@ -92,7 +96,8 @@ class PolicyGradientObjective(Objective):
         return policy_gradient_loss(sampled, advantages), measures
 
     def validate(self) -> Measures:
-        return self.validation.measure(self.generator)
+        of_reward = self.reward.validate(self.generator, self.val)
+        return self.validation.measure(self.generator) | of_reward
 
     def state_dict(self) -> State:
         return self.reward.state_dict()

@@ -7,12 +7,13 @@ from torch import Tensor
 
 from cxrgen.methods.reinforced.discriminators import build_discriminators
 from cxrgen.models.interfaces import Rollout
-from cxrgen.models.system import System
+from cxrgen.models.system import Generator, System
 from cxrgen.text.vocabulary import Report
 from cxrgen.training.checkpoints import State
 from cxrgen.training.loop import Measures, make_optimizer, optimizer_step
 from cxrgen.training.policy_gradient import Reward, RewardSetup
-from cxrgen.training.studies import Batch
+from cxrgen.training.reward_correlation import reward_correlation
+from cxrgen.training.studies import Batch, ReportedStudies
 from cxrgen.training.weights import load_weights
 
 
@@ -39,6 +40,18 @@ class AdversarialReward(Reward):
             "greedy_reward": greedy_reward.mean().item(),
         }
         return (sampled_reward - greedy_reward)[sampled.decisions.study], measures
+
+    def validate(self, generator: Generator, studies: ReportedStudies) -> Measures:
+        def draw(rows: list[int]) -> tuple[list[str], Tensor]:
+            different, places = torch.tensor(rows).unique(return_inverse=True)
+            batch = studies.batch(different.tolist())
+            encoding = generator.encoder(batch.images, batch.concepts).take(places)
+            reports = generator.decoder.decode(encoding, sample=True).reports
+            true = studies.observations[rows]
+            rewards = self.discriminators.reward(reports, true, self.fluency_weight)
+            return list(map(generator.vocabulary.decode, reports)), rewards
+
+        return {"reward_correlation": reward_correlation(draw, studies.observations)}
 
     def state_dict(self) -> State:
         return {
