@@ -76,6 +76,7 @@ sources:
     reader: phantom
     studies: 1200
     size: 96 # Pixels.
+    difficulty: easy # `hard` makes the findings rare and faint.
     seed: 0
     views: null
     max_bad_share: 0.2
@@ -96,6 +97,9 @@ systems:
     reward: adversarial
     fluency_weight: 0.5
     against: [arl-fd, arl-ad, cnn-rnn, coatt, mvh, nlgr-ccr]
+  no-arl-plus: {method: supervised-plus, against: [no-arl]} # See docs/arl-plus.md for settings.
+  arl-plus: {method: reinforced-plus, base: no-arl-plus, against: [no-arl, ccr-plus]}
+  ccr-plus: {method: reinforced-plus, base: no-arl-plus, reward: cider-clinical} # Its control.
   cnn-rnn: {encoder: cnn, decoder: cnn-rnn}
   lrcn: {encoder: cnn, decoder: lrcn}
   adaatt: {encoder: cnn, decoder: adaatt}

@@ -40,6 +40,26 @@ rule plot_training:
         "../scripts/plot_training.py"
 
 
+rule plot_rewards:
+    """Each reward's correlation with clinical F1 during reinforcement, for the first seed."""
+    input:
+        lambda job: plan.of_first_seed(job, MODEL, plan.lineup(job).rewarded()),
+    output:
+        figure_files("rewards"),
+    log:
+        COHORT_LOGS / "plot_rewards.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        heading=plan.first_fold_heading,
+        seed=lambda job: plan.cohort(job).seeds[0],
+        systems=lambda job: plan.lineup(job).rewarded(),
+        code=plan.code("plot_rewards"),
+    script:
+        "../scripts/plot_rewards.py"
+
+
 rule plot_ablation:
     """Macro scores with neither, one and both discriminators."""
     input:

@@ -19,4 +19,5 @@ with job(snakemake.log[0]):
         studies=settings.studies,
         size=settings.size,
         seed=settings.seed,
+        hard=settings.difficulty == "hard",
     )

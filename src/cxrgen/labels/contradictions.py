@@ -29,14 +29,18 @@ class ContradictionFinder:
         grammar = read_rule_file(DEFAULT_RULES / "grammar.yaml", GrammarFile)
         segmenter = Segmenter(grammar, read_rule_file(DEFAULT_RULES / "cues.yaml", CueFile))
         self._history = HistoryFilter(grammar)
-        self._read = lru_cache(_REMEMBERED_SENTENCES)(ClaimReader(labeler, segmenter).read)
+        self.claims = lru_cache(_REMEMBERED_SENTENCES)(ClaimReader(labeler, segmenter).read)
+
+    def sentences(self, report: str) -> list[str]:
+        """Those about this film."""
+        return list(self._history.sentences(report))
 
     def in_report(self, report: str) -> list[Contradiction]:
-        return self.among(self._history.sentences(report))
+        return self.among(self.sentences(report))
 
     def among(self, sentences: Iterable[str]) -> list[Contradiction]:
         """Sentences clash in pairs, whatever their order and whatever else is said."""
-        claims = {sentence: self._read(sentence) for sentence in sentences}
+        claims = {sentence: self.claims(sentence) for sentence in sentences}
         found = (
             Contradiction(finding.observation, stating, denying)
             for stating, own in claims.items()
@@ -51,7 +55,7 @@ class ContradictionFinder:
 
 def contradictions(report: str, labeler: Labeler) -> list[Contradiction]:
     """Every clash in `report`. Calls with the same labeler share what has been read."""
-    return _finder(labeler).in_report(report)
+    return finder_for(labeler).in_report(report)
 
 
-_finder = lru_cache(maxsize=1)(ContradictionFinder)
+finder_for = lru_cache(maxsize=1)(ContradictionFinder)

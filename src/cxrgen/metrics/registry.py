@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.clinical import Clinical
-from cxrgen.metrics.consistency import Contradictions
+from cxrgen.metrics.consistency import Contradictions, Repeats
 from cxrgen.metrics.findings import Findings
 from cxrgen.metrics.language.meteor import MeteorScore
 from cxrgen.metrics.language.overlap import Bleu, CiderD, Distinct, RougeL
@@ -29,6 +29,7 @@ DEFAULT_METRICS: dict[str, MetricClass] = {
     "clinical": Clinical,
     "findings": Findings,
     "contradictions": Contradictions,
+    "repeats": Repeats,
     "probabilities": Probabilities,
     "distinct": Distinct,
 }

@@ -114,8 +114,14 @@ class Lineup:
     def figures(self) -> list[str]:
         ablation = ["discriminators", "training", "ablation"] if self.leads("ablation") else []
         sweep = ["sweep"] if "sweep" in self.cohort.extras else []
-        own = (figure for name in self.trained for figure in self.configured[name].method.figures)
+        own = [figure for name in self.trained for figure in self.configured[name].method.figures]
+        own += ["rewards"] if self.rewarded() else []
         return [*ablation, *sweep, *dict.fromkeys(own), "examples"]
+
+    def rewarded(self) -> list[str]:
+        """The systems whose histories say how well their reward follows clinical F1."""
+        adversarial = [name for name in self.trained if self.configured[name].needs.discriminators]
+        return [*self.drawn_in("rewards"), *adversarial]
 
     def ablation_stages(self) -> list[str]:
         """The systems of Figure 6. The one that ARL starts from is first, listed or not."""

@@ -60,9 +60,13 @@ class ManifestFiles(Settings):
     label_names: dict[str, Annotated[str, AfterValidator(_observation)] | None] = Field(default={})
 
 
+Difficulty = Literal["easy", "hard"]
+
+
 class PhantomFiles(Settings):
     reader: Literal["phantom"] = "phantom"
     studies: PositiveInt = 1200
     size: Annotated[int, Field(ge=32)] = 96
+    difficulty: Difficulty = "easy"
     seed: Seed = 0
     views: UserPath | None = None

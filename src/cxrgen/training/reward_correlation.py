@@ -1,4 +1,4 @@
-"""Whether a reward prefers the better of a study's reports. It is measured, and never trained on."""
+"""Whether a reward prefers the better of a study's reports. It is never trained on."""
 
 from collections.abc import Callable
 from functools import cache

@@ -29,14 +29,10 @@ class GroundedMethod(Method[GroundedSystem]):
         self, settings: GroundedSystem, train: PackedStudies, val: PackedStudies, inputs: Inputs
     ) -> Model:
         from cxrgen.methods.grounded.fit import fit_grounded, strictness_curve
-        from cxrgen.training.weights import load_weights
 
         own = GroundedSettings(**settings.model_dump(exclude={"image_size"}))
         model = fit_grounded(own, settings.image_size, train, inputs.seed).model
-        for backbone, weights in zip(
-            model.backbones, inputs.files.get("backbones", []), strict=True
-        ):
-            load_weights(backbone.get_submodule("network"), weights)
+        model.load_backbones(inputs.files.get("backbones", []))
         model.curve = strictness_curve(model, val)
         return model
 

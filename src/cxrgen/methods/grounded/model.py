@@ -8,23 +8,22 @@ from typing import Self
 import pandas as pd
 import torch
 from pydantic import PositiveInt
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.films.directions import FilmReader, flatten
+from cxrgen.methods.films.probe_settings import WEIGHT_FILES
 from cxrgen.methods.grounded.composer import Composer
 from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.wording import FINDINGS, NOTHING_SEEN, STATEMENTS, WORDING
 from cxrgen.methods.interface import Description, Model, Prediction, Studies
-from cxrgen.models.backbones import VIEWS, FrozenBackbone, flat_features
 from cxrgen.settings_base import Settings
 from cxrgen.training.device import choose_device
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
 WORDING_FILE = "wording.parquet"
 _RENAMED_SINCE_1 = {"bars": "thresholds", "unmixing": "reference_weights"}
-THUMBNAIL_SIDE = 32
 _ROWS_AT_ONCE = 256
 _OUR_OWN = {NOTHING_SEEN, *STATEMENTS.values()}
 
@@ -35,11 +34,7 @@ class GroundedDescription(Settings):
     parts: list[PositiveInt]  # The size of each part of the features.
 
 
-class Grounded(Model, nn.Module):
-    """`images` are each backbone's features, or just the films if there is no backbone."""
-
-    mean: Tensor
-    spread: Tensor
+class Grounded(Model, FilmReader):
     memory: Tensor  # The training studies' directions.
     thresholds: Tensor  # Each observation is stated above this probability, at strictness 1.
     probes: Tensor  # From the kernel to each observation's log-odds.
@@ -47,17 +42,12 @@ class Grounded(Model, nn.Module):
     reference_weights: Tensor  # From the kernel to the probability of each training report.
 
     def __init__(self, description: GroundedDescription, wording: pd.DataFrame) -> None:
-        super().__init__()
+        super().__init__(description.settings, description.image_size, description.parts)
         self.description, self.wording = description, wording
         self.strictness, self.curve = description.settings.strictness, pd.DataFrame()
-        self.backbones = nn.ModuleList(
-            FrozenBackbone(backbone) for backbone, _ in description.settings.readers
-        )
         studies, size = len(wording), sum(description.parts)
         self.register_buffer("memory", torch.zeros(studies, size, dtype=torch.float16))
         for name, shape in {
-            "mean": (size,),
-            "spread": (size,),
             "thresholds": (len(OBSERVATIONS),),
             "probes": (studies, len(OBSERVATIONS)),
             "intercepts": (len(OBSERVATIONS),),
@@ -74,10 +64,8 @@ class Grounded(Model, nn.Module):
         self.backbones.to(choose_device(device))
 
     def generate(self, studies: Studies) -> Iterator[Prediction]:
-        readers = list(zip(self.backbones, self.description.settings.readers, strict=True))
-        for films in studies.films(self.description.image_size):
-            features = [studies.features(own, films[:, :views]) for own, (_, views) in readers]
-            yield from self.predict(list(map(torch.tensor, features)) or [torch.tensor(films)])
+        for images in self.read(studies):
+            yield from self.predict(images)
 
     def predict(self, images: Sequence[Tensor]) -> Iterator[Prediction]:
         kernel = self.kernel(images)
@@ -99,9 +87,8 @@ class Grounded(Model, nn.Module):
         save_weights(self, folder / WEIGHTS_FILE)
         WORDING.write(self.wording, folder / WORDING_FILE)
         CURVE.write(self.curve, folder / CURVE_FILE)
-        # The weights are in the folder, so the files that they came from no longer matter.
-        files = {name: {"__all__": {"weights"}} for name in ("backbones", "frontal_backbones")}
-        return {"grounded": self.description.model_dump(mode="json", exclude={"settings": files})}
+        own = self.description.model_dump(mode="json", exclude={"settings": WEIGHT_FILES})
+        return {"grounded": own}
 
     @classmethod
     def load(cls, folder: Path, description: Description) -> Self:
@@ -109,12 +96,6 @@ class Grounded(Model, nn.Module):
         model = cls(own, WORDING.read(folder / WORDING_FILE))
         load_weights(model, folder / WEIGHTS_FILE, _RENAMED_SINCE_1)
         return model.eval()
-
-    def direction(self, features: Tensor) -> Tensor:
-        """Of unit length, to which every part adds the same."""
-        parts = ((features - self.mean) / self.spread).split(self.description.parts, dim=1)
-        units = [functional.normalize(part, dim=1) for part in parts]
-        return torch.cat(units, dim=1) / float(len(units) ** 0.5)
 
     def kernel(self, images: Sequence[Tensor]) -> Tensor:
         """The cosine with each training study, [batch, studies]."""
@@ -144,18 +125,3 @@ def named(stated: Tensor) -> list[str]:
 
 def summing_to_one(weights: Tensor) -> Tensor:
     return weights + (1 - weights.sum(dim=1, keepdim=True)) / weights.shape[1]
-
-
-def flatten(images: Sequence[Tensor]) -> Tensor:
-    """[batch, features]: by backbone, then view, then stage."""
-    return torch.cat([flat_features(each, THUMBNAIL_SIDE) for each in images], dim=1)
-
-
-def part_sizes(settings: GroundedSettings) -> list[int]:
-    """A part is one stage of one backbone, on one view."""
-    sizes = []
-    for backbone, views in settings.readers:
-        with torch.device("meta"):
-            stages = FrozenBackbone(backbone).network.feature_info.channels()
-        sizes += [channels * backbone.grid**2 for channels in stages] * views
-    return sizes or [THUMBNAIL_SIDE**2] * VIEWS

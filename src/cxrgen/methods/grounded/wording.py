@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 import pyarrow as pa
@@ -77,13 +77,25 @@ def topics(sentence: str) -> frozenset[str]:
 
 def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
     """A normal sentence says only what is normal, and is in `min_reports` of the reports."""
+    split = [dict.fromkeys(map(_closed, split_sentences(report))) for report in reports]
+    counts = Counter(each for own in split for each in own)
+    denies = normal_sentences(each for each in counts if counts[each] >= min_reports)
+    normal = [_without_repeats([each for each in own if each in denies]) for own in split]
+    return pd.DataFrame(
+        {
+            "report": reports,
+            "normal_sentences": normal,
+            "denies": [[denies[sentence] for sentence in own] for own in normal],
+        }
+    )
+
+
+def normal_sentences(sentences: Iterable[str]) -> dict[str, list[str]]:
+    """Those that say only what is normal, each with the findings that it rules out."""
     labeler = Labeler()
     finder = ContradictionFinder(labeler)
-    split = [dict.fromkeys(map(_closed, split_sentences(report))) for report in reports]
     denies = {}
-    for sentence, count in Counter(each for own in split for each in own).items():
-        if count < min_reports or not _stands_alone(sentence):
-            continue
+    for sentence in filter(stands_alone, sentences):
         mentions = labeler.explain(sentence)
         if says_only_normal(sentence, mentions):
             # "No large effusion" would not contradict a small one, but sizes are not predicted.
@@ -96,21 +108,14 @@ def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
                 for finding, statement in STATEMENTS.items()
                 if finding in denied or finder.in_report(" ".join([statement, *readings]))
             ]
-    normal = [_without_repeats([each for each in own if each in denies]) for own in split]
-    return pd.DataFrame(
-        {
-            "report": reports,
-            "normal_sentences": normal,
-            "denies": [[denies[sentence] for sentence in own] for own in normal],
-        }
-    )
+    return denies
 
 
 def _closed(sentence: str) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}".rstrip(". ") + "."
 
 
-def _stands_alone(sentence: str) -> bool:
+def stands_alone(sentence: str) -> bool:
     """A header or a closing abbreviation would change how the next sentence is read."""
     whole = ":" not in sentence and len(split_sentences(f"{sentence} {sentence}")) == 2
     return whole and not _REFERS.search(sentence)

@@ -35,8 +35,7 @@ class CiderClinicalReward(Reward):
         texts = [self.vocabulary.decode(report) for report in sampled.reports]
         ciders = map(self._cider, texts, map(self.vocabulary.decode, greedy), batch.texts)
         sampled_cider, greedy_cider = torch.tensor(list(ciders)).T.contiguous()
-        ours, true = self._chances(texts), self._chances(batch.texts)
-        clinical = (ours * true + (1 - ours) * (1 - true)).sum(dim=1)
+        clinical = agreement(self.labeler, texts, batch.texts).sum(dim=1)
 
         mean = clinical.mean().item()
         baseline = mean if self.clinical_baseline is None else self.clinical_baseline
@@ -59,9 +58,16 @@ class CiderClinicalReward(Reward):
     def _cider(self, sampled: str, greedy: str, reference: str) -> list[float]:
         return self.cider.score_each(map(r2gen_tokens, (sampled, greedy)), r2gen_tokens(reference))
 
-    def _chances(self, texts: Sequence[str]) -> Tensor:
-        """p(+ | report), [reports, 14]."""
-        labels = map(self.labeler.label, texts)
-        return torch.tensor(
-            [[_CHANCE_POSITIVE.get(label[name], 0.0) for name in OBSERVATIONS] for label in labels]
-        )
+
+def agreement(labeler: Labeler, texts: Sequence[str], references: Sequence[str]) -> Tensor:
+    """The chance that a report and its reference agree on each observation, [reports, 14]."""
+    ours, true = _chances(labeler, texts), _chances(labeler, references)
+    return ours * true + (1 - ours) * (1 - true)
+
+
+def _chances(labeler: Labeler, texts: Sequence[str]) -> Tensor:
+    """p(+ | report), [reports, 14]."""
+    labels = map(labeler.label, texts)
+    return torch.tensor(
+        [[_CHANCE_POSITIVE.get(label[name], 0.0) for name in OBSERVATIONS] for label in labels]
+    )

@@ -11,8 +11,14 @@ from PIL import Image
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.images.schemas import FRONTAL, LATERAL
-from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
-from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS, Findings, sample_findings
+from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, made_faint, sample_anatomy
+from cxrgen.sources.phantom.findings import (
+    DRAWN_OBSERVATIONS,
+    PREVALENCE,
+    RARE_PREVALENCE,
+    Findings,
+    sample_findings,
+)
 from cxrgen.sources.phantom.wording import Report, write_report
 
 # Faults of real collections, each in this share of the studies, for selection to deal with.
@@ -37,7 +43,14 @@ TRUTH = Artifact(
 
 
 def draw_collection(
-    reports: Path, images: Path, truth: Path, *, studies: int, size: int, seed: int
+    reports: Path,
+    images: Path,
+    truth: Path,
+    *,
+    studies: int,
+    size: int,
+    seed: int,
+    hard: bool = False,
 ) -> None:
     """Write the two folders, and a TRUTH table of what was drawn."""
     with atomic_path(reports) as report_draft, atomic_path(images) as image_draft:
@@ -45,19 +58,19 @@ def draw_collection(
         xml_folder.mkdir(parents=True)
         image_draft.mkdir()
         rows = [
-            _draw_study(number, xml_folder, image_draft, size, seed)
+            _draw_study(number, xml_folder, image_draft, size, seed, hard)
             for number in range(1, studies + 1)
         ]
     TRUTH.write(pd.DataFrame(rows, columns=list(TRUTH.columns)), truth)
 
 
 def _draw_study(
-    number: int, reports: Path, images: Path, size: int, seed: int
+    number: int, reports: Path, images: Path, size: int, seed: int, hard: bool
 ) -> dict[str, object]:
     # A generator per study, spent on pixels last: neither `studies` nor `size` changes a report.
     rng = np.random.default_rng([seed, number])
     study_id = f"CXR{number}"
-    findings = sample_findings(rng)
+    findings = sample_findings(rng, RARE_PREVALENCE if hard else PREVALENCE)
     report = write_report(findings, rng)
     slot = int(rng.random() / QUIRK_SHARE)
     quirk = QUIRKS[slot] if slot < len(QUIRKS) else ""
@@ -69,6 +82,7 @@ def _draw_study(
     xml = _to_xml(study_id, report, " ".join(report.sentences[:kept]), list(views))
     xml.write(reports / f"{number}.xml", encoding="utf-8", xml_declaration=True)
     anatomy = sample_anatomy(findings, rng)
+    anatomy = made_faint(anatomy, findings, rng) if hard else anatomy
     for image_id, view in views.items():
         draw = draw_frontal if view == FRONTAL else draw_lateral
         film = Image.fromarray(draw(findings, anatomy, size, rng))

@@ -1,6 +1,6 @@
-"""Stylised frontal and lateral chest films. Findings are bold, to be learnt in seconds."""
+"""Stylised frontal and lateral chest films. Findings are bold, unless they are made faint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ AIR, LUNG, SOFT_TISSUE, HAZE, HEART, FLUID, METAL = 0.0, 0.27, 0.55, 0.68, 0.72,
 
 # A frontal film is read facing the patient, whose right is the viewer's left.
 DIRECTION = {"right": -1, "left": 1}
+FAINT_CONTRAST = (0.03, 0.25)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Anatomy:
     fluid_level: float
     opacity_height: float
     nodule_height: float
+    contrast: float = 1  # The share of each finding's shadow that shows.
 
 
 def sample_anatomy(findings: Findings, rng: np.random.Generator) -> Anatomy:
@@ -40,11 +42,17 @@ def sample_anatomy(findings: Findings, rng: np.random.Generator) -> Anatomy:
     )
 
 
+def made_faint(anatomy: Anatomy, findings: Findings, rng: np.random.Generator) -> Anatomy:
+    """Its findings are easily lost in the spread of normal films, and heart sizes overlap."""
+    heart_scale = rng.normal(1.14 if findings.large_heart else 1, 0.07)
+    return replace(anatomy, contrast=rng.uniform(*FAINT_CONTRAST), heart_scale=heart_scale)
+
+
 def draw_frontal(
     findings: Findings, anatomy: Anatomy, size: int, rng: np.random.Generator
 ) -> NDArray[np.uint8]:
     canvas = Canvas(size, rng)
-    x, y, girth = canvas.x, canvas.y, anatomy.girth
+    x, y, girth, contrast = canvas.x, canvas.y, anatomy.girth, anatomy.contrast
     trunk = inside(0.9 * girth - abs(x)) * inside(y + 0.98 - 0.3 * abs(x))
     canvas.paint(np.maximum(trunk, inside(0.2 - abs(x))), SOFT_TISSUE + 0.08 * y)
     ribs = 0.035 * np.sin(26 * (y - 0.45 * x**2) + anatomy.rib_phase)
@@ -56,21 +64,21 @@ def draw_frontal(
         canvas.paint(lung, LUNG + ribs)
         if findings.pneumothorax == side:
             collapsed = canvas.ellipse(0.6 * centre, 0.4, 0.42, 0.68)
-            canvas.paint(lung * (1 - collapsed), AIR)
+            canvas.paint(contrast * lung * (1 - collapsed), AIR)
         if findings.opacity == side:
-            _paint_opacity(canvas, 1.08 * centre, anatomy.opacity_height, rng)
+            _paint_opacity(canvas, 1.08 * centre, anatomy.opacity_height, contrast, rng)
         if findings.effusion == side:
             meniscus = anatomy.fluid_level - 0.5 * (outward - 0.3).clip(0) ** 2
-            canvas.paint(lung * inside(y - meniscus), FLUID)
+            canvas.paint(contrast * lung * inside(y - meniscus), FLUID)
     scale = anatomy.heart_scale
     canvas.paint(inside(0.09 - abs(x), 0.08), HEART)
     canvas.paint(canvas.ellipse(0.08, 0.36, 0.26 * scale, 0.24 * scale**0.6), HEART)
     if findings.nodule:
         across = DIRECTION[findings.nodule] * rng.uniform(0.33, 0.43)
-        _paint_nodule(canvas, across, anatomy.nodule_height)
+        _paint_nodule(canvas, across, anatomy.nodule_height, contrast)
     if findings.tube:
         course = 0.76 * girth - 0.12 * (y - 0.2) ** 2
-        _paint_tube(canvas, DIRECTION[findings.tube] * course)
+        _paint_tube(canvas, DIRECTION[findings.tube] * course, contrast)
     return canvas.expose(rng)
 
 
@@ -79,38 +87,42 @@ def draw_lateral(
 ) -> NDArray[np.uint8]:
     """The patient faces the viewer's left. Both sides overlap, so this view names neither."""
     canvas = Canvas(size, rng)
-    x, y, girth = canvas.x, canvas.y, anatomy.girth
+    x, y, girth, contrast = canvas.x, canvas.y, anatomy.girth, anatomy.contrast
     canvas.paint(canvas.ellipse(0.1, 0.25, 0.74 * girth, 1.6), SOFT_TISSUE + 0.08 * y)
     dome = anatomy.diaphragm + 0.5 * (x + 0.15) ** 2
     lung = canvas.ellipse(0.05, 0.2, 0.56 * girth, 0.95) * inside(dome - y)
     canvas.paint(lung, LUNG + 0.035 * np.sin(24 * (y + 0.5 * x) + anatomy.rib_phase))
     if findings.pneumothorax:
-        canvas.paint(lung * (1 - canvas.ellipse(0.15, 0.4, 0.7, 0.72)), AIR)
+        canvas.paint(contrast * lung * (1 - canvas.ellipse(0.15, 0.4, 0.7, 0.72)), AIR)
     spine = inside(0.08 - abs(x - 0.58 * girth + 0.22 * (y - 0.1) ** 2))
     canvas.paint(spine, HEART + 0.06 * np.sin(34 * y))
     if findings.opacity:
-        _paint_opacity(canvas, 0.2, anatomy.opacity_height, rng)
+        _paint_opacity(canvas, 0.2, anatomy.opacity_height, contrast, rng)
     if findings.effusion:
-        canvas.paint(lung * inside(y - anatomy.fluid_level + 0.2 * x) * inside(x, 0.2), FLUID)
+        canvas.paint(
+            contrast * lung * inside(y - anatomy.fluid_level + 0.2 * x) * inside(x, 0.2), FLUID
+        )
     scale = anatomy.heart_scale
     canvas.paint(canvas.ellipse(-0.42 + 0.14 * scale, 0.36, 0.2 * scale, 0.24 * scale**0.6), HEART)
     if findings.nodule:
-        _paint_nodule(canvas, rng.uniform(-0.05, 0.15), anatomy.nodule_height)
+        _paint_nodule(canvas, rng.uniform(-0.05, 0.15), anatomy.nodule_height, contrast)
     if findings.tube:
-        _paint_tube(canvas, -0.42 + 0.2 * (y - 0.2) ** 2)
+        _paint_tube(canvas, -0.42 + 0.2 * (y - 0.2) ** 2, contrast)
     return canvas.expose(rng)
 
 
-def _paint_opacity(canvas: Canvas, x: float, y: float, rng: np.random.Generator) -> None:
+def _paint_opacity(
+    canvas: Canvas, x: float, y: float, contrast: float, rng: np.random.Generator
+) -> None:
     phase_x, phase_y = rng.uniform(0, 2 * np.pi, 2)
     mottle = 0.16 * np.sin(30 * canvas.x + phase_x) * np.sin(30 * canvas.y + phase_y)
-    canvas.paint(canvas.ellipse(x, y, 0.25, 0.22, edge=0.12), HAZE + mottle)
+    canvas.paint(contrast * canvas.ellipse(x, y, 0.25, 0.22, edge=0.12), HAZE + mottle)
 
 
-def _paint_nodule(canvas: Canvas, x: float, y: float) -> None:
-    canvas.paint(canvas.ellipse(x, y, 0.13, 0.13), METAL)
+def _paint_nodule(canvas: Canvas, x: float, y: float, contrast: float) -> None:
+    canvas.paint(contrast * canvas.ellipse(x, y, 0.13, 0.13), METAL)
 
 
-def _paint_tube(canvas: Canvas, course: Layer) -> None:
+def _paint_tube(canvas: Canvas, course: Layer, contrast: float) -> None:
     """`course` is the tube's x at each height."""
-    canvas.paint(inside(0.036 - abs(canvas.x - course)) * inside(canvas.y + 0.65), METAL)
+    canvas.paint(contrast * inside(0.036 - abs(canvas.x - course)) * inside(canvas.y + 0.65), METAL)

@@ -15,6 +15,7 @@ DRAWN_OBSERVATIONS = (CARDIOMEGALY, EFFUSION, OPACITY, NODULE, TUBE, PNEUMOTHORA
 
 # Independent findings at this rate leave a third of the studies normal.
 PREVALENCE = 0.165
+RARE_PREVALENCE = 0.07
 
 Side = Literal["right", "left"]
 SIDES: tuple[Side, Side] = ("right", "left")
@@ -47,12 +48,12 @@ class Findings:
         return heart + [name for name, side in self.sides.items() if side]
 
 
-def sample_findings(rng: np.random.Generator) -> Findings:
+def sample_findings(rng: np.random.Generator, prevalence: float = PREVALENCE) -> Findings:
     def side() -> Side | None:
-        return SIDES[rng.integers(2)] if rng.random() < PREVALENCE else None
+        return SIDES[rng.integers(2)] if rng.random() < prevalence else None
 
     return Findings(
-        large_heart=rng.random() < PREVALENCE,
+        large_heart=rng.random() < prevalence,
         effusion=side(),
         opacity=side(),
         nodule=side(),

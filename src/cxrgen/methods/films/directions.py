@@ -1,0 +1,74 @@
+"""A study's frozen features as one vector of unit length, its *direction*."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cxrgen.methods.films.probe_settings import ProbeSettings
+from cxrgen.methods.interface import Studies
+from cxrgen.models.backbones import VIEWS, FrozenBackbone, flat_features
+from cxrgen.training.packed import PackedStudies
+from cxrgen.training.weights import load_weights
+
+THUMBNAIL_SIDE = 32
+# Keeps a feature that hardly varies from being blown up, as a share of its part's mean spread.
+SPREAD_FLOOR = 0.1
+
+
+class FilmReader(nn.Module):
+    """`images` are each backbone's features, or just the films if there is no backbone."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, settings: ProbeSettings, image_size: int, parts: list[int]) -> None:
+        super().__init__()
+        self.image_size, self.parts = image_size, parts
+        self.views = [views for _, views in settings.readers]
+        self.backbones = nn.ModuleList(FrozenBackbone(backbone) for backbone, _ in settings.readers)
+        self.register_buffer("mean", torch.zeros(sum(parts)))
+        self.register_buffer("spread", torch.zeros(sum(parts)))
+
+    def load_backbones(self, files: Sequence[Path]) -> None:
+        for backbone, weights in zip(self.backbones, files, strict=True):
+            load_weights(backbone.get_submodule("network"), weights)
+
+    def read(self, studies: Studies) -> Iterator[list[Tensor]]:
+        """The images of each batch."""
+        readers = list(zip(self.backbones, self.views, strict=True))
+        for films in studies.films(self.image_size):
+            features = [studies.features(own, films[:, :views]) for own, views in readers]
+            yield list(map(torch.tensor, features)) or [torch.tensor(films)]
+
+    def standardise_by(self, features: Tensor) -> None:
+        spreads = features.std(dim=0).split(self.parts)
+        self.mean = features.mean(dim=0)
+        self.spread = torch.cat([own + SPREAD_FLOOR * own.mean() for own in spreads]).clamp(1e-6)
+
+    def direction(self, features: Tensor) -> Tensor:
+        """Of unit length, to which every part adds the same."""
+        parts = ((features - self.mean) / self.spread).split(self.parts, dim=1)
+        units = [functional.normalize(part, dim=1) for part in parts]
+        return torch.cat(units, dim=1) / float(len(units) ** 0.5)
+
+
+def images_of(studies: PackedStudies, rows: list[int]) -> list[Tensor]:
+    return list(map(torch.from_numpy, studies.images(rows)))
+
+
+def flatten(images: Sequence[Tensor]) -> Tensor:
+    """[batch, features]: by backbone, then view, then stage."""
+    return torch.cat([flat_features(each, THUMBNAIL_SIDE) for each in images], dim=1)
+
+
+def part_sizes(settings: ProbeSettings) -> list[int]:
+    """A part is one stage of one backbone, on one view."""
+    sizes = []
+    for backbone, views in settings.readers:
+        with torch.device("meta"):
+            stages = FrozenBackbone(backbone).network.feature_info.channels()
+        sizes += [channels * backbone.grid**2 for channels in stages] * views
+    return sizes or [THUMBNAIL_SIDE**2] * VIEWS

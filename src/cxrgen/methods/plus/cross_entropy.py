@@ -1,0 +1,94 @@
+"""Training of the decoder by cross-entropy, on the findings that each report really states."""
+
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Self
+
+import torch
+from sklearn.metrics import f1_score
+from torch import Tensor
+
+from cxrgen.methods.films.directions import part_sizes
+from cxrgen.methods.films.probes import labels_of
+from cxrgen.methods.interface import Inputs
+from cxrgen.methods.plus.encoder import Encoded
+from cxrgen.methods.plus.model import PlusDescription, PlusModel, Writer
+from cxrgen.methods.plus.settings import SupervisedPlusSettings
+from cxrgen.methods.plus.targets import Targets
+from cxrgen.models.plus.sentence_types import TypedReport
+from cxrgen.text.cider import Cider
+from cxrgen.text.tokens import r2gen_tokens
+from cxrgen.training.loop import Measures, Objective, fit
+from cxrgen.training.packed import PackedStudies
+from cxrgen.training.reward_correlation import stated_observations
+
+
+@dataclass(frozen=True)
+class Split:
+    encoded: Encoded
+    observations: Tensor  # The true ones, [studies, 14].
+    texts: list[str]
+    targets: list[TypedReport]
+
+    @classmethod
+    def of(cls, studies: PackedStudies, encoded: Encoded, targets: Targets) -> Self:
+        texts = list(studies.table["findings"])
+        return cls(encoded, labels_of(studies), texts, targets.of(texts))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def cross_entropy(self, writer: Writer, rows: list[int]) -> dict[str, Tensor]:
+        return writer.decoder.losses(self.encoded.visual[rows], [self.targets[i] for i in rows])
+
+    def scores(self, writer: Writer) -> Measures:
+        """Of the greedy reports. They go into the history, and into no loss."""
+        reports = writer.texts(writer.report_on(self.encoded))
+        references = list(map(r2gen_tokens, self.texts))
+        ciders = map(Cider(references).score, map(r2gen_tokens, reports), references)
+        true, stated = self.observations.bool().numpy(), stated_observations(reports)
+        return {
+            "cider": fmean(ciders),
+            "macro_f1": f1_score(true, stated, average="macro", zero_division=0),
+            "distinct": len(set(reports)),
+        }
+
+
+class CrossEntropy(Objective):
+    name, monitor, higher_is_better = "Decoder", "loss", False
+
+    def __init__(self, writer: Writer, train: Split, val: Split) -> None:
+        self.module = self.writer = writer
+        self.train, self.val, self.train_size = train, val, len(train)
+
+    def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
+        terms = self.train.cross_entropy(self.writer, rows)
+        measures = {f"{name}_loss": term.item() for name, term in terms.items()}
+        return terms["type"] + terms["word"], measures
+
+    def validate(self) -> Measures:
+        terms = self.val.cross_entropy(self.writer, list(range(len(self.val))))
+        return {"loss": (terms["type"] + terms["word"]).item(), **self.val.scores(self.writer)}
+
+
+def prepare(
+    model: PlusModel, targets: Targets, train: PackedStudies, val: PackedStudies, seed: int
+) -> tuple[Split, Split]:
+    """Fit the encoder, in closed form, and encode both splits."""
+    held_out = model.encoder.fit(train, seed)
+    return Split.of(train, held_out, targets), Split.of(val, model.encoder.encode_all(val), targets)
+
+
+def train_supervised(
+    settings: SupervisedPlusSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
+) -> PlusModel:
+    torch.manual_seed(inputs.seed)
+    targets = Targets(list(train.table["findings"]), settings.min_sentences)
+    description = PlusDescription(
+        settings=settings, parts=part_sizes(settings.probes), types=targets.types
+    )
+    model = PlusModel(description, targets.vocabulary)
+    objective = CrossEntropy(model.writer, *prepare(model, targets, train, val, inputs.seed))
+    model.history = fit(objective, settings.training, inputs.checkpoints)
+    model.encoder.load_backbones(inputs.files.get("backbones", []))
+    return model

@@ -1,0 +1,79 @@
+"""Hou's two branches as regressions on frozen features: one for concepts, and one for wording."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils.extmath import randomized_svd
+from torch import Tensor
+from torch.nn import functional
+
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.films.directions import FilmReader, flatten, images_of
+from cxrgen.methods.films.probes import drawn_rows, fit_probes, labels_of, regress
+from cxrgen.methods.plus.settings import SupervisedPlusSettings
+from cxrgen.training.packed import INFERENCE_BATCH_SIZE, PackedStudies
+
+
+class Encoded(NamedTuple):
+    log_odds: Tensor  # Calibrated, [studies, 14].
+    visual: Tensor  # How a report on such a film is likely to be worded.
+
+    def take(self, rows: Tensor | list[int]) -> "Encoded":
+        return Encoded(self.log_odds[rows], self.visual[rows])
+
+
+class RidgeEncoder(FilmReader):
+    weights: Tensor
+    intercepts: Tensor
+
+    def __init__(self, settings: SupervisedPlusSettings, parts: list[int]) -> None:
+        super().__init__(settings.probes, settings.image_size, parts)
+        self.settings = settings
+        outputs = len(OBSERVATIONS) + settings.visual_size
+        self.register_buffer("weights", torch.zeros(sum(parts), outputs))
+        self.register_buffer("intercepts", torch.zeros(outputs))
+
+    def encode(self, images: Sequence[Tensor]) -> Encoded:
+        return _split(self._values(images))
+
+    def encode_all(self, studies: PackedStudies) -> Encoded:
+        return _split(self._all_values(studies))
+
+    def fit(self, train: PackedStudies, seed: int) -> Encoded:
+        """Each training study is encoded as if left out, and so no better than a new one."""
+        probes = self.settings.probes
+        rows = drawn_rows(train, probes, seed)
+        features = flatten(images_of(train, rows))
+        self.standardise_by(features)
+        directions = torch.cat(list(map(self.direction, features.split(INFERENCE_BATCH_SIZE))))
+        kernel = directions @ directions.T
+        concepts = fit_probes(kernel, labels_of(train)[rows], probes)
+        targets = _latent_wording(list(train.table["findings"][rows]), self.settings.visual_size)
+        wording = regress(kernel, targets, probes.wording_ridge)
+        scale = 1 / wording.held_out.std().clamp(min=1e-6)
+        coefficients = torch.cat([concepts.coefficients, wording.coefficients * scale], dim=1)
+        self.weights = directions.T @ coefficients
+        self.intercepts = torch.cat([concepts.intercepts, wording.intercepts])
+        values = self._all_values(train)
+        values[rows] = torch.cat([concepts.held_out, wording.held_out * scale], dim=1)
+        return _split(values)
+
+    def _values(self, images: Sequence[Tensor]) -> Tensor:
+        return self.direction(flatten(images)) @ self.weights + self.intercepts
+
+    def _all_values(self, studies: PackedStudies) -> Tensor:
+        return torch.cat([self._values(images_of(studies, rows)) for rows in studies.batches()])
+
+
+def _split(values: Tensor) -> Encoded:
+    return Encoded(*values.tensor_split([len(OBSERVATIONS)], dim=1))
+
+
+def _latent_wording(reports: Sequence[str], size: int) -> Tensor:
+    """Latent semantic analysis of words and their pairs, [reports, size]."""
+    counts = TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\S+").fit_transform(reports)
+    vectors, strengths, _ = randomized_svd(counts, min(size, *counts.shape), random_state=0)
+    latent = torch.tensor(vectors * strengths, dtype=torch.float32)
+    return functional.pad(latent, (0, size - latent.shape[1]))

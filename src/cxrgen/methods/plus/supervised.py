@@ -1,0 +1,45 @@
+"""`no-arl-plus` as a method. See docs/arl-plus.md."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cxrgen.methods.films.probe_settings import ProbeSettings
+from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs, S
+from cxrgen.methods.plus.settings import SupervisedPlusSettings
+from cxrgen.training.packed import PackedStudies
+
+RULES = ("labeler", "contradictions.yaml")
+
+
+class PlusNeeds(Needs):
+    """Marks a system that can be the base of `reinforced-plus`."""
+
+
+class PlusMethod(Method[S]):
+    def load(self, folder: Path, description: Description, trust_code: bool) -> Model:
+        from cxrgen.methods.plus.model import PlusModel
+
+        return PlusModel.load(folder, description)
+
+
+class SupervisedPlus(PlusMethod[SupervisedPlusSettings]):
+    Settings = SupervisedPlusSettings
+
+    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        probes = {name: cohort["grounded"][name] for name in ProbeSettings.model_fields}
+        return {"image_size": cohort["image_size"], "probes": probes}
+
+    def needs(self, settings: SupervisedPlusSettings) -> Needs:
+        return PlusNeeds(settings.image_size, settings.probes.readers, resources=RULES)
+
+    def fit(
+        self,
+        settings: SupervisedPlusSettings,
+        train: PackedStudies,
+        val: PackedStudies,
+        inputs: Inputs,
+    ) -> Model:
+        from cxrgen.methods.plus.cross_entropy import train_supervised
+
+        return train_supervised(settings, train, val, inputs)

@@ -1,0 +1,99 @@
+"""The training reports as the decoder learns them: typed sentences that it could have written."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.observations import NEGATIVE
+from cxrgen.methods.grounded.wording import (
+    NOTHING_SEEN,
+    STATEMENTS,
+    normal_sentences,
+    stands_alone,
+    topics,
+)
+from cxrgen.models.plus.sentence_types import FINDINGS, SentenceType, TypedReport, TypedSentence
+from cxrgen.text.vocabulary import Vocabulary
+from cxrgen.text.words import join_words, split_words
+
+# Nothing predicts a side or a measurement, and the masks stand for words that were removed.
+_UNPREDICTED = re.compile(r"\b(left|right|bilateral\w*|bibas\w+|biapical|both)\b|\d|xxxx|__", re.I)
+_ALSO_NORMAL = re.compile(r"\b(normal|clear|unremarkable|no|not|without)\b", re.I)
+_WHOLE_CHEST = ("chest",)  # The topic of "No acute disease."
+_NOTHING_SEEN = SentenceType(topics=_WHOLE_CHEST, denies=FINDINGS)
+
+
+class Targets:
+    """A sentence is kept if it says one kind of thing, as at least `min_sentences` others do."""
+
+    def __init__(self, corpus: Sequence[str], min_sentences: int) -> None:
+        self._labeler = Labeler()
+        sentences = [each for report in corpus for each in _sentences(report)]
+        self._types = self._typed(sentences)
+        self._pools: dict[SentenceType, list[str]] = defaultdict(list)
+        counts = Counter(map(self._types.get, sentences))
+        for sentence in sentences:
+            if (own := self._types.get(sentence)) and counts[own] >= min_sentences:
+                self._pools[own].append(sentence)
+        # Every plan must have its words, whatever the collection holds.
+        own_words = {SentenceType(states=(name,)): text for name, text in STATEMENTS.items()}
+        for own, text in {**own_words, _NOTHING_SEEN: NOTHING_SEEN}.items():
+            self._pools.setdefault(own, [text])
+        self.types = [SentenceType(), *self._pools]
+        self.vocabulary = Vocabulary.fit((each for own in self._pools.values() for each in own), 1)
+        self._numbers = {own: number for number, own in enumerate(self.types)}
+
+    def of(self, reports: Sequence[str]) -> list[TypedReport]:
+        split = list(map(_sentences, reports))
+        self._types |= self._typed(each for own in split for each in own if each not in self._types)
+        chance = random.Random(0)
+        return [self._report(sentences, chance) for sentences in split]
+
+    def _report(self, sentences: Sequence[str], chance: random.Random) -> TypedReport:
+        """A finding in a sentence that is not kept takes another report's sentence for it."""
+        stated = [self._stated(sentence) for sentence in sentences]
+        plan = {name for own in stated for name in own}
+        remaining, covered, kept = set(plan), set[str](), []
+        for sentence, findings in zip(sentences, stated, strict=True):
+            own = self._types.get(sentence)
+            if own and own in self._pools and remaining.issuperset(own.states):
+                if plan.isdisjoint(own.denies) and covered.isdisjoint(own.topics):
+                    kept.append((own, sentence))
+                    covered.update(own.topics)
+            else:
+                singles = (SentenceType(states=(name,)) for name in findings if name in remaining)
+                kept += [(single, chance.choice(self._pools[single])) for single in singles]
+            remaining.difference_update(findings)
+        return [
+            TypedSentence(self._numbers[own], self.vocabulary.encode(sentence)[0])
+            for own, sentence in kept or [(_NOTHING_SEEN, NOTHING_SEEN)]
+        ]
+
+    def _typed(self, sentences: Iterable[str]) -> dict[str, SentenceType]:
+        different = list(dict.fromkeys(sentences))
+        types = {
+            sentence: SentenceType(
+                topics=tuple(sorted(topics(sentence))) or _WHOLE_CHEST, denies=tuple(denied)
+            )
+            for sentence, denied in normal_sentences(different).items()
+        }
+        for sentence in filter(stands_alone, different):
+            mentions = self._labeler.explain(sentence)
+            only_findings = all(each.observation in FINDINGS for each in mentions)
+            says_more = _UNPREDICTED.search(sentence) or _ALSO_NORMAL.search(sentence)
+            if (stated := self._stated(sentence)) and only_findings and not says_more:
+                types[sentence] = SentenceType(states=stated)
+        return types
+
+    def _stated(self, sentence: str) -> tuple[str, ...]:
+        mentions = self._labeler.explain(sentence)
+        stated = {mention.observation for mention in mentions if mention.value != NEGATIVE}
+        return tuple(name for name in FINDINGS if name in stated)
+
+
+def _sentences(report: str) -> list[str]:
+    """As the decoder would write them."""
+    written = (join_words([words]) for words in split_words(report))
+    return [sentence for sentence in written if sentence]
