@@ -16,7 +16,7 @@ SAMPLES, MAX_STUDIES = 6, 192
 # For rows of the split, which repeat: a sampled report for each, and its reward.
 Draw = Callable[[list[int]], tuple[list[str], Tensor]]
 
-_labeler = cache(Labeler)
+shared_labeler = cache(Labeler)
 
 
 def reward_correlation(draw: Draw, observations: Tensor) -> float:
@@ -48,4 +48,4 @@ def reward_correlation(draw: Draw, observations: Tensor) -> float:
 
 def stated_observations(texts: list[str]) -> np.ndarray:
     """By the built-in labeler, with uncertain as positive: [reports, 14]."""
-    return binarize(_labeler().label_all(texts))
+    return binarize(shared_labeler().label_all(texts))

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
-from cxrgen.labels.contradictions import ContradictionFinder
+from cxrgen.labels.contradictions import finder_for
 from cxrgen.labels.labeler import Labeler
 from cxrgen.methods.grounded.normality import says_only_normal
 from cxrgen.text.sentences import split_sentences
@@ -79,7 +79,7 @@ def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
     """A normal sentence says only what is normal, and is in `min_reports` of the reports."""
     split = [dict.fromkeys(map(_closed, split_sentences(report))) for report in reports]
     counts = Counter(each for own in split for each in own)
-    denies = normal_sentences(each for each in counts if counts[each] >= min_reports)
+    denies = normal_sentences((each for each in counts if counts[each] >= min_reports), Labeler())
     normal = [_without_repeats([each for each in own if each in denies]) for own in split]
     return pd.DataFrame(
         {
@@ -90,10 +90,9 @@ def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
     )
 
 
-def normal_sentences(sentences: Iterable[str]) -> dict[str, list[str]]:
+def normal_sentences(sentences: Iterable[str], labeler: Labeler) -> dict[str, list[str]]:
     """Those that say only what is normal, each with the findings that it rules out."""
-    labeler = Labeler()
-    finder = ContradictionFinder(labeler)
+    finder = finder_for(labeler)
     denies = {}
     for sentence in filter(stands_alone, sentences):
         mentions = labeler.explain(sentence)

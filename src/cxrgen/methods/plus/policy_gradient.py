@@ -62,7 +62,7 @@ class PolicyGradient(Objective):
 
     def _advantages(self, rewards: Tensor) -> Tensor:
         count = self.settings.samples
-        by_study = rewards.unflatten(0, (-1, count))
+        by_study: Tensor = rewards.unflatten(0, (-1, count))
         centred = by_study - by_study.mean(dim=1, keepdim=True)
         return centred.flatten(0, 1) * count / (count - 1)
 

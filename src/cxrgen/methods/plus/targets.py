@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import NEGATIVE
 from cxrgen.methods.grounded.wording import (
     NOTHING_SEEN,
@@ -17,21 +16,25 @@ from cxrgen.methods.grounded.wording import (
 from cxrgen.models.plus.sentence_types import FINDINGS, SentenceType, TypedReport, TypedSentence
 from cxrgen.text.vocabulary import Vocabulary
 from cxrgen.text.words import join_words, split_words
+from cxrgen.training.reward_correlation import shared_labeler
 
 # Nothing predicts a side or a measurement, and the masks stand for words that were removed.
 _UNPREDICTED = re.compile(r"\b(left|right|bilateral\w*|bibas\w+|biapical|both)\b|\d|xxxx|__", re.I)
 _ALSO_NORMAL = re.compile(r"\b(normal|clear|unremarkable|no|not|without)\b", re.I)
+_SHARED_BY = 3
 _WHOLE_CHEST = ("chest",)  # The topic of "No acute disease."
 _NOTHING_SEEN = SentenceType(topics=_WHOLE_CHEST, denies=FINDINGS)
 
 
 class Targets:
-    """A sentence is kept if it says one kind of thing, as at least `min_sentences` others do."""
+    """A sentence is kept if it says one kind of thing, as `min_sentences` do in all."""
 
     def __init__(self, corpus: Sequence[str], min_sentences: int) -> None:
-        self._labeler = Labeler()
         sentences = [each for report in corpus for each in _sentences(report)]
-        self._types = self._typed(sentences)
+        # A finding's sentence that few reports share has details of one patient.
+        shared = [each for each, count in Counter(sentences).items() if count >= _SHARED_BY]
+        self._types = _normal_types(sentences) | self._finding_types(shared)
+        self._seen = set(sentences)
         self._pools: dict[SentenceType, list[str]] = defaultdict(list)
         counts = Counter(map(self._types.get, sentences))
         for sentence in sentences:
@@ -47,7 +50,9 @@ class Targets:
 
     def of(self, reports: Sequence[str]) -> list[TypedReport]:
         split = list(map(_sentences, reports))
-        self._types |= self._typed(each for own in split for each in own if each not in self._types)
+        self._types |= _normal_types(
+            each for own in split for each in own if each not in self._seen
+        )
         chance = random.Random(0)
         return [self._report(sentences, chance) for sentences in split]
 
@@ -71,16 +76,10 @@ class Targets:
             for own, sentence in kept or [(_NOTHING_SEEN, NOTHING_SEEN)]
         ]
 
-    def _typed(self, sentences: Iterable[str]) -> dict[str, SentenceType]:
-        different = list(dict.fromkeys(sentences))
-        types = {
-            sentence: SentenceType(
-                topics=tuple(sorted(topics(sentence))) or _WHOLE_CHEST, denies=tuple(denied)
-            )
-            for sentence, denied in normal_sentences(different).items()
-        }
-        for sentence in filter(stands_alone, different):
-            mentions = self._labeler.explain(sentence)
+    def _finding_types(self, sentences: Iterable[str]) -> dict[str, SentenceType]:
+        types = {}
+        for sentence in filter(stands_alone, sentences):
+            mentions = shared_labeler().explain(sentence)
             only_findings = all(each.observation in FINDINGS for each in mentions)
             says_more = _UNPREDICTED.search(sentence) or _ALSO_NORMAL.search(sentence)
             if (stated := self._stated(sentence)) and only_findings and not says_more:
@@ -88,9 +87,18 @@ class Targets:
         return types
 
     def _stated(self, sentence: str) -> tuple[str, ...]:
-        mentions = self._labeler.explain(sentence)
+        mentions = shared_labeler().explain(sentence)
         stated = {mention.observation for mention in mentions if mention.value != NEGATIVE}
         return tuple(name for name in FINDINGS if name in stated)
+
+
+def _normal_types(sentences: Iterable[str]) -> dict[str, SentenceType]:
+    return {
+        sentence: SentenceType(
+            topics=tuple(sorted(topics(sentence))) or _WHOLE_CHEST, denies=tuple(denied)
+        )
+        for sentence, denied in normal_sentences(dict.fromkeys(sentences), shared_labeler()).items()
+    }
 
 
 def _sentences(report: str) -> list[str]:

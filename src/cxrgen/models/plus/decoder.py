@@ -40,6 +40,7 @@ class PlanDecoder(nn.Module):
     ) -> None:
         super().__init__()
         size = settings.size
+        self.reluctance = 0.0
         self.types = SentenceTypes(types)
         concepts = self.types.concepts.shape[1]
         self.words = WordDecoder(Blueprint(settings, words, mesh_terms=concepts))
@@ -81,6 +82,7 @@ class PlanDecoder(nn.Module):
         total = visual.new_zeros(len(plan))
         while True:
             logits, state = self._step(visual, checklist, previous, state)
+            logits[:, STOP] -= self.reluctance
             chosen, log_probability = choose(logits, sample)
             total = total + log_probability * going
             going = going & (chosen != STOP)
@@ -109,7 +111,8 @@ class PlanDecoder(nn.Module):
         words = torch.tensor([word for own in sentences for word in own], dtype=torch.long)
         lengths = torch.tensor(list(map(len, sentences)))
         read: Tensor = self.from_sentence(words, lengths.cumsum(dim=0) - lengths)
-        return read + self.from_type(types)
+        read = read + self.from_type(types)
+        return read
 
     def _topics(self, hidden: Tensor, types: Tensor) -> tuple[Tensor, Encoding]:
         """The word LSTM's first state, and the concepts that it attends to: its sentence's own."""

@@ -29,6 +29,7 @@ class Planner(nn.Module):
 
     def draw(self, log_odds: Tensor) -> tuple[Tensor, Tensor]:
         """A plan, and the log-probability of each of its decisions."""
-        policy = Bernoulli(logits=_SHARPNESS * (log_odds[:, 1:] - self.thresholds))
+        # They are infinite for a finding that every training study has, or none.
+        policy = Bernoulli(logits=_SHARPNESS * (log_odds[:, 1:].clamp(-50, 50) - self.thresholds))
         plan = policy.sample()
         return plan.bool(), policy.log_prob(plan)

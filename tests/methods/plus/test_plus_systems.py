@@ -1,0 +1,110 @@
+"""`no-arl-plus` and what is trained from it, on phantoms whose findings are rare and faint."""
+
+from types import SimpleNamespace
+
+import builders
+import plans
+import pytest
+import torch
+from phantoms import packed_phantoms
+from sklearn.metrics import f1_score
+
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.contradictions import contradictions
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.labels.repeats import repeats
+from cxrgen.methods.films.probes import labels_of
+from cxrgen.methods.folder import load_model, save_model
+from cxrgen.methods.interface import Inputs
+from cxrgen.methods.plus.reinforced import ReinforcedPlus
+from cxrgen.methods.plus.settings import ReinforcedPlusSettings, SupervisedPlusSettings
+from cxrgen.methods.plus.supervised import SupervisedPlus
+from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS
+from cxrgen.training.reward_correlation import shared_labeler, stated_observations
+
+pytestmark = pytest.mark.xdist_group("plus")
+
+
+@pytest.fixture(scope="module")
+def case(tmp_path_factory):
+    train, val, test = (packed_phantoms(n, seed, True) for seed, n in enumerate((800, 60, 600)))
+    settings = SupervisedPlusSettings(
+        image_size=64,
+        probes={"backbones": [], "frontal_backbones": []},
+        size=32,
+        training={"learning_rate": 0.02, "max_epochs": 5},
+    )
+    folder = tmp_path_factory.mktemp("plus") / "base"
+    base = SupervisedPlus().fit(settings, train, val, Inputs())
+    save_model(base, "supervised-plus", folder)
+    return SimpleNamespace(train=train, val=val, test=test, base=base, folder=folder)
+
+
+def reinforce(case, **settings):
+    own = ReinforcedPlusSettings(base="base", **settings)
+    return ReinforcedPlus().fit(own, case.train, case.val, Inputs({"base": [case.folder]}))
+
+
+@pytest.fixture(scope="module")
+def adversarial(case):
+    return reinforce(case)
+
+
+def written(model, studies):
+    return builders.reports(model, studies.arrays[0])
+
+
+def f1(reports, studies):
+    true, stated = labels_of(studies).bool().numpy(), stated_observations(reports)
+    return dict(
+        zip(OBSERVATIONS, f1_score(true, stated, average=None, zero_division=0), strict=True)
+    )
+
+
+def test_given_the_true_findings_it_says_them(case):
+    writer, visual = case.base.writer, case.base.encoder.encode_all(case.test).visual
+    reports = writer.texts(writer.write(visual, labels_of(case.test)[:, 1:].bool()))
+    scores = f1(reports, case.test)
+    assert min(scores[name] for name in DRAWN_OBSERVATIONS) > 0.95
+    for fault in (repeats, contradictions):
+        assert not any(fault(report, shared_labeler()) for report in set(reports))
+
+
+def test_the_adversarial_stage_gains_a_tenth_in_macro_f1_over_all_14(case, adversarial):
+    before, after = (f1(written(own, case.test), case.test) for own in (case.base, adversarial))
+    assert (sum(after.values()) - sum(before.values())) / len(OBSERVATIONS) >= 0.10
+
+
+def test_its_reward_follows_clinical_f1(adversarial):
+    history = adversarial.history.query("metric == 'val_reward_correlation'")
+    assert history["value"].min() >= 0.4
+
+
+def test_fluency_alone_does_not(case):
+    brief = {"discriminator_epochs": 1, "training": {"max_epochs": 1}}
+    history = reinforce(case, fluency_weight=1, **brief).history
+    assert history.query("metric == 'val_reward_correlation'")["value"].max() < 0.4
+
+
+def test_the_rule_based_reward_trains_the_same_base(case):
+    model = reinforce(case, reward="cider-clinical", training={"max_epochs": 1})
+    assert model.writer.planner.thresholds.any()
+    assert torch.equal(model.encoder.weights, case.base.encoder.weights)
+
+
+def test_its_folder_gives_the_same_reports(case, adversarial, tmp_path):
+    save_model(adversarial, "reinforced-plus", tmp_path / "model")
+    assert written(load_model(tmp_path / "model"), case.val) == written(adversarial, case.val)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"method": "reinforced-plus", "base": "no-arl"},
+        {"method": "reinforced-plus", "base": "grounded"},
+        {"base": "no-arl-plus", "reward": "adversarial"},
+    ],
+)
+def test_a_base_of_another_kind_is_refused_when_the_settings_load(entry):
+    with pytest.raises(CxrgenError, match="cannot be the base"):
+        plans.systems(systems={"mine": entry})
