@@ -5,12 +5,14 @@ from hypothesis import strategies as st
 
 from cxrgen.models.plus.decoder import PlanDecoder
 from cxrgen.models.plus.planner import Planner
-from cxrgen.models.plus.sentence_types import FINDINGS, SentenceType, TypedSentence
+from cxrgen.models.plus.sentence_types import FINDINGS, Plan, SentenceType, TypedSentence
 from cxrgen.models.settings import GeneratorModel
 
+HEDGED = set(FINDINGS[6:])
 TYPES = [
     SentenceType(),
     *(SentenceType(states=(name,)) for name in FINDINGS),
+    *(SentenceType(states=(name,), hedged=True) for name in FINDINGS),
     SentenceType(states=("Edema", "Cardiomegaly")),
     SentenceType(topics=("heart",), denies=("Cardiomegaly",)),
     SentenceType(topics=("heart", "lungs"), denies=("Cardiomegaly", "Edema")),
@@ -26,7 +28,8 @@ def decoder():
 @given(st.lists(st.sets(st.sampled_from(FINDINGS)), min_size=1, max_size=4), st.booleans())
 def test_even_untrained_it_states_its_plan_once_and_denies_none_of_it(plans, sample):
     flags = torch.tensor([[name in plan for name in FINDINGS] for plan in plans])
-    decoded = decoder().decode(torch.randn(len(plans), 3), flags, sample)
+    hedged = torch.tensor([name in HEDGED for name in FINDINGS]).expand_as(flags)
+    decoded = decoder().decode(torch.randn(len(plans), 3), Plan(flags, hedged), sample)
     assert decoded.log_probability.isfinite().all()
     for plan, report in zip(plans, decoded.reports, strict=True):
         types = [TYPES[sentence.type] for sentence in report]
@@ -34,6 +37,7 @@ def test_even_untrained_it_states_its_plan_once_and_denies_none_of_it(plans, sam
         assert sorted(name for own in types for name in own.states) == sorted(plan)
         assert not any(plan.intersection(own.denies) for own in types)
         assert len(topics) == len(set(topics))
+        assert {own.states[0] for own in types if own.hedged} == plan & HEDGED
         assert report
 
 
@@ -49,7 +53,7 @@ def test_the_next_sentence_depends_on_the_words_of_the_last():
 
 def test_a_batch_costs_what_its_reports_cost_alone():
     model, visual = decoder(), torch.randn(2, 3)
-    reports = [[TypedSentence(1, [3, 4])], [TypedSentence(2, [5]), TypedSentence(17, [6, 7, 8])]]
+    reports = [[TypedSentence(1, [3, 4])], [TypedSentence(2, [5]), TypedSentence(30, [6, 7, 8])]]
     alone = [model.losses(visual[[row]], [reports[row]]) for row in range(2)]
     for name, together in model.losses(visual, reports).items():
         assert together.item() == pytest.approx((alone[0][name] + alone[1][name]).item() / 2)
@@ -58,4 +62,4 @@ def test_a_batch_costs_what_its_reports_cost_alone():
 def test_before_reinforcement_a_finding_is_planned_when_likelier_than_not():
     chances = torch.full((2, 14), 0.49)
     chances[0, 0] = chances[1, 3] = 0.51
-    assert Planner().decide(chances.logit()).nonzero().tolist() == [[1, 2]]
+    assert Planner().decide(chances.logit()).stated.nonzero().tolist() == [[1, 2]]

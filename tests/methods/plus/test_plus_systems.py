@@ -19,6 +19,7 @@ from cxrgen.methods.interface import Inputs
 from cxrgen.methods.plus.reinforced import ReinforcedPlus
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings, SupervisedPlusSettings
 from cxrgen.methods.plus.supervised import SupervisedPlus
+from cxrgen.models.plus.sentence_types import Plan
 from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS
 from cxrgen.training.reward_correlation import shared_labeler, stated_observations
 
@@ -63,7 +64,8 @@ def f1(reports, studies):
 
 def test_given_the_true_findings_it_says_them(case):
     writer, visual = case.base.writer, case.base.encoder.encode_all(case.test).visual
-    reports = writer.texts(writer.write(visual, labels_of(case.test)[:, 1:].bool()))
+    true = labels_of(case.test)[:, 1:].bool()
+    reports = writer.texts(writer.write(visual, Plan(true, torch.zeros_like(true))))
     scores = f1(reports, case.test)
     assert min(scores[name] for name in DRAWN_OBSERVATIONS) > 0.95
     for fault in (repeats, contradictions):

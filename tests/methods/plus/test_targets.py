@@ -1,6 +1,9 @@
 import pytest
 
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.grounded.wording import STATEMENTS
 from cxrgen.methods.plus.targets import Targets
+from cxrgen.training.reward_correlation import stated_observations
 
 NORMAL = "The heart is normal in size. The lungs are clear. No pleural effusion."
 CORPUS = [NORMAL] * 3 + ["Mild cardiomegaly. The lungs are clear."] * 3
@@ -30,8 +33,16 @@ def targets():
     ],
 )
 def test_a_report_is_learnt_as_the_decoder_could_have_written_it(targets, report, learnt):
-    (typed,) = targets.of([report])
+    (typed,) = targets.of([report], hedged_share=0)
     assert targets.vocabulary.decode([sentence.words for sentence in typed]) == learnt
+
+
+@pytest.mark.parametrize("finding", STATEMENTS)
+def test_a_hedged_finding_is_labelled_uncertain_or_present(targets, finding):
+    (typed,) = targets.of([STATEMENTS[finding]], hedged_share=1)
+    text = targets.vocabulary.decode([sentence.words for sentence in typed])
+    assert " may be " in text
+    assert stated_observations([text])[0, OBSERVATIONS.index(finding)]
 
 
 def test_words_of_one_patient_are_not_in_the_vocabulary(targets):

@@ -75,6 +75,7 @@ def prepare(
     model: PlusModel, targets: Targets, train: PackedStudies, val: PackedStudies, seed: int
 ) -> tuple[Split, Split]:
     """Fit the encoder, in closed form, and encode both splits."""
+    model.writer.planner.prevalence = labels_of(train)[:, 1:].mean(dim=0)
     held_out = model.encoder.fit(train, seed)
     return Split.of(train, held_out, targets), Split.of(val, model.encoder.encode_all(val), targets)
 

@@ -16,7 +16,7 @@ from cxrgen.methods.plus.settings import SupervisedPlusSettings
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.plus.decoder import PlanDecoder
 from cxrgen.models.plus.planner import Planner
-from cxrgen.models.plus.sentence_types import FINDINGS, SentenceType, TypedReport
+from cxrgen.models.plus.sentence_types import FINDINGS, Plan, SentenceType, TypedReport
 from cxrgen.models.settings import GeneratorModel
 from cxrgen.settings_base import Settings
 from cxrgen.text.vocabulary import Vocabulary
@@ -46,7 +46,7 @@ class Writer(nn.Module):
         self.decoder = PlanDecoder(description.types, len(vocabulary), own.visual_size, sizes)
 
     @fixed_weights()
-    def write(self, visual: Tensor, plan: Tensor) -> list[TypedReport]:
+    def write(self, visual: Tensor, plan: Plan) -> list[TypedReport]:
         return self.decoder.decode(visual, plan, sample=False).reports
 
     def report_on(self, encoded: Encoded) -> list[TypedReport]:
@@ -67,11 +67,13 @@ class PlusModel(Model, nn.Module):
         writer = self.eval().writer
         for images in self.encoder.read(studies):
             encoded = self.encoder.encode(images)
-            plans = writer.planner.decide(encoded.log_odds)
-            texts = writer.texts(writer.write(encoded.visual, plans))
-            for text, own, plan in zip(texts, encoded.log_odds.sigmoid(), plans, strict=True):
+            plan = writer.planner.decide(encoded.log_odds)
+            texts = writer.texts(writer.write(encoded.visual, plan))
+            for text, own, flags in zip(
+                texts, encoded.log_odds.sigmoid(), plan.stated, strict=True
+            ):
                 observations = dict(zip(OBSERVATIONS, own.tolist(), strict=True))
-                stated = [name for name, is_in in zip(FINDINGS, plan, strict=True) if is_in]
+                stated = [name for name, is_in in zip(FINDINGS, flags, strict=True) if is_in]
                 yield Prediction(
                     text, observations, findings={name: observations[name] for name in stated}
                 )

@@ -33,13 +33,12 @@ class PolicyGradient(Objective):
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         repeated = [row for row in rows for _ in range(self.settings.samples)]
         encoded = self.train.encoded.take(repeated)
-        plans, of_decisions = self.writer.planner.draw(encoded.log_odds)
-        decoded = self.writer.decoder.decode(encoded.visual, plans, sample=True)
-        samples = Samples(repeated, plans, decoded.reports)
+        plan, of_decisions = self.writer.planner.draw(encoded.log_odds)
+        decoded = self.writer.decoder.decode(encoded.visual, plan, sample=True)
+        samples = Samples(repeated, plan.stated, decoded.reports)
         rewards = self.reward.score(self.train, samples)
-        of_report, of_findings = map(self._advantages, rewards)
-        gain = ((of_findings + of_report[:, None]) * of_decisions).sum(dim=1)
-        gain = gain + of_report * decoded.log_probability
+        gain = (self._advantages(rewards.of_findings) * of_decisions).sum(dim=1)
+        gain = gain + self._advantages(rewards.of_wording) * decoded.log_probability
         terms = self.train.cross_entropy(self.writer, rows)
         cross_entropy = terms["type"] + terms["word"]
         measures = {"reward": rewards.total.mean().item(), "cross_entropy": cross_entropy.item()}

@@ -28,17 +28,16 @@ DISCRIMINATOR_SCHEDULE = Schedule(learning_rate=5e-3, batch_size=32)
 
 class Samples(NamedTuple):
     rows: list[int]  # Of the split. They may repeat.
-    plans: Tensor
+    stated: Tensor
     reports: list[TypedReport]
 
 
 class Rewards(NamedTuple):
-    of_report: Tensor  # [samples]
-    of_findings: Tensor  # [samples, 13]. Each credits that finding's decision alone.
+    """Each decision is credited with the part of the total that it can change."""
 
-    @property
-    def total(self) -> Tensor:
-        return self.of_report + self.of_findings.sum(dim=1)
+    total: Tensor  # [samples]
+    of_wording: Tensor  # [samples]
+    of_findings: Tensor  # [samples, 13]
 
 
 class PlusReward(ABC):
@@ -76,7 +75,8 @@ class Adversarial(PlusReward):
         fluency = self.discriminators.fluency(reports).sigmoid()
         accuracy = self.discriminators.accuracy(reports, true).sigmoid() * self._weights(true)
         share = self.settings.fluency_weight
-        return Rewards(share * fluency, (1 - share) * accuracy)
+        fluency, accuracy = share * fluency, (1 - share) * accuracy
+        return Rewards(fluency + accuracy.sum(dim=1), fluency, accuracy)
 
     def learn(self, samples: Samples) -> Measures:
         """Eq. 11, and Eq. 12 for each finding."""
@@ -87,7 +87,7 @@ class Adversarial(PlusReward):
         fluency = softplus(-as_real).mean() + softplus(as_generated).mean()
         # A real report fits its labels, and by the same term fits none that is changed.
         own, planned = self.discriminators.accuracy(real + generated, true).split(sizes)
-        wrong = samples.plans != true[len(real) :]
+        wrong = samples.stated != true[len(real) :]
         accuracy = (softplus(-own) * self._weights(true[: len(real)])).sum(dim=1).mean()
         accuracy = accuracy + (softplus(planned) * wrong).sum(dim=1).mean()
         optimizer_step(self.optimizer, fluency + accuracy, "Discriminators")
@@ -121,9 +121,11 @@ class CiderClinical(PlusReward):
             self.writer.texts(samples.reports),
             [split.texts[i] for i in samples.rows],
         )
-        cider = map(self.cider.score, map(r2gen_tokens, texts), map(r2gen_tokens, references))
+        scores = map(self.cider.score, map(r2gen_tokens, texts), map(r2gen_tokens, references))
+        cider = torch.tensor(list(scores))
         clinical = self.settings.clinical_weight * agreement(self.labeler, texts, references)
-        return Rewards(torch.tensor(list(cider)) + clinical[:, 0], clinical[:, 1:])
+        shared = (cider + clinical[:, 0])[:, None]  # Any finding changes No Finding.
+        return Rewards(cider + clinical.sum(dim=1), cider, shared + clinical[:, 1:])
 
 
 REWARDS: dict[str, type[PlusReward]] = {"adversarial": Adversarial, "cider-clinical": CiderClinical}
@@ -132,8 +134,10 @@ REWARDS: dict[str, type[PlusReward]] = {"adversarial": Adversarial, "cider-clini
 @fixed_weights()
 def draw_samples(writer: Writer, split: Split, rows: list[int]) -> Samples:
     encoded = split.encoded.take(rows)
-    plans, _ = writer.planner.draw(encoded.log_odds)
-    return Samples(rows, plans, writer.decoder.decode(encoded.visual, plans, sample=True).reports)
+    plan, _ = writer.planner.draw(encoded.log_odds)
+    return Samples(
+        rows, plan.stated, writer.decoder.decode(encoded.visual, plan, sample=True).reports
+    )
 
 
 def _words(reports: list[TypedReport]) -> list[Report]:

@@ -13,15 +13,15 @@ from cxrgen.training.settings import Schedule
 class SupervisedSchedule(Schedule):
     learning_rate: float = Field(default=3e-3, gt=0)
     batch_size: Annotated[int, Field(ge=2)] = 32
-    max_epochs: PositiveInt = 30
+    max_epochs: PositiveInt = 16
     patience: PositiveInt = 3
 
 
 class ReinforcedSchedule(Schedule):
     learning_rate: float = Field(default=1e-4, gt=0)
     batch_size: Annotated[int, Field(ge=2)] = 32
-    min_epochs: PositiveInt = 4
-    max_epochs: PositiveInt = 4
+    min_epochs: PositiveInt = 2
+    max_epochs: PositiveInt = 2
 
 
 class SupervisedPlusSettings(Settings):
@@ -38,9 +38,9 @@ class ReinforcedPlusSettings(Settings):
     base: str
     reward: Literal["adversarial", "cider-clinical"] = "adversarial"
     fluency_weight: Fraction = 0.5
-    class_balance: Fraction = 0.5
+    class_balance: Fraction = 0.75
     clinical_weight: NonNegativeFloat = 10
     samples: Annotated[int, Field(ge=2)] = 4
     cross_entropy_weight: NonNegativeFloat = 0.05
-    discriminator_epochs: PositiveInt = 6
+    discriminator_epochs: PositiveInt = 4
     training: ReinforcedSchedule = ReinforcedSchedule()

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from cxrgen.labels.observations import NEGATIVE
+from cxrgen.labels.observations import NEGATIVE, POSITIVE
 from cxrgen.methods.grounded.wording import (
     NOTHING_SEEN,
     STATEMENTS,
@@ -24,6 +24,15 @@ _ALSO_NORMAL = re.compile(r"\b(normal|clear|unremarkable|no|not|without)\b", re.
 _SHARED_BY = 3
 _WHOLE_CHEST = ("chest",)  # The topic of "No acute disease."
 _NOTHING_SEEN = SentenceType(topics=_WHOLE_CHEST, denies=FINDINGS)
+# Every plan must have its words, whatever the collection holds.
+_OUR_OWN = {
+    **{SentenceType(states=(name,)): text for name, text in STATEMENTS.items()},
+    **{
+        SentenceType(states=(name,), hedged=True): text.replace(" is ", " may be ")
+        for name, text in STATEMENTS.items()
+    },
+    _NOTHING_SEEN: NOTHING_SEEN,
+}
 
 
 class Targets:
@@ -40,35 +49,41 @@ class Targets:
         for sentence in sentences:
             if (own := self._types.get(sentence)) and counts[own] >= min_sentences:
                 self._pools[own].append(sentence)
-        # Every plan must have its words, whatever the collection holds.
-        own_words = {SentenceType(states=(name,)): text for name, text in STATEMENTS.items()}
-        for own, text in {**own_words, _NOTHING_SEEN: NOTHING_SEEN}.items():
+        for own, text in _OUR_OWN.items():
             self._pools.setdefault(own, [text])
         self.types = [SentenceType(), *self._pools]
         self.vocabulary = Vocabulary.fit((each for own in self._pools.values() for each in own), 1)
         self._numbers = {own: number for number, own in enumerate(self.types)}
 
-    def of(self, reports: Sequence[str]) -> list[TypedReport]:
+    def of(self, reports: Sequence[str], hedged_share: float = 0.5) -> list[TypedReport]:
+        """A share of the findings is hedged at random, so that both wordings are learnt."""
         split = list(map(_sentences, reports))
         self._types |= _normal_types(
             each for own in split for each in own if each not in self._seen
         )
         chance = random.Random(0)
-        return [self._report(sentences, chance) for sentences in split]
+        return [self._report(sentences, hedged_share, chance) for sentences in split]
 
-    def _report(self, sentences: Sequence[str], chance: random.Random) -> TypedReport:
+    def _report(
+        self, sentences: Sequence[str], hedged_share: float, chance: random.Random
+    ) -> TypedReport:
         """A finding in a sentence that is not kept takes another report's sentence for it."""
         stated = [self._stated(sentence) for sentence in sentences]
         plan = {name for own in stated for name in own}
+        hedged = {name for name in sorted(plan) if chance.random() < hedged_share}
         remaining, covered, kept = set(plan), set[str](), []
         for sentence, findings in zip(sentences, stated, strict=True):
             own = self._types.get(sentence)
-            if own and own in self._pools and remaining.issuperset(own.states):
+            if own and own in self._pools and (remaining - hedged).issuperset(own.states):
                 if plan.isdisjoint(own.denies) and covered.isdisjoint(own.topics):
                     kept.append((own, sentence))
                     covered.update(own.topics)
             else:
-                singles = (SentenceType(states=(name,)) for name in findings if name in remaining)
+                singles = (
+                    SentenceType(states=(name,), hedged=name in hedged)
+                    for name in findings
+                    if name in remaining
+                )
                 kept += [(single, chance.choice(self._pools[single])) for single in singles]
             remaining.difference_update(findings)
         return [
@@ -80,7 +95,9 @@ class Targets:
         types = {}
         for sentence in filter(stands_alone, sentences):
             mentions = shared_labeler().explain(sentence)
-            only_findings = all(each.observation in FINDINGS for each in mentions)
+            only_findings = all(
+                each.observation in FINDINGS and each.value == POSITIVE for each in mentions
+            )
             says_more = _UNPREDICTED.search(sentence) or _ALSO_NORMAL.search(sentence)
             if (stated := self._stated(sentence)) and only_findings and not says_more:
                 types[sentence] = SentenceType(states=stated)

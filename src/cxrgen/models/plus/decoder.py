@@ -13,6 +13,7 @@ from cxrgen.models.plus.sentence_types import (
     FINDINGS,
     STOP,
     Checklist,
+    Plan,
     SentenceType,
     SentenceTypes,
     TypedReport,
@@ -40,7 +41,6 @@ class PlanDecoder(nn.Module):
     ) -> None:
         super().__init__()
         size = settings.size
-        self.reluctance = 0.0
         self.types = SentenceTypes(types)
         concepts = self.types.concepts.shape[1]
         self.words = WordDecoder(Blueprint(settings, words, mesh_terms=concepts))
@@ -58,7 +58,7 @@ class PlanDecoder(nn.Module):
             [torch.tensor([*(each.type for each in report), STOP]) for report in reports],
             padding_value=STOP,
         )
-        checklist = self.types.begin(self.types.states[types].any(dim=0))
+        checklist = self.types.begin(self.types.plan_of(types))
         previous, state = visual.new_zeros(len(visual), self.cell.hidden_size), None
         visual, hiddens, chosen, targets, type_loss = self.dropout(visual), [], [], [], []
         for place, wanted in enumerate(types):
@@ -75,14 +75,13 @@ class PlanDecoder(nn.Module):
         word_loss = self.words.loss(*self._topics(torch.cat(hiddens), torch.cat(chosen)), targets)
         return {"type": torch.stack(type_loss).sum() / len(visual), "word": word_loss / len(visual)}
 
-    def decode(self, visual: Tensor, plan: Tensor, sample: bool) -> Decoded:
-        checklist, going = self.types.begin(plan), plan.new_ones(len(plan))
+    def decode(self, visual: Tensor, plan: Plan, sample: bool) -> Decoded:
+        checklist, going = self.types.begin(plan), plan.stated.new_ones(len(visual))
         previous, state = visual.new_zeros(len(visual), self.cell.hidden_size), None
-        reports: list[TypedReport] = [[] for _ in range(len(plan))]
-        total = visual.new_zeros(len(plan))
+        reports: list[TypedReport] = [[] for _ in range(len(visual))]
+        total = visual.new_zeros(len(visual))
         while True:
             logits, state = self._step(visual, checklist, previous, state)
-            logits[:, STOP] -= self.reluctance
             chosen, log_probability = choose(logits, sample)
             total = total + log_probability * going
             going = going & (chosen != STOP)
@@ -102,7 +101,8 @@ class PlanDecoder(nn.Module):
     def _step(
         self, visual: Tensor, checklist: Checklist, previous: Tensor, state: _State
     ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-        study = self.from_study(torch.cat([visual, checklist.plan, checklist.remaining], dim=1))
+        told = torch.cat([visual, checklist.plan.stated, checklist.remaining], dim=1)
+        study = self.from_study(told)
         hidden, memory = self.cell(torch.cat([study, previous], dim=1), state)
         logits = self.to_type(self.dropout(hidden))
         return logits.masked_fill(self.types.forbidden(checklist), -torch.inf), (hidden, memory)

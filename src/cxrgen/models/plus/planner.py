@@ -4,32 +4,39 @@ import torch
 from torch import Tensor, nn
 from torch.distributions import Bernoulli
 
-from cxrgen.models.plus.sentence_types import FINDINGS
+from cxrgen.models.plus.sentence_types import FINDINGS, Plan
 
-# A threshold must travel whole units of log-odds while the decoder's weights hardly move.
-_GAIN = 300
-_SHARPNESS = 2  # How closely a sampled plan follows the thresholds.
+# Boldness must travel most of its range while the decoder's weights hardly move.
+_GAIN = 150
+_SHARPNESS = 3  # How closely a sampled plan follows the thresholds.
+_SURE = 50  # Log-odds are infinite for a finding that every training study has, or none.
 
 
 class Planner(nn.Module):
-    """At first it states a finding that is likelier than not. Only reinforcement changes that."""
+    """At first it states a finding that is likelier than not. Only reinforcement changes that.
+
+    One number moves all thresholds, so the common findings teach those too rare to be sampled.
+    """
+
+    prevalence: Tensor
 
     def __init__(self) -> None:
         super().__init__()
-        self.shifts = nn.Parameter(torch.zeros(len(FINDINGS)))
+        self.boldness = nn.Parameter(torch.zeros(()))
+        self.register_buffer("prevalence", torch.full((len(FINDINGS),), 0.5))
 
     @property
     def thresholds(self) -> Tensor:
-        """In log-odds."""
-        return _GAIN * self.shifts
+        """In log-odds, between even odds and those of a rare finding's prevalence."""
+        return _GAIN * self.boldness * self.prevalence.logit(eps=1e-6).clamp(max=0)
 
-    def decide(self, log_odds: Tensor) -> Tensor:
-        """[batch, 13] from those of the 14 observations."""
-        return log_odds[:, 1:] > self.thresholds
+    def decide(self, log_odds: Tensor) -> Plan:
+        """From those of the 14 observations."""
+        return Plan(log_odds[:, 1:] > self.thresholds, log_odds[:, 1:] <= 0)
 
-    def draw(self, log_odds: Tensor) -> tuple[Tensor, Tensor]:
+    def draw(self, log_odds: Tensor) -> tuple[Plan, Tensor]:
         """A plan, and the log-probability of each of its decisions."""
-        # They are infinite for a finding that every training study has, or none.
-        policy = Bernoulli(logits=_SHARPNESS * (log_odds[:, 1:].clamp(-50, 50) - self.thresholds))
-        plan = policy.sample()
-        return plan.bool(), policy.log_prob(plan)
+        margins = log_odds[:, 1:].clamp(-_SURE, _SURE) - self.thresholds
+        policy = Bernoulli(logits=_SHARPNESS * margins)
+        stated = policy.sample()
+        return Plan(stated.bool(), log_odds[:, 1:] <= 0), policy.log_prob(stated)

@@ -20,6 +20,7 @@ class SentenceType(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     states: tuple[str, ...] = ()
+    hedged: bool = False
     topics: tuple[str, ...] = ()
     denies: tuple[str, ...] = ()
 
@@ -32,17 +33,25 @@ class TypedSentence(NamedTuple):
 TypedReport = list[TypedSentence]
 
 
+class Plan(NamedTuple):
+    """Both are boolean, [batch, 13]."""
+
+    stated: Tensor
+    hedged: Tensor  # Stated as possible, if at all.
+
+
 @dataclass(frozen=True)
 class Checklist:
-    """Where each report of a batch stands. All are boolean."""
+    """Where each report of a batch stands."""
 
-    plan: Tensor  # The findings to state, [batch, 13].
+    plan: Plan
     remaining: Tensor
     covered: Tensor  # The topics already called normal.
 
 
 class SentenceTypes(nn.Module):
     states: Tensor
+    hedges: Tensor
     topics: Tensor
     denies: Tensor
 
@@ -53,6 +62,8 @@ class SentenceTypes(nn.Module):
         for field, names in (("states", FINDINGS), ("topics", topics), ("denies", FINDINGS)):
             flags = [[name in getattr(each, field) for name in names] for each in types]
             self.register_buffer(field, torch.tensor(flags, dtype=torch.bool), persistent=False)
+        hedged = torch.tensor([[each.hedged] for each in types])
+        self.register_buffer("hedges", self.states & hedged, persistent=False)
 
     def __len__(self) -> int:
         return len(self.states)
@@ -60,10 +71,17 @@ class SentenceTypes(nn.Module):
     @property
     def concepts(self) -> Tensor:
         """[types, concepts]."""
-        return torch.cat([self.states, self.topics, self.denies], dim=1).float()
+        return torch.cat(
+            [self.states, self.hedges.any(dim=1, keepdim=True), self.topics, self.denies], dim=1
+        ).float()
 
-    def begin(self, plan: Tensor) -> Checklist:
-        return Checklist(plan, plan, plan.new_zeros(len(plan), self.topics.shape[1]))
+    def plan_of(self, types: Tensor) -> Plan:
+        """Of reports with these types, [sentences, batch]."""
+        return Plan(self.states[types].any(dim=0), self.hedges[types].any(dim=0))
+
+    def begin(self, plan: Plan) -> Checklist:
+        covered = plan.stated.new_zeros(len(plan.stated), self.topics.shape[1])
+        return Checklist(plan, plan.stated, covered)
 
     def after(self, checklist: Checklist, chosen: Tensor) -> Checklist:
         remaining = checklist.remaining & ~self.states[chosen]
@@ -71,12 +89,15 @@ class SentenceTypes(nn.Module):
 
     def forbidden(self, checklist: Checklist) -> Tensor:
         """[batch, types]. Every other type ticks something off, so a report always ends."""
+        stated, hedged = checklist.plan
         forbidden = (
             _overlap(~checklist.remaining, self.states)
-            | _overlap(checklist.plan, self.denies)
+            | _overlap(~hedged, self.hedges)
+            | _overlap(hedged, self.states & ~self.hedges)
+            | _overlap(stated, self.denies)
             | _overlap(checklist.covered, self.topics)
         )
-        is_empty = ~(checklist.plan.any(dim=1) | checklist.covered.any(dim=1))
+        is_empty = ~(stated.any(dim=1) | checklist.covered.any(dim=1))
         forbidden[:, STOP] = checklist.remaining.any(dim=1) | is_empty
         return forbidden
 
