@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Self
 
 import torch
 from sklearn.metrics import f1_score
@@ -28,12 +27,8 @@ class Split:
     encoded: Encoded
     observations: Tensor  # The true ones, [studies, 14].
     texts: list[str]
-    targets: list[TypedReport]
-
-    @classmethod
-    def of(cls, studies: PackedStudies, encoded: Encoded, targets: Targets) -> Self:
-        texts = list(studies.table["findings"])
-        return cls(encoded, labels_of(studies), texts, targets.of(texts))
+    real: list[TypedReport]
+    targets: list[TypedReport]  # The same, but that training adds findings.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -77,7 +72,12 @@ def prepare(
     """Fit the encoder, in closed form, and encode both splits."""
     model.writer.planner.prevalence = labels_of(train)[:, 1:].mean(dim=0)
     held_out = model.encoder.fit(train, seed)
-    return Split.of(train, held_out, targets), Split.of(val, model.encoder.encode_all(val), targets)
+    texts, val_texts = list(train.table["findings"]), list(val.table["findings"])
+    learnt, val_real = targets.of(targets.with_a_further_finding(texts)), targets.of(val_texts)
+    return (
+        Split(held_out, labels_of(train), texts, targets.of(texts), learnt),
+        Split(model.encoder.encode_all(val), labels_of(val), val_texts, val_real, val_real),
+    )
 
 
 def train_supervised(

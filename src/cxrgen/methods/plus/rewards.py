@@ -81,7 +81,7 @@ class Adversarial(PlusReward):
     def learn(self, samples: Samples) -> Measures:
         """Eq. 11, and Eq. 12 for each finding."""
         rows = list(dict.fromkeys(samples.rows))
-        real, generated = _words([self.train.targets[row] for row in rows]), _words(samples.reports)
+        real, generated = _words([self.train.real[row] for row in rows]), _words(samples.reports)
         true, sizes = self.train.observations[rows + samples.rows, 1:], [len(real), len(generated)]
         as_real, as_generated = self.discriminators.fluency(real + generated).split(sizes)
         fluency = softplus(-as_real).mean() + softplus(as_generated).mean()

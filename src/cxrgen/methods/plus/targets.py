@@ -64,6 +64,15 @@ class Targets:
         chance = random.Random(0)
         return [self._report(sentences, hedged_share, chance) for sentences in split]
 
+    def with_a_further_finding(self, reports: Sequence[str]) -> list[str]:
+        """Each abnormal report gains one at random, or the rarest would be worded too seldom."""
+        chance, statements, changed = random.Random(0), list(STATEMENTS.values()), []
+        for sentences in map(_sentences, reports):
+            if any(map(self._stated, sentences)):
+                sentences.insert(chance.randint(0, len(sentences)), chance.choice(statements))
+            changed.append(" ".join(sentences))
+        return changed
+
     def _report(
         self, sentences: Sequence[str], hedged_share: float, chance: random.Random
     ) -> TypedReport:

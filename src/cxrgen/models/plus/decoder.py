@@ -110,8 +110,8 @@ class PlanDecoder(nn.Module):
     def _read(self, types: Tensor, sentences: Sequence[list[int]]) -> Tensor:
         words = torch.tensor([word for own in sentences for word in own], dtype=torch.long)
         lengths = torch.tensor(list(map(len, sentences)))
-        read: Tensor = self.from_sentence(words, lengths.cumsum(dim=0) - lengths)
-        read = read + self.from_type(types)
+        offsets = lengths.cumsum(dim=0) - lengths
+        read: Tensor = self.from_sentence(words, offsets) + self.from_type(types)
         return read
 
     def _topics(self, hidden: Tensor, types: Tensor) -> tuple[Tensor, Encoding]:
