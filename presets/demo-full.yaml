@@ -1,9 +1,11 @@
-# The demo's phantoms, with every system, table and figure.
+# Every system, table and figure, on phantoms whose findings are rare and faint.
+sources:
+  phantom: {difficulty: hard}
 cohorts:
   demo:
     systems:
       [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
-       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent, grounded]
+       hrgr-generation, hrgr-retrieval, hrg, hrgr-agent, no-arl-plus, arl-plus, ccr-plus, grounded]
     extras: [sweep, grid]
     threads: 1
     overrides:

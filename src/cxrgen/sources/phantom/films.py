@@ -13,7 +13,7 @@ AIR, LUNG, SOFT_TISSUE, HAZE, HEART, FLUID, METAL = 0.0, 0.27, 0.55, 0.68, 0.72,
 
 # A frontal film is read facing the patient, whose right is the viewer's left.
 DIRECTION = {"right": -1, "left": 1}
-FAINT_CONTRAST = (0.03, 0.25)
+FAINT_CONTRAST = (0.03, 0.05)
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Anatomy:
     fluid_level: float
     opacity_height: float
     nodule_height: float
-    contrast: float = 1  # The share of each finding's shadow that shows.
+    contrast: float = 1  # The share of a faint finding's shadow that shows.
 
 
 def sample_anatomy(findings: Findings, rng: np.random.Generator) -> Anatomy:
@@ -43,8 +43,8 @@ def sample_anatomy(findings: Findings, rng: np.random.Generator) -> Anatomy:
 
 
 def made_faint(anatomy: Anatomy, findings: Findings, rng: np.random.Generator) -> Anatomy:
-    """Its findings are easily lost in the spread of normal films, and heart sizes overlap."""
-    heart_scale = rng.normal(1.14 if findings.large_heart else 1, 0.07)
+    """Heart sizes overlap, and all else but an effusion is nearly lost in the film's grain."""
+    heart_scale = rng.normal(1.13 if findings.large_heart else 1, 0.07)
     return replace(anatomy, contrast=rng.uniform(*FAINT_CONTRAST), heart_scale=heart_scale)
 
 
@@ -69,7 +69,7 @@ def draw_frontal(
             _paint_opacity(canvas, 1.08 * centre, anatomy.opacity_height, contrast, rng)
         if findings.effusion == side:
             meniscus = anatomy.fluid_level - 0.5 * (outward - 0.3).clip(0) ** 2
-            canvas.paint(contrast * lung * inside(y - meniscus), FLUID)
+            canvas.paint(lung * inside(y - meniscus), FLUID)
     scale = anatomy.heart_scale
     canvas.paint(inside(0.09 - abs(x), 0.08), HEART)
     canvas.paint(canvas.ellipse(0.08, 0.36, 0.26 * scale, 0.24 * scale**0.6), HEART)
@@ -111,12 +111,13 @@ def draw_lateral(
     return canvas.expose(rng)
 
 
+# A broad shadow shows more than a thin one, so it fades faster.
 def _paint_opacity(
     canvas: Canvas, x: float, y: float, contrast: float, rng: np.random.Generator
 ) -> None:
     phase_x, phase_y = rng.uniform(0, 2 * np.pi, 2)
     mottle = 0.16 * np.sin(30 * canvas.x + phase_x) * np.sin(30 * canvas.y + phase_y)
-    canvas.paint(contrast * canvas.ellipse(x, y, 0.25, 0.22, edge=0.12), HAZE + mottle)
+    canvas.paint(contrast**1.1 * canvas.ellipse(x, y, 0.25, 0.22, edge=0.12), HAZE + mottle)
 
 
 def _paint_nodule(canvas: Canvas, x: float, y: float, contrast: float) -> None:
@@ -125,4 +126,6 @@ def _paint_nodule(canvas: Canvas, x: float, y: float, contrast: float) -> None:
 
 def _paint_tube(canvas: Canvas, course: Layer, contrast: float) -> None:
     """`course` is the tube's x at each height."""
-    canvas.paint(contrast * inside(0.036 - abs(canvas.x - course)) * inside(canvas.y + 0.65), METAL)
+    canvas.paint(
+        contrast**0.9 * inside(0.036 - abs(canvas.x - course)) * inside(canvas.y + 0.65), METAL
+    )
