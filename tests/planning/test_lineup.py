@@ -57,7 +57,11 @@ def test_hybrid_is_tested_against_each_half():
         ({"systems": ["lrcn"]}, {"complexity"}, []),
         ({"systems": ["hrg"]}, {"complexity", "templates"}, []),
         ({"systems": ["hrgr-agent"]}, {"complexity", "templates", "hrgr", "abnormalities"}, []),
-        ({}, {"complexity", "mlc", "claims"}, ["discriminators", "training", "ablation"]),
+        (
+            {},
+            {"complexity", "mlc", "claims"},
+            ["discriminators", "training", "ablation", "rewards"],
+        ),
         ({"systems": ["lrcn"], "extras": ["sweep"]}, {"complexity", "sweep"}, ["sweep"]),
         ({"systems": ["lrcn"], "extras": ["grid"]}, {"complexity", "backbones"}, []),
     ],

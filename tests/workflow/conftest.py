@@ -67,7 +67,7 @@ def steps(*backbones):
         "draw_sheet": [f"{COHORT}/human_evaluation/sheet.csv"],
         **{
             f"plot_{name}": [f"{COHORT}/figures/{name}.png"]
-            for name in ("discriminators", "training", "ablation", "sweep", "examples")
+            for name in ("discriminators", "training", "ablation", "rewards", "sweep", "examples")
         },
         "write_page": [f"{COHORT}/index.html"],
         "paper": ["results/paper"],

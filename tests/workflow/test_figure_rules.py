@@ -31,6 +31,10 @@ def test_plot_training_draws_the_base_and_the_listed_arl_systems(tiny):
     assert set(re.findall(r"\w+-arl|arl-\w+|hrgr?\b", text)) == {"no-arl", "full-arl"}
 
 
+def test_plot_rewards_draws_only_the_systems_that_have_a_learnt_reward(tiny):
+    assert re.findall(r"\w+-arl|arl-\w+|hrgr?\b", figure_text(tiny, "rewards")) == ["full-arl"]
+
+
 def test_plot_ablation_prints_the_macro_scores_of_the_ablation_and_the_floors(tiny):
     printed = re.findall(r"\b\d\.\d{3}\b", figure_text(tiny, "ablation"))
     expected = [

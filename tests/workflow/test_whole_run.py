@@ -55,7 +55,7 @@ def test_run_without_java_shows_meteor_as_missing(again):
 def test_default_target_ends_in_the_page_even_if_the_base_of_arl_is_not_listed(again):
     page = (again.cohort / "index.html").read_text()
     figures = re.findall(r'id="figure-(\w+)"', page)
-    assert figures == ["discriminators", "training", "ablation", "examples"]
+    assert figures == ["discriminators", "training", "ablation", "rewards", "examples"]
     assert [path.name for path in (again.cohort / "stages/discriminators").iterdir()] == ["no-arl"]
 
 
