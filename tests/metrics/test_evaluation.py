@@ -31,4 +31,5 @@ def test_contradictions_are_found_by_the_scoring_rules(tmp_path, own_rules, shar
         [run], {}, ScoringSettings(tokens="r2gen"), False, rules if own_rules else None
     )
     assert result.scores.set_index("metric")["value"]["contradictions"] == share
-    assert result.comparisons.set_index("against")["difference"][REFERENCES] == share
+    differences = result.comparisons.set_index(["against", "metric"])["difference"]
+    assert differences[REFERENCES, "contradictions"] == share

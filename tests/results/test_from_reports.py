@@ -108,11 +108,11 @@ def test_claims_are_the_tests_that_the_table_shows():
     table = score_tables(scores_of(run("ours", 6), run("constant", 0)))["comparisons"]
     p = [(row[name[:-6]], row[name]) for row in table.rows for name in row if "Holm" in name]
     p = [pair for pair in p if pair[0] is not None]
-    # Two against each system's shuffle, one against its references, and five between them.
-    assert len(p) == 11
-    assert "claims in this table, 11." in table.notes[0]
+    # Three against each system's shuffle, one against its references, and seven between them.
+    assert len(p) == 15
+    assert "claims in this table, 15." in table.notes[0]
     raw, corrected = min(p)
-    assert corrected == pytest.approx(11 * raw)
+    assert corrected == pytest.approx(15 * raw)
 
 
 def test_five_observations_and_how_many_occur():
@@ -170,6 +170,7 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
             frame = getattr(each, name).assign(study_id=IDS, sentences=None, origins=None)
             artifact = REPORTS if name == "reports" else OBSERVATION_LABELS
             artifact.write(frame, paths[-1], ["2 ids are missing."] * (each.system == "ours"))
+    files.training = []
     stored = {name: tmp_path / name for name in STORED}
     plugin = {"location": ":LengthGap", "file": bundle.ROOT / "examples/length_metric.py"}
     script(
