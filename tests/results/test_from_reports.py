@@ -107,12 +107,13 @@ def test_a_gain_in_one_fold_alone_is_not_significant_and_folds_are_named():
 def test_claims_are_the_tests_that_the_table_shows():
     table = score_tables(scores_of(run("ours", 6), run("constant", 0)))["comparisons"]
     p = [(row[name[:-6]], row[name]) for row in table.rows for name in row if "Holm" in name]
-    p = [pair for pair in p if pair[0] is not None]
-    # Three against each system's shuffle, one against its references, and seven between them.
-    assert len(p) == 15
-    assert "claims in this table, 15." in table.notes[0]
+    p = [pair for pair in p if pair[1] is not None]
+    # Three against each system's shuffle, one against its references, and six between them,
+    # since a score that is missing is no claim.
+    assert len(p) == 14
+    assert "claims in this table, 14." in table.notes[0]
     raw, corrected = min(p)
-    assert corrected == pytest.approx(15 * raw)
+    assert corrected == pytest.approx(14 * raw)
 
 
 def test_five_observations_and_how_many_occur():
