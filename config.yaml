@@ -270,7 +270,7 @@ cohort_defaults:
 
 # Settings that several cohorts share. A cohort takes them, over its defaults, with `extends: NAME`.
 cohort_bases:
-  cpu: # Every system on a frozen ResNet-18. Chosen on the validation split of IU X-Ray.
+  cpu: # The papers' systems on a frozen ResNet-18. Chosen on the validation split of IU X-Ray.
     systems:
       [no-arl, arl-fd, arl-ad, full-arl, cnn-rnn, lrcn, adaatt, att2in, coatt, mvh, nlgr-ccr,
        hrgr-generation, hrgr-retrieval, hrg, hrgr-agent, grounded]

@@ -34,3 +34,7 @@ def test_one_thing_said_twice_is_a_repeat(report):
 )
 def test_two_things_are_none(report):
     assert repeats(report, LABELER) == []
+
+
+def test_a_loop_counts_each_return_once():
+    assert len(repeats("No effusion. " * 50, LABELER)) == 49

@@ -9,17 +9,20 @@ from cxrgen.text.tokens import r2gen_tokens
 
 
 def repeats(report: str, labeler: Labeler) -> list[tuple[str, str]]:
-    """Each pair of sentences of which the second says again something that the first said."""
-    finder = finder_for(labeler)
-    return [
-        (first, second)
-        for first, second in combinations(finder.sentences(report), 2)
-        if _words(first) == _words(second) or _share(finder.claims(first), finder.claims(second))
-    ]
+    """Pairs of sentences of which the second says again something that the first said."""
+    finder, found = finder_for(labeler), []
+    # By their words, so that a report that loops costs no more than its different sentences.
+    different: dict[tuple[str, ...], str] = {}
+    for sentence in finder.sentences(report):
+        if (words := _words(sentence)) in different:
+            found.append((different[words], sentence))
+        different.setdefault(words, sentence)
+    pairs = combinations(different.values(), 2)
+    return found + [pair for pair in pairs if _share(*map(finder.claims, pair))]
 
 
-def _words(sentence: str) -> list[str]:
-    return [token for token in r2gen_tokens(sentence) if token != "."]
+def _words(sentence: str) -> tuple[str, ...]:
+    return tuple(token for token in r2gen_tokens(sentence) if token != ".")
 
 
 def _share(first: Claims, second: Claims) -> bool:

@@ -18,8 +18,11 @@ _PANELS = {
 
 def draw_rewards(drawing: Figure, histories: Mapping[str, pd.DataFrame]) -> None:
     """Epoch 0 is the base system. A history that lacks a measure has no line in its panel."""
-    panels = drawing.subplots(1, len(_PANELS))
-    for axes, (measure, label) in zip(panels, _PANELS.items(), strict=True):
+    recorded = {measure for history in histories.values() for measure in history["metric"]}
+    # Only the repaired systems record their macro F1.
+    shown = [each for each in _PANELS.items() if each[0] in recorded or each[0] != "val_macro_f1"]
+    panels = drawing.subplots(1, len(shown))
+    for axes, (measure, label) in zip(panels, shown, strict=True):
         for (system, history), colour in zip(histories.items(), cycle(COLOURS)):
             if len(own := history[history["metric"] == measure]):
                 axes.plot(own["epoch"], own["value"], ".-", color=colour, label=system)

@@ -1,5 +1,6 @@
 """`no-arl-plus` and what is trained from it, on phantoms whose findings are rare and faint."""
 
+from dataclasses import replace
 from statistics import fmean
 from types import SimpleNamespace
 
@@ -95,6 +96,22 @@ def test_the_rule_based_reward_trains_the_same_base(case):
     model = reinforce(case, reward="cider-clinical", samples=2, training={"max_epochs": 1})
     assert model.writer.planner.thresholds.any()
     assert torch.equal(model.encoder.weights, case.base.encoder.weights)
+
+
+def with_reports(studies, text):
+    return replace(studies, table=studies.table.assign(findings=text))
+
+
+def test_reports_in_another_language_are_refused(case):
+    train = with_reports(case.val, "Derrame en la base derecha.")
+    with pytest.raises(CxrgenError, match="reads English"):
+        SupervisedPlus().fit(case.base.description.settings, train, case.val, Inputs())
+
+
+def test_a_base_that_learnt_other_sentences_is_refused(case):
+    train, settings = with_reports(case.val, "Edema."), ReinforcedPlusSettings(base="base")
+    with pytest.raises(CxrgenError, match="Train it again"):
+        ReinforcedPlus().fit(settings, train, case.val, Inputs({"base": [case.folder]}))
 
 
 def test_its_folder_gives_the_same_reports(case, adversarial, tmp_path):

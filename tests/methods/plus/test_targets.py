@@ -45,6 +45,12 @@ def test_a_hedged_finding_is_labelled_uncertain_or_present(targets, finding):
     assert stated_observations([text])[0, OBSERVATIONS.index(finding)]
 
 
+def test_a_finding_with_too_few_sentences_of_its_own_takes_the_plain_one():
+    few = Targets(["Patchy atelectasis."] * 3, min_sentences=8)
+    (typed,) = few.of(["Patchy atelectasis."], hedged_share=0)
+    assert few.vocabulary.decode([typed[0].words]) == "There is atelectasis."
+
+
 def test_words_of_one_patient_are_not_in_the_vocabulary(targets):
     assert "pacemaker" not in targets.vocabulary.tokens
     assert "cardiomegaly" in targets.vocabulary.tokens

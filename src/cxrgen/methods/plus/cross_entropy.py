@@ -7,6 +7,7 @@ import torch
 from sklearn.metrics import f1_score
 from torch import Tensor
 
+from cxrgen.errors import CxrgenError
 from cxrgen.methods.films.directions import part_sizes
 from cxrgen.methods.films.probes import labels_of
 from cxrgen.methods.interface import Inputs
@@ -84,6 +85,12 @@ def train_supervised(
     settings: SupervisedPlusSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
 ) -> PlusModel:
     torch.manual_seed(inputs.seed)
+    labelled, read = labels_of(train)[:, 1:], stated_observations(list(train.table["findings"]))
+    if labelled.any() and not read[:, 1:].any():
+        raise CxrgenError(
+            "supervised-plus cannot learn to word findings: the built-in labeler, which reads "
+            "English, finds none in the training reports."
+        )
     targets = Targets(list(train.table["findings"]), settings.min_sentences)
     description = PlusDescription(
         settings=settings, parts=part_sizes(settings.probes), types=targets.types

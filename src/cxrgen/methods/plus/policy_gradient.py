@@ -74,6 +74,12 @@ def train_reinforced(
         raise CxrgenError(f"The base, {settings.base}, must have the method supervised-plus.")
     torch.manual_seed(inputs.seed)
     targets = Targets(list(train.table["findings"]), model.description.settings.min_sentences)
+    learnt = (model.description.types, model.writer.vocabulary.tokens)
+    if (targets.types, targets.vocabulary.tokens) != learnt:
+        raise CxrgenError(
+            f"The training reports are no longer read as they were for {settings.base}. "
+            "Train it again, with `cxrgen store retrain`."
+        )
     splits = prepare(model, targets, train, val, inputs.seed)
     objective = PolicyGradient(settings, model.writer, *splits)
     model.history = fit(objective, settings.training, inputs.checkpoints)

@@ -49,6 +49,7 @@ class Targets:
         for sentence in sentences:
             if (own := self._types.get(sentence)) and counts[own] >= min_sentences:
                 self._pools[own].append(sentence)
+        self._types = {each: own for each, own in self._types.items() if own in self._pools}
         for own, text in _OUR_OWN.items():
             self._pools.setdefault(own, [text])
         self.types = [SentenceType(), *self._pools]
