@@ -16,6 +16,7 @@ from cxrgen.metrics.scorer import Scorer, compare
 
 WORDS = ["no", "left", "right", "effusion", "heart", "."]
 TEXT = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
+TEXT = TEXT.map(lambda text: text if text.strip(". ") else "")  # Stops alone are a placeholder.
 LABELS = arrays(bool, (5, 14))
 
 

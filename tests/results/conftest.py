@@ -29,7 +29,7 @@ def made_up(tmp_path):
             for run, metric in product(runs, METRICS)
             for value in [values.get((*run, metric), 80 if metric == "distinct" else 0.6)]
         ]
-        pairs = product(systems, seeds, [SHUFFLED, *floors], ["cider", "f1_macro"])
+        pairs = product(systems, seeds, [SHUFFLED, *floors], ["cider", "f1_macro", "finding_f1"])
         comparisons = [
             (*pair, difference, difference - 0.5, difference + 0.5, p)
             for pair, (difference, p) in (dict.fromkeys(pairs, (0.1, 0.01)) | tests).items()

@@ -16,7 +16,9 @@ MEAN = "mean"
 
 def mlc_areas(studies: pd.DataFrame, concepts: pd.DataFrame, resamples: int) -> dict[str, Estimate]:
     """Each observation's AUC, and their MEAN."""
-    probabilities = np.array(studies[["study_id"]].merge(concepts)["probabilities"].tolist())
+    rows = studies[["study_id"]].merge(concepts)["probabilities"]
+    # The MeSH terms follow, and each fold has its own number of them.
+    probabilities = np.array([row[: len(OBSERVATIONS)] for row in rows])
     weights = patient_weights(studies["patient_id"], resamples)
     areas = pd.DataFrame(
         {
