@@ -25,9 +25,9 @@ def edema(labels):
 
 def test_empty_and_repeated_texts_keep_their_rows_across_batches(tmp_path, monkeypatch):
     monkeypatch.setattr(chexpert_command, "BATCH_SIZE", 2)
-    texts = ["", "Edema.", "None", ' "Dry",\r\nno edema', " . ", "Edema."]
+    texts = ["", "Edema.", "None", ' "Dry",\r\nno edema', " . ", "Edema.", "No edema."]
     labels = label_texts(texts, labeler(tmp_path))
-    assert edema(labels) == [None, 1, None, 0, None, 1]
+    assert edema(labels) == [None, 1, None, 0, None, 1, 0]
     assert (tmp_path / "sent.log").read_text().split() == ["4", "3"]
 
 

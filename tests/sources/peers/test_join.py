@@ -12,6 +12,7 @@ from cxrgen.metrics.schemas import REPORTS
 from cxrgen.sources.peers.ids import StudyFinder
 from cxrgen.sources.peers.join import reports_for
 from cxrgen.sources.peers.settings import ReportFile
+from cxrgen.text.markup import is_placeholder
 
 STUDIES = pd.DataFrame(
     {
@@ -236,7 +237,9 @@ def test_ids_come_from_a_column_or_an_order_and_not_both():
 @given(
     reports=st.dictionaries(
         st.sampled_from(["7", "30", "1", "99"]),
-        st.text('ab ,;"\t\né.', min_size=1).map(str.strip).filter(bool),
+        st.text('ab ,;"\t\né.', min_size=1)
+        .map(str.strip)
+        .filter(lambda text: not is_placeholder(text)),
     ).filter(lambda reports: set(reports) - {"99"}),
     form=st.sampled_from(["csv", "json", "jsonl"]),
 )
