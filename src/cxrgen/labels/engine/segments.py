@@ -107,7 +107,8 @@ class Segmenter:
                 self._index.add(wordings, (effect, side))
 
     def is_filler(self, word: str) -> bool:
-        return word in self.grammar.fillers or word.endswith("ly")
+        is_adverb = word.endswith("ly") and not word.endswith(("megaly", "anomaly"))
+        return is_adverb or word in self.grammar.fillers
 
     def parse(self, words: Sequence[str], findings: Sequence[Span]) -> Sentence:
         matches = self._index.find(words)
@@ -186,7 +187,9 @@ class Segmenter:
             self.is_filler(words[at]) or words[at] in self.grammar.sightings
         ):
             at += 1
-        return at < following.start and words[at] not in self.grammar.prepositions
+        # Such a marker can open with the finding itself: "possible enlargement of the heart".
+        goes_on = at < following.start or _Marker.DEFINITE in following.meanings
+        return goes_on and words[at] not in self.grammar.prepositions
 
     def _find_verbs(self, words: Sequence[str], segment: Segment) -> None:
         for at in range(segment.start, segment.end):

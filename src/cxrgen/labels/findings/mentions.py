@@ -14,6 +14,7 @@ from cxrgen.labels.observations import NEGATIVE, POSITIVE, UNCERTAIN
 _MEANS = {"present": POSITIVE, "uncertain": UNCERTAIN, "absent": NEGATIVE}
 # How far, in words, an `unless_near` or `only_near` word reaches.
 _NEAR = 8
+_ADJECTIVES = 3  # The most words between "possible" and a device.
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +96,8 @@ class MentionFinder:
         mentions = []
         for mention in sorted(named, key=lambda mention: mention.spans):
             value = value_under(governors[self._effects[mention.name]][mention.spans[0][0]])
+            if value == POSITIVE and self._follows_doubt(sentence, mention.spans[0][0]):
+                value = UNCERTAIN
             if value is not None:  # A cue can only weaken what a phrase states.
                 value = (
                     NEGATIVE if NEGATIVE in (value, mention.value) else min(value, mention.value)
@@ -107,6 +110,16 @@ class MentionFinder:
             sorted({span for mention in named for span in mention.spans}),
             {sentence.segment_of[own.spans[1][0]] for own in states if own.value == NEGATIVE},
             {word for start, end in known for word in words[start:end]},
+        )
+
+    def _follows_doubt(self, sentence: Sentence, start: int) -> bool:
+        """Doubt near a device concerns its position, unless it reads "possible left pacemaker"."""
+        return start not in sentence.granted and any(
+            cue.effect is Effect.DOUBT
+            and not cue.looks_back
+            and 0 <= start - cue.end <= _ADJECTIVES
+            and self._segmenter.grammar.prepositions.isdisjoint(sentence.words[cue.end : start])
+            for cue in sentence.segments[sentence.segment_of[start]].cues
         )
 
     def _states(self, sentence: Sentence, matches: _Matches) -> Iterator[Mention]:
