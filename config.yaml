@@ -225,7 +225,9 @@ cohort_defaults:
     patience: 5 # Epochs without a higher validation CIDEr.
   overrides: {} # A system's settings in this cohort alone, under its name.
   grounded: # See docs/grounded.md.
-    strictness: 1.1 # Higher states fewer and surer findings. 1 aims at the highest macro F1.
+    style: calibrated # Words follow probabilities. `assertive` never hedges, and knows 13 findings.
+    least_hedged: 0.15 # Times `strictness`, the lowest probability at which a finding is hedged.
+    strictness: 1.1 # Higher states fewer and surer findings.
     backbones: # They read both films. With none in either list, it compares thumbnails.
       - {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 3, grid: 4}
     frontal_backbones:
@@ -235,11 +237,12 @@ cohort_defaults:
         frozen: true
         stages: 4
         grid: 4
-    max_studies: 5000 # Of a larger training split, the seed draws so many.
+    max_studies: 5000 # So many span the regressions, which are fitted on every study.
     finding_ridge: 2 # The penalties of the two regressions.
     wording_ridge: 8
     shared_weight: 2 # How much a finding's score borrows from those that tend to come with it.
     min_reports: 3 # Training reports that must hold a sentence before it is borrowed.
+    wording_groups: 96 # Groups of training reports that are worded alike.
     bleu_weight: 10 # Of a draft's expected BLEU-4, beside its expected CIDEr.
     max_edits: 3 # Normal sentences swapped into a draft, or added.
   nearest_backbone: # The features that `nearest` compares. null compares thumbnails.

@@ -88,7 +88,8 @@ def tiny(tmp_path_factory):
         "lambda_sweep": [1, 0.5],
         "backbone_grid": [frozen],
         "nearest_backbone": frozen,
-        "grounded": {"backbones": [frozen], "frontal_backbones": [frozen]},
+        # So few studies show nothing beyond chance, and the calibrated style would state nothing.
+        "grounded": {"backbones": [frozen], "frontal_backbones": [frozen], "style": "assertive"},
         "templates": {"min_reports": 30},
         "overrides": {  # So that HRGR both retrieves and generates.
             "hrg": {"generator": {"training": {"max_epochs": 10}}},

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from cxrgen.cli.main import app
 from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.grounded.wording import STATEMENTS
+from cxrgen.methods.grounded.writing.wording import STATEMENTS
 from cxrgen.methods.predictor import Predictor
 
 pytestmark = pytest.mark.xdist_group("workflow")
@@ -30,10 +30,11 @@ def predict(*arguments):
     return CliRunner().invoke(app, ["predict", *map(str, arguments)], catch_exceptions=False)
 
 
-def test_fit_model_grounded_keeps_only_training_reports_and_draws_its_curve_on_validation(tiny):
+def test_fit_model_grounded_counts_only_training_reports_and_draws_its_curve_on_validation(tiny):
     tiny.through("fit_model")
-    wording, curve = (tiny.cohort_table(f"{MODEL}/{name}") for name in ("wording", "curve"))
-    assert list(wording["report"]) == list(tiny.split("train")["findings"])
+    curve = tiny.cohort_table(f"{MODEL}/curve")
+    card = (tiny.cohort / MODEL / "README.md").read_text()
+    assert f"fitted on {len(tiny.split('train'))} studies" in card
     assert set(curve["true"]) == {tiny.split("val")[list(STATEMENTS)].sum().sum()}
     inputs = json.loads((tiny.cohort / MODEL / "provenance.json").read_text())["inputs"]
     assert set(inputs) == {"samples", "films", "images", "images.1", "backbones", "backbones.1"}

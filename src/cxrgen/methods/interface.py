@@ -77,6 +77,16 @@ class Studies:
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """For a finding that a report states."""
+
+    probability: float
+    hedged: bool
+    # A square grid over the frontal film, from 0 to 1: how much each cell spoke for the finding.
+    map: NDArray[np.float32] = field(compare=False)
+
+
+@dataclass(frozen=True)
 class Prediction:
     report: str
     # Name to probability. Empty where the system predicts none.
@@ -86,6 +96,7 @@ class Prediction:
     findings: dict[str, float] | None = None
     # Each sentence, and whether it was taken from the training split. None: all were generated.
     sentences: Sequence[tuple[str, bool]] | None = None
+    evidence: dict[str, Evidence] = field(default_factory=dict)  # By the finding's name.
 
 
 class Model(ABC):

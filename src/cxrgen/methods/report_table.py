@@ -1,5 +1,7 @@
 """A model's reports on a cohort's studies, in the form in which they are scored."""
 
+import json
+
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
@@ -25,9 +27,18 @@ def _row(prediction: Prediction) -> dict[str, object]:
     if sentences is None:
         sentences = [(sentence, False) for sentence in split_sentences(prediction.report)]
     given = prediction.observations
+    evidence = {
+        name: {
+            "probability": round(own.probability, 3),
+            "hedged": own.hedged,
+            "map": own.map.astype(float).round(2).tolist(),
+        }
+        for name, own in prediction.evidence.items()
+    }
     return {
         "generated": prediction.report,
         "sentences": [sentence for sentence, _ in sentences],
         "origins": [RETRIEVED if retrieved else GENERATED for _, retrieved in sentences],
         "probabilities": [given.get(name) for name in OBSERVATIONS] if given else None,
+        "evidence": json.dumps(evidence) if evidence else None,
     }

@@ -13,6 +13,8 @@ _SINCE_2 = {
     "fold": pa.int64(),  # Under cross-validation, the one whose model wrote the report.
     "probabilities": pa.list_(pa.float32()),  # Of the 14 observations, if the model gives them.
 }
+# JSON, by stated finding: its `probability`, whether it is `hedged`, and its `map`.
+_EVIDENCE = {"evidence": pa.string()}
 # `reference` is empty where a collection has labels alone. The file's notes are warnings.
 REPORTS = Artifact(
     "reports",
@@ -23,9 +25,10 @@ REPORTS = Artifact(
         "sentences": pa.list_(pa.string()),
         "origins": pa.list_(pa.string()),  # For each sentence, RETRIEVED or GENERATED.
         **_SINCE_2,
+        **_EVIDENCE,
     },
-    migrations=[add_blank(_SINCE_2)],
-    optional=_SINCE_2,
+    migrations=[add_blank(_SINCE_2), add_blank(_EVIDENCE)],
+    optional=_SINCE_2 | _EVIDENCE,
 )
 SCORES = Artifact("scores", {**_RUN, "metric": pa.string(), "value": pa.float64(), **_INTERVAL})
 

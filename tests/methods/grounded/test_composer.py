@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from cxrgen.labels.contradictions import contradictions
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import NEGATIVE
-from cxrgen.methods.grounded.composer import Composer
-from cxrgen.methods.grounded.wording import FINDINGS, STATEMENTS, mine_wording
+from cxrgen.methods.grounded.writing.composer import Composer
+from cxrgen.methods.grounded.writing.expectation import References
+from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
+from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS, mine_wording
 
 LABELER = Labeler()
 REPORTS = [
@@ -17,7 +19,18 @@ REPORTS = [
     "No acute cardiopulmonary disease. No nodule is found. The pleural spaces are clear.",
     "A small left effusion has formed. The heart is stable in size. Heart size looks normal.",
 ]
-COMPOSER = Composer(mine_wording(REPORTS, min_reports=1), bleu_weight=5, max_edits=3)
+
+
+class Assertive:
+    def __init__(self, reports, min_reports=1, max_edits=3):
+        phrasebook = Phrasebook.of(mine_wording(reports, min_reports), References.of(reports))
+        self.composer = Composer(phrasebook, bleu_weight=5, max_edits=max_edits)
+
+    def compose(self, findings, chances):
+        return self.composer.compose({name: STATEMENTS[name] for name in findings}, chances)
+
+
+COMPOSER = Assertive(REPORTS)
 
 
 def stated(report):
@@ -46,7 +59,7 @@ def test_certain_normal_reference_is_written_word_for_word():
 
 
 def test_finding_takes_the_place_of_the_sentence_that_denies_it():
-    composer = Composer(mine_wording(REPORTS, 1), bleu_weight=5, max_edits=0)
+    composer = Assertive(REPORTS, max_edits=0)
     assert composer.compose(["Cardiomegaly"], np.eye(len(REPORTS))[0]) == [
         "Both lungs appear clear.",
         STATEMENTS["Cardiomegaly"],
@@ -67,7 +80,7 @@ def test_abnormal_comparing_and_rare_sentences_are_never_borrowed():
 
 
 def test_training_split_without_a_normal_sentence_still_gives_a_report():
-    composer = Composer(mine_wording(REPORTS, min_reports=9), bleu_weight=5, max_edits=3)
+    composer = Assertive(REPORTS, min_reports=9)
     chances = np.eye(len(REPORTS))[0]
     assert composer.compose(["Edema"], chances) == [STATEMENTS["Edema"]]
     assert stated(" ".join(sentences := composer.compose([], chances))) == set() != set(sentences)
@@ -117,6 +130,6 @@ def test_sentence_that_only_calls_things_normal_is_borrowed(sentence):
     ],
 )
 def test_denial_that_a_reader_would_hold_against_a_finding_gives_way(finding, sentence):
-    composer = Composer(mine_wording([sentence], 1), bleu_weight=5, max_edits=3)
+    composer = Assertive([sentence])
     assert composer.compose([], np.ones(1)) == [sentence]
     assert composer.compose([finding], np.ones(1)) == [STATEMENTS[finding]]

@@ -2,6 +2,7 @@ import json
 from types import SimpleNamespace
 
 import builders
+import numpy as np
 import pandas as pd
 import pytest
 import torch
@@ -12,22 +13,24 @@ from sklearn.metrics import roc_auc_score
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.folder import load_model, save_model
-from cxrgen.methods.grounded.fit import best_thresholds, fit_grounded, strictness_curve
-from cxrgen.methods.grounded.model import named
+from cxrgen.methods.grounded.calibration import best_thresholds
+from cxrgen.methods.grounded.fit import fit_grounded
 from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.grounded.validation import validate
 
 HEART, FRACTURE, EDEMA = map(OBSERVATIONS.index, ("Cardiomegaly", "Fracture", "Edema"))
 STYLES = ("Both lungs appear clear. No effusion is found.", "Nothing suggests a pneumothorax.")
+SIGNATURE = "Signed by Zzyzx."
 
 
 class Drawn:
     """The top of a film shows a large heart, and the bottom who reports. Fractures are unseen."""
 
-    def __init__(self, count, seed):
+    def __init__(self, count, seed, contrast=100):
         draw = torch.Generator().manual_seed(seed)
         large, self.style, broken = torch.rand(3, count, generator=draw) < 0.3
         self.films = torch.randint(60, (count, 2, 32, 32), generator=draw, dtype=torch.uint8)
-        self.films[large, :, :8] += 100
+        self.films[large, :, :8] += contrast
         self.films[self.style, :, -8:] += 100
         self.observations = torch.zeros(count, len(OBSERVATIONS))
         self.observations[:, HEART], self.observations[:, FRACTURE] = large, broken
@@ -35,7 +38,8 @@ class Drawn:
     @property
     def table(self):
         labels = pd.DataFrame(self.observations.bool().numpy(), columns=OBSERVATIONS)
-        return labels.assign(findings=[STYLES[own] for own in self.style.tolist()])
+        reports = [f"{STYLES[own]} {SIGNATURE}" for own in self.style.tolist()]
+        return labels.assign(findings=reports, patient_id=range(len(self)))
 
     def __len__(self):
         return len(self.films)
@@ -57,24 +61,51 @@ def fit(studies, seed=0, **settings):
 
 
 @pytest.fixture(scope="module")
-def case():
-    train = Drawn(200, seed=0)
-    return SimpleNamespace(train=train, new=Drawn(40, seed=1), **fit(train)._asdict())
+def case(tmp_path_factory):
+    train, new = Drawn(200, seed=0), Drawn(40, seed=1)
+    fitted, folder = fit(train), tmp_path_factory.mktemp("grounded") / "model"
+    validate(fitted, train, new)
+    save_model(fitted.model, "grounded", folder)
+    held_out = fitted.probes.observations.probabilities
+    return SimpleNamespace(
+        train=train, new=new, model=fitted.model, held_out=held_out, folder=folder
+    )
 
 
 def test_new_studies_get_the_finding_and_the_wording_that_their_films_show(case):
     reports = [report.report for report in written(case.model, case.new)]
     large = case.new.observations[:, HEART].bool().tolist()
     assert ["heart is enlarged" in report for report in reports] == large
-    assert [report.startswith("Nothing") for report in reports] == case.new.style.tolist()
+    assert ["Nothing suggests" in report for report in reports] == case.new.style.tolist()
+
+
+def test_words_follow_the_probability():
+    model = fit(Drawn(400, seed=0, contrast=2)).model
+    said = {"The heart is enlarged.": [], "Possible cardiomegaly.": [], "": []}
+    for own in written(model, Drawn(150, seed=1, contrast=2)):
+        sentence = next(each for each in said if each in own.report)
+        evidence = own.evidence.get("cardiomegaly")
+        said[sentence].append(
+            evidence.probability if evidence else own.observations["Cardiomegaly"]
+        )
+    stated, hedged, left_out = said.values()
+    assert min(stated) > 0.5 >= max(hedged) >= min(hedged) > 0.15
+    assert max(left_out) < 0.5
+
+
+def test_unseen_finding_is_never_stated_but_in_the_assertive_style(case):
+    def fractures(model):
+        model.strictness, usual = 0.5, model.strictness
+        reports = written(model, case.new)
+        model.strictness = usual
+        return {each for own in reports for each, _ in own.sentences if "fracture" in each}
+
+    assert fractures(case.model) == set()
+    assert fractures(fit(case.train, style="assertive").model) == {"There is a fracture."}
 
 
 def test_held_out_probabilities_do_not_know_their_own_label(case):
     true = case.train.observations[:, FRACTURE]
-    fitted = (
-        case.model.kernel([case.train.films]) @ case.model.reference_weights @ (true - true.mean())
-    )
-    assert roc_auc_score(true, fitted) > 0.8
     assert roc_auc_score(true, case.held_out[:, FRACTURE]) < 0.6
 
 
@@ -92,53 +123,92 @@ def test_probabilities_average_to_the_prevalence(case):
     assert case.held_out.mean(dim=0).tolist() == pytest.approx(expected, abs=0.01)
 
 
-def test_finding_that_never_occurred_has_no_chance_and_is_never_stated(case):
-    probabilities = case.model.probabilities(case.model.kernel([case.new.films]))
-    assert not probabilities[:, EDEMA].any()
-    assert "Edema" not in named(case.model.decide(probabilities, 0).any(dim=0))
+def test_finding_that_never_occurred_has_no_chance(case):
+    assert {own.observations["Edema"] for own in written(case.model, case.new)} == {0}
 
 
 @pytest.mark.parametrize("spared", [0, 2])
-def test_finding_that_nearly_everyone_has_is_stated(spared):
+@pytest.mark.parametrize("style", ["assertive", "calibrated"])
+def test_finding_that_nearly_everyone_has_is_not_denied(spared, style):
     train = Drawn(40, seed=0)
     train.observations[spared:, EDEMA] = 1
-    reports = written(fit(train).model, Drawn(5, seed=1))
-    assert ["There is pulmonary edema." in report.report for report in reports] == [True] * 5
+    for own in written(fit(train, style=style).model, Drawn(5, seed=1)):
+        assert "lungs appear clear" not in own.report
+        assert ("There is pulmonary edema." in own.report) == (style == "assertive")
 
 
-def test_blank_films_give_no_finding():
+@pytest.mark.parametrize("style", ["assertive", "calibrated"])
+def test_blank_films_give_no_finding(style):
     blank = Drawn(30, seed=0)
     blank.films.zero_()
-    model, held_out = fit(blank, strictness=1)
-    assert held_out.isfinite().all()
-    assert not model.decide(model.probabilities(model.kernel([blank.films]))).any()
+    assert not any(own.findings for own in written(fit(blank, style=style).model, blank))
+
+
+def test_single_film_is_not_read_as_a_lateral_one():
+    def drawn(count, seed):
+        studies = Drawn(count, seed)
+        # Only a lateral film shows edema, and where a frontal one shows the heart.
+        wet = torch.rand(count, generator=torch.Generator().manual_seed(seed + 9)) < 0.3
+        studies.films[:, 1, :8] = 30 + 100 * wet[:, None, None]
+        studies.observations[:, EDEMA] = wet
+        return studies
+
+    model, new = fit(drawn(200, seed=0)).model, drawn(40, seed=1)
+    for column, name in ((HEART, "Cardiomegaly"), (EDEMA, "Edema")):
+        stated = [name in own.findings for own in written(model, new)]
+        assert stated == new.observations[:, column].bool().tolist()
+    new.films[:, 1] = new.films[:, 0]
+    expected = [["Cardiomegaly"] * int(own) for own in new.observations[:, HEART]]
+    assert [list(own.findings) for own in written(model, new)] == expected
 
 
 def test_curve_counts_what_the_reports_state_and_falls_with_strictness(case):
-    curve = strictness_curve(case.model, case.new)
-    reports = written(case.model, case.new)
-    own = sum(not retrieved for report in reports for _, retrieved in report.sentences)
+    curve = case.model.curve
+    own = sum(len(report.findings) for report in written(case.model, case.new))
     assert list(curve.query("chosen")["stated"]) == [own]
     assert set(curve["true"]) == {case.new.observations.sum().item()}
     assert curve["stated"].is_monotonic_decreasing
-    assert curve["stated"].iloc[0] > own > curve["stated"].iloc[-1]
+    assert own > curve["stated"].iloc[-1]
 
 
-def test_seed_matters_only_past_max_studies(case):
-    assert torch.equal(fit(case.train, seed=1).held_out, case.held_out)
-    first, second = (fit(case.train, seed, max_studies=20).model.memory for seed in (0, 1))
-    assert len(first) == 20
-    assert not torch.equal(first, second)
+def test_seed_matters_only_past_max_studies_and_every_study_still_counts(case):
+    assert torch.equal(fit(case.train, seed=1).probes.observations.probabilities, case.held_out)
+    first, second = (fit(case.train, seed, max_studies=20).probes for seed in (0, 1))
+    assert not torch.equal(first.weights, second.weights)
+    true, held_out = case.train.observations[:, HEART], first.observations.probabilities[:, HEART]
+    assert roc_auc_score(true, held_out) > 0.99
 
 
-@pytest.mark.parametrize("damage", [{"image_size": 0}, {"parts": [-1]}])
+def test_saved_folder_gives_the_same_predictions(case):
+    assert written(load_model(case.folder), case.new) == written(case.model, case.new)
+
+
+def test_folder_holds_no_signature_and_nothing_for_each_study(case):
+    tables = [pd.read_parquet(file) for file in case.folder.glob("*.parquet")]
+    text = "".join(table.to_json() for table in tables).lower()
+    assert "both lungs appear clear" in text
+    assert "zzyzx" not in text
+    shapes = [own.shape for own in (*tables, *case.model.state_dict().values())]
+    assert len(case.train) not in np.concatenate(shapes)
+
+
+def test_card_gives_the_data_what_is_seen_and_the_scores_on_validation(case):
+    card = (case.folder / "README.md").read_text()
+    large = int(case.new.observations[:, HEART].sum())
+    assert "fitted on 200 studies" in card
+    assert f"| Stated | {large} | 1.00 |" in card
+    assert "| cardiomegaly |" in card
+    assert "| fracture |" not in card
+
+
+@pytest.mark.parametrize("damage", [{"image_size": 0}, {"parts": [-1]}, {"groups": 7}])
 def test_folder_with_an_impossible_size_is_refused(case, tmp_path, damage):
     save_model(case.model, "grounded", tmp_path / "model")
     file = tmp_path / "model/model.json"
     description = json.loads(file.read_text())
     description["grounded"] |= damage
     file.write_text(json.dumps(description))
-    with pytest.raises(CxrgenError, match="not a whole model folder"):
+    with pytest.raises(CxrgenError, match=r"not a whole model folder|another model"):
         load_model(tmp_path / "model")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.grounded.wording import STATEMENTS
+from cxrgen.methods.grounded.writing.wording import STATEMENTS
 from cxrgen.methods.plus.targets import Targets
 from cxrgen.training.reward_correlation import stated_observations
 

@@ -1,6 +1,6 @@
 """A study's frozen features as one vector of unit length, its *direction*."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -43,9 +43,18 @@ class FilmReader(nn.Module):
             features = [studies.features(own, films[:, :views]) for own, views in readers]
             yield list(map(torch.tensor, features)) or [torch.tensor(films)]
 
-    def standardise_by(self, features: Tensor) -> None:
-        spreads = features.std(dim=0).split(self.parts)
-        self.mean = features.mean(dim=0)
+    def standardise_by(self, blocks: Iterable[Tensor]) -> None:
+        """By all the rows of these features, of which only a block is in memory."""
+        count, (sums, squares) = 0, torch.zeros(2, sum(self.parts), dtype=torch.float64)
+        for block in map(Tensor.double, blocks):
+            count, sums, squares = (
+                count + len(block),
+                sums + block.sum(0),
+                squares + block.square().sum(0),
+            )
+        variances = (squares - sums**2 / count).clamp(min=0) / max(count - 1, 1)
+        spreads = variances.sqrt().float().split(self.parts)
+        self.mean = (sums / count).float()
         self.spread = torch.cat([own + SPREAD_FLOOR * own.mean() for own in spreads]).clamp(1e-6)
 
     def direction(self, features: Tensor) -> Tensor:

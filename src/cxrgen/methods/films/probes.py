@@ -42,14 +42,20 @@ def regress(kernel: Tensor, targets: Tensor, ridge: float) -> Regression:
 def fit_probes(kernel: Tensor, labels: Tensor, settings: ProbeSettings) -> Regression:
     """Onto each observation's log-odds, calibrated on the leave-one-out scores."""
     coefficients, _, held_out = regress(kernel, labels, settings.finding_ridge)
-    mixing = _sharing(held_out, labels, settings.shared_weight)
+    mixing, intercepts = calibrated_mixing(held_out, labels, settings.shared_weight)
+    return Regression(coefficients @ mixing, intercepts, held_out @ mixing + intercepts)
+
+
+def calibrated_mixing(held_out: Tensor, labels: Tensor, weight: float) -> tuple[Tensor, Tensor]:
+    """The matrix and intercepts that turn a regression's scores into log-odds."""
+    mixing = _sharing(held_out, labels, weight)
     scores = held_out @ mixing
     if not scores.isfinite().all():
         raise CxrgenError(
             "A probe's score is not finite. Check the backbones' weights, and `shared_weight`."
         )
-    slopes, intercepts = torch.tensor(list(map(_calibrate, scores.T, labels.T))).T
-    return Regression(coefficients @ mixing * slopes, intercepts, scores * slopes + intercepts)
+    slopes, intercepts = torch.tensor(list(map(calibrate, scores.T, labels.T))).T
+    return mixing * slopes, intercepts
 
 
 def _sharing(scores: Tensor, labels: Tensor, weight: float) -> Tensor:
@@ -60,7 +66,7 @@ def _sharing(scores: Tensor, labels: Tensor, weight: float) -> Tensor:
     return torch.where(spread > 0, 1 / spread, 0)[:, None] * mixing
 
 
-def _calibrate(scores: Tensor, labels: Tensor) -> tuple[float, float]:
+def calibrate(scores: Tensor, labels: Tensor) -> tuple[float, float]:
     """Platt's slope and intercept. Scores that rank no better than chance give the prevalence."""
     if 0 < labels.sum() < len(labels):
         fitted = LogisticRegression().fit(scores[:, None].double().numpy(), labels.numpy())

@@ -1,79 +1,140 @@
-"""Fitting `grounded`: two kernel ridge regressions, in closed form, on the training split alone."""
+"""Fitting `grounded`: ridge regressions, in closed form, on the training split alone."""
 
+from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
-import pandas as pd
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from cxrgen.methods.films.directions import flatten, images_of, part_sizes
-from cxrgen.methods.films.probes import drawn_rows, fit_probes, labels_of, ridge_inverse
-from cxrgen.methods.grounded.curve import STRICTNESSES
-from cxrgen.methods.grounded.model import Grounded, GroundedDescription
+from cxrgen.labels.findings.finding import Finding
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.films.directions import FilmReader, flatten, images_of, part_sizes
+from cxrgen.methods.films.probes import drawn_rows
+from cxrgen.methods.films.streamed_ridge import StreamedRidge
+from cxrgen.methods.grounded.calibration import (
+    Calibrated,
+    calibrate_details,
+    calibrate_findings,
+    f1_thresholds,
+)
+from cxrgen.methods.grounded.model import LIKELY, Grounded, GroundedDescription, Known
 from cxrgen.methods.grounded.settings import GroundedSettings
-from cxrgen.methods.grounded.wording import mine_wording
-from cxrgen.training.packed import INFERENCE_BATCH_SIZE, PackedStudies
+from cxrgen.methods.grounded.sight import Head, Layout, single_films
+from cxrgen.methods.grounded.targets import Targets, all_details
+from cxrgen.methods.grounded.writing.mining import mine_phrasebook
+from cxrgen.methods.grounded.writing.statements import statements
+from cxrgen.training.packed import PackedStudies
+from cxrgen.training.reward_correlation import shared_labeler
 
-ABOVE_PREVALENCE = 1.01  # Clear of rounding.
+_STUDIES_AT_ONCE = 256
+
+
+class Probes(NamedTuple):
+    """One head's, for every finding and detail, seen or not."""
+
+    weights: Tensor
+    observations: Calibrated
+    findings: Calibrated
+    details: Calibrated
 
 
 class Fit(NamedTuple):
     model: Grounded
-    held_out: Tensor  # Each training study's probabilities, from a regression on all the others.
+    targets: Targets
+    probes: Probes  # Those that read both films.
 
 
 def fit_grounded(
     settings: GroundedSettings, image_size: int, train: PackedStudies, seed: int
 ) -> Fit:
     """The backbones' weights are not loaded."""
-    rows = drawn_rows(train, settings, seed)
+    targets, parts = Targets.of(train), part_sizes(settings)
+    phrasebook, group_of = mine_phrasebook(list(train.table["findings"]), settings)
+    groups = functional.one_hot(torch.from_numpy(group_of)).float()
+    with torch.device("meta"):
+        reader = FilmReader(settings, image_size, parts)
+    everyone, layout = list(range(len(train))), Layout(settings, parts)
+    reader.standardise_by(flatten(images_of(train, rows)) for rows in _blocks(everyone))
+
+    def directions(rows: list[int], columns: Tensor) -> Iterator[Tensor]:
+        for block in _blocks(rows):
+            images = images_of(train, block)
+            own = reader.direction(flatten(images))
+            # A copy of the frontal film says nothing of what a lateral one would show.
+            own[single_films(images)] *= layout.frontal
+            yield own[:, columns]
+
+    basis, fitted = drawn_rows(train, settings, seed), []
+    for columns in (torch.ones_like(layout.frontal), layout.frontal):
+        others = None if basis == everyone else directions(everyone, columns)
+        ridge = StreamedRidge(torch.cat(list(directions(basis, columns))), others)
+        fitted.append(_fit_probes(ridge, targets, groups, settings))
+        del ridge
+
+    # A finding that most studies have is kept even if unseen, so that it is not denied.
+    kept = fitted[0].findings.seen | fitted[1].findings.seen
+    kept |= targets.findings.mean(dim=0) > LIKELY
+    names = list(compress(statements(), kept.tolist()))
+    detailed = torch.tensor([detail.finding in names for detail in all_details()])
+    detailed &= fitted[0].details.seen | fitted[1].details.seen
     description = GroundedDescription(
-        settings=settings, image_size=image_size, parts=part_sizes(settings)
+        settings=settings,
+        image_size=image_size,
+        parts=parts,
+        studies=len(train),
+        findings={name: _known(name) for name in names},
+        details=list(compress(all_details(), detailed.tolist())),
+        groups=groups.shape[1],
     )
-    reports = list(train.table["findings"][rows])
-    model = Grounded(description, mine_wording(reports, settings.min_reports))
-    kernel = _remember(model, flatten(images_of(train, rows)))
-    model.reference_weights = ridge_inverse(kernel, settings.wording_ridge)
-    return Fit(model, _fit_probes(model, kernel, labels_of(train)[rows]))
+    model = Grounded(description, phrasebook)
+    model.mean, model.spread = reader.mean, reader.spread
+    for head, probes in zip((model.both_films, model.one_film), fitted, strict=True):
+        _fill(head, probes, targets, groups.mean(dim=0), kept, detailed)
+    return Fit(model, targets, fitted[0])
 
 
-def strictness_curve(model: Grounded, studies: PackedStudies) -> pd.DataFrame:
-    """In the columns of the CURVE artifact."""
-    kernel = torch.cat([model.kernel(images_of(studies, rows)) for rows in studies.batches()])
-    true, probabilities = labels_of(studies)[:, 1:].bool(), model.probabilities(kernel)
-    rows = []
-    for strictness in sorted({*STRICTNESSES, model.strictness}):
-        stated = model.decide(probabilities, strictness)
-        counts = {"true": true, "stated": stated, "right": true & stated}
-        rows.append(
-            {"strictness": strictness, "chosen": strictness == model.strictness}
-            | {"studies": len(true), **{name: int(each.sum()) for name, each in counts.items()}}
-        )
-    return pd.DataFrame(rows)
+def _blocks(rows: list[int]) -> list[list[int]]:
+    return [rows[at : at + _STUDIES_AT_ONCE] for at in range(0, len(rows), _STUDIES_AT_ONCE)]
 
 
-def _remember(model: Grounded, features: Tensor) -> Tensor:
-    """Keep the training studies, and return their kernel with each other."""
-    model.standardise_by(features)
-    blocks = features.split(INFERENCE_BATCH_SIZE)
-    model.memory = torch.cat([model.direction(block).half() for block in blocks])
-    return model.kernel_of(model.memory.float())
-
-
-def _fit_probes(model: Grounded, kernel: Tensor, labels: Tensor) -> Tensor:
-    model.probes, model.intercepts, held_out = fit_probes(
-        kernel, labels, model.description.settings
+def _fit_probes(
+    ridge: StreamedRidge, targets: Targets, groups: Tensor, settings: GroundedSettings
+) -> Probes:
+    # A side or size is learnt against the other studies that give one, and the rest count as 0.
+    contrasts = (targets.details - targets.details.nanmean(dim=0)).nan_to_num()
+    wanted = [targets.observations, targets.findings, contrasts]
+    weights, held_out = ridge.solve(torch.cat(wanted, dim=1), settings.finding_ridge)
+    scores = held_out.split([own.shape[1] for own in wanted], dim=1)
+    calibrated = (
+        calibrate_findings(scores[0], targets.observations, settings.shared_weight),
+        calibrate_findings(scores[1], targets.findings, settings.shared_weight),
+        calibrate_details(scores[2], targets.details),
     )
-    probabilities = held_out.sigmoid()
-    # A probe that sees nothing would earn the most F1 by stating its finding for everyone.
-    # That is right only where most have it: a likely finding must not be denied.
-    lowest = (labels.mean(dim=0) * ABOVE_PREVALENCE).clamp(max=0.5)
-    model.thresholds = torch.maximum(best_thresholds(probabilities), lowest)
-    return probabilities
+    mixed = weights @ torch.block_diag(*(own.mixing for own in calibrated))  # type: ignore[no-untyped-call]
+    wording, _ = ridge.solve(groups, settings.wording_ridge)
+    return Probes(torch.cat([mixed, wording], dim=1), *calibrated)
 
 
-def best_thresholds(probabilities: Tensor) -> Tensor:
-    """The thresholds that give the highest expected F1. Each is half of that F1."""
-    ranked = probabilities.sort(dim=0, descending=True).values
-    stated = torch.arange(1, len(ranked) + 1)[:, None]
-    return (ranked.cumsum(dim=0) / (stated + ranked.sum(dim=0))).amax(dim=0)
+def _fill(
+    head: Head, probes: Probes, targets: Targets, shares: Tensor, kept: Tensor, detailed: Tensor
+) -> None:
+    """With only the findings that are `kept`, and the details that are `detailed`."""
+    always = [torch.ones(size, dtype=torch.bool) for size in (len(OBSERVATIONS), len(shares))]
+    columns = torch.cat([always[0], kept, detailed, always[1]])
+    head.set_weights(probes.weights[:, columns])
+    head.intercepts = torch.cat([*(own.intercepts for own in probes[1:]), shares])[columns]
+    head.thresholds = torch.cat(
+        [
+            f1_thresholds(probes.observations.probabilities, targets.observations),
+            f1_thresholds(probes.findings.probabilities, targets.findings)[kept],
+        ]
+    )
+    head.seen = probes.findings.seen[kept]
+
+
+def _known(name: str) -> Known:
+    statement = statements()[name]
+    found = {each.observation for each in shared_labeler().explain(statement.of(Finding(name)))}
+    return Known(statement=statement, observations=[own for own in OBSERVATIONS if own in found])

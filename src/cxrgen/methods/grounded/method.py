@@ -22,21 +22,24 @@ class GroundedMethod(Method[GroundedSystem]):
         return {**cohort["grounded"], "image_size": cohort["image_size"]}
 
     def needs(self, settings: GroundedSystem) -> Needs:
-        rules = ["labeler", "contradictions.yaml"]
+        rules = ["labeler", "findings", "contradictions.yaml", "statements.yaml"]
         return Needs(settings.image_size, settings.readers, resources=rules)
 
     def fit(
         self, settings: GroundedSystem, train: PackedStudies, val: PackedStudies, inputs: Inputs
     ) -> Model:
-        from cxrgen.methods.grounded.fit import fit_grounded, strictness_curve
+        from cxrgen.methods.grounded.fit import fit_grounded
+        from cxrgen.methods.grounded.validation import validate
 
         own = GroundedSettings(**settings.model_dump(exclude={"image_size"}))
-        model = fit_grounded(own, settings.image_size, train, inputs.seed).model
-        model.load_backbones(inputs.files.get("backbones", []))
-        model.curve = strictness_curve(model, val)
-        return model
+        fit = fit_grounded(own, settings.image_size, train, inputs.seed)
+        fit.model.load_backbones(inputs.files.get("backbones", []))
+        validate(fit, train, val)
+        return fit.model
 
     def load(self, folder: Path, description: Description, trust_code: bool) -> Model:
         from cxrgen.methods.grounded.model import Grounded
+        from cxrgen.methods.grounded.released import ReleasedGrounded
 
-        return Grounded.load(folder, description)
+        kind = Grounded if "findings" in description["grounded"] else ReleasedGrounded
+        return kind.load(folder, description)

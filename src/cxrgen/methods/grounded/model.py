@@ -2,126 +2,168 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 import torch
 from pydantic import PositiveInt
 from torch import Tensor
 
+from cxrgen.artifacts.atomic import write_text
+from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.films.directions import FilmReader, flatten
 from cxrgen.methods.films.probe_settings import WEIGHT_FILES
-from cxrgen.methods.grounded.composer import Composer
 from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.methods.grounded.settings import GroundedSettings
-from cxrgen.methods.grounded.wording import FINDINGS, NOTHING_SEEN, STATEMENTS, WORDING
-from cxrgen.methods.interface import Description, Model, Prediction, Studies
+from cxrgen.methods.grounded.sight import Head, Layout, Outputs, single_films
+from cxrgen.methods.grounded.writing.composer import Composer, OrderedComposer
+from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
+from cxrgen.methods.grounded.writing.statements import Detail, Statement
+from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS
+from cxrgen.methods.interface import Description, Evidence, Model, Prediction, Studies
 from cxrgen.settings_base import Settings
 from cxrgen.training.device import choose_device
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
-WORDING_FILE = "wording.parquet"
-_RENAMED_SINCE_1 = {"bars": "thresholds", "unmixing": "reference_weights"}
-_ROWS_AT_ONCE = 256
-_OUR_OWN = {NOTHING_SEEN, *STATEMENTS.values()}
+CARD_FILE = "README.md"
+LIKELY = 0.5
+# So that at the default strictness, whatever is likelier than not is stated.
+_HIGHEST_THRESHOLD = 0.45
+_SURE_DETAIL = 0.8
+
+
+class Known(Settings):
+    """A finding that the model has a probe for."""
+
+    statement: Statement
+    observations: list[str]  # Those that the labeler finds in its statement.
 
 
 class GroundedDescription(Settings):
     settings: GroundedSettings
     image_size: PositiveInt
     parts: list[PositiveInt]  # The size of each part of the features.
+    studies: PositiveInt  # In the training split.
+    findings: dict[str, Known]
+    details: list[Detail]
+    groups: PositiveInt
+
+
+class Seen(NamedTuple):
+    """One study."""
+
+    head: Head
+    direction: Tensor  # The columns that the head reads.
+    probabilities: Outputs
+
+
+class Stated(NamedTuple):
+    name: str
+    sentence: str
+    observations: Sequence[str]
+    hedged: bool
+    column: int  # Of its head.
 
 
 class Grounded(Model, FilmReader):
-    memory: Tensor  # The training studies' directions.
-    thresholds: Tensor  # Each observation is stated above this probability, at strictness 1.
-    probes: Tensor  # From the kernel to each observation's log-odds.
-    intercepts: Tensor
-    reference_weights: Tensor  # From the kernel to the probability of each training report.
-
-    def __init__(self, description: GroundedDescription, wording: pd.DataFrame) -> None:
+    def __init__(self, description: GroundedDescription, phrasebook: Phrasebook) -> None:
         super().__init__(description.settings, description.image_size, description.parts)
-        self.description, self.wording = description, wording
-        self.strictness, self.curve = description.settings.strictness, pd.DataFrame()
-        studies, size = len(wording), sum(description.parts)
-        self.register_buffer("memory", torch.zeros(studies, size, dtype=torch.float16))
-        for name, shape in {
-            "thresholds": (len(OBSERVATIONS),),
-            "probes": (studies, len(OBSERVATIONS)),
-            "intercepts": (len(OBSERVATIONS),),
-            "reference_weights": (studies, studies),
-        }.items():
-            self.register_buffer(name, torch.zeros(shape))
+        self.description, self.phrasebook = description, phrasebook
+        self.strictness = description.settings.strictness
+        self.curve, self.card = pd.DataFrame(), ""
+        self.layout = Layout(description.settings, description.parts)
+        sizes = [
+            *map(len, (OBSERVATIONS, description.findings, description.details)),
+            description.groups,
+        ]
+        self.both_films = Head(len(self.layout.frontal), sizes)
+        self.one_film = Head(int(self.layout.frontal.sum()), sizes)
 
     @cached_property
     def composer(self) -> Composer:
         settings = self.description.settings
-        return Composer(self.wording, settings.bleu_weight, settings.max_edits)
+        kind = OrderedComposer if settings.style == "calibrated" else Composer
+        return kind(self.phrasebook, settings.bleu_weight, settings.max_edits)
 
     def use_device(self, device: str) -> None:
         self.backbones.to(choose_device(device))
 
     def generate(self, studies: Studies) -> Iterator[Prediction]:
         for images in self.read(studies):
-            yield from self.predict(images)
+            yield from map(self.write, self.see(images))
 
-    def predict(self, images: Sequence[Tensor]) -> Iterator[Prediction]:
-        kernel = self.kernel(images)
-        probabilities = self.probabilities(kernel)
-        references = self.weigh_references(kernel).double().numpy()
-        for own, stated, row in zip(
-            probabilities, self.decide(probabilities), references, strict=True
-        ):
-            observations = dict(zip(OBSERVATIONS, own.tolist(), strict=True))
-            sentences = self.composer.compose(named(stated), row)
-            yield Prediction(
-                " ".join(sentences),
-                observations,
-                findings={name: observations[name] for name in named(stated)},
-                sentences=[(sentence, sentence not in _OUR_OWN) for sentence in sentences],
-            )
+    def see(self, images: Sequence[Tensor]) -> Iterator[Seen]:
+        directions, single = self.direction(flatten(images)), single_films(images).tolist()
+        read = {self.both_films: directions, self.one_film: directions[:, self.layout.frontal]}
+        heads = [self.one_film if own else self.both_films for own in single]
+        outputs = {head: head(read[head]) for head in set(heads)}
+        for row, head in enumerate(heads):
+            yield Seen(head, read[head][row], Outputs(*(own[row] for own in outputs[head])))
+
+    def decide(self, seen: Seen, strictness: float) -> list[Stated]:
+        """What to say, the unhedged first."""
+        settings = self.description.settings
+        thresholds, own = seen.head.thresholds.tensor_split([len(OBSERVATIONS)])
+        if settings.style == "assertive":
+            passed = (seen.probabilities.observations > strictness * thresholds)[1:].tolist()
+            return [
+                Stated(name, STATEMENTS[name], [name], False, OBSERVATIONS.index(name))
+                for name in compress(FINDINGS, passed)
+            ]
+        chances = seen.probabilities.findings
+        bars = strictness * own.clamp(min=settings.least_hedged).clamp(max=_HIGHEST_THRESHOLD)
+        passed, stated = (seen.head.seen & (chances > bars)).tolist(), []
+        for place, (name, known) in compress(enumerate(self.description.findings.items()), passed):
+            hedged = bool(chances[place] <= LIKELY)
+            sentence = known.statement.of(Finding(name, hedged=hedged, **self._details(name, seen)))
+            column = len(OBSERVATIONS) + place
+            stated.append(Stated(name, sentence, known.observations, hedged, column))
+        return sorted(stated, key=lambda each: each.hedged)
+
+    def write(self, seen: Seen) -> Prediction:
+        stated, chances = self.decide(seen, self.strictness), seen.probabilities
+        said: dict[str, str | None] = {each.name: each.sentence for each in stated}
+        if self.description.settings.style == "calibrated":
+            # What is likely is never denied, even where it is not seen well enough to be stated.
+            for name in compress(self.description.findings, (chances.findings > LIKELY).tolist()):
+                said.setdefault(name, None)
+        sentences = self.composer.compose(said, chances.groups.double().numpy())
+        observations = dict(zip(OBSERVATIONS, chances.observations.tolist(), strict=True))
+        named = {name for each in stated for name in each.observations}
+        return Prediction(
+            " ".join(sentences),
+            observations,
+            findings={name: observations[name] for name in FINDINGS if name in named},
+            sentences=[(sentence, sentence in self.phrasebook.denies) for sentence in sentences],
+            evidence={each.name: self._evidence(each, seen) for each in stated},
+        )
+
+    def _details(self, name: str, seen: Seen) -> dict[str, Any]:
+        sure = (seen.probabilities.details >= _SURE_DETAIL).tolist()
+        own = [each for each in compress(self.description.details, sure) if each.finding == name]
+        axes = [each.axis for each in own]
+        return {each.axis: each.value for each in own if axes.count(each.axis) == 1}
+
+    def _evidence(self, stated: Stated, seen: Seen) -> Evidence:
+        terms = seen.direction * seen.head.weights[:, stated.column]
+        frontal = terms[self.layout.frontal] if seen.head is self.both_films else terms
+        probability = float(torch.cat(seen.probabilities[:2])[stated.column])
+        return Evidence(probability, stated.hedged, self.layout.evidence(frontal).numpy())
 
     def save(self, folder: Path) -> Description:
         save_weights(self, folder / WEIGHTS_FILE)
-        WORDING.write(self.wording, folder / WORDING_FILE)
+        self.phrasebook.save(folder)
         CURVE.write(self.curve, folder / CURVE_FILE)
+        write_text(self.card, folder / CARD_FILE)
         own = self.description.model_dump(mode="json", exclude={"settings": WEIGHT_FILES})
         return {"grounded": own}
 
     @classmethod
     def load(cls, folder: Path, description: Description) -> Self:
         own = GroundedDescription(**description["grounded"])
-        model = cls(own, WORDING.read(folder / WORDING_FILE))
-        load_weights(model, folder / WEIGHTS_FILE, _RENAMED_SINCE_1)
+        model = cls(own, Phrasebook.load(folder, own.studies))
+        load_weights(model, folder / WEIGHTS_FILE)
         return model.eval()
-
-    def kernel(self, images: Sequence[Tensor]) -> Tensor:
-        """The cosine with each training study, [batch, studies]."""
-        return self.kernel_of(self.direction(flatten(images)))
-
-    def kernel_of(self, directions: Tensor) -> Tensor:
-        blocks = self.memory.split(_ROWS_AT_ONCE)
-        return torch.cat([directions @ block.float().T for block in blocks], dim=1)
-
-    def probabilities(self, kernel: Tensor) -> Tensor:
-        """Of the 14 observations."""
-        return (kernel @ self.probes + self.intercepts).sigmoid()
-
-    def decide(self, probabilities: Tensor, strictness: float | None = None) -> Tensor:
-        """Which of FINDINGS to state."""
-        strictness = self.strictness if strictness is None else strictness
-        return (probabilities > strictness * self.thresholds)[:, 1:]
-
-    def weigh_references(self, kernel: Tensor) -> Tensor:
-        """Each row sums to 1. Being a regression's weights, some are negative."""
-        return summing_to_one(kernel @ self.reference_weights)
-
-
-def named(stated: Tensor) -> list[str]:
-    return [name for name, is_stated in zip(FINDINGS, stated.tolist(), strict=True) if is_stated]
-
-
-def summing_to_one(weights: Tensor) -> Tensor:
-    return weights + (1 - weights.sum(dim=1, keepdim=True)) / weights.shape[1]

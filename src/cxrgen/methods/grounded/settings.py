@@ -1,11 +1,17 @@
 """The settings of `grounded`. Their defaults were chosen on IU X-Ray. See docs/grounded.md."""
 
+from typing import Literal
+
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from cxrgen.methods.films.probe_settings import ProbeSettings
+from cxrgen.settings_base import Fraction
 
 
 class GroundedSettings(ProbeSettings):
+    style: Literal["calibrated", "assertive"] = "calibrated"
+    least_hedged: Fraction = 0.15
+    wording_groups: PositiveInt = 96
     strictness: NonNegativeFloat = 1.1
     min_reports: PositiveInt = 3
     bleu_weight: NonNegativeFloat = 10

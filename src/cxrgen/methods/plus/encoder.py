@@ -46,7 +46,7 @@ class RidgeEncoder(FilmReader):
         probes = self.settings.probes
         rows = drawn_rows(train, probes, seed)
         features = flatten(images_of(train, rows))
-        self.standardise_by(features)
+        self.standardise_by(features.split(INFERENCE_BATCH_SIZE))
         directions = torch.cat(list(map(self.direction, features.split(INFERENCE_BATCH_SIZE))))
         kernel = directions @ directions.T
         concepts = fit_probes(kernel, labels_of(train)[rows], probes)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from cxrgen.labels.observations import NEGATIVE, POSITIVE
-from cxrgen.methods.grounded.wording import (
+from cxrgen.methods.grounded.writing.wording import (
     NOTHING_SEEN,
     STATEMENTS,
     normal_sentences,

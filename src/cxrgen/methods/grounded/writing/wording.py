@@ -10,7 +10,7 @@ import pyarrow as pa
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.labels.contradictions import finder_for
 from cxrgen.labels.labeler import Labeler
-from cxrgen.methods.grounded.normality import says_only_normal
+from cxrgen.methods.grounded.writing.normality import says_only_normal
 from cxrgen.text.sentences import split_sentences
 
 # None gives a side, size or age, since nothing predicts those.

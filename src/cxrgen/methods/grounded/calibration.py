@@ -1,0 +1,69 @@
+"""From a regression's held-out scores: probabilities, what can be seen, and when to say it."""
+
+from typing import NamedTuple
+
+import torch
+from scipy.stats import mannwhitneyu
+from torch import Tensor
+
+from cxrgen.methods.films.probes import calibrate, calibrated_mixing
+
+_ABOVE_PREVALENCE = 1.01  # Clear of rounding.
+# A score must beat chance at this level. It is strict because some sixty findings are tried.
+_LEVEL = 0.002
+_LEAST_AUC_OF_DETAIL = 0.8
+
+
+class Calibrated(NamedTuple):
+    mixing: Tensor  # From scores to log-odds.
+    intercepts: Tensor
+    probabilities: Tensor  # Of the training studies, each held out.
+    seen: Tensor  # Whether each column is ranked better than by chance.
+
+
+def calibrate_findings(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
+    mixing, intercepts = calibrated_mixing(scores, labels, shared_weight)
+    log_odds = scores @ mixing + intercepts
+    seen = [rank_test(*pair)[1] < _LEVEL for pair in zip(log_odds.T, labels.T, strict=True)]
+    return Calibrated(mixing, intercepts, log_odds.sigmoid(), torch.tensor(seen))
+
+
+def calibrate_details(scores: Tensor, labels: Tensor) -> Calibrated:
+    """Each among the studies whose report gives that side or size. One unseen gets no chance."""
+    rows = []
+    for own, true in zip(scores.T, labels.T, strict=True):
+        given = ~true.isnan()
+        auc, p_value = rank_test(own[given], true[given])
+        if p_value < _LEVEL and auc >= _LEAST_AUC_OF_DETAIL:
+            spread = float(own[given].std())
+            slope, intercept = calibrate(own[given] / spread, true[given])
+            rows.append((slope / spread, intercept))
+        else:
+            rows.append((0.0, -torch.inf))
+    slopes, intercepts = torch.tensor(rows).T
+    return Calibrated(
+        slopes.diag(), intercepts, (scores * slopes + intercepts).sigmoid(), slopes > 0
+    )
+
+
+def rank_test(scores: Tensor, labels: Tensor) -> tuple[float, float]:
+    """The AUC, and how often chance would give one as high. NaN without both kinds of study."""
+    present, absent = scores[labels == 1], scores[labels == 0]
+    if not (len(present) and len(absent)):
+        return torch.nan, torch.nan
+    test = mannwhitneyu(present, absent, alternative="greater")
+    return float(test.statistic) / len(present) / len(absent), float(test.pvalue)
+
+
+def f1_thresholds(probabilities: Tensor, labels: Tensor) -> Tensor:
+    # A probe that sees nothing would earn the most F1 by stating its finding for everyone.
+    # That is right only where most have it: a likely finding must not be denied.
+    lowest = (labels.mean(dim=0) * _ABOVE_PREVALENCE).clamp(max=0.5)
+    return torch.maximum(best_thresholds(probabilities), lowest)
+
+
+def best_thresholds(probabilities: Tensor) -> Tensor:
+    """The thresholds that give the highest expected F1. Each is half of that F1."""
+    ranked = probabilities.sort(dim=0, descending=True).values
+    stated = torch.arange(1, len(ranked) + 1)[:, None]
+    return (ranked.cumsum(dim=0) / (stated + ranked.sum(dim=0))).amax(dim=0)

@@ -1,0 +1,95 @@
+"""A `grounded` folder of the first release, which holds its training studies. It is only read."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import compress
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+import torch
+from pydantic import PositiveInt
+from torch import Tensor
+
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.films.directions import FilmReader, flatten
+from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.grounded.writing.composer import Composer
+from cxrgen.methods.grounded.writing.expectation import References
+from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
+from cxrgen.methods.grounded.writing.wording import FINDINGS, NOTHING_SEEN, STATEMENTS, WORDING
+from cxrgen.methods.interface import Description, Model, Prediction, Studies
+from cxrgen.settings_base import Settings
+from cxrgen.training.device import choose_device
+from cxrgen.training.weights import WEIGHTS_FILE, load_weights
+
+WORDING_FILE = "wording.parquet"
+_RENAMED_SINCE_1 = {"bars": "thresholds", "unmixing": "reference_weights"}
+_ROWS_AT_ONCE = 256
+_OUR_OWN = {NOTHING_SEEN, *STATEMENTS.values()}
+
+
+class _Description(Settings):
+    settings: GroundedSettings
+    image_size: PositiveInt
+    parts: list[PositiveInt]  # The size of each part of the features.
+
+
+class ReleasedGrounded(Model, FilmReader):
+    memory: Tensor  # The training studies' directions.
+    thresholds: Tensor  # Each observation is stated above this probability, at strictness 1.
+    probes: Tensor  # From the kernel to each observation's log-odds.
+    intercepts: Tensor
+    reference_weights: Tensor  # From the kernel to the probability of each training report.
+
+    def __init__(self, description: _Description, wording: pd.DataFrame) -> None:
+        super().__init__(description.settings, description.image_size, description.parts)
+        self.description, self.wording = description, wording
+        self.strictness = description.settings.strictness
+        studies, size = len(wording), sum(description.parts)
+        self.register_buffer("memory", torch.zeros(studies, size, dtype=torch.float16))
+        for name, shape in {
+            "thresholds": (len(OBSERVATIONS),),
+            "probes": (studies, len(OBSERVATIONS)),
+            "intercepts": (len(OBSERVATIONS),),
+            "reference_weights": (studies, studies),
+        }.items():
+            self.register_buffer(name, torch.zeros(shape))
+
+    @cached_property
+    def composer(self) -> Composer:
+        settings = self.description.settings
+        phrasebook = Phrasebook.of(self.wording, References.of(list(self.wording["report"])))
+        return Composer(phrasebook, settings.bleu_weight, settings.max_edits)
+
+    def use_device(self, device: str) -> None:
+        self.backbones.to(choose_device(device))
+
+    def generate(self, studies: Studies) -> Iterator[Prediction]:
+        for images in self.read(studies):
+            yield from self.predict(images)
+
+    def predict(self, images: Sequence[Tensor]) -> Iterator[Prediction]:
+        directions, blocks = self.direction(flatten(images)), self.memory.split(_ROWS_AT_ONCE)
+        kernel = torch.cat([directions @ block.float().T for block in blocks], dim=1)
+        probabilities = (kernel @ self.probes + self.intercepts).sigmoid()
+        decisions = (probabilities > self.strictness * self.thresholds)[:, 1:].tolist()
+        weights = kernel @ self.reference_weights
+        weights += (1 - weights.sum(dim=1, keepdim=True)) / weights.shape[1]
+        for own, stated, row in zip(probabilities, decisions, weights.double(), strict=True):
+            observations = dict(zip(OBSERVATIONS, own.tolist(), strict=True))
+            said = {name: STATEMENTS[name] for name in compress(FINDINGS, stated)}
+            sentences = self.composer.compose(said, row.numpy())
+            yield Prediction(
+                " ".join(sentences),
+                observations,
+                findings={name: observations[name] for name in said},
+                sentences=[(sentence, sentence not in _OUR_OWN) for sentence in sentences],
+            )
+
+    @classmethod
+    def load(cls, folder: Path, description: Description) -> Self:
+        own = _Description(**description["grounded"])
+        model = cls(own, WORDING.read(folder / WORDING_FILE))
+        load_weights(model, folder / WEIGHTS_FILE, _RENAMED_SINCE_1)
+        return model.eval()

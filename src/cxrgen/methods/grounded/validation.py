@@ -1,0 +1,134 @@
+"""How a fitted model does on the validation split: its strictness curve and its model card."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import pandas as pd
+import torch
+from torch import Tensor
+
+from cxrgen.methods.films.directions import images_of
+from cxrgen.methods.grounded.calibration import rank_test
+from cxrgen.methods.grounded.curve import STRICTNESSES
+from cxrgen.methods.grounded.fit import Fit
+from cxrgen.methods.grounded.model import Seen
+from cxrgen.methods.grounded.targets import Targets
+from cxrgen.methods.grounded.writing.statements import statements
+from cxrgen.methods.grounded.writing.wording import FINDINGS
+from cxrgen.training.packed import PackedStudies
+
+_BINS = (0, 0.1, 0.25, 0.5, 0.75, 1)
+_LIMITS = """\
+- A research tool. It is no medical device, and must not be used for diagnosis or care.
+- It misses most findings. A normal sentence means only that no probability passed its threshold.
+- Its labels were read from reports by rules. It has learnt what radiologists chose to mention.
+- It knows one collection. Elsewhere its probabilities are not calibrated: test it there first.
+- It sees no earlier film and no history, and so says nothing of change.
+- A backbone's own training data may overlap a collection that you test on.
+- The terms of the training collection and of each backbone may restrict sharing this folder."""
+
+
+def validate(fit: Fit, train: PackedStudies, val: PackedStudies) -> None:
+    """Gives the model its `curve` and `card`."""
+    model, targets = fit.model, Targets.of(val)
+    # Without its direction, which only the evidence needs, a study takes little memory.
+    seen = [
+        own._replace(direction=torch.empty(0))
+        for rows in val.batches()
+        for own in model.see(images_of(val, rows))
+    ]
+    true, rows = targets.observations[:, 1:].bool(), []
+    for strictness in sorted({*STRICTNESSES, model.strictness}):
+        said = [
+            [o for each in model.decide(s, strictness) for o in each.observations] for s in seen
+        ]
+        stated = _marked(said, FINDINGS)
+        counts = {"true": true, "stated": stated, "right": true & stated}
+        rows.append(
+            {"strictness": strictness, "chosen": strictness == model.strictness}
+            | {"studies": len(true), **{name: int(each.sum()) for name, each in counts.items()}}
+        )
+    model.curve = pd.DataFrame(rows)
+    model.card = _card(fit, train, targets, seen)
+
+
+def _marked(rows: Sequence[Sequence[str]], names: Sequence[str]) -> Tensor:
+    return torch.tensor([[name in own for name in names] for own in rows]).view(-1, len(names))
+
+
+def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) -> str:
+    description, settings = fit.model.description, fit.model.description.settings
+    backbones = ", ".join(f"`{own.name}`" for own, _ in settings.readers) or "thumbnails"
+    patients = train.table["patient_id"].nunique()
+    return "\n\n".join(
+        [
+            "# A `grounded` model of cxrgen",
+            "It writes a report for chest radiographs: `cxrgen predict THIS_FOLDER FILMS`.",
+            "## Data",
+            f"It was fitted on {len(train):,} studies of {patients:,} patients, of which "
+            f"{fit.targets.observations[:, 0].mean():.0%} are labelled No Finding. It reads films "
+            f"of {description.image_size} pixels through {backbones}. The folder holds no report "
+            "and no study's features: only weights, digests of the studies, and "
+            f"{len(fit.model.phrasebook.denies):,} normal sentences and their phrases, each shared "
+            f"by at least {settings.min_reports} reports.",
+            "## Scores",
+            f"On the {len(seen):,} validation studies, with the style `{settings.style}` at "
+            f"strictness {settings.strictness:g}. A finding is right if the reference has it.",
+            _scores(fit, val, seen),
+            "## What it can see",
+            "Each training study is predicted from the others. No other finding is ranked better "
+            "than by chance, and the `calibrated` style never states one.",
+            _sight(fit),
+            "## Calibration",
+            "Over all its findings, on the validation studies.",
+            _calibration(val.of_findings(list(description.findings)), seen),
+            "## Limits",
+            _LIMITS + "\n",
+        ]
+    )
+
+
+def _scores(fit: Fit, val: Targets, seen: Sequence[Seen]) -> str:
+    model, rows = fit.model, []
+    is_calibrated = model.description.settings.style == "calibrated"
+    names = list(statements() if is_calibrated else FINDINGS)
+    true = (val.findings if is_calibrated else val.observations[:, 1:]).bool()
+    decided = [model.decide(own, model.strictness) for own in seen]
+    for label, hedged in (("Stated", False), ("Hedged", True)):
+        said = _marked([[e.name for e in own if e.hedged == hedged] for own in decided], names)
+        right = (said & true).sum()
+        rows.append(
+            [label, int(said.sum()), _number(right / said.sum()), _number(right / true.sum())]
+        )
+    return _table(["findings", "number", "share that is right", "share of the references'"], rows)
+
+
+def _sight(fit: Fit) -> str:
+    findings, rows = fit.probes.findings, []
+    for column, name in enumerate(statements()):
+        if findings.seen[column]:
+            true = fit.targets.findings[:, column]
+            auc, _ = rank_test(findings.probabilities[:, column], true)
+            axes = {own.axis for own in fit.model.description.details if own.finding == name}
+            rows.append(
+                [name.replace("_", " "), int(true.sum()), _number(auc), ", ".join(sorted(axes))]
+            )
+    return _table(["finding", "training studies", "AUC", "can also give"], rows)
+
+
+def _calibration(true: Tensor, seen: Sequence[Seen]) -> str:
+    chances, rows = torch.stack([own.probabilities.findings for own in seen]), []
+    for low, high in pairwise(_BINS):
+        within = (chances > low) & (chances <= high)
+        means = (_number(own[within].mean()) for own in (chances, true))
+        rows.append([f"{low:g} to {high:g}", int(within.sum()), *means])
+    return _table(["probability", "number", "its mean", "share in the reference"], rows)
+
+
+def _number(value: float | Tensor) -> str:
+    return "" if value != value else f"{value:.2f}"
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

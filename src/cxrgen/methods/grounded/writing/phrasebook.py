@@ -1,0 +1,95 @@
+"""What a model keeps of the training reports: only sentences and phrases that several share."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from cxrgen.artifacts.parquet import Artifact
+from cxrgen.methods.grounded.writing.expectation import Groups, References, Weigher
+
+Draft = tuple[str, ...]
+
+_TEXTS, _NUMBERS = pa.list_(pa.string()), pa.list_(pa.float64())
+_FILES = {
+    # The commonest first. `denies` has observations and findings.
+    "sentences": Artifact("grounded-sentences", {"sentence": pa.string(), "denies": _TEXTS}),
+    "outlines": Artifact("grounded-outlines", {"sentences": _TEXTS}),
+    # A row for each use of an n-gram, with its mean in each group of reports.
+    "phrases": Artifact(
+        "grounded-phrases",
+        {
+            "ngram": pa.string(),
+            **dict.fromkeys(("use", "holding"), pa.int64()),
+            **dict.fromkeys(("weights", "used"), _NUMBERS),
+        },
+    ),
+    "groups": Artifact("grounded-groups", {"lengths": _NUMBERS}),
+}
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    denies: Mapping[str, frozenset[str]]  # Each normal sentence, the commonest first.
+    outlines: Sequence[Draft]
+    references: References
+
+    @classmethod
+    def of(cls, wording: pd.DataFrame, references: References, least: int = 1) -> Self:
+        """`wording` is from `mine_wording`. An outline is kept if `least` reports have it."""
+        outlines = list(map(tuple, wording["normal_sentences"]))
+        denies = {
+            sentence: frozenset(denied)
+            for outline, own in zip(outlines, wording["denies"], strict=True)
+            for sentence, denied in zip(outline, own, strict=True)
+        }
+        counts = Counter(each for outline in outlines for each in outline)
+        return cls(
+            {sentence: denies[sentence] for sentence, _ in counts.most_common()},
+            [own for own, count in Counter(outlines).items() if own and count >= least],
+            references,
+        )
+
+    def save(self, folder: Path) -> None:
+        uses, groups = self.references.uses, self.references.groups
+        tables: dict[str, dict[str, Sequence[object]]] = {
+            "sentences": {
+                "sentence": list(self.denies),
+                "denies": list(map(sorted, self.denies.values())),
+            },
+            "outlines": {"sentences": list(map(list, self.outlines))},
+            "phrases": {
+                "ngram": [ngram for ngram, _ in uses],
+                "use": [use for _, use in uses],
+                "holding": [self.references.weigher.holding[ngram] for ngram, _ in uses],
+                "weights": list(groups.weights.toarray()),
+                "used": list(groups.used.toarray()),
+            },
+            "groups": {"lengths": list(groups.lengths.toarray())},
+        }
+        for name, artifact in _FILES.items():
+            artifact.write(pd.DataFrame(tables[name]), folder / f"{name}.parquet")
+
+    @classmethod
+    def load(cls, folder: Path, reports: int) -> Self:
+        """`reports` is the number that it was made from."""
+        sentences, outlines, phrases, groups = (
+            artifact.read(folder / f"{name}.parquet") for name, artifact in _FILES.items()
+        )
+        weights, used = (
+            sparse.csr_array(np.array(list(phrases[name])).reshape(-1, len(groups)))
+            for name in ("weights", "used")
+        )
+        references = References(
+            Weigher(reports, dict(zip(phrases["ngram"], phrases["holding"], strict=True))),
+            list(zip(phrases["ngram"], phrases["use"], strict=True)),
+            Groups(weights, used, sparse.csr_array(np.array(list(groups["lengths"])))),
+        )
+        denies = dict(zip(sentences["sentence"], map(frozenset, sentences["denies"]), strict=True))
+        return cls(denies, list(map(tuple, outlines["sentences"])), references)

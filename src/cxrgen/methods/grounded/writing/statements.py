@@ -1,0 +1,80 @@
+"""Our own sentence for each finding, and the normal sentences that cannot stand beside it."""
+
+import re
+from functools import cache
+from typing import Literal, NamedTuple
+
+from pydantic import RootModel
+
+from cxrgen.bundle import RESOURCES
+from cxrgen.labels.engine.rule_files import read_rule_file
+from cxrgen.labels.findings.finding import Finding
+from cxrgen.labels.findings.lexicon import lexicon
+from cxrgen.labels.findings.reader import read_findings
+from cxrgen.methods.grounded.writing.wording import topics
+from cxrgen.settings_base import Settings
+
+STATEMENTS_FILE = "statements.yaml"
+_GRADES = {"small": "mild", "moderate": "moderate", "large": "severe"}
+_CHRONIC = ("minor", "incidental")
+_NOT_ACUTE = re.compile(r"\b(acute|active)\b", re.I)
+_WHOLE_CHEST = re.compile(r"cardio ?pulmonary|chest|intrathoracic", re.I)
+
+
+class Detail(NamedTuple):
+    """Such as the side `left` of an effusion."""
+
+    finding: str
+    axis: Literal["side", "size"]
+    value: str
+
+
+class Statement(Settings):
+    """resources/statements.yaml explains the fields."""
+
+    noun: str
+    plural: str | None = None
+    sentence: str | None = None
+    clashes: str | None = None
+
+    def of(self, finding: Finding) -> str:
+        noun = re.sub("^an? ", "", self.noun)
+        is_counted, is_plural = noun != self.noun, finding.side == "bilateral" and self.plural
+        size = finding.size if is_counted else _GRADES.get(finding.size or "")
+        phrase = " ".join(filter(None, [size, finding.side, self.plural if is_plural else noun]))
+        if finding.hedged:
+            return f"Possible {phrase}."
+        if phrase == noun:
+            return self.sentence or f"There is {self.noun}."
+        return f"There {'are' if is_plural else 'is a' if is_counted else 'is'} {phrase}."
+
+
+class _File(RootModel[dict[str, Statement]]):
+    pass
+
+
+@cache
+def statements() -> dict[str, Statement]:
+    """By the finding's name, in the lexicon's order."""
+    return read_rule_file(RESOURCES / STATEMENTS_FILE, _File).root
+
+
+def ruled_out(sentence: str, observations: list[str]) -> list[str]:
+    """The findings that a normal sentence denies, given the observations that it does."""
+    denied, definitions = read_findings(sentence).denied, lexicon().findings
+    about = topics(sentence)
+    is_verdict = not about or (bool(_WHOLE_CHEST.search(sentence)) and about != {"bones"})
+    spares_chronic = bool(_NOT_ACUTE.search(sentence))
+
+    def clashes(name: str, statement: Statement) -> bool:
+        own = definitions[name]
+        is_chronic = own.gravity in _CHRONIC
+        in_lungs = spares_chronic and "lungs" in about and own.region in ("lungs", "pleura")
+        return (
+            name in denied
+            or own.observation in observations
+            or bool(statement.clashes and re.search(statement.clashes, sentence, re.I))
+            or ((is_verdict or in_lungs) and not (spares_chronic and is_chronic))
+        )
+
+    return [name for name, statement in statements().items() if clashes(name, statement)]

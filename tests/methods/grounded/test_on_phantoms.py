@@ -1,0 +1,70 @@
+from collections import defaultdict
+
+import builders
+import numpy as np
+import pytest
+import torch
+from phantoms import packed_phantoms
+
+from cxrgen.labels.findings.reader import read_findings
+from cxrgen.methods.grounded.fit import fit_grounded
+from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.grounded.sight import Layout
+from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
+from cxrgen.sources.phantom.findings import SIDES, Findings
+
+SIZE = 64
+LESIONS = ("effusion", "opacity", "nodule", "pneumothorax")
+
+
+@pytest.fixture(scope="module")
+def model():
+    settings = GroundedSettings(backbones=[], frontal_backbones=[])
+    return fit_grounded(settings, SIZE, packed_phantoms(400, seed=0), seed=0).model
+
+
+def films(findings, seed):
+    """One seed gives one patient, whatever the findings."""
+    anatomy = sample_anatomy(findings, np.random.default_rng(seed))
+    draws = (draw_frontal, draw_lateral)
+    return np.array([draw(findings, anatomy, SIZE, np.random.default_rng(seed)) for draw in draws])
+
+
+@pytest.mark.parametrize("lesion", LESIONS)
+@pytest.mark.parametrize("side", SIDES)
+def test_evidence_lies_on_the_drawn_lesion(model, lesion, side):
+    for seed in range(3):
+        sick, well = films(Findings(**{lesion: side}), seed), films(Findings(), seed)
+        (prediction,) = model.generate(builders.studies(torch.tensor(sick[None])))
+        heat = prediction.evidence[lesion].map
+        cells = len(heat)
+        change = abs(sick[0] - well[0].astype(float))
+        by_cell = change.reshape(cells, SIZE // cells, cells, -1).mean(axis=(1, 3))
+        drawn = by_cell > by_cell.max() / 4
+        assert drawn.mean() < 0.25
+        assert drawn.flat[heat.argmax()]
+
+
+def test_sides_are_given_where_the_films_show_them_and_are_right(model):
+    test, right = packed_phantoms(120, seed=1), defaultdict(list)
+    predictions = model.generate(builders.studies(torch.tensor(test.arrays[0])))
+    for reference, prediction in zip(test.table["findings"], predictions, strict=True):
+        true = {own.name: own.side for own in read_findings(reference).findings}
+        for own in read_findings(prediction.report).findings:
+            if own.side and true.get(own.name):
+                right[own.name].append(own.side == true[own.name])
+    assert set(LESIONS) <= set(right)
+    assert np.mean([each for own in right.values() for each in own]) > 0.97
+
+
+def test_evidence_of_backbones_on_different_grids_is_put_on_the_finest():
+    own = {"name": "test_resnet", "frozen": True}
+    settings = GroundedSettings(
+        backbones=[own | {"stages": 2, "grid": 2}],
+        frontal_backbones=[own | {"stages": 1, "grid": 4}],
+    )
+    layout = Layout(settings, [4, 8, 4, 8, 16])
+    assert layout.frontal.tolist() == [True] * 12 + [False] * 12 + [True] * 16
+    terms = torch.zeros(12 + 16)
+    terms[4 + 1], terms[12 + 3] = 1, 0.25  # The top right of each grid.
+    assert layout.evidence(terms)[:2].tolist() == [[0, 0, 0.5, 1], [0, 0, 0.5, 0.5]]
