@@ -1,8 +1,6 @@
-"use strict";
-const PER_PAGE = 5;
+// What the sections share: making elements, the enlarged view, and printing.
 const byId = (id) => document.getElementById(id);
-const studies = JSON.parse(byId("data").textContent);
-let first = 0;
+const all = (selector) => [...document.querySelectorAll(selector)];
 
 // Strings become text nodes, so a report is never read as HTML.
 function element(tag, className, ...children) {
@@ -12,59 +10,54 @@ function element(tag, className, ...children) {
   return made;
 }
 
-function reportRow(name, className, sentences, stated, sides, { findings: truth, unlabelled }) {
-  const text = sentences.flatMap(([sentence, mark, retrieved]) => [
-    element("span", `sentence ${mark} ${retrieved ? "retrieved" : ""}`, sentence),
-    " ",
-  ]);
-  const chip = (finding, mark) => element("span", `finding ${mark}`, finding);
-  if (!text.length) {
-    text.push(element("span", "note", className === "reference" ? "Labels alone" : "Empty report"));
+function enlarge(...children) {
+  byId("enlarged-content").replaceChildren(...children);
+  if (!byId("enlarged").open) byId("enlarged").showModal();
+}
+
+// Only a click on the backdrop has the dialog itself as its target.
+byId("enlarged").addEventListener("click", ({ target, currentTarget }) => {
+  if (target === currentTarget) target.close();
+});
+for (const button of all("#figures .enlarge")) {
+  button.onclick = () => enlarge(Object.assign(button.firstChild.cloneNode(), { id: "" }));
+}
+
+// Paper cannot scroll, so a wide table is printed in parts, each with the rows' names.
+const MOST_PRINTED_COLUMNS = 9;
+
+function printedParts(table) {
+  const headings = [...table.rows[0].cells].map((cell) => cell.textContent);
+  const parts = [[]];
+  for (let at = 1; at < headings.length; ) {
+    // A difference keeps its two p-values beside it.
+    const together = headings[at + 1] === `${headings[at]} p` ? [at, at + 1, at + 2] : [at];
+    if (parts.at(-1).length + together.length > MOST_PRINTED_COLUMNS) parts.push([]);
+    parts.at(-1).push(...together);
+    at += together.length;
   }
-  const found = (finding) => (sides.includes(finding) ? "side" : "right");
-  const verdict = (finding) =>
-    unlabelled.includes(finding) ? "unlabelled" : truth.includes(finding) ? found(finding) : "wrong";
-  const findings = [
-    ...stated.map((finding) => chip(finding, verdict(finding))),
-    ...sides.filter((finding) => !stated.includes(finding)).map((finding) => chip(finding, "side")),
-    ...truth.filter((finding) => !stated.includes(finding)).map((finding) => chip(finding, "missed")),
-  ];
-  const cells = [element("th", "", name), element("td", "", ...text), element("td", "", ...findings)];
-  return element("tr", className, ...cells);
+  return parts.map((columns) => {
+    const part = table.cloneNode(true);
+    for (const row of part.rows) {
+      row.replaceChildren(...[0, ...columns].map((at) => row.cells[at]));
+    }
+    return part;
+  });
 }
 
-function studyCard(study) {
-  const films = study.films.map((src, view) =>
-    Object.assign(new Image(), { src, alt: `${["Frontal", "Lateral"][view]} film` }),
-  );
-  const rows = [
-    reportRow("reference", "reference", study.reference, study.findings, [], study),
-    ...study.reports.map((report) =>
-      reportRow(report.system, "", report.sentences, report.findings, report.sides, study),
-    ),
-  ];
-  const fold = study.fold === null ? [] : [element("p", "note fold", `Fold ${study.fold}`)];
-  const side = element("div", "", element("h3", "", study.id), ...fold, ...films);
-  return element("article", "study", side, element("table", "", ...rows));
-}
-
-function show(from) {
-  const observation = byId("observation").value;
-  const writer = byId("writer").value;
-  const stated = (study) => (study.reports.find((own) => own.system === writer) ?? study).findings;
-  const matching = studies.filter((study) => !observation || stated(study).includes(observation));
-  const shown = matching.slice(from, from + PER_PAGE);
-  first = from;
-  byId("shown").replaceChildren(...shown.map(studyCard));
-  byId("count").textContent = shown.length
-    ? `${first + 1} to ${first + shown.length} of ${matching.length}`
-    : "No such study";
-  byId("previous").disabled = first === 0;
-  byId("next").disabled = first + PER_PAGE >= matching.length;
-}
-
-byId("writer").append(...studies[0].reports.map((report) => new Option(report.system)));
-byId("observation").onchange = byId("writer").onchange = () => show(0);
-byId("previous").onclick = () => show(first - PER_PAGE);
-byId("next").onclick = () => show(first + PER_PAGE);
-show(0);
+addEventListener("beforeprint", () => {
+  const closed = all("details:not([open])");
+  const printed = all(".scroll:not(.reprinted)").map((scroll) => {
+    const parts = element("div", "printed", ...printedParts(scroll.firstElementChild));
+    scroll.classList.add("reprinted");
+    scroll.after(parts);
+    return parts;
+  });
+  for (const details of closed) details.open = true;
+  const restore = () => {
+    for (const details of closed) details.open = false;
+    for (const parts of printed) parts.remove();
+    for (const scroll of all(".reprinted")) scroll.classList.remove("reprinted");
+  };
+  addEventListener("afterprint", restore, { once: true });
+});

@@ -13,11 +13,13 @@ COHORT = {
     "scoring": {"labeler": COMMAND},
 }
 ADAM = {"reinforcement": {"optimizer": "adam"}}
+ABLATION = ["no-arl", "arl-fd", "arl-ad", "full-arl"]
 
 
-def found(paper="hou", sections=(), source=SOURCE, entries=None, **cohort):
+def found(paper="hou", sections=(), source=SOURCE, entries=None, group="", **cohort):
     own = plan(sources={"iu": source}, cohorts={"own": COHORT | cohort}, systems=entries or {})
-    return departures(own.lineups["own"], own.config.sources["iu"], paper, sections)
+    source = own.config.sources[own.config.cohorts["own"].source]
+    return departures(own.lineups["own"], source, paper, sections, group)
 
 
 def test_papers_own_settings_have_no_departure():
@@ -44,25 +46,25 @@ def test_split_file_is_named_without_its_folder():
 
 
 def test_each_paper_has_its_own_settings():
-    assert "split.val is 1 (paper: 2)" in found("hrgr")
+    assert "split.val is 1 (paper: 2)" in found("hrgr", group="hrgr")
 
 
 def test_override_of_the_papers_method_counts_as_that_methods_setting():
     assert found(overrides={"full-arl": ADAM}) == ["reinforcement.optimizer is adam (paper: sgd)"]
     departure = "reinforcement.optimizer is sgd (assumed: adam)"
-    assert departure in found("hrgr")
-    assert departure not in found("hrgr", overrides={"hrgr-agent": ADAM})
+    assert departure in found("hrgr", group="hrgr")
+    assert departure not in found("hrgr", group="hrgr", overrides={"hrgr-agent": ADAM})
 
 
 def test_override_of_another_of_the_papers_systems_is_listed_under_its_name():
-    assert found(overrides={"arl-fd": ADAM, "hrgr-agent": ADAM}) == [
+    assert found(systems=ABLATION, overrides={"arl-fd": ADAM, "hrgr-agent": ADAM}) == [
         "reinforcement.optimizer of arl-fd is adam (paper: sgd)"
     ]
 
 
 def test_override_that_restores_the_papers_value_leaves_the_other_systems_departing():
     restored = {"full-arl": {"reinforcement": {"optimizer": "sgd"}}}
-    assert found(**ADAM, overrides=restored) == [
+    assert found(**ADAM, systems=ABLATION, overrides=restored) == [
         f"reinforcement.optimizer of {name} is adam (paper: sgd)" for name in ("arl-fd", "arl-ad")
     ]
     restored = {"no-arl": {"generator": {"word_dropout": 0}}}
@@ -90,9 +92,38 @@ def test_mimic_is_held_to_the_papers_labels_and_sample_of_it():
 
 
 def test_override_of_a_listed_baseline_is_a_departure():
-    assert found(systems=["nlgr-ccr"], overrides={"nlgr-ccr": ADAM}) == [
+    assert found(systems=["no-arl", "nlgr-ccr"], overrides={"nlgr-ccr": ADAM}) == [
         "reinforcement.optimizer of nlgr-ccr is adam (paper: sgd)"
     ]
+
+
+def test_cohort_without_a_papers_system_or_on_other_data_reproduces_no_paper():
+    assert found(systems=["grounded"]) is found(systems=["constant"]) is found("hrgr") is None
+    demo = plan()
+    assert departures(demo.lineups["demo"], demo.config.sources["phantom"], "hou") is None
+    mimic = plan(cohorts={"own": {"source": "mimic", "systems": ["hrgr-agent"]}})
+    assert departures(mimic.lineups["own"], mimic.config.sources["mimic"], "hrgr") is None
+
+
+def test_stage_that_did_not_run_is_no_departure():
+    changed = {
+        **ADAM,
+        "discriminators": {"patience": 2},
+        "entries": {"full-arl": {"fluency_weight": 0}},
+    }
+    assert len(found(**changed)) == 3
+    assert found(systems=["no-arl"], **changed) == found(group="grid", **changed) == []
+    assert found(systems=["no-arl", "nlgr-ccr"], **changed) == [
+        "reinforcement.optimizer is adam (paper: sgd)"
+    ]
+    assert found(overrides={"arl-fd": ADAM}) == []
+
+
+def test_family_that_a_target_trains_counts_though_the_cohort_does_not_list_it():
+    for group in ("ablation", "sweep"):
+        assert found(systems=["grounded"], group=group, **ADAM) == [
+            "reinforcement.optimizer is adam (paper: sgd)"
+        ]
 
 
 def test_limit_that_the_paper_does_not_state_is_called_assumed():

@@ -13,15 +13,17 @@ METRICS = [name for name, score in DEFAULT_SCORES.items() if score.table != "pro
 RATIO_COLUMNS = [name for name in OBSERVATION_SCORES.columns if name.startswith(("prec", "r", "f"))]
 
 
-@pytest.fixture
-def made_up(tmp_path):
+@pytest.fixture(scope="session")
+def made_up(tmp_path_factory):
     """Stored scores by which each system is good, but for what is given.
 
     `values` are by system, seed and metric, and lie 0.5 from each end of their interval. `tests`
-    give a difference and a p-value, by system, seed, rival and metric. `observations` are by name.
+    give a difference, a p-value and perhaps Holm's, by system, seed, rival and metric.
+    `observations` are by name.
     """
 
     def build(systems=("ours",), floors=(), seeds=(0,), values=(), tests=(), observations=()):
+        tmp_path = tmp_path_factory.mktemp("scores")
         values, tests, observations = dict(values), dict(tests), dict(observations)
         runs = list(product([*systems, *floors], seeds))
         scores = [
@@ -31,8 +33,8 @@ def made_up(tmp_path):
         ]
         pairs = product(systems, seeds, [SHUFFLED, *floors], ["cider", "f1_macro", "finding_f1"])
         comparisons = [
-            (*pair, difference, difference - 0.5, difference + 0.5, p)
-            for pair, (difference, p) in (dict.fromkeys(pairs, (0.1, 0.01)) | tests).items()
+            (*pair, difference, difference - 0.5, difference + 0.5, p, *(holm or [math.nan]))
+            for pair, (difference, p, *holm) in (dict.fromkeys(pairs, (0.1, 0.01)) | tests).items()
         ]
         absent = {"support": 0, "predicted": 0, "proportion": 0.0}
         absent |= dict.fromkeys(RATIO_COLUMNS, math.nan)
@@ -48,7 +50,8 @@ def made_up(tmp_path):
             "scoring": (SCORING, [("coco", "builtin", 100)]),
         }
         for name, (artifact, rows) in stored.items():
-            columns = [column for column in artifact.columns if column not in artifact.optional]
+            left_out = set(artifact.optional) - {"p_holm"}
+            columns = [column for column in artifact.columns if column not in left_out]
             artifact.write(pd.DataFrame(rows, columns=columns), tmp_path / name)
         return Scores({name: tmp_path / name for name in stored}, systems, floors)
 

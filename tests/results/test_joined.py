@@ -51,6 +51,16 @@ def test_warnings_and_departures_name_their_cohort(stored):
     assert heading.departures == ["b: size is 8"]
 
 
+def test_joined_table_speaks_of_no_paper_unless_its_cohorts_do(stored):
+    def notes(**departures):
+        files = {name: stored(name, departures=own) for name, own in departures.items()}
+        return join_tables("scores", files)[1].departure_notes
+
+    assert notes(a=None, b=None) == notes(a=None, b=[]) == []
+    assert notes(a=[], b=[]) == ["No setting behind this table departs from the paper."]
+    assert notes(a=None, b=["size is 8"]) == ["Departures from the paper: b: size is 8."]
+
+
 def test_one_synthetic_cohort_makes_the_whole_table_say_so(stored):
     files = {"a": stored("a"), "b": stored("b", data="synthetic")}
     assert "The data is synthetic" in to_markdown(*join_tables("scores", files))

@@ -1,24 +1,30 @@
 """The page, made of made-up studies and opened from a file in headless Chromium."""
 
+import base64
 import json
 import math
 import os
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
 import pytest
-from documents import program
+from documents import pdf_text, program
 from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
+from selenium.webdriver.support.wait import WebDriverWait
 
+from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.results.marks import read_blank_observations
-from cxrgen.results.page import SystemReports, browsed_studies, write_page
+from cxrgen.results.page.document import write_page
+from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.settings import PageSettings
-from cxrgen.results.table import Estimate, Heading, Table
+from cxrgen.results.table import Estimate, Heading, Highlight, Table
 from cxrgen.results.table_files import write_table
 
 pytestmark = pytest.mark.xdist_group("page")
@@ -39,9 +45,21 @@ IDS = [f"S{number}" for number in range(12)]
 NORMAL = {study: ["No Finding"] for study in IDS}
 TRUE = NORMAL | {"S0": ["Cardiomegaly", "Edema"]} | {study: ["Edema"] for study in IDS[6:]}
 STATED = NORMAL | {"S0": ["Cardiomegaly", "Pneumothorax"], "S7": ["Pneumothorax"]}
+# Cardiomegaly is seen in the second cell from the top and the last from the left.
+EVIDENCE = {
+    HOSTILE: {"probability": 0.004, "map": np.ones((14, 14)).tolist()},
+    "cardiomegaly": {"probability": 0.62, "map": np.outer([0, 1, 0, 0], [0, 0, 0, 1]).tolist()},
+}
+# A table far wider and longer than a screen or a sheet, with another number in each cell.
+WIDE = [
+    {"system": f"row{row}", "against": "its reports, shuffled"}
+    | {f"column{n}": Estimate(n + row / 1000, -5, 50) for n in range(10, 34)}
+    for row in range(30)
+]
+PHONE = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 
 
-def studies(**settings):
+def studies(evidence=EVIDENCE, **settings):
     """The references state TRUE, and `ours` STATED. The films of study N have brightness 20 N."""
     references = [" ".join(SENTENCES[name] for name in TRUE[study]) for study in IDS]
     references[1] = HOSTILE
@@ -51,29 +69,48 @@ def studies(**settings):
     origins = [["retrieved", *["generated"] * len(STATED[study])] for study in IDS]
     ours = pd.DataFrame({"study_id": IDS, "sentences": sentences, "origins": origins})
     hostile = ours.assign(sentences=[[HOSTILE]] * 12, origins=[["generated"]] * 12)
+    ours["evidence"] = [json.dumps(evidence), "", *[None] * 10]
     systems = {"ours": SystemReports(ours[::-1], STATED), "other": SystemReports(hostile, NORMAL)}
     return browsed_studies(test, films, TRUE, systems, PageSettings(film_size=32, **settings))
 
 
 @pytest.fixture(scope="module")
-def page_file(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("page")
-    scores = [
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("page")
+
+
+@pytest.fixture(scope="module")
+def page_file(tmp_path_factory, folder, made_up):
+    rows = [
         {"system": "ours", "seed": 0, "CIDEr": Estimate(0.5, 0.25, 0.75), "METEOR": math.nan},
         {"system": "other", "seed": 0, "CIDEr": 0.0, "warning": f'wrote "{HOSTILE}"'},
         {"system": "theirs", "CIDEr": 0.9, "source": "Their paper."},
     ]
+    highlights = [Highlight(0, "CIDEr", "best"), Highlight(0, "CIDEr", "above")]
     tables = {
-        folder / "language.json": Table("Language scores", scores),
-        folder / "templates.json": Table("Templates", [{"template": HOSTILE}], [HOSTILE]),
+        "language": Table("Language scores", rows, [], highlights, "Table 3 of Hou et al."),
+        "templates": Table("Templates", [{"template": HOSTILE}, {"template": "=é"}], [HOSTILE]),
+        "wide": Table("Wide", WIDE),
     }
     heading = Heading({"cohort": "own", "data": "synthetic", "studies": 12}, ["size is 8"])
-    for path, table in tables.items():
-        write_table(table, heading, [path])
-    figures = {folder / "training.png": 30, folder / "examples.png": 50}
+    for name, table in tables.items():
+        write_table(table, heading, [folder / f"{name}.{kind}" for kind in ("json", "csv", "tex")])
+    figures = {folder / "training.png": 30, folder / "examples.png": 900}
     for path, width in figures.items():
         Image.new("L", (width, 10)).save(path)
-    write_page(list(tables), list(figures), studies(), {"command": HOSTILE}, folder / "index.html")
+    scores = made_up(
+        ["ours", HOSTILE],
+        ["nearest"],
+        values={("ours", 0, "cider"): 1.5, (HOSTILE, 0, "cider"): 0.5, ("nearest", 0, "cider"): 1},
+        tests={("ours", 0, "nearest", "cider"): (0.5, 0.001, 0.01)},
+    )
+    systems = {
+        "ours": {"method": "supervised", "decoder": "r2gen"},
+        HOSTILE: {"method": "mine", "model": HOSTILE},
+        "nearest": {"method": "floor", "floor": "nearest"},
+    }
+    stored = [folder / f"{name}.json" for name in tables]
+    write_page(scores, stored, [*figures], studies(), {"systems": systems}, folder / "index.html")
     # A page gets passed on alone.
     return (folder / "index.html").rename(tmp_path_factory.mktemp("alone") / "index.html")
 
@@ -100,46 +137,130 @@ def page(browser, page_file):
     assert browser.get_log("browser") == []
 
 
+@pytest.fixture
+def phone(page):
+    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE)
+    yield page
+    page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+@pytest.fixture
+def page_of_files(browser, made_up, tmp_path):
+    """Opens the page that `cxrgen score` would make of these studies."""
+
+    def open_page(browsed):
+        heading = Heading({"references": "own.csv", "data": "real", "studies": 1})
+        table = Table("Scores", [{"system": "ours"}], in_paper="Table 3 of Hou et al.")
+        write_table(table, heading, [tmp_path / "scores.json"])
+        scores = made_up(["ours"], ["constant"])
+        write_page(scores, [tmp_path / "scores.json"], [], browsed, {}, tmp_path / "index.html")
+        browser.get((tmp_path / "index.html").as_uri())
+
+    return open_page
+
+
 def find(within, selector):
     return within.find_elements(By.CSS_SELECTOR, selector)
 
 
+def read(within, selector, expression):
+    """An expression of each element `e`, in one call to the browser."""
+    driver, root = (within.parent, within) if hasattr(within, "parent") else (within, None)
+    found = "[...(arguments[0] ?? document).querySelectorAll(arguments[1])]"
+    return driver.execute_script(f"return {found}.map((e) => {expression})", root, selector)
+
+
 def texts(within, selector):
-    return [each.get_attribute("textContent") for each in find(within, selector)]
+    return read(within, selector, "e.textContent")
+
+
+def boxes(within, selector):
+    return read(within, selector, "e.getBoundingClientRect().toJSON()")
 
 
 def shown(page):
-    return texts(page, ".study h3"), page.find_element(By.ID, "count").text
+    return texts(page, ".study h3"), *texts(page, "#count")
 
 
-def press(page, button):
-    page.find_element(By.ID, button).click()
+def click(page, selector):
+    (target, *_) = find(page, selector)
+    page.execute_script("arguments[0].scrollIntoView({block: 'center'})", target)
+    target.click()
 
 
-def choose(page, menu, option):
-    Select(page.find_element(By.ID, menu)).select_by_visible_text(option)
+def choose(page, **options):
+    for menu, option in options.items():
+        Select(page.find_element(By.NAME, menu)).select_by_visible_text(option)
+
+
+def chosen(page):
+    return list(filter(None, read(page, "#controls [name]", "e.value")))
+
+
+def wait(page, condition):
+    WebDriverWait(page, 30, poll_frequency=0.05).until(lambda _: condition())
+
+
+def test_page_opens_on_the_verdict_and_explains_each_system(page):
+    assert read(page, "section", "e.id")[:2] == ["verdict", "systems"]
+    assert texts(page, ".summary strong") == ["ours beats the floor on CIDEr."]
+    assert texts(page, "#systems > dl dt") == ["ours", HOSTILE, "nearest"]
+    ours, own, floor = texts(page, "#systems > dl dd")
+    assert ("R2Gen" in ours, "the method mine" in own, "most alike" in floor) == (True,) * 3
+
+
+def test_plot_puts_each_interval_and_the_best_floor_where_the_axis_says(page):
+    plot = find(page, ".plot")[-1]
+    assert texts(plot, ".name") == ["ours", "nearest", HOSTILE]
+    assert [value.strip() for value in texts(plot, ".value")] == ["1.500 ▲", "1.000", "0.500"]
+    assert texts(plot, ".floor .name") == ["nearest"]
+    ticks = list(map(float, texts(plot, ".axis text")))
+    places = [box["left"] + box["width"] / 2 for box in boxes(plot, ".axis text")]
+
+    def values(selector, *edges):
+        drawn = [box[edge] for box in boxes(plot, selector) for edge in edges]
+        return pytest.approx(list(np.interp(drawn, places, ticks)), abs=0.02)
+
+    assert values(".interval", "left", "right") == [1, 2, 0.5, 1.5, 0, 1]
+    assert values(".best-floor", "left") == [1, 1, 1]
 
 
 def test_page_shows_each_table_with_its_intervals_warnings_sources_and_departures(page):
-    assert texts(page, "section[id^=table] h2") == ["Language scores", "Templates"]
+    assert texts(page, "#tables h3")[:2] == ["Language scores (Table 3 of Hou et al.)", "Templates"]
     assert [texts(row, "th, td") for row in find(page, "#table-language tr")] == [
-        ["system", "seed", "CIDEr", "METEOR"],
-        ["ours", "0", "0.500 (0.250 to 0.750)", "missing"],
-        ["other", "0", "0.000", ""],
-        ["theirs", "", "0.900", ""],
+        ["system", "CIDEr", "METEOR"],
+        ["ours", "0.500\xa0▲ (0.250 to 0.750)", "missing"],
+        ["other", "0.000", ""],
+        ["theirs", "0.900", ""],
     ]
-    assert texts(page, ".warned td:first-child") == ["other"]
-    assert texts(page, ".published td:first-child") == ["theirs"]
+    weights = read(page, "#table-language td:nth-child(2)", "getComputedStyle(e).fontWeight")
+    assert weights == ["700", "400", "400"]
+    assert "better than every floor" in texts(page, "#table-language .legend")[0]
+    assert texts(page, ".warned th") == ["other"]
+    assert texts(page, ".published th") == ["theirs"]
     assert "theirs: Their paper." in texts(page, "#table-language .note")
     assert texts(page, "#table-language details li") == ["size is 8"]
     assert "The data is synthetic" in find(page, ".caution")[0].text
 
 
+def test_downloads_are_the_tables_own_files(page, folder, tmp_path):
+    behaviour = {"behavior": "allow", "downloadPath": str(tmp_path)}
+    page.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+    for name in ("templates.csv", "language.tex"):
+        click(page, f"[download='{name}']")
+        own, wanted = tmp_path / name, (folder / name).read_bytes()
+        wait(page, lambda own=own: own.exists() and own.stat().st_size)
+        assert own.read_bytes() == wanted
+    assert len(find(page, "[download]")) == 6
+
+
 def test_page_shows_the_figures_and_both_films_of_each_study(page):
     def widths(selector):
-        return [image.get_property("naturalWidth") for image in find(page, selector)]
+        return read(page, selector, "e.naturalWidth")
 
-    assert widths("#figures img") == [30, 50]
+    assert widths("#figures img") == [30, 900]
+    training, examples = texts(page, "#figures figcaption")
+    assert ("epoch by epoch" in training, "drawn at random" in examples) == (True, True)
     assert widths(".study img") == [32] * 10
     brightness = """return [...document.querySelectorAll(".study img")].map((film) => {
         const canvas = new OffscreenCanvas(1, 1).getContext("2d");
@@ -149,13 +270,13 @@ def test_page_shows_the_figures_and_both_films_of_each_study(page):
     assert page.execute_script(brightness)[::2] == pytest.approx([0, 20, 40, 60, 80], abs=2)
 
 
-def test_every_link_leads_to_a_section_of_the_page(page):
-    links = [link.get_dom_attribute("href") for link in find(page, "a")]
-    assert links == [f"#{section.get_attribute('id')}" for section in find(page, "section")]
+def test_navigation_and_list_of_tables_lead_to_every_section(page):
+    links = read(page, "nav a, .contents a", "e.hash")
+    assert sorted(links) == sorted(read(page, "section", "'#' + e.id"))
 
 
 def test_page_loads_nothing_from_outside(page, page_file):
-    press(page, "next")
+    click(page, "#next")
     events = (json.loads(entry["message"])["message"] for entry in page.get_log("performance"))
     asked = {
         event["params"]["request"]["url"]
@@ -167,28 +288,164 @@ def test_page_loads_nothing_from_outside(page, page_file):
 
 def test_paging_goes_through_every_study_and_stops_at_both_ends(page):
     assert shown(page) == (IDS[:5], "1 to 5 of 12")
-    assert [button.text for button in find(page, "button:disabled")] == ["Previous"]
-    press(page, "next")
-    press(page, "next")
+    assert texts(page, "#pager :disabled") == ["Previous"]
+    click(page, "#next")
+    click(page, "#next")
     assert shown(page) == (IDS[10:], "11 to 12 of 12")
-    assert [button.text for button in find(page, "button:disabled")] == ["Next"]
-    press(page, "previous")
+    assert texts(page, "#pager :disabled") == ["Next"]
+    click(page, "#previous")
     assert shown(page) == (IDS[5:10], "6 to 10 of 12")
 
 
 def test_filter_keeps_the_studies_with_an_observation_and_starts_at_the_first(page):
-    press(page, "next")
-    choose(page, "observation", "Edema")
+    click(page, "#next")
+    choose(page, observation="Edema")
     assert shown(page) == (["S0", "S6", "S7", "S8", "S9"], "1 to 5 of 7")
-    press(page, "next")
+    click(page, "#next")
     assert shown(page) == (["S10", "S11"], "6 to 7 of 7")
+    choose(page, show="all")
+    assert shown(page) == (["S0", *IDS[6:]], "1 to 7 of 7")
 
 
-def test_filter_can_go_by_what_a_system_stated(page):
-    choose(page, "observation", "Pneumothorax")
+def test_filter_can_go_by_what_a_system_stated_got_right_got_wrong_or_missed(page):
+    choose(page, observation="Pneumothorax")
     assert shown(page) == ([], "No such study")
-    choose(page, "writer", "ours")
+    choose(page, system="ours")
     assert shown(page) == (["S0", "S7"], "1 to 2 of 2")
+    choose(page, outcome="got right")
+    assert shown(page)[0] == []
+    choose(page, observation="Cardiomegaly")
+    assert shown(page)[0] == ["S0"]
+    choose(page, outcome="missed")
+    assert shown(page)[0] == []
+    choose(page, system="other")
+    assert shown(page)[0] == ["S0"]
+    choose(page, system="the reference", observation="anything", outcome="got wrong")
+    assert (chosen(page), shown(page)[1]) == (["ours", "wrong"], "1 to 5 of 7")
+
+
+def test_search_finds_ids_in_any_case_and_is_one_step_back(page):
+    page.find_element(By.NAME, "search").send_keys(" s1", Keys.ENTER)
+    assert shown(page) == (["S1", "S10", "S11"], "1 to 3 of 3")
+    page.back()
+    wait(page, lambda: shown(page)[1] == "1 to 5 of 12")
+    assert chosen(page) == []
+
+
+def test_controls_and_list_agree_after_back_and_reload_and_a_visit_elsewhere(page):
+    choose(page, observation="Edema")
+    click(page, "#next")
+    second = (["Edema"], (["S10", "S11"], "6 to 7 of 7"))
+    choose(page, observation="Cardiomegaly")
+    page.back()
+    wait(page, lambda: (chosen(page), shown(page)) == second)
+    page.refresh()
+    assert (chosen(page), shown(page)) == second
+    click(page, "nav a")
+    page.get("about:blank")
+    page.back()
+    assert (chosen(page), shown(page)) == second
+    click(page, "#clear")
+    assert (chosen(page), shown(page)[1]) == ([], "1 to 5 of 12")
+
+
+def test_link_to_a_study_opens_that_study_alone(page):
+    link = read(page, ".study h3 a", "e.href")[1]
+    click(page, ".study:nth-child(2) h3 a")
+    assert (page.current_url, shown(page)[0]) == (link, ["S1"])
+    page.get("about:blank")
+    page.get(link)
+    assert shown(page) == (["S1"], "1 to 1 of 1")
+    assert boxes(page, ".study")[0]["top"] < page.execute_script("return innerHeight")
+
+
+def test_address_that_names_what_the_page_lacks_shows_the_nearest_list(page, page_file):
+    page.get(f"{page_file.as_uri()}?system=gone&outcome=wrong&observation=<b>&page=99&show=0")
+    assert (chosen(page), shown(page)) == ([], (IDS[10:], "11 to 12 of 12"))
+
+
+def strongest_cell(page, within):
+    """The row and column, of four each, where the drawn map is least transparent."""
+    (opacity,) = read(
+        page,
+        f"{within} .map",
+        """(() => {
+        const small = new OffscreenCanvas(16, 16).getContext("2d");
+        small.drawImage(e, 0, 0, 16, 16);
+        return [...small.getImageData(0, 0, 16, 16).data].filter((_, at) => at % 4 === 3);
+    })()""",
+    )
+    assert boxes(page, f"{within} .map") == boxes(page, f"{within} img[alt^=Frontal]")
+    assert len(set(opacity)) > 8  # It is blended, and not drawn in squares.
+    return tuple(np.array(divmod(np.argmax(opacity), 16)) // 4)
+
+
+def test_evidence_is_drawn_over_the_frontal_film_and_stays_when_it_is_enlarged(page):
+    assert read(page, ".study", "e.querySelectorAll('.evidence').length") == [1, 0, 0, 0, 0]
+    menu = Select(find(page, ".evidence select")[0])
+    assert texts(page, ".evidence option") == [
+        "none",
+        "cardiomegaly (62%)",
+        f"{HOSTILE} (under 1%)",
+    ]
+    menu.select_by_index(1)
+    assert strongest_cell(page, ".study:first-child") == (1, 3)
+    (caption,) = texts(page, ".map-caption")
+    assert caption.startswith("ours gives cardiomegaly a probability of 62%.")
+    assert "not the outline of a lesion" in caption
+    click(page, ".film")
+    assert strongest_cell(page, "dialog[open]") == (1, 3)
+    assert texts(page, "dialog .map-caption") == [caption]
+    Select(find(page, "dialog select")[0]).select_by_index(0)
+    assert (find(page, ".map"), menu.first_selected_option.text) == ([], "none")
+
+
+@pytest.mark.parametrize(
+    ("evidence", "cause"),
+    [
+        ({"edema": {"probability": 0.5, "map": [[0, 1]]}}, "edema map: .*not square"),
+        ({"edema": {"probability": 0.5, "map": []}}, "edema map: .*not square"),
+        ({"edema": {"probability": 0.5, "map": [[2]]}}, "edema map: .*less than or equal to 1"),
+        ({"edema": {"map": [[1]]}}, "edema probability"),
+        ("edema", "its text"),
+    ],
+)
+def test_evidence_that_cannot_be_drawn_is_refused_with_its_system_and_study(evidence, cause):
+    with pytest.raises(CxrgenError, match=f"of ours for the study S0 cannot be drawn: {cause}"):
+        studies(evidence)
+
+
+def test_at_390_pixels_nothing_overflows_names_stay_in_view_and_cards_stack(phone):
+    assert read(phone, "html, nav", "e.scrollWidth - e.clientWidth") == [0, 0]
+    read(phone, "#table-wide .scroll", "e.scrollLeft = 9999")
+    (name, *_, last) = boxes(phone, "#table-wide tbody tr:first-child > *")
+    assert 0 <= name["left"] < name["right"] <= last["left"] < last["right"] <= 390
+    parts = boxes(phone, ".study:first-child :is(.films, tr:first-child > *)")
+    assert all(above["bottom"] <= below["top"] for above, below in pairwise(parts))
+    assert min(part["width"] for part in parts) > 300
+
+
+def test_films_and_figures_enlarge_and_close(phone):
+    for selector in (".film img", "#figure-examples"):
+        small = boxes(phone, selector)[0]
+        click(phone, selector)
+        assert boxes(phone, "dialog[open] img")[0]["width"] > 1.8 * small["width"]
+        click(phone, "#close")
+        assert find(phone, "dialog[open]") == []
+
+
+def test_print_has_every_cell_and_what_is_folded_away_and_leaves_the_page_as_it_was(page, tmp_path):
+    before = read(page, "main", "e.innerHTML")
+    # Selenium's own print_page gives up after ten seconds, which a busy machine can take.
+    pdf = page.execute_cdp_cmd("Page.printToPDF", {})["data"]
+    (tmp_path / "page.pdf").write_bytes(base64.b64decode(pdf))
+    printed = pdf_text(tmp_path / "page.pdf")
+    cells = (f"{n + row / 1000:.3f}" for n, row in product(range(10, 34), range(30)))
+    assert [cell for cell in cells if printed.count(cell) != 1] == []
+    assert printed.count("row29") == 3  # Each part of the table names its rows.
+    wanted = ("ours beats the floor", "size is 8", "decoder: r2gen", "There is cardiomegaly.")
+    assert [text for text in wanted if text not in printed] == []
+    assert read(page, "main", "e.innerHTML") == before
 
 
 def test_right_wrong_and_missed_findings_are_marked_with_their_sentences(page):
@@ -208,7 +465,7 @@ def test_html_in_a_report_a_table_or_a_setting_stays_text(page):
     assert find(page, "b, img[src=x]") == []
     reference, _, other = find(page, ".study:nth-child(2) tr")
     assert " ".join(texts(reference, ".sentence")) == HOSTILE
-    assert texts(other, ".sentence") == texts(page, "#table-templates td") == [HOSTILE]
+    assert texts(other, ".sentence") == texts(page, "#table-templates tbody th")[:1] == [HOSTILE]
     assert HOSTILE in texts(page, "#table-templates .note")
     assert texts(page, ".warnings li") == [f'Warning: other (seed 0) wrote "{HOSTILE}".']
     assert find(page, ".warned")[0].get_attribute("title") == f'wrote "{HOSTILE}"'
@@ -217,7 +474,7 @@ def test_html_in_a_report_a_table_or_a_setting_stays_text(page):
 
 @pytest.mark.parametrize("reference", ["", "There is cardiomegaly."])
 def test_only_in_a_collection_of_labels_is_a_blank_observation_not_judged(
-    browser, tmp_path, reference
+    browser, page_of_files, tmp_path, reference
 ):
     labels = {"study_id": ["S0"], **{name: [None] for name in OBSERVATIONS}}
     labels |= {"Cardiomegaly": [1], "Edema": [0]}
@@ -232,10 +489,7 @@ def test_only_in_a_collection_of_labels_is_a_blank_observation_not_judged(
         PageSettings(),
         read_blank_observations(tmp_path / "true.parquet"),
     )
-    heading = Heading({"references": "own.csv", "data": "real", "studies": 1})
-    write_table(Table("Scores", [{"system": "ours"}]), heading, [tmp_path / "scores.json"])
-    write_page([tmp_path / "scores.json"], [], browsed, {}, tmp_path / "index.html")
-    browser.get((tmp_path / "index.html").as_uri())
+    page_of_files(browsed)
 
     true, ours = find(browser, ".study tr")
     wrong = stated[1:] if reference else ["Edema"]
@@ -244,11 +498,12 @@ def test_only_in_a_collection_of_labels_is_a_blank_observation_not_judged(
     assert texts(ours, ".finding.unlabelled") == ([] if reference else ["Pneumothorax"])
     assert texts(true, "td")[0].strip() == (reference or "Labels alone")
     assert texts(browser, ".fold") == ["Fold 0"]
-    assert texts(browser, "nav a") == ["scores", "studies"]
+    assert texts(browser, "nav a") == ["Verdict", "Systems", "Tables", "Studies"]
+    assert [word for word in ("Hou", "paper") if word in texts(browser, "main")[0]] == []
     assert (find(browser, "img"), browser.get_log("browser")) == ([], [])
 
 
-def test_a_finding_in_the_wrong_lung_is_not_marked_right(browser, tmp_path):
+def test_a_finding_in_the_wrong_lung_is_not_marked_right(browser, page_of_files):
     reference = "A left nodule. A right granuloma. A left effusion. An endotracheal tube."
     sentences = ["A right nodule and an endotracheal tube.", "A left granuloma.", "Left effusion."]
     written = {"study_id": ["S0"], "sentences": [sentences], "origins": [["generated"] * 3]}
@@ -260,16 +515,16 @@ def test_a_finding_in_the_wrong_lung_is_not_marked_right(browser, tmp_path):
         {"ours": SystemReports(pd.DataFrame(written), stated)},
         PageSettings(),
     )
-    heading = Heading({"references": "own.csv", "data": "real", "studies": 1})
-    write_table(Table("Scores", [{"system": "ours"}]), heading, [tmp_path / "scores.json"])
-    write_page([tmp_path / "scores.json"], [], browsed, {}, tmp_path / "index.html")
-    browser.get((tmp_path / "index.html").as_uri())
+    page_of_files(browsed)
 
     _, ours = find(browser, ".study tr")
     assert texts(ours, ".finding.side") == ["Lung Lesion", "granuloma"]
     assert texts(ours, ".finding.right") == ["Pleural Effusion", "Support Devices"]
     assert texts(ours, ".sentence.side") == sentences[:2]
     assert texts(ours, ".sentence.right") == sentences[2:]
+    for outcome, found in (("put on the wrong side", ["S0"]), ("got right", [])):
+        choose(browser, observation="Lung Lesion", outcome=outcome)
+        assert shown(browser)[0] == found
 
 
 def test_studies_past_the_limit_are_sampled_and_stay_in_order():

@@ -1,11 +1,13 @@
 import json
 import math
+from dataclasses import replace
 
 import pytest
+from documents import typeset
 
 from cxrgen.errors import CxrgenError
 from cxrgen.results.markup import to_latex, to_markdown
-from cxrgen.results.table import Estimate, Heading, Spread, Table
+from cxrgen.results.table import Estimate, Heading, Highlight, Spread, Table
 from cxrgen.results.table_files import read_table, write_table
 
 TABLE = Table(
@@ -97,6 +99,43 @@ def test_json_gives_back_every_kind_of_cell(tmp_path, table):
     read, its_heading = read_table(tmp_path / "table.json")
     assert repr(read.rows) == repr(table.rows)  # NaN equals nothing.
     assert its_heading == heading(departures=["size is 8"])
+
+
+@pytest.mark.parametrize("suffix", [".md", ".tex", ".json"])
+def test_only_a_papers_cohort_gets_the_papers_number_and_departures(tmp_path, suffix):
+    table = replace(TABLE, in_paper="Table 3 of Hou et al.")
+    assert "Scores (Table 3 of Hou et al.)" in " ".join(written(tmp_path, suffix, table, []))
+    other = " ".join(written(tmp_path, suffix, table, None))
+    assert [word for word in ("Scores", "Hou", "paper") if word in other] == ["Scores"]
+
+
+def test_latex_marks_the_best_value_and_a_real_difference_and_explains_both(tmp_path):
+    table = replace(TABLE, highlights=[Highlight(0, "score", kind) for kind in ("best", "above")])
+    lines = written(tmp_path, ".tex", table)
+    assert r"a & 3 & \textbf{0.123}$\bigtriangleup$ (0.100 to 0.200) \\" in lines
+    assert sum("Bold is" in line or "every floor" in line for line in lines) == 2
+
+
+@pytest.mark.parametrize("count", [2, 12, 41], ids=["one float", "several", "across pages"])
+def test_wide_latex_table_is_one_table_in_panels_that_each_name_their_rows(tmp_path, count):
+    rows = [
+        {"system": f"sys{row}", **{f"c{n}": Estimate(n + row / 100, -1, 99) for n in range(10, 24)}}
+        for row in range(count)
+    ]
+    written(tmp_path, ".tex", Table("Wide", rows, highlights=[Highlight(0, "c10", "worse")]))
+    printed = typeset(tmp_path, "table", "table")
+    assert printed.count("sys0 ") == 2 * 5  # Twice, in panels of three scores.
+    assert [n for n in range(10, 24) if printed.count(f"{n}.010") != 2] == []
+    assert [f"Table {n}: Wide" in printed for n in (1, 2, 3)] == [True, True, False]
+    assert "Overfull" not in (tmp_path / "paper.log").read_text()
+
+
+def test_json_of_the_first_format_opens_without_highlights(tmp_path):
+    (text,) = written(tmp_path, ".json")
+    stored = json.loads(text) | {"format_version": 1}
+    del stored["highlights"]
+    (tmp_path / "old.json").write_text(json.dumps(stored))
+    assert repr(read_table(tmp_path / "old.json")[0]) == repr(replace(TABLE, highlights=[]))
 
 
 def test_json_of_another_format_is_refused_by_name(tmp_path):

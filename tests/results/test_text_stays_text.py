@@ -59,7 +59,7 @@ def test_markdown_shows_any_text_in_one_cell_and_in_one_note(text):
     assert {child.type for children in inline for child in children} == {"text"}
     shown = ["".join(child.content for child in children) for children in inline]
     plain = " ".join(text.split())
-    assert shown[2:-1] == ["text", "end", plain, "end", f"Note {plain}".strip()]
+    assert shown[2:] == ["text", "end", plain, "end", f"Note {plain}".strip()]
 
 
 @pytest.mark.parametrize("rows", [0, ROWS_A_PAGE + 30], ids=["floating", "across pages"])

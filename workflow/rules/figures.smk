@@ -13,7 +13,7 @@ rule plot_discriminators:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.first_fold_heading,
+        heading=lambda job: plan.first_fold_heading(job, group="ablation"),
         seed=lambda job: plan.cohort(job).seeds[0],
         code=plan.code("plot_discriminators"),
     script:
@@ -32,7 +32,7 @@ rule plot_training:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.first_fold_heading,
+        heading=lambda job: plan.first_fold_heading(job, group="ablation"),
         seed=lambda job: plan.cohort(job).seeds[0],
         systems=lambda job: plan.lineup(job).ablation_stages(),
         code=plan.code("plot_training"),
@@ -72,7 +72,7 @@ rule plot_ablation:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.heading,
+        heading=lambda job: plan.heading(job, group="ablation"),
         systems=lambda job: plan.lineup(job).members("ablation"),
         floors=lambda job: plan.lineup(job).floors,
         code=plan.code("plot_ablation"),
@@ -92,7 +92,7 @@ rule plot_sweep:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.heading,
+        heading=lambda job: plan.heading(job, group="sweep"),
         weights=lambda job: outputs.sweep_weights(plan, job),
         code=plan.code("plot_sweep"),
     script:
@@ -144,9 +144,10 @@ rule plot_examples:
 
 
 rule write_page:
-    """One offline page with the tables, figures, settings and test studies."""
+    """One offline page with the verdict, tables, figures, test studies and settings."""
     input:
         unpack(lambda job: outputs.page_inputs(plan, job)),
+        unpack(plan.score_files),
         samples=SAMPLES,
         films=FILMS,
         reports=lambda job: plan.of_first_seed(job, REPORTS, plan.lineup(job).listed),
@@ -166,6 +167,8 @@ rule write_page:
         **needs.of("write_page"),
     params:
         settings=lambda job: outputs.page_settings(plan, job),
+        systems=lambda job: plan.lineup(job).trained,
+        floors=lambda job: plan.lineup(job).floors,
         template=resource_digest("page", "labeler", "findings"),
         code=plan.code("write_page"),
     script:

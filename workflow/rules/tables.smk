@@ -144,7 +144,7 @@ rule tabulate_backbones:
     resources:
         **needs.of("tabulate_backbones"),
     params:
-        heading=plan.heading,
+        heading=lambda job: plan.heading(job, group="grid"),
         split=plan.split,
         backbones=lambda job: outputs.grid_backbones(plan, job),
         floors=lambda job: plan.lineup(job).floors,
@@ -166,7 +166,7 @@ rule tabulate_sweep:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.heading,
+        heading=lambda job: plan.heading(job, group="sweep"),
         split=plan.split,
         weights=lambda job: outputs.sweep_weights(plan, job),
         floors=lambda job: plan.lineup(job).floors,
@@ -193,7 +193,7 @@ rule tabulate_hrgr:
     resources:
         **needs.of("tabulate_hrgr"),
     params:
-        heading=lambda job: plan.heading(job, "hrgr"),
+        heading=lambda job: plan.heading(job, "hrgr", group="hrgr"),
         split=plan.split,
         systems=lambda job: plan.lineup(job).members("hrgr"),
         floors=lambda job: plan.lineup(job).floors,

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     scores = Scores(snakemake.input, snakemake.params.systems, snakemake.params.floors)
     heading = scores.heading(snakemake.params.heading, "test")
-    with figure(
-        "Ablation (Figure 7 of Hou et al.)", (10, 3.6), heading, snakemake.output
-    ) as drawing:
+    title = heading.title("Ablation", "Figure 7 of Hou et al.")
+    with figure(title, (10, 3.6), heading, snakemake.output) as drawing:
         draw_ablation(drawing, scores)

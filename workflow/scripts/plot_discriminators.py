@@ -14,6 +14,6 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     heading = Heading.of(snakemake.params.heading, seed=snakemake.params.seed)
-    title = "Pre-training of the discriminators (Figure 5 of Hou et al.)"
+    title = heading.title("Pre-training of the discriminators", "Figure 5 of Hou et al.")
     with figure(title, (10, 4), heading, snakemake.output) as drawing:
         draw_discriminators(drawing, HISTORY.read(Path(snakemake.input[0])))

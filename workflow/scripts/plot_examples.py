@@ -27,6 +27,8 @@ with job(snakemake.log[0]):
         CONCEPTS.read(concepts) if concepts else None,
     )
     heading = Heading.of(params.heading, split="test", seed=params.seed)
-    title = "Studies drawn at random, with findings in bold (Figure 9 of Hou et al.)"
+    title = heading.title(
+        "Studies drawn at random, with findings in bold", "Figure 9 of Hou et al."
+    )
     with figure(title, figure_size(examples), heading, snakemake.output) as drawing:
         draw_examples(drawing, examples)

@@ -13,6 +13,6 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     scores = Scores(snakemake.input, list(snakemake.params.weights), [])
     heading = scores.heading(snakemake.params.heading, "test")
-    title = "The lambda sweep (Figure 8 of Hou et al.)"
+    title = heading.title("The lambda sweep", "Figure 8 of Hou et al.")
     with figure(title, (10, 4), heading, snakemake.output) as drawing:
         draw_sweep(drawing, scores, snakemake.params.weights)

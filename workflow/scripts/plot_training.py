@@ -18,5 +18,6 @@ with job(snakemake.log[0]):
         system: HISTORY.read(Path(folder) / HISTORY_FILE)
         for system, folder in zip(snakemake.params.systems, snakemake.input, strict=True)
     }
-    with figure("Training (Figure 6 of Hou et al.)", (12, 4), heading, snakemake.output) as drawing:
+    title = heading.title("Training", "Figure 6 of Hou et al.")
+    with figure(title, (12, 4), heading, snakemake.output) as drawing:
         draw_training(drawing, histories)

@@ -8,7 +8,9 @@ from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.job import job
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.marks import read_blank_observations, read_findings
-from cxrgen.results.page import SystemReports, browsed_studies, write_page
+from cxrgen.results.page.document import write_page
+from cxrgen.results.page.studies import SystemReports, browsed_studies
+from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 
 if TYPE_CHECKING:
@@ -34,4 +36,5 @@ with job(snakemake.log[0]):
         read_blank_observations(Path(files.true_labels[0])),
     )
     tables, figures = [*map(Path, files.tables)], [*map(Path, files.figures)]
-    write_page(tables, figures, studies, settings, Path(snakemake.output[0]))
+    scores = Scores(files, snakemake.params.systems, snakemake.params.floors)
+    write_page(scores, tables, figures, studies, settings, Path(snakemake.output[0]))

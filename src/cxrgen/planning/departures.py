@@ -18,36 +18,48 @@ SHAPE_SECTIONS = (
     "generator.max",
 )
 _OWN = ("image_size", "mlc", "generator", "discriminators", "reinforcement")
-# Each paper's own systems, its method last.
-_SYSTEMS = {"hou": FAMILIES["ablation"], "hrgr": FAMILIES["hrgr"]}
+# Each paper's own systems, its method last, and the readers of the collections that it used.
+_SYSTEMS = {
+    "hou": FAMILIES["ablation"],
+    "hrgr": ("hrgr-generation", "hrgr-retrieval", "hrg", "hrgr-agent"),
+}
+_READERS = {"hou": ("iu", "mimic"), "hrgr": ("iu",)}
+# The system of which each of these groups holds variants.
+_VARIED = {"sweep": "full-arl", "grid": "no-arl"}
 
 
 def departures(
-    lineup: Lineup, source: Source, paper: str, sections: Sequence[str] = ()
-) -> list[str]:
-    """Only settings under one of `sections` are compared, if any is given."""
-    cohort = lineup.cohort
-    ours = dict(_flatten(cohort.model_dump(mode="json")))
-    ours |= {"labels.observations": source.observations.method, "labels.mesh": source.mesh.method}
-    ours["split_file"] = cohort.split_file and cohort.split_file.name
-    if isinstance(source, MimicSource) and source.official_split and not cohort.split_file:
-        ours["split_file"] = "the official split"
-    *others, method = _SYSTEMS[paper]
-    ours |= _training(lineup.configured[method])
-    ours["fluency_weight"] = lineup.configured[method].setting("fluency_weight")
+    lineup: Lineup, source: Source, paper: str, sections: Sequence[str] = (), group: str = ""
+) -> list[str] | None:
+    """Of the stages behind a `group` of systems, and only under one of `sections` if any is given.
+
+    None unless the paper is reproduced: one of its own systems is run on one of its collections.
+    """
+    members = [_VARIED[group]] if group in _VARIED else lineup.members(group)
+    run = list(dict.fromkeys(name for member in members for name in _with_bases(lineup, member)))
+    own = [name for name in _SYSTEMS[paper] if name in run]
+    if not own or source.reader not in _READERS[paper]:
+        return None
+    networks = {
+        name: _training(lineup.configured[name])
+        for name in run
+        if lineup.configured[name].origin.setting("decoder")
+    }
+    ours = _cohort_settings(lineup, source) | networks.get(own[-1], {})
     theirs = {**dict(_flatten(paper_settings(paper))), "folds": None}
     theirs |= _flatten(published(source.reader).get("settings", {}).get(paper, {}))
+    not_run = set(_OWN) - {name.split(".")[0] for each in networks.values() for name in each}
+    if own[-1] == _SYSTEMS[paper][-1]:
+        ours["fluency_weight"] = lineup.configured[own[-1]].setting("fluency_weight")
+    else:
+        not_run.add("fluency_weight")
+    theirs = {name: value for name, value in theirs.items() if name.split(".")[0] not in not_run}
     found = [(name, ours[name], value) for name, value in theirs.items()]
-    if paper == "hou":  # Its tables hold every listed system, and so every override.
-        others += [
-            n
-            for n in lineup.trained
-            if lineup.configured[n].own & set(_OWN) and n not in _SYSTEMS[paper]
-        ]
     found += [
         (f"{name} of {system}", value, theirs[name])
-        for system in others
-        for name, value in _training(lineup.configured[system]).items()
+        for system, settings in networks.items()
+        if system in own or lineup.configured[system].own & set(_OWN)
+        for name, value in settings.items()
         if name in theirs and value != ours[name]
     ]
     assumed = assumed_settings(paper)
@@ -59,13 +71,31 @@ def departures(
     ]
 
 
+def _with_bases(lineup: Lineup, name: str) -> list[str]:
+    base = lineup.configured[name].needs.base
+    return [*(_with_bases(lineup, base) if base else []), name]
+
+
+def _cohort_settings(lineup: Lineup, source: Source) -> dict[str, Any]:
+    cohort = lineup.cohort
+    ours = dict(_flatten(cohort.model_dump(mode="json")))
+    ours |= {"labels.observations": source.observations.method, "labels.mesh": source.mesh.method}
+    ours["split_file"] = cohort.split_file and cohort.split_file.name
+    if isinstance(source, MimicSource) and source.official_split and not cohort.split_file:
+        ours["split_file"] = "the official split"
+    return ours
+
+
 def _training(system: ConfiguredSystem) -> dict[str, Any]:
-    """The settings that a system can have of its own, as they hold for it."""
+    """The settings of the stages that train a system, as they hold for it."""
     held = {
         name: value
         for own in reversed(system.chain)
         for name, value in own.as_parameter()["settings"].items()
     }
+    for stage in ("mlc", "discriminators"):
+        if not any(getattr(own.needs, stage) for own in system.chain):
+            held.pop(stage, None)
     return dict(_flatten({name: held[name] for name in _OWN if held.get(name)}))
 
 

@@ -10,11 +10,12 @@ from cxrgen.metrics.hrgr.term_tests import TermTests
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.significance import SIGNIFICANCE, PairedTest, holm
-from cxrgen.results.scores import Scores
+from cxrgen.results.scores import UNDECIDED, Scores, outcome
 from cxrgen.results.settings import Claim
-from cxrgen.results.table import WARNING, Estimate, Row, Table
+from cxrgen.results.table import BETTER, WARNING, WORSE, Estimate, Highlight, Row, Table
 
-HOLDS, FAILS, UNDECIDED = "holds", "fails", "undecided"
+HOLDS, FAILS = "holds", "fails"
+_VERDICTS = {BETTER: HOLDS, WORSE: FAILS, UNDECIDED: UNDECIDED}
 _TITLE = "Claims"
 
 
@@ -49,12 +50,18 @@ def claims_table(
             "effect": Estimate(*map(float, test[:3])),
             "p": float(test.p_value),
             "p, Holm": float(p),
-            "verdict": _verdict(score, test.difference, p),
+            "verdict": _VERDICTS[outcome(score, test.difference, p)],
         }
         for (name, system, rival, score), test, p in zip(asked, tests, corrected, strict=True)
     ]
     notes = _method_notes([score for *_, score in asked], int((~np.isnan(corrected)).sum()), runs)
-    return Table(_TITLE, rows, [*notes, *_warnings(scores, claims), *_statements(claims)])
+    notes += [*_warnings(scores, claims), *_statements(claims)]
+    decided = [
+        Highlight(at, "effect", BETTER if row["verdict"] == HOLDS else WORSE)
+        for at, row in enumerate(rows)
+        if row["verdict"] != UNDECIDED
+    ]
+    return Table(_TITLE, rows, notes, decided)
 
 
 def _stored_test(scores: Scores, system: str, rival: str, score: str) -> PairedTest:
@@ -67,12 +74,6 @@ def _stored_test(scores: Scores, system: str, rival: str, score: str) -> PairedT
             test = PairedTest(*found.iloc[0][list(PairedTest._fields)])
             return test if first == system else test.reversed()
     return PairedTest(math.nan)
-
-
-def _verdict(score: Score, difference: float, p: float) -> str:
-    if not p < SIGNIFICANCE:
-        return UNDECIDED
-    return HOLDS if (difference > 0) == (score.better == "higher") else FAILS
 
 
 def _method_notes(shown: Sequence[Score], tested: int, runs: int) -> list[str]:

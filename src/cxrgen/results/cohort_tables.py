@@ -75,7 +75,7 @@ def label_table(
         for label, count in series.items()
     ]
     notes = [f"All {len(samples)} studies.", *notes, *paper.get("notes", [])]
-    return Table("Label counts (Table 1 of Hou et al.)", rows, notes)
+    return Table("Label counts", rows, notes, in_paper="Table 1 of Hou et al.")
 
 
 def _count(present: "pd.Series[bool]") -> float:

@@ -19,7 +19,7 @@ def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Head
         facts = {key: heading.facts[key] for key in _ON_EACH_ROW if key in heading.facts}
         rows += [{"cohort": cohort, **facts, **row} for row in table.rows if not row.get(SOURCE)]
         notes.append(f"{heading.line}.")
-        departures += [f"{cohort}: {departure}" for departure in heading.departures]
+        departures += [f"{cohort}: {departure}" for departure in heading.departures or ()]
     for cohort in files:
         if cohort not in made:
             rows.append({"cohort": cohort, "status": MISSING})
@@ -29,7 +29,12 @@ def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Head
     rows += map(dict, dict.fromkeys(cited))
     notes += dict.fromkeys(note for table in tables for note in table.notes)
     synthetic = any(heading.cautions for _, heading in made.values())
+    # Of a cohort that reproduces no paper, nobody has checked that nothing departs.
+    compared = made and all(heading.departures is not None for _, heading in made.values())
     return (
         Table(tables[0].title if tables else name, rows, notes),
-        Heading({"data": SYNTHETIC if synthetic else "real"}, departures),
+        Heading(
+            {"data": SYNTHETIC if synthetic else "real"},
+            departures if departures or compared else None,
+        ),
     )

@@ -1,12 +1,17 @@
 """A table as Markdown and as LaTeX. Whatever its cells hold stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
-from cxrgen.results.table import Heading, Table
+from cxrgen.results.table import BEST, SIGNS, Cell, Estimate, Heading, Spread, Table, parts
 
 # Past this, a LaTeX table must break across pages, and so cannot be scaled to fit.
 ROWS_A_PAGE = 40
+_HEAD_ROWS = 2  # The room that a panel's head takes.
+# In characters: about what a line of LaTeX's article holds in small type.
+_LINE, _COLUMN_GAP = 112, 2
+_SAME_NUMBER = r"\addtocounter{table}{-1}"  # Before a further part of the same table.
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$]")
 _LATEX_TEXT = str.maketrans(
@@ -24,18 +29,26 @@ _LATEX_TEXT = str.maketrans(
         "±": r"$\pm$",
         "≤": r"$\leq$",
         "≥": r"$\geq$",
+        "▲": r"$\bigtriangleup$",
+        "▼": r"$\bigtriangledown$",
     }
 )
 # A character that LaTeX's default fonts lack stops pdflatex. They have ASCII, the signs above,
 # most of Latin-1's letters and units, dashes and curled quotes.
-_NO_GLYPH = re.compile(r"[^ -~±≤≥°µ²³À-ÏÑ-Ýß-ïñ-ýÿ\u2013\u2014\u2018\u2019\u201c\u201d]")
+_NO_GLYPH = re.compile(r"[^ -~±≤≥▲▼°µ²³À-ÏÑ-Ýß-ïñ-ýÿ\u2013\u2014\u2018\u2019\u201c\u201d]")
+
+
+class _Tabular(NamedTuple):
+    layout: str
+    head: list[str]
+    body: list[str]
 
 
 def to_markdown(table: Table, heading: Heading) -> str:
     header, *rows = ([*map(_markdown, cells)] for cells in (table.columns, *table.cells))
     lines = [header, ["---"] * len(header), *rows]
     paragraphs = [
-        f"# {table.title}",
+        f"# {heading.title(table.title, table.in_paper)}",
         *(f"**{caution}**" for caution in heading.cautions),
         _markdown(heading.line),
         "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
@@ -46,39 +59,81 @@ def to_markdown(table: Table, heading: Heading) -> str:
 
 
 def to_latex(table: Table, heading: Heading) -> str:
-    """A fragment for \\input."""
-    caption = _latex(" ".join([f"{table.title}.", *heading.cautions, f"{heading.line}."]))
-    layout = "l" * len(table.columns)
-    head = [r"\toprule", _latex_row(table.columns), r"\midrule"]
-    body = [*map(_latex_row, table.cells), r"\bottomrule"]
+    """A fragment for \\input. A wide table is cut into panels, each with the rows' names."""
+    title = heading.title(table.title, table.in_paper)
+    caption = _latex(" ".join([f"{title}.", *heading.cautions, f"{heading.line}."]))
+    below = (*table.warnings, *table.legend, *_notes(table, heading))
     notes = [
-        r"{\footnotesize\raggedright",
-        *(rf"\par\noindent {_latex(note)}" for note in (*table.warnings, *_notes(table, heading))),
+        r"{\scriptsize\raggedright",
+        *(rf"\par\noindent {_latex(note)}" for note in below),
         r"\par}",
     ]
+    panels = [_tabular(table, columns) for columns in _panels(table)]
     if len(table.rows) > ROWS_A_PAGE:
-        lines = [
-            r"{\tiny\setlength{\tabcolsep}{2pt}",
-            rf"\begin{{longtable}}{{{layout}}}",
-            rf"\caption{{{caption}}} \\",
-            *(*head, r"\endfirsthead", *head, r"\endhead", *body),
-            r"\end{longtable}}",
-            *notes,
-        ]
+        lines = [*_long_tables(panels, caption), *notes]
     else:
-        lines = [
-            r"\begin{table}[htbp]",
-            rf"\caption{{{caption}}}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            *(rf"\begin{{tabular}}{{{layout}}}", *head, *body, r"\end{tabular}}"),
-            *notes,
-            r"\end{table}",
-        ]
+        count = max(1, ROWS_A_PAGE // (len(table.rows) + _HEAD_ROWS))
+        lines = []
+        for at in range(0, len(panels), count):
+            continued = [_SAME_NUMBER, rf"\caption[]{{{_latex(title)}, continued.}}"]
+            lines += [
+                r"\begin{table}[htbp]",
+                *(continued if at else [rf"\caption{{{caption}}}"]),
+                *[r"\scriptsize\setlength{\tabcolsep}{3pt}"] * (len(panels) > 1),
+                *(line for panel in panels[at : at + count] for line in _fitted(panel)),
+                *notes * (at + count >= len(panels)),
+                r"\end{table}",
+            ]
     return "\n".join(["% Needs the packages booktabs, graphicx and longtable.", *lines]) + "\n"
 
 
+def _fitted(panel: _Tabular) -> list[str]:
+    return [
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        *(rf"\begin{{tabular}}{{{panel.layout}}}", *panel.head, *panel.body),
+        r"\end{tabular}}\par\medskip",
+    ]
+
+
+def _long_tables(panels: Sequence[_Tabular], caption: str) -> list[str]:
+    lines = [r"{\tiny\setlength{\tabcolsep}{2pt}"]
+    for at, (layout, head, body) in enumerate(panels):
+        begin = rf"\begin{{longtable}}{{{layout}}}"
+        lines += [_SAME_NUMBER, begin] if at else [begin, rf"\caption{{{caption}}} \\"]
+        lines += [*head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
+    return [*lines, "}"]
+
+
+def _panels(table: Table) -> list[list[str]]:
+    """The columns of each."""
+    widths = {
+        name: _COLUMN_GAP + max(map(len, (name, *cells)))
+        for name, *cells in zip(table.columns, *table.cells, strict=True)
+    }
+    names = table.naming_columns
+    panels = [list(names)]
+    for column in (name for name in table.columns if name not in names):
+        # A p-value stays beside its difference.
+        together = [name for name in (column, f"{column} p", f"{column} p, Holm") if name in widths]
+        if column not in panels[-1]:
+            if panels[-1] != names and sum(map(widths.__getitem__, panels[-1] + together)) > _LINE:
+                panels.append(list(names))
+            panels[-1] += together
+    return panels
+
+
+def _tabular(table: Table, columns: Sequence[str]) -> _Tabular:
+    highlighted = table.highlighted
+    body = [
+        _latex_row(_latex_cell(row.get(name), highlighted.get((at, name), ())) for name in columns)
+        for at, row in enumerate(table.rows)
+    ]
+    head = [r"\toprule", _latex_row(map(_latex, columns)), r"\midrule"]
+    return _Tabular("l" * len(columns), head, [*body, r"\bottomrule"])
+
+
 def _notes(table: Table, heading: Heading) -> list[str]:
-    return [*table.notes, *table.sources, heading.departure_note]
+    return [*table.notes, *table.sources, *heading.departure_notes]
 
 
 def _markdown(text: str) -> str:
@@ -90,5 +145,14 @@ def _latex(text: str) -> str:
     return printable.translate(_LATEX_TEXT)
 
 
+def _latex_cell(cell: Cell, kinds: Collection[str]) -> str:
+    value, interval = map(_latex, parts(cell))
+    if isinstance(cell, Estimate | Spread | float):
+        value, interval = (text.replace("{-}", "$-$") for text in (value, interval))
+    value = rf"\textbf{{{value}}}" if BEST in kinds else value
+    value += "".join(_latex(SIGNS.get(kind, "")) for kind in kinds)
+    return " ".join(filter(None, [value, interval]))
+
+
 def _latex_row(cells: Iterable[str]) -> str:
-    return " & ".join(map(_latex, cells)) + r" \\"
+    return " & ".join(cells) + r" \\"

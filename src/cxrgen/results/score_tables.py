@@ -9,6 +9,7 @@ from cxrgen.metrics.clinical import RATIOS
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.probabilities import BINS, MEASURES
+from cxrgen.results.highlights import best_values, real_differences, standings
 from cxrgen.results.rows import published_rows, with_means
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores, whole
 from cxrgen.results.table import SOURCE, WARNING, Cell, Estimate, Row, Table
@@ -31,12 +32,14 @@ def score_tables(scores: Scores, paper: Mapping[str, Any] | None = None) -> dict
 def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
     rows, notes = _rows_and_notes(scores, "language")
     rows += published_rows(paper.get("language", []), METRIC_NAMES)
-    return Table("Language scores (Table 3 of Hou et al.)", rows, [SCORES_NOTE, *notes])
+    notes = [SCORES_NOTE, *notes]
+    return Table("Language scores", rows, notes, standings(scores, rows), "Table 3 of Hou et al.")
 
 
 def clinical_table(scores: Scores) -> Table:
     rows, notes = _rows_and_notes(scores, "clinical")
-    return Table("Clinical scores", rows, [SCORES_NOTE, *coverage_notes(scores.evaluation), *notes])
+    notes = [SCORES_NOTE, *coverage_notes(scores.evaluation), *notes]
+    return Table("Clinical scores", rows, notes, standings(scores, rows))
 
 
 def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
@@ -59,9 +62,10 @@ def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
         for entry in paper.get("by_observation", [])
         for mean in ("macro", "micro")
     ]
+    rows = with_means(rows, ("system", "observation")) + theirs
     return Table(
-        "Scores by observation (Table 4 of Hou et al.)",
-        with_means(rows, ("system", "observation")) + theirs,
+        "Scores by observation",
+        rows,
         [
             "Proportion is the share of references with the observation, and support their number. "
             "A ratio of 0 over 0 is missing.",
@@ -69,13 +73,16 @@ def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
             *_notes([scores.described["f1_macro"]]),
             SCORES_NOTE,
         ],
+        best_values(rows, dict.fromkeys(RATIOS.values(), "higher")),
+        "Table 4 of Hou et al.",
     )
 
 
 def comparison_table(scores: Scores) -> Table:
     shown = [s for s in scores.described.values() if s.compared and s.table != "probabilities"]
     rows = list(_comparison_rows(scores, scores.systems, shown))
-    return Table("Paired comparisons", rows, [*_test_notes(scores, rows, shown), *_notes(shown)])
+    notes = [*_test_notes(scores, rows, shown), *_notes(shown)]
+    return Table("Paired comparisons", rows, notes, real_differences(rows, shown))
 
 
 def probability_table(scores: Scores) -> Table:
@@ -109,7 +116,9 @@ def probability_table(scores: Scores) -> Table:
         "it and its interval lean high on few studies. Brackets hold 95% intervals over patients."
     )
     notes = [note, *coverage_notes(scores.evaluation)[1:], *_test_notes(scores, tests, shown)]
-    return Table(title, with_means(rows, ("system", "observation")) + tests, notes)
+    rows = with_means(rows, ("system", "observation"))
+    best = best_values(rows, {score.heading: score.better for score in shown})
+    return Table(title, rows + tests, notes, best + real_differences(rows + tests, shown))
 
 
 def _rows_and_notes(scores: Scores, table: str) -> tuple[list[Row], list[str]]:

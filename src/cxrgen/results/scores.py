@@ -2,28 +2,42 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.measurement import REFERENCES
-from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX
+from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.significance import SIGNIFICANCE
 from cxrgen.results.rows import OF_ALL_SEEDS
-from cxrgen.results.table import WARNING, Cell, Estimate, Heading, Row
+from cxrgen.results.table import (
+    ABOVE_FLOORS,
+    BELOW_FLOOR,
+    BETTER,
+    WARNING,
+    WORSE,
+    Cell,
+    Estimate,
+    Heading,
+    Row,
+)
 
 METRIC_NAMES = {name: score.heading for name, score in DEFAULT_SCORES.items()}
 SCORES_NOTE = (
     "Brackets hold 95% bootstrap intervals over patients, and ± a standard deviation over seeds. "
     "A shuffled score is that of the same reports given to other studies: what the system earns "
-    "without reading the films. To beat is to be ahead by the paired test over all seeds and "
-    "folds, with an uncorrected p below 0.05."
+    "without reading the films. In a warning, to beat is to be ahead by the paired test over "
+    "all seeds and folds, with an uncorrected p below 0.05."
 )
 # A system with fewer distinct reports than this share of the studies has collapsed.
 COLLAPSED_SHARE = 0.05
+UNDECIDED = "undecided"
 _UNMEASURED = Estimate(math.nan, math.nan, math.nan)
 
 
@@ -32,6 +46,13 @@ def collapse(distinct: int, studies: int) -> str:
     if studies < 2 or distinct >= max(2, COLLAPSED_SHARE * studies):
         return ""
     return "one report" if distinct == 1 else f"{distinct} distinct reports"
+
+
+def outcome(score: Score, difference: float, p: float) -> str:
+    """What a paired test says of the first of its two sides: BETTER, WORSE or UNDECIDED."""
+    if not p < SIGNIFICANCE:
+        return UNDECIDED
+    return BETTER if (difference > 0) == (score.better == "higher") else WORSE
 
 
 class Scores:
@@ -66,6 +87,29 @@ class Scores:
 
     def estimate(self, system: str, seed: int, metric: str) -> Estimate:
         return self._scores.get((system, seed, metric), _UNMEASURED)
+
+    def over_seeds(self, system: str, metric: str) -> Estimate:
+        """The mean of the value, and of each end of its interval."""
+        estimates = [astuple(self.estimate(system, seed, metric)) for seed in self.seeds]
+        return Estimate(*map(float, np.mean(estimates, axis=0)))
+
+    @cached_property
+    def outcomes(self) -> dict[tuple[str, str, str], str]:
+        """Of each test that Holm's correction covers, by system, rival and metric, both ways."""
+        outcomes = {}
+        for test in self.evaluation.comparisons.dropna(subset="p_holm").to_dict("records"):
+            system, rival, metric = test["system"], test["against"], test["metric"]
+            for pair, sign in (((rival, system), -1), ((system, rival), 1)):
+                found = outcome(self.described[metric], sign * test["difference"], test["p_holm"])
+                outcomes[*pair, metric] = found
+        return outcomes
+
+    def standing(self, system: str, metric: str) -> str | None:
+        """ABOVE_FLOORS, BELOW_FLOOR or UNDECIDED. None for a floor, and without any test."""
+        found = {self.outcomes.get((system, floor, metric)) for floor in self.floors}
+        if system in self.floors or found <= {None}:
+            return None
+        return ABOVE_FLOORS if found == {BETTER} else BELOW_FLOOR if WORSE in found else UNDECIDED
 
     def cells(self, system: str, seed: int, metrics: Sequence[str]) -> dict[str, Cell]:
         cells: dict[str, Cell] = {}

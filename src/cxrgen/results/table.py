@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from itertools import takewhile
+from typing import Any, NamedTuple, Self
 
 from cxrgen.metrics.resampling import Floats, interval
 
@@ -13,6 +14,19 @@ SYNTHETIC_WARNING = "The data is synthetic. These figures say nothing about real
 # Two columns of whole sentences, which stand below the table everywhere but in CSV.
 WARNING, SOURCE = "warning", "source"
 _GROUPED_FROM = 10_000  # Larger counts are shown with commas.
+
+# How a cell can stand out. BEST is set in bold, and the others are followed by their sign.
+BEST, ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE = "best", "above", "below", "better", "worse"
+SIGNS = {ABOVE_FLOORS: "▲", BELOW_FLOOR: "▼", BETTER: "▲", WORSE: "▼"}
+_CORRECTED = "with Holm's p below 0.05"
+_LEGENDS = {
+    (BEST,): "Bold is the best value measured here, which may be ahead by chance.",
+    (ABOVE_FLOORS, BELOW_FLOOR): (
+        f"▲ is better than every floor and ▼ worse than a floor, {_CORRECTED}. "
+        "Only the scores of the paired comparisons are tested."
+    ),
+    (BETTER, WORSE): f"▲ is better than the other and ▼ worse, {_CORRECTED}.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,16 +55,47 @@ Cell = str | int | float | Estimate | Spread | None
 Row = Mapping[str, Cell]
 
 
+class Highlight(NamedTuple):
+    row: int
+    column: str
+    kind: str
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
     rows: Sequence[Row]
     notes: Sequence[str] = ()
+    highlights: Sequence[Highlight] = ()
+    in_paper: str = ""  # What it is in a paper, such as "Table 3 of Hou et al."
 
     @property
     def columns(self) -> list[str]:
         names = dict.fromkeys(name for row in self.rows for name in row)
         return [name for name in names if name not in (WARNING, SOURCE)]
+
+    @property
+    def naming_columns(self) -> list[str]:
+        """Those that say which row it is: the first few of text, the rival and the seed."""
+        columns = self.columns
+        texts = takewhile(
+            lambda name: all(isinstance(row.get(name), str | None) for row in self.rows), columns
+        )
+        named = {*columns[:1], *texts, "against", "seed"}
+        return [name for name in columns if name in named]
+
+    @property
+    def highlighted(self) -> dict[tuple[int, str], list[str]]:
+        """The kinds of highlight, by row and column."""
+        kinds: dict[tuple[int, str], list[str]] = {}
+        for row, column, kind in self.highlights:
+            kinds.setdefault((row, column), []).append(kind)
+        return kinds
+
+    @property
+    def legend(self) -> list[str]:
+        used = {highlight.kind for highlight in self.highlights}
+        return [text for kinds, text in _LEGENDS.items() if used.intersection(kinds)]
 
     @property
     def cells(self) -> list[list[str]]:
@@ -75,7 +120,7 @@ class Heading:
     """What a table or figure was measured on, and where that departs from the paper."""
 
     facts: Mapping[str, str | int]
-    departures: Sequence[str] = ()
+    departures: Sequence[str] | None = None  # None: the cohort reproduces no paper.
 
     @classmethod
     def of(cls, planned: Mapping[str, Any], **facts: str | int) -> Self:
@@ -91,11 +136,16 @@ class Heading:
     def line(self) -> str:
         return "; ".join(f"{name}: {fact}" for name, fact in self.facts.items())
 
+    def title(self, title: str, in_paper: str) -> str:
+        return f"{title} ({in_paper})" if in_paper and self.departures is not None else title
+
     @property
-    def departure_note(self) -> str:
+    def departure_notes(self) -> list[str]:
+        if self.departures is None:
+            return []
         if not self.departures:
-            return "No setting behind this table departs from the paper."
-        return f"Departures from the paper: {'; '.join(self.departures)}."
+            return ["No setting behind this table departs from the paper."]
+        return [f"Departures from the paper: {'; '.join(self.departures)}."]
 
 
 def show(cell: Cell) -> str:

@@ -13,9 +13,9 @@ from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.parquet import check_version
 from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.results.markup import to_latex, to_markdown
-from cxrgen.results.table import SOURCE, Cell, Estimate, Heading, Spread, Table
+from cxrgen.results.table import SOURCE, Cell, Estimate, Heading, Highlight, Spread, Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 has no highlights.
 
 
 def write_table(table: Table, heading: Heading, paths: Iterable[str | Path]) -> None:
@@ -33,12 +33,13 @@ def read_table(path: Path) -> tuple[Table, Heading]:
     stored = json.loads(path.read_bytes())
     check_version(path, stored["format_version"], FORMAT_VERSION)
     rows = [{name: _decode(cell) for name, cell in row.items()} for row in stored["rows"]]
-    return Table(stored["title"], rows, stored["notes"]), Heading(**stored["heading"])
+    highlights = [Highlight(*each) for each in stored.get("highlights", [])]
+    return Table(stored["title"], rows, stored["notes"], highlights), Heading(**stored["heading"])
 
 
 def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
     """Each of our rows carries the heading. A published row was not measured under it."""
-    ours = {**heading.facts, "departures": "; ".join(heading.departures)}
+    ours = {**heading.facts, "departures": "; ".join(heading.departures or ())}
     records = []
     for row in table.rows:
         record: dict[str, Cell] = {}
@@ -57,9 +58,10 @@ def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
 def _to_json(table: Table, heading: Heading) -> str:
     stored = {
         "format_version": FORMAT_VERSION,
-        "title": table.title,
+        "title": heading.title(table.title, table.in_paper),
         "heading": asdict(heading),
         "notes": table.notes,
+        "highlights": table.highlights,
         "rows": [{name: _encode(cell) for name, cell in row.items()} for row in table.rows],
     }
     return json.dumps(stored, allow_nan=False)

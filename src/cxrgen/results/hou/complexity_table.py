@@ -21,4 +21,4 @@ def complexity_table(costs: Mapping[str, Sequence[Cost]]) -> Table:
         "Discriminators serve only in training. Floors and grounded train no network, and are "
         "left out."
     )
-    return Table("Parameters and FLOPs (Table 2 of Hou et al.)", rows, [note])
+    return Table("Parameters and FLOPs", rows, [note], in_paper="Table 2 of Hou et al.")

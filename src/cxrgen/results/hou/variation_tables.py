@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from cxrgen.results.highlights import standings
 from cxrgen.results.rows import with_means
 from cxrgen.results.scores import SCORES_NOTE, Scores
 from cxrgen.results.table import Cell, Estimate, Row, Table
@@ -23,17 +24,22 @@ def backbone_table(
             choice = {"system": f"MLC {mlc}, CNN {cnn}", "seed": run[1], "MLC AUC": areas[run]}
         rows.append({**choice, **row, **choice})
     note = "Each is trained as no-arl is, without discriminators."
-    return Table("Backbones (Table 5 of Hou et al.)", with_means(rows), [note, SCORES_NOTE])
+    highlights = standings(scores, with_means(scores.rows(METRICS)))
+    notes = [note, SCORES_NOTE]
+    return Table("Backbones", with_means(rows), notes, highlights, "Table 5 of Hou et al.")
 
 
 def sweep_table(scores: Scores, weights: Mapping[str, float]) -> Table:
     """`weights` gives each system's lambda."""
-    rows = [
+    rows: list[Row] = [
         {"lambda": f"{weights[system]:g}" if system in weights else None, **row}
         for (system, _), row in zip(scores.runs, scores.rows(METRICS), strict=True)
     ]
+    rows = with_means(rows, ("lambda", "system"))
     return Table(
-        "The lambda sweep (behind Figure 8 of Hou et al.)",
-        with_means(rows, ("lambda", "system")),
+        "The lambda sweep",
+        rows,
         ["Lambda weighs fluency, and 1 - lambda accuracy.", SCORES_NOTE],
+        standings(scores, rows),
+        "behind Figure 8 of Hou et al.",
     )

@@ -9,6 +9,7 @@ import pandas as pd
 from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, abnormality_scores
 from cxrgen.metrics.resampling import Floats, patient_weights
 from cxrgen.metrics.schemas import RETRIEVED
+from cxrgen.results.highlights import best_values, standings
 from cxrgen.results.rows import published_rows, with_means
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores
 from cxrgen.results.table import Estimate, Row, Table
@@ -36,17 +37,20 @@ Reports = Mapping[tuple[str, int], pd.DataFrame]
 
 
 def automatic_table(scores: Scores, reports: Reports, paper: Mapping[str, Any]) -> Table:
-    rows = [
+    rows: list[Row] = [
         {
             **row,
             "retrieved": float((reports[run]["origins"].explode().dropna() == RETRIEVED).mean()),
         }
         for run, row in zip(scores.runs, scores.rows(AUTOMATIC), strict=True)
     ]
+    rows = with_means(rows) + published_rows(paper.get("hrgr", []), METRIC_NAMES)
     return Table(
-        "Automatic metrics (Table 2 of Li et al.)",
-        with_means(rows) + published_rows(paper.get("hrgr", []), METRIC_NAMES),
+        "Automatic metrics",
+        rows,
         [SCORES_NOTE, "Retrieved is the share of sentences taken from the training split."],
+        standings(scores, rows),
+        "Table 2 of Li et al.",
     )
 
 
@@ -81,9 +85,10 @@ def abnormality_table(
         for system, hit in hits.items()
         if system not in scores.systems
     ]
+    rows = with_means(rows) + published_rows(paper.get("abnormalities", []), ABNORMALITY_NAMES)
     return Table(
-        "Abnormality terms and human evaluation (Table 3 of Li et al.)",
-        with_means(rows) + published_rows(paper.get("abnormalities", []), ABNORMALITY_NAMES),
+        "Abnormality terms and human evaluation",
+        rows,
         [
             f"The terms are the training split's commonest findings: {'; '.join(terms.terms)}. "
             "Precision is 0 for a term that is never written, and AFP is false positives per "
@@ -92,6 +97,8 @@ def abnormality_table(
             "until filled-in sheets are listed in human_evaluation.sheets.",
             SCORES_NOTE,
         ],
+        best_values(rows, {"precision": "higher", "AFP": "lower", "Hit": "higher"}),
+        "Table 3 of Li et al.",
     )
 
 

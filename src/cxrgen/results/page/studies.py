@@ -1,36 +1,48 @@
-"""index.html: one offline page with tables and test studies, and any figures and settings."""
+"""The studies that the page's script shows, each with its films and every system's report."""
 
 import base64
 import io
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-import yaml
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from numpy.typing import NDArray
 from PIL import Image
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, field_validator
 
-from cxrgen import bundle
-from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.errors import CxrgenError
 from cxrgen.metrics.schemas import RETRIEVED
 from cxrgen.results.marks import Marker
 from cxrgen.results.settings import PageSettings
-from cxrgen.results.table import parts
-from cxrgen.results.table_files import read_table
 from cxrgen.text.sentences import split_sentences
 
 # Each study's positive observations.
 Findings = Mapping[str, list[str]]
+_Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Evidence(BaseModel):
+    """Where a model sees a finding: a grid over the whole frontal film, rows from the top."""
+
+    probability: _Share
+    map: list[list[_Share]]
+
+    @field_validator("map")
+    @classmethod
+    def _check_square(cls, rows: list[list[float]]) -> list[list[float]]:
+        if {len(row) for row in rows} != {len(rows)}:
+            raise ValueError("it is not square")
+        return rows
+
+
+_EVIDENCE = TypeAdapter(dict[str, _Evidence])
 
 
 @dataclass(frozen=True)
 class SystemReports:
-    reports: pd.DataFrame
+    reports: pd.DataFrame  # With `study_id`, `sentences`, `origins`, and perhaps `evidence`.
     findings: Findings
 
 
@@ -64,7 +76,13 @@ def browsed_studies(
             retrieved = [origin == RETRIEVED for origin in written["origins"]]
             sentences = list(zip(written["sentences"], marks, retrieved, strict=True))
             reports.append(
-                {"system": name, "sentences": sentences, "findings": stated, "sides": misplaced}
+                {
+                    "system": name,
+                    "sentences": sentences,
+                    "findings": stated,
+                    "sides": misplaced,
+                    "evidence": _evidence(written.get("evidence"), name, study_id),
+                }
             )
         marks = marker.marks(reference, true[study_id], true[study_id])
         own_films = [] if films is None else list(films[study["image_row"]])
@@ -82,42 +100,34 @@ def browsed_studies(
     return studies
 
 
-def write_page(
-    tables: Sequence[Path],
-    figures: Sequence[Path],
-    studies: Sequence[Mapping[str, Any]],
-    settings: Mapping[str, Any],
-    path: Path,
-) -> None:
-    """`tables` are JSON files, of which the first heads the page, and `figures` are PNG files.
-
-    Without `settings`, the page is of reports that no workflow made.
-    """
-    environment = Environment(
-        loader=FileSystemLoader(bundle.RESOURCES / "page"),
-        autoescape=True,
-        undefined=StrictUndefined,
-    )
-    read = {file.stem: read_table(file) for file in tables}
-    page = environment.get_template("index.html").render(
-        heading=read[tables[0].stem][1],
-        tables=read,
-        parts=parts,
-        figures={file.stem: _data_url("png", file.read_bytes()) for file in figures},
-        studies=studies,
-        observations=OBSERVATIONS,
-        settings=settings and yaml.safe_dump(dict(settings), sort_keys=False, allow_unicode=True),
-    )
-    with atomic_path(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+def data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _jpeg(film: NDArray[np.uint8], size: int) -> str:
     image, buffer = Image.fromarray(np.asarray(film)), io.BytesIO()
     image.thumbnail((size, size))
     image.save(buffer, "JPEG", quality=85)
-    return _data_url("jpeg", buffer.getvalue())
+    return data_url("image/jpeg", buffer.getvalue())
 
 
-def _data_url(kind: str, image: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+def _evidence(text: object, system: str, study_id: str) -> list[dict[str, Any]]:
+    """The likeliest finding first. A map takes a byte for each cell, in base64."""
+    if not isinstance(text, str) or not text:
+        return []
+    try:
+        findings = _EVIDENCE.validate_json(text)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise CxrgenError(
+            f"The evidence of {system} for the study {study_id} cannot be drawn: "
+            f"{' '.join(map(str, fault['loc'][:2])) or 'its text'}: {fault['msg']}."
+        ) from error
+    return [
+        {
+            "finding": name.replace("_", " "),
+            "probability": round(own.probability, 3),
+            "map": base64.b64encode(np.rint(np.multiply(own.map, 255)).astype("u1").data).decode(),
+        }
+        for name, own in sorted(findings.items(), key=lambda each: -each[1].probability)
+    ]
