@@ -269,7 +269,7 @@ cohort_defaults:
     sheets: [] # Filled-in sheets, one for each rater.
   page:
     max_studies: 600 # In the browser of index.html.
-    film_size: 160 # Pixels.
+    film_size: 224 # Pixels.
 
 # Settings that several cohorts share. A cohort takes them, over its defaults, with `extends: NAME`.
 cohort_bases:

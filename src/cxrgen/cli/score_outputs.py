@@ -15,7 +15,8 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import binarize
 from cxrgen.metrics.schemas import GENERATED
 from cxrgen.results.marks import findings_of
-from cxrgen.results.page import SystemReports, browsed_studies, write_page
+from cxrgen.results.page.document import write_page
+from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
@@ -25,7 +26,6 @@ from cxrgen.text.sentences import split_sentences
 
 TABLES = ("language", "clinical", "comparisons", "observations")
 PAGE, JSON = "index.html", "scores.json"
-DEPARTURE = "unknown, as the reports and references were given as files"
 
 
 def check_outputs(per_study: Path | None, folder: Path | None, inputs: Sequence[Path]) -> None:
@@ -93,11 +93,10 @@ def _table_paths(folder: Path, name: str) -> list[Path]:
 def _write_folder(scored: Scored, folder: Path) -> None:
     scores, pairing = Scores(scored.evaluation, list(scored.files), [scored.floor]), scored.pairing
     facts = {"references": pairing.references.name, "split": pairing.split, **scores.facts}
-    heading = Heading({"data": "your files", **facts}, [DEPARTURE])
+    heading = Heading({"data": "your files", **facts})
     tables = score_tables(scores)
     for name in TABLES:
-        title = tables[name].title.partition(" (")[0]  # Without its number in the paper.
-        table = replace(tables[name], title=title, notes=[scored.floor_note, *tables[name].notes])
+        table = replace(tables[name], notes=[scored.floor_note, *tables[name].notes])
         write_table(table, heading, _table_paths(folder, name))
     write_text(json.dumps(scored.as_dict(), indent=2, allow_nan=False) + "\n", folder / JSON)
 
@@ -114,4 +113,5 @@ def _write_folder(scored: Scored, folder: Path) -> None:
     test = pd.DataFrame({"study_id": ids, "findings": pairing.studies["reference"]})
     true = findings_of(ids, binarize(scored.true_labels, scored.uncertain_is_positive))
     studies = browsed_studies(test, None, true, systems, PageSettings())
-    write_page([_table_paths(folder, name)[-1] for name in TABLES], [], studies, {}, folder / PAGE)
+    stored = [_table_paths(folder, name)[-1] for name in TABLES]
+    write_page(scores, stored, [], studies, {}, folder / PAGE)

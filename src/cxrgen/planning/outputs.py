@@ -93,7 +93,7 @@ def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
         exclude={"threads": True, "overrides": True, "scoring": {"labeler": {"command"}}}
     )
     systems = {
-        name: {"method": own.method_name, **own.settings.model_dump(include=set(own.own))}
+        name: {"method": own.method_name, **own.settings.model_dump(include=set(own.own) - {"url"})}
         for name in lineup.listed
         for own in [lineup.configured[name]]
     }

@@ -209,21 +209,23 @@ class Plan:
         return "val" if getattr(job, "evaluation", "") else "test"
 
     def heading(
-        self, job: Wildcards, paper: str = "hou", sections: Sequence[str] = ()
+        self, job: Wildcards, paper: str = "hou", sections: Sequence[str] = (), *, group: str = ""
     ) -> dict[str, Any]:
         """What a table or figure says of its cohort, and a digest of the published figures."""
         source = self.source(job)
         return {
             "cohort": job.cohort,
             "reader": source.reader,
-            "departures": departures(self.lineup(job), source, paper, sections),
+            "departures": departures(self.lineup(job), source, paper, sections, group),
             "published": resource_digest("published.yaml"),
         }
 
-    def first_fold_heading(self, job: Wildcards, *arguments: Any) -> dict[str, Any]:
+    def first_fold_heading(
+        self, job: Wildcards, *arguments: Any, group: str = ""
+    ) -> dict[str, Any]:
         """For what is drawn from one fold's models or training text."""
         suffix = ", fold 0" if self.cohort(job).folds else ""
-        return self.heading(job, *arguments) | {"cohort": job.cohort + suffix}
+        return self.heading(job, *arguments, group=group) | {"cohort": job.cohort + suffix}
 
     def code(self, script: str, job: Wildcards | None = None) -> str:
         """A digest of a script, of what it imports, and of the parts of the job's systems."""

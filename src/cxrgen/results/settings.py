@@ -18,7 +18,7 @@ def _not_the_blank(path: Path) -> Path:
 
 class PageSettings(Settings):
     max_studies: PositiveInt = 600
-    film_size: Annotated[int, Field(ge=32)] = 160
+    film_size: Annotated[int, Field(ge=32)] = 224
 
 
 class HumanEvaluation(Settings):
