@@ -1,0 +1,86 @@
+"""What a model is asked and what it answers, and the cache that lets a stopped run go on."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from cxrgen.artifacts.atomic import write_text
+from cxrgen.artifacts.parquet import check_version
+from cxrgen.provenance.digests import digest
+
+FORMAT_VERSION = 1
+# In an answer's first two sentences. "I cannot exclude pneumonia" is a finding, and is not matched.
+_DECLINES = re.compile(
+    r"(?:[^.!?]{0,200}[.!?])?[^.!?]{0,200}?"
+    r"\bI(?: can ?not| can't| won't| will not|(?: am|'m) (?:unable|not able|not qualified) to) "
+    r"(?:\w+ly )?(?:help|assist|comply|fulfil+|answer|do that|provide|offer|give|write|generate"
+    r"|create|interpret|analy[sz]e|diagnose|(?:see|view|read|process) (?:\w+ ){0,2}images?)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: str
+    films: Sequence[NDArray[np.uint8]]  # Each [size, size], the frontal film first.
+
+    @cached_property
+    def key(self) -> str:
+        return digest([self.prompt, [hashlib.sha256(f.tobytes()).hexdigest() for f in self.films]])
+
+
+class Answer(BaseModel):
+    text: str
+    cut_short: bool = False  # It reached the limit on tokens.
+    withheld: bool = False  # The server marked it as a refusal, or filtered it.
+
+    @property
+    def refused(self) -> bool:
+        return self.withheld or bool(_DECLINES.match(self.text.replace("\u2019", "'")))
+
+
+class AnswerCache:
+    """A file for each answer, which needs no lock. Films and prompts are kept only as digests."""
+
+    def __init__(self, root: Path, answerer: object) -> None:
+        """`answerer` is all that decides an answer, apart from the question."""
+        self._folder = root / "answers" / digest(answerer)
+
+    def get(self, question: Question) -> Answer | None:
+        """A damaged file counts as none, so its question is asked again."""
+        file = self._file(question)
+        try:
+            stored = json.loads(file.read_bytes())
+            check_version(file, stored["format_version"], FORMAT_VERSION)
+            return Answer.model_validate(stored)
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
+    def add(self, question: Question, answer: Answer) -> None:
+        stored = {"format_version": FORMAT_VERSION, **answer.model_dump()}
+        write_text(json.dumps(stored), self._file(question))
+
+    def _file(self, question: Question) -> Path:
+        return self._folder / question.key[:2] / f"{question.key}.json"
+
+
+def failure_notes(answers: Sequence[Answer], max_new_tokens: int) -> list[str]:
+    """Each answer is counted once, as the first of these that it is."""
+    given = [answer for answer in answers if not answer.refused]
+    refused = len(answers) - len(given)
+    empty = sum(not any(map(str.isalnum, answer.text)) for answer in given)
+    cut = sum(answer.cut_short and any(map(str.isalnum, answer.text)) for answer in given)
+    if not refused + empty + cut:
+        return []
+    return [
+        f"Of its {len(answers)} answers, refused: {refused}; empty: {empty}; cut short at "
+        f"{max_new_tokens} tokens: {cut}. All are scored as they stand."
+    ]

@@ -1,0 +1,187 @@
+"""One question to an OpenAI-compatible server, with retries.
+
+No message quotes an exception of `requests`, which could hold the key. What the server says is
+used only with the key taken out.
+"""
+
+import base64
+import io
+import logging
+import os
+import random
+import re
+import threading
+from contextlib import suppress
+from typing import Annotated, Any
+
+import requests
+from PIL import Image
+from pydantic import BaseModel, Field, ValidationError
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
+
+from cxrgen.errors import CxrgenError
+from cxrgen.methods.prompted.answers import Answer, Question
+from cxrgen.methods.prompted.served_settings import ServedSettings
+
+logger = logging.getLogger(__name__)
+
+FIRST_PAUSE, LONGEST_PAUSE = 2.0, 120.0  # Seconds.
+_PASSING_STATUSES = (408, 429, 502, 503, 504)
+# A shorter key is a placeholder such as EMPTY, and may be a word of a report.
+_SHORTEST_SECRET = 8
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message = _Message()
+    finish_reason: str | None = None
+
+
+class _Completion(BaseModel):
+    choices: Annotated[list[_Choice], Field(min_length=1)]
+
+
+class _FailedError(Exception):
+    def __init__(self, cause: str, retries: int = 0, pause: float = 0) -> None:
+        super().__init__(cause)
+        self.retries = retries  # The most that this kind of fault is worth.
+        self.pause = pause  # What the server asked for.
+
+
+class ChatClient:
+    """Threads can share it. Setting `stopped` ends their retries."""
+
+    def __init__(self, settings: ServedSettings) -> None:
+        self._settings, self.stopped = settings, threading.Event()
+        self._key = os.environ.get(settings.key_variable, "").strip()
+        if not re.fullmatch(r"[!-~]*", self._key):
+            raise CxrgenError(
+                f"{settings.key_variable} holds a space or another character that no key has."
+            )
+
+    def answer(self, question: Question) -> Answer:
+        body = request_fields(self._settings) | {"messages": [_message(question)]}
+        faults: list[str] = []
+        while True:
+            try:
+                return self._attempt(body)
+            except _FailedError as fault:
+                faults.append(str(fault))
+                spent = len(faults) > self._settings.retries
+                if not spent and faults.count(str(fault)) <= fault.retries:
+                    # Uneven, so that requests that failed together do not return together.
+                    backoff = FIRST_PAUSE * 2 ** min(len(faults) - 1, 10) * random.uniform(1, 1.25)
+                    pause = min(max(backoff, fault.pause), LONGEST_PAUSE)
+                    logger.warning("The server %s. Trying again in %.0f s.", fault, pause)
+                    if not self.stopped.wait(pause):
+                        continue
+            attempts = f", on attempt {len(faults)}" if len(faults) > 1 else ""
+            raise CxrgenError(
+                f"The server at {self._settings.endpoint} {faults[-1]}{attempts}. The answers so "
+                "far are kept, and another run goes on from them."
+            )
+
+    def _attempt(self, body: dict[str, Any]) -> Answer:
+        response, retries = self._post(body), self._settings.retries
+        status = response.status_code
+        if status == 200:
+            return self._read(response)
+        failed = f"answered with status {status}"
+        if 300 <= status < 400:
+            raise _FailedError(f"{failed}, a redirect, which is never followed. Correct its url")
+        if status in (401, 403):  # Its message may quote a part of the key.
+            variable = self._settings.key_variable
+            advice = f"Check the key in {variable}" if self._key else f"Put its key in {variable}"
+            raise _FailedError(f"{failed}. {advice}")
+        code, message = _error(response)
+        if status == 400 and code in ("content_filter", "content_policy_violation"):
+            return Answer(text="", withheld=True)
+        if message := " ".join(self._without_key(message).split())[:300]:
+            failed += f" ({message!r})"
+        if status in _PASSING_STATUSES:
+            raise _FailedError(failed, retries, _retry_after(response))
+        if status == 404:
+            failed += ". Check the system's `model`, and that its url ends in /v1"
+        # A server that cannot read images gives 500 every time.
+        raise _FailedError(failed, 1 if status == 500 else 0)
+
+    def _post(self, body: dict[str, Any]) -> requests.Response:
+        settings = self._settings
+        with requests.Session() as session:
+            session.trust_env = False  # A proxy variable would send films and key to another host.
+            try:
+                return session.post(
+                    settings.endpoint,
+                    json=body,
+                    headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+                    timeout=settings.timeout,
+                    allow_redirects=False,
+                    verify=os.environ.get("REQUESTS_CA_BUNDLE") or True,
+                )
+            except requests.Timeout:
+                cause = f"did not answer within its timeout of {settings.timeout:g} s"
+            except requests.exceptions.SSLError:
+                raise _FailedError(
+                    "gave no secure connection. Check that it speaks https, or name its "
+                    "certificate's authority in REQUESTS_CA_BUNDLE"
+                ) from None
+            except (OSError, ValueError) as error:
+                cause = f"could not be reached, or hung up ({type(error).__name__})"
+        raise _FailedError(cause, settings.retries)
+
+    def _read(self, response: requests.Response) -> Answer:
+        try:
+            choice = _Completion.model_validate_json(response.content).choices[0]
+        except ValidationError:
+            raise _FailedError("answered with no chat completion. Check its url", 1) from None
+        message, reason = choice.message, choice.finish_reason
+        if reason in ("abort", "error"):
+            raise _FailedError("broke off its answer", self._settings.retries)
+        text = (message.content or message.refusal or "").strip()
+        return Answer(
+            text=self._without_key(text) if len(self._key) >= _SHORTEST_SECRET else text,
+            cut_short=reason == "length",
+            withheld=bool(message.refusal) or reason == "content_filter",
+        )
+
+    def _without_key(self, text: str) -> str:
+        return text.replace(self._key, "[key]") if self._key else text
+
+
+def request_fields(settings: ServedSettings) -> dict[str, Any]:
+    """All but the messages."""
+    own = {"model": settings.model, "max_tokens": settings.max_new_tokens, "temperature": 0}
+    return {name: value for name, value in (own | settings.request).items() if value is not None}
+
+
+def _message(question: Question) -> dict[str, object]:
+    content: list[dict[str, object]] = []
+    for film in question.films:
+        png = io.BytesIO()
+        Image.fromarray(film).save(png, "PNG")
+        url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+        content.append({"type": "image_url", "image_url": {"url": url}})
+    return {"role": "user", "content": [*content, {"type": "text", "text": question.prompt}]}
+
+
+def _error(response: requests.Response) -> tuple[object, str]:
+    """The code and the message, from where OpenAI, vLLM, llama.cpp or FastAPI puts them."""
+    with suppress(ValueError):
+        match response.json():
+            case {"error": {"message": str(message)} as error}:
+                return error.get("code"), message
+            case {"error": str(message)} | {"message": str(message)} | {"detail": str(message)}:
+                return None, message
+    return None, ""
+
+
+def _retry_after(response: requests.Response) -> float:
+    try:
+        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0

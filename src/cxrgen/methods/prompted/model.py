@@ -1,0 +1,87 @@
+"""What `vlm` and `served` share: a question for each study, asked unless it has been answered."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from cxrgen.methods.interface import Method, Model, Prediction, Studies
+from cxrgen.methods.prompted.answers import Answer, AnswerCache, Question, failure_notes
+from cxrgen.methods.prompted.prompt import PromptSettings, write_prompt
+
+Keep = Callable[[Question, Answer], None]
+S = TypeVar("S", bound=PromptSettings)
+
+
+class PromptedModel(Model):
+    def __init__(self, settings: PromptSettings, cache: Path | None) -> None:
+        self._asking, self._cache = settings, cache
+        self._answered: dict[str, Answer] = {}
+
+    @abstractmethod
+    def identity(self) -> object:
+        """All that decides an answer, apart from the question, as JSON can hold it."""
+
+    @abstractmethod
+    def ask(self, questions: Iterator[Question], keep: Keep) -> None:
+        """Hand each answer to `keep` as soon as it is there, in any order."""
+
+    def check(self, studies: Studies) -> list[str]:
+        """The counts need the answers, so the model is asked here, and `generate` finds them."""
+        notes = failure_notes(self._answers(studies), self._asking.max_new_tokens)
+        if self._asking.reads_indication and not any(map(str.strip, _indications(studies))):
+            notes.append(
+                "Its prompt has a place for the indication, but none of these studies came with "
+                "one. The cohort needs `context: [indication]`, and a source that has them."
+            )
+        return notes
+
+    def generate(self, studies: Studies) -> Iterable[Prediction]:
+        return [Prediction(answer.text) for answer in self._answers(studies)]
+
+    def _answers(self, studies: Studies) -> list[Answer]:
+        cache = AnswerCache(self._cache, self.identity()) if self._cache else None
+        keys: list[str] = []
+
+        def unanswered() -> Iterator[Question]:
+            asked = set(self._answered)
+            for question in tqdm(self._questions(studies), "Asking", len(studies), unit="study"):
+                keys.append(question.key)
+                if question.key not in asked:
+                    asked.add(question.key)
+                    if cache and (answer := cache.get(question)):
+                        self._answered[question.key] = answer
+                    else:
+                        yield question
+
+        def keep(question: Question, answer: Answer) -> None:
+            self._answered[question.key] = answer
+            if cache:
+                cache.add(question, answer)
+
+        self.ask(unanswered(), keep)
+        return [self._answered[key] for key in keys]
+
+    def _questions(self, studies: Studies) -> Iterator[Question]:
+        settings = self._asking
+        pairs = (pair for batch in studies.films(settings.image_size) for pair in batch)
+        for (frontal, lateral), indication in zip(pairs, _indications(studies), strict=True):
+            # A study with one film has it in both places.
+            both = settings.views == "both" and not np.array_equal(frontal, lateral)
+            films = [frontal, lateral] if both else [frontal]
+            yield Question(write_prompt(settings.template, indication), films)
+
+
+class PromptedMethod(Method[S]):
+    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+        """Not the cohort's `image_size`, which suits the backbones that are trained there."""
+        return {name: cohort[name] for name in ("target", "context") if name in cohort}
+
+
+def _indications(studies: Studies) -> list[str]:
+    if "indication" not in studies.table:
+        return [""] * len(studies)
+    return list(studies.table["indication"].fillna(""))

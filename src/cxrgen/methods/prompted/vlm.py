@@ -1,0 +1,176 @@
+"""A vision-language model from the hub or a folder, run through transformers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from PIL import Image
+from pydantic import BeforeValidator, Field, JsonValue, PositiveInt
+
+from cxrgen.errors import CxrgenError
+from cxrgen.methods.interface import Inputs, Model, Needs
+from cxrgen.methods.prompted.answers import Answer, Question
+from cxrgen.methods.prompted.model import Keep, PromptedMethod, PromptedModel
+from cxrgen.methods.prompted.prompt import PromptSettings
+from cxrgen.provenance.digests import file_state
+from cxrgen.store.entries import visible_files
+from cxrgen.training.packed import PackedStudies
+
+
+def _folder_or_name(model: object) -> object:
+    """A hub's names have one slash at most, and begin with a letter or a digit."""
+    if isinstance(model, str) and model:
+        is_path = model.startswith((".", "/", "~")) or model.count("/") > 1 or Path(model).is_dir()
+        return Path(model).expanduser() if is_path else model
+    return model
+
+
+class VlmSettings(PromptSettings):
+    model: Annotated[Annotated[str, Field(min_length=1)] | Path, BeforeValidator(_folder_or_name)]
+    revision: str | None = None  # A branch, tag or commit on the hub.
+    trust_code: bool = False
+    # `auto` is float32 on a CPU, where half precision is slow, and the model's own on a GPU.
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    batch_size: PositiveInt = 8
+    processor: dict[str, JsonValue] = Field(default_factory=dict)  # Over the processor's own.
+
+
+class Vlm(PromptedMethod[VlmSettings]):
+    Settings = VlmSettings
+
+    def needs(self, settings: VlmSettings) -> Needs:
+        folders = [settings.model] if isinstance(settings.model, Path) else []
+        return Needs(files=folders, extras=["transformers"], gpu=True, learns=False)
+
+    def fit(
+        self, settings: VlmSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
+    ) -> Model:
+        return LocalModel(settings, inputs.cache)
+
+
+class LocalModel(PromptedModel):
+    """It decodes greedily. The weights are loaded only when a question has no answer yet."""
+
+    def __init__(self, settings: VlmSettings, cache: Path | None) -> None:
+        super().__init__(settings, cache)
+        self._settings, self._device = settings, "cpu"
+
+    def use_device(self, device: str) -> None:
+        from cxrgen.training.device import choose_device
+
+        self._device = str(choose_device(device))
+
+    def identity(self) -> object:
+        settings = self._settings
+        return ["vlm", self._version, self._dtype, settings.processor, settings.max_new_tokens]
+
+    def ask(self, questions: Iterator[Question], keep: Keep) -> None:
+        while batch := list(islice(questions, self._settings.batch_size)):
+            for question, answer in zip(batch, self._answer(batch), strict=True):
+                keep(question, answer)
+
+    def _answer(self, batch: list[Question]) -> list[Answer]:
+        import torch
+
+        processor, network = self._processor, self._network
+        inputs = processor.apply_chat_template(
+            [_conversation(question) for question in batch],
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+            processor_kwargs={"padding": True},
+        ).to(network.device, dtype=network.dtype)
+        try:
+            limit = self._settings.max_new_tokens
+            tokens = network.generate(**inputs, max_new_tokens=limit, do_sample=False, num_beams=1)
+        except torch.OutOfMemoryError as error:
+            raise CxrgenError(
+                f"{self._settings.model} ran out of GPU memory on {len(batch)} studies. Lower its "
+                "batch_size, and run again to go on from the answers so far."
+            ) from error
+        start = 1 if network.config.is_encoder_decoder else inputs["input_ids"].shape[1]
+        ends = network.generation_config.eos_token_id
+        ends = ends if isinstance(ends, list) else [ends]
+        answers = []
+        for row in tokens[:, start:].tolist():
+            length = next((place for place, token in enumerate(row) if token in ends), len(row))
+            text = processor.decode(row[:length], skip_special_tokens=True)
+            answers.append(Answer(text=text.strip(), cut_short=length == len(row)))
+        return answers
+
+    @property
+    def _dtype(self) -> str:
+        on_cpu = self._settings.dtype == "auto" and self._device == "cpu"
+        return "float32" if on_cpu else self._settings.dtype
+
+    @cached_property
+    def _version(self) -> list[str]:
+        """So that the answers of two versions of a model are never mixed."""
+        model = self._settings.model
+        if isinstance(model, Path):
+            return [file_state(file) for file in visible_files(model)]
+        from huggingface_hub import hf_hub_download
+
+        with self._loading():
+            config = hf_hub_download(model, "config.json", revision=self._settings.revision)
+        return [model, Path(config).parent.name]  # The hub's cache has a folder for each commit.
+
+    @cached_property
+    def _processor(self) -> Any:
+        from transformers import AutoProcessor
+
+        processor = self._load(AutoProcessor, **self._settings.processor)
+        if not hasattr(processor, "image_processor") or not processor.chat_template:
+            raise CxrgenError(
+                f"{self._settings.model} has no chat template that takes images. Choose an "
+                "instruction-tuned vision-language model, or import its reports."
+            )
+        images = processor.image_processor
+        known = {*vars(processor), *images.valid_kwargs.__annotations__}
+        if unknown := self._settings.processor.keys() - known:  # transformers would ignore them.
+            raise CxrgenError(
+                f"processor.{min(unknown)}: the processor of {self._settings.model} has no such "
+                "setting. Its preprocessor_config.json lists those that it has."
+            )
+        tokenizer = processor.tokenizer
+        tokenizer.padding_side = "left"  # So that every answer of a batch starts in one place.
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+        return processor
+
+    @cached_property
+    def _network(self) -> Any:
+        from transformers import AutoModelForImageTextToText
+
+        return self._load(AutoModelForImageTextToText, dtype=self._dtype).to(self._device)
+
+    def _load(self, loader: Any, **options: object) -> Any:
+        settings = self._settings
+        options |= {"revision": settings.revision, "trust_remote_code": settings.trust_code}
+        with self._loading():
+            return loader.from_pretrained(str(settings.model), **options)
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        model = self._settings.model
+        try:
+            yield
+        except Exception as error:  # The hub's client, safetensors and each model have their own.
+            if "trust_remote_code" in str(error) and not self._settings.trust_code:
+                raise CxrgenError(
+                    f"{model} comes with Python code, which loading it would run. If you trust "
+                    "it, set the system's trust_code."
+                ) from error
+            cause = " ".join(str(error).split())[:400].rstrip(".")
+            raise CxrgenError(
+                f"{model} cannot be loaded as a vision-language model: {cause}. Check the "
+                "system's `model`. A gated model needs `hf auth login`."
+            ) from error
+
+
+def _conversation(question: Question) -> list[dict[str, object]]:
+    films = [{"type": "image", "image": Image.fromarray(f).convert("RGB")} for f in question.films]
+    return [{"role": "user", "content": [*films, {"type": "text", "text": question.prompt}]}]
