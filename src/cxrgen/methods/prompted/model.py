@@ -32,10 +32,10 @@ class PromptedModel(Model):
     def check(self, studies: Studies) -> list[str]:
         """The counts need the answers, so the model is asked here, and `generate` finds them."""
         notes = failure_notes(self._answers(studies), self._asking.max_new_tokens)
-        if self._asking.reads_indication and not any(map(str.strip, _indications(studies))):
+        if self._asking.wants_indication and not any(map(str.strip, self._indications(studies))):
             notes.append(
-                "Its prompt has a place for the indication, but none of these studies came with "
-                "one. The cohort needs `context: [indication]`, and a source that has them."
+                "Its prompt has a place for the indication, but it was given none. The cohort "
+                "needs `context: [indication]`, and a source that has them."
             )
         return notes
 
@@ -68,20 +68,19 @@ class PromptedModel(Model):
     def _questions(self, studies: Studies) -> Iterator[Question]:
         settings = self._asking
         pairs = (pair for batch in studies.films(settings.image_size) for pair in batch)
-        for (frontal, lateral), indication in zip(pairs, _indications(studies), strict=True):
+        for (frontal, lateral), indication in zip(pairs, self._indications(studies), strict=True):
             # A study with one film has it in both places.
             both = settings.views == "both" and not np.array_equal(frontal, lateral)
             films = [frontal, lateral] if both else [frontal]
             yield Question(write_prompt(settings.template, indication), films)
+
+    def _indications(self, studies: Studies) -> list[str]:
+        if self._asking.reads_indication:
+            return list(studies.table["indication"])
+        return [""] * len(studies)
 
 
 class PromptedMethod(Method[S]):
     def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
         """Not the cohort's `image_size`, which suits the backbones that are trained there."""
         return {name: cohort[name] for name in ("target", "context") if name in cohort}
-
-
-def _indications(studies: Studies) -> list[str]:
-    if "indication" not in studies.table:
-        return [""] * len(studies)
-    return list(studies.table["indication"].fillna(""))

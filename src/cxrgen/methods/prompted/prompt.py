@@ -38,8 +38,12 @@ class PromptSettings(Settings):
         return f"You are a radiologist. {_INSTRUCTIONS[self.target]}{indication}"
 
     @property
-    def reads_indication(self) -> bool:
+    def wants_indication(self) -> bool:
         return bool(_INDICATION.search(self.template))
+
+    @property
+    def reads_indication(self) -> bool:
+        return self.wants_indication and "indication" in self.context
 
 
 def write_prompt(template: str, indication: str) -> str:
