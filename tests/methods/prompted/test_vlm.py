@@ -87,6 +87,12 @@ def test_a_stopped_run_goes_on_and_new_weights_start_again(vlm, folder, batches)
     assert reports(vlm(), STUDIES)[:3] != first
 
 
+def test_another_folder_shares_no_answers_though_sizes_and_times_are_equal(vlm, folder, batches):
+    for model in (folder, shutil.copytree(folder, folder.with_name("copy"))):
+        reports(vlm(model=str(model)), studies(1))
+    assert len(batches) == 2
+
+
 def test_processor_settings_reach_the_processor_and_a_typo_is_named(vlm, batches):
     reports(vlm(), studies(1))
     reports(vlm(processor={"do_image_splitting": True, "size": {"longest_edge": 32}}), studies(1))

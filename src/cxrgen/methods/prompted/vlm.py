@@ -112,7 +112,9 @@ class LocalModel(PromptedModel):
         """So that the answers of two versions of a model are never mixed."""
         model = self._settings.model
         if isinstance(model, Path):
-            return [file_state(file) for file in visible_files(model)]
+            # With the place, since a large file's state is only its size and time.
+            states = [file_state(file) for file in visible_files(model) if file.is_file()]
+            return [str(model.resolve()), *states]
         from huggingface_hub import hf_hub_download
 
         with self._loading():
