@@ -46,9 +46,9 @@ class PromptedModel(Model):
         cache = AnswerCache(self._cache, self.identity()) if self._cache else None
         keys: list[str] = []
 
-        def unanswered() -> Iterator[Question]:
+        def unanswered(questions: Iterable[Question]) -> Iterator[Question]:
             asked = set(self._answered)
-            for question in tqdm(self._questions(studies), "Asking", len(studies), unit="study"):
+            for question in questions:
                 keys.append(question.key)
                 if question.key not in asked:
                     asked.add(question.key)
@@ -62,7 +62,8 @@ class PromptedModel(Model):
             if cache:
                 cache.add(question, answer)
 
-        self.ask(unanswered(), keep)
+        with tqdm(self._questions(studies), "Asking", len(studies), unit="study") as questions:
+            self.ask(unanswered(questions), keep)
         return [self._answered[key] for key in keys]
 
     def _questions(self, studies: Studies) -> Iterator[Question]:
