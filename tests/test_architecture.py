@@ -106,7 +106,7 @@ def test_scripts_never_import_config():
 def training_code():
     """The scripts' imports, and the methods that learn with the parts that they can load."""
     names = {name for name in MODULES if name.split(".")[1] in ("training", "models")}
-    lines = [METHODS[name] for name in METHODS.keys() - {"imported", "saved"}]
+    lines = [METHODS[name] for name in METHODS.keys() - {"imported", "saved", "vlm", "served"}]
     names |= {line.location.partition(":")[0] for line in (*lines, *PARTS["reward"].values())}
     for script in TRAINING_SCRIPTS:
         names |= imports(bundle.ROOT / f"workflow/scripts/{script}.py") & MODULES.keys()

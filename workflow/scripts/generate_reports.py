@@ -37,8 +37,9 @@ def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
 
 with job(snakemake.log[0]) as log:
     device = claim_device(snakemake.config["device"], snakemake.resources)
-    inputs = Inputs(named_files(snakemake.input), int(snakemake.wildcards["seed"]), device)
     cache, warnings = Path(snakemake.params.cache), list[str]()
+    seed = int(snakemake.wildcards["seed"])
+    inputs = Inputs(named_files(snakemake.input), seed, device, cache=cache)
     table = PackedStudies.read(inputs["samples"], snakemake.params.split, []).table
     if system := snakemake.params.unfitted:
         _, method, settings = method_of(system)

@@ -42,6 +42,7 @@ class Needs:
     gpu: bool = False
     # False: it needs no training split and stores no folder. It is made in the job that generates.
     learns: bool = True
+    extras: Sequence[str] = ()  # Of pyproject.toml. A missing one is named before any job starts.
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Inputs:
     seed: int = 0
     device: str = "cpu"
     checkpoints: Checkpoints | None = None
+    cache: Path | None = None  # If it learns nothing: a folder that outlasts a stopped job.
 
     def __getitem__(self, name: str) -> Path:
         return self.files[name][0]

@@ -18,6 +18,8 @@ METHODS: dict[str, Part] = {
     "grounded": Part("cxrgen.methods.grounded.method:GroundedMethod"),
     "imported": Part("cxrgen.methods.imported:Imported"),
     "saved": Part("cxrgen.methods.saved:Saved"),
+    "vlm": Part("cxrgen.methods.prompted.vlm:Vlm"),
+    "served": Part("cxrgen.methods.prompted.served:Served"),
 }
 
 

@@ -35,7 +35,8 @@ class Lineup:
             floors = [own for own in floors if own not in learners]
             for own in filter(learners.__contains__, cohort.systems):
                 fault = f"'{own}' needs a training split, and this cohort is all test"
-                raise invalid([f"cohorts.{name}.systems: {fault}. List imported or saved systems."])
+                way_out = "List imported, saved, vlm or served systems."
+                raise invalid([f"cohorts.{name}.systems: {fault}. {way_out}"])
         self.listed = list(dict.fromkeys([*cohort.systems, *floors]))
         self.floors = [n for n in self.listed if n in floors or configured[n].method.is_floor]
         self.trained = [own for own in self.listed if own not in self.floors]

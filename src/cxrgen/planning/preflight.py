@@ -46,6 +46,8 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
         shared = {path for _, path in user_paths(lineup.cohort)}
         for name in lineup.listed:
             for own in lineup.configured[name].chain:
+                for extra in own.needs.extras:
+                    require_extra(extra, f"The system {name}")
                 found = user_paths(own.settings, f"systems.{name}.")
                 paths += [(setting, path) for setting, path in found if path not in shared]
     missing = [
