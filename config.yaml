@@ -226,7 +226,7 @@ cohort_defaults:
   overrides: {} # A system's settings in this cohort alone, under its name.
   grounded: # See docs/grounded.md.
     style: calibrated # Words follow probabilities. `assertive` never hedges, and knows 13 findings.
-    least_hedged: 0.15 # Times `strictness`, the lowest probability at which a finding is hedged.
+    least_hedged: 0.1 # Times `strictness`, the lowest probability at which a grave finding is hedged.
     strictness: 1.1 # Higher states fewer and surer findings.
     backbones: # They read both films. With none in either list, it compares thumbnails.
       - {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 3, grid: 4}

@@ -3,6 +3,7 @@
 # noun      With its article, if it takes one. A size and a side go between the two.
 # plural    The noun of a bilateral finding.
 # sentence  Takes the place of "There is NOUN." where there is no size or side to give.
+# hedge     Likewise, of "Possible NOUN."
 # clashes   Words of a normal sentence that a reader would hold against the finding.
 
 consolidation: {noun: consolidation, clashes: &airspace 'consolidat|air ?space|alveolar|opacit|infiltrat|pneumonia|lungs?\b.*\b(clear|normal|unremarkable)|clear lungs'}
@@ -23,6 +24,7 @@ granuloma: {noun: a calcified granuloma, plural: calcified granulomas, clashes: 
 low_volumes:
   noun: hypoinflation
   sentence: There are low lung volumes.
+  hedge: Possible low lung volumes.
   clashes: &inflation 'inflat|expan|aerat|volume|lungs?\b.*\b(normal|unremarkable)|normal lungs'
 crowding: {noun: bronchovascular crowding, clashes: 'inflat|expan|aerat|volume|vascula'}
 hyperinflation: {noun: hyperinflation, sentence: The lungs are hyperexpanded., clashes: *inflation}
@@ -40,7 +42,7 @@ wide_mediastinum: {noun: mediastinal widening, sentence: The mediastinum is wide
 hilar_enlargement: {noun: hilar enlargement, clashes: 'hil(a|um)|mediastin|adenopath'}
 enlarged_pulmonary_arteries: {noun: enlargement of the pulmonary arteries, clashes: 'hil(a|um)|vascula'}
 calcified_nodes: {noun: a calcified lymph node, plural: calcified lymph nodes, clashes: 'hil(a|um)'}
-tortuous_aorta: {noun: aortic tortuosity, sentence: The aorta is tortuous., clashes: &aorta 'aort|mediastin'}
+tortuous_aorta: {noun: aortic tortuosity, sentence: The aorta is tortuous., hedge: Possible tortuous aorta., clashes: &aorta 'aort|mediastin'}
 dilated_aorta: {noun: aortic dilatation, sentence: The aorta is dilated., clashes: *aorta}
 aortic_calcification: {noun: aortic atherosclerosis, clashes: aort}
 mediastinal_shift: {noun: mediastinal shift, clashes: 'mediastin|trachea|midline'}
@@ -59,7 +61,11 @@ old_fracture:
   clashes: &chronic '^(?!.*\bacute\b).*(\bbon[ey]|osse|skelet|spine|\bribs?\b|fracture)'
 vertebral_compression: {noun: a vertebral compression deformity, clashes: *bones}
 bone_lesion: {noun: a bone lesion, plural: bone lesions, clashes: *bones}
-degenerative_change: {noun: spondylosis, sentence: There are degenerative changes of the spine., clashes: *chronic}
+degenerative_change:
+  noun: spondylosis
+  sentence: There are degenerative changes of the spine.
+  hedge: Possible degenerative changes of the spine.
+  clashes: *chronic
 scoliosis: {noun: scoliosis, clashes: *chronic}
 kyphosis: {noun: kyphosis, clashes: *chronic}
 osteopenia: {noun: osteopenia, clashes: *chronic}
@@ -72,7 +78,7 @@ central_line: {noun: a central venous catheter, plural: central venous catheters
 chest_tube: {noun: a chest tube, plural: chest tubes}
 pacemaker: {noun: a pacemaker, plural: pacemakers}
 valve_prosthesis: {noun: a prosthetic valve}
-sternotomy: {noun: prior sternotomy, sentence: There are sternotomy changes.}
+sternotomy: {noun: prior sternotomy, sentence: There are sternotomy changes., hedge: Possible sternotomy changes.}
 surgical_clips: {noun: a surgical clip, sentence: There are surgical clips.}
 surgical_change: {noun: postsurgical change}
 bone_hardware: {noun: orthopedic hardware, clashes: *chronic}

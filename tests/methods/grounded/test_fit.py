@@ -89,8 +89,17 @@ def test_words_follow_the_probability():
             evidence.probability if evidence else own.observations["Cardiomegaly"]
         )
     stated, hedged, left_out = said.values()
-    assert min(stated) > 0.5 >= max(hedged) >= min(hedged) > 0.15
+    assert min(stated) > 0.5 >= max(hedged) >= min(hedged) > 0.1
     assert max(left_out) < 0.5
+
+
+def test_plain_finding_that_few_reports_mention_is_only_hedged():
+    train = Drawn(400, seed=0)
+    train.observations[:, HEART] *= torch.arange(400) % 5 < 2
+    found = [own.evidence for own in written(fit(train).model, Drawn(40, seed=1)) if own.evidence]
+    chances = [own["cardiomegaly"].probability for own in found]
+    assert np.mean(chances) == pytest.approx(0.4, abs=0.08)
+    assert max(chances) < 0.5
 
 
 def test_unseen_finding_is_never_stated_but_in_the_assertive_style(case):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from scipy.stats import mannwhitneyu
 from torch import Tensor
+from torch.nn import functional
 
 from cxrgen.methods.films.probes import calibrate, calibrated_mixing
 
@@ -12,20 +13,62 @@ _ABOVE_PREVALENCE = 1.01  # Clear of rounding.
 # A score must beat chance at this level. It is strict because some sixty findings are tried.
 _LEVEL = 0.002
 _LEAST_AUC_OF_DETAIL = 0.8
+_USUAL_CEILING = 2.0  # In log-odds: where a ceiling stays if no study is scored high.
 
 
 class Calibrated(NamedTuple):
     mixing: Tensor  # From scores to log-odds.
     intercepts: Tensor
+    ceilings: Tensor  # A probability is its ceiling times the logistic of its log-odds.
     probabilities: Tensor  # Of the training studies, each held out.
     seen: Tensor  # Whether each column is ranked better than by chance.
 
 
-def calibrate_findings(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
+def calibrate_observations(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
     mixing, intercepts = calibrated_mixing(scores, labels, shared_weight)
     log_odds = scores @ mixing + intercepts
     seen = [rank_test(*pair)[1] < _LEVEL for pair in zip(log_odds.T, labels.T, strict=True)]
-    return Calibrated(mixing, intercepts, log_odds.sigmoid(), torch.tensor(seen))
+    ceilings = torch.ones_like(intercepts)
+    return Calibrated(mixing, intercepts, ceilings, log_odds.sigmoid(), torch.tensor(seen))
+
+
+def calibrate_findings(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
+    """Radiologists leave even a plain finding out of many reports, so each has a ceiling."""
+    # Findings have about twice the companions that observations have.
+    mixing, intercepts, ceilings, _, seen = calibrate_observations(
+        scores, labels, shared_weight / 2
+    )
+    if seen.any():
+        log_odds = (scores @ mixing + intercepts)[:, seen]
+        slopes, shifts, ceilings[seen] = _fit_ceilings(log_odds, labels[:, seen])
+        mixing[:, seen] *= slopes
+        intercepts[seen] = intercepts[seen] * slopes + shifts
+    probabilities = ceilings * (scores @ mixing + intercepts).sigmoid()
+    return Calibrated(mixing, intercepts, ceilings, probabilities, seen)
+
+
+def _fit_ceilings(log_odds: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Slopes, shifts and ceilings. A rare finding's ceiling stays near that which all share."""
+    own = torch.zeros(3, log_odds.shape[1], requires_grad=True)
+    shared = torch.zeros((), requires_grad=True)
+    optimiser = torch.optim.LBFGS([own, shared], max_iter=100, line_search_fn="strong_wolfe")
+
+    def values() -> tuple[Tensor, Tensor, Tensor]:
+        return own[0].exp(), own[1], (_USUAL_CEILING + shared + own[2]).sigmoid()
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        slopes, shifts, ceilings = values()
+        chances = ceilings * (slopes * log_odds + shifts).sigmoid()
+        total = functional.binary_cross_entropy(chances, labels, reduction="sum")
+        total = total + own[[0, 2]].square().sum() / 2 + shared.square() / 8
+        torch.autograd.backward(total)
+        return total
+
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    own.requires_grad_(False)
+    shared.requires_grad_(False)
+    return values()
 
 
 def calibrate_details(scores: Tensor, labels: Tensor) -> Calibrated:
@@ -41,9 +84,8 @@ def calibrate_details(scores: Tensor, labels: Tensor) -> Calibrated:
         else:
             rows.append((0.0, -torch.inf))
     slopes, intercepts = torch.tensor(rows).T
-    return Calibrated(
-        slopes.diag(), intercepts, (scores * slopes + intercepts).sigmoid(), slopes > 0
-    )
+    probabilities = (scores * slopes + intercepts).sigmoid()
+    return Calibrated(slopes.diag(), intercepts, torch.ones_like(slopes), probabilities, slopes > 0)
 
 
 def rank_test(scores: Tensor, labels: Tensor) -> tuple[float, float]:

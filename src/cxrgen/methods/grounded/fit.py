@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from cxrgen.labels.findings.finding import Finding
+from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.films.directions import FilmReader, flatten, images_of, part_sizes
 from cxrgen.methods.films.probes import drawn_rows
@@ -17,6 +18,7 @@ from cxrgen.methods.grounded.calibration import (
     Calibrated,
     calibrate_details,
     calibrate_findings,
+    calibrate_observations,
     f1_thresholds,
 )
 from cxrgen.methods.grounded.model import LIKELY, Grounded, GroundedDescription, Known
@@ -108,12 +110,15 @@ def _fit_probes(
     weights, held_out = ridge.solve(torch.cat(wanted, dim=1), settings.finding_ridge)
     scores = held_out.split([own.shape[1] for own in wanted], dim=1)
     calibrated = (
-        calibrate_findings(scores[0], targets.observations, settings.shared_weight),
+        calibrate_observations(scores[0], targets.observations, settings.shared_weight),
         calibrate_findings(scores[1], targets.findings, settings.shared_weight),
         calibrate_details(scores[2], targets.details),
     )
     mixed = weights @ torch.block_diag(*(own.mixing for own in calibrated))  # type: ignore[no-untyped-call]
-    wording, _ = ridge.solve(groups, settings.wording_ridge)
+    wording, held_out = ridge.solve(groups, settings.wording_ridge)
+    # The penalty shrinks every group's probability to its share. The held-out ones show how much.
+    agreement = (held_out * (groups - groups.mean(dim=0))).sum().clamp(min=0)
+    wording *= agreement / held_out.square().sum().clamp(min=1e-12)
     return Probes(torch.cat([mixed, wording], dim=1), *calibrated)
 
 
@@ -131,10 +136,12 @@ def _fill(
             f1_thresholds(probes.findings.probabilities, targets.findings)[kept],
         ]
     )
-    head.seen = probes.findings.seen[kept]
+    head.seen, head.ceilings = probes.findings.seen[kept], probes.findings.ceilings[kept]
 
 
 def _known(name: str) -> Known:
     statement = statements()[name]
     found = {each.observation for each in shared_labeler().explain(statement.of(Finding(name)))}
-    return Known(statement=statement, observations=[own for own in OBSERVATIONS if own in found])
+    observations = [own for own in OBSERVATIONS if own in found]
+    gravity = lexicon().findings[name].gravity
+    return Known(statement=statement, gravity=gravity, observations=observations)

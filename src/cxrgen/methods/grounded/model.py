@@ -13,6 +13,7 @@ from torch import Tensor
 
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.findings.finding import Finding
+from cxrgen.labels.findings.lexicon import Gravity
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.films.directions import FilmReader, flatten
 from cxrgen.methods.films.probe_settings import WEIGHT_FILES
@@ -33,12 +34,15 @@ LIKELY = 0.5
 # So that at the default strictness, whatever is likelier than not is stated.
 _HIGHEST_THRESHOLD = 0.45
 _SURE_DETAIL = 0.8
+# Times `least_hedged`. The less a finding matters, the likelier it must be to be worth a look.
+_WORTH_A_LOOK = {"critical": 1, "major": 1, "moderate": 1.5, "minor": 3.5, "incidental": 4}
 
 
 class Known(Settings):
     """A finding that the model has a probe for."""
 
     statement: Statement
+    gravity: Gravity
     observations: list[str]  # Those that the labeler finds in its statement.
 
 
@@ -114,7 +118,9 @@ class Grounded(Model, FilmReader):
                 for name in compress(FINDINGS, passed)
             ]
         chances = seen.probabilities.findings
-        bars = strictness * own.clamp(min=settings.least_hedged).clamp(max=_HIGHEST_THRESHOLD)
+        least = [_WORTH_A_LOOK[known.gravity] for known in self.description.findings.values()]
+        bars = own.maximum(settings.least_hedged * torch.tensor(least))
+        bars = strictness * bars.clamp(max=_HIGHEST_THRESHOLD)
         passed, stated = (seen.head.seen & (chances > bars)).tolist(), []
         for place, (name, known) in compress(enumerate(self.description.findings.items()), passed):
             hedged = bool(chances[place] <= LIKELY)

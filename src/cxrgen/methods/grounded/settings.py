@@ -10,7 +10,7 @@ from cxrgen.settings_base import Fraction
 
 class GroundedSettings(ProbeSettings):
     style: Literal["calibrated", "assertive"] = "calibrated"
-    least_hedged: Fraction = 0.15
+    least_hedged: Fraction = 0.1
     wording_groups: PositiveInt = 96
     strictness: NonNegativeFloat = 1.1
     min_reports: PositiveInt = 3

@@ -28,6 +28,7 @@ class Head(nn.Module):
     weights: Tensor
     scales: Tensor  # Half precision holds the weights, each column scaled to at most 1.
     intercepts: Tensor
+    ceilings: Tensor  # The highest probability of each finding.
     thresholds: Tensor  # Of the highest F1, for each observation and finding.
     seen: Tensor  # For each finding, whether the training split shows that it can be seen.
 
@@ -38,6 +39,7 @@ class Head(nn.Module):
         self.register_buffer("scales", torch.zeros(sum(sizes)))
         self.register_buffer("intercepts", torch.zeros(sum(sizes)))
         self.register_buffer("thresholds", torch.zeros(sizes[0] + sizes[1]))
+        self.register_buffer("ceilings", torch.zeros(sizes[1]))
         self.register_buffer("seen", torch.zeros(sizes[1], dtype=torch.bool))
 
     def set_weights(self, weights: Tensor) -> None:
@@ -47,8 +49,9 @@ class Head(nn.Module):
     def forward(self, directions: Tensor) -> Outputs:
         """Probabilities. The groups' sum to 1 but, being a regression's, can be negative."""
         values = directions @ self.weights.float() * self.scales + self.intercepts
-        *log_odds, groups = values.split(self.sizes, dim=1)
-        return Outputs(*(own.sigmoid() for own in log_odds), groups)
+        observations, findings, details, groups = values.split(self.sizes, dim=1)
+        findings = self.ceilings * findings.sigmoid()
+        return Outputs(observations.sigmoid(), findings, details.sigmoid(), groups)
 
 
 class Layout:

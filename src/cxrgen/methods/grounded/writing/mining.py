@@ -32,7 +32,10 @@ def mine_phrasebook(
     # Only words that a draft can hold, and so no name, however many reports it signs.
     writable = [
         *{sentence for own in wording["normal_sentences"] for sentence in own},
-        *(f"{own.noun} {own.plural or ''} {own.sentence or ''}" for own in statements().values()),
+        *(
+            " ".join(filter(None, (own.noun, own.plural, own.sentence, own.hedge)))
+            for own in statements().values()
+        ),
         *STATEMENTS.values(),
         _DETAILS,
     ]

@@ -35,6 +35,7 @@ class Statement(Settings):
     noun: str
     plural: str | None = None
     sentence: str | None = None
+    hedge: str | None = None
     clashes: str | None = None
 
     def of(self, finding: Finding) -> str:
@@ -42,10 +43,12 @@ class Statement(Settings):
         is_counted, is_plural = noun != self.noun, finding.side == "bilateral" and self.plural
         size = finding.size if is_counted else _GRADES.get(finding.size or "")
         phrase = " ".join(filter(None, [size, finding.side, self.plural if is_plural else noun]))
+        if phrase == noun and (own := self.hedge if finding.hedged else self.sentence):
+            return own
         if finding.hedged:
             return f"Possible {phrase}."
         if phrase == noun:
-            return self.sentence or f"There is {self.noun}."
+            return f"There is {self.noun}."
         return f"There {'are' if is_plural else 'is a' if is_counted else 'is'} {phrase}."
 
 
