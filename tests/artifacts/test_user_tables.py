@@ -3,7 +3,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from cxrgen.artifacts.user_tables import read_user_table
@@ -104,6 +104,8 @@ CELLS = st.text('a0é,;\t"\n .').map(str.strip)
 
 @given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(",;\t"))
 def test_whatever_a_csv_writer_saves_comes_back(read, rows, delimiter):
+    # Tabs on two lines of one row look like two rows, which is refused.
+    assume(delimiter != "\t" or not any("\t" in (t := "".join(r)) and "\n" in t for r in rows))
     saved = io.StringIO()
     csv.writer(saved, delimiter=delimiter).writerows([("study_id", "report"), *rows])
     table = read(saved.getvalue(), keep_empty_rows=True)
@@ -114,3 +116,31 @@ def test_whatever_a_csv_writer_saves_comes_back(read, rows, delimiter):
 def test_any_body_gives_the_required_columns_or_a_clear_error(read, body):
     with contextlib.suppress(CxrgenError):
         assert list(read("study_id,report\n" + body)) == ["study_id", "report"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,type,text\n1,Report,A.\n2,Note,B.\n",
+        "id;type;text\n1;Note;A.\n2;report;\n3;Note;B.\n",
+        ",type,text\n0,Report,A.\n1,Note,B.\n",
+        "text\nA.\nReport\nB.\n",
+    ],
+)
+def test_value_that_reads_like_the_columns_name_is_not_the_header(read, content):
+    with pytest.raises(CxrgenError, match=r"no column 'report'.*rows above it look like a table"):
+        read(content, ["report"])
+
+
+def test_title_with_a_comma_is_no_table(read):
+    assert read("Export, 2024\nid,report\n1,A.\n", ["report"]) == {"id": ["1"], "report": ["A."]}
+
+
+@pytest.mark.parametrize("rows", ['1\t"A.\n2\tB.\n3\tC 5"\n', '"1\tA.\n2\tB.\n3"\tC.\n'])
+def test_stray_quote_between_tabs_merges_no_rows(read, rows):
+    with pytest.raises(CxrgenError, match=r"line 2: a cell starts with a quote.*up to 4"):
+        read("study_id\treport\n" + rows)
+
+
+def test_quoted_cell_between_tabs_can_span_lines(read):
+    assert read('study_id\treport\n1\t"A.\nB."\n')["report"] == ["A.\nB."]

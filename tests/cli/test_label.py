@@ -3,11 +3,14 @@ import io
 import subprocess
 import sys
 
+import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from cxrgen.artifacts.table_formats import write_table
 from cxrgen.cli.main import app
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.labels.observations import OBSERVATIONS
@@ -138,3 +141,17 @@ def test_unreadable_reports_are_counted_in_a_warning(tmp_path):
 def test_findings_are_written_with_their_sides(tmp_path):
     rows = label(tmp_path, "report\nSmall left pneumothorax.\nNo edema.\n", "--findings")
     assert [row["findings"] for row in rows] == ["pneumothorax (left, small)", ""]
+
+
+def test_tables_are_read_and_written_as_their_suffixes_say(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    given = {"id": ["007", "8"], "age": [40, None], "report": ["- No edema", "Edema."]}
+    write_table(pd.DataFrame(given), tmp_path / "in.xlsx")
+    assert CliRunner().invoke(app, ["label", "in.xlsx", "-o", "out.parquet"]).exit_code == 0
+    found = pq.read_table("out.parquet", columns=[*given, "Edema"]).to_pydict()
+    assert found == given | {"Edema": [0, 1]}
+
+
+def test_encoding_is_the_one_named(tmp_path):
+    (row,) = label(tmp_path, "report\né\n", "--encoding", "latin-1")
+    assert row["report"] == "é".encode().decode("latin-1")

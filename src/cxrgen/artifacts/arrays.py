@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 from cxrgen.artifacts.atomic import atomic_path
 
+# In a safetensors header. The format checks only lengths, so a cut and padded copy would load.
+CHECKSUM_KEY = "cxrgen.crc32"
+
 
 def write_array(blocks: Iterable[NDArray[Any]], rows: int, path: Path) -> None:
     """Join blocks along their first axis, holding one at a time.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cxrgen.artifacts.atomic import atomic_path
@@ -38,6 +39,8 @@ class Artifact:
     columns: Mapping[str, pa.DataType]
     migrations: Sequence[Migration] = ()  # From version 1 to 2, from 2 to 3, and so on.
     optional: Collection[str] = ()  # Columns that are written blank if a frame lacks them.
+    # Optional text that is stored blank where it is empty. Unused, it changes no key in the store.
+    empty_as_blank: Collection[str] = ()
 
     @property
     def version(self) -> int:
@@ -51,6 +54,8 @@ class Artifact:
             else pa.array(frame[name], kind, from_pandas=True)
             for name, kind in self.columns.items()
         }
+        for name in self.empty_as_blank:
+            arrays[name] = pc.if_else(pc.equal(arrays[name], ""), None, arrays[name])
         stamp = {KIND_KEY: self.kind, VERSION_KEY: str(self.version)}
         stamp |= {NOTES_KEY: json.dumps(notes)} if notes else {}
         with atomic_path(path) as draft:
@@ -58,7 +63,11 @@ class Artifact:
 
     def read(self, path: Path) -> pd.DataFrame:
         """In today's columns, whichever release wrote it. The file is left as it is."""
-        frame: pd.DataFrame = self._read(path).to_pandas()
+        table = self._read(path)
+        for name in self.empty_as_blank:
+            place = table.column_names.index(name)
+            table = table.set_column(place, name, table[name].fill_null(""))
+        frame: pd.DataFrame = table.to_pandas()
         return frame
 
     def notes(self, path: Path) -> list[str]:

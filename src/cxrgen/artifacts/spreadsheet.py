@@ -1,23 +1,85 @@
-"""CSV files that are safe to open in a spreadsheet."""
+"""Workbooks, and CSV files that are safe to open in a spreadsheet."""
 
+import io
 import re
+from collections.abc import Iterator, Sequence
+from datetime import date, time
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.errors import CxrgenError
 
 # A signed number is no formula, nor is the dash that stands for no value.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,]*(?:\d[eE][+-]?\d+)?%?\Z)")
+_MAX_DIGITS = 15  # A spreadsheet rounds a longer number.
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def write_csv(frame: pd.DataFrame, path: Path, delimiter: str = ",") -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = frame.apply(
-        lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_as_text)
+        lambda column: column if pd.api.types.is_numeric_dtype(column) else _as_texts(column)
     )
     with atomic_path(path) as draft:
-        safe.rename(columns=_as_text).to_csv(draft, index=False)
+        safe.rename(columns=_as_text).to_csv(draft, sep=delimiter, index=False)
+
+
+def write_xlsx(rows: Sequence[Sequence[Any]], path: Path) -> None:
+    """Text is stored as text, so it needs no apostrophe. None leaves a cell empty."""
+    from xlsxwriter import Workbook
+
+    stream = io.BytesIO()
+    with Workbook(stream, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        for row, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                if cell is None or cell == "":
+                    continue
+                if isinstance(cell, bool):
+                    status = sheet.write_boolean(row, column, cell)
+                elif isinstance(cell, int | float) and abs(cell) < 10**_MAX_DIGITS:
+                    status = sheet.write_number(row, column, cell)
+                else:
+                    text = cell.isoformat() if isinstance(cell, date | time) else str(cell)
+                    status = sheet.write_string(row, column, text)
+                if status:  # XlsxWriter would cut the text, or drop the row.
+                    raise CxrgenError(
+                        f"{path.name}: row {row + 1} does not fit a spreadsheet, which holds "
+                        "1,048,576 rows and 32,767 characters a cell. Write .csv or .parquet."
+                    )
+    with atomic_path(path) as draft:
+        draft.write_bytes(stream.getvalue())
+
+
+def read_sheets(path: Path) -> Iterator[list[list[Any]]]:
+    """Each visible sheet's rows, from its first. An empty cell is None."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            for sheet in workbook.sheets_metadata:
+                if sheet.visible == SheetVisibleEnum.Visible:
+                    rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                    yield [[_as_typed(cell) for cell in row] for row in rows]
+    except (OSError, CalamineError) as error:
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise CxrgenError(
+            f"{path} cannot be read as a workbook: {cause}. Save it again, without a password."
+        ) from error
+
+
+def _as_typed(cell: object) -> object:
+    """A workbook keeps whole numbers as floats."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**_MAX_DIGITS:
+        return int(cell)
+    return None if cell == "" else cell
+
+
+def _as_texts(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """`map` would make floats of whole numbers beside an empty cell."""
+    return pd.Series([_as_text(cell) for cell in column], column.index, dtype=object)
 
 
 def _as_text(cell: object) -> object:

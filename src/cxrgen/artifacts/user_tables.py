@@ -1,84 +1,47 @@
-"""The one reader of tables that people saved, from a spreadsheet, an editor or a script."""
+"""Tables that people saved as text split by commas, semicolons or tabs."""
 
 import csv
-import gzip
-import re
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
+from cxrgen.artifacts.table_header import (
+    HEADER_SEARCH_ROWS,
+    Aliases,
+    Columns,
+    NoHeaderError,
+    Row,
+    find_header,
+)
+from cxrgen.artifacts.text_files import UTF8, read_lines
 from cxrgen.errors import CxrgenError
 
 DELIMITERS = ",;\t"
-HEADER_SEARCH_ROWS = 50
 # The most that `csv` takes on every platform. What is too long for a cell is the caller's to say.
 MAX_CELL_CHARACTERS = 2**31 - 1
 
-# Other names that a column may go by, under its own name.
-Aliases = Mapping[str, Sequence[str]]
 
-
-class NoHeaderError(CxrgenError):
-    """No row near the top has the columns that were asked for."""
-
-
-class _Columns:
-    """The columns that a caller asks for, and the header cells that stand for them."""
-
-    def __init__(
-        self,
-        required: Sequence[str],
-        optional: Sequence[str],
-        aliases: Aliases,
-        one_of: Sequence[str] = (),
-    ) -> None:
-        self.required, self._aliases, self.one_of = required, aliases, one_of
-        self._names = {
-            fold_name(spelling): name
-            for name in (*required, *optional, *one_of)
-            for spelling in (name, *aliases.get(name, ()))
-        }
-
-    def name(self, cell: str) -> str:
-        return self._names.get(fold_name(cell), cell)
-
-    def missing(self, cells: Sequence[str]) -> list[str]:
-        present = set(map(self.name, cells))
-        lacking = [name for name in self.required if name not in present]
-        return [*lacking, *(self.one_of if present.isdisjoint(self.one_of) else ())]
-
-    def known(self, cells: Sequence[str]) -> int:
-        return sum(fold_name(cell) in self._names for cell in cells)
-
-    def check_distinct(self, path: Path, cells: Sequence[str]) -> None:
-        for name in dict.fromkeys(map(self.name, cells)):
-            same = [cell for cell in cells if self.name(cell) == name]
-            if len(same) > 1:
-                what = "named" if len(set(map(fold_name, same))) == 1 else "for"
-                raise CxrgenError(
-                    f"{path} has {len(same)} columns {what} {name!r}: "
-                    f"{' and '.join(map(repr, same))}. Keep one of them."
-                )
-
-    def __str__(self) -> str:
-        return ", ".join(" / ".join((name, *self._aliases.get(name, ()))) for name in self.required)
+@dataclass(frozen=True)
+class BrokenRow:
+    number: int
+    line: int
+    fault: str
 
 
 @dataclass(frozen=True)
-class _Header:
-    cells: list[str]
-    delimiter: str
-    last_line: int
+class NumberedTable:
+    cells: pd.DataFrame  # By row number: a spreadsheet's, or from 1 where no row is the header.
+    broken: Sequence[BrokenRow] = ()  # Left out of `cells`.
 
-    @property
-    def width(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+    def whole(self, path: Path) -> pd.DataFrame:
+        if self.broken:
+            first, *others = self.broken
+            more = f" Lines like it: {', '.join(str(own.line) for own in others[:20])}"
+            more += ", and more." if others[20:] else "."
+            raise CxrgenError(f"{path}, line {first.line}: {first.fault}{more if others else ''}")
+        return self.cells.reset_index(drop=True)
 
 
 def read_user_table(
@@ -87,37 +50,44 @@ def read_user_table(
     *,
     optional: Sequence[str] = (),
     aliases: Aliases | None = None,
-    one_of: Sequence[str] = (),
     keep_empty_rows: bool = False,
 ) -> pd.DataFrame:
-    """Read UTF-8 text split by commas, semicolons or tabs, or a .gz of it. Every cell is a string.
+    """For a file that is known to be text. `table_formats.read_table` takes any kind."""
+    columns = Columns(required, optional, aliases or {}, keep_others=True)
+    return read_delimited(path, columns, UTF8, keep_empty_rows).whole(path)
 
-    The header is the first row with all `required` columns and any of `one_of`, whatever their case
-    and spacing; they and the `optional` ones come back under the spelling given here. Whatever
-    stands above the header is skipped. A blank line is a row only where there is a single column.
-    """
+
+def read_delimited(
+    path: Path, columns: Columns, encoding: str, keep_empty_rows: bool
+) -> NumberedTable:
+    """Every cell is a string. A blank line is a row only where there is a single column."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    lines = read_lines(path)
-    columns = _Columns(required, optional, aliases or {}, one_of)
-
+    lines = read_lines(path, encoding)
     # A header of one column does not show the delimiter, so the rows decide.
-    faults = []
-    for header in _find_headers(path, lines, columns):
-        try:
-            rows = _read_rows(path, lines, header)
-        except CxrgenError as fault:
-            faults.append(fault)
-            continue
-        if not keep_empty_rows:
-            rows = [row for row in rows if not _is_empty(row)]
-        return _name_columns(path, header, rows, columns)
-    raise faults[0]
+    readings = []
+    for delimiter, header in _find_headers(path, lines, columns).items():
+        rows, broken = _read_rows(lines, delimiter, header)
+        readings.append((header, rows, broken))
+        if not broken:
+            break
+    header, rows, broken = readings[0] if readings[-1][2] else readings[-1]
+    rows = {number: row for number, row in rows.items() if keep_empty_rows or not _is_empty(row)}
+    cells = {
+        place: cell if cell.strip() else f"Unnamed: {place}"
+        for place, cell in enumerate(header.cells)
+        if cell.strip() or any(row[place].strip() for row in rows.values())
+    }
+    table = {
+        name: pd.Series([row[place] for row in rows.values()], dtype=str)
+        for place, name in columns.kept(path, cells).items()
+    }
+    return NumberedTable(pd.DataFrame(table, range(len(rows))).set_axis(list(rows)), broken)
 
 
-def read_user_column(path: Path) -> list[str]:
+def read_user_column(path: Path, encoding: str = UTF8) -> list[str]:
     """A table of one column and no header, or plain lines. A blank line is an empty cell."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    lines = read_lines(path)
+    lines = read_lines(path, encoding)
     cells = None
     for delimiter in DELIMITERS:
         try:
@@ -134,150 +104,90 @@ def read_user_column(path: Path) -> list[str]:
     return [line.rstrip("\n") for line in lines] if cells is None else cells
 
 
-def read_user_parquet(
-    path: Path,
-    required: Sequence[str],
-    *,
-    optional: Sequence[str] = (),
-    aliases: Aliases | None = None,
-) -> pd.DataFrame:
-    """The named columns of a Parquet file, as `read_user_table` would give them."""
-    columns = _Columns(required, optional, aliases or {})
-    try:
-        with path.open("rb") as stream:
-            file = pq.ParquetFile(stream)
-            cells = [
-                c for c in file.schema_arrow.names if columns.name(c) in (*required, *optional)
-            ]
-            if missing := columns.missing(cells):
-                raise CxrgenError(
-                    f"{path} has no column {' or '.join(map(repr, missing))}. It needs: {columns}."
-                )
-            columns.check_distinct(path, cells)
-            table = file.read(cells)
-    except (OSError, pa.ArrowException) as error:
-        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
-        raise CxrgenError(f"{path} cannot be read as Parquet: {cause}. Check the file.") from error
-    frame = pd.DataFrame({columns.name(cell): _as_text(path, table, cell) for cell in cells})
-    return frame[(frame != "").any(axis=1)].reset_index(drop=True)
-
-
-def _as_text(path: Path, table: pa.Table, name: str) -> "pd.Series[str]":
-    column = table[name]
-    try:
-        # pandas saves whole numbers as floats where a cell is empty.
-        if pa.types.is_floating(column.type):
-            column = column.cast(pa.int64())
-        return pd.Series(column.cast(pa.large_string()).fill_null("").to_pylist(), dtype=str)
-    except pa.ArrowException as error:
-        raise CxrgenError(
-            f"{path}: the column {name!r} holds {column.type}. Save it as text, one value a cell."
-        ) from error
-
-
-def fold_name(name: str) -> str:
-    return re.sub(r"[\s_]", "", name).casefold()
+@dataclass(frozen=True)
+class _TextRow(Row):
+    last_line: int = 0
 
 
 def _is_empty(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-def read_lines(path: Path) -> list[str]:
-    open_file = gzip.open if path.suffix == ".gz" else open
-    try:
-        with open_file(path, "rt", encoding="utf-8-sig") as file:
-            return file.readlines()
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise CxrgenError(f"{path} is not a whole gzip file. Download it again.") from error
-    except UnicodeDecodeError as error:
-        raise CxrgenError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    except OSError as error:
-        raise CxrgenError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
-
-
-def _first_rows(lines: list[str], delimiter: str) -> Iterator[_Header]:
+def _first_rows(lines: list[str], delimiter: str) -> list[_TextRow]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows: list[_TextRow] = []
     try:
-        for cells in islice((row for row in reader if not _is_empty(row)), HEADER_SEARCH_ROWS):
-            yield _Header(cells, delimiter, reader.line_num)
-    except csv.Error:
-        return  # A fault below the header is reported when the rows are read.
-
-
-def _find_headers(path: Path, lines: list[str], columns: _Columns) -> list[_Header]:
-    """The header under each delimiter that gives it the most columns."""
-    headers, seen = [], []
-    for delimiter in DELIMITERS:
-        rows = list(_first_rows(lines, delimiter))
-        seen += rows
-        pairs = list(zip(rows, [*rows[1:], None], strict=False))
-        if columns.one_of:  # One name is little to go by: a note above may start "Generated,".
-            pairs.sort(key=lambda pair: -columns.known(pair[0].cells))
-        for row, below in pairs:
-            # A title can be the very word that names the only required column.
-            is_title = (
-                row.width == 1 and below and below.width > 1 and not columns.missing(below.cells)
-            )
-            if not columns.missing(row.cells) and not is_title:
-                headers.append(row)
+        for number, cells in enumerate(reader, 1):
+            if len(rows) == HEADER_SEARCH_ROWS:
                 break
-    if headers:
-        if columns.one_of:
-            most = max(columns.known(header.cells) for header in headers)
-            headers = [header for header in headers if columns.known(header.cells) == most]
-        widest = max(header.width for header in headers)
-        return [header for header in headers if header.width == widest]
-    if not seen:
-        raise NoHeaderError(f"{path} is empty. It needs a header with: {columns}.")
-    # The message quotes no cell: without a header, the nearest row could be a patient's report.
-    missing = min((columns.missing(row.cells) for row in seen), key=len)
-    raise NoHeaderError(
-        f"{path} has no column {' or '.join(map(repr, missing))}. It needs a "
-        f"header with: {columns} (split by commas, semicolons or tabs)."
-    )
-
-
-def _read_rows(path: Path, lines: list[str], header: _Header) -> list[list[str]]:
-    columns = len(header.cells)
-    last_named = max(index for index, cell in enumerate(header.cells) if cell.strip())
-    reader = csv.reader(
-        lines[header.last_line :], delimiter=header.delimiter, skipinitialspace=True, strict=True
-    )
-    rows = []
-    line = header.last_line + 1
-    try:
-        for cells in reader:
-            too_short = len(cells) <= last_named and not _is_empty(cells)
-            if too_short or not _is_empty(cells[columns:]):
-                raise CxrgenError(
-                    f"{path}, line {line}: the header has {columns} cells and this row has "
-                    f"{len(cells)}. Give each row one cell per column, and put a cell that holds "
-                    f"{header.delimiter!r} or a line break in double quotes."
-                )
-            if len(cells) > 1 or header.width == 1 or not _is_empty(cells):
-                rows.append(cells[:columns] + [""] * (columns - len(cells)))
-            line = header.last_line + reader.line_num + 1
-    except csv.Error as error:
-        raise CxrgenError(
-            f"{path}, line {line}: a quote is not closed where its cell ends ({error}). "
-            'Close the quote, and write a quote inside a cell as "".'
-        ) from error
+            if not _is_empty(cells):
+                line = lines[reader.line_num - 1].rstrip(f"{delimiter}\n")
+                is_prose = 0 < line.count(delimiter) == line.count(f"{delimiter} ")
+                rows.append(_TextRow(cells, number, is_prose, reader.line_num))
+    except csv.Error:
+        pass  # A fault below the header is reported when the rows are read.
     return rows
 
 
-def _name_columns(
-    path: Path, header: _Header, rows: list[list[str]], columns: _Columns
-) -> pd.DataFrame:
-    cells = {
-        index: cell if cell.strip() else f"Unnamed: {index}"
-        for index, cell in enumerate(header.cells)
-        if cell.strip() or any(row[index].strip() for row in rows)
+def _find_headers(path: Path, lines: list[str], columns: Columns) -> dict[str, _TextRow]:
+    """The header under each delimiter that gives it the most columns."""
+    first_rows = {delimiter: _first_rows(lines, delimiter) for delimiter in DELIMITERS}
+    headers = {
+        delimiter: header
+        for delimiter, rows in first_rows.items()
+        if (header := find_header(rows, columns))
     }
-    columns.check_distinct(path, list(cells.values()))
-    return pd.DataFrame(
-        {
-            columns.name(cell): pd.Series([row[index] for row in rows], dtype=str)
-            for index, cell in cells.items()
-        }
+    if not headers:
+        raise columns.not_found(path, [row for rows in first_rows.values() for row in rows])
+
+    def rank(header: Row) -> tuple[int, int]:
+        return columns.known(header.cells) if columns.one_of else 0, header.width
+
+    best = max(map(rank, headers.values()))
+    return {delimiter: own for delimiter, own in headers.items() if rank(own) == best}
+
+
+def _read_rows(
+    lines: list[str], delimiter: str, header: _TextRow
+) -> tuple[dict[int, list[str]], list[BrokenRow]]:
+    columns = len(header.cells)
+    last_named = max(place for place, cell in enumerate(header.cells) if cell.strip())
+    reader = csv.reader(
+        lines[header.last_line :], delimiter=delimiter, skipinitialspace=True, strict=True
     )
+    rows, broken = {}, []
+    number, line = header.number + 1, header.last_line + 1
+    try:
+        for cells in reader:
+            last_line = header.last_line + reader.line_num
+            ends = (lines[line - 1], lines[last_line - 1])
+            too_short = len(cells) <= last_named and not _is_empty(cells)
+            # Most programs write tabs without quotes, so a quote there may be just text.
+            if (
+                delimiter == "\t"
+                and last_line > line
+                and all(0 < last_named <= end.count("\t") for end in ends)
+            ):
+                fault = (
+                    f"a cell starts with a quote, which joins the lines up to {last_line} though "
+                    "each looks like a row. Remove the quote, or save the table as CSV or .xlsx."
+                )
+                broken.append(BrokenRow(number, line, fault))
+                number += last_line - line
+            elif too_short or not _is_empty(cells[columns:]):
+                fault = (
+                    f"the header has {columns} cells and this row has {len(cells)}. Give each row "
+                    f"one cell per column, and put a cell that holds {delimiter!r} or a line break "
+                    "in double quotes."
+                )
+                broken.append(BrokenRow(number, line, fault))
+            elif len(cells) > 1 or header.width == 1 or not _is_empty(cells):
+                rows[number] = cells[:columns] + [""] * (columns - len(cells))
+            number, line = number + 1, last_line + 1
+    except csv.Error as error:
+        fault = (
+            f"a quote is not closed where its cell ends ({error}), so no later row can be read. "
+            'Close the quote, and write a quote inside a cell as "".'
+        )
+        broken.append(BrokenRow(number, line, fault))
+    return rows, broken

@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 import typer
 
-from cxrgen.artifacts.spreadsheet import write_csv
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.artifacts.table_formats import check_writable, read_numbered, write_table
+from cxrgen.artifacts.table_header import Columns
+from cxrgen.artifacts.text_files import UTF8
 from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
@@ -36,11 +37,13 @@ def label_file(
     count_denied: bool = False,
     method: str = "builtin",
     checkpoint: Path | None = None,
+    encoding: str = UTF8,
 ) -> None:
     settings = labeler_settings(method, checkpoint)
     if explain and method != "builtin":
         raise CxrgenError(f"--explain shows the built-in labeler's cues, and {method} has none.")
-    table = read_user_table(source, [column], keep_empty_rows=True)
+    columns = Columns([column], keep_others=True)
+    table = read_numbered(source, columns, encoding, keep_empty_rows=True).whole(source)
     _check_output(source, output)
     asked = compress([FINDINGS, EXPLANATION], [findings, explain])
     _refuse_clashes(source, table, [*OBSERVATIONS, MESH, *asked])
@@ -57,7 +60,7 @@ def label_file(
     if explain:
         labelled[EXPLANATION] = [explain_labels(labeler, report) for report in reports]
     try:
-        write_csv(labelled, output.resolve())  # Through a link, not in place of it.
+        write_table(labelled, output)
     except OSError as error:
         raise CxrgenError(
             f"{output} cannot be written: {error.strerror}. Choose another --output."
@@ -68,8 +71,9 @@ def label_file(
 
 
 def _check_output(source: Path, output: Path) -> None:
+    check_writable(output)
     if output.exists() and not output.is_file():
-        raise CxrgenError(f"{output} is not a regular file. Give --output the name of a CSV file.")
+        raise CxrgenError(f"{output} is not a regular file. Give --output the name of a table.")
     if output.exists() and output.samefile(source):
         raise CxrgenError(f"{output} is the input, which would be lost. Choose another --output.")
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.artifacts.table_formats import read_table
+from cxrgen.artifacts.text_files import read_json_documents
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import Limit
 from cxrgen.sources.schemas import SPLIT_NAMES, SPLITS
@@ -54,10 +55,10 @@ def read_given_split(path: Path | None, origin: Mapping[str, str]) -> GivenSplit
 
 def read_split_file(path: Path) -> dict[str, str]:
     """The split of each study that the file names."""
-    if path.suffix.lower() == ".json":
+    if path.suffix.lower() == ".json" and not _is_table(path):
         table = _read_annotation(path)
     else:
-        table = read_user_table(path, ["study_id", "split"])
+        table = read_table(path, ["study_id", "split"])
     splits: dict[str, str] = {}
     for study, name in zip(table["study_id"].str.strip(), table["split"], strict=True):
         split = SPLIT_NAMES.get(name.strip().lower())
@@ -66,6 +67,16 @@ def read_split_file(path: Path) -> dict[str, str]:
         if splits.setdefault(study, split) != split:
             raise CxrgenError(f"{path} puts {study} in both {splits[study]} and {split}. Keep one.")
     return splits
+
+
+def _is_table(path: Path) -> bool:
+    """A list of rows, or an object with a `split`. R2Gen's has the splits' names as its keys."""
+    try:
+        first = next(read_json_documents(path), None)
+    except CxrgenError:
+        return False
+    rows = first[:1] if isinstance(first, list) else [first]
+    return any(isinstance(row, dict) and "split" in map(str.lower, row) for row in rows)
 
 
 def _read_annotation(path: Path) -> pd.DataFrame:

@@ -33,11 +33,12 @@ def reports_for(file: ReportFile, studies: pd.DataFrame) -> Joined:
 
 
 def read_reports(file: ReportFile) -> Rows:
-    rows = read_rows(file.reports, GENERATED.named(file.report_column), file.id_column)
+    text = GENERATED.named(file.report_column)
+    rows = read_rows(file.reports, text, file.id_column, encoding=file.encoding)
     if not file.order:
         return rows
     # Ids that name the order's studies say more than a row's place does.
-    order = read_ids(file.order)
+    order = read_ids(file.order, file.encoding)
     finder, own = StudyFinder(order.column(*order.id_columns)), map(rows.column, rows.id_columns)
     has_ids = any(not count_up(ids) and any(map(finder.find, ids)) for ids in own)
     return rows if has_ids else in_order(rows, order)

@@ -1,19 +1,16 @@
 """The shapes in which reports are saved as JSON, each turned into a list of records."""
 
-import json
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from cxrgen.artifacts.user_tables import fold_name, read_lines
-from cxrgen.errors import CxrgenError
+from cxrgen.artifacts.table_header import fold_name
+from cxrgen.artifacts.text_files import read_json_documents
 from cxrgen.sources.peers.columns import IDS, KEY
 from cxrgen.sources.schemas import SPLIT_NAMES
 
 Record = dict[str, Any]
 _IDS = set(map(fold_name, IDS))
-_SPACE = re.compile(r"\s*")
 
 
 class _Object(dict[str, Any]):
@@ -24,24 +21,10 @@ class _Object(dict[str, Any]):
         self.pairs = pairs
 
 
-def read_records(path: Path, texts: Collection[str], bare: str) -> list[Record]:
+def read_records(path: Path, texts: Collection[str], bare: str, encoding: str) -> list[Record]:
     """`texts` are the names that a report may have. A value without a name is called `bare`."""
-    names = set(map(fold_name, texts))
-    return [record for value in _documents(path) for record in _records(value, names, bare)]
-
-
-def _documents(path: Path) -> Iterator[Any]:
-    """One for JSON, and one a line for JSON Lines, which is often named .json too."""
-    text = "".join(read_lines(path))
-    decoder, end = json.JSONDecoder(object_pairs_hook=_Object), 0
-    try:
-        while (space := _SPACE.match(text, end)) and space.end() < len(text):
-            value, end = decoder.raw_decode(text, space.end())
-            yield value
-    except (ValueError, RecursionError) as error:
-        raise CxrgenError(
-            f"{path} is not whole JSON or JSON Lines: {error}. Write it again."
-        ) from error
+    names, documents = set(map(fold_name, texts)), read_json_documents(path, encoding, _Object)
+    return [record for value in documents for record in _records(value, names, bare)]
 
 
 def _records(value: Any, texts: set[str], bare: str) -> list[Record]:

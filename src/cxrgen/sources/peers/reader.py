@@ -9,22 +9,25 @@ from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.artifacts.user_tables import (
-    NoHeaderError,
-    fold_name,
-    read_user_column,
-    read_user_parquet,
-    read_user_table,
+from cxrgen.artifacts.table_formats import (
+    JSON_SUFFIXES,
+    PARQUET_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    as_text,
+    read_numbered,
+    read_table,
+    table_suffix,
 )
+from cxrgen.artifacts.table_header import Columns, NoHeaderError, fold_name
+from cxrgen.artifacts.text_files import UTF8
+from cxrgen.artifacts.user_tables import read_user_column
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.length_limit import check_lengths
-from cxrgen.sources.manifest import PARQUET_SUFFIXES
 from cxrgen.sources.peers.columns import GENERATED, IDS, KNOWN, TextColumn, option
 from cxrgen.sources.peers.json_forms import read_records
 from cxrgen.sources.schemas import SPLIT_NAMES
 from cxrgen.text.markup import clean_report
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 # What `write_csv` puts before text that a spreadsheet would run.
 _APOSTROPHE = re.compile(r"^'(?=[=@+-])")
 
@@ -68,12 +71,16 @@ class Rows:
 
 
 def read_rows(
-    path: Path, text: TextColumn, id_column: str | None = None, also: TextColumn | None = None
+    path: Path,
+    text: TextColumn,
+    id_column: str | None = None,
+    also: TextColumn | None = None,
+    encoding: str = UTF8,
 ) -> Rows:
     """`also` is a second text that the caller will ask the rows for."""
     named = [id_column] if id_column else []
     try:
-        table = _read_table(path, text.names, [*named, *(also.names if also else ())])
+        table = _read_table(path, text.names, [*named, *(also.names if also else ())], encoding)
     except NoHeaderError as error:
         raise text.not_found(path) from error
     if not len(table):
@@ -83,10 +90,10 @@ def read_rows(
     return Rows(path, table, [], named or _id_columns(table), ids_named=bool(named)).of(text)
 
 
-def read_ids(path: Path) -> Rows:
+def read_ids(path: Path, encoding: str = UTF8) -> Rows:
     """A list of ids, or any file that has them. Its reports are not read."""
     try:
-        table = _read_table(path, IDS, [])
+        table = _read_table(path, IDS, [], encoding)
     except NoHeaderError:
         table = pd.DataFrame()
     rows = Rows(path, table, [""] * len(table), _id_columns(table), ids_named=True)
@@ -119,31 +126,35 @@ def in_order(rows: Rows, order: Rows) -> Rows:
     )
 
 
-def _read_table(path: Path, wanted: Sequence[str], named: Sequence[str]) -> pd.DataFrame:
+def _read_table(
+    path: Path, wanted: Sequence[str], named: Sequence[str], encoding: str
+) -> pd.DataFrame:
     """Indexed by how a user finds each row. Values without a header are called `wanted[0]`."""
     names = {fold_name(name): name for name in (*KNOWN, *wanted, *named)}
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = table_suffix(path)
     if suffix in JSON_SUFFIXES:
         is_order = wanted is IDS
-        records = read_records(path, (*wanted, *GENERATED.names), "id" if is_order else wanted[0])
+        bare = "id" if is_order else wanted[0]
+        records = read_records(path, (*wanted, *GENERATED.names), bare, encoding)
         keys = {key: names.get(fold_name(key)) for key in set().union(*records)}
         known = [{keys[key]: cell for key, cell in own.items() if keys[key]} for own in records]
         table = _numbered(pd.DataFrame(known, dtype=object), "entry {}")
         return table.drop(columns="id", errors="ignore") if is_order and "key" in table else table
     if suffix in PARQUET_SUFFIXES:
-        return _numbered(read_user_parquet(path, [], optional=list(names.values())), "row {}")
+        return _numbered(read_table(path, [], optional=list(names.values())), "row {}")
+    columns = Columns([], list(names.values()), one_of=wanted, keep_others=True)
     try:
-        table = read_user_table(
-            path, [], optional=list(names.values()), one_of=wanted, keep_empty_rows=True
-        )
+        table = read_numbered(path, columns, encoding, keep_empty_rows=True).whole(path)
     except NoHeaderError:
-        cells = read_user_column(path)
+        if suffix in WORKBOOK_SUFFIXES:
+            raise
+        cells = read_user_column(path, encoding)
         if cells and fold_name(cells[0]) in names:  # A header, but of another column.
             raise
         return _numbered(pd.DataFrame({wanted[0]: cells}), "row {}")
     table = _numbered(table, "row {} below the header")
     if len(table.columns) > 1:
-        table = table[table.map(str.strip).ne("").any(axis=1)]
+        table = table[table.map(lambda cell: as_text(cell).strip()).ne("").any(axis=1)]
     return table.filter(list(names.values())).replace(_APOSTROPHE, "", regex=True)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
-from cxrgen.images.views.views_file import SYNONYMS
+from cxrgen.images.schemas import FRONTAL
+from cxrgen.images.views.view_names import read_view
 from cxrgen.sources.peers.columns import GENERATED, PATIENT_IDS, REFERENCE
 from cxrgen.sources.peers.ids import StudyFinder, count_up
 from cxrgen.sources.peers.join import Joined, join, listed, read_reports
@@ -45,10 +46,12 @@ def pair(
     """Without `references`, they are in the first file. `column` is theirs."""
     if references:
         given = [read_reports(file) for file in files]
-        return _pair(given, read_rows(references, REFERENCE.named(column)), split, files[0].repeats)
+        truth = read_rows(references, REFERENCE.named(column), encoding=files[0].encoding)
+        return _pair(given, truth, split, files[0].repeats)
 
     first, text = files[0], REFERENCE.beside_the_other().named(column)
-    rows = read_rows(first.reports, GENERATED.named(first.report_column), first.id_column, text)
+    generated = GENERATED.named(first.report_column)
+    rows = read_rows(first.reports, generated, first.id_column, text, first.encoding)
     if not set(text.names) & set(rows.table):
         raise CxrgenError(
             f"{first.reports} has no column {text.names[0]!r}. Give the references with "
@@ -184,7 +187,7 @@ def _frontals(truth: Rows, ids: list[str]) -> Mapping[str, str]:
     if "frontal" in truth.table:
         return dict(zip(ids, truth.column("frontal"), strict=True))
     films = zip(ids, truth.column(*truth.id_columns[1:]), truth.column("view"), strict=True)
-    return {study: film for study, film, view in films if SYNONYMS.get(view.lower()) == "frontal"}
+    return {study: film for study, film, view in films if read_view(view) == FRONTAL}
 
 
 def _check_same_references(file: Submission, pairing: Pairing, names: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from cxrgen.artifacts.text_files import UTF8, Encoding
 from cxrgen.settings_base import Settings, UserPath
 
 
@@ -13,6 +14,7 @@ class ReportFile(Settings):
     report_column: str | None = None
     order: UserPath | None = None  # A file that lists the ids of the reports, in their order.
     repeats: Literal["refuse", "first"] = "refuse"  # For an id with reports that differ.
+    encoding: Encoding = UTF8
 
     @model_validator(mode="after")
     def _has_one_source_of_ids(self) -> Self:

@@ -1,0 +1,217 @@
+"""Users' tables, read and written as their suffix says. Any other suffix means delimited text."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cxrgen.artifacts.atomic import atomic_path, write_text
+from cxrgen.artifacts.spreadsheet import read_sheets, write_csv, write_xlsx
+from cxrgen.artifacts.table_header import HEADER_SEARCH_ROWS, Aliases, Columns, Row, find_header
+from cxrgen.artifacts.text_files import UTF8, read_json_documents
+from cxrgen.artifacts.user_tables import NumberedTable, read_delimited
+from cxrgen.errors import CxrgenError
+
+PARQUET_SUFFIXES = (".parquet", ".pq")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_TYPED_SUFFIXES = (*PARQUET_SUFFIXES, *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_TYPED_SUFFIXES)
+# Above this, a spreadsheet or a float has lost a number's last digits.
+_MAX_EXACT_NUMBER = 2**53
+
+Values = Sequence[Any]  # One column's.
+
+
+def table_suffix(path: Path) -> str:
+    """In lower case, and without a `.gz` after it."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    *,
+    optional: Sequence[str] = (),
+    aliases: Aliases | None = None,
+    encoding: str = UTF8,
+) -> pd.DataFrame:
+    """These columns as text, under the spelling given here, whatever their case and spacing."""
+    return read_numbered(path, Columns(required, optional, aliases or {}), encoding).whole(path)
+
+
+def read_numbered(
+    path: Path, columns: Columns, encoding: str = UTF8, keep_empty_rows: bool = False
+) -> NumberedTable:
+    """The columns that are asked for are text. Others, if kept, are as the file has them."""
+    suffix = table_suffix(path)
+    if suffix in WORKBOOK_SUFFIXES:
+        given, first_row = _read_workbook(path, columns)
+    elif suffix in PARQUET_SUFFIXES:
+        given, first_row = _read_parquet(path, columns), 1
+    elif suffix in JSON_SUFFIXES:
+        given, first_row = _read_json(path, columns, encoding), 1
+    else:
+        return read_delimited(path, columns, encoding, keep_empty_rows)
+    table = pd.DataFrame(
+        {
+            name: _text_column(path, name, values)
+            if name in (*columns.required, *columns.optional, *columns.one_of)
+            else pd.Series(values, dtype=object)
+            for name, values in given.items()
+        }
+    )
+    table.index += first_row
+    if not keep_empty_rows:
+        table = table[table.map(lambda cell: bool(as_text(cell).strip())).any(axis=1)]
+    return NumberedTable(table)
+
+
+def check_writable(path: Path) -> None:
+    """For a command to call before its work, so that a wrong name costs no wait."""
+    suffix, is_gzipped = table_suffix(path), path.suffix.lower() == ".gz"
+    if suffix in WORKBOOK_SUFFIXES[1:] or (is_gzipped and suffix in _TYPED_SUFFIXES):
+        raise CxrgenError(
+            f"{path}: a table cannot be written in this format. End the name in .csv, .tsv, "
+            ".xlsx, .parquet, .json or .jsonl."
+        )
+
+
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    """Whole or not at all, without the index. No text becomes a formula or a number."""
+    check_writable(path)
+    suffix, path = table_suffix(path), path.resolve()  # Through a link, not in place of it.
+    if suffix == ".xlsx":
+        write_xlsx([list(frame.columns), *_rows(frame, nested_as_text=True)], path)
+    elif suffix in PARQUET_SUFFIXES:
+        with atomic_path(path) as draft:
+            pq.write_table(pa.table({name: _as_array(frame[name]) for name in frame}), draft)
+    elif suffix in JSON_SUFFIXES:
+        records = [_as_json(dict(zip(frame, row, strict=True))) for row in _rows(frame)]
+        lines = "".join(f"{record}\n" for record in records)
+        write_text("[\n" + ",\n".join(records) + "\n]\n" if suffix == ".json" else lines, path)
+    else:
+        write_csv(frame, path, "\t" if suffix == ".tsv" else ",")
+
+
+def as_text(value: object) -> str:
+    """As a spreadsheet shows it. Spreadsheets and pandas keep whole numbers as floats."""
+    value = _plain(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else _as_json(value) if _is_nested(value) else str(value)
+
+
+def _plain(value: Any) -> Any:
+    """In Python's own types, with None for whatever is missing or not finite."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    is_missing = value is pd.NA or value is pd.NaT
+    return None if is_missing or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, list | tuple | dict)
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=as_text)
+
+
+def _rows(frame: pd.DataFrame, nested_as_text: bool = False) -> Iterator[list[Any]]:
+    for row in frame.itertuples(index=False, name=None):
+        yield [as_text(c) if nested_as_text and _is_nested(c) else c for c in map(_plain, row)]
+
+
+def _as_array(column: "pd.Series[Any]") -> pa.Array:
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # A Parquet column has one type.
+        return pa.array(map(as_text, column), pa.string())
+
+
+def _text_column(path: Path, name: str, values: Values) -> "pd.Series[str]":
+    for value in map(_plain, values):
+        if _is_nested(value) or isinstance(value, bytes):
+            raise CxrgenError(
+                f"{path}: the column {name!r} holds {type(value).__name__} values. Save it as "
+                "text, one value a cell."
+            )
+        if isinstance(value, float) and abs(value) > _MAX_EXACT_NUMBER:
+            raise CxrgenError(
+                f"{path}: the column {name!r} holds numbers so long that their last digits are "
+                "lost. Export it again as text."
+            )
+    return pd.Series([as_text(value) for value in values], dtype=str)
+
+
+def _named(path: Path, cells: Sequence[str], columns: Columns) -> dict[int, str]:
+    if columns.missing(cells):
+        raise columns.not_found(path, [Row(cells, 1)] if cells else [])
+    return columns.kept(path, dict(enumerate(cells)))
+
+
+def _read_workbook(path: Path, columns: Columns) -> tuple[dict[str, Values], int]:
+    """The first sheet that has the header, and the number of the row below that."""
+    seen: list[Row] = []
+    for sheet in read_sheets(path):
+        texts = (Row([*map(as_text, cells)], number) for number, cells in enumerate(sheet, 1))
+        rows = list(islice((row for row in texts if row.width), HEADER_SEARCH_ROWS))
+        seen += rows
+        if header := find_header(rows, columns):
+            body = sheet[header.number :]
+            cells = {
+                place: cell if cell.strip() else f"Unnamed: {place}"
+                for place, cell in enumerate(header.cells)
+                if cell.strip() or any(row[place] is not None for row in body)
+            }
+            names = columns.kept(path, cells)
+            return {names[at]: [row[at] for row in body] for at in names}, header.number + 1
+    raise columns.not_found(path, seen)
+
+
+def _read_parquet(path: Path, columns: Columns) -> dict[str, Values]:
+    try:
+        with path.open("rb") as stream:
+            file = pq.ParquetFile(stream)
+            cells = file.schema_arrow.names
+            names = _named(path, cells, columns)
+            table = file.read([cells[place] for place in names])
+            return {name: table[cells[place]].to_pylist() for place, name in names.items()}
+    except (OSError, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise CxrgenError(f"{path} cannot be read as Parquet: {cause}. Check the file.") from error
+
+
+def _read_json(path: Path, columns: Columns, encoding: str) -> dict[str, Values]:
+    records = [own for each in read_json_documents(path, encoding) for own in _records(each)]
+    if not all(isinstance(record, dict) for record in records):
+        raise CxrgenError(f"{path} is not a table. Save a list of objects, one for each row.")
+    try:
+        _as_json(records).encode()
+    except UnicodeEncodeError as error:
+        raise CxrgenError(f"{path} holds half of a surrogate pair. Export it again.") from error
+    cells = list(dict.fromkeys(key for record in records for key in record))
+    names = _named(path, cells, columns)
+    return {name: [own.get(cells[place]) for own in records] for place, name in names.items()}
+
+
+def _records(document: Any) -> list[Any]:
+    """Of a list of rows, of one row, or of an object of columns as pandas writes it."""
+    if not isinstance(document, Mapping):
+        return document if isinstance(document, list) else [document]
+    if not document or not all(map(_is_nested, document.values())):
+        return [document]
+    rows: dict[object, dict[str, Any]] = {}
+    for name, column in document.items():
+        for index, cell in column.items() if isinstance(column, dict) else enumerate(column):
+            rows.setdefault(index, {})[name] = cell
+    return list(rows.values())

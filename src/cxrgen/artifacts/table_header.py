@@ -1,0 +1,140 @@
+"""Which row of a user's table is its header, and which of its cells are the wanted columns."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from cxrgen.errors import CxrgenError
+
+HEADER_SEARCH_ROWS = 50
+
+# Other names that a column may go by, under its own name.
+Aliases = Mapping[str, Sequence[str]]
+
+
+class NoHeaderError(CxrgenError):
+    """No row near the top has the columns that were asked for."""
+
+
+def fold_name(name: str) -> str:
+    return re.sub(r"[\s_]", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that a caller asks for, and the header cells that stand for them."""
+
+    required: Sequence[str]
+    optional: Sequence[str] = ()
+    aliases: Aliases = field(default_factory=dict)
+    one_of: Sequence[str] = ()
+    # The user's own heading for a column, in place of its usual ones. None: it is not read.
+    mapped: Mapping[str, str | None] = field(default_factory=dict)
+    keep_others: bool = False
+
+    def name(self, cell: str) -> str | None:
+        """None for a column that was not asked for."""
+        return self._names.get(fold_name(cell))
+
+    def missing(self, cells: Sequence[str]) -> list[str]:
+        present = set(map(self.name, cells))
+        lacking = [self.mapped.get(name) or name for name in self._needed if name not in present]
+        return [*lacking, *(self.one_of if present.isdisjoint(self.one_of) else ())]
+
+    def known(self, cells: Sequence[str]) -> int:
+        return len(set(map(self.name, cells)) - {None})
+
+    def kept(self, path: Path, cells: Mapping[int, str]) -> dict[int, str]:
+        """By its place, the name of each column that is read."""
+        names = {
+            place: self.name(cell) or cell
+            for place, cell in cells.items()
+            if self.keep_others or self.name(cell)
+        }
+        faults = []
+        for name in dict.fromkeys(names.values()):
+            same = [cells[place] for place in names if names[place] == name]
+            if len(same) > 1:
+                what = "named" if len(set(map(fold_name, same))) == 1 else "for"
+                faults.append(
+                    f"{len(same)} columns {what} {name!r}: {' and '.join(map(repr, same))}"
+                )
+        if faults:
+            raise CxrgenError(f"{path} has {'; and '.join(faults)}. Keep one of them.")
+        return names
+
+    def not_found(self, path: Path, rows: Sequence["Row"]) -> NoHeaderError:
+        """It quotes no cell: without a header, the nearest row could be a patient's report."""
+        needs = ", ".join(" / ".join(self._spellings(name)) for name in self._needed)
+        if not rows:
+            return NoHeaderError(f"{path} is empty. It needs a header with: {needs}.")
+        fault = min((own for row in rows if (own := self.missing(row.cells))), key=len, default=[])
+        message = f"{path} has no column {' or '.join(map(repr, fault))}."
+        if named := [row.number for row in rows if not self.missing(row.cells)]:
+            message += (
+                f" Row {named[0]} has such a cell, but the rows above it look like a table too. If "
+                "it is the header, remove them."
+            )
+        return NoHeaderError(f"{message} It needs a header with: {needs}.")
+
+    @cached_property
+    def _needed(self) -> list[str]:
+        return [*dict.fromkeys([*self.required, *filter(self.mapped.get, self.optional)])]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        names = sorted((*self.required, *self.optional, *self.one_of), key=self.mapped.__contains__)
+        return {fold_name(own): name for name in names for own in self._spellings(name)}
+
+    def _spellings(self, name: str) -> list[str]:
+        if name in self.mapped:
+            return list(filter(None, [self.mapped[name]]))
+        return [name, *self.aliases.get(name, ())]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One of the first rows that are not empty."""
+
+    cells: Sequence[str]
+    number: int  # As a spreadsheet shows it.
+    is_prose: bool = False  # Its commas are a sentence's.
+
+    @property
+    def width(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+AnyRow = TypeVar("AnyRow", bound=Row)
+
+
+def find_header(rows: Sequence[AnyRow], columns: Columns) -> AnyRow | None:
+    """The first row with the columns that are needed. What stands above it is a title."""
+    places = list(range(len(rows)))
+    if columns.one_of:  # One name is little to go by: a note above may start "Generated,".
+        places.sort(key=lambda place: -columns.known(rows[place].cells))
+    for place in places:
+        row = rows[place]
+        # A title can be the very word that names the only required column.
+        is_title = row.width == 1 and any(
+            below.width > 1 and not columns.missing(below.cells)
+            for below in rows[place + 1 : place + 2]
+        )
+        if columns.missing(row.cells) or is_title:
+            continue
+        if columns.known(row.cells) > 1 or not _continues_a_table(row, rows[:place]):
+            return row
+    return None
+
+
+def _continues_a_table(row: Row, above: Sequence[Row]) -> bool:
+    """Then its one known name is a value, such as "Report" in a column of types."""
+    for own in above:
+        width = own.width + (not own.cells[0].strip())  # pandas gives its index no name.
+        is_as_wide = len(own.cells) == len(row.cells) and own.width > 1 and width >= row.width
+        if is_as_wide and (row.is_prose or not own.is_prose):
+            return True
+    return row.width == 1 and len(above) > 1 and above[-2].number == row.number - 2
