@@ -42,10 +42,10 @@ def set_frame(dataset, frame, syntax):
     dataset.add_new("PixelData", "OB", encapsulate([frame]))
 
 
-def lookup_table(entries, first=0, bits=16):
+def lookup_table(entries, first=0, bits=16, stored_as="<u2"):
     item = Dataset()
-    item.add_new("LUTDescriptor", "US", [len(entries), first, bits])
-    item.add_new("LUTData", "OW", np.rint(entries).astype("<u2").tobytes())
+    item.add_new("LUTDescriptor", "SS" if first < 0 else "US", [len(entries), first, bits])
+    item.add_new("LUTData", "OW", np.rint(entries).astype(stored_as).tobytes())
     return [item]
 
 

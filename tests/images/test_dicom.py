@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +72,37 @@ FORMS = {
         },
     ),
     **{
+        f"{kind} table of 8 bits, two to a word": (
+            NEGATIVE,
+            12,
+            {f"{kind}LUTSequence": lookup_table(LEVELS[::-1] // 16, bits=8, stored_as="u1")},
+        )
+        for kind in ("VOI", "Modality")
+    },
+    **{
+        f"signed, with a {kind} table from {first}": (
+            TWELVE.astype(np.int16) - 2048,
+            12,
+            {f"{kind}LUTSequence": lookup_table(LEVELS, first, bits=12)},
+        )
+        for kind in ("VOI", "Modality")
+        for first in (-2048, 2**16 - 2048)
+    },
+    "table from below zero, after a rescale": (
+        TWELVE,
+        12,
+        {
+            "VOILUTSequence": lookup_table(LEVELS, 2**16 - 1024, bits=12),
+            "RescaleSlope": 1,
+            "RescaleIntercept": -1024,
+        },
+    ),
+    "unsigned, with a table from above 32,767": (
+        TWELVE + 40_000,
+        16,
+        {"VOILUTSequence": lookup_table(LEVELS, 40_000, bits=12)},
+    ),
+    **{
         syntax.keyword: (NEGATIVE, 12, {"kind": "MONOCHROME1", "syntax": syntax})
         for syntax in (*uid.UncompressedTransferSyntaxes, uid.RLELossless, *GDCM_SYNTAXES)
     },
@@ -135,6 +167,36 @@ def rewrite_frame(path, change, syntax=None):
     set_frame(dataset, change(frame), syntax or dataset.file_meta.TransferSyntaxUID)
     dataset.save_as(path)
     return path
+
+
+@pytest.mark.parametrize("syntax", [uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL, uid.HTJ2K])
+def test_high_throughput_jpeg_2000_is_read(tmp_path, syntax):
+    # `imagecodecs.htj2k_encode(WIDE * 256, reversible=True)`. No dependency can encode it.
+    frame = Path(__file__).with_name("gradient.jhc").read_bytes()
+    path = write_dicom(tmp_path / "a.dcm", WIDE * 0, 16, syntax=uid.RLELossless)
+    assert_close(decode_radiograph(rewrite_frame(path, lambda _: frame, syntax)), FILM, 1)
+    with pytest.raises(UnreadableRadiographError):
+        decode_radiograph(rewrite_frame(path, lambda _: frame[: len(frame) * 3 // 4]))
+
+
+@pytest.mark.parametrize(
+    ("pixels", "border", "tags", "header"),
+    [
+        (TWELVE, 65535, [("US", 65535)], {}),
+        (TWELVE, 65535, [("US", 65535)], WINDOW),
+        (TWELVE, 60_500, [("US", 61_000), ("US", 60_000)], {}),
+        (NEGATIVE, 0, [("US", 0)], {"kind": "MONOCHROME1"}),
+        (TWELVE.astype(np.int16), -32768, [("SS", -32768)], {}),
+        (TWELVE.astype(np.int16), -2000, [("US", 2**16 - 2000)], {}),
+    ],
+)
+def test_padding_is_black_and_changes_no_other_pixel(tmp_path, pixels, border, tags, header):
+    path = write_dicom(tmp_path / "a.dcm", np.pad(pixels, 9, constant_values=border), 16, **header)
+    dataset = dcmread(path)
+    for name, tag in zip(["PixelPaddingValue", "PixelPaddingRangeLimit"], tags, strict=False):
+        dataset.add_new(name, *tag)
+    dataset.save_as(path)
+    assert_close(decode_radiograph(path), np.pad(FILM, 9), 1)
 
 
 def test_unsupported_compression_is_named(tmp_path):

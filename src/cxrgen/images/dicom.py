@@ -11,7 +11,7 @@ from cxrgen.images.pixel_limits import check_size, usual_range, white_level
 
 with importing_gdcm():
     from pydicom import Dataset, dcmread, uid
-    from pydicom.pixels.processing import apply_modality_lut, apply_voi, apply_windowing
+    from pydicom.pixels.processing import apply_modality_lut, apply_windowing
 
 GREY = ("MONOCHROME1", "MONOCHROME2")
 # pydicom turns the YBR kinds into RGB.
@@ -23,6 +23,7 @@ DECODERS = {
     **dict.fromkeys((uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit), "pillow"),
     **dict.fromkeys((uid.JPEG2000Lossless, uid.JPEG2000), "pillow"),
     **dict.fromkeys((uid.JPEGLossless, uid.JPEGLosslessSV1, *uid.JPEGLSTransferSyntaxes), "gdcm"),
+    **dict.fromkeys((uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL, uid.HTJ2K), "pylibjpeg"),
 }
 DISPLAY_TAGS = ("RescaleSlope", "RescaleIntercept", "WindowCenter", "WindowWidth", "VOILUTFunction")
 
@@ -75,18 +76,33 @@ def _shades(
     for tag in DISPLAY_TAGS:  # Scanners leave them empty, which pydicom takes for a value.
         if tag in dataset and dataset[tag].is_empty:
             del dataset[tag]
-    values = apply_modality_lut(stored, dataset)
-    tables = dataset.get("VOILUTSequence")
-    if tables and tables[0].get("LUTData") and tables[0].get("LUTDescriptor"):
-        brightness = _through_table(values, dataset)
+    is_padding = _is_padding(stored, dataset)
+    if is_padding.any():  # It is no part of the picture, and must not set the picture's range.
+        pixels = pixels[~is_padding[pixels.astype(np.int32) - stored[0]]]
+        if not pixels.size:
+            return np.zeros(len(stored), np.uint8)
+
+    is_signed = dataset.PixelRepresentation == 1
+    if modality := _table_item(dataset, "ModalityLUTSequence"):
+        values, is_signed = _look_up(stored, modality, dataset, is_signed)[0], False
+    else:
+        values = apply_modality_lut(stored, dataset)
+        lowest = -is_signed * 2 ** (dataset.BitsStored - 1)
+        ends = np.array([lowest, lowest + 2**dataset.BitsStored - 1])
+        is_signed = bool(apply_modality_lut(ends, dataset).min() < 0)
+
+    if voi := _table_item(dataset, "VOILUTSequence"):
+        shown, table = _look_up(values, voi, dataset, is_signed)
+        in_use = int(table.min()), int(table.max())
+        brightness = _by_bits_in_use(shown, in_use, voi.LUTDescriptor[2])
     elif _has_window(dataset):
         black, white = apply_windowing(np.array([-np.inf, np.inf]), dataset)
         brightness = (apply_windowing(values, dataset) - black) / (white - black)
-    elif dataset.get("ModalityLUTSequence"):
+    elif modality:
         brightness = _by_bits_in_use(
             values,
             usual_range(values[pixels.astype(np.int32) - stored[0]]),
-            dataset.ModalityLUTSequence[0].LUTDescriptor[2],
+            modality.LUTDescriptor[2],
         )
     else:  # Without a window, only the direction of a rescale shows.
         brightness = _by_bits_in_use(stored, usual_range(pixels), dataset.BitsStored)
@@ -95,7 +111,18 @@ def _shades(
     shape = dataset.get("PresentationLUTShape")
     if dataset.PhotometricInterpretation == "MONOCHROME1" or shape == "INVERSE":
         brightness = 1 - brightness
-    return np.rint(255 * brightness).astype(np.uint8)
+    return np.rint(255 * np.where(is_padding, 0, brightness)).astype(np.uint8)
+
+
+def _is_padding(stored: NDArray[np.int64], dataset: Dataset) -> NDArray[np.bool_]:
+    """One value, or a range of them, marks what lies outside the exposed field."""
+    if (value := dataset.get("PixelPaddingValue")) is None:
+        return np.zeros(len(stored), bool)
+    limit = dataset.get("PixelPaddingRangeLimit")
+    # They have the pixels' sign, whichever type the scanner wrote them as.
+    ends = np.array([value, value if limit is None else limit])
+    ends = ends.astype(np.int16 if dataset.PixelRepresentation else np.uint16)
+    return (int(ends.min()) <= stored) & (stored <= int(ends.max()))
 
 
 def _has_window(dataset: Dataset) -> bool:
@@ -103,14 +130,30 @@ def _has_window(dataset: Dataset) -> bool:
     return "WindowCenter" in dataset and bool(np.ravel(dataset.get("WindowWidth", 0))[0] > 0)
 
 
-def _through_table(values: NDArray[np.number], dataset: Dataset) -> NDArray[np.floating]:
-    item = dataset.VOILUTSequence[0]
-    entries, first, bits = item.LUTDescriptor
-    # pydicom keeps its index in the entries' type, which overflows if that has 8 bits.
-    item.LUTDescriptor = [entries, first, 16]
-    table = apply_voi(first + np.arange(entries or 2**16), dataset)
-    rows = (np.rint(values.astype(float)) - first).clip(0, len(table) - 1).astype(int)
-    return _by_bits_in_use(table[rows], (int(table.min()), int(table.max())), bits)
+def _table_item(dataset: Dataset, sequence: str) -> Dataset | None:
+    item = next(iter(dataset.get(sequence) or ()), None)
+    return item if item and item.get("LUTData") and item.get("LUTDescriptor") else None
+
+
+def _look_up(
+    values: NDArray[np.number], item: Dataset, dataset: Dataset, is_signed: bool
+) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    """What a LUT makes of `values`, and its entries. pydicom's own fails on those of 8 bits."""
+    count, first, bits = item.LUTDescriptor
+    count = count or 2**16
+    if is_signed and first >= 2**15:  # The first value has the sign of what is looked up.
+        first -= 2**16
+    if isinstance(item.LUTData, bytes):
+        order = "<" if dataset.file_meta.TransferSyntaxUID.is_little_endian else ">"
+        words = np.frombuffer(item.LUTData, f"{order}u2").astype("<u2")
+    else:
+        words = np.array(item.LUTData, ndmin=1).astype("<u2")
+    # Entries of 8 bits come two to a word or, from some scanners, one.
+    table = (words.view(np.uint8) if bits == 8 and len(words) < count else words)[:count]
+    if len(table) < count:
+        raise ValueError("its lookup table is shorter than its header says")
+    rows = (np.rint(values.astype(float)) - first).clip(0, count - 1).astype(int)
+    return table[rows], table
 
 
 def _by_bits_in_use(
