@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import builders
@@ -9,6 +10,7 @@ from builders import load_system, predict, save_system
 from stages import changed, snapshot
 
 from cxrgen.errors import CxrgenError
+from cxrgen.store.entries import Entry
 from cxrgen.training import weights
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -96,3 +98,32 @@ def test_folder_of_a_method_that_this_release_lacks_asks_for_an_upgrade(folder):
     (folder / "model.json").write_text(json.dumps({"format_version": 2, "method": "future"}))
     with pytest.raises(CxrgenError, match=r"'future'.*Upgrade"):
         load_system(folder)
+
+
+def test_weights_of_another_fit_of_the_same_shape_are_refused(folder, tmp_path):
+    save(tmp_path / "other")
+    shutil.copy(tmp_path / "other/weights.safetensors", folder)
+    with pytest.raises(CxrgenError, match=r"weights\.safetensors .*belongs to another model"):
+        load_system(folder)
+
+
+def test_folder_without_checksums_is_held_to_its_provenance(folder, tmp_path):
+    description = json.loads((folder / "model.json").read_text())
+    del description["fit_checksums"]
+    (folder / "model.json").write_text(json.dumps(description))
+    Entry("fit_model", str(folder), 0, None, None, None, None, []).seal(folder)
+    load_system(folder)
+    save(tmp_path / "other")
+    shutil.copy(tmp_path / "other/weights.safetensors", folder)
+    with pytest.raises(CxrgenError, match="belongs to another model"):
+        load_system(folder)
+
+
+@pytest.mark.parametrize("umask", [0o002, 0o077])
+def test_weights_are_as_readable_as_the_umask_says(tmp_path, umask):
+    earlier = os.umask(umask)
+    try:
+        weights.save_weights(torch.nn.Linear(1, 1), tmp_path / "weights.safetensors")
+    finally:
+        os.umask(earlier)
+    assert (tmp_path / "weights.safetensors").stat().st_mode & 0o777 == 0o666 & ~umask

@@ -8,12 +8,14 @@ from pathlib import Path
 from cxrgen.artifacts.atomic import atomic_path, write_text
 from cxrgen.artifacts.parquet import check_version
 from cxrgen.errors import CxrgenError
+from cxrgen.methods.folder_checksums import check_one_fit, checksums_of
 from cxrgen.methods.interface import Description, Model
 from cxrgen.methods.table import METHODS
 from cxrgen.plugins.part import Part, PartKind
 
 FORMAT_VERSION = 2
 DESCRIPTION_FILE = "model.json"
+_CHECKSUMS = "fit_checksums"
 # Version 1 told the method by the one key of its description.
 _METHOD_BY_KEY = {"architecture": "supervised", "floor": "floor", "grounded": "grounded"}
 
@@ -22,13 +24,14 @@ def save_model(
     model: Model, method: str, folder: Path, plugin: tuple[Part, bytes] | None = None
 ) -> None:
     """`plugin` is a plug-in's method, with the source that fitted the model."""
-    own = {"format_version": FORMAT_VERSION, "method": method}
+    own: Description = {"format_version": FORMAT_VERSION, "method": method}
     with atomic_path(folder) as draft:
         draft.mkdir()
         if plugin:
             own["method_class"] = plugin[0].location
             plugin_file(draft, "method").write_bytes(plugin[1])
         description = model.save(draft)
+        own[_CHECKSUMS] = checksums_of(draft)
         if taken := description.keys() & {*own, "method_class"}:
             raise CxrgenError(f"{type(model).__name__}.save cannot use the key '{min(taken)}'.")
         write_text(json.dumps(own | description, indent=2), draft / DESCRIPTION_FILE)
@@ -40,11 +43,13 @@ def load_model(folder: Path, trust_code: bool = False) -> Model:
         description = json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"))
         version = description.pop("format_version")
         check_version(folder / DESCRIPTION_FILE, version, FORMAT_VERSION)
+        checksums = description.pop(_CHECKSUMS, None)
         if version == 1:
             (key,) = description
             description["method"] = _METHOD_BY_KEY[key]
         part = _method(folder, description, trust_code)
         model: Model = part.load()().load(folder, description, trust_code)
+        check_one_fit(folder, checksums)  # Last, since loading can tell more of a damaged file.
     return model
 
 

@@ -9,24 +9,26 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from cxrgen.artifacts.arrays import CHECKSUM_KEY
 from cxrgen.artifacts.atomic import atomic_path, unwritable
 from cxrgen.artifacts.parquet import VERSION_KEY, check_version
 from cxrgen.errors import CxrgenError
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = "weights.safetensors"
-# safetensors checks only lengths, so a copy that was cut off and padded would load.
-CHECKSUM_KEY = "cxrgen.crc32"
 
 
 def save_weights(module: nn.Module, path: Path) -> None:
     tensors = {name: tensor.cpu().contiguous() for name, tensor in module.state_dict().items()}
     metadata = {VERSION_KEY.decode(): str(FORMAT_VERSION), CHECKSUM_KEY: checksum_of(tensors)}
     with atomic_path(path) as draft:
+        draft.touch()
+        mode = draft.stat().st_mode  # The umask's. safetensors makes its file private.
         try:
             save_file(tensors, draft, metadata=metadata)
         except SafetensorError as error:
             raise unwritable(path, error) from error
+        draft.chmod(mode)
 
 
 def load_weights(module: nn.Module, path: Path, renamed: Mapping[str, str] | None = None) -> None:
