@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from cxrgen.errors import CxrgenError
 from cxrgen.sources.manifest import COLUMNS, read_manifest
+from cxrgen.sources.settings import ManifestLayout
 
 HEADER = "study_id,patient_id,path,view,split,report\n"
 ROWS = [
@@ -23,14 +24,14 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def read(folder):
-    def read(content, for_training=True):
+    def read(content, for_training=True, shown=COLUMNS[:6], **layout):
         if isinstance(content, str):
             (path := folder / "films.csv").write_text(content)
         else:
             pd.DataFrame(content).to_parquet(path := folder / "films.parquet")
-        films = read_manifest(path, for_training=for_training)
+        films = read_manifest(path, for_training=for_training, layout=ManifestLayout(**layout))
         assert tuple(films) == COLUMNS
-        return films.to_numpy().tolist()
+        return films[list(shown)].to_numpy().tolist()
 
     return read
 
@@ -101,7 +102,7 @@ def test_paths_do_not_depend_on_the_working_folder(tmp_path, monkeypatch):
 
 def test_only_a_source_needs_patients(read):
     assert read("study,image\n1,/a.png\n", for_training=False) == [["1", "", "/a.png", "", "", ""]]
-    with pytest.raises(CxrgenError, match=r"no column 'patient_id'.*patient_id / patient"):
+    with pytest.raises(CxrgenError, match="no column 'patient_id' or 'patient'"):
         read("study,image\n1,/a.png\n")
 
 
@@ -113,24 +114,34 @@ def test_only_a_source_needs_patients(read):
             "study,patient,image,file,report\n1,1,a,a,A.\n",
             "2 columns for 'path': 'image' and 'file'",
         ),
-        (HEADER + ",1,a.png,,,A.\n", "study_id is empty for a.png"),
-        (HEADER + "1,1,,,,A.\n", "path is empty for study 1"),
-        (HEADER + "1,,a,,,A.\n", "patient_id is empty for study 1"),
-        (HEADER + "1,1,a,oblique,,A.\n", "study 1 the unknown view 'oblique'"),
-        (HEADER + "1,1,a,,dev,A.\n", "study 1 the unknown split 'dev'"),
-        (HEADER + "1,7,a,,,\n1,07,b,,,\n", "study 1 more than one patient_id: 7 and 07"),
-        (HEADER + "1,7,a,,val,\n1,7,b,,test,\n", "study 1 more than one split: val and test"),
-        (HEADER + "1,7,a,,,A.\n1,7,b,,,B.\n", r"study 1 more than one report\. "),
-        (HEADER + "1,7,a,,val,\n2,7,b,,test,\n", "patient 7 in more than one split: val and test"),
-        (HEADER + "1,7,a,,,\n2,8,./x/../a,,,\n", "/a more than once, under study 1 and 2"),
-        (HEADER + "1,NULL,a,,,A.\n", "patient_id is empty for study 1"),
+        (HEADER + ",1,a.png,,,A.\n", "Row 2: study_id is empty"),
+        (HEADER + "1,1,,,,A.\n", "Row 2: path is empty"),
+        (HEADER + "1,,a,,,A.\n", "Row 2: patient_id is empty"),
+        (HEADER + "1,1,a,knee,,A.\n", "Row 2: unknown view 'knee'"),
+        (HEADER + "1,1,a,,dev,A.\n", "Row 2: unknown split 'dev'"),
+        (HEADER + "1,7,a,,,\n1,07,b,,,\n", "study 1 has more than one patient_id: 7 and 07"),
+        (HEADER + "1,7,a,,val,\n1,7,b,,test,\n", "study 1 has more than one split: val and test"),
+        (HEADER + "1,7,a,,,A.\n1,7,b,,,B.\n", r"study 1 has more than one report\. "),
+        (
+            HEADER + "1,7,a,,val,\n2,7,b,,test,\n",
+            "patient 7 is in more than one split: val and test",
+        ),
+        (
+            HEADER + "1,7,a,,,\n2,8,./x/../a,,,\n",
+            "/a is listed more than once, under study 1 and 2",
+        ),
+        (HEADER + "1,7,a,PA,,\n1,7,a,LL,,\n", "Rows 2, 3: .* as frontal and lateral"),
+        (HEADER + "1,NULL,a,,,A.\n", "Row 2: patient_id is empty"),
         ({"study": [1], "path": ["a"]}, "no column 'patient_id'"),
         ({"study": [1], "patient": [1], "path": [["a"]], "report": [""]}, "'path' holds list"),
-        ({"study": [1.5], "patient": [1], "path": ["a"], "report": [""]}, "'study' holds double"),
+        (
+            {"study": [1e17], "patient": [1], "path": ["a"], "report": [""]},
+            "'study_id' holds numbers so long",
+        ),
     ],
 )
 def test_faulty_manifest_names_the_file_and_cause(read, content, cause):
-    with pytest.raises(CxrgenError, match=rf"films\.(csv|parquet).*{cause}"):
+    with pytest.raises(CxrgenError, match=rf"(?s)films\.(csv|parquet).*{cause}"):
         read(content)
 
 
@@ -138,3 +149,24 @@ def test_file_that_is_not_parquet_is_named(tmp_path):
     (path := tmp_path / "films.parquet").write_text(HEADER)
     with pytest.raises(CxrgenError, match=r"films\.parquet cannot be read as Parquet"):
         read_manifest(path, for_training=False)
+
+
+def test_repeated_rows_count_once(read, expected):
+    assert read(HEADER + "".join(ROWS * 2) + "007,,./films/a.png,,,\n") == expected
+
+
+def test_mapped_heading_replaces_the_usual_ones(read):
+    content = "study,Acc No,patient,image,report,findings,split\nXR,1,p,/a,All.,Some.,fold1\n"
+    mapped = {"study": "acc_no", "report": "findings", "split": None}
+    assert read(content, columns=mapped) == [["1", "p", "/a", "", "", "Some."]]
+
+
+def test_predicting_ignores_the_columns_that_it_does_not_need(read):
+    content = "study,image,split,report,findings,x,x\n1,/a,dev,A.,,,\n1,/b,test,B.,,,\n"
+    assert read(content, for_training=False, shown=["path"]) == [["/a"], ["/b"]]
+
+
+def test_study_has_all_the_indications_of_its_films(read):
+    content = "study,image,indication\n1,a,Cough\n1,b,Fall\n1,c,\n2,d,nan\n3,e,Pain\n"
+    found = read(content, for_training=False, shown=["indication"])
+    assert found == [*[["Cough; Fall"]] * 3, [""], ["Pain"]]

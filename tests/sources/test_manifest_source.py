@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from cxrgen.errors import CxrgenError
 from cxrgen.sources.manifest_source import parse_manifest
+from cxrgen.sources.settings import ManifestLayout
 
 
 @pytest.fixture
@@ -11,7 +14,9 @@ def parse(tmp_path):
             (tmp_path / name).touch()
         header = "study_id,patient_id,path,view,split,report"
         (tmp_path / "films.csv").write_text("\n".join([header, *rows]))
-        return parse_manifest(tmp_path / "films.csv")
+        parsed = parse_manifest(tmp_path / "films.csv")
+        parsed.problems.stop_at_errors()
+        return parsed.collection, parsed.splits
 
     return parse
 
@@ -49,5 +54,38 @@ def test_studies_are_not_set_aside_where_none_has_a_report(parse):
 
 
 def test_manifest_of_films_that_are_all_elsewhere_says_where_it_looked(parse):
-    with pytest.raises(CxrgenError, match=r"none of its films exists, such as /.*/gone"):
+    with pytest.raises(CxrgenError, match=r"None of the films exists, such as /.*/gone"):
         parse("1,p,gone,,,Kite.")
+
+
+def test_oblique_film_is_set_aside_and_its_study_stays(parse):
+    parsed, _ = parse("1,p,a,RAO,,Kite.", "1,p,b,AP portable,,")
+    assert parsed.films["given_view"].tolist() == ["frontal"]
+    assert parsed.set_aside["reason"].tolist() == ["neither frontal nor lateral"]
+
+
+def test_films_beside_a_relative_manifest_move_with_it(parse, tmp_path, monkeypatch):
+    parse("1,p,a,,,Kite.")
+    monkeypatch.chdir(tmp_path.parent)
+    films = parse_manifest(Path(tmp_path.name, "films.csv")).collection.films
+    assert films["path"].tolist() == [f"{tmp_path.name}/a"]
+
+
+def test_whole_reports_are_split_if_asked_and_otherwise_warned_of(tmp_path):
+    whole = "HISTORY: Cough. FINDINGS: Kite. IMPRESSION: Box. Signed by A. Reader"
+    (tmp_path / "a").touch()
+    (path := tmp_path / "films.csv").write_text(
+        f"study,patient,image,report,impression\n1,p,a,{whole},\n2,p,b,Clear.,Normal.\n"
+    )
+    as_given, split = (parse_manifest(path, ManifestLayout(parse_sections=on)) for on in (0, 1))
+    assert as_given.collection.studies["findings"].tolist() == [whole, "Clear."]
+    assert "1 of 2 reports have other sections" in as_given.warnings[0]
+    assert split.warnings == []
+    sections = split.collection.studies[["indication", "findings", "impression"]]
+    assert sections.to_numpy().tolist() == [["Cough.", "Kite.", "Box."], ["", "Clear.", "Normal."]]
+
+
+def test_collection_of_impressions_lacks_no_findings(tmp_path):
+    (tmp_path / "a").touch()
+    (path := tmp_path / "films.csv").write_text("study,patient,image,impression\n1,p,a,Box.\n")
+    assert parse_manifest(path).collection.set_aside.empty

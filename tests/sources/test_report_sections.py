@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mimic_trees import wrap
 
-from cxrgen.sources.mimic.report_sections import split_sections
+from cxrgen.sources.report_sections import split_sections
 
 SEEN = "The kite is over the left lung."
 RULE = "_" * 78
@@ -53,6 +53,14 @@ def test_findings_are_found_under_each_kind_of_header(header):
         f" CHEST:\n CLINICAL CONCERN: Cough for three days.\n AP VIEW: {SEEN}\n",
         f" FINAL ADDENDUM\n FINDINGS: Later words.\n{RULE}\n FINAL REPORT\n FINDINGS: {SEEN}\n",
         f" FINDINGS: {SEEN}\n{RULE}\n Later words.\n",
+        *(
+            f" FINDINGS: {SEEN}{gap}{header}Early words.\n"
+            for gap in ("\n ", "  ")
+            for header in ("PFI: ", "PFI:", "WETREAD: ", "WET READ:")
+        ),
+        f" FINDINGS: {SEEN}\n PFI REPORT: Early words.\n",
+        f" FINDINGS: {SEEN}\n Wetread: Early words.\n",
+        f" PFI:\n AP CHEST: Some early words.\n CHEST: {SEEN}\n",
         f" FINDINGS: {SEEN}  IMPRESSION: Kite.\n",
         f" FINDINGS: {SEEN}\r\n TYPE OF EXAM: More.\r\n",
     ],

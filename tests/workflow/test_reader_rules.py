@@ -9,7 +9,7 @@ import yaml
 from dicoms import write_dicom
 from mimic_trees import FINDINGS, film_path, report_path, study_id, wrap, write_tree, zip_reports
 from PIL import Image
-from workflows import cxrgen, planned_rules
+from workflows import cxrgen, planned_files, planned_rules
 
 pytestmark = pytest.mark.xdist_group("readers")
 
@@ -146,6 +146,17 @@ def test_only_a_split_file_is_refused_for_ids_of_no_study(folder, tmp_path):
 def test_second_run_has_nothing_to_do(folder):
     result = cxrgen(folder, "run", "data", "--dry-run")
     assert (result.returncode, planned_rules(result.stdout)) == (0, set())
+
+
+def test_copied_run_has_its_own_films_and_sees_one_that_is_replaced(folder, tmp_path):
+    folder = shutil.copytree(folder, tmp_path / "copy")
+    assert table(folder, "cohorts/own/samples")["frontal"][0] == "own/0.png"
+    for path in (folder / "own/0.png", film_path(folder / "jpg", 3, 0)):
+        Image.radial_gradient("L").save(path)
+    planned = planned_files(cxrgen(folder, "run", "data", "--dry-run").stdout)
+    assert {path for path in planned if path.endswith("selected.parquet")} == {
+        f"results/cohorts/{name}/selected.parquet" for name in ("own", "mimic")
+    }
 
 
 def test_too_much_bad_input_stops_the_run_with_the_setting_and_no_traceback(tmp_path):

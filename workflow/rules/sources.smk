@@ -1,5 +1,7 @@
 # From a collection's files to its studies, and each film's view.
 
+from cxrgen.planning.sources import manifest_films_mark, manifest_layout
+
 
 rule download_archive:
     """Fetch an archive. It is checked by content, so a change of code does not fetch it again."""
@@ -116,6 +118,8 @@ rule parse_manifest:
     resources:
         **needs.of("parse_manifest"),
     params:
+        layout=lambda job: manifest_layout(plan.source(job)),
+        films_mark=lambda job: manifest_films_mark(job.source),
         limits=plan.parse_limits,
         code=plan.code("parse_manifest"),
     script:

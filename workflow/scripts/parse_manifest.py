@@ -3,16 +3,28 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import Limit
+from cxrgen.images.film_watch import watch_films
 from cxrgen.job import job
 from cxrgen.sources.manifest_source import parse_manifest
+from cxrgen.sources.problems import Level
 from cxrgen.sources.schemas import SPLITS
+from cxrgen.sources.settings import ManifestLayout
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
-    collection, splits = parse_manifest(Path(snakemake.input[0]))
-    collection.check(*(Limit(**limit) for limit in snakemake.params.limits))
-    collection.write(snakemake.output.studies, snakemake.output.films, snakemake.output.set_aside)
-    SPLITS.write(splits, Path(snakemake.output.split))
+with job(snakemake.log[0]) as log:
+    params, output = snakemake.params, snakemake.output
+    parsed = parse_manifest(Path(snakemake.input[0]), ManifestLayout(**params.layout))
+    try:
+        parsed.collection.check(*(Limit(**limit) for limit in params.limits))
+    except CxrgenError as error:
+        parsed.problems.add(Level.ERROR, str(error))
+    parsed.problems.stop_at_errors()
+    for line in filter(None, [parsed.problems.describe(), *parsed.warnings]):
+        log.warning("%s", line)
+    watch_films(parsed.rows["path"], params.films_mark, Path(output.studies).parent)
+    parsed.collection.write(output.studies, output.films, output.set_aside, parsed.warnings)
+    SPLITS.write(parsed.splits, Path(output.split))

@@ -1,12 +1,15 @@
 """Where each kind of source keeps its reports, labels and split."""
 
 from pathlib import Path
+from typing import Any
 
 from cxrgen.config.tree import Config, ManifestSource, MimicSource, Source
 from cxrgen.errors import CxrgenError
+from cxrgen.images.film_watch import current_mark
 from cxrgen.labels.settings import ObservationSettings
-from cxrgen.planning.paths import SOURCE, fill
+from cxrgen.planning.paths import COHORT, SOURCE, fill
 from cxrgen.sources.mimic import layout as mimic_layout
+from cxrgen.sources.settings import ManifestLayout
 
 
 def check_source(name: str, source: Source) -> None:
@@ -21,6 +24,20 @@ def check_source(name: str, source: Source) -> None:
             )
         observation_settings(source)
         _official_split(source)
+
+
+def manifest_layout(source: Source) -> dict[str, Any]:
+    """The arguments of a ManifestLayout. Other readers have none."""
+    return source.model_dump(include=set(ManifestLayout.model_fields))
+
+
+def manifest_films_mark(source: str) -> str:
+    return current_mark(fill(SOURCE, source=source))
+
+
+def selected_films_mark(source: Source, cohort: str) -> str | None:
+    """Only MIMIC-CXR's are watched here. The other readers' rules see all of their films."""
+    return current_mark(fill(COHORT, cohort=cohort)) if isinstance(source, MimicSource) else None
 
 
 def mimic_places(source: Source) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -70,8 +70,8 @@ class ParsedCollection:
         bad.check(bad_films, films + len(bad_films), "films")
         without_findings.check(of_kinds(set_aside, (NO_FINDINGS,)), studies, "reports")
 
-    def write(self, studies: str, films: str, set_aside: str) -> None:
-        STUDIES.write(self.studies, Path(studies))
+    def write(self, studies: str, films: str, set_aside: str, notes: Sequence[str] = ()) -> None:
+        STUDIES.write(self.studies, Path(studies), notes)
         FILMS.write(self.films, Path(films))
         SET_ASIDE.write(self.set_aside, Path(set_aside))
 
@@ -80,12 +80,12 @@ def assemble(
     reports: Iterable[Report],
     films: Iterable[Film],
     set_aside: Iterable[SetAside],
-    has_reports: bool = True,
+    expects_findings: bool = True,
 ) -> ParsedCollection:
     """Studies come in the order of their numbers, and films by id, however they were found.
 
     A study without findings is listed as set aside, and stays for a cohort's funnel to count.
-    That does not apply to a collection that has labels in place of reports.
+    That does not apply to a collection that has only labels, or only impressions.
     """
     reports = sorted(reports, key=lambda report: _natural_order(report.study_id))
     refuse_duplicates("study", ((report.study_id, report.file) for report in reports))
@@ -95,7 +95,7 @@ def assemble(
         if sum(len(study[section]) for section in SECTIONS) > MAX_REPORT_CHARACTERS:
             set_aside.append(SetAside(study_id, file, OVER_THE_LIMIT))
             continue
-        if has_reports and not study["findings"]:
+        if expects_findings and not study["findings"]:
             set_aside.append(SetAside(study_id, file, NO_FINDINGS))
         studies.append(study)
     places = {study["study_id"]: place for place, study in enumerate(studies)}

@@ -2,115 +2,146 @@
 
 import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.artifacts.user_tables import read_user_parquet, read_user_table
+from cxrgen.artifacts.table_formats import read_numbered
+from cxrgen.artifacts.table_header import Columns, NoHeaderError
 from cxrgen.errors import CxrgenError
-from cxrgen.images.views.views_file import SYNONYMS
+from cxrgen.images.views.view_names import OTHER, read_view
+from cxrgen.sources.problems import Level, Problems
 from cxrgen.sources.schemas import SPLIT_NAMES
+from cxrgen.sources.settings import MANIFEST_COLUMNS, ManifestLayout
 from cxrgen.text.markup import clean_text, is_placeholder
 
-COLUMNS = ("study_id", "patient_id", "path", "view", "split", "report")
-ALIASES = {
-    "study_id": ("study",),
-    "patient_id": ("patient",),
-    "path": ("image", "image_path", "file"),
-    "report": ("findings",),
-}
-PARQUET_SUFFIXES = (".parquet", ".pq")
+COLUMNS = tuple(name for name in MANIFEST_COLUMNS if name != "labels")
+_FOR_PREDICTING = ("study_id", "path", "view", "indication")
+_TEXTS = ("report", "impression", "indication")
+_CHARACTERS_SHOWN = 40  # A cell under the wrong heading could be a patient's report.
+_HOW_TO_MAP = (
+    "If it has another heading, name that in the source's `columns`, or with --column NAME=HEADING."
+)
 
 
-def read_manifest(path: Path, *, for_training: bool) -> pd.DataFrame:
-    """`COLUMNS`, as text, in the file's order. What is not given is the empty string.
+def read_manifest(
+    path: Path, *, for_training: bool, layout: ManifestLayout | None = None
+) -> pd.DataFrame:
+    """As `inspect_manifest`, with absolute paths. An error lists every problem."""
+    films, problems = inspect_manifest(path, for_training, layout or ManifestLayout())
+    problems.stop_at_errors()
+    return films.assign(path=[str(Path(film).absolute()) for film in films["path"]])
 
-    `for_training` requires a patient for every study. Paths are absolute,
-    and no film is touched. Each row carries its study's patient, split and report.
+
+def inspect_manifest(
+    path: Path, for_training: bool, layout: ManifestLayout
+) -> tuple[pd.DataFrame, Problems]:
+    """`COLUMNS` as text, by row number, with each film once. What is not given is empty.
+
+    Only `for_training` are patients, splits and reports read. Each row carries its study's.
+    Paths are relative where the manifest's own is, so that they hold when both are moved.
+    No film is touched.
     """
-    required = ["study_id", "path", *(["patient_id"] if for_training else ())]
-    read = read_user_parquet if path.suffix.lower() in PARQUET_SUFFIXES else read_user_table
-    given = read(path, required, optional=COLUMNS, aliases=ALIASES)
-    if given.empty:
-        raise CxrgenError(f"{path} lists no films. Add one row for each film.")
+    problems = Problems(path)
+    given = _read_columns(path, for_training, layout, problems)
     films = given.reindex(columns=list(COLUMNS), fill_value="").astype(str)
     for name in COLUMNS:
         films[name] = films[name].str.strip()
-    for name in ("patient_id", "view", "split", "report"):
+    for name in ("patient_id", "view", "split", *_TEXTS):
         placeholders = list(filter(is_placeholder, films[name].unique()))
         films[name] = films[name].mask(films[name].isin(placeholders), "")
-    films["report"] = films["report"].map(clean_text)
+    for name in _TEXTS:
+        films[name] = films[name].map(clean_text)
 
-    _check_filled(path, films, "study_id")
-    _check_filled(path, films, "path")
-    films["view"] = _respell(path, films, "view", SYNONYMS, "frontal (PA, AP) or lateral (LL, RL)")
-    films["split"] = _respell(path, films, "split", SPLIT_NAMES, "train, val or test")
-    for name in ("patient_id", "split", "report"):
-        films[name] = _spread_over_study(path, films, name)
-    if for_training:
-        _check_filled(path, films, "patient_id")
-    _check_patients_stay_in_one_split(path, films)
+    _respell(films, problems)
+    for name in ("study_id", "path"):
+        text = f"{name} is empty. Fill it in, or remove the row."
+        problems.add_for_rows(Level.ERROR, text, films.index[films[name] == ""])
+    films = films[films["study_id"] != ""].copy()
+    _check_one_each(films, "study_id", "patient_id", problems)
+    _check_one_each(films, "study_id", "split", problems)
+    _check_one_each(films, "study_id", "report", problems)
+    _check_one_each(films, "study_id", "impression", problems)
+    for name in ("patient_id", "split", *_TEXTS):
+        films[name] = _spread_over_study(films, name)
+    if for_training and "patient_id" in given:
+        text = "patient_id is empty. Fill it in on one of the study's rows."
+        problems.add_for_rows(Level.ERROR, text, films.index[films["patient_id"] == ""])
+    _check_one_each(films, "patient_id", "split", problems)
 
-    folder = path.absolute().parent
-    films["path"] = [_locate(folder, written) for written in films["path"]]
-    _check_films_are_distinct(path, films)
-    return films
-
-
-def _check_filled(path: Path, films: pd.DataFrame, name: str) -> None:
-    empty = films[films[name] == ""]
-    if len(empty):
-        study, film = empty.iloc[0][["study_id", "path"]]
-        row = f"study {study}" if study else film or f"film {empty.index[0] + 1}"
-        raise CxrgenError(
-            f"{path}: {name} is empty for {row} ({len(empty)} of {len(films)} rows). "
-            "Fill it in, or remove the row."
-        )
+    films = films[films["path"] != ""]
+    films = films.assign(path=[_locate(path.parent, written) for written in films["path"]])
+    return _merge_repeats(films, problems), problems
 
 
-def _respell(
-    path: Path, films: pd.DataFrame, name: str, spellings: Mapping[str, str], choices: str
-) -> "pd.Series[str]":
-    meanings = {"": ""}
-    for study, written in films.drop_duplicates(name)[["study_id", name]].to_numpy():
-        if meaning := spellings.get(re.sub(r"[\s_-]", "", written).lower()):
-            meanings[written] = meaning
-        elif written:
-            raise CxrgenError(
-                f"{path} gives study {study} the unknown {name} {written!r}. "
-                f"Write {choices}, or leave the cell empty."
-            )
-    return films[name].map(meanings)
+def _read_columns(
+    path: Path, for_training: bool, layout: ManifestLayout, problems: Problems
+) -> pd.DataFrame:
+    def columns(*required: str) -> Columns:
+        wanted = COLUMNS if for_training else _FOR_PREDICTING
+        return Columns(required, wanted, MANIFEST_COLUMNS, mapped=layout.columns)
+
+    try:
+        table = read_numbered(path, columns("study_id", "path"), layout.encoding)
+    except NoHeaderError as error:
+        also = " A source needs patient_id / patient too." if for_training else ""
+        raise CxrgenError(f"{error}{also} {_HOW_TO_MAP}") from error
+    if table.cells.empty and not table.broken:
+        raise CxrgenError(f"{path} lists no films. Add one row for each film.")
+    for row in table.broken:
+        problems.add(Level.ERROR, row.fault, [row.number])
+    if for_training and "patient_id" not in table.cells:
+        problems.add(Level.ERROR, f"There is no column 'patient_id' or 'patient'. {_HOW_TO_MAP}")
+    return table.cells
 
 
-def _spread_over_study(path: Path, films: pd.DataFrame, name: str) -> "pd.Series[str]":
-    values = _given_values(films, "study_id", name)
-    if not values.index.is_unique:
-        study = values.index[values.index.duplicated()][0]
+def _respell(films: pd.DataFrame, problems: Problems) -> None:
+    for name, read, choices in (
+        ("view", read_view, "frontal (PA, AP), lateral (LL, RL) or other"),
+        ("split", _read_split, "train, val or test"),
+    ):
+        meanings = {written: read(written) for written in films[name].unique()}
+        unknown = films[name][films[name].map(meanings).isna()]
+        for written, rows in unknown.groupby(unknown):
+            shown = str(written)[:_CHARACTERS_SHOWN]
+            text = f"unknown {name} {shown!r}. Write {choices}, or leave the cell empty."
+            problems.add(Level.ERROR, text, rows.index)
+        films[name] = films[name].map({own: meanings[own] or "" for own in meanings})
+    text = "the view is neither frontal nor lateral, so the film is set aside."
+    problems.add_for_rows(Level.NOTE, text, films.index[films["view"] == OTHER])
+
+
+def _read_split(written: str) -> str | None:
+    return written and SPLIT_NAMES.get(re.sub(r"[\s_-]", "", written).lower())
+
+
+def _filled(films: pd.DataFrame, key: str, name: str) -> pd.DataFrame:
+    return films.loc[(films[key] != "") & (films[name] != ""), [key, name]]
+
+
+def _check_one_each(films: pd.DataFrame, key: str, name: str, problems: Problems) -> None:
+    pairs = _filled(films, key, name)
+    keys = pairs.drop_duplicates()[key]
+    for owner, rows in pairs[pairs[key].isin(keys[keys.duplicated()])].groupby(key):
         # A report is a patient's data, and stays out of logs.
-        which = "" if name == "report" else f": {' and '.join(values[[study]])}"
-        raise CxrgenError(
-            f"{path} gives study {study} more than one {name}{which}. "
-            "Keep one, or give each study an id of its own."
+        which = "" if name in _TEXTS else f": {' and '.join(rows[name].unique())}"
+        text = (
+            f"study {owner} has more than one {name}{which}. Keep one, or give each study an id "
+            "of its own."
+            if key == "study_id"
+            else f"patient {owner} is in more than one split{which}. Move all of a patient's "
+            "studies to one split."
         )
+        problems.add(Level.ERROR, text, rows.index)
+
+
+def _spread_over_study(films: pd.DataFrame, name: str) -> "pd.Series[str]":
+    pairs = _filled(films, "study_id", name).drop_duplicates()
+    values = pairs.drop_duplicates("study_id").set_index("study_id")[name]
+    if name == "indication":  # Each film of a study may have been ordered for its own reason.
+        several = pairs[pairs["study_id"].duplicated(keep=False)]
+        values.update(several.groupby("study_id")[name].agg("; ".join))
     return films["study_id"].map(values).astype("string").fillna("").astype(str)
-
-
-def _check_patients_stay_in_one_split(path: Path, films: pd.DataFrame) -> None:
-    splits = _given_values(films, "patient_id", "split")
-    if not splits.index.is_unique:
-        patient = splits.index[splits.index.duplicated()][0]
-        raise CxrgenError(
-            f"{path} puts patient {patient} in more than one split: "
-            f"{' and '.join(splits[[patient]])}. Move all of a patient's studies to one split."
-        )
-
-
-def _given_values(films: pd.DataFrame, key: str, name: str) -> "pd.Series[str]":
-    """The distinct values of `name` that each `key` has."""
-    pairs = films[[key, name]]
-    return pairs[(pairs != "").all(axis=1)].drop_duplicates().set_index(key)[name]
 
 
 def _locate(folder: Path, written: str) -> str:
@@ -118,11 +149,22 @@ def _locate(folder: Path, written: str) -> str:
     return str(folder / os.path.expanduser(written.replace("\\", "/")))  # noqa: PTH111
 
 
-def _check_films_are_distinct(path: Path, films: pd.DataFrame) -> None:
-    places = films["path"].map(os.path.normpath)
-    if len(repeated := places[places.duplicated()]):
-        studies = films.loc[places == repeated.iloc[0], "study_id"].unique()
-        raise CxrgenError(
-            f"{path} lists the film {repeated.iloc[0]} more than once, under study "
-            f"{' and '.join(studies[:2])}. Keep one row for each film."
-        )
+def _merge_repeats(films: pd.DataFrame, problems: Problems) -> pd.DataFrame:
+    here = Path.cwd()
+    places = films["path"].map(lambda film: os.path.normpath(os.path.join(here, film)))  # noqa: PTH118
+    repeated = places.duplicated(keep=False)
+    for _, rows in films[repeated].groupby(places[repeated]):
+        film, studies = rows["path"].iloc[0], rows["study_id"].unique()
+        views = [view for view in rows["view"].unique() if view]
+        if len(studies) > 1 or len(views) > 1:
+            how = (
+                f"under study {' and '.join(studies)}"
+                if len(studies) > 1
+                else f"as {' and '.join(views)}"
+            )
+            text = f"the film {film} is listed more than once, {how}. Keep one row for each film."
+            problems.add(Level.ERROR, text, rows.index)
+        else:
+            films.loc[rows.index, "view"] = "".join(views)
+            problems.add(Level.NOTE, "an earlier row is repeated, and counts once.", rows.index[1:])
+    return films[~places.duplicated()]

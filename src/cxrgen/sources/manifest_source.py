@@ -1,43 +1,101 @@
 """A manifest as a collection to train or test on."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.errors import CxrgenError
-from cxrgen.images.bad_input import MISSING_FILM, SetAside
+from cxrgen.images.bad_input import MISSING_FILM, NO_FINDINGS, SetAside
 from cxrgen.images.schemas import FRONTAL
-from cxrgen.sources.collection import Film, ParsedCollection, Report, assemble
-from cxrgen.sources.manifest import read_manifest
+from cxrgen.images.views.view_names import OTHER, OTHER_VIEW
+from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.sources.collection import OVER_THE_LIMIT, Film, ParsedCollection, Report, assemble
+from cxrgen.sources.manifest import inspect_manifest
+from cxrgen.sources.problems import Level, Problems
+from cxrgen.sources.schemas import SECTIONS
+from cxrgen.sources.settings import ManifestLayout
+from cxrgen.sources.whole_reports import is_whole_report, split_whole_report
 
 
-def parse_manifest(path: Path) -> tuple[ParsedCollection, pd.DataFrame]:
-    """And the `split` of each study that has one."""
-    rows = read_manifest(path, for_training=True)
+@dataclass(frozen=True)
+class ParsedManifest:
+    collection: ParsedCollection
+    splits: pd.DataFrame  # Of each study that has one.
+    rows: pd.DataFrame  # As `inspect_manifest` gives them.
+    problems: Problems
+    warnings: list[str]  # For the tables of its cohorts.
+
+
+def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedManifest:
+    """It goes on past errors, to find the rest. Call `problems.stop_at_errors` before using it."""
+    layout = layout or ManifestLayout()
+    rows, problems = inspect_manifest(path, True, layout)
     studies = rows.drop_duplicates("study_id")
     reports = [
-        Report(study, patient, str(path), {"findings": report})
-        for study, patient, report in studies[["study_id", "patient_id", "report"]].to_numpy()
+        Report(study, patient, str(path), _sections(*texts, parse=layout.parse_sections))
+        for study, patient, *texts in studies[
+            ["study_id", "patient_id", "report", "impression", "indication"]
+        ].to_numpy()
     ]
-    # Path.is_file raises for a folder that may not be entered.
-    exists = rows["path"].map(os.path.isfile)
-    if not exists.any():
-        raise CxrgenError(
-            f"{path}: none of its films exists, such as {rows['path'].iloc[0]}. Write each path "
-            "in full, or from the manifest's own folder."
-        )
-    found, missing = rows[exists], rows[~exists]
+    has = {name: any(own.content.get(name) for own in reports) for name in SECTIONS}
+    usable = rows[rows["view"] != OTHER]
+    if len(rows) and usable.empty:
+        problems.add(Level.ERROR, "No film is frontal or lateral. Check the column `view`.")
+    found = existing_films(usable, problems)
     # A study's only film stands for both views or for neither, so its own does not matter.
     alone = ~found["study_id"].duplicated(keep=False)
     views = found["view"].mask(alone & (found["view"] == ""), FRONTAL)
+    set_aside = [
+        SetAside(study, film, OTHER_VIEW if view == OTHER else MISSING_FILM)
+        for study, film, view in rows.drop(found.index)[["study_id", "path", "view"]].to_numpy()
+    ]
     collection = assemble(
         reports,
         map(Film, found["study_id"], found["path"], found["path"], views),
-        (
-            SetAside(study, film, MISSING_FILM)
-            for study, film in missing[["study_id", "path"]].values
-        ),
-        has_reports=bool((studies["report"] != "").any()),
+        set_aside,
+        expects_findings=has["findings"] or (any(studies["report"]) and not has["impression"]),
     )
-    return collection, studies.loc[studies["split"] != "", ["study_id", "split"]]
+    for level, reason in ((Level.BAD_INPUT, OVER_THE_LIMIT), (Level.NOTE, NO_FINDINGS)):
+        ids = collection.set_aside["study_id"][collection.set_aside["reason"] == reason]
+        problems.add_for_rows(level, f"{reason}.", studies.index[studies["study_id"].isin(ids)])
+    warnings = [] if layout.parse_sections else _warn_of_whole_reports(studies, problems)
+    splits = studies.loc[studies["split"] != "", ["study_id", "split"]]
+    return ParsedManifest(collection, splits, rows, problems, warnings)
+
+
+def existing_films(rows: pd.DataFrame, problems: Problems) -> pd.DataFrame:
+    # Path.is_file raises for a folder that may not be entered.
+    exists = rows["path"].map(os.path.isfile).astype(bool)
+    if len(rows) and not exists.any():
+        problems.add(
+            Level.ERROR,
+            f"None of the films exists, such as {Path(rows['path'].iloc[0]).absolute()}. Write "
+            "each path in full, or from the manifest's own folder.",
+        )
+    else:
+        for row, film in zip(rows.index[~exists], rows["path"][~exists], strict=True):
+            problems.add(Level.BAD_INPUT, f"{MISSING_FILM}: {film}", [row])
+    return rows[exists]
+
+
+def _sections(report: str, impression: str, indication: str, *, parse: bool) -> dict[str, str]:
+    """A column's own text comes before what the report has under that header."""
+    can_parse = parse and len(report) <= MAX_REPORT_CHARACTERS  # `assemble` sets the others aside.
+    sections = split_whole_report(report) if can_parse else {"findings": report}
+    own = {"impression": impression, "indication": indication}
+    return sections | {name: text for name, text in own.items() if text}
+
+
+def _warn_of_whole_reports(studies: pd.DataFrame, problems: Problems) -> list[str]:
+    reports = studies["report"][studies["report"] != ""]
+    whole = reports.index[[is_whole_report(text[:MAX_REPORT_CHARACTERS]) for text in reports]]
+    if whole.empty:
+        return []
+    warning = (
+        f"{len(whole)} of {len(reports)} reports have other sections or a signature, and all of "
+        "that is learnt and scored as the findings. To split them, set the source's "
+        "parse_sections to true."
+    )
+    problems.add(Level.NOTE, warning, whole)
+    return [f"Warning: {warning}"]

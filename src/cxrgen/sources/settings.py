@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Discriminator, Field, HttpUrl, PositiveInt, Tag
 
+from cxrgen.artifacts.table_header import fold_name
+from cxrgen.artifacts.text_files import UTF8, Encoding
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
 
@@ -53,7 +55,47 @@ def _observation(written: str) -> str:
     raise ValueError(f"'{written}' is not one of {', '.join(OBSERVATIONS)}")
 
 
-class ManifestFiles(Settings):
+# A manifest's columns, each with its other names.
+MANIFEST_COLUMNS = {
+    "study_id": ("study",),
+    "patient_id": ("patient",),
+    "path": ("image", "image_path", "file"),
+    "view": (),
+    "split": (),
+    "report": ("findings",),
+    "impression": (),
+    "indication": (),
+    "labels": (),
+}
+
+
+def _column(written: str) -> str:
+    for name, others in MANIFEST_COLUMNS.items():
+        if fold_name(written) in map(fold_name, (name, *others)):
+            return name
+    raise ValueError(f"'{written}' is not one of the columns {', '.join(MANIFEST_COLUMNS)}")
+
+
+def _check_headings(columns: dict[str, str | None]) -> dict[str, str | None]:
+    headings = [fold_name(heading) for heading in columns.values() if heading]
+    if len(set(headings)) < len(headings):
+        raise ValueError("a heading can stand for only one column")
+    if not (columns.get("study_id", True) and columns.get("path", True)):
+        raise ValueError("study_id and path cannot be left out")
+    return columns
+
+
+class ManifestLayout(Settings):
+    """How a manifest was exported."""
+
+    columns: Annotated[
+        dict[Annotated[str, AfterValidator(_column)], str | None], AfterValidator(_check_headings)
+    ] = Field(default={})
+    encoding: Encoding = UTF8
+    parse_sections: bool = False
+
+
+class ManifestFiles(ManifestLayout):
     reader: Literal["manifest"] = "manifest"
     file: UserPath | None = None
     use_split: bool = True

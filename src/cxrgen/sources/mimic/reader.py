@@ -9,15 +9,15 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BROKEN_FILM, UNLISTED_FILM, SetAside
 from cxrgen.images.image_names import IMAGE_SUFFIXES
 from cxrgen.images.views.dicom_views import stated_views
+from cxrgen.images.views.view_names import OTHER_VIEW
 from cxrgen.images.views.views_file import view_named
 from cxrgen.sources.collection import Film, ParsedCollection, assemble, refuse_duplicates
 from cxrgen.sources.folders import walk_files
 from cxrgen.sources.mimic.layout import METADATA, TREE, find_table, require_table
 from cxrgen.sources.mimic.reports import read_mimic_reports
 
-# None of these is a fault: few people download everything, and some films are oblique.
+# Neither is a fault: few people download everything.
 NO_FILM, NO_REPORT = "film not downloaded", "report not downloaded"
-OTHER_VIEW = "neither frontal nor lateral"
 
 _FILM = re.compile(r"/p(\d+)/s(\d+)/([^/.]+)(?:\.\w+)+$")
 _GZIPPED = tuple(f"{suffix}.gz" for suffix in IMAGE_SUFFIXES)

@@ -13,7 +13,7 @@ from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.sources.collection import MAX_REPORT_BYTES, OVER_THE_LIMIT, BrokenReportError, Report
 from cxrgen.sources.folders import walk_files
 from cxrgen.sources.mimic.layout import REPORTS_ZIP
-from cxrgen.sources.mimic.report_sections import split_sections
+from cxrgen.sources.report_sections import split_sections
 
 _REPORT = re.compile(r"(?:^|/)p(\d+)/s(\d+)\.txt$")
 _STUDY_FOLDER = re.compile(r"s\d+")

@@ -7,17 +7,17 @@ from functools import lru_cache
 from cxrgen.sources.schemas import SECTIONS
 
 # What a header can open besides SECTIONS: the text under the examination's name, one organ's
-# part of the findings, or one of two kinds of text that is not kept.
+# part of the findings, or one of three kinds of text that is not kept.
 _EXAMINATION, _ORGAN, _OTHER, _DETAILS = "examination", "organ", "other", "details"
+_PRELIMINARY = "preliminary"
 _DESCRIBING = ("findings", _EXAMINATION)
 _WITH_ORGANS = (*_DESCRIBING, "impression")
 
 # The first of these that a header has a word of decides.
 _HEADER_WORDS = {
-    _OTHER: (
-        "wet preliminary provisional addendum notification recommendation recommendations "
-        "technique communication"
-    ),
+    # PFI is a provisional findings impression.
+    _PRELIMINARY: "wet wetread pfi preliminary provisional",
+    _OTHER: "addendum notification recommendation recommendations technique communication",
     # Before the findings: a joint header's text is no plain description.
     "impression": "impression conclusion summary",
     "indication": "indication history reason",
@@ -53,8 +53,8 @@ _CAPITALS = re.compile(
 # CHEST WITHOUT COMPARISON names an examination, not a comparison.
 _QUALIFIER = re.compile(r"\b(?:WITH|WITHOUT|W/O|NO|IN COMPARISON)\b")
 # These are headers in any letter case, with no space after the colon, or alone without one.
-_PLAIN = re.compile(rf"({'|'.join(SECTIONS)})(?: ?:|$)", re.IGNORECASE)
-_RUN_ON = re.compile(r"(?<=\. ) ?(?=(?:FINDINGS|IMPRESSION):)")
+_PLAIN = re.compile(rf"({'|'.join(SECTIONS)}|pfi|wet ?read)(?: ?:|$)", re.IGNORECASE)
+_RUN_ON = re.compile(r"(?<=\. ) ?(?=(?:FINDINGS|IMPRESSION|PFI|WET ?READ):)")
 _BANNER, _ADDENDUM = "FINAL REPORT", "FINAL ADDENDUM"
 # Three underscores are a mask. A line of them sets off an addendum or a wet read.
 _DIVIDER = re.compile(r"_{10,}")
@@ -121,7 +121,9 @@ def _blocks(lines: list[str]) -> list[tuple[str, str, list[str]]]:
             body.append(line)
             continue
         rest = line[header.end() :]
-        if kinds[0] == _ORGAN:
+        if inside == _PRELIMINARY and not any(body) and kinds[0] in (_ORGAN, _EXAMINATION):
+            body.append(line)
+        elif kinds[0] == _ORGAN:
             blocks.append((_EXAMINATION, "", [rest if _EXAMINATION in kinds else line]))
         elif kinds[0] == _EXAMINATION and inside in ("findings", "impression"):
             body.append(line if any(body) else rest)

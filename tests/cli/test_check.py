@@ -1,0 +1,112 @@
+import pandas as pd
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+from cxrgen.artifacts.table_formats import write_table
+from cxrgen.cli.main import app
+from cxrgen.errors import CxrgenError
+from cxrgen.sources.manifest_source import parse_manifest
+
+HEADER = "study,patient,image,view,split,report\n"
+FAULTY = f"""Export
+{HEADER}1,p,a.png,AP portable,train,"Clear.
+Small."
+1,p,a.png,AP portable,train,
+2,q,b.png,knee,dev,Clear.
+
+3,,gone.png,PA,,Clear.
+4,p,cut.png,PA,test,Clear.
+5,r,c.png,PA,,Clear, small.
+,s,d.png,LAO,,Clear.
+"""
+IN_A_RUN = [
+    "Rows 3, 4, 8: patient p is in more than one split: train and test",
+    "Row 5: unknown view 'knee'",
+    "Row 5: unknown split 'dev'",
+    "Row 7: patient_id is empty",
+    "Row 9: the header has 6 cells and this row has 7",
+    "Row 10: study_id is empty",
+    "Row 7: image file not found: gone.png",
+    "Row 4: an earlier row is repeated",
+    "Row 10: the view is neither frontal nor lateral",
+]
+
+
+@pytest.fixture(autouse=True)
+def films(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "abcd":
+        Image.linear_gradient("L").save(f"{name}.png")
+    (tmp_path / "cut.png").write_bytes((tmp_path / "a.png").read_bytes()[:90])
+
+
+def check(content, *options, encoding="utf-8"):
+    with open("films.csv", "w", encoding=encoding) as file:  # noqa: PTH123
+        file.write(content)
+    return CliRunner().invoke(app, ["check", "films.csv", *options])
+
+
+def test_check_and_a_run_list_every_problem_by_the_row_that_a_spreadsheet_shows(tmp_path):
+    result = check(FAULTY)
+    assert result.exit_code == 1
+    assert [own for own in IN_A_RUN if own not in result.stdout] == []
+    assert "Row 8: cut.png: unreadable image" in result.stdout
+    assert "Errors: 6, bad input: 2." in result.stdout
+    with pytest.raises(CxrgenError) as stopped:
+        parse_manifest(tmp_path.relative_to(tmp_path) / "films.csv").problems.stop_at_errors()
+    assert [own for own in IN_A_RUN if own not in str(stopped.value)] == []
+
+
+def test_notes_alone_pass_and_quick_opens_no_film():
+    content = HEADER + "1,p,cut.png,PA,,EXAM: Chest. FINDINGS: Clear.\n" * 2
+    result = check(content, "--quick")
+    assert result.exit_code == 0
+    assert "1 studies, 1 films. It can be used." in result.stdout
+    assert "parse_sections" in result.stdout
+    assert "parse_sections" not in check(content, "--quick", "--parse-sections").stdout
+    assert check(content).exit_code == 1
+
+
+def test_own_headings_and_encoding_serve_labels_too():
+    content = "Nº;Sujet;Cliché;Diagnostic\n1;p;a.png;Edema\n"
+    mapped = ["study=Nº", "patient=Sujet", "path=Cliché", "labels=Diagnostic"]
+    options = ["--encoding", "cp1252", *(f"--column={own}" for own in mapped)]
+    assert check(content, *options, encoding="cp1252").exit_code == 0
+    assert "no reports and no labels" in check(content, *options[:-1], encoding="cp1252").stdout
+    assert "--column NAME=HEADING" in check(content, *options[:2], encoding="cp1252").stderr
+
+
+def test_predicting_needs_no_patient_and_reads_no_split():
+    content = "study,image,split\n1,a.png,dev\n"
+    assert check(content, "--for-predict").exit_code == 0
+    assert all(own in check(content).stdout for own in ("no column 'patient_id'", "'dev'"))
+
+
+def test_workbook_is_checked(tmp_path):
+    rows = {"study": [1, 2], "patient": 1, "image": ["a.png", "gone"], "report": "Clear."}
+    write_table(pd.DataFrame(rows), tmp_path / "films.xlsx")
+    assert "Row 3: image file not found" in CliRunner().invoke(app, ["check", "films.xlsx"]).stdout
+
+
+@pytest.mark.parametrize("rows", [",,,,,A.\n", "1,p\n", "1,p,,,,A.\n", "1,p,a.png,LAO,,A.\n"])
+def test_manifest_without_one_usable_row_fails_with_a_message(rows):
+    result = check(HEADER + rows)
+    assert (result.exit_code, type(result.exception)) == (1, SystemExit)
+    assert "Row 2" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--column=study", "NAME=HEADING"),
+        ("--column=age=Age", "not one of the columns"),
+        ("--column=path=", "cannot be left out"),
+        ("--column=view=Side", "no column 'Side'"),
+        ("--encoding=morse", "not an encoding"),
+    ],
+)
+def test_wrong_option_is_named(option, cause):
+    result = check(HEADER + "1,p,a.png,,,A.\n", option)
+    assert result.exit_code == 1
+    assert cause in result.stderr

@@ -1,0 +1,24 @@
+import pytest
+
+from cxrgen.images.views.view_names import read_view
+from cxrgen.images.views.views_file import SYNONYMS
+
+WRITTEN = {
+    "frontal": [
+        *("AP portable", "Portable AP", "PORTABLE", "Chest PA", "XR CHEST AP (supine)", "P.A."),
+        *("AP_semi-erect", "Postero-Anterior", "a/p upright", "Chest X-ray, 1 view, AP"),
+    ],
+    "lateral": ["Left Lateral", "L LAT", "Chest Lat.", "portable lateral", "LL"],
+    "other": ["oblique", "LAO", "AP axial", "Lateral decubitus", "X-table lateral", "Swimmer's"],
+    "": ["", "PA and lateral", "PA/LAT", "Chest 2 views", "supine"],
+    None: ["knee", "AP abdomen", "2", "PAP"],
+}
+
+
+@pytest.mark.parametrize("view", WRITTEN)
+def test_views_are_read_as_hospitals_write_them(view):
+    assert {own: read_view(own) for own in WRITTEN[view]} == dict.fromkeys(WRITTEN[view], view)
+
+
+def test_plain_names_keep_their_meaning():
+    assert {name: read_view(name) for name in SYNONYMS} == SYNONYMS
