@@ -1,5 +1,7 @@
 # One selection and split of a source, and what is fitted to its training text.
 
+from cxrgen.planning.sources import selected_films_mark
+
 
 rule select_studies:
     """Apply the paper's four conditions, under-sample the normals, and draw a readable sample."""
@@ -24,6 +26,9 @@ rule select_studies:
         **needs.of("select_studies"),
     params:
         settings=lambda job: dump(plan.cohort(job).selection),
+        task=lambda job: plan.cohort(job).model_dump(include={"target", "context"}),
+        label_sections=lambda job: plan.source(job).observations.sections,
+        films_mark=lambda job: selected_films_mark(plan.source(job), job.cohort),
         split_origin=plan.split_origin,
         # A source's own split may name any number of studies that were not downloaded.
         limit_split_ids=lambda job: bool(plan.cohort(job).split_file),

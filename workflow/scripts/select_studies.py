@@ -7,9 +7,11 @@ from cxrgen.cohorts.schemas import EXCLUDED, FUNNEL, SELECTED
 from cxrgen.cohorts.selection import select_studies
 from cxrgen.cohorts.settings import SelectionSettings
 from cxrgen.cohorts.split_file import read_given_split
+from cxrgen.cohorts.task import Task
 from cxrgen.images.bad_input import Limit, summarize
 from cxrgen.images.film_check import FilmCheck
-from cxrgen.images.schemas import SET_ASIDE, VIEWS
+from cxrgen.images.film_watch import watch_films
+from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
 from cxrgen.job import job, optional_path
 from cxrgen.labels.outside.collection_labels import has_reports
 from cxrgen.labels.outside.imported_labels import studies_with_a_row
@@ -43,9 +45,19 @@ with job(snakemake.log[0]) as log:
         check.find_broken if check.needed else None,
         snakemake.wildcards["cohort"],
         imported,
+        Task(**snakemake.params.task),
+        snakemake.params.label_sections,
     )
+    if (mark := snakemake.params.films_mark) is not None:
+        read = [
+            *selection.selected[FRONTAL],
+            *selection.selected[LATERAL],
+            *check.set_aside["file"],
+        ]
+        watch_films(read, mark, Path(snakemake.output.selected).parent)
     SELECTED.write(selection.selected, Path(snakemake.output.selected))
-    notes = OBSERVATION_LABELS.notes(Path(snakemake.input.observations))
+    notes = STUDIES.notes(Path(snakemake.input.studies))
+    notes += OBSERVATION_LABELS.notes(Path(snakemake.input.observations))
     FUNNEL.write(selection.funnel, Path(snakemake.output.funnel), notes)
     EXCLUDED.write(selection.excluded, Path(snakemake.output.excluded))
     SET_ASIDE.write(check.set_aside, Path(snakemake.output.set_aside))

@@ -5,26 +5,33 @@ import pyarrow as pa
 from cxrgen.artifacts.parquet import Artifact, add_blank
 from cxrgen.labels.observations import OBSERVATIONS
 
+# Empty unless the cohort's `context` has it.
+_CONTEXT = {"indication": pa.string()}
 SELECTED = Artifact(
     "selected",
     {
         "study_id": pa.string(),
         "patient_id": pa.string(),
-        "findings": pa.string(),
+        "findings": pa.string(),  # The cohort's target, whichever section that is.
+        **_CONTEXT,
         "frontal": pa.string(),
         "lateral": pa.string(),
         "image_row": pa.int64(),  # The study's place in the cohort's arrays of films and features.
         **dict.fromkeys(OBSERVATIONS, pa.bool_()),
         "mesh": pa.list_(pa.string()),
     },
+    migrations=[add_blank(_CONTEXT)],
+    optional=_CONTEXT,
+    empty_as_blank=_CONTEXT,
 )
 # Under cross-validation, the fold that tests the study. Otherwise blank.
 _FOLD = {"fold": pa.int64()}
 SAMPLES = Artifact(
     "samples",
     {**SELECTED.columns, "split": pa.string(), **_FOLD},
-    migrations=[add_blank(_FOLD)],
-    optional=_FOLD,
+    migrations=[add_blank(_FOLD), add_blank(_CONTEXT)],
+    optional=_FOLD | _CONTEXT,
+    empty_as_blank=_CONTEXT,
 )
 FUNNEL = Artifact("funnel", {"step": pa.string(), "removed": pa.int64(), "remaining": pa.int64()})
 EXCLUDED = Artifact("excluded", {"study_id": pa.string(), "step": pa.string()})

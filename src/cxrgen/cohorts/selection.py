@@ -3,18 +3,21 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 
 import pandas as pd
 
 from cxrgen.cohorts.sample import draw_sample
 from cxrgen.cohorts.settings import SelectionSettings
+from cxrgen.cohorts.task import Task, has_text, whole_text
 from cxrgen.errors import CxrgenError
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS, binarize
 from cxrgen.labels.outside.collection_labels import has_reports
+from cxrgen.labels.sections import labelled_sections
 from cxrgen.text.sentences import split_sentences
 
 logger = logging.getLogger(__name__)
@@ -60,15 +63,19 @@ def select_studies(
     find_broken: FindBroken | None = None,
     cohort: str = "NAME",
     imported: Collection[str] | None = None,
+    task: Task | None = None,
+    label_sections: Sequence[str] = ("findings",),
 ) -> Selection:
     """Apply the conditions in turn. A study is counted under the first one that it fails.
 
     `listed` are the studies of a given split, and `imported` those of an imported label file.
     `find_broken` is asked only about films that would be selected. In a collection without
     reports, a study needs labels instead, and an observation that is not labelled stays blank.
+    `label_sections` are those that the source's observations were made from.
     """
-    views = views.sort_values("image_id")
-    everyone = studies[["study_id", "patient_id", "findings"]].merge(mesh).merge(observations)
+    views, task = views.sort_values("image_id"), task or Task()
+    everyone = studies[["study_id", "patient_id"]].join(task.texts(studies))
+    everyone = everyone.merge(mesh).merge(observations)
     everyone[list(OBSERVATIONS)] = binarize(everyone, settings.uncertain_is_positive)
     funnel = _Funnel(_with_films(everyone, views, settings))
     if listed is not None:
@@ -76,8 +83,15 @@ def select_studies(
         funnel.apply("in the split file", passes, "Check that the split is of this collection.")
     section = f"cohorts.{cohort}.selection"
     unlabelled: list[str] = []
+    content: Iterator[Step]
     if has_reports(studies):
-        content = _report_conditions(everyone, settings, section, imported)
+        content = chain(
+            _text_conditions(studies, task, settings, cohort),
+            [_has_labelled_section(studies, label_sections)]
+            if task.target == "impression" and imported is None
+            else [],
+            _label_conditions(everyone, settings, section, imported),
+        )
     else:
         given = observations.set_index("study_id")[list(OBSERVATIONS)].notna()
         unlabelled, labelled = list(given.columns[~given.any()]), given.index[given.any(axis=1)]
@@ -132,7 +146,37 @@ def _conditions(
     yield "normals under-sampled", lambda left: _survives_undersampling(left, settings), way_out
 
 
-def _report_conditions(
+def _text_conditions(
+    studies: pd.DataFrame, task: Task, settings: SelectionSettings, cohort: str
+) -> Iterator[Step]:
+    step = f"{' and '.join(task.sections)} section{'s' * (task.target == 'both')}"
+    lacking = [name for name in task.sections if not has_text(studies, name).any()]
+    way_out = f"No report has the {''.join(lacking)}: change cohorts.{cohort}.target."
+    yield step, lambda left: has_text(left, "findings"), way_out if lacking else _CHECK_SOURCE
+
+    # Most impressions are one sentence, so it is the report as a whole that must be long enough.
+    texts = studies["findings"] if task.target == "findings" else whole_text(studies)
+    by_study = dict(zip(studies["study_id"], texts, strict=True))
+
+    def is_long_enough(left: pd.DataFrame) -> "pd.Series[bool]":
+        counts = left["study_id"].map(lambda study: len(split_sentences(by_study[study])))
+        return counts >= settings.min_sentences
+
+    sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
+    yield sentences, is_long_enough, f"Lower cohorts.{cohort}.selection.min_sentences."
+
+
+def _has_labelled_section(studies: pd.DataFrame, sections: Sequence[str]) -> Step:
+    """A study with only an impression would otherwise pass for one with nothing to report."""
+    sections = labelled_sections(studies, sections)
+    ids = studies["study_id"][
+        pd.concat([has_text(studies, s) for s in sections], axis=1).any(axis=1)
+    ]
+    way_out = "Add `impression` to the source's observations.sections."
+    return f"{' or '.join(sections)} to label", lambda left: left["study_id"].isin(ids), way_out
+
+
+def _label_conditions(
     collection: pd.DataFrame,
     settings: SelectionSettings,
     section: str,
@@ -144,13 +188,6 @@ def _report_conditions(
         has_term = studies["mesh"].map(lambda terms: not common_terms.isdisjoint(terms))
         return studies[list(OBSERVATIONS)].any(axis=1) & has_term
 
-    def is_long_enough(studies: pd.DataFrame) -> "pd.Series[bool]":
-        counts = studies["findings"].map(lambda findings: len(split_sentences(findings)))
-        return counts >= settings.min_sentences
-
-    yield "findings section", lambda studies: studies["findings"].str.strip() != "", _CHECK_SOURCE
-    sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
-    yield sentences, is_long_enough, f"Lower {section}.min_sentences."
     if imported is not None:  # Labels that are unknown must not pass for negative ones.
         way_out = "Add these studies to the label file, or change the source's observations.method."
         yield "in the label file", lambda studies: studies["study_id"].isin(imported), way_out

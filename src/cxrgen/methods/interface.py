@@ -42,6 +42,7 @@ class Needs:
     gpu: bool = False
     # False: it needs no training split and stores no folder. It is made in the job that generates.
     learns: bool = True
+    context: bool = False  # It reads the studies' `indication`, and the tables say so.
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,15 @@ class Inputs:
 class Studies:
     """Those to report on. The workflow serves them from its caches, and `predict` from files."""
 
-    table: pd.DataFrame  # At least `study_id`. The workflow gives the columns of SAMPLES.
+    # At least `study_id`, and `indication`, which is empty where there is none or the cohort's
+    # `context` withholds it. The workflow gives the columns of SAMPLES.
+    table: pd.DataFrame
     read_films: Callable[[pd.DataFrame, int], Films]
     features: Callable[[Any, Films], Features]  # Those of a FrozenBackbone.
+
+    def __post_init__(self) -> None:
+        if "indication" not in self.table:
+            object.__setattr__(self, "table", self.table.assign(indication=""))
 
     def __len__(self) -> int:
         return len(self.table)

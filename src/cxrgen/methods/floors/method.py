@@ -3,9 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from cxrgen.methods.floors.model import FLOOR_REPORTS, REPORTS_FILE, Floor, FloorDescription
+from cxrgen.methods.floors.model import (
+    FLOOR_REPORTS,
+    REPORTS_FILE,
+    Floor,
+    FloorDescription,
+    FloorKind,
+)
 from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs
 from cxrgen.models.settings import FrozenBackboneSettings, ImageSize
 from cxrgen.settings_base import Settings
@@ -19,7 +25,7 @@ CONSTANT_CANDIDATES = 500
 
 
 class FloorSettings(Settings):
-    floor: Literal["constant", "random", "nearest"]
+    floor: FloorKind
     image_size: ImageSize
     backbone: FrozenBackboneSettings | None = None  # Of `nearest`. None compares thumbnails.
     report: str | None = None  # Of `constant`. None chooses a training report.
@@ -41,6 +47,8 @@ class Floors(Method[FloorSettings]):
         return defaults
 
     def needs(self, settings: FloorSettings) -> Needs:
+        if settings.floor == "indication":
+            return Needs(context=True)
         backbones = [(settings.backbone, 2)] if settings.backbone else []
         return Needs(settings.image_size, backbones, learns=settings.report is None)
 
@@ -55,9 +63,14 @@ class Floors(Method[FloorSettings]):
             from cxrgen.methods.floors.nearest import Nearest
 
             return Nearest.fit(description, train, inputs.file("backbones"))
-        if settings.floor == "constant":
-            reports = [choose_constant(reports, list(val.table["findings"]))]
-        return Floor(description, reports)
+        if settings.floor == "random":
+            return Floor(description, reports)
+        constant = choose_constant(reports, list(val.table["findings"]))
+        if settings.floor == "indication":
+            from cxrgen.methods.floors.indication import ByIndication
+
+            return ByIndication(description, [*reports, constant], list(train.table["indication"]))
+        return Floor(description, [constant])
 
     def load(self, folder: Path, description: Description, trust_code: bool) -> Model:
         own = FloorDescription(**description["floor"])
@@ -66,6 +79,10 @@ class Floors(Method[FloorSettings]):
             from cxrgen.methods.floors.nearest import Nearest
 
             return Nearest.load(own, reports, folder)
+        if own.floor == "indication":
+            from cxrgen.methods.floors.indication import ByIndication
+
+            return ByIndication.load(own, reports, folder)
         return Floor(own, reports)
 
 

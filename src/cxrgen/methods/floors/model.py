@@ -17,10 +17,11 @@ from cxrgen.text.sentences import split_sentences
 
 REPORTS_FILE = "reports.parquet"
 FLOOR_REPORTS = Artifact("floor-reports", {"report": pa.string()})
+FloorKind = Literal["constant", "random", "nearest", "indication"]
 
 
 class FloorDescription(Settings):
-    floor: Literal["constant", "random", "nearest"]
+    floor: FloorKind
     image_size: int
     seed: int
     backbone: BackboneSettings | None = None

@@ -1,0 +1,37 @@
+"""Which of a cohort's systems read the indication, for its floors and its tables' headings."""
+
+from collections.abc import Mapping, Sequence
+
+from cxrgen.config.load import invalid
+from cxrgen.config.systems import ConfiguredSystem
+from cxrgen.config.tree import Cohort
+
+Systems = Mapping[str, ConfiguredSystem]
+
+
+def usable_floors(name: str, cohort: Cohort, configured: Systems) -> list[str]:
+    """A floor that reads only the indication joins only the cohorts that give it."""
+    if cohort.context:
+        return cohort.floors
+    idle = [own for own, each in configured.items() if each.method.is_floor and each.needs.context]
+    for own in filter(idle.__contains__, cohort.systems):
+        fault = f"'{own}' reads the indication. Set cohorts.{name}.context to [indication]"
+        raise invalid([f"cohorts.{name}.systems: {fault}"])
+    return [own for own in cohort.floors if own not in idle]
+
+
+def task_facts(cohort: Cohort, listed: Sequence[str], configured: Systems) -> dict[str, str]:
+    """Nothing for the usual task, which is the findings from the films alone."""
+    facts = {}
+    if cohort.target != "findings":
+        facts["target"] = "findings and impression" if cohort.target == "both" else cohort.target
+    if cohort.context:
+        readers = [n for n in listed if any(own.needs.context for own in configured[n].chain)]
+        facts["indication read by"] = ", ".join(readers) or "no system"
+        # These were made elsewhere, from a file or a folder that does not say.
+        outside = [
+            n for n in listed if configured[n].needs.files and not configured[n].needs.learns
+        ]
+        if unknown := [own for own in outside if own not in readers]:
+            facts["perhaps also by"] = ", ".join(unknown)
+    return facts
