@@ -111,7 +111,8 @@ def _shades(
     shape = dataset.get("PresentationLUTShape")
     if dataset.PhotometricInterpretation == "MONOCHROME1" or shape == "INVERSE":
         brightness = 1 - brightness
-    return np.rint(255 * np.where(is_padding, 0, brightness)).astype(np.uint8)
+    brightness[is_padding] = 0
+    return np.rint(255 * brightness).astype(np.uint8)
 
 
 def _is_padding(stored: NDArray[np.int64], dataset: Dataset) -> NDArray[np.bool_]:

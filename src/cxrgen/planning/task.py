@@ -22,7 +22,7 @@ def usable_floors(name: str, cohort: Cohort, configured: Systems) -> list[str]:
 
 def task_facts(cohort: Cohort, listed: Sequence[str], configured: Systems) -> dict[str, str]:
     """Nothing for the usual task, which is the findings from the films alone."""
-    facts = {}
+    facts: dict[str, str] = {}
     if cohort.target != "findings":
         facts["target"] = "findings and impression" if cohort.target == "both" else cohort.target
     if cohort.context:

@@ -15,7 +15,7 @@ _CAPITALS = _HEADERS.upper()
 # In capitals a header can follow any word that is not in capitals, which would be part of it.
 # In another case it must start a line or a sentence.
 _HEADER = re.compile(
-    rf"(?:(?:^|(?<=[.!?;] )|(?<=  ))[ \t]*(?=[A-Z])(?P<any>(?i:{_HEADERS}))"
+    rf"(?:(?:^|(?<=[.!?;] )|(?<=  ))[ \t]?(?=[A-Z])(?P<any>(?i:{_HEADERS}))"
     rf"|(?<![A-Z][A-Z] )\b(?P<capitals>{_CAPITALS})"
     r"|\b(?P<main>CLINICAL (?:HISTORY|INDICATION)|FINDINGS|IMPRESSION|INDICATION"
     r"|COMPARISON|TECHNIQUE)"
@@ -27,8 +27,8 @@ _SIGNED = r"(?:signed|dictated|transcribed|verified|authenticated|approved|final
 _SIGNATURE = re.compile(
     rf"(?:(?:this|the) (?:\w+ )?(?:report|document) (?:was|has been) (?:\w+ )?{_SIGNED}"
     rf"|(?:(?:final )?report )?(?:electronically|digitally) (?:reviewed and )?{_SIGNED}"
-    rf"|(?:^|(?<=[.!?] ))[ \t]*(?-i:(?=[A-Z]))(?:(?:e-)?{_SIGNED}|reported|read)"
-    r"(?: electronically)?(?: by\b| ?:)|\W*\bend of (?:report|impression)\b)",
+    rf"|(?:^|(?<=[.!?] ))[ \t]{{0,80}}(?-i:(?=[A-Z]))(?:(?:e-)?{_SIGNED}|reported|read)"
+    r"(?: electronically)?(?: by\b| ?:)|\W{0,8}\bend of (?:report|impression)\b)",
     re.IGNORECASE | re.MULTILINE,
 )
 _OWN_LINE = re.compile(rf"^({_CAPITALS}|SIGNED):", re.MULTILINE)
