@@ -66,6 +66,9 @@ sources:
   manifest: # Any other collection.
     reader: manifest
     file: null # A table with a row for each film. See docs/manifest.md.
+    columns: {} # Its own headings, such as {study_id: Accession}. null leaves a column unread.
+    encoding: utf-8 # Such as cp1252 or utf-16.
+    parse_sections: false # true splits whole reports at headers such as FINDINGS:.
     use_split: true # Its split column, if it has one, replaces the `split` of its cohorts.
     label_names: {} # Where it has labels and no reports: the observation that a label stands for.
     max_bad_share: 0.2
@@ -125,11 +128,14 @@ systems:
   constant: {floor: constant}
   random: {floor: random}
   nearest: {floor: nearest}
+  indication: {floor: indication}
 
 # What every cohort starts from: the settings of Hou et al. 2021, sections IV-A and IV-B.
 cohort_defaults:
   systems: [no-arl, full-arl]
-  floors: [constant, random, nearest] # They join every comparison.
+  floors: [constant, random, nearest, indication] # In every comparison. The last needs `context`.
+  target: findings # What systems write: findings, impression or both. See docs/tasks.md.
+  context: [] # [indication] gives it to the systems that can read text.
   extras: [] # sweep, grid or both: the default target then trains them too.
   threads: 8 # The most cores for one training job. With many small systems, 1 is faster.
   seeds: [0] # Each system is trained once per seed, on the same split.

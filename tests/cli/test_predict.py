@@ -238,3 +238,14 @@ def test_manifest_longer_than_a_batch_keeps_each_report_with_its_study(folder, t
     ]
     expected[31] = ""
     assert list(pd.read_csv(tmp_path / "out.csv")["report"].fillna("")) == expected
+
+
+def test_manifest_may_have_its_own_headings_and_oblique_films(folder):
+    rows = "Nº,image,view,split\n1,a.png,RAO,x\n1,b.png,AP portable,y\n2,a.dcm,oblique,\n"
+    (folder / "own.csv").write_text(rows, "cp1252")
+    assert (
+        invoke("random own.csv -o own-out.csv --column study=Nº --encoding cp1252").exit_code == 0
+    )
+    table = pd.read_csv(folder / "own-out.csv")
+    assert table["lateral"][0] == str(folder / "b.png")
+    assert table["error"][1] == "each film is neither frontal nor lateral"

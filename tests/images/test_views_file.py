@@ -75,7 +75,7 @@ def test_listed_films_are_not_opened(decide, films):
     [
         (HEADER + "other.png,PA\n", "none of the 3 films.*such as CXR1_1_IM"),
         (HEADER, "none of the 3 films"),
-        (HEADER + "CXR7_IM-0002-1001,oblique\n", "CXR7_IM-0002-1001 the unknown view 'oblique'"),
+        (HEADER + "CXR7_IM-0002-1001,knee\n", "CXR7_IM-0002-1001 the unknown view 'knee'"),
         (HEADER + "CXR7_IM-0002-1001,PA\n7_IM-0002-1001.dcm.png,LL\n", "both frontal and lateral"),
         (HEADER + ",PA\n", "no filename"),
         ("filename,side\n", "no column 'projection'"),

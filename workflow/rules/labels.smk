@@ -17,6 +17,7 @@ rule label_observations:
         settings=lambda job: dump_method(observation_settings(plan.source(job))),
         rules=lambda job: rules_digest(observation_settings(plan.source(job)), "labeler"),
         manifest=plan.manifest,  # Where it has labels in place of reports.
+        layout=lambda job: manifest_layout(plan.source(job)),
         label_names=lambda job: getattr(plan.source(job), "label_names", {}),
         code=plan.code("label_observations"),
     script:

@@ -16,7 +16,8 @@ with job(snakemake.log[0]) as log:
     studies = STUDIES.read(Path(snakemake.input.studies))
     settings = ObservationSettings(**snakemake.params.settings)
     manifest = optional_path(snakemake.params.manifest)
-    labels, notes = label_source(studies, settings, manifest, snakemake.params.label_names)
+    names, layout = snakemake.params.label_names, snakemake.params.layout
+    labels, notes = label_source(studies, settings, manifest, names, layout)
     OBSERVATION_LABELS.write(labels, Path(snakemake.output[0]), notes)
     for note in notes:
         log.info("%s", note)

@@ -18,6 +18,13 @@ LabelerOption = Annotated[
 CheckpointOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="CheXbert's weights. Without it: the hub's.")
 ]
+EncodingOption = Annotated[
+    str, typer.Option(metavar="NAME", help="Of a text table, such as cp1252 or utf-16.")
+]
+ColumnsOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=HEADING", help="A manifest's own. Can be repeated."),
+]
 
 
 @app.callback()
@@ -105,6 +112,28 @@ def retrain(
 
 
 @app.command()
+def check(
+    manifest: Annotated[Path, typer.Argument(help="A table with a row for each film.")],
+    columns: ColumnsOption = None,
+    encoding: EncodingOption = "utf-8",
+    parse_sections: Annotated[
+        bool, typer.Option("--parse-sections", help="Split whole reports at their headers.")
+    ] = False,
+    for_predict: Annotated[
+        bool, typer.Option("--for-predict", help="Only the columns that `predict` reads.")
+    ] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Find the films, but open none.")] = False,
+) -> None:
+    """List every problem of a manifest and its films, by row."""
+    from cxrgen.cli.check import check_manifest, manifest_layout
+
+    with readable_errors():
+        layout = manifest_layout(columns or [], encoding, parse_sections)
+        if not check_manifest(manifest, layout, for_training=not for_predict, decode=not quick):
+            raise typer.Exit(1)
+
+
+@app.command()
 def label(
     table: Annotated[Path, typer.Argument(metavar="IN.csv", help="A table with a report a row.")],
     output: Annotated[
@@ -128,6 +157,7 @@ def label(
     ] = False,
     labeler: LabelerOption = "builtin",
     checkpoint: CheckpointOption = None,
+    encoding: EncodingOption = "utf-8",
 ) -> None:
     """Add the 14 CheXpert observations and the MeSH terms to a table of reports.
 
@@ -147,6 +177,7 @@ def label(
             count_denied=count_denied,
             method=labeler,
             checkpoint=checkpoint,
+            encoding=encoding,
         )
 
 
@@ -203,6 +234,7 @@ def score(
     uncertain: Annotated[
         Literal["positive", "negative"], typer.Option(help="What an uncertain observation is.")
     ] = "positive",
+    encoding: EncodingOption = "utf-8",
 ) -> None:
     """Score any model's reports, with 95% intervals, a floor and paired tests."""
     import json
@@ -228,6 +260,7 @@ def score(
             labeler=labeler,
             checkpoint=checkpoint,
             uncertain=uncertain,
+            encoding=encoding,
         )
     typer.echo(
         json.dumps(scored.as_dict(), indent=2, allow_nan=False) if as_json else as_text(scored)
@@ -268,8 +301,11 @@ def predict(
         float | None,
         typer.Option(metavar="NUMBER", help="For grounded: higher states fewer, surer findings."),
     ] = None,
+    columns: ColumnsOption = None,
+    encoding: EncodingOption = "utf-8",
 ) -> None:
     """Write the report for a study's films. A research tool: not for diagnosis."""
+    from cxrgen.cli.check import manifest_layout
     from cxrgen.cli.predict import run_prediction
 
     with readable_errors():
@@ -282,4 +318,5 @@ def predict(
             as_json=as_json,
             trust_code=trust_code,
             strictness=strictness,
+            layout=manifest_layout(columns or [], encoding),
         )

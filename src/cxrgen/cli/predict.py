@@ -14,10 +14,13 @@ from tqdm import tqdm
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.artifacts.table_formats import TABLE_SUFFIXES, table_suffix
 from cxrgen.errors import CxrgenError
 from cxrgen.images.radiographs import UnreadableRadiographError
 from cxrgen.images.study_films import StudyFilms, read_study, read_views
-from cxrgen.sources.manifest import PARQUET_SUFFIXES, read_manifest
+from cxrgen.images.views.view_names import OTHER, OTHER_VIEW
+from cxrgen.sources.manifest import read_manifest
+from cxrgen.sources.settings import ManifestLayout
 from cxrgen.training.packed import in_batches
 
 if TYPE_CHECKING:
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
     from cxrgen.methods.predictor import Predictor
 
 NOTICE = "cxrgen is a research tool. Its reports are not for diagnosis."
-MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", *PARQUET_SUFFIXES)
 LEADING_COLUMNS = ["study_id", "report", "error", "warning", "frontal", "lateral"]
 LIKELY, DECIMALS = 0.5, 4
 
@@ -40,6 +42,7 @@ def run_prediction(
     as_json: bool,
     trust_code: bool,
     strictness: float | None = None,
+    layout: ManifestLayout | None = None,
 ) -> None:
     def load() -> "Predictor":
         from cxrgen.methods.predictor import Predictor  # Late, so bad input is refused at once.
@@ -49,13 +52,13 @@ def run_prediction(
     # Such a film is refused with a message of its own.
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     named = {*files, *filter(None, (frontal, lateral))}
-    if any(file.name.lower().endswith(MANIFEST_SUFFIXES) for file in files):
+    if any(table_suffix(file) in TABLE_SUFFIXES for file in files):
         if len(named) > 1 or output is None or as_json:
             raise CxrgenError("Give a manifest with --output OUT.csv, and no films or --json.")
-        _predict_manifest(load, files[0], output)
+        _predict_manifest(load, files[0], output, layout)
     elif output:
         raise CxrgenError(
-            f"--output is for a manifest ({', '.join(MANIFEST_SUFFIXES)}). For one study's "
+            f"--output is for a manifest ({', '.join(TABLE_SUFFIXES)}). For one study's "
             "films, redirect what the command prints."
         )
     elif len(named) > 2:
@@ -102,8 +105,10 @@ def _likely_terms(prediction: "Prediction") -> str:
     return ";".join(sorted(term for term, chance in prediction.mesh.items() if chance >= LIKELY))
 
 
-def _predict_manifest(load: Callable[[], "Predictor"], manifest: Path, output: Path) -> None:
-    films = read_manifest(manifest, for_training=False)
+def _predict_manifest(
+    load: Callable[[], "Predictor"], manifest: Path, output: Path, layout: ManifestLayout | None
+) -> None:
+    films = read_manifest(manifest, for_training=False, layout=layout)
     studies = [study for _, study in films.groupby("study_id", sort=False)]
     try:
         _check_output(output, [str(manifest), *films["path"]])
@@ -147,12 +152,17 @@ def _rows(predictor: "Predictor", studies: Sequence[pd.DataFrame]) -> list[dict[
     for place, study in enumerate(studies):
         row: dict[str, object] = dict.fromkeys(LEADING_COLUMNS, "")
         rows.append(row | {"study_id": study["study_id"].iloc[0]})
+        study = study[study["view"] != OTHER]
+        if study.empty:
+            rows[place]["error"] = f"each film is {OTHER_VIEW}"
+            continue
         try:
             views = zip(map(Path, study["path"]), study["view"], strict=True)
             readable[place] = read_views(dict(views))
         except UnreadableRadiographError as error:
             rows[place]["error"] = f"{error.path}: {error.cause}"
-    predictions = predictor.predict_all(list(readable.values()))
+    indications = [studies[place]["indication"].iloc[0] for place in readable]
+    predictions = predictor.predict_all(list(readable.values()), indications)
     for (place, films), prediction in zip(readable.items(), predictions, strict=True):
         rows[place] |= _cells(prediction, films)
     return rows

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from cxrgen.artifacts.text_files import check_encoding
 from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.cli.score_outputs import check_outputs, write_outputs
 from cxrgen.cli.score_result import SEED, Scored, records
@@ -68,6 +69,7 @@ def score_files(
     labeler: str = "builtin",
     checkpoint: Path | None = None,
     uncertain: Literal["positive", "negative"] = "positive",
+    encoding: str = "utf-8",
 ) -> Scored:
     names = system_names(files)
     if id_column and order:
@@ -86,8 +88,15 @@ def score_files(
     )
     choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
 
+    try:
+        check_encoding(encoding)
+    except ValueError as error:
+        raise CxrgenError(f"--encoding: {error}.") from error
     columns = {"id_column": id_column, "report_column": report_column}
-    given = [ReportFile(reports=file, order=order, repeats=repeats, **columns) for file in files]
+    given = [
+        ReportFile(reports=file, order=order, repeats=repeats, encoding=encoding, **columns)
+        for file in files
+    ]
     pairing = pair(given, references, reference_column, split)
     submissions = dict(zip(names, pairing.files, strict=True))
     floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from cxrgen.cohorts.settings import SelectionSettings, SplitSettings
+from cxrgen.cohorts.task import Task
 from cxrgen.labels.settings import (
     LabelerSettings,
     MeshSettings,
@@ -109,9 +110,9 @@ class Scoring(ScoringSettings):
     labeler: LabelerSettings = LabelerSettings()
 
 
-class CohortDefaults(Settings):
+class CohortDefaults(Task):
     systems: Names = Field(default=["no-arl", "full-arl"])
-    floors: list[Name] = Field(default=["constant", "random", "nearest"])
+    floors: list[Name] = Field(default=["constant", "random", "nearest", "indication"])
     extras: list[Literal["sweep", "grid"]] = Field(default=[])
     threads: PositiveInt = 8
     seeds: Seeds = Field(default=[0])

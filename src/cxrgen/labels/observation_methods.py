@@ -1,7 +1,8 @@
 """Observation labels, by the method that the settings name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -19,11 +20,18 @@ from cxrgen.text.markup import clean_report
 
 
 def label_source(
-    studies: pd.DataFrame, settings: ObservationSettings, manifest: Path | None, names: LabelNames
+    studies: pd.DataFrame,
+    settings: ObservationSettings,
+    manifest: Path | None,
+    names: LabelNames,
+    layout: Mapping[str, Any] | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row per study, and notes for its tables."""
     if has_reports(studies):
         return label_studies(studies, settings), _unreadable_note(studies, settings)
+    if manifest and layout and not settings.file:
+        encoding, headings = layout["encoding"], layout["columns"]
+        return read_collection_labels(manifest, studies, names, encoding, headings)
     if file := settings.file or manifest:
         return read_collection_labels(file, studies, names)
     raise CxrgenError(

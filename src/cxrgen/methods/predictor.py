@@ -38,10 +38,12 @@ class Predictor:
                 )
             self._model.strictness = strictness
 
-    def predict(self, films: StudyFilms) -> Prediction:
-        return next(self.predict_all([films]))
+    def predict(self, films: StudyFilms, indication: str = "") -> Prediction:
+        return next(self.predict_all([films], [indication]))
 
-    def predict_all(self, studies: Sequence[StudyFilms]) -> Iterator[Prediction]:
+    def predict_all(
+        self, studies: Sequence[StudyFilms], indications: Sequence[str] = ()
+    ) -> Iterator[Prediction]:
         """In batches, as the workflow generates."""
 
         def read(rows: pd.DataFrame, size: int) -> Films:
@@ -50,5 +52,5 @@ class Predictor:
         table = pd.DataFrame(
             [(str(row), str(own.frontal), str(own.lateral)) for row, own in enumerate(studies)],
             columns=["study_id", "frontal", "lateral"],
-        )
+        ).assign(indication=list(indications) or "")
         return iter(self._model.generate(Studies(table, read, compute_features)))

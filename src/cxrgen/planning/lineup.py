@@ -2,6 +2,7 @@
 
 from cxrgen.config.load import invalid
 from cxrgen.config.tree import Cohort
+from cxrgen.planning.task import usable_floors
 from cxrgen.planning.variants import Systems, add_grid, add_sweep
 from cxrgen.results.published import bundled_claims
 
@@ -27,7 +28,7 @@ class Lineup:
         self.cohort, self.configured = cohort, configured
         self.sweep, self.grid = add_sweep(configured, cohort), add_grid(configured, cohort)
         learners = {own for own, system in configured.items() if system.needs.learns}
-        floors = cohort.floors
+        floors = usable_floors(name, cohort, configured)
         for own in floors:
             if own in learners and not configured[own].method.is_floor:
                 raise invalid([f"cohorts.{name}.floors: '{own}' is trained, so it is no floor"])

@@ -22,6 +22,7 @@ from cxrgen.planning.departures import departures
 from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.sources import given_split
+from cxrgen.planning.task import task_facts
 from cxrgen.provenance.code import code_digest
 from cxrgen.provenance.digests import content_digest, digest, file_state, files_in, listing_digest
 from cxrgen.provenance.rule_files import meaning_digest
@@ -212,11 +213,12 @@ class Plan:
         self, job: Wildcards, paper: str = "hou", sections: Sequence[str] = (), *, group: str = ""
     ) -> dict[str, Any]:
         """What a table or figure says of its cohort, and a digest of the published figures."""
-        source = self.source(job)
+        source, lineup = self.source(job), self.lineup(job)
         return {
             "cohort": job.cohort,
             "reader": source.reader,
-            "departures": departures(self.lineup(job), source, paper, sections, group),
+            "departures": departures(lineup, source, paper, sections, group),
+            "task": task_facts(lineup.cohort, lineup.listed, lineup.configured),
             "published": resource_digest("published.yaml"),
         }
 

@@ -126,7 +126,8 @@ class Heading:
     def of(cls, planned: Mapping[str, Any], **facts: str | int) -> Self:
         """From a rule's `heading` parameter."""
         data = SYNTHETIC if planned["reader"] == "phantom" else "real"
-        return cls({"cohort": planned["cohort"], "data": data, **facts}, planned["departures"])
+        own = {"cohort": planned["cohort"], "data": data, **planned.get("task", {})}
+        return cls(own | facts, planned["departures"])
 
     @property
     def cautions(self) -> list[str]:

@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.artifacts.table_formats import read_table
 from cxrgen.errors import CxrgenError
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FRONTAL, LATERAL
+from cxrgen.images.views.view_names import OTHER, read_view
 
 # The columns of the Kaggle edition's indiana_projections.csv.
 COLUMNS = ("filename", "projection")
@@ -24,16 +25,15 @@ def view_named(written: str) -> str | None:
 def read_views_file(path: Path) -> dict[str, str]:
     """The view of each listed film, by `image_key`. A row without a view lists nothing."""
     views: dict[str, str] = {}
-    table = read_user_table(path, COLUMNS)
+    table = read_table(path, COLUMNS)
     for name, written in table[list(COLUMNS)].itertuples(index=False):
-        if not written.strip():
+        if (view := read_view(written)) in ("", OTHER):
             continue
         if not name.strip():
             raise CxrgenError(
                 f"{path} has a row with the view {written!r} and no filename. "
                 "Fill it in, or remove the row."
             )
-        view = view_named(written)
         if view is None:
             raise CxrgenError(
                 f"{path} gives {name} the unknown view {written!r}. Write frontal (or PA, AP) or "

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.artifacts.user_tables import read_user_parquet, read_user_table
+from cxrgen.artifacts.table_formats import read_numbered
+from cxrgen.artifacts.table_header import Columns
+from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
 from cxrgen.labels.outside.imported_labels import find_rows
@@ -39,15 +41,19 @@ def has_reports(studies: pd.DataFrame) -> bool:
 
 
 def read_collection_labels(
-    path: Path, studies: pd.DataFrame, own_names: LabelNames
+    path: Path,
+    studies: pd.DataFrame,
+    own_names: LabelNames,
+    encoding: str = UTF8,
+    headings: Mapping[str, str | None] | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row per study, and notes for its tables.
 
     An observation that the collection does not label is blank, and so is a study without labels.
     """
     names = {_fold(name): meaning for name, meaning in {**KNOWN_NAMES, **own_names}.items()}
-    read = read_user_parquet if path.suffix.lower() in (".parquet", ".pq") else read_user_table
-    table = read(path, ["study_id"], optional=["labels", *names], aliases=_ALIASES)
+    wanted = Columns(["study_id"], ["labels", *names], _ALIASES, mapped=headings or {})
+    table = read_numbered(path, wanted, encoding).whole(path)
     columns = {column: name for column in table.columns if (name := names.get(_fold(column)))}
     table = table[["study_id", *(column for column in ("labels", *columns) if column in table)]]
     table = _filled_rows(table)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.artifacts.table_formats import read_table
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, OBSERVATIONS, POSITIVE, UNCERTAIN
 
@@ -35,7 +35,7 @@ class LabelTable:
 
 def read_label_table(path: Path) -> LabelTable:
     """Columns are taken by name, since CheXpert, CheXbert and MIMIC-CXR each have their order."""
-    table = read_user_table(
+    table = read_table(
         path,
         [name for name in OBSERVATIONS if name != _OPACITY],
         optional=(_OPACITY, _OPACITY_BEFORE_2019, *ID_COLUMNS, *TEXT_COLUMNS),

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 import pandas as pd
 
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.artifacts.table_formats import read_table
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.resampling import Floats, bootstrap_weights
 from cxrgen.metrics.schemas import SHEET_KEY
@@ -54,7 +54,7 @@ def hit_rates(sheets: Sequence[Path], key: pd.DataFrame, resamples: int) -> dict
 
 
 def _read_answers(path: Path, key: pd.DataFrame) -> pd.DataFrame:
-    sheet = read_user_table(path, ["item", "best"])
+    sheet = read_table(path, ["item", "best"])
     answers = pd.DataFrame(
         {
             "item": sheet["item"].str.strip().str.lower(),
