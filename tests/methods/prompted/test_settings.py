@@ -82,3 +82,12 @@ def test_a_missing_extra_is_named_before_any_job_and_served_needs_none(monkeypat
 def test_a_missing_folder_is_named_before_any_job(tmp_path):
     with pytest.raises(CxrgenError, match=r"systems\.local\.model: .*gone does not exist"):
         check_run(all_test(local=VLM | {"model": str(tmp_path / "gone")}), [])
+
+
+@pytest.mark.parametrize("entry", [VLM, SERVED])
+def test_a_system_follows_its_cohorts_task_and_says_whether_it_reads_the_indication(entry):
+    entries = {"own": entry, "blind": entry | {"context": []}, "fixed": entry | {"prompt": "Go."}}
+    task = {"target": "impression", "context": ["indication"]}
+    configured = systems(systems=entries, cohorts={"demo": task})
+    assert [configured[name].needs.context for name in entries] == [True, False, False]
+    assert "impression" in configured["own"].settings.template

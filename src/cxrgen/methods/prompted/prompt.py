@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from cxrgen.settings_base import Settings
+from cxrgen.cohorts.task import Task
 
 _INSTRUCTIONS = {
     "findings": "Describe the findings on this chest X-ray in a few short sentences: "
@@ -20,12 +20,10 @@ _INDICATION = re.compile(r"\{+\s*indication\s*\}+", re.IGNORECASE)
 _CONTROL_TOKEN = re.compile(r"<(?=[^\s<>]+>)|\[(?=/?[A-Z_]+\])")
 
 
-class PromptSettings(Settings):
+class PromptSettings(Task):
     """What `vlm` and `served` share."""
 
-    prompt: Annotated[str, Field(pattern=r"\S")] | None = None  # None follows the next two.
-    target: Literal["findings", "impression", "both"] = "findings"  # The cohort's.
-    context: list[Literal["indication"]] = Field(default_factory=list)  # The cohort's.
+    prompt: Annotated[str, Field(pattern=r"\S")] | None = None  # None follows the task.
     views: Literal["frontal", "both"] = "frontal"
     image_size: Annotated[int, Field(ge=16, le=4096)] = 512
     max_new_tokens: PositiveInt = 256

@@ -43,7 +43,8 @@ class Vlm(PromptedMethod[VlmSettings]):
 
     def needs(self, settings: VlmSettings) -> Needs:
         folders = [settings.model] if isinstance(settings.model, Path) else []
-        return Needs(files=folders, extras=["transformers"], gpu=True, learns=False)
+        reads = settings.reads_indication
+        return Needs(files=folders, extras=["transformers"], gpu=True, learns=False, context=reads)
 
     def fit(
         self, settings: VlmSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
