@@ -1,6 +1,7 @@
 """Image files as small grey arrays."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +9,10 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.pixel_limits import TOO_LARGE, check_size, usual_range, white_level
+from cxrgen.images.screening.borders import film_box
 
-FORMATS = ("PNG", "JPEG")
+FORMATS, DICOM = ("PNG", "JPEG"), "DICOM"
+LOSSY_FORMATS = ("JPEG", "MPO")  # Pillow calls a JPEG that holds a preview an MPO.
 DICOM_PREAMBLE, DICOM_MARK = 128, b"DICM"
 # No JPEG is decoded smaller than this, so that every smaller array is made from the same picture.
 LEAST_DECODED_SIDE = 256
@@ -26,28 +29,52 @@ class UnreadableRadiographError(CxrgenError):
         return f"{self.path} cannot be read as an image: {self.cause}. Replace or remove the file."
 
 
+class Radiograph(NamedTuple):
+    grey: Image.Image
+    original: Image.Image  # In its own colours, unless it is a DICOM file's.
+    format: str
+    reduced: bool = False  # Decoded at less than its own size.
+
+
 def read_radiograph(path: Path, size: int) -> NDArray[np.uint8]:
-    """The whole film, squashed to [size, size]."""
-    return squash(decode_radiograph(path, size), size)
+    """The film without bars or a border, squashed to [size, size]."""
+    return squash(trimmed_radiograph(path, size).grey, size)
+
+
+def trimmed_radiograph(path: Path, size: int | None) -> Radiograph:
+    """Without bars or a border. `size` is as for `decode_radiograph`."""
+    film = _decode(path, size)
+    box = film_box(np.asarray(film.grey), lossy=film.format in LOSSY_FORMATS)
+    if box == (0, 0, *film.grey.size):
+        return film
+    if film.reduced:  # The bars' edges would fall between pixels.
+        return trimmed_radiograph(path, None)
+    return film._replace(grey=film.grey.crop(box), original=film.original.crop(box))
 
 
 def decode_radiograph(path: Path, size: int | None = None) -> Image.Image:
-    """The film in 8-bit grey. The content tells the format, not the name.
+    """The whole picture in 8-bit grey. The content tells the format, not the name.
 
     Given the `size` that it will be squashed to, a JPEG is decoded at a half, a quarter or an
     eighth of its own if that is enough. Any other film comes at its own size.
     """
+    return _decode(path, size).grey
+
+
+def _decode(path: Path, size: int | None) -> Radiograph:
     try:
         if _is_dicom(path):
             from cxrgen.images.dicom import read_dicom  # Only DICOM needs pydicom and GDCM.
 
-            return read_dicom(path)
+            grey = read_dicom(path)
+            return Radiograph(grey, grey, DICOM)
         with Image.open(path, formats=FORMATS) as image:
-            check_size(*image.size)
+            check_size(*(whole := image.size))
             if size:
                 side = max(size, LEAST_DECODED_SIDE)
                 image.draft(None, (side, side))
-            return _to_grey(ImageOps.exif_transpose(image))
+            upright = ImageOps.exif_transpose(image)
+            return Radiograph(_to_grey(upright), upright, str(image.format), image.size != whole)
     except UnidentifiedImageError as error:
         raise UnreadableRadiographError(path, "it is neither PNG nor JPEG nor DICOM") from error
     except Image.DecompressionBombError as error:
