@@ -8,19 +8,24 @@ import sys
 import builders
 import numpy as np
 import pandas as pd
+import pictures
 import plans
 import pytest
 import torch
 from builders import load_system, save_system
 from dicoms import write_dicom
-from PIL import Image
+from PIL import Image, ImageOps
+from stages import made_up_samples
 from typer.testing import CliRunner
 
 from cxrgen import bundle
 from cxrgen.cli.main import app
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.images.packing import PixelCache, pack_films
+from cxrgen.images.radiographs import squash
 from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
 from cxrgen.methods.floors.model import Floor, FloorDescription
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.predictor import Predictor
@@ -58,6 +63,7 @@ def folder(tmp_path_factory):
         film = draw(findings, anatomy, 64, rng)
         Image.fromarray(film).save(folder / f"{name}.png")
         write_dicom(folder / f"{name}.dcm", 255 - film, 8, "MONOCHROME1")
+    pictures.noise(rng).save(folder / "noise.png")
     (folder / "cut.png").write_bytes((folder / "a.png").read_bytes()[:200])
     (folder / "one.csv").write_text("study,image\n1,a.png\n")
     return folder
@@ -226,15 +232,92 @@ def test_png_is_read_without_pydicom():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_manifest_longer_than_a_batch_keeps_each_report_with_its_study(folder, tmp_path):
-    films = builders.films(40, 24).numpy()[:, :1]
-    for row, (film,) in enumerate(films):
-        Image.fromarray(film).save(tmp_path / f"{row}.png")
-    (tmp_path / "31.png").unlink()
-    (tmp_path / "in.csv").write_text("study,image\n" + "".join(f"{n},{n}.png\n" for n in range(40)))
-    invoke(f"random {tmp_path}/in.csv --output {tmp_path}/out.csv")
-    expected = [
-        f"'{own}" for own in builders.reports(load_model(folder / "random"), films[:, [0, 0]])
-    ]
+@pytest.fixture(scope="module")
+def forty(tmp_path_factory):
+    """A manifest that is longer than a batch, and its films."""
+    folder = tmp_path_factory.mktemp("forty")
+    films = np.stack([pictures.phantom(seed, size=24) for seed in range(40)])
+    for row, film in enumerate(films):
+        Image.fromarray(film).save(folder / f"{row}.png")
+    (folder / "31.png").unlink()
+    rows = "".join(f"{n},{n}.png,ward {n}\n" for n in range(40))
+    (folder / "in.csv").write_text(f"study,image,note\n{rows}")
+    return folder / "in.csv", films
+
+
+def test_manifest_longer_than_a_batch_keeps_each_report_with_its_study(folder, forty, tmp_path):
+    manifest, films = forty
+    invoke(f"random {manifest} --output {tmp_path}/out.csv")
+    reports = builders.reports(load_model(folder / "random"), np.stack([films, films], axis=1))
+    expected = [f"'{own}" for own in reports]
     expected[31] = ""
     assert list(pd.read_csv(tmp_path / "out.csv")["report"].fillna("")) == expected
+
+
+def test_stopped_run_keeps_its_rows(forty, tmp_path, monkeypatch):
+    output, generate, on_disk = tmp_path / "out.csv", Floor.generate, []
+
+    def stopping(model, studies):
+        for place, prediction in enumerate(generate(model, studies)):
+            if output.exists() and place == 3:
+                on_disk.append(len(pd.read_csv(output)))  # What a kill would leave.
+                raise KeyboardInterrupt
+            yield prediction
+
+    monkeypatch.setattr(Floor, "generate", stopping)
+    result = invoke(f"random {forty[0]} --output {output}")
+    assert result.exit_code != 0
+    assert "has 35 of 40 studies" in result.stderr
+    assert (on_disk, list(pd.read_csv(output)["study_id"])) == ([32], list(range(35)))
+
+
+@pytest.mark.parametrize("name", ["hou", "random"])
+def test_manifests_films_are_each_opened_once(folder, tmp_path, monkeypatch, name):
+    (folder / "pair.csv").write_text("study,image\n1,a.png\n1,b.png\n")
+    opened, open_image = [], Image.open
+    monkeypatch.setattr(
+        Image, "open", lambda path, **own: opened.append(path.name) or open_image(path, **own)
+    )
+    invoke(f"{name} pair.csv --output {tmp_path}/out.csv")
+    assert opened == ["a.png", "b.png"]
+
+
+def test_picture_that_is_no_chest_film_is_refused_unless_forced():
+    result = invoke("random noise.png b.png")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "noise.png is refused: it looks like noise" in result.stderr
+    assert "--force" in result.stderr
+    forced = predict("random noise.png b.png --force")
+    assert forced["report"].startswith("=Report")
+    assert "noise.png would be refused: it looks like noise" in forced["warnings"][0]
+
+
+@pytest.mark.parametrize(("option", "column"), [("", "error"), ("--force", "warning")])
+def test_refused_study_has_its_reason_and_stops_no_other(folder, tmp_path, option, column):
+    (folder / "mixed.csv").write_text("study,image\n1,noise.png\n2,b.png\n")
+    assert invoke(f"random mixed.csv --output {tmp_path}/out.csv {option}").exit_code == 0
+    table = pd.read_csv(tmp_path / "out.csv", keep_default_na=False)
+    assert "looks like noise" in table[column][0]
+    assert list(table["report"] != "") == [bool(option), True]
+
+
+def test_border_changes_the_report_neither_here_nor_in_the_workflow(folder):
+    ImageOps.expand(Image.open("b.png"), (20, 0)).save("barred.png")
+    ImageOps.expand(Image.open("a.png"), 7, 255).save("framed.png")
+    expected = predict("random a.png b.png")["report"]
+    assert predict("random framed.png barred.png")["report"] == expected
+    assert as_the_workflow(folder, "random", 24, "barred.png", "framed.png")[0] == expected
+
+
+def test_film_unlike_the_training_set_brings_a_warning(folder, tmp_path):
+    SAMPLES.write(made_up_samples(["train"] * 30).assign(image_row=range(30)), tmp_path / "s")
+    drawn = [
+        Image.fromarray(pictures.phantom(n, view)) for n in range(30) for view in pictures.DRAW
+    ]
+    np.save(tmp_path / "films.npy", np.reshape([squash(own, 24) for own in drawn], (30, 2, 24, 24)))
+    model = shutil.copytree(folder / "random", tmp_path / "model")
+    SUMMARY.write(summarize_films(tmp_path / "s", tmp_path / "films.npy"), model / SUMMARY_FILE)
+    Image.open("b.png").point(lambda level: level // 2).save("dim.png")
+    assert predict(f"{model} a.png b.png")["warnings"] == []
+    (warning,) = predict(f"{model} a.png dim.png")["warnings"]
+    assert "dim.png is unlike the frontal films of the training set: it is darker" in warning

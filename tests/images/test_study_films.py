@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.image_names import image_key
@@ -41,10 +41,13 @@ def test_frontal_film_is_found_in_either_order_under_any_name(tmp_path_factory, 
 @pytest.mark.parametrize(
     ("given_views", "chosen", "warning"),
     [
-        ({"b": "lateral", "a": "frontal"}, "ab", None),
-        ({"a": "frontal", "b": ""}, "ab", None),
-        ({"a": "", "b": "lateral"}, "ab", None),
-        ({"a": ""}, "aa", "a stands for both views"),
+        ({"b": "frontal", "a": "lateral"}, "ba", None),
+        ({"b": "lateral", "a": "frontal"}, "ab", "wrong way round: a looks lateral and b looks"),
+        ({"a": "frontal", "b": ""}, "ab", "wrong way round"),
+        ({"a": "", "b": "lateral"}, "ab", "wrong way round"),
+        ({"b": "", "d": "lateral"}, "bd", "same view: both are frontal"),
+        ({"a": "frontal", "c": "lateral"}, "ac", "same view: both are lateral"),
+        ({"a": ""}, "aa", "a stands for both views, and looks lateral"),
         ({"a": "lateral"}, "aa", "a stands for both views"),
         ({"d": "frontal", "b": "frontal"}, "bb", "b stands for both views"),
         (dict.fromkeys("dcba", ""), "ba", "leaves out c, d"),
@@ -64,7 +67,24 @@ def test_given_views_overrule_the_pixels_and_names_break_ties(
 def test_two_copies_of_a_film_give_a_warning_and_one_order(tmp_path):
     films = [*draw(tmp_path, 0, a="frontal"), *draw(tmp_path, 0, b="frontal")]
     assert read_study(*films) == read_study(*films[::-1])
-    assert "hardly tell" in read_study(*films).warnings[0]
+    assert "same view" in read_study(*films).warnings[0]
+
+
+@pytest.mark.parametrize("change", [ImageOps.invert, lambda film: film.rotate(90)])
+def test_films_that_are_turned_or_inverted_keep_their_views_and_are_named(tmp_path, change):
+    lateral, frontal = draw(tmp_path, 0, a="lateral", b="frontal")
+    for path in (frontal, lateral):
+        change(Image.open(path)).save(path, "PNG")
+    films = read_study(lateral, frontal)
+    assert (films.frontal, films.lateral) == (frontal, lateral)
+    assert [warning[:7] for warning in films.warnings] == ["b looks", "a looks"]
+
+
+def test_picture_that_is_left_out_does_not_refuse_its_study(tmp_path):
+    (frontal,) = draw(tmp_path, 0, a="frontal")
+    Image.new("L", (9, 9), 7).save(tmp_path / "z.png")
+    films = read_views({frontal: "frontal", tmp_path / "z.png": "frontal"})
+    assert "leaves out z.png" in films.warnings[-1]
 
 
 def test_blank_film_is_refused(tmp_path):

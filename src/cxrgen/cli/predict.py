@@ -1,21 +1,20 @@
 """`cxrgen predict`: the report for one study's films, or a table for a manifest's studies."""
 
 import json
-import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
 import typer
 from PIL import Image
 from tqdm import tqdm
 
-from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.cli.predict_table import GrowingTable
 from cxrgen.errors import CxrgenError
 from cxrgen.images.radiographs import UnreadableRadiographError
+from cxrgen.images.screening.verdict import RefusedFilmError
 from cxrgen.images.study_films import StudyFilms, read_study, read_views
 from cxrgen.sources.manifest import PARQUET_SUFFIXES, read_manifest
 from cxrgen.training.packed import in_batches
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 NOTICE = "cxrgen is a research tool. Its reports are not for diagnosis."
 MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", *PARQUET_SUFFIXES)
 LEADING_COLUMNS = ["study_id", "report", "error", "warning", "frontal", "lateral"]
-LIKELY, DECIMALS = 0.5, 4
+LIKELY = 0.5
 
 
 def run_prediction(
@@ -40,6 +39,7 @@ def run_prediction(
     as_json: bool,
     trust_code: bool,
     strictness: float | None = None,
+    force: bool = False,
 ) -> None:
     def load() -> "Predictor":
         from cxrgen.methods.predictor import Predictor  # Late, so bad input is refused at once.
@@ -52,7 +52,7 @@ def run_prediction(
     if any(file.name.lower().endswith(MANIFEST_SUFFIXES) for file in files):
         if len(named) > 1 or output is None or as_json:
             raise CxrgenError("Give a manifest with --output OUT.csv, and no films or --json.")
-        _predict_manifest(load, files[0], output)
+        predict_manifest(load, files[0], output, force)
     elif output:
         raise CxrgenError(
             f"--output is for a manifest ({', '.join(MANIFEST_SUFFIXES)}). For one study's "
@@ -63,20 +63,23 @@ def run_prediction(
             f"{len(named)} films were given. Give one or two of a single study, or a manifest."
         )
     else:
-        films = read_study(*files, frontal=frontal, lateral=lateral)
-        prediction = load().predict(films)
-        typer.echo(_as_json(prediction, films) if as_json else _as_text(prediction, films))
-        for warning in films.warnings:
+        films = read_study(*files, frontal=frontal, lateral=lateral, force=force)
+        predictor = load()
+        if size := predictor.image_size:
+            films = replace(films, prepared=films.pixels(size))
+        prediction, notes = predictor.predict(films), predictor.warnings(films)
+        typer.echo(_as_json(prediction, films, notes) if as_json else _as_text(prediction, films))
+        for warning in notes:
             typer.echo(f"Warning: {warning}", err=True)
     typer.echo(NOTICE, err=True)
 
 
-def _as_json(prediction: "Prediction", films: StudyFilms) -> str:
+def _as_json(prediction: "Prediction", films: StudyFilms, notes: list[str]) -> str:
     given = {name: getattr(prediction, name) for name in ("observations", "mesh")}
     found = {"report": prediction.report} | {name: given[name] for name in given if given[name]}
     if prediction.findings is not None:  # Stating none is an answer too.
         found["findings"] = prediction.findings
-    return json.dumps({**found, **_paths(films), "warnings": films.warnings}, indent=2)
+    return json.dumps({**found, **_paths(films), "warnings": notes}, indent=2)
 
 
 def _as_text(prediction: "Prediction", films: StudyFilms) -> str:
@@ -102,66 +105,64 @@ def _likely_terms(prediction: "Prediction") -> str:
     return ";".join(sorted(term for term, chance in prediction.mesh.items() if chance >= LIKELY))
 
 
-def _predict_manifest(load: Callable[[], "Predictor"], manifest: Path, output: Path) -> None:
+def predict_manifest(
+    load: Callable[[], "Predictor"], manifest: Path, output: Path, force: bool
+) -> None:
     films = read_manifest(manifest, for_training=False)
-    studies = [study for _, study in films.groupby("study_id", sort=False)]
+    studies: dict[str, dict[Path, str]] = {}
+    for study, path, view in films[["study_id", "path", "view"]].to_numpy():
+        studies.setdefault(study, {})[Path(path)] = view
+    table = GrowingTable(output, [str(manifest), *films["path"]])
+    predictor = load()
     try:
-        _check_output(output, [str(manifest), *films["path"]])
-        # Opened first, so that an output that cannot be written costs no wait.
-        with atomic_path(output.resolve()) as draft:
-            predictor, rows = load(), []
-            with tqdm(
-                total=len(studies), desc="Predicting", unit="study", disable=None
-            ) as progress:
-                for batch in in_batches(len(studies)):
-                    rows += _rows(predictor, [studies[row] for row in batch])
-                    progress.update(len(batch))
-            table = pd.DataFrame(rows)
-            write_csv(table.round(DECIMALS), draft)
-    except OSError as error:
+        with table, tqdm(total=len(studies), desc="Predicting", unit="study", disable=None) as bar:
+            listed = list(studies.items())
+            for batch in in_batches(len(listed)):
+                for row in _rows(predictor, dict(listed[place] for place in batch), force):
+                    table.rows.append(row)
+                    bar.update()
+                table.save_if_due()
+    except BaseException:
+        if table.saved:
+            typer.echo(f"Stopped. {output} has {table.saved} of {len(studies)} studies.", err=True)
+        raise
+    failed, warned = (sum(bool(row[name]) for row in table.rows) for name in ("error", "warning"))
+    if failed == len(studies):
         raise CxrgenError(
-            f"{output} cannot be written: {error.strerror}. Choose another --output."
-        ) from error
-    failed, warned = ((table[name] != "").sum() for name in ("error", "warning"))
-    if failed == len(table):
-        raise CxrgenError(
-            f"No study of {manifest} could be read: {table['error'][0]}. Paths start at the "
+            f"No study of {manifest} could be read: {table.rows[0]['error']}. Paths start at the "
             f"manifest's folder. {output} has each study's reason."
         )
     typer.echo(
-        f"Wrote {output}. Studies: {len(table)}, with an error: {failed}, "
+        f"Wrote {output}. Studies: {len(studies)}, with an error: {failed}, "
         f"with a warning: {warned}.",
         err=True,
     )
 
 
-def _check_output(output: Path, inputs: Sequence[str]) -> None:
-    if output.exists() and not output.is_file():
-        raise CxrgenError(f"{output} is not a regular file. Give --output the name of a CSV file.")
-    if output.exists() and os.path.realpath(output) in map(os.path.realpath, inputs):
-        raise CxrgenError(f"{output} is an input, which would be lost. Choose another --output.")
-
-
-def _rows(predictor: "Predictor", studies: Sequence[pd.DataFrame]) -> list[dict[str, object]]:
-    rows, readable = [], {}
-    for place, study in enumerate(studies):
-        row: dict[str, object] = dict.fromkeys(LEADING_COLUMNS, "")
-        rows.append(row | {"study_id": study["study_id"].iloc[0]})
+def _rows(
+    predictor: "Predictor", studies: Mapping[str, Mapping[Path, str]], force: bool
+) -> Iterator[dict[str, object]]:
+    readable, errors = {}, {}
+    for study, views in studies.items():
         try:
-            views = zip(map(Path, study["path"]), study["view"], strict=True)
-            readable[place] = read_views(dict(views))
+            readable[study] = read_views(views, force=force, size=predictor.image_size)
+        except RefusedFilmError as error:
+            errors[study] = f"{error.path} is refused: {error.cause} (--force overrides)"
         except UnreadableRadiographError as error:
-            rows[place]["error"] = f"{error.path}: {error.cause}"
-    predictions = predictor.predict_all(list(readable.values()))
-    for (place, films), prediction in zip(readable.items(), predictions, strict=True):
-        rows[place] |= _cells(prediction, films)
-    return rows
+            errors[study] = f"{error.path}: {error.cause}"
+    predictions = predictor.predict_all(list(readable.values())) if readable else iter(())
+    for study in studies:
+        row: dict[str, object] = {**dict.fromkeys(LEADING_COLUMNS, ""), "study_id": study}
+        if films := readable.get(study):
+            yield row | _cells(next(predictions), films, predictor.warnings(films))
+        else:
+            yield row | {"error": errors[study]}
 
 
-def _cells(prediction: "Prediction", films: StudyFilms) -> dict[str, object]:
+def _cells(prediction: "Prediction", films: StudyFilms, notes: list[str]) -> dict[str, object]:
     return {
         "report": prediction.report,
-        "warning": " ".join(films.warnings),
+        "warning": " ".join(notes),
         **_paths(films),
         **prediction.observations,
         **({"mesh": _likely_terms(prediction)} if prediction.mesh else {}),

@@ -1,17 +1,21 @@
 """Reports for new films, from a model folder alone. A research tool: not for diagnosis."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
+from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.study_films import StudyFilms
+from cxrgen.methods.film_summary import read_summaries
 from cxrgen.methods.films.features import compute_features
-from cxrgen.methods.folder import load_model
+from cxrgen.methods.folder import DESCRIPTION_FILE, load_model
 from cxrgen.methods.interface import Films, Prediction, Studies
 
 
@@ -37,6 +41,26 @@ class Predictor:
                     f"Only `grounded` has a strictness. {folder} holds another system."
                 )
             self._model.strictness = strictness
+        self._summaries = read_summaries(Path(folder))
+        # For `read_study`. None if the folder does not say.
+        self.image_size = _stated_size(Path(folder))
+
+    def warnings(self, films: StudyFilms) -> list[str]:
+        """Those of `films`, then one for each film that is unlike this model's training set."""
+        warnings = list(films.warnings)
+        if not self._summaries:
+            return warnings
+        size, summaries = self._summaries
+        pixels = films.pixels(size)
+        for place, (view, path) in enumerate(((FRONTAL, films.frontal), (LATERAL, films.lateral))):
+            if place and films.frontal == films.lateral:
+                break
+            if differences := summaries[view].differences(pixels[place]):
+                warnings.append(
+                    f"{path.name} is unlike the {view} films of the training set: it is "
+                    f"{' and '.join(differences)}. The report is less reliable."
+                )
+        return warnings
 
     def predict(self, films: StudyFilms) -> Prediction:
         return next(self.predict_all([films]))
@@ -52,3 +76,11 @@ class Predictor:
             columns=["study_id", "frontal", "lateral"],
         )
         return iter(self._model.generate(Studies(table, read, compute_features)))
+
+
+def _stated_size(folder: Path) -> int | None:
+    """Each method lays out its own description, so `image_size` may lie at any depth."""
+    sizes: list[Any] = []
+    text = (folder / DESCRIPTION_FILE).read_text(encoding="utf-8")
+    json.loads(text, object_hook=lambda own: sizes.append(own.get("image_size")))
+    return next((size for size in sizes if isinstance(size, int) and size > 0), None)

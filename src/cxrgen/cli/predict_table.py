@@ -1,0 +1,66 @@
+"""The table of `cxrgen predict`, saved as it grows so that a stopped run keeps its rows."""
+
+import os
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.errors import CxrgenError
+
+DECIMALS = 4
+# The file is replaced whole, so that it never holds half a row. A long one is saved less often.
+PAUSE_PER_SECOND_OF_SAVING = 30
+
+
+class GrowingTable:
+    """Saves on leaving its `with` block too, for whatever cause."""
+
+    def __init__(self, output: Path, inputs: Sequence[str]) -> None:
+        self._output, self._due = output, 0.0
+        self.rows: list[dict[str, object]] = []
+        self.saved = 0
+        with (
+            self._writing()
+        ):  # Tried first, so that an output that cannot be written costs no wait.
+            _check_output(output, inputs)
+            output.resolve().parent.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=output.resolve().parent).close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if len(self.rows) > self.saved:
+            self._save()
+
+    def save_if_due(self) -> None:
+        if (start := time.monotonic()) >= self._due:
+            self._save()
+            self._due = start + PAUSE_PER_SECOND_OF_SAVING * (time.monotonic() - start)
+
+    def _save(self) -> None:
+        with self._writing():
+            write_csv(pd.DataFrame(self.rows).round(DECIMALS), self._output.resolve())
+        self.saved = len(self.rows)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise CxrgenError(
+                f"{self._output} cannot be written: {error.strerror}. Choose another --output."
+            ) from error
+
+
+def _check_output(output: Path, inputs: Sequence[str]) -> None:
+    if output.exists() and not output.is_file():
+        raise CxrgenError(f"{output} is not a regular file. Give --output the name of a CSV file.")
+    if output.exists() and os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise CxrgenError(f"{output} is an input, which would be lost. Choose another --output.")

@@ -1,0 +1,65 @@
+"""A model folder's summary of its training films, by which `predict` tells an unfamiliar one."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cxrgen.artifacts.parquet import Artifact
+from cxrgen.images.schemas import FRONTAL, LATERAL
+from cxrgen.images.screening.training_films import MIN_FILMS, FilmSummary
+from cxrgen.store.entries import Entry, published_id
+from cxrgen.store.inputs import input_digest
+from cxrgen.training.packed import PackedStudies
+
+SUMMARY_FILE = "film_summary.parquet"
+_VALUES = ("edges", "means", "deviations")
+SUMMARY = Artifact(
+    "film-summary",
+    {
+        "view": pa.string(),
+        "image_size": pa.int64(),
+        **dict.fromkeys(_VALUES, pa.list_(pa.float64())),
+    },
+)
+MAX_STUDIES = 400
+
+
+def summarize_films(samples: Path, films: Path | None) -> pd.DataFrame:
+    """Of the training split. Empty without films, or with so few that a mean would show them."""
+    train = PackedStudies.read(samples, "train", [films] if films else [])
+    rows = []
+    if films and len(train) >= MIN_FILMS:
+        spread = np.linspace(0, len(train) - 1, min(len(train), MAX_STUDIES)).astype(int)
+        (pixels,) = train.images(spread.tolist())
+        for place, view in enumerate((FRONTAL, LATERAL)):
+            summary = FilmSummary.of(list(pixels[:, place]))
+            rows.append({"view": view, "image_size": pixels.shape[-1], **vars(summary)})
+    return pd.DataFrame(rows, columns=list(SUMMARY.columns))
+
+
+def read_summaries(folder: Path) -> tuple[int, dict[str, FilmSummary]] | None:
+    """The size of the training films and each view's summary, if they are known."""
+    if (folder / SUMMARY_FILE).is_file():
+        table = SUMMARY.read(folder / SUMMARY_FILE)
+    elif cohort := _own_cohort(folder):
+        table = summarize_films(*cohort)
+    else:
+        return None
+    summaries = {
+        row["view"]: FilmSummary(*(np.asarray(row[name]) for name in _VALUES))
+        for row in table.to_dict("records")
+    }
+    return (int(table["image_size"].iloc[0]), summaries) if summaries else None
+
+
+def _own_cohort(folder: Path) -> tuple[Path, Path] | None:
+    """A folder without a summary may still lie in the cohort that it was trained on."""
+    cohort = (folder / "../../..").resolve()
+    samples, films = cohort / "samples.parquet", cohort / "images/films.npy"
+    if samples.is_file() and films.is_file() and published_id(folder):
+        inputs = Entry.read(folder).inputs
+        if inputs and inputs.get("samples") == input_digest(samples):
+            return samples, films
+    return None
