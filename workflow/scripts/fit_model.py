@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.job import named_files
+from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.overlap import SEEN, SEEN_FILE, seen_studies
@@ -29,6 +30,7 @@ def make(folder: Path, checkpoints: Checkpoints) -> None:
     model = method.fit(settings, train, val, inputs)
     save_model(model, snakemake.params.system["method"], folder, plugin)
     SEEN.write(seen_studies(samples, inputs.file("films")), folder / SEEN_FILE)
+    SUMMARY.write(summarize_films(samples, inputs.file("films")), folder / SUMMARY_FILE)
 
 
 train_once(snakemake, make)

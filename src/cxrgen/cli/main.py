@@ -303,6 +303,9 @@ def predict(
     ] = None,
     columns: ColumnsOption = None,
     encoding: EncodingOption = "utf-8",
+    force: Annotated[
+        bool, typer.Option("--force", help="Report on images that do not look like chest films.")
+    ] = False,
 ) -> None:
     """Write the report for a study's films. A research tool: not for diagnosis."""
     from cxrgen.cli.check import manifest_layout
@@ -319,4 +322,5 @@ def predict(
             trust_code=trust_code,
             strictness=strictness,
             layout=manifest_layout(columns or [], encoding),
+            force=force,
         )
