@@ -4,8 +4,38 @@ cohorts:
   iu-r2gen:
     source: iu
     extends: cpu
-    systems: [no-arl, full-arl, hrg, hrgr-agent, grounded]
+    systems: [no-arl, full-arl, hrg, hrgr-agent, transformer, r2gen, grounded]
+    cpu_precision: auto
     split_file: annotation.json # From R2Gen's IU X-Ray download.
     # The file has chosen the studies, so none is filtered out.
     selection: {views: any, min_sentences: 1, require_labels: false, max_normal_share: 1}
     scoring: {tokens: r2gen}
+    overrides: # Small enough for one core. presets/r2gen-full.yaml has R2Gen's own size.
+      transformer: &small-transformer
+        generator:
+          size: 128
+          visual_dropout: 0.3
+          word_dropout: 0.1
+          max_words: 30
+          transformer: {layers: 2, encoder_layers: 1, heads: 4, feed_forward: 256}
+          training:
+            learning_rate: 2.0e-3
+            weight_decay: 0.05
+            batch_size: 16
+            warmup_epochs: 1
+            decay: cosine
+            clip_norm: 100
+            min_epochs: 10
+            max_epochs: 12
+        decoding: &beam {beam: 3, length_penalty: 1, min_length: 35}
+      r2gen: *small-transformer
+      gpt2: # Add it to `systems`. It needs the extra `transformers`.
+        generator:
+          size: 128
+          max_words: 40
+          language_model: {frozen_layers: 5}
+          word_dropout: 0
+          training:
+            {learning_rate: 1.0e-3, batch_size: 16, warmup_epochs: 0.25, decay: cosine,
+             clip_norm: 100, min_epochs: 3, max_epochs: 3}
+        decoding: *beam

@@ -13,7 +13,7 @@ from cxrgen.methods.reinforced.discriminators import train_discriminators
 from cxrgen.methods.supervised.cross_entropy import train_generator
 from cxrgen.methods.supervised.mlc import predict_concepts, train_mlc
 from cxrgen.models.backbones import FrozenBackbone, create_network
-from cxrgen.models.parts import MLC
+from cxrgen.models.parts import MLC, VOCABULARY
 from cxrgen.models.system import System
 from cxrgen.text.embeddings import write_embeddings
 from cxrgen.training.packed import PackedStudies
@@ -101,6 +101,8 @@ class Stages:
         if parts and not parts.needs(MLC):
             self.inputs.concepts = None
         files = vars(self.start) | {"backbones": self.start.generator_backbone} | vars(self.inputs)
+        if parts and parts.needs(VOCABULARY):
+            del files["embeddings"]
         files = {name: [file] for name, file in files.items() if file}
         inputs = Inputs(files, self.seed, str(self.device), self.checkpoints)
         torch.manual_seed(self.seed)

@@ -21,6 +21,7 @@ from cxrgen.training.settings import RewardSettings
 SYSTEMS = plans.systems()
 TRAINED = [name for name, system in SYSTEMS.items() if system.origin.setting("decoder")]
 TRAINED = [name for name in TRAINED if name in plans.DEFAULTS["systems"]]
+TRAINED.remove("gpt2")  # It needs a language model: see test_gpt2.py.
 BACKBONES = {"trained": builders.SMALL, "frozen": {**builders.FROZEN, "grid": 2}}
 # Never reached, since a cut is a decision that teacher forcing would charge for.
 LIMITS = {"max_sentences": 80, "max_words": 80}
@@ -58,7 +59,8 @@ def train(stages, name, folder):
             stages.train_mlc()
         history = stages.train_generator(entry)
         embedding = stages.system.generator.decoder.word_embedding().weight
-        assert 0 < (embedding - stages.vectors).abs().max() < 0.001
+        from_word2vec = 0 < (embedding - stages.vectors).abs().max() < 0.001
+        assert from_word2vec == (SYSTEMS[name].needs.word_vectors is not None)
     save_system(stages.system, history, folder)
 
 

@@ -1,5 +1,7 @@
 # One rule fits and one generates, whatever the method. The others are stages that systems share.
 
+from cxrgen.planning.supply import LANGUAGE_MODEL
+
 
 rule fit_model:
     """Fit a system by its method."""
@@ -17,6 +19,7 @@ rule fit_model:
     params:
         **plan.stored("fit_model"),
         system=lambda job: plan.system(job).as_parameter(),
+        decoding=supply.decoding,
         rules=lambda job: resource_digest(*plan.system(job).needs.resources),
     script:
         "../scripts/fit_model.py"
@@ -38,11 +41,29 @@ rule generate_reports:
     params:
         split=plan.split,
         unfitted=supply.unfitted,
+        cautions=supply.cautions,
+        decoding=supply.decoding,
         cache=plan.cache,
         rules=lambda job: resource_digest(*plan.system(job).needs.resources),
         code=lambda job: plan.code("generate_reports", job),
     script:
         "../scripts/generate_reports.py"
+
+
+rule fetch_language_model:
+    """Store a language model's starting weights and its tokeniser."""
+    output:
+        directory(LANGUAGE_MODEL),
+    log:
+        LANGUAGE_MODEL.parent / "logs" / "{language_model}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        name=lambda job: supply.language_models[job.language_model],
+        code=plan.code("fetch_language_model"),
+    script:
+        "../scripts/fetch_language_model.py"
 
 
 rule train_mlc:

@@ -7,7 +7,9 @@ from cxrgen.job import named_files
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.overlap import SEEN, SEEN_FILE, seen_studies
+from cxrgen.methods.supervised.decoding import write_decoding
 from cxrgen.methods.table import method_of
+from cxrgen.models.settings import Decoding
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.gpus import claim_device
 from cxrgen.training.packed import PackedStudies
@@ -32,3 +34,5 @@ def make(folder: Path, checkpoints: Checkpoints) -> None:
 
 
 train_once(snakemake, make)
+if decoding := snakemake.params.decoding:
+    write_decoding(Decoding(**decoding), Path(snakemake.output[0]))

@@ -14,6 +14,7 @@ from cxrgen.methods.interface import Films, Inputs, Model, Studies
 from cxrgen.methods.report_table import report_table
 from cxrgen.methods.table import method_of
 from cxrgen.metrics.schemas import REPORTS
+from cxrgen.models.settings import Decoding
 from cxrgen.training.gpus import claim_device
 from cxrgen.training.packed import PackedStudies
 
@@ -31,6 +32,8 @@ def read_films(studies: pd.DataFrame, size: int) -> Films:
 def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     studies = Studies(table, read_films, FeatureCache(cache))
     model.use_device(device)
+    if hasattr(model, "use_decoding"):  # `--keep-models` may have kept a folder that has another.
+        model.use_decoding(Decoding(**snakemake.params.decoding or {}))
     warnings.extend(model.check(studies))
     return report_table(model, studies)
 
@@ -38,7 +41,7 @@ def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
 with job(snakemake.log[0]) as log:
     device = claim_device(snakemake.config["device"], snakemake.resources)
     inputs = Inputs(named_files(snakemake.input), int(snakemake.wildcards["seed"]), device)
-    cache, warnings = Path(snakemake.params.cache), list[str]()
+    cache, warnings = Path(snakemake.params.cache), list[str](snakemake.params.cautions)
     table = PackedStudies.read(inputs["samples"], snakemake.params.split, []).table
     if system := snakemake.params.unfitted:
         _, method, settings = method_of(system)

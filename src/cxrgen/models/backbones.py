@@ -12,7 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cxrgen.errors import CxrgenError
+from cxrgen.models.networks.from_timm import timm_network
+from cxrgen.models.networks.hub import HubNetwork
+from cxrgen.models.networks.layout import as_maps, normalised, resized
+from cxrgen.models.networks.names import is_transformers
+from cxrgen.models.networks.precision import cpu_has_bf16
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
 
 VIEWS = 2
@@ -34,6 +38,7 @@ class SmallNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
+        self.pretrained_cfg = {"mean": (0.5,) * 3, "std": (0.5,) * 3}
         widths = (3, 16, 32, 48, self.num_features)
         self.layers = nn.Sequential(
             *(nn.Sequential(adapter(*pair, kernel=3), nn.MaxPool2d(2)) for pair in pairwise(widths))
@@ -47,24 +52,15 @@ class SmallNetwork(nn.Module):
         return self.forward_features(images).amax(dim=(2, 3))
 
 
-def create_network(settings: BackboneSettings, **timm_options: Any) -> Any:
-    """The network without its classifier, with random weights unless `timm_options` load some."""
+def create_network(
+    settings: BackboneSettings, pretrained: bool = False, source: dict[str, Any] | None = None
+) -> Any:
+    """The network without its classifier. `source` gives timm a `file` or a `state_dict`."""
     if settings.name == SMALL_BACKBONE:
         return SmallNetwork()
-    import timm  # Late: it takes seconds, which each of the demo's many jobs would pay.
-
-    if not timm.is_model(settings.name):
-        raise CxrgenError(
-            f"Backbone '{settings.name}' is neither '{SMALL_BACKBONE}' nor a timm id."
-        )
-    if settings.name.startswith("vit_"):  # Else it takes only the size that it was trained at.
-        timm_options |= {"dynamic_img_size": True, "dynamic_img_pad": True}
-    if settings.frozen:
-        last_stages = tuple(range(-settings.stages, 0))
-        return timm.create_model(
-            settings.name, features_only=True, out_indices=last_stages, **timm_options
-        )
-    return timm.create_model(settings.name, num_classes=0, **timm_options)
+    if is_transformers(settings.name):
+        return HubNetwork(settings, pretrained)
+    return timm_network(settings, pretrained, source or {})
 
 
 class FrozenBackbone(nn.Module):
@@ -82,13 +78,16 @@ class FrozenBackbone(nn.Module):
 
     def stages(self, films: Tensor) -> list[Tensor]:
         """uint8 [films, height, width] -> each stage's [films, channels, rows, columns]."""
-        device = next(self.parameters()).device
-        mean, std = (
-            torch.tensor(self.network.pretrained_cfg[key], device=device).view(-1, 1, 1)
-            for key in ("mean", "std")
-        )
-        images = (films.to(device).unsqueeze(1) / 255 - mean) / std
-        return list(self.network(images.contiguous(memory_format=torch.channels_last)))
+        network, device = self.network, next(self.parameters()).device
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.precision == "bf16"):
+            stages = network(normalised(films.to(device), network))
+        pairs = zip(stages, network.feature_info.channels(), strict=True)
+        return [as_maps(output, channels, network).float() for output, channels in pairs]
+
+    @property
+    def precision(self) -> str:
+        """That in which it computes here."""
+        return "bf16" if _cpu_bf16(self.settings, next(self.parameters()).device) else "fp32"
 
 
 def pool_stages(stages: list[Tensor], grid: int) -> Tensor:
@@ -107,6 +106,7 @@ class TrainedStem(nn.Module):
 
     def __init__(self, settings: BackboneSettings, views: int = VIEWS) -> None:
         super().__init__()
+        self.settings = settings
         self.adapter = adapter(views, 3, kernel=3)
         self.network = create_network(settings)
         self.channels: int = self.network.num_features
@@ -114,27 +114,51 @@ class TrainedStem(nn.Module):
 
     def maps(self, films: Tensor) -> Tensor:
         """uint8 [batch, views, height, width] -> [batch, channels, rows, columns]."""
-        with _half_precision(films.device):
-            maps: Tensor = self.network.forward_features(self._adapt(films))
-        return maps.float()
+        with _half_precision(self.settings, films.device):
+            output = self.network.forward_features(self._adapt(films))
+        return as_maps(output, self.channels, self.network).float()
 
     def vector(self, films: Tensor) -> Tensor:
         """What the network's own classifier would read, [batch, vector_size]."""
-        with _half_precision(films.device):
+        with _half_precision(self.settings, films.device):
             vector: Tensor = self.network(self._adapt(films))
         return vector.float()
 
     def _adapt(self, films: Tensor) -> Tensor:
-        centred = (films / 127.5 - 1).contiguous(memory_format=torch.channels_last)
-        images: Tensor = self.adapter(centred)
+        centred = resized(films / 127.5 - 1, self.network)
+        images: Tensor = self.adapter(centred.contiguous(memory_format=torch.channels_last))
         return images
 
 
-def _half_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """bf16 on a GPU that has it. The weights, and all that follows a backbone, stay in fp32."""
-    if device.type != "cuda" or torch.cuda.get_device_capability(device) < (8, 0):
-        return nullcontext()
-    return torch.autocast("cuda", torch.bfloat16)
+class ViewStem(nn.Module):
+    """A trained network that reads each view alone, with its own normalisation."""
+
+    def __init__(self, settings: BackboneSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.network = create_network(settings)
+        self.channels: int = VIEWS * self.network.num_features
+
+    def maps(self, films: Tensor) -> Tensor:
+        """The two views side by side as channels, as a CachedStem gives them."""
+        with _half_precision(self.settings, films.device):
+            output = self.network.forward_features(normalised(films.flatten(0, 1), self.network))
+        maps = as_maps(output, self.network.num_features, self.network).float()
+        return maps.reshape(len(films), self.channels, *maps.shape[2:])
+
+
+def _half_precision(
+    settings: BackboneSettings, device: torch.device
+) -> AbstractContextManager[Any]:
+    """bf16 where the device has it. The weights, and all that follows a backbone, stay in fp32."""
+    on_gpu = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
+    if on_gpu or _cpu_bf16(settings, device):
+        return torch.autocast(device.type, torch.bfloat16)
+    return nullcontext()
+
+
+def _cpu_bf16(settings: BackboneSettings, device: torch.device) -> bool:
+    return device.type == "cpu" and settings.cpu_precision == "bf16" and cpu_has_bf16()
 
 
 class CachedStem(nn.Module):

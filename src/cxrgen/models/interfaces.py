@@ -9,8 +9,10 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from cxrgen.models.settings import GeneratorModel
+from cxrgen.models.settings import GeneratorModel, Gpt2Shape
 from cxrgen.text.vocabulary import Report
+
+NO_TOKEN = -1
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Blueprint:
     templates: Sequence[Sequence[list[int]]] = ()
     # The settings that a plug-in's encoder and decoder declare.
     plugin_settings: Mapping[str, Any] = field(default_factory=dict)
+    language_model: Gpt2Shape | None = None  # For a decoder that needs one.
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Encoding:
     regions: Tensor = field(default_factory=lambda: torch.empty(0))
     # The encoder's own predictions, for its own losses: [batch, ...].
     logits: Tensor = field(default_factory=lambda: torch.empty(0))
+    # The indication, for a language model: [batch, tokens], padded on the left with NO_TOKEN.
+    prompt: Tensor = field(default_factory=lambda: torch.empty(0))
 
     def take(self, rows: Tensor) -> Self:
         """These rows of the batch, which may repeat."""

@@ -9,6 +9,9 @@ from cxrgen.settings_base import Settings
 
 # What the workflow prepares for a part that needs it. Any other need is a field of the Encoding.
 MLC, TEMPLATES, DISCRIMINATORS, LABELER = "mlc", "templates", "discriminators", "labeler"
+# A decoder that needs this learns its own embeddings of the vocabulary, and not from word2vec.
+VOCABULARY = "vocabulary"
+LANGUAGE_MODEL = "language model"  # It brings its own vocabulary.
 
 
 PARTS: dict[PartKind, dict[str, Part]] = {
@@ -25,6 +28,10 @@ PARTS: dict[PartKind, dict[str, Part]] = {
             "cxrgen.models.baselines.mvh:MultiViewEncoder",
             gives=("regions", "observations", "mesh"),
         ),
+        "patches": Part("cxrgen.models.transformer.encoders:PatchEncoder", gives=("regions",)),
+        "transformer": Part(
+            "cxrgen.models.transformer.encoders:TransformerEncoder", gives=("regions",)
+        ),
     },
     "decoder": {
         "hierarchical": Part(
@@ -39,6 +46,11 @@ PARTS: dict[PartKind, dict[str, Part]] = {
         "nlgr": Part("cxrgen.models.baselines.nlgr:NlgrDecoder", ("regions",)),
         "hrgr-generation": Part("cxrgen.models.hrgr.decoders:GenerationDecoder", ("regions",)),
         "hrgr-hybrid": Part("cxrgen.models.hrgr.decoders:HybridDecoder", ("regions", TEMPLATES)),
+        "transformer": Part(
+            "cxrgen.models.transformer.plain:TransformerDecoder", ("regions", VOCABULARY)
+        ),
+        "r2gen": Part("cxrgen.models.transformer.r2gen:R2GenDecoder", ("regions", VOCABULARY)),
+        "gpt2": Part("cxrgen.models.transformer.gpt2:Gpt2Decoder", ("regions", LANGUAGE_MODEL)),
     },
     "reward": {
         "adversarial": Part(
@@ -97,7 +109,8 @@ class NetworkParts(NamesParts):
     @model_validator(mode="after")
     def _check_fit(self) -> Self:
         encoder, decoder = self.parts
-        if lacking := [need for need in decoder.needs if need not in (*encoder.gives, TEMPLATES)]:
+        met = (*encoder.gives, TEMPLATES, VOCABULARY, LANGUAGE_MODEL)
+        if lacking := [need for need in decoder.needs if need not in met]:
             raise ValueError(
                 f"the decoder '{self.decoder}' reads {' and '.join(lacking)}, "
                 f"which the encoder '{self.encoder}' does not give"

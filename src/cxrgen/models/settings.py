@@ -2,14 +2,24 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
+from cxrgen.models.networks.names import is_transformers
 from cxrgen.settings_base import Fraction, Settings, UserPath
 
 SMALL_BACKBONE = "small"
 
 ImageSize = Annotated[int, Field(ge=32)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
+
+
+class HubDescription(Settings):
+    """All that is needed to build a transformers backbone, and to prepare its input."""
+
+    config: str  # As JSON.
+    size: PositiveInt
+    mean: tuple[float, ...]
+    std: tuple[float, ...]
 
 
 class BackboneSettings(Settings):
@@ -19,6 +29,11 @@ class BackboneSettings(Settings):
     frozen: bool = False
     stages: PositiveInt = 2
     grid: PositiveInt = 1
+    # Both are filled in, and are left out at their defaults so that files keep their names.
+    cpu_precision: Literal["fp32", "bf16"] = Field(
+        default="fp32", exclude_if=lambda own: own == "fp32"
+    )
+    hub: HubDescription | None = Field(default=None, exclude_if=lambda own: own is None)
 
     @model_validator(mode="after")
     def _check_weights(self) -> Self:
@@ -26,6 +41,8 @@ class BackboneSettings(Settings):
             raise ValueError("the small backbone needs pretrained: false and frozen: false")
         if self.weights and not self.pretrained:
             raise ValueError("a weights file needs pretrained: true")
+        if self.weights and is_transformers(self.name):
+            raise ValueError("a transformers model takes no weights file: give its folder as name")
         return self
 
 
@@ -44,6 +61,43 @@ class MlcModel(Settings):
     class_weights: Literal["balanced", "as-printed"] = "balanced"
 
 
+class TransformerShape(Settings):
+    """The defaults are R2Gen's."""
+
+    layers: PositiveInt = 3
+    encoder_layers: NonNegativeInt = 3
+    heads: PositiveInt = 8
+    feed_forward: PositiveInt = 512
+    dropout: Dropout = 0.1
+    memory_slots: PositiveInt = 3
+
+
+class LanguageModelSettings(Settings):
+    name: str = "distilbert/distilgpt2"  # A GPT-2 on the Hugging Face hub, or its folder.
+    frozen_layers: NonNegativeInt = 0  # So many of the lowest neither learn nor see the film.
+
+
+class Gpt2Shape(Settings):
+    """Read from the language model, and kept in the model's folder."""
+
+    size: PositiveInt
+    layers: PositiveInt
+    heads: PositiveInt
+    feed_forward: PositiveInt
+    positions: PositiveInt
+    epsilon: float
+
+
+class Decoding(Settings):
+    """How a trained word loop chooses its words. The defaults are greedy decoding."""
+
+    beam: Annotated[int, Field(ge=1, le=64)] = 1
+    # A finished draft's log-probability is divided by its length to this power.
+    length_penalty: Annotated[float, Field(ge=0, le=10)] = 0
+    no_repeat: NonNegativeInt = 0  # No run of so many tokens comes twice. 0 bans none.
+    min_length: NonNegativeInt = 0  # Tokens, with full stops, before a flat decoder may stop.
+
+
 class GeneratorModel(Settings):
     backbone: BackboneSettings = BackboneSettings(name="resnet152.tv_in1k")
     size: PositiveInt = 512
@@ -56,3 +110,5 @@ class GeneratorModel(Settings):
     lrcn_image_layer: Literal[1, 2] = 2
     coatt_tags: PositiveInt = 10
     hrgr_layers: PositiveInt = 2
+    transformer: TransformerShape = TransformerShape()
+    language_model: LanguageModelSettings = LanguageModelSettings()

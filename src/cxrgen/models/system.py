@@ -1,16 +1,17 @@
 """A whole network: everything between a study's films and its report."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
 
 from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.hou.mlc import Mlc
-from cxrgen.models.interfaces import Blueprint, Decoder, Encoder
+from cxrgen.models.interfaces import Blueprint, Decoder, Encoder, Encoding
 from cxrgen.models.parts import NetworkParts
-from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
+from cxrgen.models.settings import BackboneSettings, GeneratorModel, Gpt2Shape, MlcModel
+from cxrgen.models.transformer.pieces import PieceVocabulary
 from cxrgen.settings_base import Settings
 from cxrgen.text.vocabulary import Vocabulary
 
@@ -24,6 +25,8 @@ class Architecture(Settings):
     image_size: int
     mesh_terms: list[str]
     retrieved_only: bool = False
+    language_model: Gpt2Shape | None = None
+    reads_indication: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Generator(nn.Module):
             len(architecture.mesh_terms),
             [[vocabulary.encode(sentence)[0] for sentence in variants] for variants in templates],
             architecture.parts.plugin_settings,
+            architecture.language_model,
         )
         self.encoder: Encoder = architecture.parts.part("encoder").load()(blueprint)
         self.decoder: Decoder = architecture.parts.part("decoder").load()(blueprint)
@@ -59,11 +63,20 @@ class Generator(nn.Module):
         self.mesh_terms = architecture.mesh_terms
         self.retrieved_only = architecture.retrieved_only
         self.drop_repeats = architecture.generator.drop_repeats
+        self.reads_indication = architecture.reads_indication
+
+    def encode(self, images: Tensor, concepts: Tensor, indications: Sequence[str] = ()) -> Encoding:
+        encoding: Encoding = self.encoder(images, concepts)
+        if self.reads_indication and indications and isinstance(self.vocabulary, PieceVocabulary):
+            return replace(encoding, prompt=self.vocabulary.prompts(indications).to(images.device))
+        return encoding
 
     @torch.no_grad()
-    def write(self, images: Tensor, concepts: Tensor) -> list[WrittenReport]:
-        """Greedy reports from films or cached features, and concept probabilities."""
-        rollout = self.decoder.decode(self.encoder(images, concepts), sample=False)
+    def write(
+        self, images: Tensor, concepts: Tensor, indications: Sequence[str] = ()
+    ) -> list[WrittenReport]:
+        """The likeliest reports, from films or cached features, and concept probabilities."""
+        rollout = self.decoder.decode(self.encode(images, concepts, indications), sample=False)
         reports = []
         for study, report in enumerate(rollout.reports):
             written = WrittenReport([], [])

@@ -1,4 +1,4 @@
-"""Writing word by word, for any recurrent cell: teacher forcing, greedy decoding and sampling.
+"""Writing word by word, for any cell or stack of layers: teacher forcing, decoding and sampling.
 
 A *row* is one sentence for a hierarchical decoder, and a whole report for a flat one. All rows run
 together, and each is dropped as it ends. EOS ends a sentence, and BOS after it ends the report.
@@ -15,7 +15,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_sequence
 
+from cxrgen.models.beam_search import Predict, advance, beam_search, take
 from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level
+from cxrgen.models.settings import Decoding
 from cxrgen.text.vocabulary import BOS, EOS, UNKNOWN, Report
 
 # Tensors whose first axis is the rows.
@@ -39,6 +41,7 @@ class Written:
 
 class WordLoop(nn.Module, ABC):
     banned: Tensor
+    decoding = Decoding()  # Training always decodes greedily. A loaded model may set another.
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__()
@@ -76,47 +79,38 @@ class WordLoop(nn.Module, ABC):
         # torch's annotation of PackedSequence.to keeps only the overload for a dtype.
         packed = pack_sequence(pairs, enforce_sorted=False).to(start.device)  # type: ignore[arg-type]
         previous, wanted = packed.data.unbind(dim=1)
-        context, state = (
-            _take(part, packed.sorted_indices) for part in self.begin(start, encoding)
-        )
+        context, state = (take(part, packed.sorted_indices) for part in self.begin(start, encoding))
+        outputs = self.teacher_forced(previous, packed.batch_sizes.tolist(), context, state)
+        logits = self.to_logits(self.dropout(outputs))
+        return functional.cross_entropy(logits, wanted, reduction="sum")
+
+    def teacher_forced(
+        self, previous: Tensor, rows_per_step: list[int], context: Rows, state: Rows
+    ) -> Tensor:
+        """The output after each of the packed tokens, [tokens, size]."""
         stepper, outputs = self.stepper(), []
-        for embedded in stepper.embed(previous).split(packed.batch_sizes.tolist()):
+        for embedded in stepper.embed(previous).split(rows_per_step):
             if len(embedded) < len(state[0]):  # Longest first: those that ended are at the back.
-                context, state = (_take(part, slice(len(embedded))) for part in (context, state))
+                context, state = (take(part, slice(len(embedded))) for part in (context, state))
             output, state = stepper.step(embedded, context, state)
             outputs.append(output)
-        logits = self.to_logits(self.dropout(torch.cat(outputs)))
-        return functional.cross_entropy(logits, wanted, reduction="sum")
+        return torch.cat(outputs)
 
     def write(self, start: Tensor, encoding: Encoding, sample: bool, sentences: int = 1) -> Written:
         """Up to so many sentences a row. None is empty, and none holds a special token."""
-        rows = torch.arange(len(start), device=start.device)
-        tokens = torch.full_like(rows, BOS)
-        sentence, word = torch.zeros_like(rows), torch.zeros_like(rows)
-        context, state = self.begin(start, encoding)
-        stepper, steps = self.stepper(), []
-        for number in count(1):
+        stepper, limits = self.stepper(), (sentences, self.max_words)
+
+        def predict(tokens: Tensor, context: Rows, state: Rows) -> tuple[Tensor, Rows]:
             output, state = stepper.step(stepper.embed(tokens), context, state)
             logits = self.to_logits(self.dropout(output))
-            logits = logits.masked_fill(self.banned[tokens.clamp(max=UNKNOWN)], -torch.inf)
-            tokens, log_probability = choose(logits, sample)
-            steps.append((tokens, log_probability, rows, sentence, word))
+            return logits.masked_fill(self.banned[tokens.clamp(max=UNKNOWN)], -torch.inf), state
 
-            ended = (tokens == EOS) | (word == self.max_words - 1)
-            sentence = (sentence + ended).masked_fill(tokens == BOS, sentences)
-            tokens, word = tokens.masked_fill(ended, EOS), (word + 1).masked_fill(ended, 0)
-            if not start.is_cpu and number % GPU_STEPS_PER_CHECK:
-                continue
-            alive = (sentence < sentences).nonzero().squeeze(1)
-            if len(alive) == 0:
-                break
-            if len(alive) < len(rows):
-                rows, tokens, sentence, word = _take((rows, tokens, sentence, word), alive)
-                context, state = _take(context, alive), _take(state, alive)
-
-        columns = tuple(map(torch.cat, zip(*steps, strict=True)))
-        heard = (columns[3] < sentences).nonzero().squeeze(1)
-        tokens, log_probability, rows, sentence, word = _take(columns, heard)
+        rows, begun = torch.arange(len(start), device=start.device), self.begin(start, encoding)
+        if sample or self.decoding == Decoding() or len(rows) == 0:
+            columns = _one_draft(predict, begun, rows, limits, sample)
+        else:
+            columns = beam_search(predict, begun, rows, limits, self.decoding)
+        tokens, log_probability, rows, sentence, word = columns
         texts: list[Report] = [[] for _ in range(len(start))]
         for row, token, place in zip(rows.tolist(), tokens.tolist(), word.tolist(), strict=True):
             if token > UNKNOWN:
@@ -137,5 +131,24 @@ def choose(logits: Tensor, sample: bool) -> tuple[Tensor, Tensor]:
     return chosen.squeeze(1), log_probabilities.gather(1, chosen).squeeze(1)
 
 
-def _take(tensors: Rows, rows: Tensor | slice | None) -> Rows:
-    return tuple(tensor[rows] for tensor in tensors)
+def _one_draft(
+    predict: Predict, start: tuple[Rows, Rows], rows: Tensor, limits: tuple[int, int], sample: bool
+) -> Rows:
+    """Greedy or sampled, in the columns that `beam_search` gives."""
+    (context, state), tokens = start, torch.full_like(rows, BOS)
+    sentence, word, steps = torch.zeros_like(rows), torch.zeros_like(rows), []
+    for number in count(1):
+        logits, state = predict(tokens, context, state)
+        tokens, log_probability = choose(logits, sample)
+        steps.append((tokens, log_probability, rows, sentence, word))
+        tokens, sentence, word = advance(tokens, sentence, word, *limits)
+        if not rows.is_cpu and number % GPU_STEPS_PER_CHECK:
+            continue
+        alive = (sentence < limits[0]).nonzero().squeeze(1)
+        if len(alive) == 0:
+            break
+        if len(alive) < len(rows):
+            rows, tokens, sentence, word = take((rows, tokens, sentence, word), alive)
+            context, state = take(context, alive), take(state, alive)
+    columns = tuple(map(torch.cat, zip(*steps, strict=True)))
+    return take(columns, (columns[3] < limits[0]).nonzero().squeeze(1))

@@ -8,14 +8,14 @@ from pydantic import HttpUrl
 
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.plan import Archive, Plan
-from cxrgen.planning.supply import backbones_of, weights_file
+from cxrgen.planning.supply import backbones_of, language_model_folder, weights_file
 
 
 def fetch_target(plan: Plan) -> list[Path]:
     files = [
         file
         for cohort in plan.config.run
-        for file in _of_source(plan, plan.config.cohorts[cohort].source) + _backbones(plan, cohort)
+        for file in _of_source(plan, plan.config.cohorts[cohort].source) + _networks(plan, cohort)
     ]
     return list(dict.fromkeys(files))
 
@@ -37,10 +37,11 @@ def _of_source(plan: Plan, name: str) -> list[Path]:
     return files
 
 
-def _backbones(plan: Plan, cohort: str) -> list[Path]:
+def _networks(plan: Plan, cohort: str) -> list[Path]:
     lineup = plan.lineups[cohort]
     names = [name for group in ("", *lineup.cohort.extras) for name in lineup.systems(group)]
-    chains = (own for name in names for own in lineup.configured[name].chain)
-    return [
-        weights_file(each) for own in chains for each in backbones_of(own.needs) if each.pretrained
+    needs = [own.needs for name in names for own in lineup.configured[name].chain]
+    files = [weights_file(each) for own in needs for each in backbones_of(own) if each.pretrained]
+    return files + [
+        language_model_folder(own.language_model) for own in needs if own.language_model
     ]

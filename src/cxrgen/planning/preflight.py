@@ -9,8 +9,10 @@ from cxrgen.config.load import user_paths
 from cxrgen.config.tree import NAME_PATTERN, require_known
 from cxrgen.errors import CxrgenError
 from cxrgen.extras import require_extra
+from cxrgen.planning.lineup import Lineup
+from cxrgen.planning.pretrained import check_backbone, check_repository
 from cxrgen.planning.sources import check_source
-from cxrgen.planning.supply import Supply
+from cxrgen.planning.supply import Supply, backbones_of, language_model_folder, weights_file
 
 NO_JAVA_WARNING = (
     "Warning: Java was not found, so METEOR will be shown as missing and `coco` tokens are "
@@ -61,3 +63,20 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
     methods += [config.cohorts[name].scoring.labeler.method for name in needed["cohorts"]]
     if "chexbert" in methods:
         require_extra("transformers", "The labeler chexbert")
+    _check_networks(supply.plan.lineups[name] for name in needed["cohorts"])
+
+
+def _check_networks(lineups: Iterable[Lineup]) -> None:
+    needs = [
+        own.needs
+        for lineup in lineups
+        for group in ("", *lineup.cohort.extras)
+        for name in lineup.systems(group)
+        for own in lineup.configured[name].chain
+    ]
+    for backbone in dict.fromkeys(each for own in needs for each in backbones_of(own)):
+        check_backbone(backbone, weights_file(backbone).exists())
+    for name in dict.fromkeys(filter(None, (own.language_model for own in needs))):
+        require_extra("transformers", f"The language model '{name}'")
+        if not language_model_folder(name).exists():
+            check_repository("language model", name)

@@ -7,16 +7,18 @@ from typing import Any
 from cxrgen.config.systems import ConfiguredSystem
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Needs
-from cxrgen.models.settings import BackboneSettings
+from cxrgen.models.settings import BackboneSettings, Decoding
 from cxrgen.planning import paths
 from cxrgen.planning.paths import backbone_key, fill, weights_key
-from cxrgen.planning.plan import Plan, Wildcards, any_of
+from cxrgen.planning.plan import MaybePath, Plan, Wildcards, any_of
+from cxrgen.planning.pretrained import seen_before
 from cxrgen.provenance.digests import digest, file_state
 from cxrgen.store.entries import visible_files
 from cxrgen.store.records import move_result
 from cxrgen.training.settings import DiscriminatorSchedule, MlcSettings
 
 Files = dict[str, Path | list[Path]]
+LANGUAGE_MODEL = paths.RESULTS / "language_models" / "{language_model}"
 _IN_COHORT = re.compile(r"results/cohorts/([^/]+)/(folds/\d+/)?(models|reports)/")
 
 
@@ -24,6 +26,7 @@ class Supply:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.backbones: dict[str, BackboneSettings] = {}
+        self.language_models: dict[str, str] = {}  # By the name of their folder.
         # By cohort, and by the name in their path.
         self._mlcs: dict[tuple[str, str], tuple[MlcSettings, int]] = {}
         self._discriminators: dict[tuple[str, str], DiscriminatorSchedule] = {}
@@ -32,6 +35,8 @@ class Supply:
             shared = Needs(cohort.image_size, mlc=cohort.mlc, discriminators=cohort.discriminators)
             for needs in (shared, *(system.needs for system in lineup.configured.values())):
                 self.backbones |= {backbone_key(own): own for own in backbones_of(needs)}
+                if model := needs.language_model:
+                    self.language_models[language_model_folder(model).name] = model
                 if needs.mlc:
                     size = needs.image_size or cohort.image_size
                     self._mlcs[name, self._mlc_name(name, needs)] = needs.mlc, size
@@ -46,6 +51,7 @@ class Supply:
             "system": any_of(dict.fromkeys(systems)),
             "backbone": any_of(self.backbones),
             "weights": any_of(self.weights),
+            "language_model": any_of(self.language_models),
             "mlc": any_of(dict.fromkeys(name for _, name in self._mlcs)),
         }
 
@@ -64,9 +70,13 @@ class Supply:
             "backbones": [weights_file(backbone) for backbone, _ in needs.backbones],
             "files": list(needs.files),
         }
-        if needs.word_vectors:
+        if needs.word_vectors or needs.vocabulary or needs.language_model:
             files["mesh_terms"] = _of_job(job, paths.MESH_TERMS)
+        if needs.language_model:
+            files["language_model"] = language_model_folder(needs.language_model)
+        if needs.word_vectors or needs.vocabulary:
             files["vocabulary"] = _of_job(job, paths.VOCABULARY)
+        if needs.word_vectors:
             files["embeddings"] = self.embeddings(job)
         if needs.templates:
             files["templates"] = _of_job(job, paths.TEMPLATES)
@@ -122,8 +132,21 @@ class Supply:
         match = _IN_COHORT.match(path.as_posix())
         return bool(match and match[1] in self.plan.config.run)
 
-    def embeddings(self, job: Wildcards) -> Path:
-        size = self.plan.system(job).origin.needs.word_vectors
+    def decoding(self, job: Wildcards) -> dict[str, Any] | None:
+        """The system's own, or else its base's. None: it is greedy, or has no such setting."""
+        chain = self.plan.system(job).chain
+        decoding = next((own.needs.decoding for own in chain if own.needs.decoding), Decoding())
+        return None if decoding == Decoding() else decoding.model_dump()
+
+    def cautions(self, job: Wildcards) -> list[str]:
+        """Sentences to show under the scores of the job's system."""
+        reader, chain = self.plan.source(job).reader, self.plan.system(job).chain
+        found = (seen_before(each, reader) for own in chain for each in backbones_of(own.needs))
+        return list(dict.fromkeys(filter(None, found)))
+
+    def embeddings(self, job: Wildcards) -> MaybePath:
+        if not (size := self.plan.system(job).origin.needs.word_vectors):
+            return []
         width = "" if size == self.plan.cohort(job).generator.size else f"-{size}"
         return _of_job(job, paths.EMBEDDINGS, width=width)
 
@@ -200,6 +223,11 @@ def backbones_of(needs: Needs) -> list[BackboneSettings]:
 
 def weights_file(backbone: BackboneSettings) -> Path:
     return fill(paths.BACKBONE, weights=weights_key(backbone))
+
+
+def language_model_folder(name: str) -> Path:
+    stem = re.sub(r"[^\w-]", "_", Path(name).name)
+    return fill(LANGUAGE_MODEL, language_model=f"{stem}-{digest(name)[:8]}")
 
 
 def _image_size(system: ConfiguredSystem) -> int | None:

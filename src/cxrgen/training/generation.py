@@ -15,7 +15,9 @@ def write_reports(generator: Generator, studies: StudyTensors) -> list[WrittenRe
     return [
         report
         for rows in studies.in_order()
-        for report in generator.write(studies.images(rows), studies.concepts[rows])
+        for report in generator.write(
+            studies.images(rows), studies.concepts[rows], studies.indications(rows)
+        )
     ]
 
 

@@ -35,6 +35,12 @@ class Objective(ABC):
         """Set the module's mode. Called again when an epoch is resumed."""
         self.module.train()
 
+    def make_optimizer(self, schedule: Schedule) -> torch.optim.Optimizer:
+        return make_optimizer(self.module, schedule)
+
+    def before_step(self, optimizer: torch.optim.Optimizer, epochs: float) -> None:  # noqa: B027
+        """Set the rates of a step that is halfway done after so many epochs of training."""
+
     def prefetch(self, rows: list[int]) -> None:  # noqa: B027
         """These training rows come after those of the next `loss`."""
 
@@ -93,7 +99,7 @@ class _Training:
         self, objective: Objective, schedule: Schedule, checkpoints: Checkpoints | None
     ) -> None:
         self.objective, self.schedule, self.checkpoints = objective, schedule, checkpoints
-        self.optimizer = make_optimizer(objective.module, schedule)
+        self.optimizer = objective.make_optimizer(schedule)
         self.device = next(objective.module.parameters()).device
         self.progress = self._resume() or _Progress([_validate(objective)])
 
@@ -119,6 +125,7 @@ class _Training:
             if len(steps) + 1 < len(batches):
                 objective.prefetch(batches[len(steps) + 1])
             loss, measures = objective.loss(rows)
+            objective.before_step(self.optimizer, epoch - 1 + (len(steps) + 0.5) / len(batches))
             optimizer_step(self.optimizer, loss, objective.name)
             steps.append(_plain({"loss": loss.item(), **measures}))
             progress.seconds = time.perf_counter() - self._started
@@ -175,12 +182,19 @@ class _Training:
         return progress
 
 
-def make_optimizer(module: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+def make_optimizer(
+    module: nn.Module, schedule: Schedule, apart: nn.Module | None = None
+) -> torch.optim.Optimizer:
+    """The weights of `apart`, a part of the module, are a second group."""
     rate, decay = schedule.learning_rate, schedule.weight_decay
-    weights = list(module.parameters())
+    weights, second = list(module.parameters()), list(apart.parameters()) if apart else []
+    others = set(weights) - set(second)
+    groups = [{"params": own} for own in ([w for w in weights if w in others], second) if own]
     if schedule.optimizer == "adam":
-        return torch.optim.AdamW(weights, rate, weight_decay=decay, fused=True)
-    sgd = torch.optim.SGD(weights, rate, schedule.momentum, weight_decay=decay, fused=True)
+        return torch.optim.AdamW(groups, rate, weight_decay=decay, fused=True)
+    if schedule.optimizer != "sgd":
+        return torch.optim.Adam(groups, rate, weight_decay=decay, amsgrad=True, fused=True)
+    sgd = torch.optim.SGD(groups, rate, schedule.momentum, weight_decay=decay, fused=True)
     # Fused SGD makes these at its first step only, when some weights may have had no gradient.
     for weight in weights:
         sgd.state[weight]["momentum_buffer"] = torch.zeros_like(weight)

@@ -20,6 +20,11 @@ def in_batches(count: int) -> Iterator[list[int]]:
     return (list(range(start, min(start + INFERENCE_BATCH_SIZE, count))) for start in starts)
 
 
+def indications_of(table: pd.DataFrame) -> list[str]:
+    """Empty where a study has none."""
+    return list(table["indication"].fillna("")) if "indication" in table else [""] * len(table)
+
+
 @dataclass(frozen=True)
 class PackedStudies:
     """Only the rows of one split are kept, so that a stage cannot look at another."""

@@ -88,7 +88,7 @@ class PolicyGradientObjective(Objective):
 
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         batch = self.train.batch(rows)
-        encoding = self.generator.encoder(batch.images, batch.concepts)
+        encoding = self.generator.encode(batch.images, batch.concepts, batch.indications)
         sampled = self.generator.decoder.decode(encoding, sample=True)
         with torch.no_grad():
             greedy = self.generator.decoder.decode(encoding, sample=False).reports

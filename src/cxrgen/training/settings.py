@@ -1,5 +1,6 @@
 """How each stage is trained. The defaults are those of Hou et al., section IV-B."""
 
+import math
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
@@ -9,6 +10,7 @@ from cxrgen.models.settings import GeneratorModel, MlcModel
 from cxrgen.settings_base import Fraction, Settings
 
 LossTerm = Literal["stop", "word", "template", "concept", "disagreement"]
+STEP_FACTOR = 0.1
 
 
 class Schedule(Settings):
@@ -22,11 +24,34 @@ class Schedule(Settings):
     patience: PositiveInt = 5
 
 
+class Augmentation(Settings):
+    crop: Annotated[float, Field(ge=0.5, le=1)] = 1  # The share of a film's side that is kept.
+    rotation: Annotated[float, Field(ge=0, le=45)] = 0  # The most degrees, either way.
+
+
 class GeneratorSchedule(Schedule):
+    # `amsgrad` is R2Gen's Adam, whose weight decay is part of the gradient.
+    optimizer: Literal["adam", "sgd", "amsgrad"] = "adam"  # type: ignore[assignment]
     learning_rate: PositiveFloat = 5e-5
+    backbone_learning_rate: PositiveFloat | None = None
+    warmup_epochs: NonNegativeFloat = 0
+    decay: Literal["none", "cosine", "step"] = "none"
+    step_epochs: PositiveInt = 50
+    clip_norm: PositiveFloat | None = None
+    clip_value: PositiveFloat | None = None
+    augmentation: Augmentation = Augmentation()
     loss_weights: dict[LossTerm, NonNegativeFloat] = Field(
         default=dict.fromkeys(get_args(LossTerm), 1)
     )
+
+    def rate_factor(self, epochs: float) -> float:
+        """The share of the learning rates that holds after so many epochs of training."""
+        if epochs < self.warmup_epochs:
+            return epochs / self.warmup_epochs
+        if self.decay == "cosine":
+            done = (epochs - self.warmup_epochs) / (self.max_epochs - self.warmup_epochs)
+            return (1 + math.cos(math.pi * done)) / 2
+        return STEP_FACTOR ** int(epochs // self.step_epochs) if self.decay == "step" else 1
 
 
 class DiscriminatorSchedule(Schedule):

@@ -16,7 +16,7 @@ from cxrgen.cohorts.schemas import CONCEPTS
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.system import Generator
 from cxrgen.text.vocabulary import Report
-from cxrgen.training.packed import PackedStudies
+from cxrgen.training.packed import PackedStudies, indications_of
 
 
 class StudyTensors:
@@ -26,6 +26,7 @@ class StudyTensors:
         self.table, self.device, self._studies = studies.table, device, studies
         self._reader = ThreadPoolExecutor(1)
         self._ahead: dict[tuple[int, ...], Future[NDArray[Any]]] = {}
+        self._indications = indications_of(self.table)
         self.concepts = torch.empty(len(self), 0, device=device)
         if concepts:
             probabilities = CONCEPTS.read(concepts).set_index("study_id")["probabilities"]
@@ -56,6 +57,9 @@ class StudyTensors:
             return images.pin_memory().to(self.device, non_blocking=True)
         return images
 
+    def indications(self, rows: list[int]) -> list[str]:
+        return [self._indications[row] for row in rows]
+
     def in_order(self) -> Iterator[list[int]]:
         """Batches of rows, for inference."""
         return self._studies.batches()
@@ -74,6 +78,7 @@ class Batch:
     labels: Tensor  # The true concepts.
     reports: list[Report]
     texts: list[str]  # The same reports as written, for rewards: whole, and with no <unk>.
+    indications: Sequence[str] = ()
 
     @property
     def observations(self) -> Tensor:
@@ -97,4 +102,5 @@ class ReportedStudies(StudyTensors):
 
     def batch(self, rows: list[int]) -> Batch:
         reports, texts = [self.reports[row] for row in rows], [self.texts[row] for row in rows]
-        return Batch(self.images(rows), self.concepts[rows], self.labels[rows], reports, texts)
+        tensors = self.images(rows), self.concepts[rows], self.labels[rows]
+        return Batch(*tensors, reports, texts, self.indications(rows))

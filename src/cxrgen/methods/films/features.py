@@ -72,7 +72,10 @@ class _Network:
             {name: own.cpu().contiguous() for name, own in backbone.state_dict().items()}
         )
         code = code_digest(Path(inspect.getfile(type(backbone))))
-        self.folder = cache / digest([settings.name, weights, self._stages, self._grids, code])
+        given = backbone.network.pretrained_cfg
+        reads = [given["mean"], given["std"], given["input_size"], backbone.precision]
+        key = [settings.name, weights, reads, self._stages, self._grids, code]
+        self.folder = cache / digest(key)
 
     def file(self, film: NDArray[np.uint8]) -> Path:
         key = hashlib.sha256(film.tobytes()).hexdigest()[:32]

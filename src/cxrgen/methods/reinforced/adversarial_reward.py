@@ -45,7 +45,9 @@ class AdversarialReward(Reward):
         def draw(rows: list[int]) -> tuple[list[str], Tensor]:
             different, places = torch.tensor(rows).unique(return_inverse=True)
             batch = studies.batch(different.tolist())
-            encoding = generator.encoder(batch.images, batch.concepts).take(places)
+            encoding = generator.encode(batch.images, batch.concepts, batch.indications).take(
+                places
+            )
             reports = generator.decoder.decode(encoding, sample=True).reports
             true = studies.observations[rows]
             rewards = self.discriminators.reward(reports, true, self.fluency_weight)

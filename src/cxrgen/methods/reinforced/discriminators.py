@@ -81,7 +81,7 @@ def build_discriminators(system: System, mismatched_negatives: bool) -> Discrimi
 
 def train_discriminators(
     system: System,
-    embeddings: Path,
+    embeddings: Path | None,
     splits: tuple[PackedStudies, PackedStudies],
     concepts: Path | None,
     schedule: DiscriminatorSchedule,
@@ -96,9 +96,10 @@ def train_discriminators(
         for split in splits
     )
     discriminators = build_discriminators(system, schedule.mismatched_negatives)
-    vectors = torch.from_numpy(read_embeddings(embeddings))
-    for discriminator in (discriminators.fluency, discriminators.accuracy):
-        discriminator.reader.embedding.load_state_dict({"weight": vectors})
+    if embeddings:  # They start from word2vec if the generator did.
+        vectors = torch.from_numpy(read_embeddings(embeddings))
+        for discriminator in (discriminators.fluency, discriminators.accuracy):
+            discriminator.reader.embedding.load_state_dict({"weight": vectors})
     objective = DiscriminatorObjective(discriminators.to(device), train, val)
     return discriminators, fit(objective, schedule, checkpoints)
 
@@ -107,6 +108,7 @@ def train_discriminators(
 def _sample_pairs(generator: Generator, studies: ReportedStudies) -> ReportPairs:
     generated: list[Report] = []
     for rows in tqdm(list(studies.in_order()), desc="Sampling reports", unit="batch", leave=False):
-        encoding = generator.encoder(studies.images(rows), studies.concepts[rows])
+        batch = studies.batch(rows)
+        encoding = generator.encode(batch.images, batch.concepts, batch.indications)
         generated += generator.decoder.decode(encoding, sample=True).reports
     return ReportPairs(studies, generated)

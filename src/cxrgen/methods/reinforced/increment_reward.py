@@ -1,6 +1,6 @@
 """The rewards of HRGR-Agent (Li et al. 2018): what each sentence and each word adds to CIDEr."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from statistics import fmean
 
@@ -9,6 +9,7 @@ from torch import Tensor
 
 from cxrgen.models.interfaces import Level, Rollout
 from cxrgen.models.system import System
+from cxrgen.models.transformer.pieces import PieceVocabulary
 from cxrgen.text.cider import Cider, similarity
 from cxrgen.text.sentences import split_sentences
 from cxrgen.text.tokens import r2gen_tokens
@@ -24,7 +25,10 @@ FULL_STOP = ["."]
 
 class IncrementReward(Reward):
     def __init__(self, system: System, setup: RewardSetup, corpus: Sequence[str]) -> None:
-        self.scored_as = [r2gen_tokens(token) for token in system.generator.vocabulary.tokens]
+        vocabulary = system.generator.vocabulary
+        self.spellings = [f" {token}" for token in vocabulary.tokens]
+        if isinstance(vocabulary, PieceVocabulary):
+            self.spellings = [vocabulary.spell([piece]) for piece in range(len(vocabulary))]
         self.cider = Cider([r2gen_tokens(text) for text in corpus])
         self.discount, self.greedy_baseline = setup.entry.discount, setup.entry.greedy_baseline
 
@@ -46,7 +50,7 @@ class IncrementReward(Reward):
 
     def returns(self, report: Report, reference: str) -> tuple[dict[Place, float], float]:
         """The discounted return at each place that has one, and the whole report's CIDEr."""
-        sentences = [[*(self.scored_as[word] for word in words), FULL_STOP] for words in report]
+        sentences = [[*self._scored_as(words), FULL_STOP] for words in report]
         joined = [[token for piece in pieces for token in piece] for pieces in sentences]
         gains = self._increments(joined, reference)
         returns: dict[Place, float] = {}
@@ -60,6 +64,14 @@ class IncrementReward(Reward):
             for word, value in enumerate(self._discounted(self._increments(pieces, wanted))):
                 returns[Level.WORD, position, word] = value
         return returns, sum(gains)
+
+    def _scored_as(self, words: list[int]) -> Iterator[list[str]]:
+        """The scored tokens that each word adds. A word in pieces counts at its last piece."""
+        text = ""
+        for piece, following in pairwise([*(self.spellings[word] for word in words), " "]):
+            text, is_whole = text + piece, following.startswith(" ")
+            yield r2gen_tokens(text) if is_whole else []
+            text = "" if is_whole else text
 
     def _increments(self, pieces: Sequence[list[str]], reference: str) -> list[float]:
         wanted = self.cider.weigh(r2gen_tokens(reference))

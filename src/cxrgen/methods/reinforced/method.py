@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pydantic import Field
+
 from cxrgen.methods.interface import Inputs, Model, Needs
 from cxrgen.methods.supervised.method import NetworkMethod
 from cxrgen.models.parts import DISCRIMINATORS, LABELER
+from cxrgen.models.settings import Decoding
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import DiscriminatorSchedule, ReinforcementSchedule, RewardSettings
 
@@ -14,6 +17,7 @@ class ReinforcedSettings(RewardSettings):
     base: str
     reinforcement: ReinforcementSchedule
     discriminators: DiscriminatorSchedule | None = None
+    decoding: Decoding | None = Field(default=None, exclude=True)  # None: as its base decodes.
 
 
 class Reinforced(NetworkMethod[ReinforcedSettings]):
@@ -26,19 +30,21 @@ class Reinforced(NetworkMethod[ReinforcedSettings]):
         reads = reward.needs(DISCRIMINATORS)
         if own.get("discriminators") is not None and not reads:
             raise ValueError(f"the reward '{reward.reward}' does not read discriminators")
-        return super().defaults(cohort, own) | ({} if reads else {"discriminators": None})
+        unset = ["decoding", *([] if reads else ["discriminators"])]
+        return super().defaults(cohort, own) | dict.fromkeys(unset)
 
     def needs(self, settings: ReinforcedSettings) -> Needs:
         return Needs(
             base=settings.base,
             discriminators=settings.discriminators,
+            decoding=settings.decoding,
             parts=settings.parts,
             resources=["labeler"] if settings.needs(LABELER) else [],
             gpu=True,
         )
 
     def accepts_base(self, chain: Sequence[Needs]) -> bool:
-        return chain[0].word_vectors is not None
+        return chain[0].base is None and chain[0].decoding is not None
 
     def fit(
         self, settings: ReinforcedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs

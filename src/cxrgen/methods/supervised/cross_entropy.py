@@ -1,18 +1,23 @@
 """Training of a generator by cross-entropy (Hou et al., Eq. 7)."""
 
+from dataclasses import replace
+from typing import Any
+
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from cxrgen.methods.interface import Inputs
+from cxrgen.methods.supervised.language_model import read_weights
 from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.system import Generator, System
 from cxrgen.text.embeddings import read_embeddings
+from cxrgen.training.augmentation import augment
 from cxrgen.training.device import choose_device
 from cxrgen.training.generation import ReportValidation
-from cxrgen.training.loop import Measures, Objective, fit
+from cxrgen.training.loop import Measures, Objective, fit, make_optimizer
 from cxrgen.training.packed import PackedStudies
-from cxrgen.training.settings import GeneratorSchedule
+from cxrgen.training.settings import GeneratorSchedule, Schedule
 from cxrgen.training.studies import Batch, ReportedStudies
 from cxrgen.training.weights import load_weights
 
@@ -26,17 +31,34 @@ class SupervisedObjective(Objective):
         train: ReportedStudies,
         val: ReportedStudies,
         schedule: GeneratorSchedule,
+        backbone: nn.Module | None = None,
     ) -> None:
+        """`backbone` is the part of the generator that learns at the backbone's own rate."""
+        self.schedule, self.backbone = schedule, backbone
         self.module = self.generator = generator
         self.train, self.val, self.train_size = train, val, len(train)
         self.weights = {str(name): weight for name, weight in schedule.loss_weights.items()}
         self.validation = ReportValidation(val)
 
+    def make_optimizer(self, schedule: Schedule) -> torch.optim.Optimizer:
+        optimizer = make_optimizer(self.module, schedule, self.backbone)
+        optimizer.register_step_pre_hook(lambda *_: self._clip())
+        return optimizer
+
+    def before_step(self, optimizer: torch.optim.Optimizer, epochs: float) -> None:
+        own = self.schedule
+        rates = (own.learning_rate, own.backbone_learning_rate or own.learning_rate)
+        for group, rate in zip(optimizer.param_groups, rates, strict=False):
+            group["lr"] = rate * own.rate_factor(epochs)
+
     def prefetch(self, rows: list[int]) -> None:
         self.train.prefetch(rows)
 
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
-        return self._loss(self.train.batch(rows))
+        batch = self.train.batch(rows)
+        if batch.images.dtype == torch.uint8:  # Cached features cannot be augmented.
+            batch = replace(batch, images=augment(batch.images, self.schedule.augmentation))
+        return self._loss(batch)
 
     def validate(self) -> Measures:
         total = sum(
@@ -44,8 +66,14 @@ class SupervisedObjective(Objective):
         )
         return {"loss": total / len(self.val), **self.validation.measure(self.generator)}
 
+    def _clip(self) -> None:
+        if self.schedule.clip_value:
+            nn.utils.clip_grad_value_(self.module.parameters(), self.schedule.clip_value)
+        if self.schedule.clip_norm:
+            nn.utils.clip_grad_norm_(self.module.parameters(), self.schedule.clip_norm)
+
     def _loss(self, batch: Batch) -> tuple[Tensor, Measures]:
-        encoding = self.generator.encoder(batch.images, batch.concepts)
+        encoding = self.generator.encode(batch.images, batch.concepts, batch.indications)
         terms = self.generator.decoder.losses(encoding, batch.reports)
         terms |= self.generator.encoder.losses(encoding, batch.labels)
         total = torch.stack([self.weights.get(name, 1) * term for name, term in terms.items()])
@@ -63,7 +91,10 @@ def train_generator(
     _initialise(system, inputs)
     device, concepts = choose_device(inputs.device), inputs.file("concepts")
     splits = [ReportedStudies(split, system.generator, device, concepts) for split in (train, val)]
-    objective = SupervisedObjective(system.generator.to(device), splits[0], splits[1], schedule)
+    generator, backbone = system.generator.to(device), None
+    if schedule.backbone_learning_rate and not system.architecture.generator.backbone.frozen:
+        backbone = generator.encoder.trained_backbone()
+    objective = SupervisedObjective(generator, splits[0], splits[1], schedule, backbone)
     return fit(objective, schedule, inputs.checkpoints)
 
 
@@ -77,5 +108,9 @@ def _initialise(system: System, inputs: Inputs) -> None:
     else:
         backbone = system.generator.encoder.trained_backbone()
     load_weights(backbone, inputs["backbones"])
-    vectors = torch.from_numpy(read_embeddings(inputs["embeddings"]))
-    system.generator.decoder.word_embedding().load_state_dict({"weight": vectors})
+    if folder := inputs.file("language_model"):
+        generator: Any = system.generator
+        generator.decoder.words.start_from(read_weights(folder), generator.vocabulary.piece_ids())
+    if embeddings := inputs.file("embeddings"):
+        vectors = torch.from_numpy(read_embeddings(embeddings))
+        system.generator.decoder.word_embedding().load_state_dict({"weight": vectors})

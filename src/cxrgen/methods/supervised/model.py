@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -13,14 +14,20 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.folder import load_model, plugin_file, trusted_file
 from cxrgen.methods.interface import Description, Films, Model, Prediction, Studies
+from cxrgen.methods.supervised.decoding import read_decoding
+from cxrgen.methods.supervised.language_model import TOKENIZER_FILE, read_tokenizer
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.interfaces import Encoding
+from cxrgen.models.settings import Decoding
 from cxrgen.models.system import Architecture, System
+from cxrgen.models.transformer.pieces import PieceVocabulary
+from cxrgen.models.word_loop import WordLoop
 from cxrgen.plugins.part import PartKind
 from cxrgen.text.template_file import read_templates, write_variants
 from cxrgen.text.vocabulary import Vocabulary
 from cxrgen.training.device import choose_device
 from cxrgen.training.history import HISTORY, HISTORY_FILE
+from cxrgen.training.packed import indications_of
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
 VOCABULARY_FILE = "vocabulary.parquet"
@@ -40,12 +47,23 @@ class NetworkModel(Model):
     def use_device(self, device: str) -> None:
         self.system.to(choose_device(device))
 
+    def use_decoding(self, decoding: Decoding) -> None:
+        loops = [own for own in self.system.modules() if isinstance(own, WordLoop)]
+        if not loops and decoding != Decoding():
+            raise CxrgenError(
+                f"The decoder '{self.system.architecture.parts.decoder}' has no WordLoop, so it "
+                "cannot take `decoding`. Leave that setting at its defaults for this system."
+            )
+        for loop in loops:
+            loop.decoding = decoding
+
     def generate(self, studies: Studies) -> Iterator[Prediction]:
+        indications = iter(indications_of(studies.table))
         for films in studies.films(self.system.architecture.image_size):
-            yield from self._predict(films, studies)
+            yield from self._predict(films, list(islice(indications, len(films))), studies)
 
     @fixed_weights()
-    def _predict(self, films: Films, studies: Studies) -> list[Prediction]:
+    def _predict(self, films: Films, indications: list[str], studies: Studies) -> list[Prediction]:
         system, device = self.system.eval(), next(self.system.generator.parameters()).device
         images, concepts = system.read(
             torch.tensor(films, device=device),
@@ -55,7 +73,7 @@ class NetworkModel(Model):
         with system.generator.encoder.register_forward_hook(
             lambda *call: encodings.append(call[2])
         ):
-            reports = system.generator.write(images, concepts)
+            reports = system.generator.write(images, concepts, indications)
         observations, mesh = encodings[0].observations, encodings[0].mesh
         if system.mlc:
             probabilities = system.mlc.without_weights(concepts)
@@ -72,7 +90,10 @@ class NetworkModel(Model):
 
     def save(self, folder: Path) -> Description:
         save_weights(self.system, folder / WEIGHTS_FILE)
-        self.system.generator.vocabulary.write(folder / VOCABULARY_FILE)
+        vocabulary = self.system.generator.vocabulary
+        vocabulary.write(folder / VOCABULARY_FILE)
+        if isinstance(vocabulary, PieceVocabulary):
+            (folder / TOKENIZER_FILE).write_text(vocabulary.source, encoding="utf-8")
         write_variants(self.system.templates, folder / TEMPLATES_FILE)
         HISTORY.write(self.history, folder / HISTORY_FILE)
         for kind, source in self._plugin_sources.items():
@@ -91,9 +112,12 @@ class NetworkModel(Model):
             lambda kind: trusted_file(folder, kind, trust_code),
         )
         vocabulary = Vocabulary.read(folder / VOCABULARY_FILE)
+        if architecture.language_model:
+            vocabulary = PieceVocabulary(vocabulary.tokens, read_tokenizer(folder))
         system = System(architecture, vocabulary, read_templates(folder / TEMPLATES_FILE))
         load_weights(system, folder / WEIGHTS_FILE)
         model = cls(system.eval())
+        model.use_decoding(read_decoding(folder))
         if (folder / HISTORY_FILE).is_file():  # Generating needs none.
             model.history = HISTORY.read(folder / HISTORY_FILE)
         return model
@@ -104,6 +128,7 @@ def load_network(folder: Path) -> NetworkModel:
     model = load_model(folder, trust_code=True)
     if not isinstance(model, NetworkModel):
         raise CxrgenError(f"{folder} holds no encoder and decoder to go on from.")
+    model.use_decoding(Decoding())  # So that the base's decoding changes nothing that is learnt.
     return model
 
 

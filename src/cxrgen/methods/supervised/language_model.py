@@ -1,0 +1,76 @@
+"""A pretrained language model's folder, fetched once so that training needs no network."""
+
+import json
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.parquet import check_version
+from cxrgen.errors import CxrgenError
+from cxrgen.models.settings import Gpt2Shape
+from cxrgen.models.transformer.pieces import END_OF_TEXT
+from cxrgen.training.weights import WEIGHTS_FILE
+
+FORMAT_VERSION = 1
+SHAPE_FILE, TOKENIZER_FILE = "shape.json", "tokenizer.json"
+# What the shared layers compute.
+_GPT2 = {
+    "model_type": "gpt2",
+    "activation_function": "gelu_new",
+    "scale_attn_weights": True,
+    "scale_attn_by_inverse_layer_idx": False,
+}
+
+
+def store_language_model(name: str, folder: Path) -> None:
+    """From the Hugging Face hub, or from a folder that transformers saved."""
+    from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        for setting, wanted in _GPT2.items():
+            if (found := getattr(config, setting)) != wanted:
+                raise ValueError(f"its {setting} is {found}, and GPT-2's is {wanted}")
+        model, loading = AutoModel.from_pretrained(
+            name, dtype=torch.float32, output_loading_info=True
+        )
+        if loading["missing_keys"]:
+            raise ValueError(f"its checkpoint holds no '{min(loading['missing_keys'])}'")
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
+        if None in map(tokenizer.token_to_id, (END_OF_TEXT, ".")):
+            raise ValueError("it lacks GPT-2's tokeniser")
+    except Exception as error:  # The hub client, transformers and torch each raise their own kinds.
+        raise CxrgenError(
+            f"The language model '{name}' could not be loaded. Set language_model.name to a GPT-2 "
+            f"on the Hugging Face hub, or to its folder. ({error})"
+        ) from error
+    shape = Gpt2Shape(
+        size=config.n_embd,
+        layers=config.n_layer,
+        heads=config.n_head,
+        feed_forward=config.n_inner or 4 * config.n_embd,
+        positions=config.n_positions,
+        epsilon=config.layer_norm_epsilon,
+    )
+    with atomic_path(folder) as draft:
+        draft.mkdir()
+        save_file(model.state_dict(), draft / WEIGHTS_FILE)
+        tokenizer.save(str(draft / TOKENIZER_FILE))
+        fields = {"format_version": FORMAT_VERSION, **shape.model_dump()}
+        (draft / SHAPE_FILE).write_text(json.dumps(fields, indent=2), encoding="utf-8")
+
+
+def read_shape(folder: Path) -> Gpt2Shape:
+    fields = json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8"))
+    check_version(folder / SHAPE_FILE, fields.pop("format_version"), FORMAT_VERSION)
+    return Gpt2Shape(**fields)
+
+
+def read_tokenizer(folder: Path) -> str:
+    return (folder / TOKENIZER_FILE).read_text(encoding="utf-8")
+
+
+def read_weights(folder: Path) -> dict[str, torch.Tensor]:
+    return load_file(folder / WEIGHTS_FILE)

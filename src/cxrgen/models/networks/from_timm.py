@@ -1,0 +1,66 @@
+"""Any network of timm's, without its classifier."""
+
+from types import SimpleNamespace
+from typing import Any
+
+from torch import Tensor, nn
+
+from cxrgen.errors import CxrgenError
+from cxrgen.models.networks.names import REPACKAGED, timm_id
+from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
+
+
+class LastStage(nn.Module):
+    """A frozen network from which timm can take no earlier stages."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model, self.pretrained_cfg = model, model.pretrained_cfg
+        self.num_prefix_tokens = getattr(model, "num_prefix_tokens", 0)
+        channels = [model.num_features]
+        self.feature_info = SimpleNamespace(info=channels, channels=channels.copy)
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return [self.model.forward_features(images)]
+
+
+def timm_network(settings: BackboneSettings, pretrained: bool, source: dict[str, Any]) -> Any:
+    """`source` says where the weights are, if not in timm's own place."""
+    import timm  # Late: it takes seconds, which each of the demo's many jobs would pay.
+
+    name, options, reads = timm_id(settings.name), dict[str, Any](), dict[str, Any]()
+    if own := REPACKAGED.get(settings.name):
+        name, options = own.timm_id, dict(own.options)
+        reads = {"input_size": (3, own.size, own.size), "fixed_input_size": True}
+        reads |= {"mean": own.mean, "std": own.std}
+        source = source | {"custom_load": False}
+    elif not timm.is_model(name):
+        raise CxrgenError(f"Backbone '{name}' is neither '{SMALL_BACKBONE}' nor a timm id.")
+    # These can take any size, and so read the cohort's.
+    if name.startswith("vit_") and "relpos" not in name and not own:
+        reads = {"fixed_input_size": False}
+        options |= {"dynamic_img_size": True, "dynamic_img_pad": True}
+    options |= {"pretrained": pretrained, "pretrained_cfg_overlay": source or None}
+    network: Any
+    if not settings.frozen:
+        network = timm.create_model(name, num_classes=0, **options)
+    else:
+        network = _frozen(name, settings.stages, options)
+    network.pretrained_cfg = network.pretrained_cfg | reads
+    return network
+
+
+def _frozen(name: str, stages: int, options: dict[str, Any]) -> nn.Module:
+    import timm
+
+    try:
+        last = tuple(range(-stages, 0))
+        return timm.create_model(name, features_only=True, out_indices=last, **options)
+    except (AssertionError, IndexError) as error:
+        raise CxrgenError(f"'{name}' has fewer than {stages} stages.") from error
+    except RuntimeError as error:
+        if "features_only" not in str(error):
+            raise
+        if stages > 1:
+            raise CxrgenError(f"'{name}' gives only its last stage. Set stages: 1.") from error
+        return LastStage(timm.create_model(name, num_classes=0, **options))

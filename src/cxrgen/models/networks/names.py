@@ -1,0 +1,76 @@
+"""What a backbone's name stands for. Planning reads this without torch."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Repackaged:
+    """A network that timm can build, whose weights lie on the hub in another library's file."""
+
+    repository: str
+    file: str
+    timm_id: str
+    size: int
+    mean: tuple[float, ...]
+    std: tuple[float, ...]
+    prefix: str = ""  # Of the network's weights in the file.
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def _eva_x(size: str) -> Repackaged:
+    return Repackaged(
+        "MapleF/eva_x",
+        f"eva_x_{size}_patch16_merged520k_mim.pt",
+        f"eva02_{size}_patch14_224",
+        224,
+        (0.49185,) * 3,
+        (0.28509,) * 3,
+        options={"patch_size": 16, "ref_feat_shape": (14, 14)},
+    )
+
+
+_BIOMEDCLIP = "microsoft/BiomedCLIP-PubMedBERT_256-vit_base_patch16_224"
+_BIOVIL = "microsoft/BiomedVLP-BioViL-T"
+REPACKAGED = {
+    _BIOMEDCLIP: Repackaged(
+        _BIOMEDCLIP,
+        "open_clip_pytorch_model.bin",
+        "vit_base_patch16_224",
+        224,
+        (0.48145466, 0.4578275, 0.40821073),
+        (0.26862954, 0.26130258, 0.27577711),
+        "visual.trunk.",
+    ),
+    _BIOVIL: Repackaged(
+        _BIOVIL,
+        "biovil_t_image_model_proj_size_128.pt",
+        "resnet50",
+        448,
+        (0.0,) * 3,
+        (1.0,) * 3,
+        "encoder.encoder.",
+    ),
+    "MapleF/eva_x": _eva_x("base"),
+    "MapleF/eva_x:small": _eva_x("small"),
+    "MapleF/eva_x:tiny": _eva_x("tiny"),
+}
+# By a part of the backbone's name or of its file's: the readers of collections that it has seen.
+TRAINED_ON = {
+    "rad-dino": ("mimic",),
+    "biovil": ("mimic",),
+    "medsiglip": ("mimic",),
+    "eva_x": ("mimic",),
+    "densenet121-res224-mimic": ("mimic",),
+    "densenet121-res224-all": ("iu", "mimic"),
+}
+
+
+def timm_id(name: str) -> str:
+    """The hub keeps timm's networks under `timm/`."""
+    return name.removeprefix("timm/")
+
+
+def is_transformers(name: str) -> bool:
+    """A repository on the hub, or a folder, that transformers loads."""
+    return "/" in timm_id(name) and name not in REPACKAGED

@@ -1,0 +1,66 @@
+"""A language model's tokeniser as a vocabulary, which rewards and decoding treat as any other."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from cxrgen.errors import CxrgenError
+from cxrgen.extras import require_extra
+from cxrgen.models.interfaces import NO_TOKEN
+from cxrgen.text.sentences import split_sentences
+from cxrgen.text.vocabulary import EOS, SPECIAL_TOKENS, UNKNOWN, Report, Vocabulary
+
+END_OF_TEXT = "<|endoftext|>"
+PROMPT_TOKENS = 64
+
+
+class PieceVocabulary(Vocabulary):
+    """Its tokens are pieces of words. EOS is a sentence's full stop, and BOS ends the text."""
+
+    def __init__(self, tokens: Sequence[str], tokenizer: str) -> None:
+        """`tokenizer` is the content of its tokenizer.json."""
+        require_extra("transformers", "The decoder gpt2")
+        from tokenizers import Tokenizer
+
+        super().__init__(tokens)
+        try:
+            self.source, self.tokenizer = tokenizer, Tokenizer.from_str(tokenizer)
+        except Exception as error:  # It raises no narrower kind.
+            raise CxrgenError(f"The model's tokenizer.json is damaged: {error}") from error
+        self.tokenizer.encode_special_tokens = True  # A report that spells one out stays text.
+
+    @classmethod
+    def of_reports(cls, texts: Iterable[str], tokenizer: str) -> Self:
+        split = cls(SPECIAL_TOKENS, tokenizer)._split
+        pieces = {piece for text in texts for sentence in split(text) for piece in sentence}
+        return cls([*SPECIAL_TOKENS, *sorted(pieces)], tokenizer)
+
+    def piece_ids(self) -> list[int]:
+        """The language model's id of each token."""
+        pieces = [END_OF_TEXT, ".", END_OF_TEXT, *self.tokens[len(SPECIAL_TOKENS) :]]
+        return list(map(self.tokenizer.token_to_id, pieces))
+
+    def encode(self, text: str) -> Report:
+        return [[self._ids.get(piece, UNKNOWN) for piece in own] for own in self._split(text)]
+
+    def prompts(self, texts: Sequence[str]) -> Tensor:
+        """As an Encoding holds them. Pieces that the training split lacks are left out."""
+        reports = (self.encode(text) for text in texts)
+        rows = [[t for words in own for t in (*words, EOS) if t != UNKNOWN] for own in reports]
+        cut = [torch.tensor(row[:PROMPT_TOKENS], dtype=torch.long) for row in rows]
+        return pad_sequence(cut, batch_first=True, padding_value=NO_TOKEN, padding_side="left")
+
+    def decode(self, report: Report) -> str:
+        sentences = filter(None, (" ".join(self.spell(words).split()) for words in report))
+        return " ".join(own if own.endswith(tuple(".?!")) else f"{own}." for own in sentences)
+
+    def spell(self, words: Sequence[int]) -> str:
+        """With the space that a word's first piece starts with."""
+        return str(self.tokenizer.decoder.decode([self.tokens[word] for word in words]))
+
+    def _split(self, text: str) -> list[list[str]]:
+        sentences = (f" {sentence.removesuffix('.')}" for sentence in split_sentences(text))
+        return [self.tokenizer.encode(own, add_special_tokens=False).tokens for own in sentences]

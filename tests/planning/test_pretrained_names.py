@@ -1,0 +1,131 @@
+"""What planning does with transformers, language models, decoding and backbones' names."""
+
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+import timm
+from huggingface_hub.errors import HfHubHTTPError
+from plans import supply
+
+from cxrgen.errors import CxrgenError
+from cxrgen.models.networks import precision
+from cxrgen.planning import pretrained
+from cxrgen.planning.downloads import fetch_target
+from cxrgen.planning.preflight import check_run
+from cxrgen.planning.supply import backbones_of, weights_file
+
+
+def job(system, cohort="demo"):
+    return SimpleNamespace(cohort=cohort, system=system, seed="0", fold="", evaluation="")
+
+
+def with_backbone(name):
+    backbone = {"name": name, "pretrained": True, "frozen": True}
+    return supply(cohorts={"demo": {"generator": {"backbone": backbone}}})
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """It raises whatever is put in the list."""
+    faults = []
+
+    def ask(*_, **__):
+        for fault in faults:
+            raise fault
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", ask)
+    return faults
+
+
+def status(code):
+    return HfHubHTTPError("", response=SimpleNamespace(status_code=code, headers={}, request=None))
+
+
+def test_system_waits_only_for_the_text_files_that_it_reads():
+    own, text = supply(), {"vocabulary", "embeddings", "language_model"}
+    waits = [text & own.to_fit(job(name)).keys() for name in ("no-arl", "r2gen", "gpt2")]
+    assert waits == [{"vocabulary", "embeddings"}, {"vocabulary"}, {"language_model"}]
+
+
+def test_fetch_includes_the_language_model():
+    own = supply(cohorts={"demo": {"systems": ["gpt2"]}})
+    assert fetch_target(own.plan) == [own.to_fit(job("gpt2"))["language_model"]]
+
+
+def test_decoding_passes_from_cohort_to_system_to_what_is_trained_from_it_and_trains_nothing():
+    systems = {
+        "r2gen": {"decoding": {"beam": 3}},
+        "further": {"base": "r2gen", "reward": "adversarial"},
+        "wider": {"base": "r2gen", "reward": "cider-clinical", "decoding": {"beam": 5}},
+    }
+    greedy = supply(systems={"further": systems["further"]})
+    own = supply(systems=systems, cohorts={"demo": {"decoding": {"beam": 2}}})
+    beams = [own.decoding(job(name))["beam"] for name in ("full-arl", *systems)]
+    assert beams == [2, 3, 3, 5]
+    assert own.decoding(job("grounded")) is greedy.decoding(job("r2gen")) is None
+    for name in ("no-arl", "r2gen", "further"):
+        before, after = (each.plan.system(job(name)).as_parameter() for each in (greedy, own))
+        assert before == after
+
+
+def test_every_name_of_timms_passes():
+    for name in (*timm.list_models(), *timm.list_pretrained(), "mobilenetv3_large_100_miil"):
+        pretrained._check_timm(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("resnet19", "Did you mean .*resnet18"),
+        ("timm/resnet18.a9_in1k", r"Did you mean .*resnet18\.a1_in1k"),
+        ("some/missing/folder", "no folder with a config.json"),
+        ("microsoft/rad-dinoo", "status 404"),
+        ("MapleF/eva_x:tiny", "status 404"),
+    ],
+)
+def test_wrong_name_fails_at_planning(hub, name, message):
+    hub.append(status(404))
+    with pytest.raises(CxrgenError, match=message):
+        check_run(with_backbone(name), [])
+
+
+@pytest.mark.parametrize("fault", [OSError("no route"), status(503)])
+def test_hub_out_of_reach_does_not_stop_planning(hub, fault):
+    hub.append(fault)
+    check_run(with_backbone("microsoft/rad-dinoo"), [])
+
+
+def test_language_model_is_checked_only_if_the_run_has_it(hub):
+    hub.append(status(401))
+    wrong = {"generator": {"language_model": {"name": "nobody/gpt2"}}}
+    check_run(supply(cohorts={"demo": wrong}), [])
+    with pytest.raises(CxrgenError, match="language model 'nobody/gpt2'"):
+        check_run(supply(cohorts={"demo": wrong | {"systems": ["gpt2"]}}), [])
+
+
+def test_backbone_that_has_seen_the_collection_gets_a_warning():
+    grounded = {"frontal_backbones": [{"name": "microsoft/rad-dino", "frozen": True}]}
+    mlc = {"backbone": {"name": "densenet121", "weights": "densenet121-res224-all.pth"}}
+    cohorts = {name: {"source": name, "grounded": grounded, "mlc": mlc} for name in ("iu", "mimic")}
+    own = supply(cohorts=cohorts)
+    assert own.cautions(job("grounded", "iu")) == own.cautions(job("r2gen", "mimic")) == []
+    assert "rad-dino was pretrained on MIMIC-CXR" in own.cautions(job("grounded", "mimic"))[0]
+    assert "pretrained on IU X-Ray" in own.cautions(job("full-arl", "iu"))[0]
+
+
+@pytest.mark.parametrize("has_bf16", [False, True])
+def test_auto_precision_is_recorded_and_names_the_features_but_not_the_weights(
+    monkeypatch, has_bf16
+):
+    monkeypatch.setattr(precision, "cpu_has_bf16", lambda: has_bf16)
+    cohort = {"source": "iu", "extends": "cpu"}
+    exact, auto = (supply(cohorts={"iu": cohort | own}) for own in ({}, {"cpu_precision": "auto"}))
+    for name in ("no-arl", "grounded", "nearest"):
+        task = job(name, "iu")
+        before, after = (backbones_of(own.plan.system(task).needs) for own in (exact, auto))
+        assert not any("cpu_precision" in each.model_dump() for each in before)
+        assert {each.cpu_precision for each in after} == {"bf16" if has_bf16 else "fp32"}
+        assert list(map(weights_file, before)) == list(map(weights_file, after))
+        assert (exact.to_fit(task)["images"] != auto.to_fit(task)["images"]) == has_bf16

@@ -1,0 +1,13 @@
+"""Store a language model's starting weights and its tokeniser."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cxrgen.job import job
+from cxrgen.methods.supervised.language_model import store_language_model
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0]):
+    store_language_model(snakemake.params.name, Path(snakemake.output[0]))
