@@ -121,6 +121,9 @@ systems:
     greedy_baseline: true # false is plain REINFORCE, as Li et al. print it.
     against: [hrgr-generation, hrgr-retrieval, cnn-rnn, lrcn, adaatt, att2in, coatt]
   hrgr-retrieval: {base: hrgr-agent, keep: retrieved}
+  transformer: {encoder: transformer, decoder: transformer} # See docs/transformers.md.
+  r2gen: {encoder: transformer, decoder: r2gen, against: [transformer]}
+  gpt2: {encoder: patches, decoder: gpt2, against: [r2gen]}
   grounded: {method: grounded, against: [full-arl, hrgr-agent]}
   constant: {floor: constant}
   random: {floor: random}
@@ -156,9 +159,10 @@ cohort_defaults:
   templates:
     min_reports: 100 # Training reports that must hold one of a template's variants.
   image_size: 224
+  cpu_precision: fp32 # auto runs backbones in bf16 on a CPU that has it. See docs/encoders.md.
   mlc: # The branch that predicts observations and MeSH terms.
     backbone:
-      name: vgg16.tv_in1k # A timm id, or `small`.
+      name: vgg16.tv_in1k # A timm id, a hub model's owner/name, or `small`. See docs/encoders.md.
       pretrained: true # Weights that cannot be had are an error. false starts from random ones.
       weights: null # A .safetensors or .pth file, in place of the download.
       frozen: false # true caches each view's features and trains only what follows.
@@ -193,9 +197,27 @@ cohort_defaults:
     lrcn_image_layer: 2 # Which of LRCN's two LSTMs reads the image.
     coatt_tags: 10 # The likeliest tags, which CoAtt attends to.
     hrgr_layers: 2 # Of HRGR's sentence decoder.
+    transformer: # Of `transformer` and `r2gen`, whose width is `size`.
+      layers: 3
+      encoder_layers: 3
+      heads: 8
+      feed_forward: 512
+      dropout: 0.1
+      memory_slots: 3 # Of R2Gen's relational memory.
+    language_model: # Of `gpt2`.
+      name: distilbert/distilgpt2 # A GPT-2 on the Hugging Face hub, or its folder.
+      frozen_layers: 0 # So many of the lowest neither learn nor see the film.
     training:
-      optimizer: adam
+      optimizer: adam # adam, sgd or amsgrad, which is R2Gen's Adam.
       learning_rate: 5.0e-5
+      backbone_learning_rate: null # If the backbone is trained. null is learning_rate.
+      warmup_epochs: 0 # The rates rise from 0 over so many.
+      decay: none # cosine falls to 0 at max_epochs. step divides by 10 every step_epochs.
+      step_epochs: 50
+      clip_norm: null # The most that the whole gradient's norm may be.
+      clip_value: null # The most that any one of its values may be.
+      # If the backbone is trained: the share of a film's side that is kept, and the most degrees.
+      augmentation: {crop: 1, rotation: 0}
       momentum: 0.9
       weight_decay: 0
       batch_size: 20
@@ -204,6 +226,11 @@ cohort_defaults:
       patience: 5 # Epochs without a higher validation CIDEr.
       # Eq. 7, then the terms of HRGR, of CoAtt and MvH, and of MvH.
       loss_weights: {stop: 1, word: 1, template: 1, concept: 1, disagreement: 1}
+  decoding: # A change here retrains nothing. See docs/decoding.md.
+    beam: 1 # 1 is greedy.
+    length_penalty: 0 # Higher favours longer reports.
+    no_repeat: 0 # No run of so many tokens comes twice. 0 bans none.
+    min_length: 0 # Tokens before a decoder that writes the whole report may stop.
   discriminators: # Their pre-training.
     optimizer: adam
     learning_rate: 5.0e-4

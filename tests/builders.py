@@ -117,6 +117,7 @@ def tiny_settings(**overlay):
             "size": 8,
             "max_sentences": 3,
             "max_words": 4,
+            "transformer": {"layers": 1, "encoder_layers": 1, "heads": 2, "feed_forward": 8},
             "training": one_epoch,
         },
         "discriminators": one_epoch,

@@ -51,6 +51,8 @@ PAPER = {
 def unwritten(settings, prefix=""):
     """The settings that took their value from the code."""
     for name, value in settings:
+        if type(settings).model_fields[name].exclude_if:  # It is filled in.
+            continue
         if name not in settings.model_fields_set:
             yield prefix + name
         elif isinstance(value, BaseModel):
@@ -97,8 +99,9 @@ def test_every_preset_loads_and_has_a_page_for_each_cohort_that_it_runs(preset):
 
 def test_demo_full_has_every_system_of_the_papers_and_both_extras():
     cohort = cohort_settings("demo", "demo-full")
-    # nlgr is only the base of nlgr-ccr.
-    assert set(RAW["systems"]) - {*cohort.systems, *cohort.floors} <= {"nlgr"}
+    # nlgr is only the base of nlgr-ccr, and the others are in neither paper.
+    left_out = {"nlgr", "transformer", "r2gen", "gpt2"}
+    assert set(RAW["systems"]) - {*cohort.systems, *cohort.floors} <= left_out
     assert set(cohort.extras) == {"sweep", "grid"}
 
 

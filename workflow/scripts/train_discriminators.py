@@ -24,7 +24,7 @@ def make(folder: Path, checkpoints: Checkpoints) -> None:
     train, val = (PackedStudies.read(samples, split, images) for split in ("train", "val"))
     discriminators, history = train_discriminators(
         load_network(Path(snakemake.input.model)).system,
-        Path(snakemake.input.embeddings),
+        optional_path(snakemake.input.embeddings),
         (train, val),
         optional_path(snakemake.input.concepts),
         DiscriminatorSchedule(**snakemake.params.schedule),

@@ -12,6 +12,7 @@ from cxrgen.config.tree import Config, require_known
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Method, Needs
 from cxrgen.methods.table import METHODS
+from cxrgen.models.networks.precision import with_cpu_precision
 from cxrgen.models.parts import PARTS
 from cxrgen.plugins.part import Part, PartKind
 from cxrgen.plugins.reader import read_plugins
@@ -117,7 +118,9 @@ class _Cohort:
             if unknown := [key for key in own if key not in method.Settings.model_fields]:
                 raise invalid(f"{section(key)}.{key}: there is no such setting" for key in unknown)
             filled = inherit(method.defaults(self._cohort, own), own)
-            settings = method.Settings.model_validate(filled)
+            settings = method.Settings.model_validate(
+                with_cpu_precision(filled, self._cohort["cpu_precision"])
+            )
         except ValidationError as error:
             faults = (describe(fault, section(*fault["loc"])) for fault in error.errors())
             raise invalid(faults) from error

@@ -22,7 +22,8 @@ from cxrgen.labels.settings import (
 )
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.metrics.settings import ScoringSettings
-from cxrgen.models.settings import BackboneSettings, GeneratorModel, ImageSize, MlcModel
+from cxrgen.models.networks.precision import with_cpu_precision
+from cxrgen.models.settings import BackboneSettings, Decoding, GeneratorModel, ImageSize, MlcModel
 from cxrgen.results.settings import Claim, HumanEvaluation, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
 from cxrgen.sources.settings import BadInputLimits, IuFiles, ManifestFiles, MimicFiles, PhantomFiles
@@ -123,8 +124,10 @@ class CohortDefaults(Settings):
     word2vec: Word2VecSettings = Word2VecSettings()
     templates: TemplateSettings = TemplateSettings()
     image_size: ImageSize = 224
+    cpu_precision: Literal["fp32", "auto"] = "fp32"
     mlc: MlcSettings = MlcSettings()
     generator: GeneratorSettings = GeneratorSettings()
+    decoding: Decoding = Decoding()
     discriminators: DiscriminatorSchedule = DiscriminatorSchedule()
     reinforcement: ReinforcementSchedule = ReinforcementSchedule()
     overrides: dict[Name, Overlay] = Field(default={})
@@ -157,6 +160,11 @@ class CohortDefaults(Settings):
 class Cohort(CohortDefaults):
     source: Name
     extends: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _record_precision(cls, raw: Any) -> Any:
+        return with_cpu_precision(raw, isinstance(raw, dict) and raw.get("cpu_precision"))
 
 
 class SlurmSettings(Settings):

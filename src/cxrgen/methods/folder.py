@@ -8,6 +8,7 @@ from pathlib import Path
 from cxrgen.artifacts.atomic import atomic_path, write_text
 from cxrgen.artifacts.parquet import check_version
 from cxrgen.errors import CxrgenError
+from cxrgen.methods.films.described import with_hub_descriptions
 from cxrgen.methods.interface import Description, Model
 from cxrgen.methods.table import METHODS
 from cxrgen.plugins.part import Part, PartKind
@@ -28,7 +29,7 @@ def save_model(
         if plugin:
             own["method_class"] = plugin[0].location
             plugin_file(draft, "method").write_bytes(plugin[1])
-        description = model.save(draft)
+        description = with_hub_descriptions(model.save(draft))
         if taken := description.keys() & {*own, "method_class"}:
             raise CxrgenError(f"{type(model).__name__}.save cannot use the key '{min(taken)}'.")
         write_text(json.dumps(own | description, indent=2), draft / DESCRIPTION_FILE)

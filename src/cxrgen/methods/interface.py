@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from cxrgen.errors import CxrgenError
-from cxrgen.models.settings import BackboneSettings
+from cxrgen.models.settings import BackboneSettings, Decoding
 from cxrgen.plugins.part import Part
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.packed import PackedStudies, in_batches
@@ -42,6 +42,10 @@ class Needs:
     gpu: bool = False
     # False: it needs no training split and stores no folder. It is made in the job that generates.
     learns: bool = True
+    context: bool = False
+    vocabulary: bool = False  # `vocabulary` and `mesh_terms`, without waiting for word vectors.
+    language_model: str | None = None  # Its name. `language_model`, its folder, and `mesh_terms`.
+    decoding: Decoding | None = None  # A network's. A change of it retrains nothing.
 
 
 @dataclass(frozen=True)

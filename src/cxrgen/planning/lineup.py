@@ -84,8 +84,9 @@ class Lineup:
 
     @property
     def networks(self) -> list[str]:
-        """The listed systems that are an encoder and a decoder."""
-        return [name for name in self.trained if self.configured[name].origin.setting("decoder")]
+        """The listed systems that are an encoder and a decoder, with no language model."""
+        named = [name for name in self.trained if self.configured[name].origin.setting("decoder")]
+        return [name for name in named if name not in self.having("language_model")]
 
     def leads(self, family: str) -> bool:
         return FAMILIES[family][-1] in self.listed

@@ -39,7 +39,7 @@ SHEET = COHORT / BLANK_SHEET
 SHEET_KEY = SHEET.with_name("key.parquet")
 JOINED = RESULTS / "paper"
 
-POOLING = ("stages", "grid")
+POOLING = ("stages", "grid", "cpu_precision")
 TABLE_SUFFIXES = (".csv", ".md", ".tex", ".json")
 FIGURE_SUFFIXES = (".png", ".pdf")
 

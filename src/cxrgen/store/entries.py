@@ -22,6 +22,8 @@ from cxrgen.store.migrations import entry_from_1
 STORE = Path("results") / "store"
 PROVENANCE_FILE = "provenance.json"
 FORMAT_VERSION = 2
+# It lies in a published folder, and is no part of what is stored.
+DECODING_FILE = "decoding.json"
 # Set by `cxrgen run --keep-models`.
 KEEP_VARIABLE = "CXRGEN_KEEP_MODELS"
 

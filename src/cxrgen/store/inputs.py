@@ -10,12 +10,12 @@ import pyarrow.parquet as pq
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
 from cxrgen.provenance.digests import digest
-from cxrgen.store.entries import PROVENANCE_FILE, STORE, visible_files
+from cxrgen.store.entries import DECODING_FILE, PROVENANCE_FILE, STORE, visible_files
 
 # Where the films lie. Training reads them from the packed array.
 _PATH_COLUMNS = ("frontal", "lateral")
-# They hold times, and no stage learns from them.
-_ACCOUNTS = (PROVENANCE_FILE, "history.parquet")
+# No stage learns from them.
+_ACCOUNTS = (PROVENANCE_FILE, DECODING_FILE, "history.parquet")
 
 
 def input_digest(path: Path) -> str:

@@ -43,6 +43,7 @@ class Stage:
         rule, params = str(job.rule), dict(job.params.items())
         parts = params.pop(STORED)
         del params["code"]  # The code may have been edited since the run was planned.
+        params.pop("decoding", None)  # It changes nothing that is learnt.
         return cls(
             rule,
             int(job.wildcards["seed"]),

@@ -19,6 +19,6 @@ def complexity_table(costs: Mapping[str, Sequence[Cost]]) -> Table:
         "of the most words, and none a template. FLOPs are those of convolutions and matrix "
         "products, at two for each multiply-add. A frozen backbone is counted in full. "
         "Discriminators serve only in training. Floors and grounded train no network, and are "
-        "left out."
+        "left out. So is a pretrained language model."
     )
     return Table("Parameters and FLOPs (Table 2 of Hou et al.)", rows, [note])
