@@ -50,7 +50,7 @@ def test_slurm_takes_a_profile_that_reruns_as_the_default_one_does(run):
         for folder in (Path(profile), bundle.ROOT / "profiles/default")
     )
     assert slurm["executor"] == "slurm"
-    assert {key for key in default if slurm.get(key) != default[key]} == {"cores"}
+    assert {key for key in default if slurm.get(key) != default[key]} == {"cores", "scheduler"}
 
 
 def test_set_reads_values_as_yaml_and_merges_sections(run):

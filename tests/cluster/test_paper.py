@@ -1,6 +1,6 @@
 """The `paper` preset from its downloads to its last table, on phantoms. `make test-paper` runs it.
 
-Only sizes and epochs differ from the preset. VGG-16 and ResNet-152 count as sizes, and give way to
+Only sizes, epochs and the sweep's length differ from the preset. VGG-16 and ResNet-152 give way to
 two of timm's test networks. No backbone is pretrained: each loads a file of random weights.
 """
 
@@ -66,6 +66,7 @@ def small_sizes(folder):
             "reinforcement": ONE_EPOCH,
             "nearest_backbone": backbone("resnet18.a1_in1k"),
             "backbone_grid": [mlc, cnn],
+            "lambda_sweep": [0, 0.3, 0.5, 1],  # Three are the preset's systems, and one is new.
             "scoring": {"resamples": 20},
             "human_evaluation": {"studies": 4},
             "threads": 1,

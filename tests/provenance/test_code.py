@@ -47,3 +47,18 @@ def test_module_that_is_not_imported_counts_only_when_named(digest_of):
 def test_comments_docstrings_and_layout_are_ignored(digest_of):
     text = '"""A."""\n\nclass A:  # B\n  "C"\n  def f(self):\n    "D"\n    return (\n1)\n'
     assert digest_of({"cxrgen/late.py": text}) == digest_of({})
+
+
+def test_digest_is_the_same_from_a_cache_that_is_warm_damaged_or_unwritable(
+    digest_of, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("cxrgen.provenance.code.user_cache_path", tmp_path.joinpath)
+    first = digest_of({})
+    notes = list(tmp_path.glob("cxrgen/code/*"))
+    assert notes
+    assert digest_of({}) == first
+    for note in notes:
+        note.write_bytes(note.read_bytes()[:9])
+    assert digest_of({}) == first
+    monkeypatch.setattr("cxrgen.provenance.code.user_cache_path", notes[0].joinpath)
+    assert digest_of({}) == first

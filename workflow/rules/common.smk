@@ -1,5 +1,7 @@
 # Validate the settings, and name what several rule files share.
 
+import os
+
 from snakemake.exceptions import WorkflowError
 
 from cxrgen.config.load import load_config
@@ -18,6 +20,7 @@ from cxrgen.planning.preflight import NO_JAVA_WARNING, check_run
 from cxrgen.planning.resources import JobResources
 from cxrgen.planning.sources import mimic_digest, mimic_places, observation_settings
 from cxrgen.planning.supply import Supply, weights_file
+from cxrgen.running.warm import ScriptJob, start_servers
 from cxrgen.sources.settings import BadInputLimits
 from cxrgen.store.keep import before_jobs, is_keeping
 from cxrgen.store.snakemake_internals import Run
@@ -57,6 +60,12 @@ def label_file(job):
     return settings.file and {"path": str(settings.file), "sections": list(settings.sections)}
 
 
+def script_job(job, script):
+    by_method = str(job.rule) in ("fit_model", "generate_reports")
+    network = by_method and any(own.needs.gpu for own in plan.system(job.wildcards).chain)
+    return ScriptJob(script, job.threads, bool(job.resources.get("gpu_slot")), network)
+
+
 # `evaluation` is empty for the test split, whose results lie at the top of the cohort's folder.
 # `group` is empty for the cohort's own list of systems.
 wildcard_constraints:
@@ -83,3 +92,9 @@ onstart:
         logger.warning(NO_JAVA_WARNING)
     take_errors()  # Those of an earlier run.
     this_run.drop_default_rate_limit()
+    if this_run.is_local():
+        # A thread that spins while it waits takes the core from the thread that it waits for.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        if not this_run.deploys_software:
+            client = start_servers(script_job(*own) for own in this_run.scripts_to_run())
+            shell.prefix("{client}")

@@ -47,7 +47,9 @@ class Run:
         snakemake.workflow.FilePersistence = _Records  # type: ignore[attr-defined]
         self._workflow = workflow
         self.targets = list(workflow.dag_settings.targets) if workflow.dag_settings else []
-        self.with_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        methods = workflow.deployment_settings.deployment_method
+        self.with_conda = DeploymentMethod.CONDA in methods
+        self.deploys_software = bool(methods)
 
     def is_local(self) -> bool:
         """Whether jobs are not submitted, which is unknown until they start."""
@@ -64,6 +66,11 @@ class Run:
 
     def jobs_to_run(self) -> Iterator[Job]:
         yield from self._workflow.dag.needrun_jobs()
+
+    def scripts_to_run(self) -> Iterator[tuple[Job, Path]]:
+        for job in self.jobs_to_run():
+            if job.rule.script:
+                yield job, Path(job.rule.basedir.get_path_or_uri(True), job.rule.script)
 
     def leading_to(self, is_wanted: Callable[[Job], bool]) -> Iterator[tuple[Job, set[Job]]]:
         """These jobs and all before them, in order, each with those that it waits for."""
