@@ -1,4 +1,3 @@
-import os
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,16 +16,24 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
-        command = []
-        monkeypatch.setattr(os, "execv", lambda _, words: command.extend(words))
+        command, verbose = [], []
+
+        def start(words, folder, is_verbose):
+            command.extend(words)
+            verbose.append(is_verbose)
+            return 0
+
+        monkeypatch.setattr("cxrgen.cli.run.start_snakemake", start)
         result = CliRunner().invoke(app, ["run", *arguments], catch_exceptions=False)
         if not command:
             return result
-        assert command[1:3] == ["-m", "snakemake"]
         assert command[-4:-1] == ["--snakefile", str(bundle.ROOT / "Snakefile"), "--configfile"]
         file = Path(command[-1])
         return SimpleNamespace(
-            arguments=command[3:-4], file=file, settings=yaml.safe_load(file.read_text())
+            arguments=command[:-4],
+            verbose=verbose[0],
+            file=file,
+            settings=yaml.safe_load(file.read_text()),
         )
 
     return run
@@ -120,3 +127,17 @@ def test_rule_of_the_first_release_stands_for_the_one_that_took_its_work(run):
     )
     expected = given.replace("reinforce:", "fit_model:").replace("compose_", "generate_")
     assert run(*given.split()).arguments == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("given", "handed", "verbose"),
+    [
+        ("data -c1 -k -R fit_model", "data -c1 -k -R fit_model", False),
+        ("data --verbose", "data", True),
+        ("--verbose --verbose", "--verbose", True),
+        *((own, own, True) for own in ("-n", "-np", "--dry-run", "--dryrun", "--quiet", "-p")),
+    ],
+)
+def test_snakemakes_own_output_is_shown_when_asked_for_or_a_dry_run(run, given, handed, verbose):
+    result = run(*given.split())
+    assert (result.arguments, result.verbose) == (handed.split(), verbose)

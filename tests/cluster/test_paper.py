@@ -93,7 +93,7 @@ def folder(tmp_path_factory, phantoms, served_iu):
     sources = {"iu": served_iu, "mimic": write_mimic(phantoms, folder)}
     (folder / "config.yaml").write_text(yaml.safe_dump({"sources": sources} | small_sizes(folder)))
     run(folder, HOU + HRGR, "fetch")
-    (folder / "after_fetch.log").write_text(run(folder, HOU + HRGR, "--keep-going"))
+    (folder / "after_fetch.log").write_text(run(folder, HOU + HRGR, "--keep-going", "--verbose"))
     return folder
 
 

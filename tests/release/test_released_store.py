@@ -68,7 +68,7 @@ def test_kept_models_write_the_same_reports_without_training(
     targets = {name: f"{COHORT}/reports/{name}/seed0.parquet" for name in RERUN}
     for target in targets.values():
         (moved_run / target).unlink()
-    output = run(moved_run, "run", *targets.values(), "--cores", 1)
+    output = run(moved_run, "run", *targets.values(), "--cores", 1, "--verbose")
 
     assert set(targets.values()) <= planned_files(output)
     assert planned_training(output) == []

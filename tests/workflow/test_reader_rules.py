@@ -155,7 +155,7 @@ def test_too_much_bad_input_stops_the_run_with_the_setting_and_no_traceback(tmp_
     target = "results/sources/manifest/studies.parquet"
     result = cxrgen(tmp_path, "run", target, "--set", "sources.manifest.file=own/films.csv")
     assert result.returncode != 0
-    last_words = result.stdout.rpartition("Exiting because")[2]
+    last_words = result.stdout.rpartition("Error in rule")[2]
     assert "raise sources.manifest.max_bad_share from 0.2" in last_words
     assert "Traceback" not in result.stdout
 
@@ -165,7 +165,8 @@ def test_too_much_bad_input_stops_the_run_with_the_setting_and_no_traceback(tmp_
         "import os, sys\nif sys.argv[0].endswith('parse_manifest.py'): os._exit(1)"
     )
     arguments = ["run", target, "--set", "sources.manifest.file=own/films.csv"]
-    result = cxrgen(tmp_path, *arguments, PYTHONPATH=str(tmp_path / "broken"))
+    broken = {"PYTHONPATH": str(tmp_path / "broken"), "CXRGEN_COLD_JOBS": "1"}
+    result = cxrgen(tmp_path, *arguments, **broken)
     assert "Error in rule parse_manifest" in result.stdout
     assert "max_bad_share from" not in result.stdout
 

@@ -231,7 +231,6 @@ def test_killed_rerun_resumes_and_earlier_settings_need_no_training(copy):
         os.killpg(process.pid, signal.SIGKILL)
     assert not (folder / "weights.safetensors").exists()
     assert "unfinished" in copy.cxrgen("store", "list")
-    shutil.rmtree(copy.folder / ".snakemake")  # Its lock goes too.
     copy.cxrgen(*run)
     assert "resuming after" in (copy.folder / log / "seed0.log").read_text()
     assert load_file(folder / "weights.safetensors")

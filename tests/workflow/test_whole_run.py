@@ -38,7 +38,19 @@ def again(tiny, tmp_path_factory):
 
 
 def test_run_without_java_warns_before_the_first_job(again):
-    assert again.output.index("Java was not found") < again.output.index("rule draw_phantoms:")
+    assert again.output.index("Java was not found") < again.output.index("Running ")
+
+
+def test_run_into_a_pipe_is_short_plain_and_ends_with_scores_warnings_and_the_page(again):
+    lines = again.output.split("\n")[:-1]
+    assert len(lines) <= 60
+    assert not re.search(r"[\x1b\r]|\d%\|", again.output)
+    scores = pd.read_parquet(again.cohort / "scores.parquet").set_index("metric")["value"]
+    (row,) = (line for line in lines if line.startswith("full-arl "))
+    shown = [f"{scores[name]:.3f}" for name in ("bleu_4", "cider", "f1_macro", "finding_f1")]
+    assert re.findall(r"\d\.\d{3}", row) == shown
+    assert lines[-2].startswith("Warning: full-arl ")
+    assert lines[-1] == f"Open {again.cohort / 'index.html'}"
 
 
 def test_run_without_java_shows_meteor_as_missing(again):
@@ -60,7 +72,9 @@ def test_default_target_ends_in_the_page_even_if_the_base_of_arl_is_not_listed(a
 
 
 def test_second_run_has_nothing_to_do(again):
-    assert "Nothing to be done" in again.run("--dry-run").stdout
+    first, *_, last = again.run().stdout.splitlines()
+    assert first.startswith("Nothing to be done")
+    assert last == again.output.splitlines()[-1]
 
 
 def test_same_seed_gives_the_same_weights_and_reports(tiny, again):

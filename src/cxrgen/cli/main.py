@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
+import cxrgen
+from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -20,8 +22,18 @@ CheckpointOption = Annotated[
 ]
 
 
+def show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"cxrgen {cxrgen.__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def main() -> None:
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, help="Print the version.")
+    ] = False,
+) -> None:
     """From chest X-ray collections to trained report generators and their scores."""
 
 
@@ -34,33 +46,89 @@ def readable_errors() -> Iterator[None]:
         raise typer.Exit(1) from error
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+_PRESETS = ", ".join(path.stem for path in sorted((bundle.ROOT / "presets").glob("*.yaml")))
+PresetOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help=f"One of {_PRESETS}. Without one: the demo.")
+]
+FilesOption = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="More settings. Can be repeated.")
+]
+AssignmentsOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="a.b=VALUE", help="One setting, in YAML. Can be repeated."),
+]
+_RUN_EPILOG = """Targets. Without one, it trains and scores every system, and writes the page.
+
+fetch: only the downloads.
+
+data: select and split the studies, and train nothing.
+
+validation: score on the validation split, and leave the test split alone.
+
+page, claims, table1 to table5, figure5 to figure9, hrgr_metrics, hrgr_abnormalities, \
+hrgr_templates, hit_sheet, paper: that output. A file under results/ is a target too.
+
+Other options go to Snakemake. The most useful:
+
+--cores N: use at most N cores. The default is all.
+
+--dry-run: list the jobs, each with its reason, and run none.
+
+--keep-going: after a failure, finish the jobs that do not depend on it.
+"""
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    options_metavar="[OPTIONS] [TARGET ...]",
+    epilog=_RUN_EPILOG,
+)
 def run(
     context: typer.Context,
-    preset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A bundled preset. Without one: the demo.")
-    ] = None,
-    configfile: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="More settings. Can be repeated.")
-    ] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="a.b=VALUE", help="One setting, in YAML. Can be repeated."),
-    ] = None,
+    preset: PresetOption = None,
+    configfile: FilesOption = None,
+    assignments: AssignmentsOption = None,
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit the jobs to Slurm.")] = False,
     keep_models: Annotated[
         bool,
         typer.Option("--keep-models", help="Accept the trained models for changed code, and stop."),
     ] = False,
+    verbose: Annotated[
+        int,
+        typer.Option(
+            "--verbose",
+            count=True,
+            metavar="",
+            show_default=False,
+            help="Show Snakemake's own output. Twice: its debugging too.",
+        ),
+    ] = 0,
 ) -> None:
-    """Run the workflow in this folder. Targets and other arguments go to Snakemake.
+    """Run the workflow in this folder, and write to results/.
 
     Each overlays the last: the defaults, the preset, ./config.yaml, --configfile, --set.
     """
     from cxrgen.cli.run import run_workflow
 
     with readable_errors():
-        run_workflow(preset, configfile or [], assignments or [], context.args, slurm, keep_models)
+        layers = preset, configfile or [], assignments or []
+        raise typer.Exit(run_workflow(*layers, context.args, slurm, keep_models, verbose))
+
+
+@app.command()
+def settings(
+    word: Annotated[
+        str, typer.Argument(help="Only those with it in their name or meaning.", show_default=False)
+    ] = "",
+    preset: PresetOption = None,
+    configfile: FilesOption = None,
+    assignments: AssignmentsOption = None,
+) -> None:
+    """List the settings that a run here would have, with their meanings."""
+    from cxrgen.cli.settings import list_settings
+
+    with readable_errors():
+        typer.echo(list_settings(word, preset, configfile or [], assignments or []))
 
 
 @store.command("list")
@@ -195,6 +263,14 @@ def score(
         list[str] | None,
         typer.Option(metavar="NAME,...", help="Beyond the default ones; or NAME.SETTING=VALUE."),
     ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME,...", help="Just these metrics, such as bleu,rouge_l,cider."),
+    ] = None,
+    skip: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME,...", help="Leave these metrics out. meteor is the slowest."),
+    ] = None,
     plugins: Annotated[
         list[Path] | None, typer.Option("--plugin", metavar="FILE", help="Metrics of your own.")
     ] = None,
@@ -224,6 +300,8 @@ def score(
             order=order,
             repeats=repeats,
             metrics=metrics or [],
+            only=only or [],
+            skip=skip or [],
             plugins=plugins or [],
             labeler=labeler,
             checkpoint=checkpoint,

@@ -3,11 +3,10 @@
 import argparse
 import os
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import yaml
 
@@ -19,6 +18,12 @@ from cxrgen.provenance.digests import digest
 from cxrgen.store.entries import KEEP_VARIABLE
 
 _ASSIGNMENT = re.compile(r"([\w-]+(?:\.[\w-]+)*)=(.*)", re.DOTALL)
+_DRY_RUN = re.compile(r"--dry(-?r(un?)?|-)?|-[pkfF]*n[a-zA-Z\d]*")
+# Options that ask for Snakemake's own output, or shape it.
+_OWN_OUTPUT = re.compile(
+    rf"{_DRY_RUN.pattern}|-[kfF]*[pq]\w*"
+    r"|--(quiet|printshellcmds|logger|debug|debug-dag|show-failed-logs|lint|report)(=.*)?"
+)
 # Rules of an earlier release, which users' scripts and cluster settings name.
 _RENAMED_RULES = {
     **dict.fromkeys(
@@ -39,9 +44,11 @@ def run_workflow(
     arguments: Sequence[str],
     slurm: bool = False,
     keep_models: bool = False,
-) -> NoReturn:
+    verbosity: int = 0,
+) -> int:
+    """Returns the exit status."""
     if keep_models:
-        if {"-n", "--dry-run", "--dryrun"}.intersection(arguments):
+        if any(map(_DRY_RUN.fullmatch, arguments)):
             raise CxrgenError("--keep-models runs no job, so it has no dry run.")
         os.environ[KEEP_VARIABLE] = "1"
     folder = working_folder(arguments)
@@ -58,7 +65,15 @@ def run_workflow(
         arguments = [*arguments, "--workflow-profile", str(bundle.ROOT / "profiles" / "slurm")]
     # --configfile goes last: it would take a target after it for another file.
     options = ["--snakefile", str(bundle.ROOT / "Snakefile"), "--configfile", str(overlay)]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments, *options])
+    verbose = bool(verbosity) or any(map(_OWN_OUTPUT.fullmatch, arguments))
+    debugging = ["--verbose"] * (verbosity > 1)
+    return start_snakemake([*arguments, *debugging, *options], folder, verbose)
+
+
+def start_snakemake(arguments: Sequence[str], folder: Path, verbose: bool) -> int:
+    from cxrgen.cli.terminal.session import run_snakemake
+
+    return run_snakemake(arguments, folder, verbose)
 
 
 def rename_rules(arguments: Sequence[str]) -> Iterator[str]:

@@ -17,9 +17,10 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.measurement import REFERENCES
-from cxrgen.metrics.registry import METRICS, choose_metrics
+from cxrgen.metrics.registry import DEFAULT_METRICS, METRICS, choose_metrics, metric_of
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.settings import ScoringSettings, Tokens
+from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
 from cxrgen.results.marks import builtin_labeler
 from cxrgen.sources.peers.references import pair
@@ -27,6 +28,7 @@ from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.text.normal_report import NORMAL_REPORT
 
 FLOOR = "constant"
+_ON_THE_PAGE = {"cider", "clinical", "findings"}  # Its verdict and warnings rest on these.
 
 # A file, or what a JSON file would hold: texts in order, texts by id, or a table.
 Source = str | os.PathLike[str] | Sequence[Any] | Mapping[Any, Any] | pd.DataFrame
@@ -64,6 +66,8 @@ def score_files(
     order: Path | None = None,
     repeats: Literal["refuse", "first"] = "refuse",
     metrics: Sequence[str] = (),
+    only: Sequence[str] = (),
+    skip: Sequence[str] = (),
     plugins: Sequence[Path] = (),
     labeler: str = "builtin",
     checkpoint: Path | None = None,
@@ -79,10 +83,11 @@ def score_files(
     labelling = labeler_settings(labeler, checkpoint)
     if uncertain not in ("positive", "negative"):
         raise CxrgenError(f"--uncertain is positive or negative, not '{uncertain}'.")
+    skipped = _skipped(metrics, only, skip, plugged, has_page=output is not None)
     settings = ScoringSettings(
         tokens=tokens,
         uncertain_is_positive=uncertain == "positive",
-        metrics=[*plugged, _asked(metrics)],
+        metrics=[*plugged, _asked(metrics, only)],
     )
     choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
 
@@ -112,19 +117,57 @@ def score_files(
     ]
     rivals = {name: [*names[index + 1 :], floor] for index, name in enumerate(names)}
     evaluation = evaluate(
-        runs, rivals, settings, plugins=plugged, labeler=labelling.name, training=pairing.training
+        runs,
+        rivals,
+        settings,
+        plugins=plugged,
+        labeler=labelling.name,
+        training=pairing.training,
+        skip=skipped,
     )
     scored = Scored(
-        pairing, submissions, floor, texts, labels, true, evaluation, uncertain == "positive"
+        pairing,
+        submissions,
+        floor,
+        texts,
+        labels,
+        true,
+        evaluation,
+        uncertain == "positive",
+        frozenset(score.name for name in skipped for score in METRICS[name].scores),
     )
     write_outputs(scored, per_study, output)
     return scored
 
 
-def _asked(metrics: Sequence[str]) -> dict[str, Any]:
+def _skipped(
+    metrics: Sequence[str],
+    only: Sequence[str],
+    skip: Sequence[str],
+    plugged: Mapping[str, Part],
+    has_page: bool,
+) -> set[str]:
+    """The default metrics that are not to be run."""
+
+    def named(option: str, entries: Sequence[str]) -> set[str]:
+        return {metric_of(name, plugged, option) for name in _asked(entries)}
+
+    kept, skipped = named("--only", only), named("--skip", skip)
+    added = named("scoring.metrics", metrics)
+    if faults := skipped - DEFAULT_METRICS.keys() | skipped & (kept | added):
+        raise CxrgenError(f"--skip: {min(faults)} is not a default metric, or is also asked for.")
+    if kept:
+        skipped |= DEFAULT_METRICS.keys() - kept - added
+    if has_page and (needed := sorted(skipped & _ON_THE_PAGE)):
+        raise CxrgenError(f"The page of --output needs {', '.join(needed)}. Do not leave them out.")
+    return skipped - {"distinct"}  # It costs nothing, and warns of a collapse.
+
+
+def _asked(*options: Sequence[str]) -> dict[str, Any]:
     """Each metric's settings, from entries like `green` and `bertscore.layer=4`."""
     asked: dict[str, Any] = {}
-    for entry in re.findall(r"[^,\s]+", metrics if isinstance(metrics, str) else ",".join(metrics)):
+    typed = ",".join(own if isinstance(own, str) else ",".join(own) for own in options)
+    for entry in re.findall(r"[^,\s]+", typed):
         if setting := re.fullmatch(r"([^.]+)\.(\w+)=(.*)", entry):
             asked.setdefault(setting[1], {})[setting[2]] = setting[3]
         else:

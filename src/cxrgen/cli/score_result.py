@@ -27,6 +27,7 @@ class Scored:
     true_labels: pd.DataFrame
     evaluation: Evaluation
     uncertain_is_positive: bool = True
+    skipped: frozenset[str] = frozenset()  # The scores that were not asked for.
 
     @property
     def floor_note(self) -> str:
@@ -44,15 +45,15 @@ class Scored:
         values, own = self.values(system), self.evaluation
         caveats = (each["text"] for each in own.warnings if each["system"] == system)
         found = list(dict.fromkeys([*found, *caveats]))
-        if values["meteor"] is None:
-            also = "" if own.tokens.startswith("r2gen") else " and `coco` tokens are approximated"
-            found.append(f"Java was not found, so METEOR is missing{also}. Put `java` on PATH.")
+        lost = ["METEOR is missing"] * (values["meteor"] is None and "meteor" not in self.skipped)
+        if lost := lost + ["`coco` tokens are approximated"] * (own.tokens == "coco-approximate"):
+            found.append(f"Java was not found, so {' and '.join(lost)}. Put `java` on PATH.")
         if own.tokens == "r2gen-original" and not self.pairing.training:
             found.append(
                 "The references have no training split, so their rare words are not made <unk> "
                 "as in published scores. Give R2Gen's annotation.json as --references."
             )
-        if values["cider"] is None:
+        if values["cider"] is None and "cider" not in self.skipped:
             found.append("CIDEr is missing, because it needs two references that differ.")
         if reports := collapse(values["distinct"], own.studies):
             whose = f" of {system}" if len(self.files) > 1 else ""

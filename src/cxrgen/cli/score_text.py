@@ -21,17 +21,18 @@ def as_text(scored: Scored) -> str:
         heading += f"\nReferences: {studies} in {scored.pairing.references.name}."
     systems = {name: scored.of(name) for name in scored.files}
     notes = "\n".join([scored.floor_note, *scored.metric_notes])
-    blocks = [_scores(scored, systems), notes, _observations(systems), *_tests(scored)]
+    observations = [] if "f1_macro" in scored.skipped else [_observations(systems)]
+    blocks = [_scores(scored, systems), notes, *observations, *_tests(scored)]
     return "\n\n".join([heading, *blocks])
 
 
 def _scores(scored: Scored, systems: dict[str, dict[str, Any]]) -> str:
     floor, names = scored.values(scored.floor), list(systems) if len(systems) > 1 else ["value"]
     rows = [["metric", *(cell for name in names for cell in (name, INTERVAL)), scored.floor]]
-    for metric in floor["intervals"]:
+    for metric in (name for name in floor["intervals"] if name not in scored.skipped):
         cells = [cell for own in systems.values() for cell in _estimate(own, metric)]
         rows.append([metric, *cells, _shown(floor[metric])])
-    return _aligned(rows)
+    return aligned(rows)
 
 
 def _observations(systems: dict[str, dict[str, Any]]) -> str:
@@ -42,7 +43,7 @@ def _observations(systems: dict[str, dict[str, Any]]) -> str:
         found = [own["observations"][name] for own in systems.values()]
         first = [_shown(found[0][key]) for key in ("support", *ratios)]
         rows.append([name, *first, *(cell for own in found for cell in _estimate(own, "f1"))])
-    return _aligned(rows)
+    return aligned(rows)
 
 
 def _tests(scored: Scored) -> list[str]:
@@ -54,7 +55,7 @@ def _tests(scored: Scored) -> list[str]:
         names = test["system"], test["against"], test["metric"]
         rows.append([*names, *difference, _shown(test["p_value"]), _shown(test["p_holm"])])
     note = "Paired tests of the system less the other. Holm's p is corrected for their number."
-    return [_aligned(rows, names=3), note] if claims else []
+    return [aligned(rows, names=3), note] if claims else []
 
 
 def _estimate(scores: dict[str, Any], name: str) -> tuple[str, str]:
@@ -71,7 +72,7 @@ def _shown(value: float | None) -> str:
     return str(value) if isinstance(value, int) else f"{value:.3f}"
 
 
-def _aligned(rows: Sequence[Sequence[str]], names: int = 1) -> str:
+def aligned(rows: Sequence[Sequence[str]], names: int = 1) -> str:
     """The first `names` columns to the left, and numbers to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(

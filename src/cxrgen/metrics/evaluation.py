@@ -1,6 +1,6 @@
 """Scores for all the systems and seeds of a cohort, and the comparisons between them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -95,6 +95,7 @@ def evaluate(
     plugins: Mapping[str, Part] | None = None,
     labeler: str = "builtin",
     training: Sequence[str] = (),
+    skip: Collection[str] = (),
 ) -> Evaluation:
     """Compares each system with its shuffled reports, its references, and its baselines.
 
@@ -118,6 +119,7 @@ def evaluate(
         metrics=settings.chosen_metrics,
         plugins=plugins,
         training=training,
+        skip=skip,
     ) as scorer:
         for run, (reports, true, generated) in zip(runs, tables, strict=True):
             probabilities, doubts = _probabilities(run, reports)

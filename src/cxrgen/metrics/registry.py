@@ -55,14 +55,9 @@ def choose_metrics(
 
     A built-in metric can also be named by any of its scores.
     """
-    owners = {score.name: name for name, metric in METRICS.items() for score in metric.scores}
     given: dict[str, dict[str, Any]] = {name: {} for name in DEFAULT_METRICS}
     for name, settings in chosen.items():
-        if name not in (*plugged, *METRICS, *owners):
-            known = ", ".join([*METRICS, *plugged])
-            raise CxrgenError(f"scoring.metrics: '{name}' is not one of {known}.")
-        owner = name if name in plugged or name in METRICS else owners[name]
-        given.setdefault(owner, {}).update(settings)
+        given.setdefault(metric_of(name, plugged, "scoring.metrics"), {}).update(settings)
     metrics, taken = {}, {"system", "seed", "study_id", "against", "warning", "source"}
     for name, settings in given.items():
         metric = METRICS.get(name) or _load(name, plugged[name])
@@ -81,6 +76,16 @@ def choose_metrics(
             place = ".".join(map(str, [name, *fault["loc"]]))
             raise CxrgenError(f"scoring.metrics: {place}: {fault['msg']}") from error
     return metrics
+
+
+def metric_of(name: str, plugged: Mapping[str, Part], setting: str) -> str:
+    """The metric of that name, or the built-in one that gives a score of that name."""
+    owners = {score.name: own for own, metric in METRICS.items() for score in metric.scores}
+    if name in plugged or name in METRICS:
+        return name
+    if name not in owners:
+        raise CxrgenError(f"{setting}: '{name}' is not one of {', '.join([*METRICS, *plugged])}.")
+    return owners[name]
 
 
 def _load(name: str, part: Part) -> MetricClass:

@@ -1,6 +1,6 @@
 """From texts and labels to a measurement: the one entry point for scoring."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache, lru_cache
 from typing import Any, Self
@@ -41,6 +41,7 @@ class Scorer:
     `labeler` is only for finding contradictions, and has the built-in rules unless it is given.
     `metrics` gives the settings of each metric beyond the default ones, by name.
     `training` are the reports from which `r2gen-original` learns which words are rare.
+    The metrics in `skip` are not run, and their scores are missing.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Scorer:
         metrics: Mapping[str, Mapping[str, Any]] | None = None,
         plugins: Mapping[str, Part] | None = None,
         training: Sequence[str] = (),
+        skip: Collection[str] = (),
     ) -> None:
         java = java_available()
         self.tokenizer_name: str = "coco-approximate" if tokens == "coco" and not java else tokens
@@ -64,7 +66,7 @@ class Scorer:
         self._seed = seed
         self._labeler = labeler or _builtin_labeler()
         self._chosen = choose_metrics(metrics or {}, plugins or {})
-        self._skipped = set() if meteor and java else {"meteor"}
+        self._skipped = {*skip} if meteor and java else {*skip, "meteor"}
         self._started: dict[str, Metric[Any]] = {}
         self._resources = ExitStack()
 

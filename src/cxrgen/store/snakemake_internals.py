@@ -10,15 +10,19 @@ Its class for records is replaced, since on its own Snakemake leaves a stale res
 - when a rule's script, or its names for its files and params, have changed;
 - when a user's file is replaced by an older one;
 - when a table of films' paths is made again with the same bytes, though the films have changed.
+
+It also keeps a folder locked after its run was killed.
 """
 
 import ast
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
+from snakemake.exceptions import WorkflowError
 from snakemake.persistence import (
     NO_PARAMS_CHANGE,
     RECORD_FORMAT_VERSION,
@@ -30,6 +34,7 @@ from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from cxrgen.artifacts.atomic import remove_drafts
 from cxrgen.provenance.digests import digest, file_state
+from cxrgen.running.alive import may_be_alive, staying_alive
 from cxrgen.store.records import Record, delete_record, mark_unfinished, read_record, write_record
 
 # It stands among a record's params, which is where Snakemake looks for a change.
@@ -41,11 +46,14 @@ Job = Any  # Others read only what a script's `snakemake` has: rule, wildcards, 
 class Run:
     """Made while the Snakefile is read, since Snakemake builds its records after that."""
 
+    latest: ClassVar["Run | None"] = None  # For the command, in whose process Snakemake runs.
+
     def __init__(self, workflow: Any) -> None:
         import snakemake.workflow  # It cannot be the first of Snakemake to be imported.
 
         snakemake.workflow.FilePersistence = _Records  # type: ignore[attr-defined]
-        self._workflow = workflow
+        self._workflow, Run.latest = workflow, self
+        self.settings = workflow.config
         self.targets = list(workflow.dag_settings.targets) if workflow.dag_settings else []
         methods = workflow.deployment_settings.deployment_method
         self.with_conda = DeploymentMethod.CONDA in methods
@@ -66,6 +74,15 @@ class Run:
 
     def jobs_to_run(self) -> Iterator[Job]:
         yield from self._workflow.dag.needrun_jobs()
+
+    def numbered_jobs(self) -> Iterator[tuple[int, Job, Path]]:
+        """Those to run, each with its number in Snakemake's log, and the file of its rule."""
+        for job in self.jobs_to_run():
+            yield job.jobid, job, Path(job.rule.snakefile)
+
+    def outputs(self) -> set[Path]:
+        """All that the targets are made from, whether by this run or an earlier one."""
+        return {Path(output) for job in self._workflow.dag.jobs for output in job.output}
 
     def scripts_to_run(self) -> Iterator[tuple[Job, Path]]:
         for job in self.jobs_to_run():
@@ -102,6 +119,20 @@ class Run:
 
 
 class _Records(FilePersistence):
+    @property
+    def locked(self) -> bool:
+        return super().locked and may_be_alive()
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        if self.locked:
+            raise WorkflowError(
+                f"Directory cannot be locked: another run is making the same files in {Path.cwd()}."
+                " Wait for it, or stop it. If there is none, run once with --unlock."
+            )
+        with super().lock(), staying_alive():
+            yield
+
     def started(self, job: Any, external_jobid: str | None = None) -> None:
         super().started(job, external_jobid)
         self._mark(job)

@@ -1,0 +1,128 @@
+"""Turns Snakemake's log into a view of the stages, and says why a job failed."""
+
+import logging
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+from rich.console import Console
+
+from cxrgen.cli.terminal.progress import Progress, Task
+from cxrgen.cli.terminal.streams import JobOutput
+from cxrgen.cli.terminal.views import LiveView, PlainView
+from cxrgen.store.snakemake_internals import Run
+
+# What Snakemake adds to each failure, and advice on what the run does by itself.
+_NOISE = re.compile(
+    r"RuleException:\s+CalledProcessError|Exiting because a job|Shutting down|Will exit after"
+    r"|WorkflowError:\s+At least one job did not|Removing output files of failed"
+)
+_REFUSAL = re.compile(
+    r'WorkflowError(?: in file "[^\n]*", line \d+)?:\n(?:Error: )?(.*?)(?:\n  File "[^\n]*)*',
+    re.DOTALL,
+)
+# As cxrgen.job writes them, after the date and time.
+_FAILURE = re.compile(r"^\S+ \S+ ((?:Error: |Unexpected error).*)", re.MULTILINE | re.DOTALL)
+_WARNING = re.compile(r"^\S+ \S+ Warning: (.*)", re.MULTILINE)
+_LAST_LINES = 15
+
+
+class Reporter(logging.Handler):
+    """Reads the events that Snakemake documents for its logger plug-ins."""
+
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__(logging.INFO)
+        self.has_spoken = False
+        self.is_up_to_date = False
+        self.progress: Progress | None = None
+        self.failed: dict[int, Task] = {}
+        self.job_warnings: list[str] = []
+        self._stream = stream
+        self._said: set[str] = set()
+        self._tasks: dict[int, Task] = {}
+        self._output: JobOutput | None = None
+        self._output_before: dict[int, int] = {}
+        self._view: LiveView | PlainView | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        fields: dict[str, Any] = vars(record)
+        event, message = fields.get("event"), str(record.msg or "").strip()
+        if event == "job_info":
+            self._started(fields["jobid"])
+        elif event == "job_finished":
+            self._finished(fields["job_id"])
+        elif event == "job_error" and fields["jobid"] in self._tasks:
+            self._failed(fields["jobid"], fields.get("aux") or {})
+        elif message.startswith("Nothing to be done"):
+            self.is_up_to_date = True
+            self.say("Nothing to be done: the results are up to date.")
+        elif record.levelno >= logging.WARNING and not _NOISE.match(message):
+            refusal = _REFUSAL.fullmatch(message)  # Where it was raised is of no use to a user.
+            self.say(f"Error: {refusal[1]}" if refusal else message)
+
+    def say(self, message: str) -> None:
+        """Once only: Snakemake repeats each failure at the end."""
+        if message and message not in self._said:
+            self._said.add(message)
+            self.has_spoken = True
+            if self._view:
+                self._view.say(message)
+            else:
+                print(message, file=self._stream)
+
+    def close(self) -> None:
+        for own in (self._view, self._output):
+            if own:
+                own.close()
+        self._view = self._output = None
+        super().close()
+
+    def _begin(self) -> None:
+        assert Run.latest
+        for number, job, rule_file in Run.latest.numbered_jobs():
+            if job.output:  # A named target makes nothing.
+                names = ", ".join(own.strip("/") for own in job.wildcards if own)
+                minutes = job.resources.get("runtime")
+                log = Path(job.log[0]).absolute() if job.log else None
+                asked = minutes if isinstance(minutes, int) else 0
+                self._tasks[number] = Task(str(job.rule), names, rule_file.stem, asked, log)
+        self.progress, self.has_spoken = Progress(self._tasks.values()), True
+        output = self._output = JobOutput()
+        console = Console(file=self._stream)
+        if self._stream.isatty() and not console.is_dumb_terminal:
+            self._view = LiveView(self.progress, console, lambda: "".join(output.last_lines(1)))
+        else:
+            self._view = PlainView(self.progress, self._stream)
+
+    def _started(self, number: int) -> None:
+        if not self.progress:
+            self._begin()
+        if self.progress and self._output and number in self._tasks:
+            self.failed.pop(number, None)  # It is being tried again.
+            self._output_before[number] = self._output.size
+            self.progress.start(self._tasks[number])
+
+    def _finished(self, number: int) -> None:
+        if self.progress and self._view and (task := self._tasks.get(number)):
+            self.progress.finish(task)
+            self.job_warnings += _WARNING.findall(_log_of(task))
+            self._view.job_ended(task)
+
+    def _failed(self, number: int, details: dict[str, Any]) -> None:
+        if number in self.failed or not self._output:
+            return
+        task = self.failed[number] = self._tasks[number]
+        task.started = None
+        self.say(f"Error in rule {task.name}." + (f" Its log is {task.log}" if task.log else ""))
+        if failure := _FAILURE.search(_log_of(task)):
+            self.say(failure[1].strip())
+        else:  # It could not start, or was killed.
+            self.say("\n".join(self._output.last_lines(_LAST_LINES, self._output_before[number])))
+            self.say("\n".join(f"{name}: {value}" for name, value in details.items()))
+
+
+def _log_of(task: Task) -> str:
+    with suppress(OSError):
+        return task.log.read_text(encoding="utf-8", errors="replace") if task.log else ""
+    return ""

@@ -1,0 +1,65 @@
+"""Runs Snakemake in this process, so that a signal to the command reaches the run."""
+
+import gc
+import io
+import logging
+import os
+import runpy
+import sys
+from collections.abc import Sequence
+from contextlib import closing, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import TextIO
+
+from cxrgen.cli.terminal import summary
+from cxrgen.cli.terminal.reporter import Reporter
+from cxrgen.cli.terminal.streams import tolerant
+from cxrgen.config.load import load_config
+from cxrgen.store.snakemake_internals import Run
+
+
+def run_snakemake(arguments: Sequence[str], folder: Path, verbose: bool) -> int:
+    """Returns the exit status. With `verbose`, the output is Snakemake's own."""
+    gc.set_threshold(50_000)  # Planning makes many objects, and frees few.
+    os.environ.setdefault(*(("TQDM_MININTERVAL", "1") if os.isatty(2) else ("TQDM_DISABLE", "1")))
+    out = tolerant(1)
+    if verbose:
+        return _snakemake(arguments, out, tolerant(2))
+    errors, hidden = tolerant(os.dup(2)), io.StringIO()
+    with closing(Reporter(errors)) as reporter:
+        logging.getLogger("snakemake").addHandler(reporter)
+        status = _snakemake(arguments, out, hidden)
+    if not reporter.has_spoken:  # It was asked for something other than jobs, such as --unlock.
+        errors.write(hidden.getvalue())
+    elif status == 0 and Run.latest and (reporter.progress or reporter.is_up_to_date):
+        _summarise(Run.latest, folder, reporter.job_warnings, out, errors)
+    elif reporter.progress:
+        for line in summary.warning_lines(reporter.job_warnings):
+            print(line, file=errors)
+        failed = ", ".join(dict.fromkeys(task.rule for task in reporter.failed.values()))
+        cause = f"The run stopped, since {failed} failed." if failed else "The run was stopped."
+        print(f"{cause} The same command goes on from here.", file=errors)
+    return status
+
+
+def _snakemake(arguments: Sequence[str], out: TextIO, errors: TextIO) -> int:
+    sys.argv = ["snakemake", *arguments]
+    try:
+        with redirect_stdout(out), redirect_stderr(errors):
+            runpy.run_module("snakemake", run_name="__main__")
+    except SystemExit as end:
+        return end.code if isinstance(end.code, int) else int(end.code is not None)
+    finally:
+        out.flush()
+    return 0
+
+
+def _summarise(run: Run, folder: Path, warnings: list[str], out: TextIO, errors: TextIO) -> None:
+    outputs = run.outputs()
+    floors = {name: own.floors for name, own in load_config(run.settings).cohorts.items()}
+    for title, scores in summary.cohort_scores(folder, outputs, floors):
+        print(f"\n{summary.headline(title, scores)}\n", file=out)
+        warnings = [*warnings, *summary.score_warnings(scores)]
+    for line in summary.warning_lines(warnings):
+        print(line, file=errors)
+    print(*summary.what_to_open(folder, outputs), sep="\n", file=out)

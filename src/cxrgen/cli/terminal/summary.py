@@ -1,0 +1,71 @@
+"""What a run ends with: each cohort's headline scores, the warnings, and what to open."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import mean
+
+from cxrgen.cli.score_text import aligned
+from cxrgen.results.scores import Scores
+
+HEADLINE = ("bleu_4", "cider", "f1_macro", "finding_f1")
+_JUDGED = ("cider", "f1_macro")
+_SCORE_FILES = ("scores", "observation_scores", "comparisons", "scoring")
+_MAX_WARNINGS = 12
+
+
+def cohort_scores(
+    folder: Path, outputs: set[Path], floors: Mapping[str, Sequence[str]]
+) -> Iterator[tuple[str, Scores]]:
+    """Only those among the run's own `outputs`: any others may be stale."""
+    for cohort, own in floors.items():
+        for split, part in (("test", ""), ("validation", "validation")):
+            place = Path("results", "cohorts", cohort, part)
+            files = {name: folder / place / f"{name}.parquet" for name in _SCORE_FILES}
+            if place / "scores.parquet" in outputs and all(map(Path.exists, files.values())):
+                evaluation = Scores(files, [], []).evaluation
+                scored = list(evaluation.scores["system"].unique())
+                systems = [name for name in scored if name not in own]
+                scores = Scores(evaluation, systems, [name for name in own if name in scored])
+                studies = f"{evaluation.studies} {split} studies"
+                yield f"{cohort}, {studies}", scores
+
+
+def headline(title: str, scores: Scores) -> str:
+    rows = [["system", *(scores.described[name].heading for name in HEADLINE)]]
+    for system in scores.systems:
+        name = f"{system} (floor)" if system in scores.floors else system
+        rows.append([name, *(_cell(scores, system, metric) for metric in HEADLINE)])
+    seeds, own = len(scores.seeds), scores.evaluation
+    shown = f"Means of {seeds} seeds" if seeds > 1 else "With 95% intervals"
+    return f"{title}. {shown}. Tokens: {own.tokens}. Labeler: {own.labeler}.\n{aligned(rows)}"
+
+
+def score_warnings(scores: Scores) -> Iterator[str]:
+    for system, seed in scores.runs:
+        for text in filter(None, scores.warnings(system, seed, _JUDGED).values()):
+            yield f"{system} {text}."
+
+
+def warning_lines(warnings: Iterable[str]) -> list[str]:
+    lines = [f"Warning: {text}" for text in dict.fromkeys(warnings)]
+    if len(lines) > _MAX_WARNINGS + 1:
+        more = f"And {len(lines) - _MAX_WARNINGS} more warnings, in the tables and the jobs' logs."
+        return [*lines[:_MAX_WARNINGS], more]
+    return lines
+
+
+def what_to_open(folder: Path, outputs: set[Path]) -> list[str]:
+    pages = sorted(folder / at for at in outputs if at.name == "index.html")
+    lines = [f"Open {page}" for page in pages if page.exists()]
+    return lines or [f"The results are in {folder / 'results'}"]
+
+
+def _cell(scores: Scores, system: str, metric: str) -> str:
+    first, *others = (scores.estimate(system, seed, metric) for seed in scores.seeds)
+    value = mean(own.value for own in (first, *others))
+    if math.isnan(value):
+        return "missing"
+    if others or math.isnan(first.low):
+        return f"{value:.3f}"
+    return f"{value:.3f} ({first.low:.2f}-{first.high:.2f})"

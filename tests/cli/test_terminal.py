@@ -1,0 +1,171 @@
+"""What `cxrgen run` shows, and how it ends, on stand-in jobs. test_whole_run.py has a real run."""
+
+import io
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import pytest
+from rich.console import Console
+
+from cxrgen.cli.terminal.progress import Progress, Task
+from cxrgen.cli.terminal.summary import warning_lines
+from cxrgen.cli.terminal.views import LiveView, PlainView
+
+SNAKEFILE = """
+from cxrgen import bundle
+from cxrgen.store.snakemake_internals import Run
+configfile: bundle.ROOT / "config.yaml"
+Run(workflow)
+
+rule waits:
+    output: "waited"
+    shell: "touch began; echo chatter; while [ ! -e go ]; do sleep 0.02; done; touch waited"
+
+rule fails:
+    output: "never"
+    shell: "echo 'the last words' >&2; exit 1"
+"""
+PROGRAM = """
+import sys
+from pathlib import Path
+from cxrgen.cli.terminal.session import run_snakemake
+sys.exit(run_snakemake([sys.argv[1], "--cores", "1"], Path.cwd(), "verbose" in sys.argv))
+"""
+
+
+@pytest.fixture
+def start(tmp_path):
+    (tmp_path / "Snakefile").write_text(SNAKEFILE)
+    started = []
+
+    def start(*arguments, output=subprocess.PIPE):
+        command = [sys.executable, "-c", PROGRAM, *arguments]
+        options = {"stdout": output, "stderr": output, "text": True, "process_group": 0}
+        environment = os.environ | {"TERM": "xterm"}
+        started.append(subprocess.Popen(command, cwd=tmp_path, env=environment, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process, suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def test_live_run_locks_out_a_second_and_a_killed_one_does_not(start, tmp_path):
+    first = start("waited")
+    while not (tmp_path / "began").exists():
+        assert first.poll() is None, first.communicate()
+        time.sleep(0.02)
+    second = start("waited")
+    assert second.communicate()[1].startswith("Error: Directory cannot be locked: another run")
+    assert second.returncode == 1
+
+    os.killpg(first.pid, signal.SIGKILL)
+    first.wait()
+    (tmp_path / "go").touch()
+    third = start("waited")
+    out, errors = third.communicate()
+    assert (third.returncode, (tmp_path / "waited").exists()) == (0, True), errors
+    assert out == f"The results are in {tmp_path / 'results'}\n"
+    assert [line.split()[0] for line in errors.splitlines()] == ["Running", "Snakefile:"]
+
+
+@pytest.mark.parametrize("mode", ["quiet", "verbose"])
+def test_failing_run_ends_though_its_pipe_has_closed(start, mode):
+    reading, writing = os.pipe()
+    run = start("never", mode, output=writing)
+    os.close(writing)
+    with os.fdopen(reading) as lines:  # As `| grep -m1 Error`.
+        assert any("Error" in line for line in lines)
+    assert run.wait(timeout=120) == 1
+
+
+def test_terminal_shows_the_stages_and_the_last_words_of_a_job_without_a_log(start):
+    screen, terminal = pty.openpty()
+    run, shown = start("never", output=terminal), b""
+    os.close(terminal)
+    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as reader:
+        while more := reader.read(4096):
+            shown += more
+    text = shown.decode()
+    assert run.wait() == 1
+    assert text.count("Error") == 1
+    assert "Error in rule fails.\r\n" in text
+    assert "the last words" in text
+    assert "0/1" in text
+    assert text.rindex("\x1b[?25h") > text.rindex("\x1b[?25l")  # The cursor is back.
+
+
+class Timed:
+    """Two quick jobs, then three trainings."""
+
+    def __init__(self):
+        self.now = 0
+        self.quick = [Task("parse", "", "sources", 30, None) for _ in range(2)]
+        self.long = [Task("fit_model", f"[red]{n}", "systems", 720, None) for n in range(3)]
+        self.progress = Progress([*self.long, *self.quick], lambda: self.now)
+
+    def run(self, tasks, seconds):
+        for task in tasks:
+            self.progress.start(task)
+        self.now += seconds
+        for task in tasks:
+            self.progress.finish(task)
+
+
+def test_time_left_is_a_bound_until_a_training_has_been_timed():
+    timed = Timed()
+    assert timed.progress.time_left() == ""
+    for task in timed.quick:
+        timed.run([task], 2)
+    assert timed.progress.time_left() == "at least 6 s left"
+    timed.progress.start(timed.long[0])
+    timed.now += 300
+    assert timed.progress.time_left() == "at least 10 min left"
+    timed.now += 300
+    timed.progress.finish(timed.long[0])
+    assert timed.progress.status() == "3 of 5 jobs in 10 min, about 20 min left"
+
+
+def test_time_left_counts_jobs_that_run_side_by_side():
+    timed = Timed()
+    timed.progress.tasks += [Task("fit_model", "", "systems", 720, None) for _ in range(3)]
+    timed.run(timed.quick, 1)
+    timed.run(timed.long[:2], 600)
+    assert timed.progress.time_left() == "about 20 min left"
+
+
+def test_plain_view_has_a_line_for_each_stage_and_for_a_long_job():
+    timed, stream = Timed(), io.StringIO()
+    view = PlainView(timed.progress, stream)
+    for task, seconds in zip([*timed.quick, *timed.long], [1, 1, 1, 700, 1], strict=True):
+        timed.run([task], seconds)
+        view.job_ended(task)
+    assert [line.partition(":")[0] for line in stream.getvalue().splitlines()] == [
+        "Running 5 jobs.",
+        "Reading the collection",
+        "fit_model ([red]1)",
+        "Fitting and generating",
+    ]
+
+
+def test_live_view_shows_names_and_messages_as_text():
+    timed, console = Timed(), Console(file=io.StringIO(), width=80)
+    timed.run(timed.quick, 1)
+    timed.progress.start(timed.long[0])
+    view = LiveView(timed.progress, console, lambda: "[bold]epoch 3")
+    view.say("[/oops]")
+    view.close()
+    for words in ("[/oops]", "2/2", "0/3 fit_model ([red]0)", "[bold]epoch 3", "left"):
+        assert words in console.file.getvalue()
+
+
+def test_many_warnings_are_cut_and_counted():
+    lines = warning_lines([*map(str, range(40)), "0"])
+    assert (len(lines), lines[0]) == (13, "Warning: 0")
+    assert "28 more" in lines[-1]
