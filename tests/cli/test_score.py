@@ -199,3 +199,32 @@ def test_exported_text_and_placeholders_score_as_their_clean_twins(tmp_path):
     clean = [("No effusion.\nEdema.", "Edema.\nNo effusion."), ("Fracture.", "")]
     exported = [(r"No effusion.\nEdema.", "Edema.<br>No e\ufb00usion."), ("Fracture.", "nan")]
     assert score(tmp_path, exported) == score(tmp_path, clean)
+
+
+def test_chosen_metrics_keep_their_values_and_the_others_are_missing_without_a_warning(tmp_path):
+    rows = [*zip(REFERENCES, REFERENCES[:2] * 2, strict=False)]
+    every = score(tmp_path, rows, "--tokens", "r2gen")
+    some = score(tmp_path, rows, "--tokens", "r2gen", "--only", "bleu_4,f1_macro")
+    for name in ("bleu_1", "bleu_4", "f1_macro"):
+        assert (some[name], some["intervals"][name]) == (every[name], every["intervals"][name])
+    assert [some[name] for name in ("rouge_l", "cider", "finding_f1")] == [None] * 3
+    assert (len(every["warnings"]), some["warnings"]) == (1, [])
+    text = invoke(tmp_path, rows, "--skip", "meteor,clinical")
+    assert "rouge_l" in text.stdout
+    assert not any(word in text.output for word in ("meteor", "METEOR", "f1_macro", "Edema"))
+    assert "`coco` tokens are approximated" in text.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--only blue", "--only: 'blue' is not one of bleu"),
+        ("--only cider --skip cider", "also asked for"),
+        ("--skip bertscore", "not a default metric"),
+        ("--only bleu --output page", "needs cider, clinical, findings"),
+    ],
+)
+def test_choice_of_metrics_that_cannot_be_met_is_refused(tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(tmp_path)
+    result = invoke(tmp_path, PERFECT, *options.split())
+    assert (result.exit_code, message in result.stderr) == (1, True)

@@ -281,8 +281,10 @@ def score(
     ] = "positive",
 ) -> None:
     """Score any model's reports, with 95% intervals, a floor and paired tests."""
+    import gc
     import json
 
+    gc.set_threshold(100_000)  # The rules and n-grams are many objects, which all live to the end.
     from cxrgen.cli.score import score_files
     from cxrgen.cli.score_text import as_text
 

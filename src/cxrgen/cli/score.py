@@ -19,10 +19,10 @@ from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.registry import DEFAULT_METRICS, METRICS, choose_metrics, metric_of
 from cxrgen.metrics.schemas import SHUFFLED
+from cxrgen.metrics.scorer import builtin_labeler
 from cxrgen.metrics.settings import ScoringSettings, Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
-from cxrgen.results.marks import builtin_labeler
 from cxrgen.sources.peers.references import pair
 from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.text.normal_report import NORMAL_REPORT

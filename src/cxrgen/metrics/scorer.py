@@ -31,7 +31,7 @@ _TOKENIZERS: dict[str, Callable[[Sequence[str]], list[str]]] = {
     "r2gen": lambda texts: [" ".join(r2gen_tokens(text)) for text in texts],
     "r2gen-original": original_lines,
 }
-_builtin_labeler = cache(Labeler)
+builtin_labeler = cache(Labeler)
 
 
 class Scorer:
@@ -64,7 +64,7 @@ class Scorer:
         self._known = known_words(training) if tokens == "r2gen-original" and training else None
         self._resamples = resamples
         self._seed = seed
-        self._labeler = labeler or _builtin_labeler()
+        self._labeler = labeler or builtin_labeler()
         self._chosen = choose_metrics(metrics or {}, plugins or {})
         self._skipped = {*skip} if meteor and java else {*skip, "meteor"}
         self._started: dict[str, Metric[Any]] = {}

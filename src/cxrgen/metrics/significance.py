@@ -7,13 +7,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
 
 from cxrgen.metrics.resampling import Floats, interval, p_greater, p_two_sided
 
 SIGNIFICANCE = 0.05
 # Edges of slices of a distribution, which are finest where its tails decide a small p-value.
-_EDGES = special.expit(np.linspace(-25, 25, 501))
+_EDGES = 1 / (1 + np.exp(-np.linspace(-25, 25, 501)))
 
 
 class PairedTest(NamedTuple):
@@ -47,6 +46,8 @@ def over_runs(differences: Floats, without_fold: Floats, one_sided: bool = False
     `differences` are [seeds, 1 + resamples]. `without_fold` is [seeds, folds], each with one
     fold's studies left out. Without folds it is empty, and there must be several seeds.
     """
+    from scipy import optimize, special  # Slow to import, and one run does without.
+
     value = float(differences[:, 0].mean())
     resampled = differences[:, 1:][:, ~np.isnan(differences[:, 1:]).any(axis=0)]
     if math.isnan(value) or resampled.shape[1] < 2 or np.isnan(without_fold).any():
@@ -92,4 +93,5 @@ def _beyond(value: float, errors: Floats, shares: Floats) -> float:
     """The chance of `value` or more, in a mixture of normal distributions around zero."""
     if not errors.any():
         return float(value <= 0)
-    return float(special.ndtr(-value / np.maximum(errors, 1e-100)) @ shares)
+    distances = value / np.maximum(errors, 1e-100) / math.sqrt(2)
+    return float(np.array(list(map(math.erfc, distances))) @ shares / 2)

@@ -34,11 +34,13 @@ def cohort_scores(
 def headline(title: str, scores: Scores) -> str:
     rows = [["system", *(scores.described[name].heading for name in HEADLINE)]]
     for system in scores.systems:
-        name = f"{system} (floor)" if system in scores.floors else system
-        rows.append([name, *(_cell(scores, system, metric) for metric in HEADLINE)])
+        rows.append([system, *(_cell(scores, system, metric) for metric in HEADLINE)])
     seeds, own = len(scores.seeds), scores.evaluation
     shown = f"Means of {seeds} seeds" if seeds > 1 else "With 95% intervals"
-    return f"{title}. {shown}. Tokens: {own.tokens}. Labeler: {own.labeler}.\n{aligned(rows)}"
+    lines = [f"{title}. {shown}. Tokens: {own.tokens}. Labeler: {own.labeler}.", aligned(rows)]
+    if scores.floors:
+        lines.append(f"Floors, which only hand out training reports: {', '.join(scores.floors)}.")
+    return "\n".join(lines)
 
 
 def score_warnings(scores: Scores) -> Iterator[str]:
@@ -67,5 +69,10 @@ def _cell(scores: Scores, system: str, metric: str) -> str:
     if math.isnan(value):
         return "missing"
     if others or math.isnan(first.low):
-        return f"{value:.3f}"
-    return f"{value:.3f} ({first.low:.2f}-{first.high:.2f})"
+        return _short(value, 3)
+    return f"{_short(value, 3)} ({_short(first.low, 2)}-{_short(first.high, 2)})"
+
+
+def _short(value: float, digits: int) -> str:
+    """Without its leading zero, so that the table fits in 80 columns."""
+    return f"{value:.{digits}f}".removeprefix("0")

@@ -41,7 +41,7 @@ def coco_lines(texts: Sequence[str], timeout: float = 600) -> list[str]:
     lines = "".join(" ".join(text.splitlines()) + "\n" for text in texts)
     try:
         process = subprocess.run(
-            ["java", "-cp", str(_JAR), *_ARGUMENTS],
+            ["java", "-XX:TieredStopAtLevel=1", "-cp", str(_JAR), *_ARGUMENTS],
             input=lines.encode(errors="replace"),
             capture_output=True,
             env=java_environment(),

@@ -1,18 +1,18 @@
-"""BLEU, ROUGE-L and CIDEr from pycocoevalcap's statistics of each study, and distinct reports."""
+"""BLEU, ROUGE-L and CIDEr as pycocoevalcap gives them, and distinct reports."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
-from pycocoevalcap.cider.cider import Cider as CocoCider
-from pycocoevalcap.rouge.rouge import Rouge
 
 from cxrgen.metrics.metric import MeanMetric, Metric, Reports, Score
 from cxrgen.metrics.resampling import Floats
-from cxrgen.text.cider import Cider, similarity
+from cxrgen.text.cider import Cider, WeightedText, similarity
 
 # pycocoevalcap's only smoothing.
 _TINY, _SMALL = 1e-15, 1e-9
+_RECALL_WEIGHT = 1.2**2  # Of ROUGE-L.
 
 
 class Bleu(Metric[list[Floats]]):
@@ -25,8 +25,8 @@ class Bleu(Metric[list[Floats]]):
 
     def statistics(self, references: Reports, reports: Reports) -> list[Floats]:
         studies = [
-            cook_test(text, cook_refs([reference]), eff="closest")
-            for reference, text in zip(references.tokens, reports.tokens, strict=True)
+            cook_test(text, reference, eff="closest")
+            for reference, text in zip(_counted(*references.tokens), reports.tokens, strict=True)
         ]
         counts = ("correct", "guess", "testlen", "reflen")
         return [np.array([study[count] for study in studies], np.float64) for count in counts]
@@ -48,13 +48,8 @@ class RougeL(MeanMetric):
     scores = (Score("rouge_l", "ROUGE-L", table="language"),)
 
     def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
-        rouge = Rouge()
-        # pycocoevalcap gives full marks to an empty report of an empty reference.
-        scores = [
-            rouge.calc_score([text], [reference]) if text else 0.0
-            for reference, text in zip(references.tokens, reports.tokens, strict=True)
-        ]
-        return {"rouge_l": np.array(scores)}
+        pairs = zip(references.tokens, reports.tokens, strict=True)
+        return {"rouge_l": np.array([rouge_l(reference, text) for reference, text in pairs])}
 
 
 class CiderD(MeanMetric):
@@ -69,17 +64,18 @@ class CiderD(MeanMetric):
         # CIDEr gives no weight to what every reference holds, so it needs references that differ.
         if len(set(references.tokens)) < 2:
             return None
-        _, own = CocoCider().compute_score(
-            *({i: [text] for i, text in enumerate(side.tokens)} for side in (references, reports))
+        cider, wanted = _weighed(*references.tokens)
+        weighed = {text: cider.weigh(text.split()) for text in set(reports.tokens)}
+
+        @cache
+        def score(study: int, text: str) -> float:
+            return similarity(weighed[text], wanted[study])
+
+        orders = [np.arange(len(wanted)), *reports.shuffles]
+        scores = np.array(
+            [[score(i, reports.tokens[order[i]]) for order in orders] for i in range(len(wanted))]
         )
-        corpus = [text.split() for text in references.tokens]
-        weigh = Cider(corpus).weigh
-        weighed = {text: weigh(text.split()) for text in set(reports.tokens)}
-        moved = [
-            np.mean([similarity(weighed[reports.tokens[o[i]]], wanted) for o in reports.shuffles])
-            for i, wanted in enumerate(map(weigh, corpus))
-        ]
-        return {"cider": own, "cider_shuffled": np.array(moved)}
+        return {"cider": scores[:, 0], "cider_shuffled": scores[:, 1:].mean(axis=1)}
 
 
 class Distinct(Metric[int]):
@@ -91,3 +87,37 @@ class Distinct(Metric[int]):
 
     def reduce(self, statistics: int, weights: Floats) -> Mapping[str, Floats]:
         return {"distinct": np.array([statistics], np.float64)}
+
+
+def rouge_l(reference: str, report: str) -> float:
+    """An empty report scores 0. pycocoevalcap gives it 1 against an empty reference."""
+    wanted, written = reference.split(" "), report.split(" ")
+    if not report or not (common := _common_length(wanted, written)):
+        return 0.0
+    precision, recall = common / len(written), common / len(wanted)
+    return (1 + _RECALL_WEIGHT) * precision * recall / (recall + _RECALL_WEIGHT * precision)
+
+
+def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
+    """Of the longest common subsequence, with a row of its table in one integer (Hyyro 2004)."""
+    places: dict[str, int] = {}
+    for place, word in enumerate(first):
+        places[word] = places.get(word, 0) | 1 << place
+    row = whole = (1 << len(first)) - 1
+    for word in second:
+        matched = row & places.get(word, 0)
+        row = ((row + matched) | (row - matched)) & whole
+    return len(first) - row.bit_count()
+
+
+# Every system has the same references.
+@lru_cache(maxsize=1)
+def _counted(*references: str) -> list[object]:
+    return [cook_refs([reference]) for reference in references]
+
+
+@lru_cache(maxsize=1)
+def _weighed(*references: str) -> tuple[Cider, list[WeightedText]]:
+    corpus = [text.split() for text in references]
+    cider = Cider(corpus)
+    return cider, list(map(cider.weigh, corpus))
