@@ -2,16 +2,36 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperGroup
 
 import cxrgen
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ModuleNotFoundError as error:
+            if find_spec("torch"):
+                raise
+            typer.echo(
+                f"Error: this needs {error.name}, which the light install lacks. For all of "
+                "cxrgen, install it again without --no-deps: in a checkout, `pip install .`.",
+                err=True,
+            )
+            raise typer.Exit(1) from error
+
+
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 store = typer.Typer(no_args_is_help=True, help="The trained models that this folder keeps.")
 app.add_typer(store, name="store")
 LabelerOption = Annotated[
