@@ -75,6 +75,16 @@ def test_live_run_locks_out_a_second_and_a_killed_one_does_not(start, tmp_path):
     assert [line.split()[0] for line in errors.splitlines()] == ["Running", "Snakefile:"]
 
 
+def test_ctrl_c_is_no_failure(start, tmp_path):
+    run = start("waited")
+    while not (tmp_path / "began").exists():
+        assert run.poll() is None, run.communicate()
+        time.sleep(0.02)
+    os.killpg(run.pid, signal.SIGINT)
+    errors = run.communicate()[1]
+    assert (run.returncode, "The run was stopped." in errors, "Error" in errors) == (1, True, False)
+
+
 @pytest.mark.parametrize("mode", ["quiet", "verbose"])
 def test_failing_run_ends_though_its_pipe_has_closed(start, mode):
     reading, writing = os.pipe()

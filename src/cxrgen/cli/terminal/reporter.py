@@ -38,7 +38,7 @@ class Reporter(logging.Handler):
         self.progress: Progress | None = None
         self.failed: dict[int, Task] = {}
         self.job_warnings: list[str] = []
-        self._stream = stream
+        self._stream, self._is_interrupted = stream, False
         self._said: set[str] = set()
         self._tasks: dict[int, Task] = {}
         self._output: JobOutput | None = None
@@ -54,6 +54,8 @@ class Reporter(logging.Handler):
             self._finished(fields["job_id"])
         elif event == "job_error" and fields["jobid"] in self._tasks:
             self._failed(fields["jobid"], fields.get("aux") or {})
+        elif message.startswith("Terminating processes on user request"):
+            self._is_interrupted = True
         elif message.startswith("Nothing to be done"):
             self.is_up_to_date = True
             self.say("Nothing to be done: the results are up to date.")
@@ -112,13 +114,17 @@ class Reporter(logging.Handler):
     def _failed(self, number: int, details: dict[str, Any]) -> None:
         if number in self.failed or not self._output:
             return
-        task = self.failed[number] = self._tasks[number]
+        task = self._tasks[number]
         task.started = None
+        last_lines = self._output.last_lines(_LAST_LINES, self._output_before.get(number, 0))
+        if self._is_interrupted or "KeyboardInterrupt" in last_lines:
+            return
+        self.failed[number] = task
         self.say(f"Error in rule {task.name}." + (f" Its log is {task.log}" if task.log else ""))
         if failure := _FAILURE.search(_log_of(task)):
             self.say(failure[1].strip())
         else:  # It could not start, or was killed.
-            self.say("\n".join(self._output.last_lines(_LAST_LINES, self._output_before[number])))
+            self.say("\n".join(last_lines))
             self.say("\n".join(f"{name}: {value}" for name, value in details.items()))
 
 
