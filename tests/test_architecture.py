@@ -21,7 +21,7 @@ MODULES = {
 ROWS = [
     {"__init__", "bundle", "errors", "extras", "job", "settings_base"},
     {"artifacts", "provenance"},
-    {"store", "plugins"},
+    {"store", "plugins", "running"},
     {"text"},
     {"labels"},
     {"images"},

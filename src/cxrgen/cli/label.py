@@ -1,7 +1,6 @@
 """`cxrgen label`: the observations and MeSH terms of each report in a table."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import compress
 from pathlib import Path
 
@@ -10,18 +9,14 @@ import typer
 
 from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.cli.label_api import EXPLANATION, FINDINGS, MESH, label_columns
 from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
-from cxrgen.labels.explanations import explain_labels
-from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
-from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.observations import OBSERVATIONS
-
-MESH, FINDINGS, EXPLANATION = "mesh", "findings", "explanation"
 
 
 def label_file(
@@ -48,14 +43,8 @@ def label_file(
     check_lengths(reports, lambda index: f"{source}, row {index + 1} below the header")
 
     labeler, tagger = Labeler(rules), MeshTagger(lexicon, count_denied, rules)
-    labels = labeler.label_all(reports) if method == "builtin" else label_texts(reports, settings)
+    labels = label_columns(reports, settings, labeler, tagger, findings, explain)
     labelled = pd.concat([table, labels], axis=1)
-    tag = cache(tagger.tag)
-    labelled[MESH] = [";".join(tag(report)) for report in reports]
-    if findings:
-        labelled[FINDINGS] = ["; ".join(map(str, read_findings(r).findings)) for r in reports]
-    if explain:
-        labelled[EXPLANATION] = [explain_labels(labeler, report) for report in reports]
     try:
         write_csv(labelled, output.resolve())  # Through a link, not in place of it.
     except OSError as error:

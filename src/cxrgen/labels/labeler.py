@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -30,6 +31,7 @@ _MEANS = {"present": POSITIVE, "uncertain": UNCERTAIN, "absent": NEGATIVE}
 _STRENGTH = {None: 0, NEGATIVE: 1, UNCERTAIN: 2, POSITIVE: 3}
 # How far, in words, an `unless_near` or `only_near` word reaches.
 _NEAR = 6
+_REMEMBERED_REPORTS = 10_000
 _REMEMBERED_SENTENCES = 20_000
 _IN_LUNG = frozenset({"lung", "lungs", "pulmonary", "lobe", "zone", "base", "apex", "hemithorax"})
 
@@ -92,6 +94,7 @@ class Labeler:
         self._scopes = Scopes(self._segmenter)
         self._history = HistoryFilter(grammar)
         self._terms = _index(observations)
+        self._reading = lru_cache(_REMEMBERED_REPORTS)(self._read_report)  # Each metric asks.
         self._remembered: dict[str, tuple[tuple[Mention, ...], Statement]] = {}
         # Without this file the rules may be for any language, so every text counts as read.
         self._evidence = None
@@ -128,9 +131,9 @@ class Labeler:
 
     def explain(self, text: str) -> list[Mention]:
         """Every mention that `label` weighs, sentence by sentence."""
-        return self._reading(text).mentions
+        return list(self._reading(text).mentions)
 
-    def _reading(self, text: str) -> _Reading:
+    def _read_report(self, text: str) -> _Reading:
         sentences = self._history.sentences(text)
         mentions: list[Mention] = []
         statements = []

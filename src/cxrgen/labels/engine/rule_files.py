@@ -195,7 +195,7 @@ class LexiconFile(Settings):
         return self
 
 
-class _StrictLoader(yaml.SafeLoader):
+class _StrictLoader(yaml.CSafeLoader):
     """Refuses a repeated key, which YAML would settle by dropping the earlier rules."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:  # type: ignore[type-arg]
