@@ -162,6 +162,24 @@ def test_manifest_gives_a_row_a_study_and_a_bad_film_spoils_only_its_own(folder)
     assert rows["3"]["frontal"] == str(folder / "a.dcm")
 
 
+@pytest.mark.parametrize(
+    ("suffix", "read"),
+    [
+        ("parquet", pd.read_parquet),
+        ("json", pd.read_json),
+        ("tsv", pd.read_table),
+        ("xlsx", lambda path: pd.read_excel(path, engine="calamine")),
+    ],
+)
+def test_table_is_written_as_its_suffix_says(tmp_path, suffix, read):
+    assert invoke(f"hou one.csv --output {tmp_path}/out.{suffix}").exit_code == 0
+    assert list(read(tmp_path / f"out.{suffix}")["report"]) == [predict("hou a.png")["report"]]
+
+
+def test_evidence_is_refused_where_the_model_gives_none():
+    assert "gives no evidence" in invoke("hou a.png --evidence drawn").stderr
+
+
 def test_report_in_the_table_stays_text(folder):
     invoke("random one.csv --output text.csv")
     assert "1,'=Report" in (folder / "text.csv").read_text()

@@ -406,6 +406,13 @@ def predict(
     force: Annotated[
         bool, typer.Option("--force", help="Report on images that do not look like chest films.")
     ] = False,
+    evidence: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="For grounded: draw where it sees each finding."),
+    ] = None,
+    indication: Annotated[
+        str, typer.Option(metavar="TEXT", help="For a model that was trained to read one.")
+    ] = "",
 ) -> None:
     """Write the report for a study's films. A research tool: not for diagnosis."""
     from cxrgen.cli.check import manifest_layout
@@ -423,4 +430,6 @@ def predict(
             strictness=strictness,
             layout=manifest_layout(columns or [], encoding),
             force=force,
+            evidence=evidence,
+            indication=indication,
         )

@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,16 @@ import typer
 from PIL import Image
 from tqdm import tqdm
 
+from cxrgen.artifacts.table_formats import TABLE_SUFFIXES, table_suffix
+from cxrgen.cli.predict_evidence import check_evidence_folder, draw_evidence, file_name
 from cxrgen.cli.predict_table import GrowingTable
 from cxrgen.errors import CxrgenError
 from cxrgen.images.radiographs import UnreadableRadiographError
 from cxrgen.images.screening.verdict import RefusedFilmError
 from cxrgen.images.study_films import StudyFilms, read_study, read_views
-from cxrgen.sources.manifest import PARQUET_SUFFIXES, read_manifest
+from cxrgen.images.views.view_names import OTHER, OTHER_VIEW
+from cxrgen.sources.manifest import read_manifest
+from cxrgen.sources.settings import ManifestLayout
 from cxrgen.training.packed import in_batches
 
 if TYPE_CHECKING:
@@ -24,9 +28,16 @@ if TYPE_CHECKING:
     from cxrgen.methods.predictor import Predictor
 
 NOTICE = "cxrgen is a research tool. Its reports are not for diagnosis."
-MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", *PARQUET_SUFFIXES)
 LEADING_COLUMNS = ["study_id", "report", "error", "warning", "frontal", "lateral"]
 LIKELY = 0.5
+
+
+@dataclass
+class _Listed:
+    """A manifest's study."""
+
+    indication: str
+    views: dict[Path, str] = field(default_factory=dict)
 
 
 def run_prediction(
@@ -40,22 +51,32 @@ def run_prediction(
     trust_code: bool,
     strictness: float | None = None,
     force: bool = False,
+    layout: ManifestLayout | None = None,
+    evidence: Path | None = None,
+    indication: str = "",
 ) -> None:
     def load() -> "Predictor":
         from cxrgen.methods.predictor import Predictor  # Late, so bad input is refused at once.
 
-        return Predictor(model, trust_code=trust_code, strictness=strictness)
+        predictor = Predictor(model, trust_code=trust_code, strictness=strictness)
+        if evidence and not predictor.gives_evidence:
+            raise CxrgenError(
+                f"{model} gives no evidence. A `grounded` does, unless the first release fitted it."
+            )
+        return predictor
 
+    if evidence:
+        check_evidence_folder(evidence)
     # Such a film is refused with a message of its own.
     warnings.simplefilter("ignore", Image.DecompressionBombWarning)
     named = {*files, *filter(None, (frontal, lateral))}
-    if any(file.name.lower().endswith(MANIFEST_SUFFIXES) for file in files):
-        if len(named) > 1 or output is None or as_json:
-            raise CxrgenError("Give a manifest with --output OUT.csv, and no films or --json.")
-        predict_manifest(load, files[0], output, force)
+    if any(table_suffix(file) in TABLE_SUFFIXES for file in files):
+        if len(named) > 1 or output is None or as_json or indication:
+            raise CxrgenError("Give a manifest with --output OUT.csv, and no films or --json or --indication.")
+        predict_manifest(load, files[0], output, force, layout, evidence)
     elif output:
         raise CxrgenError(
-            f"--output is for a manifest ({', '.join(MANIFEST_SUFFIXES)}). For one study's "
+            f"--output is for a manifest ({', '.join(TABLE_SUFFIXES)}). For one study's "
             "films, redirect what the command prints."
         )
     elif len(named) > 2:
@@ -67,7 +88,9 @@ def run_prediction(
         predictor = load()
         if size := predictor.image_size:
             films = replace(films, prepared=films.pixels(size))
-        prediction, notes = predictor.predict(films), predictor.warnings(films)
+        prediction, notes = predictor.predict(films, indication), predictor.warnings(films)
+        if evidence:
+            draw_evidence(films.frontal, prediction.evidence, evidence)
         typer.echo(_as_json(prediction, films, notes) if as_json else _as_text(prediction, films))
         for warning in notes:
             typer.echo(f"Warning: {warning}", err=True)
@@ -79,6 +102,11 @@ def _as_json(prediction: "Prediction", films: StudyFilms, notes: list[str]) -> s
     found = {"report": prediction.report} | {name: given[name] for name in given if given[name]}
     if prediction.findings is not None:  # Stating none is an answer too.
         found["findings"] = prediction.findings
+    if prediction.evidence:
+        found["evidence"] = {
+            name: {"probability": own.probability, "hedged": own.hedged}
+            for name, own in prediction.evidence.items()
+        }
     return json.dumps({**found, **_paths(films), "warnings": notes}, indent=2)
 
 
@@ -87,6 +115,10 @@ def _as_text(prediction: "Prediction", films: StudyFilms) -> str:
     stated = prediction.findings or {}
     blocks = [
         prediction.report or "(The system wrote no sentence.)",
+        "\n".join(
+            f"{'Hedged' if own.hedged else 'Stated'} at {own.probability:.2f}: {name}"
+            for name, own in prediction.evidence.items()
+        ),
         "\n".join(
             f"{chance:.2f}  {name}{' (stated)' if name in stated else ''}"
             for name, chance in ranked
@@ -106,19 +138,26 @@ def _likely_terms(prediction: "Prediction") -> str:
 
 
 def predict_manifest(
-    load: Callable[[], "Predictor"], manifest: Path, output: Path, force: bool
+    load: Callable[[], "Predictor"],
+    manifest: Path,
+    output: Path,
+    force: bool,
+    layout: ManifestLayout | None = None,
+    evidence: Path | None = None,
 ) -> None:
-    films = read_manifest(manifest, for_training=False)
-    studies: dict[str, dict[Path, str]] = {}
-    for study, path, view in films[["study_id", "path", "view"]].to_numpy():
-        studies.setdefault(study, {})[Path(path)] = view
+    films = read_manifest(manifest, for_training=False, layout=layout)
+    studies: dict[str, _Listed] = {}
+    for study, path, view, indication in films[["study_id", "path", "view", "indication"]].to_numpy():
+        views = studies.setdefault(study, _Listed(indication)).views
+        if view != OTHER:
+            views[Path(path)] = view
     table = GrowingTable(output, [str(manifest), *films["path"]])
     predictor = load()
     try:
         with table, tqdm(total=len(studies), desc="Predicting", unit="study", disable=None) as bar:
             listed = list(studies.items())
             for batch in in_batches(len(listed)):
-                for row in _rows(predictor, dict(listed[place] for place in batch), force):
+                for row in _rows(predictor, dict(listed[place] for place in batch), force, evidence):
                     table.rows.append(row)
                     bar.update()
                 table.save_if_due()
@@ -140,21 +179,28 @@ def predict_manifest(
 
 
 def _rows(
-    predictor: "Predictor", studies: Mapping[str, Mapping[Path, str]], force: bool
+    predictor: "Predictor", studies: Mapping[str, _Listed], force: bool, evidence: Path | None
 ) -> Iterator[dict[str, object]]:
     readable, errors = {}, {}
-    for study, views in studies.items():
+    for study, own in studies.items():
+        if not own.views:
+            errors[study] = f"each film is {OTHER_VIEW}"
+            continue
         try:
-            readable[study] = read_views(views, force=force, size=predictor.image_size)
+            readable[study] = read_views(own.views, force=force, size=predictor.image_size)
         except RefusedFilmError as error:
             errors[study] = f"{error.path} is refused: {error.cause} (--force overrides)"
         except UnreadableRadiographError as error:
             errors[study] = f"{error.path}: {error.cause}"
-    predictions = predictor.predict_all(list(readable.values())) if readable else iter(())
+    indications = [studies[study].indication for study in readable]
+    predictions = predictor.predict_all(list(readable.values()), indications) if readable else iter(())
     for study in studies:
         row: dict[str, object] = {**dict.fromkeys(LEADING_COLUMNS, ""), "study_id": study}
         if films := readable.get(study):
-            yield row | _cells(next(predictions), films, predictor.warnings(films))
+            prediction = next(predictions)
+            if evidence:
+                draw_evidence(films.frontal, prediction.evidence, evidence / file_name(study))
+            yield row | _cells(prediction, films, predictor.warnings(films))
         else:
             yield row | {"error": errors[study]}
 

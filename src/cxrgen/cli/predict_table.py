@@ -10,7 +10,7 @@ from typing import Self
 
 import pandas as pd
 
-from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.artifacts.table_formats import check_writable, write_table
 from cxrgen.errors import CxrgenError
 
 DECIMALS = 4
@@ -25,9 +25,8 @@ class GrowingTable:
         self._output, self._due = output, 0.0
         self.rows: list[dict[str, object]] = []
         self.saved = 0
-        with (
-            self._writing()
-        ):  # Tried first, so that an output that cannot be written costs no wait.
+        # Tried first, so that an output that cannot be written costs no wait.
+        with self._writing():
             _check_output(output, inputs)
             output.resolve().parent.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=output.resolve().parent).close()
@@ -46,7 +45,7 @@ class GrowingTable:
 
     def _save(self) -> None:
         with self._writing():
-            write_csv(pd.DataFrame(self.rows).round(DECIMALS), self._output.resolve())
+            write_table(pd.DataFrame(self.rows).round(DECIMALS), self._output)
         self.saved = len(self.rows)
 
     @contextmanager
@@ -60,7 +59,8 @@ class GrowingTable:
 
 
 def _check_output(output: Path, inputs: Sequence[str]) -> None:
+    check_writable(output)
     if output.exists() and not output.is_file():
-        raise CxrgenError(f"{output} is not a regular file. Give --output the name of a CSV file.")
+        raise CxrgenError(f"{output} is not a regular file. Give --output a file's name.")
     if output.exists() and os.path.realpath(output) in map(os.path.realpath, inputs):
         raise CxrgenError(f"{output} is an input, which would be lost. Choose another --output.")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from cxrgen.artifacts import table_formats
 from cxrgen.artifacts.atomic import write_text
-from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.cli.score_result import SEED, Scored
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import binarize
@@ -30,6 +30,8 @@ PAGE, JSON = "index.html", "scores.json"
 
 def check_outputs(per_study: Path | None, folder: Path | None, inputs: Sequence[Path]) -> None:
     """Before any scoring, so that a mistake costs no wait."""
+    if per_study:
+        table_formats.check_writable(per_study)
     planned = [(per_study, "--per-study")] if per_study else []
     if folder:
         tables = [path for name in TABLES for path in _table_paths(folder, name)]
@@ -54,7 +56,7 @@ def write_outputs(scored: Scored, per_study: Path | None, folder: Path | None) -
     try:
         if per_study:
             tables = [_per_study(scored, system) for system in scored.files]
-            write_csv(pd.concat(tables), per_study.resolve())
+            table_formats.write_table(pd.concat(tables, ignore_index=True), per_study)
         if folder:
             _write_folder(scored, folder)
     except OSError as error:

@@ -112,6 +112,8 @@ class Prediction:
 
 
 class Model(ABC):
+    gives_evidence: ClassVar[bool] = False  # Whether it fills `Prediction.evidence`.
+
     @abstractmethod
     def generate(self, studies: Studies) -> Iterable[Prediction]:
         """One for each study, in order."""

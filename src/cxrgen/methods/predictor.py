@@ -41,6 +41,7 @@ class Predictor:
                     f"Only `grounded` has a strictness. {folder} holds another system."
                 )
             self._model.strictness = strictness
+        self.gives_evidence = self._model.gives_evidence
         self._summaries = read_summaries(Path(folder))
         # For `read_study`. None if the folder does not say.
         self.image_size = _stated_size(Path(folder))

@@ -1,3 +1,4 @@
+import json
 from collections import defaultdict
 
 import builders
@@ -5,8 +6,12 @@ import numpy as np
 import pytest
 import torch
 from phantoms import packed_phantoms
+from PIL import Image
+from typer.testing import CliRunner
 
+from cxrgen.cli.main import app
 from cxrgen.labels.findings.reader import read_findings
+from cxrgen.methods.folder import save_model
 from cxrgen.methods.grounded.fit import fit_grounded
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.sight import Layout
@@ -43,6 +48,30 @@ def test_evidence_lies_on_the_drawn_lesion(model, lesion, side):
         drawn = by_cell > by_cell.max() / 4
         assert drawn.mean() < 0.25
         assert drawn.flat[heat.argmax()]
+
+
+def test_predict_draws_the_evidence_on_the_lesions_side(model, tmp_path, monkeypatch):
+    def predict(arguments):
+        return CliRunner().invoke(app, ["predict", "model", *arguments.split()])
+
+    def tint_by_half(path):
+        pixels = np.asarray(Image.open(path), dtype=float)
+        return [half.max() for half in np.hsplit(pixels[..., 0] - pixels[..., 2], 2)]
+
+    monkeypatch.chdir(tmp_path)
+    save_model(model, "grounded", tmp_path / "model")
+    for name, film in zip("ab", films(Findings(effusion="right"), seed=0), strict=True):
+        Image.fromarray(film).save(f"{name}.png")
+    said = json.loads(predict("a.png b.png --json --evidence one").stdout)
+    assert {path.stem for path in tmp_path.glob("one/*")} == set(said["evidence"])
+    patients_right, patients_left = tint_by_half("one/effusion.png")
+    assert patients_right > patients_left
+    assert "not an empty folder" in predict("a.png b.png --evidence one").stderr
+
+    (tmp_path / "films.csv").write_text("study,image\n../x,a.png\n../x,b.png\n")
+    assert predict("films.csv --output out.csv --evidence many").exit_code == 0
+    (drawn,) = tmp_path.glob("many/*/effusion.png")
+    assert tint_by_half(drawn) == [patients_right, patients_left]
 
 
 def test_sides_are_given_where_the_films_show_them_and_are_right(model):

@@ -73,6 +73,8 @@ class Stated(NamedTuple):
 
 
 class Grounded(Model, FilmReader):
+    gives_evidence = True
+
     def __init__(self, description: GroundedDescription, phrasebook: Phrasebook) -> None:
         super().__init__(description.settings, description.image_size, description.parts)
         self.description, self.phrasebook = description, phrasebook
