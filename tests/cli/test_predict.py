@@ -281,6 +281,8 @@ def test_manifest_may_have_its_own_headings_and_oblique_films(folder):
     table = pd.read_csv(folder / "own-out.csv")
     assert table["lateral"][0] == str(folder / "b.png")
     assert table["error"][1] == "each film is neither frontal nor lateral"
+
+
 def test_stopped_run_keeps_its_rows(forty, tmp_path, monkeypatch):
     output, generate, on_disk = tmp_path / "out.csv", Floor.generate, []
 

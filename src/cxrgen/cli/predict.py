@@ -72,7 +72,9 @@ def run_prediction(
     named = {*files, *filter(None, (frontal, lateral))}
     if any(table_suffix(file) in TABLE_SUFFIXES for file in files):
         if len(named) > 1 or output is None or as_json or indication:
-            raise CxrgenError("Give a manifest with --output OUT.csv, and no films or --json or --indication.")
+            raise CxrgenError(
+                "Give a manifest with --output OUT.csv, and no films or --json or --indication."
+            )
         predict_manifest(load, files[0], output, force, layout, evidence)
     elif output:
         raise CxrgenError(
@@ -147,7 +149,9 @@ def predict_manifest(
 ) -> None:
     films = read_manifest(manifest, for_training=False, layout=layout)
     studies: dict[str, _Listed] = {}
-    for study, path, view, indication in films[["study_id", "path", "view", "indication"]].to_numpy():
+    for study, path, view, indication in films[
+        ["study_id", "path", "view", "indication"]
+    ].to_numpy():
         views = studies.setdefault(study, _Listed(indication)).views
         if view != OTHER:
             views[Path(path)] = view
@@ -157,7 +161,9 @@ def predict_manifest(
         with table, tqdm(total=len(studies), desc="Predicting", unit="study", disable=None) as bar:
             listed = list(studies.items())
             for batch in in_batches(len(listed)):
-                for row in _rows(predictor, dict(listed[place] for place in batch), force, evidence):
+                for row in _rows(
+                    predictor, dict(listed[place] for place in batch), force, evidence
+                ):
                     table.rows.append(row)
                     bar.update()
                 table.save_if_due()
@@ -193,7 +199,9 @@ def _rows(
         except UnreadableRadiographError as error:
             errors[study] = f"{error.path}: {error.cause}"
     indications = [studies[study].indication for study in readable]
-    predictions = predictor.predict_all(list(readable.values()), indications) if readable else iter(())
+    predictions = (
+        predictor.predict_all(list(readable.values()), indications) if readable else iter(())
+    )
     for study in studies:
         row: dict[str, object] = {**dict.fromkeys(LEADING_COLUMNS, ""), "study_id": study}
         if films := readable.get(study):

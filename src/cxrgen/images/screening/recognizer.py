@@ -58,7 +58,8 @@ def probabilities(thumbnail: NDArray[np.uint8]) -> Floats:
     hidden = (features @ weights["first"] + weights["first_bias"]).clip(0)
     logits = hidden @ weights["second"] + weights["second_bias"]
     odds: Floats = np.exp(logits - logits.max())
-    return odds / odds.sum()
+    odds /= odds.sum()
+    return odds
 
 
 @cache

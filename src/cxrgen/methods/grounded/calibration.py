@@ -65,7 +65,7 @@ def _fit_ceilings(log_odds: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Ten
         torch.autograd.backward(total)
         return total
 
-    optimiser.step(loss)  # type: ignore[no-untyped-call]
+    optimiser.step(loss)
     own.requires_grad_(False)
     shared.requires_grad_(False)
     return values()

@@ -114,7 +114,7 @@ def _fit_probes(
         calibrate_findings(scores[1], targets.findings, settings.shared_weight),
         calibrate_details(scores[2], targets.details),
     )
-    mixed = weights @ torch.block_diag(*(own.mixing for own in calibrated))  # type: ignore[no-untyped-call]
+    mixed = weights @ torch.block_diag(*(own.mixing for own in calibrated))
     wording, held_out = ridge.solve(groups, settings.wording_ridge)
     # The penalty shrinks every group's probability to its share. The held-out ones show how much.
     agreement = (held_out * (groups - groups.mean(dim=0))).sum().clamp(min=0)

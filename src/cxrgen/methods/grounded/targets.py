@@ -1,7 +1,7 @@
 """What the probes learn from a study: its observations, its findings, and their sides and sizes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -13,7 +13,8 @@ from cxrgen.methods.films.probes import labels_of
 from cxrgen.methods.grounded.writing.statements import Detail, statements
 from cxrgen.training.packed import PackedStudies
 
-VALUES = {"side": ("left", "right", "bilateral"), "size": SIZES}
+_Axis = Literal["side", "size"]
+VALUES: dict[_Axis, Sequence[str]] = {"side": ("left", "right", "bilateral"), "size": SIZES}
 
 
 def all_details() -> list[Detail]:
@@ -21,7 +22,7 @@ def all_details() -> list[Detail]:
         Detail(name, axis, value)
         for name in statements()
         for axis, values in VALUES.items()
-        if axis in lexicon().findings[name].has
+        if str(axis) in lexicon().findings[name].has
         for value in values
     ]
 
@@ -47,7 +48,7 @@ class Targets(NamedTuple):
                 twice = findings[row, names.index(finding.name)]
                 findings[row, names.index(finding.name)] = 1
                 # A finding is listed twice where its sides differ, as in size.
-                said = {"side": "bilateral" if twice else finding.side, "size": finding.size}
+                said: dict[_Axis, str | None] = {"side": "bilateral" if twice else finding.side, "size": finding.size}
                 for axis, value in said.items():
                     for each in VALUES[axis] if value else ():
                         if (column := column_of.get(Detail(finding.name, axis, each))) is not None:

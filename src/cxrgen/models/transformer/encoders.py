@@ -46,8 +46,8 @@ class EncoderLayer(nn.Module):
         patches = patches + self.dropout(
             self.attention(normalised, self.attention.read(normalised))
         )
-        update: Tensor = self.dropout(self.mlp(self.mlp_norm(patches)))
-        return patches + update
+        updated: Tensor = patches + self.dropout(self.mlp(self.mlp_norm(patches)))
+        return updated
 
 
 class TransformerEncoder(PatchEncoder):

@@ -41,7 +41,8 @@ class PieceVocabulary(Vocabulary):
     def piece_ids(self) -> list[int]:
         """The language model's id of each token."""
         pieces = [END_OF_TEXT, ".", END_OF_TEXT, *self.tokens[len(SPECIAL_TOKENS) :]]
-        return list(map(self.tokenizer.token_to_id, pieces))
+        ids = self.tokenizer.get_vocab()
+        return [ids[piece] for piece in pieces]
 
     def encode(self, text: str) -> Report:
         return [[self._ids.get(piece, UNKNOWN) for piece in own] for own in self._split(text)]
