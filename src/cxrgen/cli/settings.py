@@ -66,7 +66,7 @@ def _meanings() -> dict[str, str]:
     return comments
 
 
-def _comments(node: yaml.Node, lines: list[str], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _comments(node: object, lines: list[str], prefix: str = "") -> Iterator[tuple[str, str]]:
     """What stands right above a key, and at the end of its line."""
     if isinstance(node, yaml.MappingNode) and not node.flow_style:
         for key, value in node.value:
