@@ -1,4 +1,4 @@
-# Every system, table and figure, on phantoms whose findings are rare and faint.
+# The papers' systems and our own, with every table and figure, on phantoms with faint findings.
 sources:
   phantom: {difficulty: hard}
 cohorts:

@@ -123,7 +123,7 @@ def test_frozen_layers_stay_and_the_folder_alone_writes_the_same_reports(tmp_pat
 @pytest.mark.parametrize("decoder", ["gpt2", "r2gen"])
 def test_any_reward_trains_it_further(tmp_path, gpt2, decoder, reward):
     # Until it spells some word, no report earns any CIDEr.
-    spelling = {"learning_rate": 0.05, "min_epochs": 5, "max_epochs": 5, "batch_size": 2}
+    spelling = {"learning_rate": 0.02, "min_epochs": 40, "max_epochs": 40, "batch_size": 6}
     training = spelling if (decoder, reward) == ("gpt2", "cider-increments") else {}
     stages, settings, splits, inputs = prepare(tmp_path, gpt2, **training)
     builders.VOCABULARY.write(tmp_path / "vocabulary.parquet")

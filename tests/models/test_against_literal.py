@@ -102,7 +102,7 @@ def test_arl_step_has_the_gradients_of_algorithm_3(device, tmp_path, monkeypatch
     # The two draw in different orders, so both are made to draw the second likeliest.
     monkeypatch.setattr(torch.Tensor, "multinomial", lambda chances, _: chances.topk(2)[1][:, 1:])
     monkeypatch.setattr(torch, "rand_like", lambda like: torch.full_like(like, 0.7))
-    monkeypatch.setattr(backbones, "_half_precision", lambda _: nullcontext())
+    monkeypatch.setattr(backbones, "_half_precision", lambda *_: nullcontext())
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     torch.manual_seed(0)
     system = builders.system().to(device)

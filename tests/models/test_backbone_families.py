@@ -69,10 +69,10 @@ def test_frozen_swin_is_pooled_over_the_cells_of_the_film():
     torch.testing.assert_close(pooled.flatten(), seen[0].mean(dim=(0, 1, 2)))
 
 
-@pytest.mark.parametrize(("name", "message"), [("test_resnet", "fewer"), ("convit_tiny", "only")])
-def test_more_stages_than_a_network_has_are_refused(name, message):
-    with torch.device("meta"), pytest.raises(CxrgenError, match=message):
-        FrozenBackbone(settings(name, frozen=True, stages=9))
+@pytest.mark.parametrize("name", ["test_resnet", "convit_tiny"])
+def test_more_stages_than_a_network_has_are_refused(name):
+    with torch.device("meta"), pytest.raises(CxrgenError, match="fewer"):
+        FrozenBackbone(settings(name, frozen=True, stages=20))
 
 
 @pytest.mark.parametrize("model_type", hub_models.VISION)

@@ -109,7 +109,8 @@ def test_validation_target_plans_nothing_on_the_test_split(tmp_path):
     rules, files = plan(cxrgen(tmp_path, "run", "validation", "--dry-run", "--preset", "demo-full"))
     assert rules >= TRAINING
     results = {file for file in files if re.search(r"/(reports|report_labels|tables)/|scor", file)}
-    for name in read_overlay(bundle.ROOT / "config.yaml")["systems"].keys() - {"nlgr"}:
+    cohort = read_overlay(bundle.ROOT / "presets/demo-full.yaml")["cohorts"]["demo"]
+    for name in (*cohort["systems"], "constant", "random", "nearest"):
         assert f"{COHORT}/validation/reports/{name}/seed0.parquet" in results
     assert tables(files, f"{COHORT}/validation") == {*SCORED, "mlc", *HRGR, "sweep", "backbones"}
     assert not any(rule.startswith(("plot_", "draw_sheet", "write_page")) for rule in rules)

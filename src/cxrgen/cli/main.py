@@ -223,9 +223,9 @@ def check(
 
 @app.command()
 def label(
-    table: Annotated[Path, typer.Argument(metavar="IN.csv", help="A table with a report a row.")],
+    table: Annotated[Path, typer.Argument(metavar="TABLE", help="A table with a report a row.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT.csv", help="The table to write.")
+        Path, typer.Option("--output", "-o", metavar="TABLE", help="The table to write.")
     ],
     column: Annotated[str, typer.Option(metavar="NAME", help="The reports' column.")] = "report",
     explain: Annotated[
@@ -273,16 +273,14 @@ def label(
 def score(
     files: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="FILE...", help="A model's reports: CSV, JSON, JSON Lines, Parquet."
-        ),
+        typer.Argument(metavar="FILE...", help="A model's reports: CSV, Excel, JSON or Parquet."),
     ],
     references: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Without it: the first file's column `reference`."),
     ] = None,
     per_study: Annotated[
-        Path | None, typer.Option(metavar="OUT.csv", help="Write each row's own scores.")
+        Path | None, typer.Option(metavar="TABLE", help="Write each row's own scores.")
     ] = None,
     output: Annotated[
         Path | None,
@@ -391,7 +389,7 @@ def predict(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="OUT.csv", help="For a manifest: a row a study."),
+        typer.Option("--output", "-o", metavar="TABLE", help="For a manifest: a row a study."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not text.")] = False,
     trust_code: Annotated[

@@ -73,7 +73,7 @@ def run_prediction(
     if any(table_suffix(file) in TABLE_SUFFIXES for file in files):
         if len(named) > 1 or output is None or as_json or indication:
             raise CxrgenError(
-                "Give a manifest with --output OUT.csv, and no films or --json or --indication."
+                "Give a manifest with --output TABLE, and no films or --json or --indication."
             )
         predict_manifest(load, files[0], output, force, layout, evidence)
     elif output:

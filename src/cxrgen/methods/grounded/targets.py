@@ -48,7 +48,10 @@ class Targets(NamedTuple):
                 twice = findings[row, names.index(finding.name)]
                 findings[row, names.index(finding.name)] = 1
                 # A finding is listed twice where its sides differ, as in size.
-                said: dict[_Axis, str | None] = {"side": "bilateral" if twice else finding.side, "size": finding.size}
+                said: dict[_Axis, str | None] = {
+                    "side": "bilateral" if twice else finding.side,
+                    "size": finding.size,
+                }
                 for axis, value in said.items():
                     for each in VALUES[axis] if value else ():
                         if (column := column_of.get(Detail(finding.name, axis, each))) is not None:

@@ -1,27 +1,12 @@
 """Any network of timm's, without its classifier."""
 
-from types import SimpleNamespace
 from typing import Any
 
-from torch import Tensor, nn
+from torch import nn
 
 from cxrgen.errors import CxrgenError
 from cxrgen.models.networks.names import REPACKAGED, timm_id
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
-
-
-class LastStage(nn.Module):
-    """A frozen network from which timm can take no earlier stages."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model, self.pretrained_cfg = model, model.pretrained_cfg
-        self.num_prefix_tokens = getattr(model, "num_prefix_tokens", 0)
-        channels = [model.num_features]
-        self.feature_info = SimpleNamespace(info=channels, channels=channels.copy)
-
-    def forward(self, images: Tensor) -> list[Tensor]:
-        return [self.model.forward_features(images)]
 
 
 def timm_network(settings: BackboneSettings, pretrained: bool, source: dict[str, Any]) -> Any:
@@ -58,9 +43,3 @@ def _frozen(name: str, stages: int, options: dict[str, Any]) -> nn.Module:
         return timm.create_model(name, features_only=True, out_indices=last, **options)
     except (AssertionError, IndexError) as error:
         raise CxrgenError(f"'{name}' has fewer than {stages} stages.") from error
-    except RuntimeError as error:
-        if "features_only" not in str(error):
-            raise
-        if stages > 1:
-            raise CxrgenError(f"'{name}' gives only its last stage. Set stages: 1.") from error
-        return LastStage(timm.create_model(name, num_classes=0, **options))

@@ -80,9 +80,11 @@ def _describe(name: str, **options: bool) -> HubDescription:
     sizes = given["crop_size" if given.get("do_center_crop") else "size"]
     channels = getattr(config, "num_channels", 3)
     mean, std = (
-        tuple(torch.tensor(given[key] if given.get("do_normalize") else plain, device="cpu")
-        .expand(channels)
-        .tolist())
+        tuple(
+            torch.tensor(given[key] if given.get("do_normalize") else plain, device="cpu")
+            .expand(channels)
+            .tolist()
+        )
         for key, plain in (("image_mean", 0.0), ("image_std", 1.0))
     )
     fields = {key: own for key, own in config.to_dict().items() if key != "_name_or_path"}
