@@ -22,7 +22,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from snakemake_interface_common.exceptions import WorkflowError
 from snakemake.persistence import (
     NO_PARAMS_CHANGE,
     RECORD_FORMAT_VERSION,
@@ -30,6 +29,7 @@ from snakemake.persistence import (
     ParamsChange,
 )
 from snakemake.persistence.file import FilePersistence
+from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from cxrgen.artifacts.atomic import remove_drafts

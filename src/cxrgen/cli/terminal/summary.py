@@ -39,9 +39,7 @@ def headline(title: str, scores: Scores) -> str:
     shown = f"Means of {seeds} seeds" if seeds > 1 else "With 95% intervals"
     lines = [f"{title}. {shown}. Tokens: {own.tokens}. Labeler: {own.labeler}.", aligned(rows)]
     if scores.floors:
-        lines.append(
-            f"Floors, which learn nothing and which a system should beat: {', '.join(scores.floors)}."
-        )
+        lines.append(f"Floors, which any useful system must beat: {', '.join(scores.floors)}.")
     return "\n".join(lines)
 
 
