@@ -26,6 +26,7 @@ from cxrgen.images.radiographs import squash
 from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
+from cxrgen.methods.floors.indication import ByIndication
 from cxrgen.methods.floors.model import Floor, FloorDescription
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.predictor import Predictor
@@ -350,3 +351,32 @@ def test_film_unlike_the_training_set_brings_a_warning(folder, tmp_path):
     assert predict(f"{model} a.png b.png")["warnings"] == []
     (warning,) = predict(f"{model} a.png dim.png")["warnings"]
     assert "dim.png is unlike the frontal films of the training set: it is darker" in warning
+
+
+@pytest.mark.parametrize("model", ["random", "hou"])
+def test_indication_is_refused_for_a_model_that_reads_none(model):
+    result = invoke(f"{model} a.png b.png --indication cough")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert f"{model} reads no indication" in result.stderr
+
+
+def test_model_that_reads_the_indication_warns_where_it_has_none(folder, tmp_path):
+    description = FloorDescription(floor="indication", image_size=24, seed=0)
+    floor = ByIndication(description, ["Hazy.", "Clear."], ["cough"])
+    save_model(floor, "floor", model := tmp_path / "model")
+    missing = "This model was trained to read the indication, and none was given."
+    given, without = (predict(f"{model} a.png b.png {own}") for own in ("--indication cough", ""))
+    assert (given["report"], given["warnings"]) == ("Hazy.", [])
+    assert (without["report"], without["warnings"]) == ("Clear.", [missing])
+
+    (folder / "why.csv").write_text("study,image,indication\n1,b.png,cough\n2,b.dcm,\n")
+    for name, expected in ((model, [False, True]), ("random", [False, False])):
+        assert invoke(f"{name} why.csv -o {tmp_path}/out.csv").exit_code == 0
+        assert [missing in own for own in pd.read_csv(tmp_path / "out.csv")["warning"]] == expected
+
+
+def test_network_says_whether_it_reads_the_indication(folder, tmp_path):
+    system = load_system(folder / "hrg")
+    system.architecture = system.architecture.model_copy(update={"reads_indication": True})
+    save_system(system, pd.DataFrame(), tmp_path / "model")
+    assert Predictor(tmp_path / "model").reads_indication is True

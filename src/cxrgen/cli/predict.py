@@ -63,6 +63,8 @@ def run_prediction(
             raise CxrgenError(
                 f"{model} gives no evidence. A `grounded` does, unless the first release fitted it."
             )
+        if indication and predictor.reads_indication is False:
+            raise CxrgenError(f"{model} reads no indication. Leave out --indication.")
         return predictor
 
     if evidence:
@@ -90,7 +92,8 @@ def run_prediction(
         predictor = load()
         if size := predictor.image_size:
             films = replace(films, prepared=films.pixels(size))
-        prediction, notes = predictor.predict(films, indication), predictor.warnings(films)
+        prediction = predictor.predict(films, indication)
+        notes = predictor.warnings(films, indication)
         if evidence:
             draw_evidence(films.frontal, prediction.evidence, evidence)
         typer.echo(_as_json(prediction, films, notes) if as_json else _as_text(prediction, films))
@@ -208,7 +211,8 @@ def _rows(
             prediction = next(predictions)
             if evidence:
                 draw_evidence(films.frontal, prediction.evidence, evidence / file_name(study))
-            yield row | _cells(prediction, films, predictor.warnings(films))
+            notes = predictor.warnings(films, studies[study].indication)
+            yield row | _cells(prediction, films, notes)
         else:
             yield row | {"error": errors[study]}
 

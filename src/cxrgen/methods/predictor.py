@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -43,12 +44,18 @@ class Predictor:
             self._model.strictness = strictness
         self.gives_evidence = self._model.gives_evidence
         self._summaries = read_summaries(Path(folder))
-        # For `read_study`. None if the folder does not say.
-        self.image_size = _stated_size(Path(folder))
+        described = _described(Path(folder))
+        # For `read_study`. Either is None if the folder does not say, as a plug-in's may not.
+        self.image_size = next(
+            (size for size in described["image_size"] if isinstance(size, int) and size > 0), None
+        )
+        self.reads_indication = _reads_indication(described)
 
-    def warnings(self, films: StudyFilms) -> list[str]:
-        """Those of `films`, then one for each film that is unlike this model's training set."""
+    def warnings(self, films: StudyFilms, indication: str | None = None) -> list[str]:
+        """Those of `films`, of an empty indication, and of films unlike the training set's."""
         warnings = list(films.warnings)
+        if self.reads_indication and indication is not None and not indication.strip():
+            warnings.append("This model was trained to read the indication, and none was given.")
         if not self._summaries:
             return warnings
         size, summaries = self._summaries
@@ -81,9 +88,19 @@ class Predictor:
         return iter(self._model.generate(Studies(table, read, compute_features)))
 
 
-def _stated_size(folder: Path) -> int | None:
-    """Each method lays out its own description, so `image_size` may lie at any depth."""
-    sizes: list[Any] = []
-    text = (folder / DESCRIPTION_FILE).read_text(encoding="utf-8")
-    json.loads(text, object_hook=lambda own: sizes.append(own.get("image_size")))
-    return next((size for size in sizes if isinstance(size, int) and size > 0), None)
+def _described(folder: Path) -> dict[str, list[Any]]:
+    """Each key's values. A method lays out its own description, so a key may lie at any depth."""
+    values: dict[str, list[Any]] = defaultdict(list)
+
+    def gather(pairs: list[tuple[str, Any]]) -> None:
+        for key, value in pairs:
+            values[key].append(value)
+
+    json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"), object_pairs_hook=gather)
+    return values
+
+
+def _reads_indication(described: dict[str, list[Any]]) -> bool | None:
+    if any(described["reads_indication"]) or "indication" in described["floor"]:
+        return True
+    return None if described["method_class"] else False
