@@ -110,3 +110,9 @@ def test_wrong_option_is_named(option, cause):
     result = check(HEADER + "1,p,a.png,,,A.\n", option)
     assert result.exit_code == 1
     assert cause in result.stderr
+
+
+def test_whole_reports_are_named_by_a_range_of_rows():
+    whole = "FINDINGS: Clear. IMPRESSION: Normal."
+    rows = f"1,p,a.png,PA,,{whole}\n1,p,b.png,LL,,\n2,q,c.png,PA,,{whole}\n3,r,d.png,PA,,Clear.\n"
+    assert "  Rows 2-4: 2 of 3 reports have other sections" in check(HEADER + rows).stdout

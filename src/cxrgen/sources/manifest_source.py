@@ -59,7 +59,7 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
     for level, reason in ((Level.BAD_INPUT, OVER_THE_LIMIT), (Level.NOTE, NO_FINDINGS)):
         ids = collection.set_aside["study_id"][collection.set_aside["reason"] == reason]
         problems.add_for_rows(level, f"{reason}.", studies.index[studies["study_id"].isin(ids)])
-    warnings = [] if layout.parse_sections else _warn_of_whole_reports(studies, problems)
+    warnings = [] if layout.parse_sections else _warn_of_whole_reports(rows, problems)
     splits = studies.loc[studies["split"] != "", ["study_id", "split"]]
     return ParsedManifest(collection, splits, rows, problems, warnings)
 
@@ -87,7 +87,8 @@ def _sections(report: str, impression: str, indication: str, *, parse: bool) -> 
     return sections | {name: text for name, text in own.items() if text}
 
 
-def _warn_of_whole_reports(studies: pd.DataFrame, problems: Problems) -> list[str]:
+def _warn_of_whole_reports(rows: pd.DataFrame, problems: Problems) -> list[str]:
+    studies = rows.drop_duplicates("study_id")
     reports = studies["report"][studies["report"] != ""]
     whole = reports.index[[is_whole_report(text[:MAX_REPORT_CHARACTERS]) for text in reports]]
     if whole.empty:
@@ -97,5 +98,6 @@ def _warn_of_whole_reports(studies: pd.DataFrame, problems: Problems) -> list[st
         "that is learnt and scored as the findings. To split them, set the source's "
         "parse_sections to true."
     )
-    problems.add(Level.NOTE, warning, whole)
+    # All of their rows, which then read as "Rows 2-601" and not as 300 numbers.
+    problems.add(Level.NOTE, warning, rows.index[rows["study_id"].isin(studies["study_id"][whole])])
     return [f"Warning: {warning}"]
