@@ -47,7 +47,8 @@ function studyCard(study, chosenSystem) {
     ),
   ];
   const fold = study.fold === null ? [] : [element("p", "note fold", `Fold ${study.fold}`)];
-  const side = element("div", "beside", element("h3", "", link), ...fold, filmViewer(study));
+  const why = study.indication ? [element("p", "note indication", `Indication: ${study.indication}`)] : [];
+  const side = element("div", "beside", element("h3", "", link), ...fold, ...why, filmViewer(study));
   const className = study.films.length ? "study with-films" : "study";
   return element("article", className, side, element("table", "", ...rows));
 }

@@ -64,6 +64,7 @@ def studies(evidence=EVIDENCE, **settings):
     references = [" ".join(SENTENCES[name] for name in TRUE[study]) for study in IDS]
     references[1] = HOSTILE
     test = pd.DataFrame({"study_id": IDS, "findings": references, "image_row": range(11, -1, -1)})
+    test["indication"] = ["Cough.", HOSTILE, "", *[None] * 9]
     films = np.full((12, 2, 64, 64), np.arange(220, -1, -20).reshape(12, 1, 1, 1), np.uint8)
     sentences = [["No effusion.", *(SENTENCES[name] for name in STATED[study])] for study in IDS]
     origins = [["retrieved", *["generated"] * len(STATED[study])] for study in IDS]
@@ -531,3 +532,8 @@ def test_studies_past_the_limit_are_sampled_and_stay_in_order():
     sampled = [study["id"] for study in studies(max_studies=4)]
     assert len(sampled) == 4
     assert sampled == sorted(sampled, key=IDS.index) != IDS[:4]
+
+
+def test_card_shows_the_indication_where_there_is_one(page):
+    shown = [own.text for own in page.find_elements(By.CSS_SELECTOR, ".study .indication")]
+    assert shown == ["Indication: Cough.", f"Indication: {HOSTILE}"]

@@ -91,6 +91,8 @@ def browsed_studies(
                 "id": study_id,
                 "films": [_jpeg(film, settings.film_size) for film in own_films],
                 "fold": None if pd.isna(study.get("fold")) else int(study["fold"]),
+                # The samples have it only if the cohort's systems may read it.
+                "indication": "" if pd.isna(study.get("indication")) else study["indication"],
                 "unlabelled": sorted(unlabelled),
                 "reference": list(zip(reference, marks, strict=True)),
                 "findings": true[study_id],
