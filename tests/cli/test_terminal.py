@@ -8,13 +8,16 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from rich.console import Console
 
 from cxrgen.cli.terminal.progress import Progress, Task
-from cxrgen.cli.terminal.summary import warning_lines
+from cxrgen.cli.terminal.summary import bad_input_warnings, not_caveats, warning_lines
 from cxrgen.cli.terminal.views import LiveView, PlainView
+from cxrgen.images.schemas import SET_ASIDE
 
 SNAKEFILE = """
 from cxrgen import bundle
@@ -28,7 +31,7 @@ rule waits:
 
 rule fails:
     output: "never"
-    shell: "echo 'the last words' >&2; exit 1"
+    shell: "echo 'Features:  5%|# | 1/20' >&2; echo 'the last words' >&2; exit 1"
 """
 PROGRAM = """
 import sys
@@ -95,6 +98,11 @@ def test_failing_run_ends_though_its_pipe_has_closed(start, mode):
     assert run.wait(timeout=120) == 1
 
 
+def test_last_words_of_a_job_come_without_its_progress_bar(start):
+    errors = start("never").communicate()[1]
+    assert ("the last words" in errors.splitlines(), "\nFeatures" in errors) == (True, False)
+
+
 def test_terminal_shows_the_stages_and_the_last_words_of_a_job_without_a_log(start):
     screen, terminal = pty.openpty()
     run, shown = start("never", output=terminal), b""
@@ -133,10 +141,10 @@ def test_time_left_is_a_bound_until_a_training_has_been_timed():
     assert timed.progress.time_left() == ""
     for task in timed.quick:
         timed.run([task], 2)
-    assert timed.progress.time_left() == "at least 6 s left"
+    assert timed.progress.time_left() == "at least 6 s left, perhaps far more"
     timed.progress.start(timed.long[0])
     timed.now += 300
-    assert timed.progress.time_left() == "at least 10 min left"
+    assert timed.progress.time_left() == "at least 10 min left, perhaps far more"
     timed.now += 300
     timed.progress.finish(timed.long[0])
     assert timed.progress.status() == "3 of 5 jobs in 10 min, about 20 min left"
@@ -150,18 +158,44 @@ def test_time_left_counts_jobs_that_run_side_by_side():
     assert timed.progress.time_left() == "about 20 min left"
 
 
-def test_plain_view_has_a_line_for_each_stage_and_for_a_long_job():
+def test_plain_view_has_a_line_for_each_stage():
     timed, stream = Timed(), io.StringIO()
-    view = PlainView(timed.progress, stream)
-    for task, seconds in zip([*timed.quick, *timed.long], [1, 1, 1, 700, 1], strict=True):
-        timed.run([task], seconds)
+    view = PlainView(timed.progress, stream, str)
+    for task in [*timed.quick, *timed.long]:
+        timed.run([task], 1)
         view.job_ended(task)
+    view.close()
     assert [line.partition(":")[0] for line in stream.getvalue().splitlines()] == [
         "Running 5 jobs.",
         "Reading the collection",
-        "fit_model ([red]1)",
         "Fitting and generating",
     ]
+
+
+def test_plain_view_tells_of_a_long_job_while_it_runs_and_ever_less_often():
+    timed, stream = Timed(), io.StringIO()
+    view = PlainView(timed.progress, stream, lambda: "Features:  37%|###  | 37/100 [02:00<03:24]")
+    view.close()
+    timed.progress.start(timed.long[0])
+    timed.progress.start(timed.long[1])
+    for timed.now in range(0, 2100, 60):
+        view.break_silence()
+    assert stream.getvalue().splitlines()[1:] == [
+        f"fit_model ([red]0) and 1 more: running. Features: 37%. 0 of 5 jobs in {minutes} min."
+        for minutes in (2, 6, 14, 24, 34)
+    ]
+
+
+def test_plain_view_breaks_a_silence_unasked(monkeypatch):
+    monkeypatch.setattr("cxrgen.cli.terminal.views._SECONDS_BETWEEN_LOOKS", 0.01)
+    timed, stream = Timed(), io.StringIO()
+    view = PlainView(timed.progress, stream, lambda: "Some chatter")
+    timed.progress.start(timed.long[0])
+    timed.now, deadline = 180, time.monotonic() + 30
+    while stream.getvalue().count("\n") < 2 and time.monotonic() < deadline:
+        time.sleep(0.01)
+    view.close()
+    assert stream.getvalue().endswith("\nfit_model ([red]0): running. 0 of 5 jobs in 3 min.\n")
 
 
 def test_live_view_shows_names_and_messages_as_text():
@@ -179,3 +213,28 @@ def test_many_warnings_are_cut_and_counted():
     lines = warning_lines([*map(str, range(40)), "0"])
     assert (len(lines), lines[0]) == (13, "Warning: 0")
     assert "28 more" in lines[-1]
+
+
+def test_run_ends_with_a_count_of_its_bad_input(tmp_path):
+    reasons = {
+        "sources/own/set_aside/parse.parquet": ["image file not found", "no findings section"],
+        "sources/own/set_aside/views.parquet": [],
+        "cohorts/own/set_aside.parquet": ["unreadable image: cut", "unreadable image: empty"],
+        "cohorts/stale/set_aside.parquet": ["blank image"],
+    }
+    for name, own in reasons.items():
+        table = pd.DataFrame({"reason": own}, dtype=str).assign(study_id="1", file="a.png")
+        SET_ASIDE.write(table, tmp_path / name)
+    outputs = {Path(name) for name in reasons if "stale" not in name}
+    assert list(bad_input_warnings(tmp_path, outputs)) == [
+        "Files set aside as bad input: 2 (unreadable image: 2). "
+        "cohorts/own/set_aside.parquet lists them.",
+        "Files set aside as bad input: 1 (image file not found: 1). "
+        "sources/own/set_aside/parse.parquet lists them.",
+    ]
+
+
+def test_caveat_is_warned_of_once():
+    of_jobs = ["lab: Refused: 1.", "other: Refused: 1.", "lab"]
+    on_scores = ["lab does not beat constant, and comes with a caveat: Refused: 1."]
+    assert list(not_caveats(of_jobs, on_scores)) == of_jobs[1:]

@@ -91,7 +91,8 @@ class Progress:
             is_bound |= task.minutes_asked >= _LONG_MINUTES and (not own or spent > expected)
         at_once = (sum(times) + sum(map(sum, running.values()))) / max(now, 1e-3)
         left = work / min(max(at_once, 1), len(waiting))
-        return f"{'at least' if is_bound else 'about'} {duration(max(left, 1))} left"
+        words = f"{duration(max(left, 1))} left"
+        return f"at least {words}, perhaps far more" if is_bound else f"about {words}"
 
 
 def finished(tasks: Iterable[Task]) -> int:

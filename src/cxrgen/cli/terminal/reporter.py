@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from rich.console import Console
 
 from cxrgen.cli.terminal.progress import Progress, Task
-from cxrgen.cli.terminal.streams import JobOutput
+from cxrgen.cli.terminal.streams import PROGRESS_BAR, JobOutput
 from cxrgen.cli.terminal.views import LiveView, PlainView
 from cxrgen.store.snakemake_internals import Run
 
@@ -92,10 +92,14 @@ class Reporter(logging.Handler):
         self.progress, self.has_spoken = Progress(self._tasks.values()), True
         output = self._output = JobOutput()
         console = Console(file=self._stream)
+
+        def latest() -> str:
+            return "".join(output.last_lines(1))
+
         if self._stream.isatty() and not console.is_dumb_terminal:
-            self._view = LiveView(self.progress, console, lambda: "".join(output.last_lines(1)))
+            self._view = LiveView(self.progress, console, latest)
         else:
-            self._view = PlainView(self.progress, self._stream)
+            self._view = PlainView(self.progress, self._stream, latest)
 
     def _started(self, number: int) -> None:
         if not self.progress:
@@ -124,7 +128,7 @@ class Reporter(logging.Handler):
         if failure := _FAILURE.search(_log_of(task)):
             self.say(failure[1].strip())
         else:  # It could not start, or was killed.
-            self.say("\n".join(last_lines))
+            self.say("\n".join(line for line in last_lines if not PROGRESS_BAR.match(line)))
             self.say("\n".join(f"{name}: {value}" for name, value in details.items()))
 
 

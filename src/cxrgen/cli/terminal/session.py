@@ -21,7 +21,12 @@ from cxrgen.store.snakemake_internals import Run
 def run_snakemake(arguments: Sequence[str], folder: Path, verbose: bool) -> int:
     """Returns the exit status. With `verbose`, the output is Snakemake's own."""
     gc.set_threshold(50_000)  # Planning makes many objects, and frees few.
-    os.environ.setdefault(*(("TQDM_MININTERVAL", "1") if os.isatty(2) else ("TQDM_DISABLE", "1")))
+    if os.isatty(2):
+        os.environ.setdefault("TQDM_MININTERVAL", "1")
+    elif verbose:
+        os.environ.setdefault("TQDM_DISABLE", "1")
+    else:  # The jobs' bars are captured, and only their shares are shown.
+        os.environ.setdefault("TQDM_MININTERVAL", "30")
     out = tolerant(1)
     if verbose:
         return _snakemake(arguments, out, tolerant(2))
@@ -57,9 +62,12 @@ def _snakemake(arguments: Sequence[str], out: TextIO, errors: TextIO) -> int:
 def _summarise(run: Run, folder: Path, warnings: list[str], out: TextIO, errors: TextIO) -> None:
     outputs = run.outputs()
     floors = {name: own.floors for name, own in load_config(run.settings).cohorts.items()}
+    on_scores: list[str] = []
     for title, scores in summary.cohort_scores(folder, outputs, floors):
         print(f"\n{summary.headline(title, scores)}\n", file=out)
-        warnings = [*warnings, *summary.score_warnings(scores)]
-    for line in summary.warning_lines(warnings):
+        on_scores += summary.score_warnings(scores)
+    on_data = summary.bad_input_warnings(folder, outputs)
+    on_jobs = summary.not_caveats(warnings, on_scores)
+    for line in summary.warning_lines([*on_data, *on_jobs, *on_scores]):
         print(line, file=errors)
     print(*summary.what_to_open(folder, outputs), sep="\n", file=out)

@@ -6,6 +6,9 @@ import re
 import tempfile
 from typing import Any, TextIO
 
+# As tqdm draws one.
+PROGRESS_BAR = re.compile(r"(?P<title>.*?):? +(?P<share>\d+%)\|")
+
 
 class _PipeTolerantFile(io.FileIO):
     """An error in writing would end Snakemake's thread that reports on jobs, and hang the run."""

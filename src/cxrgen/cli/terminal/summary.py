@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from statistics import mean
 
 from cxrgen.cli.score_text import aligned
+from cxrgen.errors import CxrgenError
+from cxrgen.images.bad_input import BAD_FILMS, BAD_REPORTS, of_kinds, summarize
+from cxrgen.images.schemas import SET_ASIDE
 from cxrgen.results.scores import Scores
 
 HEADLINE = ("bleu_4", "cider", "f1_macro", "finding_f1")
@@ -47,6 +51,24 @@ def score_warnings(scores: Scores) -> Iterator[str]:
     for system, seed in scores.runs:
         for text in filter(None, scores.warnings(system, seed, _JUDGED).values()):
             yield f"{system} {text}."
+
+
+def bad_input_warnings(folder: Path, outputs: set[Path]) -> Iterator[str]:
+    """A run goes on without broken or missing files, and must not do so in silence."""
+    for at in sorted(outputs):
+        if "set_aside" in (at.stem, at.parent.name) and at.suffix == ".parquet":
+            with suppress(CxrgenError, OSError):  # The scores stand without it.
+                bad = of_kinds(SET_ASIDE.read(folder / at), BAD_FILMS + BAD_REPORTS)
+                if len(bad):
+                    yield f"Files set aside as bad input: {summarize(bad)}. {at} lists them."
+
+
+def not_caveats(job_warnings: Iterable[str], on_scores: Sequence[str]) -> Iterator[str]:
+    """Without each "SYSTEM: text" that the warning on that system's scores repeats."""
+    for warning in job_warnings:
+        system, _, text = warning.rstrip(".").partition(": ")
+        if not any(text and own.startswith(f"{system} ") and text in own for own in on_scores):
+            yield warning
 
 
 def warning_lines(warnings: Iterable[str]) -> list[str]:

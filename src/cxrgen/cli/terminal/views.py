@@ -1,5 +1,6 @@
 """A run's progress: redrawn in a terminal, or as a few lines for a file or a pipe."""
 
+import threading
 from collections.abc import Callable
 from typing import TextIO
 
@@ -10,31 +11,53 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from cxrgen.cli.terminal.progress import Progress, Task, finished
+from cxrgen.cli.terminal.streams import PROGRESS_BAR
 
-_QUIET_SECONDS = 600
+# The silence before a line on the running jobs. It doubles with each such line.
+_FIRST_SILENCE, _LONGEST_SILENCE = 120, 600
+_SECONDS_BETWEEN_LOOKS = 5
 
 
 class PlainView:
-    """A line as each stage ends, and after a job if there has been none for a long time."""
+    """A line as each stage ends, and one on the running jobs after a long silence."""
 
-    def __init__(self, progress: Progress, stream: TextIO) -> None:
-        self._progress, self._stream, self._last_line = progress, stream, 0.0
+    def __init__(self, progress: Progress, stream: TextIO, latest: Callable[[], str]) -> None:
+        """`latest` gives the last line that a job has printed."""
+        self._progress, self._stream, self._latest = progress, stream, latest
+        self._last_line, self._silence = 0.0, _FIRST_SILENCE
         count = len(progress.tasks)
         self.say(f"Running {count} job{'s' * (count != 1)}.")
+        self._closed = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
 
     def say(self, message: str) -> None:
-        print(message, file=self._stream)
+        self._stream.write(f"{message}\n")  # In one piece, since two threads write.
+        self._last_line = self._progress.elapsed
 
     def job_ended(self, task: Task) -> None:
         progress = self._progress
         title, own = next(item for item in progress.stages.items() if task in item[1])
-        is_done = finished(own) == len(own)
-        if is_done or progress.elapsed - self._last_line > _QUIET_SECONDS:
-            self.say(f"{title if is_done else task.name}: done. {progress.status()}.")
-            self._last_line = progress.elapsed
+        if finished(own) == len(own):
+            self.say(f"{title}: done. {progress.status()}.")
 
     def close(self) -> None:
-        pass
+        self._closed.set()
+        self._watcher.join()
+
+    def break_silence(self) -> None:
+        progress = self._progress
+        running = [task.name for task in progress.tasks if task.is_running]
+        if running and progress.elapsed - self._last_line >= self._silence:
+            others = f" and {len(running) - 1} more" if running[1:] else ""
+            bar = PROGRESS_BAR.match(self._latest())
+            share = f" {bar['title']}: {bar['share']}." if bar else ""
+            self.say(f"{running[0]}{others}: running.{share} {progress.status()}.")
+            self._silence = min(2 * self._silence, _LONGEST_SILENCE)
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_SECONDS_BETWEEN_LOOKS):
+            self.break_silence()
 
 
 class LiveView:
