@@ -29,6 +29,15 @@ rule waits:
     output: "waited"
     shell: "touch began; echo chatter; while [ ! -e go ]; do sleep 0.02; done; touch waited"
 
+rule draws_a_bar:
+    output: "drawn"
+    shell: "echo 'Features: 100%|##| 2/2' >&2; touch drawn"
+
+rule is_silent:
+    input: "drawn"
+    output: "late"
+    shell: "while [ ! -e go ]; do sleep 0.02; done; touch late"
+
 rule fails:
     output: "never"
     shell: "echo 'Features:  5%|# | 1/20' >&2; echo 'the last words' >&2; exit 1"
@@ -37,6 +46,9 @@ PROGRAM = """
 import sys
 from pathlib import Path
 from cxrgen.cli.terminal.session import run_snakemake
+if "impatient" in sys.argv:
+    from cxrgen.cli.terminal import views
+    views._FIRST_SILENCE, views._SECONDS_BETWEEN_LOOKS = 0, 0.05
 sys.exit(run_snakemake([sys.argv[1], "--cores", "1"], Path.cwd(), "verbose" in sys.argv))
 """
 
@@ -96,6 +108,11 @@ def test_failing_run_ends_though_its_pipe_has_closed(start, mode):
     with os.fdopen(reading) as lines:  # As `| grep -m1 Error`.
         assert any("Error" in line for line in lines)
     assert run.wait(timeout=120) == 1
+
+
+def test_pipe_hears_of_a_running_job_without_the_progress_of_an_earlier_one(start):
+    line = next(own for own in start("late", "impatient").stderr if own.startswith("is_silent"))
+    assert line.startswith("is_silent: running. 1 of 2 jobs in ")
 
 
 def test_last_words_of_a_job_come_without_its_progress_bar(start):
@@ -184,18 +201,6 @@ def test_plain_view_tells_of_a_long_job_while_it_runs_and_ever_less_often():
         f"fit_model ([red]0) and 1 more: running. Features: 37%. 0 of 5 jobs in {minutes} min."
         for minutes in (2, 6, 14, 24, 34)
     ]
-
-
-def test_plain_view_breaks_a_silence_unasked(monkeypatch):
-    monkeypatch.setattr("cxrgen.cli.terminal.views._SECONDS_BETWEEN_LOOKS", 0.01)
-    timed, stream = Timed(), io.StringIO()
-    view = PlainView(timed.progress, stream, lambda: "Some chatter")
-    timed.progress.start(timed.long[0])
-    timed.now, deadline = 180, time.monotonic() + 30
-    while stream.getvalue().count("\n") < 2 and time.monotonic() < deadline:
-        time.sleep(0.01)
-    view.close()
-    assert stream.getvalue().endswith("\nfit_model ([red]0): running. 0 of 5 jobs in 3 min.\n")
 
 
 def test_live_view_shows_names_and_messages_as_text():

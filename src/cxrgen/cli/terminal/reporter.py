@@ -90,16 +90,20 @@ class Reporter(logging.Handler):
                 asked = minutes if isinstance(minutes, int) else 0
                 self._tasks[number] = Task(str(job.rule), names, rule_file.stem, asked, log)
         self.progress, self.has_spoken = Progress(self._tasks.values()), True
-        output = self._output = JobOutput()
+        self._output = JobOutput()
         console = Console(file=self._stream)
-
-        def latest() -> str:
-            return "".join(output.last_lines(1))
-
         if self._stream.isatty() and not console.is_dumb_terminal:
-            self._view = LiveView(self.progress, console, latest)
+            self._view = LiveView(self.progress, console, self._latest)
         else:
-            self._view = PlainView(self.progress, self._stream, latest)
+            self._view = PlainView(self.progress, self._stream, self._latest)
+
+    def _latest(self) -> str:
+        """The last line printed since the oldest running job began."""
+        running = (number for number, task in self._tasks.items() if task.is_running)
+        since = min((self._output_before[number] for number in running), default=None)
+        if not self._output or since is None:
+            return ""
+        return "".join(self._output.last_lines(1, since))
 
     def _started(self, number: int) -> None:
         if not self.progress:
