@@ -15,6 +15,7 @@ from cxrgen.results.page.intervals import interval_plot
 from cxrgen.results.page.verdict import HEADLINE, verdict
 from cxrgen.results.published import published
 from cxrgen.results.score_tables import score_tables
+from cxrgen.results.table import SIGNS
 
 # A difference, its p-value and Holm's.
 AHEAD, BEHIND, BY_CHANCE = (0.1, 0.001, 0.02), (-0.1, 0.001, 0.02), (0.1, 0.01, 0.3)
@@ -170,3 +171,9 @@ def test_plug_ins_method_is_not_taken_for_ours_by_a_setting_of_the_same_name():
     line = explain_system({"method": "mine", "decoder": "r2gen", "prompt": "long " * 50})
     assert line.text.startswith("A system of the method mine")
     assert line.settings == "decoder: r2gen"
+
+
+@pytest.mark.parametrize(("lead", "standing"), [(2e-5, False), (-2e-5, False), (1e-3, True)])
+def test_lead_that_rounds_to_zero_is_no_real_difference(scored, lead, standing):
+    tests = dict.fromkeys(product(["ours"], FLOORS, ["cider"]), (lead, 0.001, 0.02))
+    assert (scored(tests).standing("ours", "cider") in SIGNS) == standing

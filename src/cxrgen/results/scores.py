@@ -50,7 +50,8 @@ def collapse(distinct: int, studies: int) -> str:
 
 def outcome(score: Score, difference: float, p: float) -> str:
     """What a paired test says of the first of its two sides: BETTER, WORSE or UNDECIDED."""
-    if not p < SIGNIFICANCE:
+    # Two BLEU scores without any match differ by their smoothing alone, in every resample.
+    if not p < SIGNIFICANCE or round(difference, 3) == 0:
         return UNDECIDED
     return BETTER if (difference > 0) == (score.better == "higher") else WORSE
 
