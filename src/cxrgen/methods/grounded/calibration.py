@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import torch
+from scipy.optimize import minimize_scalar
 from scipy.stats import mannwhitneyu
 from torch import Tensor
 from torch.nn import functional
@@ -13,6 +14,7 @@ _ABOVE_PREVALENCE = 1.01  # Clear of rounding.
 # A score must beat chance at this level. It is strict because some sixty findings are tried.
 _LEVEL = 0.002
 _LEAST_AUC_OF_DETAIL = 0.8
+_STEEPEST = 20  # For groups that the films tell apart without fail.
 _USUAL_CEILING = 2.0  # In log-odds: where a ceiling stays if no study is scored high.
 
 
@@ -88,12 +90,23 @@ def calibrate_details(scores: Tensor, labels: Tensor) -> Calibrated:
     return Calibrated(slopes.diag(), intercepts, torch.ones_like(slopes), probabilities, slopes > 0)
 
 
+def calibrate_groups(scores: Tensor, groups: Tensor) -> Tensor:
+    """Slopes, from each group's score to what it adds to the logarithm of its share."""
+    shares = groups.mean(dim=0)
+    units = shares.rsqrt()  # A rare group's scores are small.
+
+    def loss(slope: float) -> float:
+        return float(functional.cross_entropy(shares.log() + slope * units * scores, groups))
+
+    return float(minimize_scalar(loss, bounds=(0, _STEEPEST)).x) * units
+
+
 def rank_test(scores: Tensor, labels: Tensor) -> tuple[float, float]:
     """The AUC, and how often chance would give one as high. NaN without both kinds of study."""
     present, absent = scores[labels == 1], scores[labels == 0]
     if not (len(present) and len(absent)):
         return torch.nan, torch.nan
-    test = mannwhitneyu(present, absent, alternative="greater")
+    test = mannwhitneyu(present.double(), absent.double(), alternative="greater")
     return float(test.statistic) / len(present) / len(absent), float(test.pvalue)
 
 

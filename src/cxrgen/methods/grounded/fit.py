@@ -18,6 +18,7 @@ from cxrgen.methods.grounded.calibration import (
     Calibrated,
     calibrate_details,
     calibrate_findings,
+    calibrate_groups,
     calibrate_observations,
     f1_thresholds,
 )
@@ -116,9 +117,7 @@ def _fit_probes(
     )
     mixed = weights @ torch.block_diag(*(own.mixing for own in calibrated))
     wording, held_out = ridge.solve(groups, settings.wording_ridge)
-    # The penalty shrinks every group's probability to its share. The held-out ones show how much.
-    agreement = (held_out * (groups - groups.mean(dim=0))).sum().clamp(min=0)
-    wording *= agreement / held_out.square().sum().clamp(min=1e-12)
+    wording *= calibrate_groups(held_out, groups)
     return Probes(torch.cat([mixed, wording], dim=1), *calibrated)
 
 
@@ -129,7 +128,7 @@ def _fill(
     always = [torch.ones(size, dtype=torch.bool) for size in (len(OBSERVATIONS), len(shares))]
     columns = torch.cat([always[0], kept, detailed, always[1]])
     head.set_weights(probes.weights[:, columns])
-    head.intercepts = torch.cat([*(own.intercepts for own in probes[1:]), shares])[columns]
+    head.intercepts = torch.cat([*(own.intercepts for own in probes[1:]), shares.log()])[columns]
     head.thresholds = torch.cat(
         [
             f1_thresholds(probes.observations.probabilities, targets.observations),

@@ -47,11 +47,11 @@ class Head(nn.Module):
         self.weights = (weights / self.scales).half()
 
     def forward(self, directions: Tensor) -> Outputs:
-        """Probabilities. The groups' sum to 1 but, being a regression's, can be negative."""
+        """Probabilities."""
         values = directions @ self.weights.float() * self.scales + self.intercepts
         observations, findings, details, groups = values.split(self.sizes, dim=1)
         findings = self.ceilings * findings.sigmoid()
-        return Outputs(observations.sigmoid(), findings, details.sigmoid(), groups)
+        return Outputs(observations.sigmoid(), findings, details.sigmoid(), groups.softmax(dim=1))
 
 
 class Layout:
