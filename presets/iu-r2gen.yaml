@@ -13,9 +13,10 @@ cohorts:
     overrides: # Small enough for one core. presets/r2gen-full.yaml has R2Gen's own size.
       transformer: &small-transformer
         generator:
+          backbone: {stages: 3, grid: 4} # As `grounded` has it, so the features are shared.
           size: 128
-          visual_dropout: 0.3
-          word_dropout: 0.1
+          visual_dropout: 0.1
+          word_dropout: 0.3
           max_words: 30
           transformer: {layers: 2, encoder_layers: 1, heads: 4, feed_forward: 256}
           training:
@@ -25,9 +26,9 @@ cohorts:
             warmup_epochs: 1
             decay: cosine
             clip_norm: 100
-            min_epochs: 10
-            max_epochs: 12
-        decoding: &beam {beam: 3, length_penalty: 1, min_length: 35}
+            min_epochs: 24
+            max_epochs: 24
+        decoding: &beam {beam: 2, min_length: 33}
       r2gen: *small-transformer
       gpt2: # Add it to `systems`. It needs the extra `transformers`.
         generator:
