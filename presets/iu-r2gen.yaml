@@ -1,5 +1,12 @@
 # The field's usual split of IU X-Ray, with its tokens. The models are those of iu-cpu.
 run: [iu-r2gen]
+systems:
+  smolvlm: # Like gpt2, it is run only if you add it to the cohort's `systems`.
+    method: vlm
+    model: HuggingFaceTB/SmolVLM-256M-Instruct
+    processor: {do_image_splitting: false}
+    max_new_tokens: 80
+    batch_size: 16
 cohorts:
   iu-r2gen:
     source: iu
@@ -28,7 +35,7 @@ cohorts:
             clip_norm: 100
             min_epochs: 24
             max_epochs: 24
-        decoding: &beam {beam: 2, min_length: 33}
+        decoding: &beam {beam: 3, length_penalty: 1, min_length: 35}
       r2gen: *small-transformer
       gpt2: # Add it to `systems`. It needs the extra `transformers`.
         generator:
