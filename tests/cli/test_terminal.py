@@ -43,9 +43,13 @@ rule fails:
     shell: "echo 'Features:  5%|# | 1/20' >&2; echo 'the last words' >&2; exit 1"
 """
 PROGRAM = """
+import signal
 import sys
 from pathlib import Path
 from cxrgen.cli.terminal.session import run_snakemake
+
+# As in a terminal. Tests that were started in the background inherit an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 if "impatient" in sys.argv:
     from cxrgen.cli.terminal import views
     views._FIRST_SILENCE, views._SECONDS_BETWEEN_LOOKS = 0, 0.05
@@ -96,7 +100,7 @@ def test_ctrl_c_is_no_failure(start, tmp_path):
         assert run.poll() is None, run.communicate()
         time.sleep(0.02)
     os.killpg(run.pid, signal.SIGINT)
-    errors = run.communicate()[1]
+    errors = run.communicate(timeout=120)[1]
     assert (run.returncode, "The run was stopped." in errors, "Error" in errors) == (1, True, False)
 
 
