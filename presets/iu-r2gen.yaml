@@ -36,7 +36,7 @@ cohorts:
             min_epochs: 24
             max_epochs: 24
         decoding: &beam {beam: 3, length_penalty: 1, min_length: 35}
-      r2gen: *small-transformer
+      r2gen: {<<: *small-transformer, decoding: {beam: 2, min_length: 33}}
       gpt2: # Add it to `systems`. It needs the extra `transformers`.
         generator:
           size: 128
