@@ -12,6 +12,7 @@ from cxrgen.artifacts.table_header import Columns
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.cli.label_api import EXPLANATION, FINDINGS, MESH, label_columns
 from cxrgen.cli.labeler_options import labeler_settings
+from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import Labeler
@@ -48,12 +49,8 @@ def label_file(
     labeler, tagger = Labeler(rules), MeshTagger(lexicon, count_denied, rules)
     labels = label_columns(reports, settings, labeler, tagger, findings, explain)
     labelled = pd.concat([table, labels], axis=1)
-    try:
+    with writing(output, "--output"):
         write_table(labelled, output)
-    except OSError as error:
-        raise CxrgenError(
-            f"{output} cannot be written: {error.strerror}. Choose another --output."
-        ) from error
     if rows := [row for row, text in enumerate(reports, 1) if not labeler.is_readable(text)]:
         warning = unreadable_warning(len(rows), len(reports))
         typer.echo(f"Warning: {warning} The first is in row {rows[0]} below the header.", err=True)

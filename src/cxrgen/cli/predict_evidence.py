@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError
 from cxrgen.images.radiographs import trimmed_radiograph
 
@@ -34,13 +35,8 @@ def draw_evidence(frontal: Path, evidence: Mapping[str, "Evidence"], folder: Pat
     for name, own in evidence.items():
         cells = Image.fromarray(np.rint(255 * _MOST_OPAQUE * own.map).astype(np.uint8))
         drawn = Image.composite(tint, film, cells.resize(film.size, Image.Resampling.BILINEAR))
-        try:
-            with atomic_path(folder / f"{file_name(name)}.png") as draft:
-                drawn.save(draft, "PNG")
-        except OSError as error:
-            raise CxrgenError(
-                f"{folder} cannot be written: {error.strerror}. Choose another --evidence."
-            ) from error
+        with writing(folder, "--evidence"), atomic_path(folder / f"{file_name(name)}.png") as draft:
+            drawn.save(draft, "PNG")
 
 
 def check_evidence_folder(folder: Path) -> None:

@@ -3,14 +3,14 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
 from cxrgen.artifacts.table_formats import check_writable, write_table
+from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError
 
 DECIMALS = 4
@@ -26,7 +26,7 @@ class GrowingTable:
         self.rows: list[dict[str, object]] = []
         self.saved = 0
         # Tried first, so that an output that cannot be written costs no wait.
-        with self._writing():
+        with writing(output, "--output"):
             _check_output(output, inputs)
             output.resolve().parent.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=output.resolve().parent).close()
@@ -44,18 +44,9 @@ class GrowingTable:
             self._due = start + PAUSE_PER_SECOND_OF_SAVING * (time.monotonic() - start)
 
     def _save(self) -> None:
-        with self._writing():
+        with writing(self._output, "--output"):
             write_table(pd.DataFrame(self.rows).round(DECIMALS), self._output)
         self.saved = len(self.rows)
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise CxrgenError(
-                f"{self._output} cannot be written: {error.strerror}. Choose another --output."
-            ) from error
 
 
 def _check_output(output: Path, inputs: Sequence[str]) -> None:
