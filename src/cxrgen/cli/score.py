@@ -15,12 +15,12 @@ from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.cli.score_outputs import check_outputs, write_outputs
 from cxrgen.cli.score_result import SEED, Scored, records
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.registry import DEFAULT_METRICS, METRICS, choose_metrics, metric_of
 from cxrgen.metrics.schemas import SHUFFLED
-from cxrgen.metrics.scorer import builtin_labeler
 from cxrgen.metrics.settings import ScoringSettings, Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins

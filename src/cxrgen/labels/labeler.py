@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -293,3 +293,6 @@ def _weigh(
         yield Mention(name, stated, text, phrase, "")
     else:
         yield Mention(name, value, text, phrase, sentence.quote(cue.start, cue.end))
+
+
+builtin_labeler = cache(Labeler)  # Reading its rules takes a second or two.

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.labeler import Labeler, builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.java import java_available
 from cxrgen.metrics.language.coco_tokens import approximate_coco_lines, coco_lines
@@ -31,7 +31,6 @@ _TOKENIZERS: dict[str, Callable[[Sequence[str]], list[str]]] = {
     "r2gen": lambda texts: [" ".join(r2gen_tokens(text)) for text in texts],
     "r2gen-original": original_lines,
 }
-builtin_labeler = cache(Labeler)
 
 
 class Scorer:

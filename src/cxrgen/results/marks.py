@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from cxrgen.labels.findings import reader
 from cxrgen.labels.findings.finding import Finding
-from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, binarize
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.metrics.findings import wrong_sides
 
 RIGHT, WRONG, WRONG_SIDE = "right", "wrong", "side"
-builtin_labeler = cache(Labeler)  # Reading its rules takes a second or two.
 
 
 def read_findings(labels: Path, uncertain_is_positive: bool) -> dict[str, list[str]]:

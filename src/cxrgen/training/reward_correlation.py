@@ -1,22 +1,19 @@
 """Whether a reward prefers the better of a study's reports. It is never trained on."""
 
 from collections.abc import Callable
-from functools import cache
 from statistics import fmean
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import binarize
 from cxrgen.training.packed import in_batches
 
 SAMPLES, MAX_STUDIES = 6, 192
 # For rows of the split, which repeat: a sampled report for each, and its reward.
 Draw = Callable[[list[int]], tuple[list[str], Tensor]]
-
-shared_labeler = cache(Labeler)
 
 
 def reward_correlation(draw: Draw, observations: Tensor) -> float:
@@ -48,4 +45,4 @@ def reward_correlation(draw: Draw, observations: Tensor) -> float:
 
 def stated_observations(texts: list[str]) -> np.ndarray:
     """By the built-in labeler, with uncertain as positive: [reports, 14]."""
-    return binarize(shared_labeler().label_all(texts))
+    return binarize(builtin_labeler().label_all(texts))

@@ -13,6 +13,7 @@ from sklearn.metrics import f1_score
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.contradictions import contradictions
+from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.repeats import repeats
 from cxrgen.methods.films.probes import labels_of
@@ -23,7 +24,7 @@ from cxrgen.methods.plus.settings import ReinforcedPlusSettings, SupervisedPlusS
 from cxrgen.methods.plus.supervised import SupervisedPlus
 from cxrgen.models.plus.sentence_types import Plan
 from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS
-from cxrgen.training.reward_correlation import shared_labeler, stated_observations
+from cxrgen.training.reward_correlation import stated_observations
 
 pytestmark = pytest.mark.xdist_group("plus")
 
@@ -73,7 +74,7 @@ def test_given_the_true_findings_it_says_them(case):
     scores = f1(reports, case.test)
     assert min(scores[name] for name in DRAWN_OBSERVATIONS) > 0.95
     for fault in (repeats, contradictions):
-        assert not any(fault(report, shared_labeler()) for report in set(reports))
+        assert not any(fault(report, builtin_labeler()) for report in set(reports))
 
 
 def test_the_adversarial_stage_gains_a_tenth_in_macro_f1_over_the_drawn_findings(case, adversarial):

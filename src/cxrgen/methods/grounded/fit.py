@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.findings.lexicon import lexicon
+from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.films.directions import FilmReader, flatten, images_of, part_sizes
 from cxrgen.methods.films.probes import drawn_rows
@@ -29,7 +30,6 @@ from cxrgen.methods.grounded.targets import Targets, all_details
 from cxrgen.methods.grounded.writing.mining import mine_phrasebook
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.training.packed import PackedStudies
-from cxrgen.training.reward_correlation import shared_labeler
 
 _STUDIES_AT_ONCE = 256
 
@@ -140,7 +140,7 @@ def _fill(
 
 def _known(name: str) -> Known:
     statement = statements()[name]
-    found = {each.observation for each in shared_labeler().explain(statement.of(Finding(name)))}
+    found = {each.observation for each in builtin_labeler().explain(statement.of(Finding(name)))}
     observations = [own for own in OBSERVATIONS if own in found]
     gravity = lexicon().findings[name].gravity
     return Known(statement=statement, gravity=gravity, observations=observations)

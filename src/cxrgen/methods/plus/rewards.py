@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.methods.plus.cross_entropy import Split
 from cxrgen.methods.plus.model import Writer
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings
@@ -19,7 +20,6 @@ from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.text.vocabulary import Report
 from cxrgen.training.checkpoints import State
 from cxrgen.training.loop import Measures, make_optimizer, optimizer_step, shuffled_batches
-from cxrgen.training.reward_correlation import shared_labeler
 from cxrgen.training.settings import Schedule
 
 DISCRIMINATOR_SIZE = 64
@@ -114,7 +114,7 @@ class CiderClinical(PlusReward):
 
     def __init__(self, settings: ReinforcedPlusSettings, writer: Writer, train: Split) -> None:
         super().__init__(settings, writer, train)
-        self.cider, self.labeler = Cider(list(map(r2gen_tokens, train.texts))), shared_labeler()
+        self.cider, self.labeler = Cider(list(map(r2gen_tokens, train.texts))), builtin_labeler()
 
     def score(self, split: Split, samples: Samples) -> Rewards:
         texts, references = (

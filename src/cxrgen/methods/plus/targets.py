@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import NEGATIVE, POSITIVE
 from cxrgen.methods.grounded.writing.wording import (
     NOTHING_SEEN,
@@ -16,7 +17,6 @@ from cxrgen.methods.grounded.writing.wording import (
 from cxrgen.models.plus.sentence_types import FINDINGS, SentenceType, TypedReport, TypedSentence
 from cxrgen.text.vocabulary import Vocabulary
 from cxrgen.text.words import join_words, split_words
-from cxrgen.training.reward_correlation import shared_labeler
 
 # Nothing predicts a side or a measurement, and the masks stand for words that were removed.
 _UNPREDICTED = re.compile(r"\b(left|right|bilateral\w*|bibas\w+|biapical|both)\b|\d|xxxx|__", re.I)
@@ -104,7 +104,7 @@ class Targets:
     def _finding_types(self, sentences: Iterable[str]) -> dict[str, SentenceType]:
         types = {}
         for sentence in filter(stands_alone, sentences):
-            mentions = shared_labeler().explain(sentence)
+            mentions = builtin_labeler().explain(sentence)
             only_findings = all(
                 each.observation in FINDINGS and each.value == POSITIVE for each in mentions
             )
@@ -114,7 +114,7 @@ class Targets:
         return types
 
     def _stated(self, sentence: str) -> tuple[str, ...]:
-        mentions = shared_labeler().explain(sentence)
+        mentions = builtin_labeler().explain(sentence)
         stated = {mention.observation for mention in mentions if mention.value != NEGATIVE}
         return tuple(name for name in FINDINGS if name in stated)
 
@@ -124,7 +124,9 @@ def _normal_types(sentences: Iterable[str]) -> dict[str, SentenceType]:
         sentence: SentenceType(
             topics=tuple(sorted(topics(sentence))) or _WHOLE_CHEST, denies=tuple(denied)
         )
-        for sentence, denied in normal_sentences(dict.fromkeys(sentences), shared_labeler()).items()
+        for sentence, denied in normal_sentences(
+            dict.fromkeys(sentences), builtin_labeler()
+        ).items()
     }
 
 
