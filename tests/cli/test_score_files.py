@@ -139,6 +139,15 @@ def test_split_is_the_one_that_the_reports_are_of(given, asked, split, scored, w
     assert [warning in said for said in pairing.warnings] == [True] * bool(warning)
 
 
+def test_references_of_the_other_splits_are_kept_in_their_order():
+    assert paired("perfect.json").validation == []
+    write(
+        "refs.csv", pd.concat([STUDIES, STUDIES[1::-1].assign(study_id=[3, 1], split="validate")])
+    )
+    pairing, texts = paired("perfect.json"), list(TRAIN.values())
+    assert (pairing.training, pairing.validation) == (texts, texts[::-1])
+
+
 def test_study_without_a_reference_is_left_out_and_named():
     write("refs.csv", STUDIES.replace(TEST["CXR9"], ""))
     pairing = paired("perfect.json")

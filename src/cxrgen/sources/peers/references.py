@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -38,6 +38,7 @@ class Pairing:
     split: str
     warnings: list[str]
     training: Sequence[str] = ()  # The references of the training split, if there is one.
+    validation: list[str] = field(default_factory=list)  # Likewise, in the file's order.
 
 
 def pair(
@@ -105,7 +106,9 @@ def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pa
     finder = StudyFinder(list(studies["study_id"]), aliases)
     matches = [finder.match(rows) for rows in given]
     found = {study for _, owners in matches for study in owners if study}
-    training = list(studies["reference"][studies["split"] == "train"])
+    training, validation = (
+        list(studies["reference"][studies["split"] == name]) for name in ("train", "val")
+    )
     studies, split, said = _choose(studies, found, split, truth.path.name)
     warnings += said
 
@@ -128,7 +131,7 @@ def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pa
         joined = join(rows, written, owners, list(studies["study_id"]), frontals, repeats)
         shown = [study or own for study, own in zip(owners, written, strict=True)]
         files.append(Submission(rows, shown, joined))
-    return Pairing(studies, files, truth.path, split, warnings, training)
+    return Pairing(studies, files, truth.path, split, warnings, training, validation)
 
 
 def _choose(
