@@ -4,11 +4,17 @@ import html
 import re
 import unicodedata
 
+from cxrgen.text.model_output import report_text
+
 _MAY_BE_MARKUP = re.compile(r"[&<\\\r]|_x0")
 # Line breaks and tabs spelt out by JSON, HL7 and Excel. Doubly escaped ones have two backslashes.
-_LINE_BREAK = re.compile(r"(?:_x000D_|\\+r|\r)(?:_x000A_|\\+n|\n)?|_x000A_|\\\.br\\|\\+n")
-_TAB = re.compile(r"\\+t|_x0009_")
-_ESCAPED_CHARACTER = re.compile(r"\\+u(?!d[89a-f])([0-9a-f]{4})", re.I)
+# A run of them is tried only from its start, or the time would grow with its square.
+_ESCAPE = r"(?<!\\)\\++"
+_LINE_BREAK = re.compile(
+    rf"(?:_x000D_|{_ESCAPE}r|\r)(?:_x000A_|{_ESCAPE}n|\n)?|_x000A_|\\\.br\\|{_ESCAPE}n"
+)
+_TAB = re.compile(rf"{_ESCAPE}t|_x0009_")
+_ESCAPED_CHARACTER = re.compile(_ESCAPE + r"u(?!d[89a-f])([0-9a-f]{4})", re.I)
 # Tags are known by name, so that "<5 mm", "<unk>" and "<a few" stay.
 _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
 _BLOCK_TAG = re.compile(
@@ -50,8 +56,9 @@ def clean_text(text: str) -> str:
 
 
 def clean_report(text: str) -> str:
-    """Its clean text, or nothing for a placeholder."""
-    return "" if is_placeholder(text) else clean_text(text)
+    """The report in a cell, without markup, reasoning or a prompt. A placeholder is empty."""
+    report = report_text(clean_text(text))
+    return "" if is_placeholder(report) else report
 
 
 def is_placeholder(text: str) -> bool:

@@ -23,8 +23,7 @@ _QUESTION = re.compile(
 )
 
 _HAS_LAYOUT = re.compile(r"[^\w .,;'/%]|_")
-# A model's reasoning before its report, and XML's fields. Only a tag that is closed is one.
-_THOUGHTS = re.compile(r"<(think|thinking|reasoning)>[^<]*</\1>", re.I)
+# XML's fields. Only a tag that is closed is one.
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})>(\s*(?=<[A-Za-z]))?")
 # A classifier's output. A percentage is left alone, since it may be a pneumothorax's size.
@@ -115,7 +114,7 @@ class Layout:
         if not _HAS_LAYOUT.search(text):
             return text
         if "</" in text:
-            text = _from_xml(_THOUGHTS.sub("\n\n", text))
+            text = _from_xml(text)
         if "{" in text and _JSON_KEY.search(text):
             text = _from_json(text)
         text = _DASHED_HEADING.sub(lambda heading: f"{heading[1] or heading[2]}: ", text)

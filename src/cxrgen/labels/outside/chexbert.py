@@ -14,7 +14,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
 from cxrgen.labels.outside.label_tables import labels_at
-from cxrgen.text.markup import clean_text, is_placeholder
+from cxrgen.text.markup import clean_report
 
 HUB_REPOSITORY, HUB_FILE = "StanfordAIMI/RRG_scorers", "chexbert.pth"
 BERT = "google-bert/bert-base-uncased"
@@ -44,7 +44,7 @@ def label_with_chexbert(
     texts: Sequence[str], checkpoint: Path | None = None, bert_folder: Path | None = None
 ) -> pd.DataFrame:
     """A row per text. An empty text gets empty labels."""
-    lines = ["" if is_placeholder(text) else clean_text(text) for text in texts]
+    lines = [clean_report(text) for text in texts]
     distinct = sorted(set(lines) - {""}, key=lambda line: (len(line), line))  # So as to pad little.
     tokenizer, model = _load(checkpoint, bert_folder)
     rows = []
