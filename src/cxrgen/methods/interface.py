@@ -47,6 +47,7 @@ class Needs:
     vocabulary: bool = False  # `vocabulary` and `mesh_terms`, without waiting for word vectors.
     language_model: str | None = None  # Its name. `language_model`, its folder, and `mesh_terms`.
     decoding: Decoding | None = None  # A network's. A change of it retrains nothing.
+    runs: int | None = None  # How many it has, if seeds do not decide that. None: one a seed.
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Saved(Method[SavedSettings]):
     def needs(self, settings: SavedSettings) -> Needs:
         # The folder may be yet to be trained, so planning cannot tell whose code it will run.
         parts = [*METHODS.values(), *PARTS["encoder"].values(), *PARTS["decoder"].values()]
-        return Needs(files=[settings.model], parts=parts, gpu=True, learns=False)
+        return Needs(files=[settings.model], parts=parts, gpu=True, learns=False, runs=1)
 
     def fit(
         self, settings: SavedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs

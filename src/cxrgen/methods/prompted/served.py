@@ -16,7 +16,7 @@ class Served(PromptedMethod[ServedSettings]):
     Settings = ServedSettings
 
     def needs(self, settings: ServedSettings) -> Needs:
-        return Needs(learns=False, context=settings.reads_indication)
+        return Needs(learns=False, runs=1, context=settings.reads_indication)
 
     def fit(
         self, settings: ServedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs

@@ -44,7 +44,9 @@ class Vlm(PromptedMethod[VlmSettings]):
     def needs(self, settings: VlmSettings) -> Needs:
         folders = [settings.model] if isinstance(settings.model, Path) else []
         reads = settings.reads_indication
-        return Needs(files=folders, extras=["transformers"], gpu=True, learns=False, context=reads)
+        return Needs(
+            files=folders, extras=["transformers"], gpu=True, learns=False, runs=1, context=reads
+        )
 
     def fit(
         self, settings: VlmSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
