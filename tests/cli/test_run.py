@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 
 from cxrgen import bundle
 from cxrgen.cli.main import app
+from cxrgen.config.load import merge
+from cxrgen.config.overlays import gather_overlay
 
 
 @pytest.fixture
@@ -91,6 +93,45 @@ def test_defaults_in_a_checkout_do_not_undo_the_preset(run):
     assert run("--preset", "iu-cpu").settings["run"] == ["iu"]
 
 
+@pytest.mark.parametrize("given", [[], ["--configfile", "config.yaml"]])
+@pytest.mark.parametrize("preset", sorted(path.stem for path in bundle.ROOT.glob("presets/*.yaml")))
+def test_edited_copy_of_the_defaults_gives_the_preset_with_those_edits(run, preset, given):
+    text = (bundle.ROOT / "config.yaml").read_text()
+    edited = text.replace("device: auto", "device: cpu").replace("studies: 1200", "studies: 90")
+    Path("config.yaml").write_text(edited)
+    copied = run("--preset", preset, *given).settings
+    Path("config.yaml").write_text("{device: cpu, sources: {phantom: {studies: 90}}}")
+    defaults = yaml.safe_load(text)
+    assert merge(defaults, copied) == merge(defaults, run("--preset", preset).settings)
+
+
+def test_copy_of_the_top_of_the_defaults_leaves_the_preset_too(run):
+    Path("config.yaml").write_text((bundle.ROOT / "config.yaml").read_text().split("sources:")[0])
+    settings = run("--preset", "paper").settings
+    assert (settings["run"], len(settings["joined"])) == (["hou-iu", "hrgr-iu"], 3)
+
+
+def test_default_that_a_short_file_asks_for_overlays_the_preset_unless_it_is_the_run(run):
+    Path("config.yaml").write_text("{run: [demo], joined: []}")
+    settings = run("--preset", "paper").settings
+    assert (settings["run"], settings["joined"]) == (["hou-iu", "hrgr-iu"], [])
+
+
+@pytest.mark.parametrize(("cohorts", "is_told"), [("[mine]", True), ("[mine, iu]", False)])
+def test_file_that_leaves_out_the_presets_cohorts_is_named(tmp_path, capsys, cohorts, is_told):
+    (tmp_path / "config.yaml").write_text(f"run: {cohorts}")
+    assert "mine" in gather_overlay("iu-cpu", tmp_path, [], [])["run"]
+    assert ("config.yaml sets `run`" in capsys.readouterr().err) == is_told
+
+
+@pytest.mark.parametrize("option", ["--configfile", "--configfiles"])
+def test_each_of_several_files_of_settings_is_read(run, option):
+    Path("a.yaml").write_text("{a: 1, b: 1}")
+    Path("b.yaml").write_text("b: 2")
+    handed = run("data", option, "a.yaml", "b.yaml", "--cores", "1")
+    assert (handed.settings, handed.arguments) == ({"a": 1, "b": 2}, ["data", "--cores", "1"])
+
+
 def test_directory_option_moves_the_working_folder(run, tmp_path):
     Path("config.yaml").write_text("device: cuda")
     Path("there").mkdir()
@@ -112,6 +153,7 @@ def test_later_run_leaves_the_settings_that_an_earlier_runs_jobs_still_read(run)
         (["--preset", "iu"], ["no preset 'iu'", "iu-cpu", "paper"]),
         (["--set", "device"], ["a.b=VALUE", "'device'"]),
         (["--set", "run=[demo"], ["--set run", "not YAML"]),
+        (["--set", "slurm={account: a, account: b}"], ["'slurm.account' is given twice"]),
         (["--configfile", "gone.yaml"], ["gone.yaml"]),
     ],
 )

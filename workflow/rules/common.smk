@@ -4,7 +4,7 @@ import os
 
 from snakemake.exceptions import WorkflowError
 
-from cxrgen.config.load import load_config
+from cxrgen.config.load import load_config, read_settings
 from cxrgen.errors import CxrgenError
 from cxrgen.job import take_errors
 from cxrgen.metrics.java import java_available
@@ -27,7 +27,10 @@ from cxrgen.store.snakemake_internals import Run
 
 this_run = Run(workflow)
 try:
+    config.clear()
+    config.update(read_settings(this_run.setting_files(), this_run.assigned_settings()))
     plan = Plan(load_config(config))
+    config["checkpoint_minutes"] = plan.config.checkpoint_minutes  # Scripts read it there.
     supply = Supply(plan)
     check_run(supply, this_run.targets)
     if is_keeping():

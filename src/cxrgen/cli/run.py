@@ -4,20 +4,18 @@ import argparse
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from cxrgen import bundle
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.config.load import merge, read_overlay
+from cxrgen.artifacts.yaml_text import dump_yaml
+from cxrgen.config.load import read_overlay
+from cxrgen.config.overlays import ASSIGNMENT, DEFAULTS_FILE, gather_overlay
 from cxrgen.errors import CxrgenError
 from cxrgen.provenance.digests import digest
 from cxrgen.store.entries import KEEP_VARIABLE
 
-_ASSIGNMENT = re.compile(r"([\w-]+(?:\.[\w-]+)*)=(.*)", re.DOTALL)
 _DRY_RUN = re.compile(r"--dry(-?r(un?)?|-)?|-[pkfF]*n[a-zA-Z\d]*")
 # Options that ask for Snakemake's own output, or shape it.
 _OWN_OUTPUT = re.compile(
@@ -53,10 +51,9 @@ def run_workflow(
         os.environ[KEEP_VARIABLE] = "1"
     folder = working_folder(arguments)
     assignments, arguments = take_assignments(assignments, arguments)
+    config_files, arguments = take_config_files(config_files, arguments)
     arguments = list(rename_rules(arguments))
-    text = yaml.safe_dump(
-        gather_overlay(preset, folder, config_files, assignments), sort_keys=False
-    )
+    text = dump_yaml(gather_overlay(preset, folder, config_files, assignments))
     # Cluster jobs read the file again, so it stays, and its name changes with its content.
     overlay = folder / ".snakemake" / "cxrgen" / f"settings-{digest(text)}.yaml"
     with atomic_path(overlay) as draft:
@@ -96,6 +93,19 @@ def working_folder(arguments: Sequence[str]) -> Path:
     return folder.absolute()
 
 
+def take_config_files(
+    config_files: Sequence[Path], arguments: Sequence[str]
+) -> tuple[list[Path], list[str]]:
+    """Snakemake would drop the files of `--configfiles`, and take a second file for a target."""
+    parser = argparse.ArgumentParser(prog="cxrgen run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfiles", type=Path, nargs="+", action="extend", default=[])
+    parsed, others = parser.parse_known_args(arguments)
+    before_options = takewhile(lambda argument: not argument.startswith("-"), others)
+    further = [name for name in before_options if name.endswith((".yaml", ".yml"))]
+    files = [*config_files, *map(Path, further), *parsed.configfiles]
+    return files, [argument for argument in others if argument not in further]
+
+
 def take_assignments(
     assignments: Sequence[str], arguments: Sequence[str]
 ) -> tuple[list[str], list[str]]:
@@ -104,52 +114,12 @@ def take_assignments(
     After an option it is that option's, unless it is dotted or names a setting.
     """
     taken, others = list(assignments), list[str]()
-    settings = read_overlay(bundle.ROOT / "config.yaml")
+    settings = read_overlay(DEFAULTS_FILE)
     for argument in arguments:
         options = [other for other in others if other.startswith("-")]
-        is_setting = not argument.startswith("-") and _ASSIGNMENT.fullmatch(argument)
+        is_setting = not argument.startswith("-") and ASSIGNMENT.fullmatch(argument)
         name = argument.partition("=")[0]
         is_known = name in settings and options[-1:] not in (["--config"], ["-C"])
         mine = assignments and is_setting and ("." in name or is_known or not options)
         (taken if mine else others).append(argument)
     return taken, others
-
-
-def gather_overlay(
-    preset: str | None, folder: Path, config_files: Sequence[Path], assignments: Sequence[str]
-) -> dict[str, Any]:
-    files = [_preset_file(preset)] if preset else []
-    own = folder / "config.yaml"
-    if own.is_file() and not _is_the_defaults(read_overlay(own)):
-        files.append(own)
-    overlays = [*map(read_overlay, [*files, *config_files]), *map(_parse, assignments)]
-    return reduce(merge, overlays, {})
-
-
-def _is_the_defaults(overlay: dict[str, Any]) -> bool:
-    """As in a checkout, of this release or an earlier one. They must not undo the preset."""
-    defaults = read_overlay(bundle.ROOT / "config.yaml")
-    is_whole = overlay.keys() >= {"run", "sources", "systems", "cohort_defaults", "cohorts"}
-    return is_whole and merge(defaults, overlay) == defaults
-
-
-def _preset_file(name: str) -> Path:
-    presets = {path.stem: path for path in sorted((bundle.ROOT / "presets").glob("*.yaml"))}
-    if name not in presets:
-        raise CxrgenError(f"There is no preset '{name}'. Choose from {', '.join(presets)}.")
-    return presets[name]
-
-
-def _parse(assignment: str) -> dict[str, Any]:
-    match = _ASSIGNMENT.fullmatch(assignment)
-    if not match:
-        raise CxrgenError(f"--set takes a.b=VALUE, and got '{assignment}'.")
-    try:
-        value = yaml.safe_load(match[2])
-    except yaml.YAMLError as error:
-        raise CxrgenError(f"--set {match[1]}: the value is not YAML. Put it in quotes.") from error
-    *sections, key = match[1].split(".")
-    overlay = {key: value}
-    for section in reversed(sections):
-        overlay = {section: overlay}
-    return overlay

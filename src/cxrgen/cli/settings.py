@@ -9,12 +9,10 @@ from typing import Any
 
 import yaml
 
-from cxrgen import bundle
-from cxrgen.cli.run import gather_overlay
 from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.config.overlays import DEFAULTS_FILE, gather_overlay
 from cxrgen.errors import CxrgenError
 
-_DEFAULTS = bundle.ROOT / "config.yaml"
 _OF_A_COHORT = re.compile(r"^(?:cohorts|cohort_bases)\.[^.]+\.")
 
 
@@ -23,8 +21,8 @@ def list_settings(
 ) -> str:
     """Those with `word` in their name or meaning, as `cxrgen run` would take them here."""
     overlay = gather_overlay(preset, Path.cwd(), config_files, assignments)
-    values = merge(read_overlay(_DEFAULTS), overlay)
-    load_config(values)
+    values = merge(read_overlay(DEFAULTS_FILE), overlay)
+    values = _converted(values, load_config(values).model_dump())
     meanings, lines = _meanings(), []
     for name, value in _walk(values):
         meaning = meanings.get(name) or meanings.get(_OF_A_COHORT.sub("cohort_defaults.", name), "")
@@ -40,6 +38,15 @@ def list_settings(
     return "\n".join(lines)
 
 
+def _converted(typed: Any, validated: Any) -> Any:
+    """What was typed, but with the numbers and truth values that validation made of its text."""
+    if isinstance(typed, dict) and isinstance(validated, dict):
+        return {key: _converted(value, validated.get(key)) for key, value in typed.items()}
+    if isinstance(typed, list) and isinstance(validated, list):
+        return list(map(_converted, typed, validated))
+    return validated if isinstance(typed, str) and isinstance(validated, int | float) else typed
+
+
 def _is_section(value: Any) -> bool:
     return isinstance(value, Mapping) and bool(value)
 
@@ -53,7 +60,7 @@ def _walk(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 def _meanings() -> dict[str, str]:
     """The file explains a repeated name, such as `optimizer`, only where it first stands."""
-    text = _DEFAULTS.read_text(encoding="utf-8")
+    text = DEFAULTS_FILE.read_text(encoding="utf-8")
     comments = dict(_comments(yaml.compose(text, yaml.CSafeLoader), text.splitlines()))
     by_key = defaultdict(set)
     for name, comment in comments.items():

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
 
-from cxrgen.config.load import describe, inherit, invalid
+from cxrgen.config.load import describe, inherit, invalid, validate
 from cxrgen.config.tree import Config, require_known
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Method, Needs
@@ -109,7 +109,7 @@ class _Cohort:
             return f"cohorts.{self._name}.overrides.{name}" if overridden else f"systems.{name}"
 
         try:
-            against = _Header.model_validate(own).against
+            against = validate(_Header, own).against
             implied = next((_IMPLIED[key] for key in _IMPLIED if key in own), "supervised")
             method_name = own.pop("method", implied)
             line, method = self._method(method_name)
@@ -118,8 +118,8 @@ class _Cohort:
             if unknown := [key for key in own if key not in method.Settings.model_fields]:
                 raise invalid(f"{section(key)}.{key}: there is no such setting" for key in unknown)
             filled = inherit(method.defaults(self._cohort, own), own)
-            settings = method.Settings.model_validate(
-                with_cpu_precision(filled, self._cohort["cpu_precision"])
+            settings = validate(
+                method.Settings, with_cpu_precision(filled, self._cohort["cpu_precision"])
             )
         except ValidationError as error:
             faults = (describe(fault, section(*fault["loc"])) for fault in error.errors())
@@ -151,7 +151,7 @@ class _Cohort:
         for (kind, name), part in self._plugins.items():
             if kind in PARTS and own.get(kind) == name:
                 fields: Any = {key: (type(value), value) for key, value in part.settings.items()}
-                values = create_model(name, **fields).model_validate(own).model_dump()
+                values = validate(create_model(name, **fields), own).model_dump()
                 plugged[kind] = replace(part, settings=values)
                 declared |= set(values)
         others = {key: value for key, value in own.items() if key not in declared}

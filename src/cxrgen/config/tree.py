@@ -1,10 +1,11 @@
 """The whole tree of settings, composed of each package's own sections."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    ConfigDict,
+    BeforeValidator,
     Discriminator,
     Field,
     NonNegativeFloat,
@@ -168,15 +169,25 @@ class Cohort(CohortDefaults):
         return with_cpu_precision(raw, isinstance(raw, dict) and raw.get("cpu_precision"))
 
 
-class SlurmSettings(Settings):
-    # An account can be all digits, which YAML reads as a number.
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+def _minutes(time: object) -> object:
+    """From Slurm's notation: hours:minutes:seconds, or days-hours with or without the rest."""
+    if re.fullmatch(r"\d+:\d+", str(time)):
+        raise ValueError(
+            f"this can be hours or, as Slurm reads it, minutes. Write {time}:00 or 0:{time}"
+        )
+    if not re.fullmatch(r"\d+-\d+(:\d+){0,2}|\d+:\d+:\d+", str(time)):
+        return time
+    days, _, clock = str(time).rpartition("-")
+    hours, minutes, seconds, *_ = *map(int, clock.split(":")), 0, 0
+    return (int(days or 0) * 24 + hours) * 60 + minutes + seconds // 60
 
+
+class SlurmSettings(Settings):
     account: str | None = None
     partition: str | None = None
     gpu_partition: str | None = None
     gres: Annotated[str, Field(pattern=r"^gpu(:[\w.]+)?(:\d+)?$")] | None = None
-    max_minutes: PositiveInt | None = None
+    max_minutes: Annotated[PositiveInt, BeforeValidator(_minutes)] | None = None
 
 
 class Config(Settings):
@@ -185,7 +196,7 @@ class Config(Settings):
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
     jobs_per_gpu: PositiveInt = 1
     slurm: SlurmSettings = SlurmSettings()
-    checkpoint_minutes: NonNegativeFloat = 10
+    checkpoint_minutes: Annotated[NonNegativeFloat, BeforeValidator(_minutes)] = 10
     plugins: list[UserPath] = Field(default=[])
     sources: dict[Name, Source]
     systems: dict[Name, Overlay]

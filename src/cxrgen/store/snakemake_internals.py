@@ -59,6 +59,15 @@ class Run:
         self.with_conda = DeploymentMethod.CONDA in methods
         self.deploys_software = bool(methods)
 
+    def setting_files(self) -> list[Path]:
+        """The Snakefile's own, and then those of `--configfile`, which overlay it."""
+        given = list(self._workflow.overwrite_configfiles)
+        return list(map(Path, [*self._workflow.configfiles[len(given) :], *given]))
+
+    def assigned_settings(self) -> dict[str, Any]:
+        """Those of `--config`."""
+        return dict(self._workflow.config_settings.config or {})
+
     def is_local(self) -> bool:
         """Whether jobs are not submitted, which is unknown until they start."""
         return bool(self._workflow.is_main_process and self._workflow.local_exec)
