@@ -1,4 +1,4 @@
-"""A run that the release made, unpacked elsewhere. See make_run.py."""
+"""Runs that the releases made, unpacked elsewhere. See make_run.py."""
 
 import json
 import os
@@ -13,9 +13,9 @@ from cxrgen.provenance.digests import file_state
 TEN_YEARS = 10 * 365 * 86_400 * 10**9
 
 
-def unpack(folder):
+def unpack(folder, name="run.tar.xz"):
     """With the files' times in their order, to the nanosecond, and before any clock's today."""
-    with tarfile.open(Path(__file__).with_name("run.tar.xz")) as archive:
+    with tarfile.open(Path(__file__).with_name(name)) as archive:
         archive.extractall(folder)
         own = folder / "own.safetensors"
         recorded = file_state(own)
@@ -32,6 +32,12 @@ def unpack(folder):
 def released_run(tmp_path_factory):
     """To be read only."""
     return unpack(tmp_path_factory.mktemp("released"))
+
+
+@pytest.fixture(scope="session")
+def format_2_run(tmp_path_factory):
+    """To be read only."""
+    return unpack(tmp_path_factory.mktemp("format-2"), "run-format-2.tar.xz")
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,10 @@
-"""Makes run.tar.xz: a small phantom run of the release, and what its models predict.
+"""Makes an archive with a small phantom run of a release, and what its models predict.
 
-    git worktree add ../release 27bf1e1
+    git worktree add ../release 771bd76
     PYTHONPATH=../release/src python tests/release/make_run.py
 
 The archive stands for what users have stored, so it is never made again with later code.
+run.tar.xz has format 1, and was made at 27bf1e1 by the version of this script that 771bd76 holds.
 """
 
 import json
@@ -12,7 +13,6 @@ import shutil
 import subprocess
 import sys
 import tarfile
-from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
@@ -22,30 +22,34 @@ import yaml
 from safetensors.torch import save_file
 
 from cxrgen import bundle
-from cxrgen.data.study_films import read_study
-from cxrgen.systems.predictor import Predictor
+from cxrgen.images.study_films import read_study
+from cxrgen.methods.predictor import Predictor
 
 FOLDER = Path("/tmp/cxrgen-release")  # Neutral, should a path end up in the run's files.
 COHORT = FOLDER / "results" / "cohorts" / "demo"
-ARCHIVE = Path(__file__).with_name("run.tar.xz")
-LEFT_OUT = {".snakemake", "__pycache__", "logs", "figures", "index.html", "locks"}
+ARCHIVE = Path(__file__).with_name("run-format-2.tar.xz")
+LEFT_OUT = {".snakemake", "__pycache__", "logs", "figures", "index.html", "locks", "cache"}
+PINNED = ("report", "observations", "mesh", "findings")
 NOISE, TRIALS = 1e-4, 4  # Relative. CPUs differ by about a hundredth of it.
 
 FROZEN = {"name": "test_resnet", "pretrained": True, "frozen": True, "weights": "own.safetensors"}
+QUICK = {"learning_rate": 0.03, "batch_size": 8, "max_epochs": 10}
+TRANSFORMER = {"layers": 1, "encoder_layers": 1, "heads": 2, "feed_forward": 16}
 SETTINGS = {
     "device": "cpu",
-    "plugins": ["gru_plugin.py"],
+    "plugins": ["gru_plugin.py", "method_plugin.py"],
     "sources": {"phantom": {"studies": 80, "size": 32}},
     "systems": {
         "gru": {"encoder": "cnn", "decoder": "gru"},
-        "varied": {"base": "gru", "reward": "variety"},
+        "clusters": {"method": "clusters", "clusters": 4},
     },
     "cohorts": {
         "demo": {
             "systems": [
-                *("no-arl", "full-arl", "hrg", "hrgr-agent", "hrgr-retrieval"),
-                *("grounded", "gru", "varied"),
+                *("no-arl", "full-arl", "hrg", "hrgr-retrieval", "no-arl-plus", "arl-plus"),
+                *("r2gen", "grounded", "gru", "clusters"),
             ],
+            "context": ["indication"],
             "threads": 1,
             "selection": {"min_mesh_count": 5, "max_normal_share": 0.25},
             "word2vec": {"epochs": 2},
@@ -70,6 +74,21 @@ SETTINGS = {
                 "hrg": {"generator": {"training": {"max_epochs": 10}}},
                 "hrgr-agent": {"reinforcement": {"learning_rate": 1e-4}},
                 "gru": {"generator": {"backbone": FROZEN}},
+                "no-arl-plus": {
+                    "size": 16,
+                    "visual_size": 8,
+                    "min_sentences": 3,
+                    "training": QUICK,
+                },
+                "arl-plus": {"samples": 2, "discriminator_epochs": 1},
+                "r2gen": {
+                    "generator": {
+                        "backbone": {**FROZEN, "stages": 3, "grid": 2},
+                        "transformer": TRANSFORMER,
+                        "training": {"learning_rate": 0.01},
+                    },
+                    "decoding": {"beam": 2},
+                },
             },
             "nearest_backbone": {**FROZEN, "stages": 2, "grid": 1},
             "grounded": {
@@ -85,7 +104,8 @@ SETTINGS = {
 def write_inputs():
     FOLDER.mkdir()
     (FOLDER / "config.yaml").write_text(yaml.safe_dump(json.loads(json.dumps(SETTINGS))))
-    shutil.copy(bundle.ROOT / "examples" / "gru_plugin.py", FOLDER)
+    for plugin in SETTINGS["plugins"]:
+        shutil.copy(bundle.ROOT / "examples" / plugin, FOLDER)
     torch.manual_seed(7)
     weights = timm.create_model(FROZEN["name"], zero_init_last=False).state_dict()
     save_file({name: coarse(each) for name, each in weights.items()}, FOLDER / FROZEN["weights"])
@@ -111,10 +131,11 @@ def predict():
         row.study_id: {view: FOLDER / getattr(row, view) for view in ("frontal", "lateral")}
         for row in samples.itertuples()
     }
-    films = {study: read_study(**views) for study, views in paths.items()}
+    films = {study: read_study(**views, force=True) for study, views in paths.items()}
+    indications = dict(zip(samples["study_id"], samples["indication"].fillna(""), strict=True))
     models = {}
     for folder in sorted(COHORT.glob("models/*/seed0")):
-        exact, *noisy = (predictions(folder, films, trial) for trial in range(TRIALS + 1))
+        exact, *noisy = (predictions(folder, films, indications, n) for n in range(TRIALS + 1))
         models[folder.parent.name] = {
             study: own
             for study, own in exact.items()
@@ -124,17 +145,20 @@ def predict():
         study: {view: str(path.relative_to(FOLDER)) for view, path in views.items()}
         for study, views in paths.items()
     }
-    return {"studies": studies, "models": models}
+    return {"studies": studies, "indications": indications, "models": models}
 
 
-def predictions(folder, films, trial):
+def predictions(folder, films, indications, trial):
     """After trial 0, with every weight slightly off."""
     predictor = Predictor(folder, trust_code=True)
     torch.manual_seed(trial)
-    for weight in predictor._model.state_dict().values():
-        if trial and weight.is_floating_point():
-            weight.mul_(1 + NOISE * torch.randn_like(weight))
-    return {study: asdict(predictor.predict(own)) for study, own in films.items()}
+    model = predictor._model
+    for network in (model, *vars(model).values()):
+        for weight in network.state_dict().values() if isinstance(network, torch.nn.Module) else ():
+            if trial and weight.is_floating_point():
+                weight.mul_(1 + NOISE * torch.randn_like(weight))
+    found = {study: predictor.predict(films[study], indications[study]) for study in films}
+    return {study: {name: getattr(found[study], name) for name in PINNED} for study in found}
 
 
 def agree(one, other):

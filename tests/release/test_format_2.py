@@ -1,0 +1,61 @@
+"""What the release at 771bd76 stored opens, gives its reports, and is kept. See make_run.py."""
+
+import json
+import re
+import shutil
+
+import builders
+import numpy as np
+import pytest
+from workflows import COHORT, cxrgen, planned_files
+
+from cxrgen.cohorts.schemas import SAMPLES
+from cxrgen.errors import CxrgenError
+from cxrgen.images.study_films import read_study
+from cxrgen.methods.overlap import check_overlap
+from cxrgen.methods.predictor import Predictor
+
+pytestmark = pytest.mark.xdist_group("format 2")
+
+MODELS = [
+    *("no-arl", "full-arl", "hrg", "hrgr-retrieval", "no-arl-plus", "arl-plus", "r2gen"),
+    *("grounded", "gru", "clusters", "constant", "random", "nearest", "indication"),
+]
+
+
+def copied_alone(run, name, folder):
+    return shutil.copytree(run / COHORT / "models" / name / "seed0", folder / "model")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_model_copied_alone_gives_the_releases_reports(name, format_2_run, tmp_path):
+    pinned = json.loads((format_2_run / "released/predictions.json").read_text())
+    predictor = Predictor(copied_alone(format_2_run, name, tmp_path), trust_code=True)
+    assert len(pinned["models"][name]) >= 5
+    for study, expected in pinned["models"][name].items():
+        views = {view: format_2_run / path for view, path in pinned["studies"][study].items()}
+        found = predictor.predict(read_study(**views), pinned["indications"][study])
+        assert found.report == expected["report"], study
+        for field in ("observations", "mesh", "findings"):
+            assert getattr(found, field) == pytest.approx(expected[field], abs=1e-3), (study, field)
+
+
+def test_folder_copied_alone_still_knows_the_patients_that_it_has_seen(format_2_run, tmp_path):
+    folder = copied_alone(format_2_run, "grounded", tmp_path)
+    samples = format_2_run / COHORT / "samples.parquet"
+    table, films = SAMPLES.read(samples), np.load(format_2_run / COHORT / "images/films.npy")
+    test, patient = table.query("split == 'test'"), table.query("split == 'train'")["patient_id"]
+    assert check_overlap(folder, builders.studies(films, test), samples) == []
+    returning = builders.studies(films, test[:1].assign(patient_id=patient.iloc[0]))
+    with pytest.raises(CxrgenError, match="the patients of 1 of"):
+        check_overlap(folder, returning, samples)
+
+
+def test_keep_models_keeps_every_model_and_plans_no_training(format_2_run, tmp_path):
+    run = shutil.copytree(format_2_run, tmp_path / "run")
+    output = cxrgen(run, "run", "--keep-models", "--cores", 1).stdout
+    kept = re.findall(r"^Kept \S+/models/(\S+)/seed0$", output, re.MULTILINE)
+    assert set(kept) == {*MODELS, "hrgr-agent"}, output
+    planned = planned_files(cxrgen(run, "run", "--dry-run").stdout)
+    assert f"{COHORT}/index.html" in planned
+    assert [path for path in planned if "/models/" in path or "/stages/" in path] == []
