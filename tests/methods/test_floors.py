@@ -5,15 +5,17 @@ import numpy as np
 import pytest
 import torch
 from pycocoevalcap.cider.cider import Cider
+from safetensors.numpy import load_file
 from stages import Stages
 
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.floors.method import Floors, FloorSettings
-from cxrgen.methods.floors.model import Floor, FloorDescription
+from cxrgen.methods.floors.model import Floor
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.supervised.model import load_network
+from cxrgen.methods.training_cohort import CohortReference
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 
@@ -32,6 +34,14 @@ def fitted(folder, kind, backbone=None):
     return Floors().fit(own, *stages.splits, inputs), stages.films[
         list(stages.samples["image_row"])
     ]
+
+
+def store(floor, cohort):
+    """As the workflow does. The cohort is the one that `fitted` made."""
+    save_model(floor, "floor", cohort / "floor")
+    samples = builders.generator_inputs(cohort).samples
+    CohortReference.of(samples, [cohort / "generator.npy"], None).write(cohort / "floor")
+    return cohort / "floor"
 
 
 def test_constant_is_the_training_report_of_the_highest_cider_on_validation(tmp_path):
@@ -74,7 +84,7 @@ def test_nearest_takes_the_highest_cosine_of_standardised_features(tmp_path, bac
 @pytest.mark.parametrize(("kind", "backbone"), KINDS)
 def test_stored_floor_gives_a_study_the_same_report_however_batched(tmp_path, kind, backbone):
     floor, films = fitted(tmp_path, kind, backbone)
-    save_model(floor, "floor", tmp_path / "floor")
+    store(floor, tmp_path)
     loaded, expected = load_model(tmp_path / "floor"), builders.reports(floor, films)
     assert builders.reports(loaded, films.flip(0)) == expected[::-1]
     assert [builders.reports(loaded, one[None])[0] for one in films] == expected
@@ -83,7 +93,46 @@ def test_stored_floor_gives_a_study_the_same_report_however_batched(tmp_path, ki
 
 
 def test_floor_is_refused_where_a_trained_system_is_needed(tmp_path):
-    description = FloorDescription(floor="constant", image_size=32, seed=0)
-    save_model(Floor(description, ["Tube."]), "floor", tmp_path / "floor")
+    store(fitted(tmp_path, "constant")[0], tmp_path)
     with pytest.raises(CxrgenError, match="holds no encoder"):
         load_network(tmp_path / "floor")
+
+
+@pytest.mark.parametrize(("kind", "backbone"), KINDS)
+def test_folder_holds_no_report_and_no_studys_features(tmp_path, kind, backbone):
+    folder = store(fitted(tmp_path, kind, backbone)[0], tmp_path)
+    for file in folder.iterdir():
+        if file.suffix == ".safetensors":
+            arrays = {n: a for n, a in load_file(file).items() if not n.startswith("backbone.")}
+            assert {name: array.ndim for name, array in arrays.items()} == {"mean": 1, "spread": 1}
+        else:
+            assert [text for text in TRAIN if text in file.read_text()] == []
+
+
+@pytest.mark.parametrize(("kind", "backbone"), KINDS)
+def test_floor_says_so_when_its_cohort_is_gone_or_has_other_studies(tmp_path, kind, backbone):
+    folder = store(fitted(tmp_path, kind, backbone)[0], tmp_path)
+    samples = builders.generator_inputs(tmp_path).samples
+    SAMPLES.write(SAMPLES.read(samples).assign(findings="Other."), samples)
+    with pytest.raises(CxrgenError, match=r"cohort that trained it is not there.*samples\.parquet"):
+        load_model(folder)
+    samples.unlink()
+    with pytest.raises(CxrgenError, match="cohort that trained it is not there"):
+        load_model(folder)
+
+
+def test_floor_finds_its_cohort_in_the_working_folder_of_another_machine(tmp_path, monkeypatch):
+    (cohort := tmp_path / "first").mkdir()
+    floor, films = fitted(cohort, "nearest")
+    folder = store(floor, cohort).rename(tmp_path / "floor")
+    (tmp_path / "results/cohorts").mkdir(parents=True)
+    cohort.rename(tmp_path / "results/cohorts/copied")
+    monkeypatch.chdir(tmp_path)
+    assert builders.reports(load_model(folder), films) == builders.reports(floor, films)
+
+
+def test_nearest_refuses_a_cohort_whose_films_have_changed(tmp_path):
+    folder = store(fitted(tmp_path, "nearest")[0], tmp_path)
+    np.save(tmp_path / "generator.npy", np.load(tmp_path / "generator.npy") // 2)
+    with pytest.raises(CxrgenError, match="other films or features"):
+        load_model(folder)

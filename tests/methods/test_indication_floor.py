@@ -1,10 +1,13 @@
 import pandas as pd
 import pytest
+from stages import made_up_samples
 
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.floors.method import Floors, FloorSettings
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Inputs, Studies
+from cxrgen.methods.training_cohort import CohortReference
 from cxrgen.training.packed import PackedStudies
 
 SETTINGS = FloorSettings(floor="indication", image_size=32)
@@ -30,6 +33,11 @@ def reports(model, **table):
 
 def test_it_gives_the_report_of_the_likest_indication_or_else_the_constant_one(tmp_path):
     save_model(fit(), "floor", tmp_path / "model")
+    indications, findings = zip(*TRAIN, strict=True)
+    samples = made_up_samples(["train"] * 5).assign(indication=indications, findings=findings)
+    SAMPLES.write(samples, tmp_path / "samples.parquet")
+    CohortReference.of(tmp_path / "samples.parquet", [], None).write(tmp_path / "model")
+    assert [file for file in (tmp_path / "model").iterdir() if b"rib" in file.read_bytes()] == []
     asked = ["Pain after a fall", "chest pain", "fever", ""]
     expected = ["Rib bent.", "Lungs clear.", "Tube high.", "Tube high."]
     assert reports(fit(), indication=asked) == expected

@@ -7,9 +7,9 @@ from cxrgen.job import named_files
 from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
-from cxrgen.methods.overlap import SEEN, SEEN_FILE, seen_studies
 from cxrgen.methods.supervised.decoding import write_decoding
 from cxrgen.methods.table import method_of
+from cxrgen.methods.training_cohort import CohortReference
 from cxrgen.models.settings import Decoding
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.gpus import claim_device
@@ -31,7 +31,7 @@ def make(folder: Path, checkpoints: Checkpoints) -> None:
     train, val = (PackedStudies.read(samples, split, images) for split in ("train", "val"))
     model = method.fit(settings, train, val, inputs)
     save_model(model, snakemake.params.system["method"], folder, plugin)
-    SEEN.write(seen_studies(samples, inputs.file("films")), folder / SEEN_FILE)
+    CohortReference.of(samples, images, inputs.file("films")).write(folder)
     SUMMARY.write(summarize_films(samples, inputs.file("films")), folder / SUMMARY_FILE)
 
 

@@ -14,7 +14,7 @@ from cxrgen.methods.interface import Description, Model
 from cxrgen.methods.table import METHODS
 from cxrgen.plugins.part import Part, PartKind
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DESCRIPTION_FILE = "model.json"
 _CHECKSUMS = "fit_checksums"
 # Version 1 told the method by the one key of its description.

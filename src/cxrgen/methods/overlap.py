@@ -1,9 +1,7 @@
-"""Which studies a model has learnt from, so that it is never tested on them.
-
-A folder keeps only digests: of each study's id, patient, report and films.
-"""
+"""A saved model is never tested on the studies or the patients that it has learnt from."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,13 +9,19 @@ import pandas as pd
 import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
+from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Films, Studies
+from cxrgen.methods.training_cohort import (
+    CohortReference,
+    collection_digest,
+    find_cohort,
+    ids_digest,
+)
 from cxrgen.provenance.digests import digest
-from cxrgen.store.entries import Entry, published_id
-from cxrgen.store.inputs import input_digest
 from cxrgen.training.packed import PackedStudies
 
+# A folder of format 2 lists its studies here, as digests. They can be guessed, so none is written.
 SEEN_FILE = "seen.parquet"
 SEEN = Artifact(
     "seen-studies",
@@ -27,59 +31,90 @@ SEEN = Artifact(
         "films": pa.list_(pa.string()),
     },
 )
+# Many collections number their patients from 1. A hospital's record number is longer.
+_SERIAL_NUMBER = re.compile(r"\D*0*\d{1,5}")
 _NAMED = 3
 
 
-def seen_studies(samples: Path, films: Path | None) -> pd.DataFrame:
-    tables = []
-    for split in ("train", "val"):
-        studies = PackedStudies.read(samples, split, [films] if films else [])
-        batches = (own for rows in studies.batches() for own in studies.images(rows))
-        size = studies.arrays[0].shape[-1] if films else 0
-        tables.append(_digests(studies.table, batches).assign(split=split, image_size=size))
-    return pd.concat(tables)
+def check_overlap(folder: Path, studies: Studies, samples: Path) -> list[str]:
+    """Raises if the model has seen a study or a patient, and warns where that cannot be told.
 
-
-def check_overlap(folder: Path, studies: Studies) -> list[str]:
-    """Raises if a study is one that the model has seen. Warns where that cannot be told."""
-    seen = _read_seen(folder)
-    if seen is None:
-        return ["Its folder does not list its training studies. Check that none is among these."]
+    `samples` is the table of the cohort that the studies are from.
+    """
+    if cohort := find_cohort(folder):
+        seen, same_collection = _seen_studies(*cohort), _same_collection(cohort[0], samples)
+    elif (folder / SEEN_FILE).is_file():
+        seen = SEEN.read(folder / SEEN_FILE)
+        namesakes = _digests(SAMPLES.read(samples), ()).merge(seen, on="study")
+        same_collection = _mostly_same(namesakes, "report")
+    else:
+        return _check_without_cohort(folder, studies, samples)
     if set(studies.table["split"]) == {"val"}:  # Scores there are known to be optimistic.
         seen = seen[seen["split"] == "train"]
     size = int(seen["image_size"].max())
-    ours = _digests(studies.table, studies.films(size) if size else ())
+    tested = _digests(studies.table, studies.films(size) if size else ())
     seen_films = set(seen["films"].explode().dropna())
-    overlap = ours["films"].map(lambda films: not seen_films.isdisjoint(films))
-    # Two collections can share ids such as 1 and 2, and here and there a stock report with them.
-    namesakes = ours.merge(seen, on="study")
-    if (namesakes["report_x"] == namesakes["report_y"]).mean() > 0.5:
-        overlap |= ours["study"].isin(namesakes["study"])
+    overlap = tested["films"].map(lambda films: not seen_films.isdisjoint(films))
+    overlap |= tested["study"].isin(seen["study"]) & same_collection
     if overlap.any():
-        raise CxrgenError(
-            f"{folder} was trained or validated on {overlap.sum()} of these {len(ours)} studies, "
-            f"such as {_named(studies, 'study_id', overlap)}, so its scores would be void. Test "
-            "it on another collection, or on the cohort's own split."
-        )
-    if (shared := ours["patient"].isin(seen["patient"])).any():
+        raise _void(folder, "", studies, "study_id", overlap)
+    shared = tested["patient"].isin(seen["patient"])
+    serial = [bool(_SERIAL_NUMBER.fullmatch(name)) for name in studies.table["patient_id"]]
+    if (known := shared & (same_collection | ~pd.Series(serial))).any():
+        raise _void(folder, "the patients of ", studies, "patient_id", known)
+    if shared.any():
         return [
-            f"It was trained on patients with the same ids as those of {shared.sum()} of these "
-            f"studies, such as {_named(studies, 'patient_id', shared)}. If they are the same "
-            "people, its scores are too high."
+            "It was trained on another collection, whose patients are numbered as those of "
+            f"{shared.sum()} of these studies. If they are the same people, its scores are too "
+            "high."
         ]
     return []
 
 
-def _read_seen(folder: Path) -> pd.DataFrame | None:
-    if (folder / SEEN_FILE).is_file():
-        return SEEN.read(folder / SEEN_FILE)
-    # A folder of format 1 has no list, but may still lie in the cohort that it was trained on.
-    cohort = (folder / "../../..").resolve()
-    samples, films = cohort / "samples.parquet", cohort / "images/films.npy"
-    inputs = Entry.read(folder).inputs if published_id(folder) else None
-    if inputs and samples.is_file() and inputs.get("samples") == input_digest(samples):
-        return seen_studies(samples, films if films.is_file() else None)
-    return None
+def _same_collection(*tables: Path) -> bool:
+    """Whether two cohorts are of one collection, or of two editions of it."""
+    first, second = map(_with_full_paths, tables)
+    namesakes = first.merge(second, on="study_id")
+    if namesakes.empty:
+        return collection_digest(tables[0]) == collection_digest(tables[1]) is not None
+    return _mostly_same(namesakes, "findings") or _mostly_same(namesakes, "frontal")
+
+
+def _with_full_paths(samples: Path) -> pd.DataFrame:
+    """A cohort gives its films' paths from the working folder, in which results/ lies."""
+    working_folder = str(samples.resolve()).rpartition("/results/cohorts/")[0]
+    table = SAMPLES.read(samples)
+    return table.assign(frontal=[str(Path(working_folder, film)) for film in table["frontal"]])
+
+
+def _mostly_same(namesakes: pd.DataFrame, column: str) -> bool:
+    """Two collections can share ids such as 1 and 2, and here and there a stock report too."""
+    return bool((namesakes[f"{column}_x"] == namesakes[f"{column}_y"]).mean() > 0.5)
+
+
+def _check_without_cohort(folder: Path, studies: Studies, samples: Path) -> list[str]:
+    reference = CohortReference.read(folder)
+    if reference and reference.collection and reference.collection == collection_digest(samples):
+        tested = ids_digest(studies.table["patient_id"])
+        if tested and tested == reference.test_patients:
+            return []
+        raise CxrgenError(
+            f"{folder} was trained on this collection under another split, so it may have seen "
+            f"these patients. {reference.absence}"
+        )
+    return [
+        "The cohort that trained it is not there, so its studies could not be compared with these."
+    ]
+
+
+def _seen_studies(samples: Path, films: Path | None) -> pd.DataFrame:
+    tables = []
+    for split in ("train", "val"):
+        studies = PackedStudies.read(samples, split, [films] if films else [])
+        batches = (batch for rows in studies.batches() for batch in studies.images(rows))
+        size = studies.arrays[0].shape[-1] if films else 0
+        tables.append(_digests(studies.table, batches).assign(split=split, image_size=size))
+    return pd.concat(tables)
 
 
 def _digests(table: pd.DataFrame, batches: Iterable[Films]) -> pd.DataFrame:
@@ -89,9 +124,16 @@ def _digests(table: pd.DataFrame, batches: Iterable[Films]) -> pd.DataFrame:
         for study in batch
     ]
     columns = {"study": "study_id", "patient": "patient_id", "report": "findings"}
-    digests = pd.DataFrame({name: list(map(digest, table[own])) for name, own in columns.items()})
-    return digests.assign(films=pd.Series(films or [[]] * len(table), dtype=object))
+    digests = {name: list(map(digest, table[column])) for name, column in columns.items()}
+    return pd.DataFrame(digests).assign(films=pd.Series(films or [[]] * len(table), dtype=object))
 
 
-def _named(studies: Studies, column: str, chosen: "pd.Series[bool]") -> str:
-    return ", ".join(studies.table[column][chosen.to_numpy()].unique()[:_NAMED])
+def _void(
+    folder: Path, what: str, studies: Studies, column: str, seen: "pd.Series[bool]"
+) -> CxrgenError:
+    named = ", ".join(studies.table[column][seen.to_numpy()].unique()[:_NAMED])
+    return CxrgenError(
+        f"{folder} was trained or validated on {what}{seen.sum()} of these {len(seen)} studies, "
+        f"such as {named}, so its scores would be void. Test it on another collection, or on the "
+        "cohort's own split."
+    )

@@ -1,6 +1,7 @@
 """A model folder, tested on a cohort that need not be the one that trained it."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from cxrgen.methods.folder import load_model
 from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, Studies
@@ -17,14 +18,15 @@ class SavedSettings(Settings):
 
 
 class SavedModel(Model):
-    def __init__(self, settings: SavedSettings) -> None:
+    def __init__(self, settings: SavedSettings, samples: Path) -> None:
+        self.samples = samples
         self.folder, self.model = settings.model, load_model(settings.model, settings.trust_code)
 
     def use_device(self, device: str) -> None:
         self.model.use_device(device)
 
     def check(self, studies: Studies) -> list[str]:
-        return check_overlap(self.folder, studies) + self.model.check(studies)
+        return check_overlap(self.folder, studies, self.samples) + self.model.check(studies)
 
     def generate(self, studies: Studies) -> Iterable[Prediction]:
         return self.model.generate(studies)
@@ -41,4 +43,4 @@ class Saved(Method[SavedSettings]):
     def fit(
         self, settings: SavedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
     ) -> Model:
-        return SavedModel(settings)
+        return SavedModel(settings, inputs["samples"])

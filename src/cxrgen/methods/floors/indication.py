@@ -2,21 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Self
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.floors.model import Floor, FloorDescription
-from cxrgen.methods.interface import Description, Studies
+from cxrgen.methods.interface import Studies
 
-INDICATIONS_FILE = "indications.parquet"
-INDICATIONS = Artifact("floor-indications", {"indication": pa.string()})
 _TIE = 1e-9  # Cosines that differ only by rounding.
 
 
@@ -27,9 +20,9 @@ class ByIndication(Floor):
         self, description: FloorDescription, reports: Sequence[str], indications: Sequence[str]
     ) -> None:
         super().__init__(description, reports)
-        self.indications, self._words = list(indications), TfidfVectorizer()
+        self._words = TfidfVectorizer()
         try:
-            self._known = self._words.fit_transform(self.indications).T.tocsr()
+            self._known = self._words.fit_transform(indications).T.tocsr()
         except ValueError as error:
             raise CxrgenError(
                 "No training study has an indication. Give the source's reports one, or remove "
@@ -46,12 +39,3 @@ class ByIndication(Floor):
                 yield int(np.argmax(self._counts * (cosines >= cosines.max() - _TIE)))
             else:
                 yield len(self.reports) - 1
-
-    def save(self, folder: Path) -> Description:
-        INDICATIONS.write(pd.DataFrame({"indication": self.indications}), folder / INDICATIONS_FILE)
-        return super().save(folder)
-
-    @classmethod
-    def load(cls, description: FloorDescription, reports: Sequence[str], folder: Path) -> Self:
-        indications = INDICATIONS.read(folder / INDICATIONS_FILE)["indication"]
-        return cls(description, reports, list(indications))

@@ -1,27 +1,26 @@
 """Floors: systems that hand out training reports as they are, and learn no language."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cxrgen.methods.floors.model import (
-    FLOOR_REPORTS,
-    REPORTS_FILE,
-    Floor,
-    FloorDescription,
-    FloorKind,
-)
+import pandas as pd
+import pyarrow as pa
+
+from cxrgen.artifacts.parquet import Artifact
+from cxrgen.errors import CxrgenError
+from cxrgen.methods.floors.model import CrossValidatedConstant, Floor, FloorDescription, FloorKind
 from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs
+from cxrgen.methods.training_cohort import COHORT_FILE, CohortReference
 from cxrgen.models.settings import FrozenBackboneSettings, ImageSize
 from cxrgen.settings_base import Settings
-from cxrgen.text.cider import Cider, similarity
-from cxrgen.text.normal_report import NORMAL_REPORT
-from cxrgen.text.tokens import r2gen_tokens
+from cxrgen.text.constant_report import choose_constant
 from cxrgen.training.packed import PackedStudies
 
-# The commonest training reports. Trying all of MIMIC-CXR's would take hours.
-CONSTANT_CANDIDATES = 500
+# Folders of formats 1 and 2 hold these tables. A later one reads them from its cohort.
+_REPORTS_FILE = "reports.parquet"
+FLOOR_REPORTS = Artifact("floor-reports", {"report": pa.string()})
+INDICATIONS = Artifact("floor-indications", {"indication": pa.string()})
 
 
 class FloorSettings(Settings):
@@ -29,6 +28,7 @@ class FloorSettings(Settings):
     image_size: ImageSize
     backbone: FrozenBackboneSettings | None = None  # Of `nearest`. None compares thumbnails.
     report: str | None = None  # Of `constant`. None chooses a training report.
+    cross_validated: bool = False  # `constant` has no training split to choose from.
 
 
 class Floors(Method[FloorSettings]):
@@ -43,58 +43,81 @@ class Floors(Method[FloorSettings]):
         if own.get("floor") == "nearest":
             defaults["backbone"] = cohort["nearest_backbone"]
         if own.get("floor") == "constant" and not cohort["split"]["train"]:
-            defaults["report"] = NORMAL_REPORT
+            defaults["cross_validated"] = True
         return defaults
 
     def needs(self, settings: FloorSettings) -> Needs:
         if settings.floor == "indication":
             return Needs(context=True)
         backbones = [(settings.backbone, 2)] if settings.backbone else []
-        return Needs(settings.image_size, backbones, learns=settings.report is None)
+        learns = settings.report is None and not settings.cross_validated
+        return Needs(settings.image_size, backbones, learns=learns, runs=None if learns else 1)
 
     def fit(
         self, settings: FloorSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
     ) -> Model:
-        description = FloorDescription(**settings.model_dump(exclude={"report"}), seed=inputs.seed)
+        described = settings.model_dump(exclude={"report", "cross_validated"})
+        description = FloorDescription(**described, seed=inputs.seed)
         if settings.report is not None:
             return Floor(description, [settings.report])
-        reports = list(train.table["findings"])
+        if settings.cross_validated:
+            return CrossValidatedConstant()
         if settings.floor == "nearest":
             from cxrgen.methods.floors.nearest import Nearest
 
             return Nearest.fit(description, train, inputs.file("backbones"))
-        if settings.floor == "random":
-            return Floor(description, reports)
-        constant = choose_constant(reports, list(val.table["findings"]))
-        if settings.floor == "indication":
-            from cxrgen.methods.floors.indication import ByIndication
-
-            return ByIndication(description, [*reports, constant], list(train.table["indication"]))
-        return Floor(description, [constant])
+        if settings.floor != "random":
+            reports = list(train.table["findings"])
+            row = reports.index(choose_constant(reports, list(val.table["findings"])))
+            description = description.model_copy(update={"constant_row": row})
+        return _handing_out(description, train.table)
 
     def load(self, folder: Path, description: Description, trust_code: bool) -> Model:
-        own = FloorDescription(**description["floor"])
-        reports = list(FLOOR_REPORTS.read(folder / REPORTS_FILE)["report"])
-        if own.floor == "nearest":
+        floor = FloorDescription(**description["floor"])
+        if (folder / _REPORTS_FILE).is_file():
+            reports = list(FLOOR_REPORTS.read(folder / _REPORTS_FILE)["report"])
+            if floor.floor == "indication":
+                indications = INDICATIONS.read(folder / "indications.parquet")["indication"]
+                return _by_indication(floor, reports, indications)
+            train = PackedStudies(pd.DataFrame({"findings": reports}), [])
+        else:
+            train = _from_cohort(floor, folder)
+        if floor.floor == "nearest":
             from cxrgen.methods.floors.nearest import Nearest
 
-            return Nearest.load(own, reports, folder)
-        if own.floor == "indication":
-            from cxrgen.methods.floors.indication import ByIndication
-
-            return ByIndication.load(own, reports, folder)
-        return Floor(own, reports)
+            return Nearest.load(floor, train, folder)
+        return _handing_out(floor, train.table)
 
 
-def choose_constant(candidates: Sequence[str], references: Sequence[str]) -> str:
-    """By CIDEr, which also chooses each trained system's epoch."""
-    corpus = [r2gen_tokens(text) for text in references]
-    cider = Cider(corpus)
-    weighed = [cider.weigh(tokens) for tokens in corpus]
+def _handing_out(description: FloorDescription, train: pd.DataFrame) -> Floor:
+    reports = list(train["findings"])
+    if description.constant_row is None:
+        return Floor(description, reports)
+    constant = reports[description.constant_row]
+    if description.floor == "indication":
+        return _by_indication(description, [*reports, constant], train["indication"])
+    return Floor(description, [constant])
 
-    def total(candidate: str) -> float:
-        ours = cider.weigh(r2gen_tokens(candidate))
-        return sum(similarity(ours, reference) for reference in weighed)
 
-    commonest = Counter(candidates).most_common(CONSTANT_CANDIDATES)
-    return max((candidate for candidate, _ in commonest), key=total)
+def _by_indication(
+    description: FloorDescription, reports: list[str], indications: Iterable[str]
+) -> Floor:
+    from cxrgen.methods.floors.indication import ByIndication
+
+    return ByIndication(description, reports, list(indications))
+
+
+def _from_cohort(description: FloorDescription, folder: Path) -> PackedStudies:
+    reference = CohortReference.read(folder)
+    if reference is None:
+        raise CxrgenError(f"{folder} is not a whole model folder: {COHORT_FILE} is missing.")
+    samples = reference.find(folder)
+    if samples is None:
+        raise CxrgenError(
+            f"{folder} is a floor, which hands out its cohort's reports and holds none itself. "
+            f"{reference.absence}"
+        )
+    images = [samples.parent / file for file in reference.images if description.floor == "nearest"]
+    if missing := [file for file in images if not file.is_file()]:
+        raise CxrgenError(f"{folder} compares films with {missing[0]}, which is not there.")
+    return PackedStudies.read(samples, "train", images)

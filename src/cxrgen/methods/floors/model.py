@@ -6,17 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-import pandas as pd
-import pyarrow as pa
-
-from cxrgen.artifacts.parquet import Artifact
 from cxrgen.methods.interface import Description, Model, Prediction, Studies
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.settings_base import Settings
+from cxrgen.text.constant_report import cross_validated_constants
 from cxrgen.text.sentences import split_sentences
 
-REPORTS_FILE = "reports.parquet"
-FLOOR_REPORTS = Artifact("floor-reports", {"report": pa.string()})
 FloorKind = Literal["constant", "random", "nearest", "indication"]
 
 
@@ -26,6 +21,7 @@ class FloorDescription(Settings):
     seed: int
     backbone: BackboneSettings | None = None
     feature_size: int = 0
+    constant_row: int | None = None  # The training study whose report is the constant one.
 
 
 class Floor(Model):
@@ -34,8 +30,7 @@ class Floor(Model):
 
     def generate(self, studies: Studies) -> Iterator[Prediction]:
         for row in self.choose(studies) if self.reports[1:] else [0] * len(studies):
-            sentences = split_sentences(self.reports[row])
-            yield Prediction(" ".join(sentences), sentences=[(each, True) for each in sentences])
+            yield _retrieved(self.reports[row])
 
     def choose(self, studies: Studies) -> Iterator[int]:
         """Drawn by a checksum of the films, so that batching does not matter."""
@@ -45,7 +40,20 @@ class Floor(Model):
                 yield draw.randrange(len(self.reports))
 
     def save(self, folder: Path) -> Description:
-        FLOOR_REPORTS.write(pd.DataFrame({"report": self.reports}), folder / REPORTS_FILE)
+        """The reports are patients' own, so they stay in the cohort, where `load` finds them."""
         return {
             "floor": self.description.model_dump(mode="json", exclude={"backbone": {"weights"}})
         }
+
+
+class CrossValidatedConstant(Model):
+    """The floor `constant` of a cohort that has no training split."""
+
+    def generate(self, studies: Studies) -> Iterator[Prediction]:
+        references, patients = (list(studies.table[name]) for name in ("findings", "patient_id"))
+        return map(_retrieved, cross_validated_constants(references, patients))
+
+
+def _retrieved(report: str) -> Prediction:
+    sentences = split_sentences(report)
+    return Prediction(" ".join(sentences), sentences=[(sentence, True) for sentence in sentences])

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cxrgen.errors import CxrgenError
 from cxrgen.methods.floors.model import Floor, FloorDescription
 from cxrgen.methods.interface import Description, Studies
 from cxrgen.models.backbones import FrozenBackbone, flat_features
@@ -15,6 +16,7 @@ from cxrgen.training.packed import PackedStudies
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
 THUMBNAIL_SIDE = 16
+_DRIFT = 0.01  # Features that another device computed differ by less than this share.
 
 
 class Nearest(Floor, nn.Module):
@@ -22,18 +24,21 @@ class Nearest(Floor, nn.Module):
     spread: Tensor
     directions: Tensor  # The training studies' features, standardised, in the reports' order.
 
-    def __init__(self, description: FloorDescription, reports: Sequence[str]) -> None:
+    def __init__(
+        self, description: FloorDescription, reports: Sequence[str], stored: bool = False
+    ) -> None:
+        """`stored`: the weights hold the studies' features, as those of formats 1 and 2 do."""
         nn.Module.__init__(self)
         Floor.__init__(self, description, reports)
         self.backbone = FrozenBackbone(description.backbone) if description.backbone else None
         self.register_buffer("mean", torch.zeros(description.feature_size))
         self.register_buffer("spread", torch.ones(description.feature_size))
-        self.register_buffer("directions", torch.zeros(len(reports), description.feature_size))
+        directions = torch.zeros(len(reports), description.feature_size)
+        self.register_buffer("directions", directions, persistent=stored)
 
     @classmethod
     def fit(cls, description: FloorDescription, train: PackedStudies, weights: Path | None) -> Self:
-        batches = (torch.from_numpy(train.images(rows)[0]) for rows in train.batches())
-        features = torch.cat([flat_features(images, THUMBNAIL_SIDE) for images in batches])
+        features = _features(train)
         sized = description.model_copy(update={"feature_size": features.shape[1]})
         floor = cls(sized, list(train.table["findings"]))
         floor.mean, floor.spread = features.mean(dim=0), features.std(dim=0).clamp(min=1e-6)
@@ -55,10 +60,25 @@ class Nearest(Floor, nn.Module):
         return super().save(folder)
 
     @classmethod
-    def load(cls, description: FloorDescription, reports: Sequence[str], folder: Path) -> Self:
-        floor = cls(description, reports)
+    def load(cls, description: FloorDescription, train: PackedStudies, folder: Path) -> Self:
+        """Without arrays in `train`, the folder is one that holds the studies' features."""
+        floor = cls(description, list(train.table["findings"]), stored=not train.arrays)
         load_weights(floor, folder / WEIGHTS_FILE)
+        if train.arrays:
+            features = _features(train)
+            mean = features.mean(dim=0)
+            if mean.shape != floor.mean.shape or (mean - floor.mean).norm() > _DRIFT * mean.norm():
+                raise CxrgenError(
+                    f"{folder} was fitted on other films or features than its cohort has now. "
+                    "Run the cohort again, and use the folder that it makes."
+                )
+            floor.directions = floor._direction(features)
         return floor.eval()
 
     def _direction(self, features: Tensor) -> Tensor:
         return functional.normalize((features - self.mean) / self.spread, dim=1)
+
+
+def _features(train: PackedStudies) -> Tensor:
+    batches = (torch.from_numpy(train.images(rows)[0]) for rows in train.batches())
+    return torch.cat([flat_features(images, THUMBNAIL_SIDE) for images in batches])

@@ -1,0 +1,123 @@
+"""How a model folder refers to the cohort that trained it, since it holds nothing of any patient.
+
+Each digest here is of a whole set of studies, so no id can be found by guessing at it.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from cxrgen.artifacts.atomic import write_text
+from cxrgen.artifacts.parquet import check_version
+from cxrgen.cohorts.schemas import EXCLUDED, SAMPLES, SELECTED
+from cxrgen.errors import CxrgenError
+from cxrgen.provenance.digests import digest
+from cxrgen.store.entries import Entry, published_id
+from cxrgen.store.inputs import input_digest
+
+COHORT_FILE = "cohort.json"
+FORMAT_VERSION = 1
+_SAMPLES_FILE = "samples.parquet"
+_MIN_DIGESTED = 20  # A smaller set of ids could be guessed whole.
+
+
+class CohortReference(BaseModel):
+    format_version: int = FORMAT_VERSION
+    samples: Path  # Where its table of studies lay when the model was fitted.
+    images: list[Path]  # The arrays that the model was fitted on, relative to that table's folder.
+    films: Path | None  # The packed films, likewise.
+    seen: str  # A digest of the training and validation studies.
+    test_patients: str | None  # A digest of the patients that the cohort kept out.
+    collection: str | None  # A digest of all the studies of the cohort's source.
+
+    @classmethod
+    def of(cls, samples: Path, images: Sequence[Path], films: Path | None) -> Self:
+        table = SAMPLES.read(samples)
+        return cls(
+            samples=samples.resolve(),
+            images=[Path(os.path.relpath(file, samples.parent)) for file in images],
+            films=films and Path(os.path.relpath(films, samples.parent)),
+            seen=_seen_digest(table),
+            test_patients=ids_digest(table["patient_id"][table["split"] == "test"]),
+            collection=collection_digest(samples),
+        )
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """None for a folder of format 1 or 2."""
+        file = folder / COHORT_FILE
+        if not file.is_file():
+            return None
+        try:
+            reference = cls.model_validate_json(file.read_bytes())
+        except ValidationError as error:
+            raise CxrgenError(f"{file} is damaged. Copy the whole folder again.") from error
+        check_version(file, reference.format_version, FORMAT_VERSION)
+        return reference
+
+    def write(self, folder: Path) -> None:
+        write_text(self.model_dump_json(indent=2), folder / COHORT_FILE)
+
+    def find(self, folder: Path) -> Path | None:
+        """The table of studies: around the folder, where it was, or in the working folder."""
+        for samples in (_samples_around(folder), self.samples, *_local_samples()):
+            if os.access(samples, os.R_OK) and _seen_digest(SAMPLES.read(samples)) == self.seen:
+                return samples
+        return None
+
+    @property
+    def absence(self) -> str:
+        return (
+            f"The cohort that trained it is not there: {self.samples} is missing, or has other "
+            "studies. Copy that cohort's folder into results/cohorts/ of the working folder."
+        )
+
+
+def find_cohort(folder: Path) -> tuple[Path, Path | None] | None:
+    """The studies and the packed films of the cohort that trained a model of any format."""
+    samples: Path | None
+    if reference := CohortReference.read(folder):
+        samples, films = reference.find(folder), reference.films
+    else:  # An older folder may still lie in its cohort, which its provenance can confirm.
+        samples, films = _samples_around(folder), Path("images/films.npy")
+        inputs = Entry.read(folder).inputs if published_id(folder) else None
+        if not (inputs and samples.is_file() and inputs.get("samples") == input_digest(samples)):
+            samples = None
+    if samples is None:
+        return None
+    return samples, samples.parent / films if films and (samples.parent / films).is_file() else None
+
+
+def collection_digest(samples: Path) -> str | None:
+    """The same for all cohorts of a source, since each either keeps or excludes every study."""
+    # A fold's table lies two folders below the cohort's own.
+    for cohort in samples.resolve().parents[:3]:
+        if (excluded := cohort / "excluded.parquet").is_file():
+            kept = SELECTED.read(cohort / "selected.parquet")
+            return ids_digest([*kept["study_id"], *EXCLUDED.read(excluded)["study_id"]])
+    return None
+
+
+def ids_digest(ids: Iterable[str]) -> str | None:
+    distinct = sorted(set(ids))
+    return digest(distinct) if len(distinct) >= _MIN_DIGESTED else None
+
+
+def _seen_digest(table: pd.DataFrame) -> str:
+    """The labels are left out, so that a cohort is still known after a change of labeler."""
+    seen = table[table["split"] != "test"]
+    columns = ("study_id", "patient_id", "split", "findings", "indication")
+    return digest([list(seen[name]) for name in columns])
+
+
+def _samples_around(folder: Path) -> Path:
+    return (folder / "../../..").resolve() / _SAMPLES_FILE
+
+
+def _local_samples() -> Iterator[Path]:
+    for cohort in ("*", "*/folds/*"):
+        yield from sorted(Path("results/cohorts").glob(f"{cohort}/{_SAMPLES_FILE}"))
