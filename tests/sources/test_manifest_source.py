@@ -71,7 +71,7 @@ def test_films_beside_a_relative_manifest_move_with_it(parse, tmp_path, monkeypa
     assert films["path"].tolist() == [f"{tmp_path.name}/a"]
 
 
-def test_whole_reports_are_split_if_asked_and_otherwise_warned_of(tmp_path):
+def test_whole_reports_are_split_unless_that_is_turned_off_which_is_warned_of(tmp_path):
     whole = "HISTORY: Cough. FINDINGS: Kite. IMPRESSION: Box. Signed by A. Reader"
     (tmp_path / "a").touch()
     (path := tmp_path / "films.csv").write_text(
@@ -81,8 +81,31 @@ def test_whole_reports_are_split_if_asked_and_otherwise_warned_of(tmp_path):
     assert as_given.collection.studies["findings"].tolist() == [whole, "Clear."]
     assert "1 of 2 reports have other sections" in as_given.warnings[0]
     assert split.warnings == []
+    assert parse_manifest(path).collection.studies.equals(split.collection.studies)
     sections = split.collection.studies[["indication", "findings", "impression"]]
     assert sections.to_numpy().tolist() == [["Cough.", "Kite.", "Box."], ["", "Clear.", "Normal."]]
+
+
+def test_mixed_manifest_keeps_plain_findings_and_no_header_or_signature(parse):
+    parsed, _ = parse(
+        '1,p,a,,,"Clear  lungs.\nNo kite"',
+        '2,q,b,,,"Patient: Jane Quill\nMRN: 4417023\nThe heart is large.\nOmar Reed, MD"',
+        '3,r,c,,,"Patient: Tom Quill\nAccession: 2209871"',
+    )
+    assert parsed.studies["findings"].tolist() == [
+        "Clear  lungs.\nNo kite",
+        "The heart is large.",
+        "",
+    ]
+    assert parsed.set_aside["study_id"].tolist() == ["3"]
+
+
+def test_signature_in_the_column_of_impressions_is_dropped(tmp_path):
+    (tmp_path / "a").touch()
+    (path := tmp_path / "films.csv").write_text(
+        "study,patient,image,impression\n1,p,a,Normal chest. Signed by A. Reader\n"
+    )
+    assert parse_manifest(path).collection.studies["impression"].tolist() == ["Normal chest."]
 
 
 def test_collection_of_impressions_lacks_no_findings(tmp_path):

@@ -24,7 +24,7 @@ _THREADS = min(8, os.cpu_count() or 1)
 
 
 def manifest_layout(
-    columns: Sequence[str], encoding: str, parse_sections: bool = False
+    columns: Sequence[str], encoding: str, parse_sections: bool = True
 ) -> ManifestLayout:
     """From the options --column NAME=HEADING, --encoding and --parse-sections."""
     if bare := [own for own in columns if "=" not in own]:

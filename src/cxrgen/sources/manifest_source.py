@@ -15,7 +15,7 @@ from cxrgen.sources.manifest import inspect_manifest
 from cxrgen.sources.problems import Level, Problems
 from cxrgen.sources.schemas import SECTIONS
 from cxrgen.sources.settings import ManifestLayout
-from cxrgen.sources.whole_reports import is_whole_report, split_whole_report
+from cxrgen.sources.whole_reports import is_whole_report, read_report
 
 
 @dataclass(frozen=True)
@@ -81,10 +81,16 @@ def existing_films(rows: pd.DataFrame, problems: Problems) -> pd.DataFrame:
 
 def _sections(report: str, impression: str, indication: str, *, parse: bool) -> dict[str, str]:
     """A column's own text comes before what the report has under that header."""
-    can_parse = parse and len(report) <= MAX_REPORT_CHARACTERS  # `assemble` sets the others aside.
-    sections = split_whole_report(report) if can_parse else {"findings": report}
-    own = {"impression": impression, "indication": indication}
-    return sections | {name: text for name, text in own.items() if text}
+    sections = _read(report, parse=parse)
+    if impression:  # It can be signed too, or hold a whole report.
+        cell = _read(impression, parse=parse)
+        sections["impression"] = cell.get("impression") or cell["findings"]
+    return sections | ({"indication": indication} if indication else {})
+
+
+def _read(text: str, *, parse: bool) -> dict[str, str]:
+    can_parse = parse and len(text) <= MAX_REPORT_CHARACTERS  # `assemble` sets the others aside.
+    return read_report(text) if can_parse else {"findings": text}
 
 
 def _warn_of_whole_reports(rows: pd.DataFrame, problems: Problems) -> list[str]:
@@ -94,9 +100,9 @@ def _warn_of_whole_reports(rows: pd.DataFrame, problems: Problems) -> list[str]:
     if whole.empty:
         return []
     warning = (
-        f"{len(whole)} of {len(reports)} reports have other sections or a signature, and all of "
-        "that is learnt and scored as the findings. To split them, set the source's "
-        "parse_sections to true."
+        f"{len(whole)} of {len(reports)} reports have other sections, names or a signature, and "
+        "all of that is learnt and scored as the findings. To split them, remove the source's "
+        "`parse_sections: false`."
     )
     # All of their rows, which then read as "Rows 2-601" and not as 300 numbers.
     problems.add(Level.NOTE, warning, rows.index[rows["study_id"].isin(studies["study_id"][whole])])

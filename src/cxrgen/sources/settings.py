@@ -92,7 +92,7 @@ class ManifestLayout(Settings):
         dict[Annotated[str, AfterValidator(_column)], str | None], AfterValidator(_check_headings)
     ] = Field(default={})
     encoding: Encoding = UTF8
-    parse_sections: bool = False
+    parse_sections: bool = True
 
 
 class ManifestFiles(ManifestLayout):
