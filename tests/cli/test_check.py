@@ -63,7 +63,8 @@ def test_notes_alone_pass_and_quick_opens_no_film():
     result = check(content, "--quick")
     assert result.exit_code == 0
     assert "1 studies, 1 films. It can be used." in result.stdout
-    assert "parse_sections" in result.stdout
+    assert "parse_sections" not in result.stdout
+    assert "parse_sections" in check(content, "--quick", "--no-parse-sections").stdout
     assert "parse_sections" not in check(content, "--quick", "--parse-sections").stdout
     assert check(content).exit_code == 1
 
@@ -115,4 +116,10 @@ def test_wrong_option_is_named(option, cause):
 def test_whole_reports_are_named_by_a_range_of_rows():
     whole = "FINDINGS: Clear. IMPRESSION: Normal."
     rows = f"1,p,a.png,PA,,{whole}\n1,p,b.png,LL,,\n2,q,c.png,PA,,{whole}\n3,r,d.png,PA,,Clear.\n"
-    assert "  Rows 2-4: 2 of 3 reports have other sections" in check(HEADER + rows).stdout
+    noted = check(HEADER + rows, "--no-parse-sections").stdout
+    assert "  Rows 2-4: 2 of 3 reports have other sections" in noted
+
+
+def test_whole_report_without_findings_is_noted_as_in_a_run():
+    rows = "1,p,a.png,PA,,Patient: A. Quill IMPRESSION: Normal.\n2,q,b.png,PA,,Clear.\n"
+    assert "Row 2: no findings section" in check(HEADER + rows, "--quick").stdout

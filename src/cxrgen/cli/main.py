@@ -205,8 +205,8 @@ def check(
     columns: ColumnsOption = None,
     encoding: EncodingOption = "utf-8",
     parse_sections: Annotated[
-        bool, typer.Option("--parse-sections", help="Split whole reports at their headers.")
-    ] = False,
+        bool, typer.Option(help="Split whole reports, and drop their headers and signatures.")
+    ] = True,
     for_predict: Annotated[
         bool, typer.Option("--for-predict", help="Only the columns that `predict` reads.")
     ] = False,
