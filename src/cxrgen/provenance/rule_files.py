@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from cxrgen.artifacts.yaml_text import parse_yaml
 from cxrgen.provenance.digests import content_digest, digest, files_in
 
 
@@ -23,4 +24,4 @@ def _meaning(file: Path) -> str:
 
 @cache
 def _parsed(text: bytes) -> str:
-    return repr(yaml.load(text, yaml.CSafeLoader))
+    return repr(parse_yaml(text))

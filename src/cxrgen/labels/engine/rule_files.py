@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from cxrgen.artifacts.yaml_text import parse_yaml
 from cxrgen.bundle import RESOURCES
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.engine.phrases import expand, split_words
@@ -195,18 +196,6 @@ class LexiconFile(Settings):
         return self
 
 
-class _StrictLoader(yaml.CSafeLoader):
-    """Refuses a repeated key, which YAML would settle by dropping the earlier rules."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:  # type: ignore[type-arg]
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.YAMLError(f"'{key.value}' is repeated on line {key.start_mark.line + 1}")
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
 def words_in(rules: object) -> set[str]:
     """Every word of a rule file, or of a part of one."""
     if isinstance(rules, BaseModel | dict):
@@ -229,7 +218,7 @@ def read_rule_file(path: Path, layout: type[File]) -> File:
 @lru_cache(maxsize=16)
 def _parse(path: Path, text: bytes, layout: type[BaseModel]) -> BaseModel:
     try:
-        content = yaml.load(text, _StrictLoader)
+        content = parse_yaml(text)
     except yaml.YAMLError as error:
         raise CxrgenError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict):
