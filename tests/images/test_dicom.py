@@ -161,6 +161,80 @@ def test_header_that_is_not_one_films_is_refused(tmp_path, header, cause):
         decode_radiograph(write_dicom(tmp_path / "a.dcm", TWELVE, 12, **header))
 
 
+def stripped(path, keep):
+    """Rewrites the file with only those parts of its start."""
+    whole = path.read_bytes()
+    meta_end = 144 + dcmread(path).file_meta.FileMetaInformationGroupLength
+    syntax = whole.index(b"\x02\x00\x10\x00UI")
+    parts = {
+        "preamble": whole[:128],
+        "mark": whole[128:132],
+        "meta": whole[132:meta_end],
+        "unnamed": whole[144:syntax] + whole[syntax + 8 + whole[syntax + 6] : meta_end],
+    }
+    path.write_bytes(b"".join(parts[name] for name in keep.split()) + whole[meta_end:])
+    return path
+
+
+@pytest.mark.parametrize(
+    "keep", ["", "meta", "mark meta", "preamble mark", "preamble mark unnamed", "unnamed"]
+)
+@pytest.mark.parametrize(
+    "syntax",
+    [
+        uid.ImplicitVRLittleEndian,
+        uid.ExplicitVRLittleEndian,
+        uid.ExplicitVRBigEndian,
+        uid.RLELossless,
+        uid.JPEG2000Lossless,
+    ],
+    ids=lambda syntax: syntax.keyword,
+)
+def test_file_without_preamble_or_transfer_syntax_is_read(tmp_path, syntax, keep):
+    # Large enough for its pixels to be read apart from its header.
+    path = write_dicom(tmp_path / "IM1", np.tile(WIDE * 257, (7, 7)), 16, syntax=syntax)
+    assert_close(decode_radiograph(stripped(path, keep)), np.tile(FILM, (7, 7)), 0)
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEGBaseline8Bit, *GDCM_SYNTAXES[1:]])
+def test_kind_of_jpeg_is_told_without_a_transfer_syntax(tmp_path, syntax):
+    path = write_dicom(tmp_path / "IM1", FILM, 8, syntax=syntax)
+    assert_close(decode_radiograph(stripped(path, "")), FILM, 2)
+
+
+@given(st.sampled_from([b"\x02\x00", b"\x08\x00", b"\x00\x08", b"DICM"]), st.binary(max_size=200))
+@pytest.mark.filterwarnings("ignore")
+def test_other_file_that_starts_like_dicom_gives_a_clear_error(tmp_path_factory, start, rest):
+    (path := tmp_path_factory.getbasetemp() / "other").write_bytes(start + rest)
+    with pytest.raises(UnreadableRadiographError):
+        decode_radiograph(path)
+
+
+@pytest.mark.parametrize(
+    ("orientation", "stored"),
+    [
+        (r"L\F", FILM),
+        (r"R\F", FILM[:, ::-1]),
+        (r"L\H", FILM[::-1]),
+        (r"R\H", FILM[::-1, ::-1]),
+        (r"F\L", FILM.T),
+        (r"F\R", FILM.T[::-1]),
+        (r"H\L", FILM.T[:, ::-1]),
+        (r"H\R", FILM.T[::-1, ::-1]),
+        (r"RP\FL", FILM[:, ::-1]),
+        (r"P\F", FILM),
+        (r"A\F", FILM),
+        (r"A\H", FILM[::-1, ::-1]),
+        (r"F\A", FILM.T[::-1]),
+        *((unusable, FILM) for unusable in ("", "R", r"R\A", r"H\F", r"R\R", r"X\Y")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_film_is_shown_as_its_patient_orientation_says(tmp_path, orientation, stored):
+    path = write_dicom(tmp_path / "a.dcm", stored.copy(), 8, PatientOrientation=orientation)
+    assert_close(decode_radiograph(path), FILM, 0)
+
+
 def rewrite_frame(path, change, syntax=None):
     dataset = dcmread(path)
     frame = next(generate_frames(dataset.PixelData, number_of_frames=1))

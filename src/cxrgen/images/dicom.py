@@ -1,16 +1,19 @@
-"""A DICOM film as a viewer would show it: 8 bits, air dark."""
+"""A DICOM film as a viewer would show it: 8 bits, air dark, head up."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from cxrgen.images.correction import UNCHANGED, Correction
+from cxrgen.images.dicom_files import open_dicom
 from cxrgen.images.gdcm_guard import decode_apart, importing_gdcm
 from cxrgen.images.pixel_limits import check_size, usual_range, white_level
 
 with importing_gdcm():
-    from pydicom import Dataset, dcmread, uid
+    from pydicom import Dataset, uid
     from pydicom.pixels.processing import apply_modality_lut, apply_windowing
 
 GREY = ("MONOCHROME1", "MONOCHROME2")
@@ -26,22 +29,26 @@ DECODERS = {
     **dict.fromkeys((uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL, uid.HTJ2K), "pylibjpeg"),
 }
 DISPLAY_TAGS = ("RescaleSlope", "RescaleIntercept", "WindowCenter", "WindowWidth", "VOILUTFunction")
+# The patient's left and right, head and feet, and front (anterior) and back (posterior).
+OPPOSITES = dict(zip("LRHFAP", "RLFHPA", strict=True))
 
 
 def read_dicom(path: Path) -> Image.Image:
     """Raises ValueError with the cause."""
     try:
-        dataset = dcmread(path, defer_size="256 KB")
+        dataset = open_dicom(path)
         _check_header(dataset)
-        pixels = _decode(path, dataset)
+        pixels = _decode(dataset)
         if pixels.shape[:2] != (dataset.Rows, dataset.Columns):
             raise ValueError("it holds more pixels than its header says")
         if dataset.PhotometricInterpretation in COLOUR:
-            return Image.fromarray(pixels).convert("L")
-        # Each value is worked out once and looked up, which spares a film's worth of floats.
-        darkest = int(pixels.min())
-        shades = _shades(np.arange(darkest, int(pixels.max()) + 1), pixels, dataset)
-        return Image.fromarray(shades[pixels.astype(np.int32) - darkest])
+            film = Image.fromarray(pixels).convert("L")
+        else:
+            # Each value is worked out once and looked up, which spares a film's worth of floats.
+            darkest = int(pixels.min())
+            shades = _shades(np.arange(darkest, int(pixels.max()) + 1), pixels, dataset)
+            film = Image.fromarray(shades[pixels.astype(np.int32) - darkest])
+        return _stated_correction(dataset).apply(film)
     except Exception as error:  # A damaged file can raise nearly any kind in pydicom.
         raise ValueError(" ".join(str(error).split()) or type(error).__name__) from error
 
@@ -61,10 +68,25 @@ def _check_header(dataset: Dataset) -> None:
         raise ValueError(f"{bits}-bit {syntax.name} is not a supported compression")
 
 
-def _decode(path: Path, dataset: Dataset) -> NDArray[np.integer]:
+def _stated_correction(dataset: Dataset) -> Correction:
+    """Puts the feet down, and the patient's left on the right. A lateral may face either way."""
+    # The directions of the rows and of the columns. An oblique one starts with its main letter.
+    directions = re.findall(
+        r"\b([LRHFAP])[LRHFAP]*\b", str(dataset.get("PatientOrientation")).upper()
+    )
+    if len(directions) == 2:
+        right, down = directions
+        for turns in range(4):
+            if down == "F" and right not in "HF":
+                return Correction(turns, mirror=right == "R")
+            right, down = down, OPPOSITES[right]
+    return UNCHANGED
+
+
+def _decode(dataset: Dataset) -> NDArray[np.integer]:
     decoder = DECODERS[dataset.file_meta.TransferSyntaxUID]
     if decoder == "gdcm":
-        return decode_apart(path)
+        return decode_apart(dataset)
     dataset.pixel_array_options(decoding_plugin=decoder)
     return dataset.pixel_array
 

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from cxrgen.errors import CxrgenError
+from cxrgen.images.correction import UNCHANGED, Correction
+from cxrgen.images.file_formats import is_dicom
 from cxrgen.images.pixel_limits import TOO_LARGE, check_size, usual_range, white_level
 from cxrgen.images.screening.borders import film_box
 
 FORMATS, DICOM = ("PNG", "JPEG"), "DICOM"
 LOSSY_FORMATS = ("JPEG", "MPO")  # Pillow calls a JPEG that holds a preview an MPO.
-DICOM_PREAMBLE, DICOM_MARK = 128, b"DICM"
 # No JPEG is decoded smaller than this, so that every smaller array is made from the same picture.
 LEAST_DECODED_SIDE = 256
 
@@ -31,24 +32,29 @@ class UnreadableRadiographError(CxrgenError):
 
 class Radiograph(NamedTuple):
     grey: Image.Image
-    original: Image.Image  # In its own colours, unless it is a DICOM file's.
+    original: Image.Image  # In its own colours, unless it is a DICOM file's or corrected.
     format: str
     reduced: bool = False  # Decoded at less than its own size.
 
 
-def read_radiograph(path: Path, size: int) -> NDArray[np.uint8]:
+def read_radiograph(path: Path, size: int, correction: Correction = UNCHANGED) -> NDArray[np.uint8]:
     """The film without bars or a border, squashed to [size, size]."""
-    return squash(trimmed_radiograph(path, size).grey, size)
+    return squash(trimmed_radiograph(path, size, correction).grey, size)
 
 
-def trimmed_radiograph(path: Path, size: int | None) -> Radiograph:
+def trimmed_radiograph(
+    path: Path, size: int | None, correction: Correction = UNCHANGED
+) -> Radiograph:
     """Without bars or a border. `size` is as for `decode_radiograph`."""
     film = _decode(path, size)
+    if correction != UNCHANGED:  # It comes first, since cutting and squashing round by direction.
+        grey = correction.apply(film.grey)
+        film = film._replace(grey=grey, original=grey)
     box = film_box(np.asarray(film.grey), lossy=film.format in LOSSY_FORMATS)
     if box == (0, 0, *film.grey.size):
         return film
     if film.reduced:  # The bars' edges would fall between pixels.
-        return trimmed_radiograph(path, None)
+        return trimmed_radiograph(path, None, correction)
     return film._replace(grey=film.grey.crop(box), original=film.original.crop(box))
 
 
@@ -63,7 +69,7 @@ def decode_radiograph(path: Path, size: int | None = None) -> Image.Image:
 
 def _decode(path: Path, size: int | None) -> Radiograph:
     try:
-        if _is_dicom(path):
+        if is_dicom(path):
             from cxrgen.images.dicom import read_dicom  # Only DICOM needs pydicom and GDCM.
 
             grey = read_dicom(path)
@@ -87,12 +93,6 @@ def _decode(path: Path, size: int | None) -> Radiograph:
 
 def squash(film: Image.Image, size: int) -> NDArray[np.uint8]:
     return np.array(film.resize((size, size), Image.Resampling.BILINEAR), dtype=np.uint8)
-
-
-def _is_dicom(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(DICOM_PREAMBLE)
-        return file.read(len(DICOM_MARK)) == DICOM_MARK
 
 
 def _to_grey(image: Image.Image) -> Image.Image:

@@ -9,6 +9,7 @@ from PIL import Image
 
 from cxrgen.images.pixel_limits import usual_range
 from cxrgen.images.radiographs import DICOM, Radiograph, UnreadableRadiographError, squash
+from cxrgen.images.screening.headers import read_header
 from cxrgen.images.screening.recognizer import Chest, recognize
 from cxrgen.images.screening.sketch import SIDE
 
@@ -36,11 +37,8 @@ class Verdict:
 
 
 def judge(path: Path, film: Radiograph) -> Verdict:
-    if film.format == DICOM:
-        from cxrgen.images.screening.modality import other_modality  # Only DICOM needs pydicom.
-
-        if kind := other_modality(path):
-            return Verdict(f"its DICOM header says that it is {kind}, not a chest radiograph")
+    if film.format == DICOM and (refusal := read_header(path).refusal):
+        return Verdict(refusal)
     # In two steps, so that a picture of just this size has its grain smoothed like any other.
     thumbnail = squash(Image.fromarray(squash(film.grey, 2 * SIDE)), SIDE)
     darkest, brightest = usual_range(thumbnail)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BAD_FILMS, Limit, of_kinds
-from cxrgen.images.film_check import read_thumbnails
+from cxrgen.images.film_check import films_of_study, read_thumbnails
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
 from cxrgen.images.views.pixel_views import (
@@ -82,7 +82,8 @@ def _decode(films: pd.DataFrame, threads: int) -> NDArray[np.uint8]:
     examples = studies[FRONTAL][studies[FRONTAL].isin(studies[LATERAL])].unique()[:EXAMPLE_STUDIES]
     films["decoded"] = wanted = films["study_id"].isin({*studies[""], *examples})
     paths = films.loc[wanted, "path"].tolist()
-    thumbnails, reasons = zip(*read_thumbnails(paths, THUMBNAIL_SIZE, threads), strict=True)
+    read = read_thumbnails(paths, THUMBNAIL_SIZE, threads, films_of_study(films))
+    thumbnails, reasons = zip(*read, strict=True)
     films.loc[wanted, "reason"] = list(reasons)
     return np.stack(thumbnails)
 

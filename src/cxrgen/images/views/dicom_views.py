@@ -1,16 +1,17 @@
 """The view that a DICOM file's header states. No pixel is read."""
 
-from cxrgen.images.gdcm_guard import importing_gdcm
+from pathlib import Path
 
-with importing_gdcm():
-    from pydicom import dcmread
+from cxrgen.images.dicom_files import open_dicom
+from cxrgen.images.file_formats import is_dicom
 
 
 def stated_views(path: str) -> tuple[str, str]:
     """Its view position, and the meaning of its view code. Raises ValueError with the cause."""
     try:
-        tags = ["ViewPosition", "ViewCodeSequence"]
-        header = dcmread(path, stop_before_pixels=True, specific_tags=tags)
+        if not is_dicom(Path(path)):
+            raise ValueError("it is no DICOM file")
+        header = open_dicom(Path(path), header_only=True)
         codes = header.get("ViewCodeSequence")
         meaning = codes[0].get("CodeMeaning") if codes else None
         return str(header.get("ViewPosition") or ""), str(meaning or "")
