@@ -1,9 +1,11 @@
 import csv
 import json
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import builders
 import numpy as np
@@ -21,6 +23,7 @@ from typer.testing import CliRunner
 from cxrgen import bundle
 from cxrgen.cli.main import app
 from cxrgen.cohorts.schemas import SAMPLES
+from cxrgen.errors import CxrgenError
 from cxrgen.images.packing import PixelCache, pack_films
 from cxrgen.images.radiographs import squash
 from cxrgen.images.study_films import read_study
@@ -114,7 +117,14 @@ def test_report_is_the_one_for_the_packed_films(folder, films, frontal, lateral)
 def test_system_gives_the_probabilities_that_it_has(folder, name):
     printed = predict(f"{name} a.png b.png")
     assert printed["report"] == as_the_workflow(folder, name, 32)[0]
-    assert set(printed) == {"report", "frontal", "lateral", "warnings", *SYSTEMS[name][2]}
+    assert set(printed) == {
+        "report",
+        "not_assessed",
+        "frontal",
+        "lateral",
+        "warnings",
+        *SYSTEMS[name][2],
+    }
     for key, names in (("observations", OBSERVATIONS), ("mesh", builders.MESH_TERMS)):
         if key in printed:
             assert list(printed[key]) == list(names)
@@ -299,6 +309,82 @@ def test_stopped_run_keeps_its_rows(forty, tmp_path, monkeypatch):
     assert result.exit_code != 0
     assert "has 35 of 40 studies" in result.stderr
     assert (on_disk, list(pd.read_csv(output)["study_id"])) == ([32], list(range(35)))
+
+
+@pytest.fixture
+def old_table(tmp_path):
+    (output := tmp_path / "out.csv").write_text("old")
+    output.chmod(0o600)
+    return output
+
+
+def tables(folder):
+    """Each file's number of rows, or "old". All must be as private as the old table."""
+    assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o600}
+    return {
+        path.name: "old" if path.read_text() == "old" else len(pd.read_csv(path))
+        for path in folder.iterdir()
+    }
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, CxrgenError("No memory.")])
+def test_stopped_run_keeps_the_old_table_and_its_own_rows(forty, old_table, monkeypatch, fault):
+    generate, batches = Floor.generate, []
+
+    def stopping(model, studies):
+        batches.append(studies)
+        if len(batches) == 2:
+            raise fault
+        return generate(model, studies)
+
+    monkeypatch.setattr(Floor, "generate", stopping)
+    result = invoke(f"random {forty[0]} --output {old_table}")
+    assert result.exit_code != 0
+    assert "out.csv is as it was" in result.stderr
+    assert "out.partial1.csv has 32 of 40 studies" in result.stderr
+    assert tables(old_table.parent) == {"out.csv": "old", "out.partial1.csv": 32}
+    assert invoke(f"random {forty[0]} --output {old_table}").exit_code == 0
+    assert tables(old_table.parent) == {"out.csv": 40, "out.partial1.csv": 32}
+
+
+def test_killed_run_keeps_the_old_table_and_its_own_rows(forty, old_table):
+    code = (
+        "import os, signal; from cxrgen.cli import main, predict_table as module\n"
+        "save = module.GrowingTable.save_if_due\n"
+        "module.GrowingTable.save_if_due = lambda t: (save(t), os.kill(os.getpid(), 9))\n"
+        "main.app()"
+    )
+    command = [sys.executable, "-c", code, "predict", "random", forty[0], "-o", old_table]
+    assert subprocess.run(command).returncode == -signal.SIGKILL
+    assert tables(old_table.parent) == {"out.csv": "old", "out.partial1.csv": 32}
+
+
+def test_run_that_reads_no_study_keeps_the_old_table(folder, old_table):
+    (folder / "bad.csv").write_text("study,image\n1,gone.png\n")
+    result = invoke(f"random bad.csv --output {old_table}")
+    assert result.exit_code == 1
+    assert "out.partial1.csv has each study's reason" in result.stderr
+    assert tables(old_table.parent) == {"out.csv": "old", "out.partial1.csv": 1}
+
+
+def test_finished_run_replaces_the_table_behind_a_link(old_table):
+    (link := old_table.with_name("link.csv")).symlink_to(old_table)
+    assert invoke(f"random one.csv --output {link}").exit_code == 0
+    assert (link.is_symlink(), tables(link.parent)) == (True, {"out.csv": 1, "link.csv": 1})
+
+
+def test_findings_that_were_not_assessed_are_shown_in_every_output(tmp_path, monkeypatch):
+    generate, unseen = Floor.generate, ["pneumothorax", "free air"]
+    assert "Not assessed" not in invoke("random a.png b.png").stdout
+    monkeypatch.setattr(
+        Floor,
+        "generate",
+        lambda *given: [replace(p, not_assessed=unseen) for p in generate(*given)],
+    )
+    assert "Not assessed: pneumothorax, free air" in invoke("random a.png b.png").stdout
+    assert predict("random a.png b.png")["not_assessed"] == unseen
+    invoke(f"random one.csv --output {tmp_path}/out.csv")
+    assert list(pd.read_csv(tmp_path / "out.csv")["not_assessed"]) == ["pneumothorax;free air"]
 
 
 @pytest.mark.parametrize("name", ["hou", "random"])

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from cxrgen.methods.predictor import Predictor
 
 NOTICE = "cxrgen is a research tool. Its reports are not for diagnosis."
-LEADING_COLUMNS = ["study_id", "report", "error", "warning", "frontal", "lateral"]
+LEADING_COLUMNS = ["study_id", "report", "error", "warning", "frontal", "lateral", "not_assessed"]
 LIKELY = 0.5
 
 
@@ -107,6 +107,7 @@ def _as_json(prediction: "Prediction", films: StudyFilms, notes: list[str]) -> s
     found = {"report": prediction.report} | {name: given[name] for name in given if given[name]}
     if prediction.findings is not None:  # Stating none is an answer too.
         found["findings"] = prediction.findings
+    found["not_assessed"] = prediction.not_assessed
     if prediction.evidence:
         found["evidence"] = {
             name: {"probability": own.probability, "hedged": own.hedged}
@@ -120,6 +121,7 @@ def _as_text(prediction: "Prediction", films: StudyFilms) -> str:
     stated = prediction.findings or {}
     blocks = [
         prediction.report or "(The system wrote no sentence.)",
+        f"Not assessed: {', '.join(prediction.not_assessed)}" if prediction.not_assessed else "",
         "\n".join(
             f"{'Hedged' if own.hedged else 'Stated'} at {own.probability:.2f}: {name}"
             for name, own in prediction.evidence.items()
@@ -172,14 +174,17 @@ def predict_manifest(
                 table.save_if_due()
     except BaseException:
         if table.saved:
-            typer.echo(f"Stopped. {output} has {table.saved} of {len(studies)} studies.", err=True)
+            typer.echo(
+                f"Stopped. {table.whereabouts()} {table.saved} of {len(studies)} studies.", err=True
+            )
         raise
     failed, warned = (sum(bool(row[name]) for row in table.rows) for name in ("error", "warning"))
     if failed == len(studies):
         raise CxrgenError(
             f"No study of {manifest} could be read: {table.rows[0]['error']}. Paths start at the "
-            f"manifest's folder. {output} has each study's reason."
+            f"manifest's folder. {table.whereabouts()} each study's reason."
         )
+    table.finish()
     typer.echo(
         f"Wrote {output}. Studies: {len(studies)}, with an error: {failed}, "
         f"with a warning: {warned}.",
@@ -220,6 +225,7 @@ def _rows(
 def _cells(prediction: "Prediction", films: StudyFilms, notes: list[str]) -> dict[str, object]:
     return {
         "report": prediction.report,
+        "not_assessed": ";".join(prediction.not_assessed),
         "warning": " ".join(notes),
         **_paths(films),
         **prediction.observations,

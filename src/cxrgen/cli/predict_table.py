@@ -4,11 +4,13 @@ import os
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
+from cxrgen.artifacts.atomic import copy_permissions
 from cxrgen.artifacts.table_formats import check_writable, write_table
 from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError
@@ -19,12 +21,16 @@ PAUSE_PER_SECOND_OF_SAVING = 30
 
 
 class GrowingTable:
-    """Saves on leaving its `with` block too, for whatever cause."""
+    """Saves on leaving its `with` block too, for whatever cause.
+
+    A table that was there stays until `finish`. Until then, the rows go to a new file beside it.
+    """
 
     def __init__(self, output: Path, inputs: Sequence[str]) -> None:
         self._output, self._due = output, 0.0
         self.rows: list[dict[str, object]] = []
         self.saved = 0
+        self.path: Path | None = None  # Where the saved rows are.
         # Tried first, so that an output that cannot be written costs no wait.
         with writing(output, "--output"):
             _check_output(output, inputs)
@@ -43,10 +49,39 @@ class GrowingTable:
             self._save()
             self._due = start + PAUSE_PER_SECOND_OF_SAVING * (time.monotonic() - start)
 
+    def finish(self) -> None:
+        """Put the saved rows in the old table's place."""
+        if self.path and self.path != self._output:
+            with writing(self._output, "--output"):
+                self.path.replace(self._output.resolve())
+            self.path = self._output
+
+    def whereabouts(self) -> str:
+        """The start of a sentence that says what the saved table has."""
+        kept = "" if self.path == self._output else f"{self._output} is as it was, and "
+        return f"{kept}{self.path} has"
+
     def _save(self) -> None:
         with writing(self._output, "--output"):
-            write_table(pd.DataFrame(self.rows).round(DECIMALS), self._output)
+            if self.path is None:
+                self.path = (
+                    _new_file_beside(self._output) if self._output.exists() else self._output
+                )
+            write_table(pd.DataFrame(self.rows).round(DECIMALS), self.path)
         self.saved = len(self.rows)
+
+
+def _new_file_beside(output: Path) -> Path:
+    """Such as reports.partial1.csv. The rows of an earlier run that stopped keep their file."""
+    suffix = "".join(output.suffixes[-2:]) if output.suffix.lower() == ".gz" else output.suffix
+    number = 0
+    while True:
+        number += 1
+        name = f"{output.name.removesuffix(suffix)}.partial{number}{suffix}"
+        with suppress(FileExistsError):
+            (path := output.resolve().with_name(name)).touch(0o600, exist_ok=False)
+            copy_permissions(output, path)
+            return path
 
 
 def _check_output(output: Path, inputs: Sequence[str]) -> None:
