@@ -8,7 +8,8 @@ from cxrgen.metrics.metric import MeanMetric, Score
 from cxrgen.metrics.registry import METRICS
 from cxrgen.metrics.scorer import Scorer, compare
 
-LABELS = np.zeros((4, 14), bool)
+LABELS = np.zeros((60, 14), bool)
+TEXTS = [f"report {number}" for number in range(60)]
 
 
 @pytest.fixture
@@ -22,21 +23,22 @@ def measure(monkeypatch):
 
         monkeypatch.setitem(METRICS, "own", Mine)
         scorer = Scorer("r2gen", 50, meteor=False, metrics={"mine": {}})
-        return scorer.measure(list("abcd"), list("abcd"), LABELS, LABELS)
+        return scorer.measure(TEXTS, TEXTS, LABELS, LABELS)
 
     return with_statistics
 
 
 def test_a_study_without_a_value_is_left_out_of_the_mean_its_interval_and_its_tests(measure):
-    a, b = measure({"mine": [1, 3, np.nan, 2]}), measure({"mine": [0, 2, np.nan, 1]})
+    a, b = measure({"mine": [1, 3, np.nan, 2] * 15}), measure({"mine": [0, 1, np.nan, 2] * 15})
     value, low, high = a.scores().set_index("metric").loc["mine"]
     assert 1 <= low < value == 2 < high <= 3
-    assert list(compare(a, b).set_index("metric").loc["mine"][:3]) == [1, 1, 1]
-    np.testing.assert_equal(list(a.per_study()["mine"]), [1, 3, np.nan, 2])
+    difference, low, high, _ = compare(a, b).set_index("metric").loc["mine"]
+    assert 0 < low < difference == 1 < high < 2
+    np.testing.assert_equal(list(a.per_study()["mine"]), [1, 3, np.nan, 2] * 15)
 
 
 def test_where_lower_is_better_to_beat_the_shuffle_is_to_be_below_it(measure):
-    tests = measure({"mine": [1, 1, 1, 1], "mine_shuffled": [2, 3, 4, 5]}).against_shuffled()
+    tests = measure({"mine": [1] * 60, "mine_shuffled": [2, 3, 4, 5] * 15}).against_shuffled()
     difference, low, high, p = tests.set_index("metric").loc["mine"]
     assert low < difference == -2.5 < high < 0
     assert p == 1 / 51

@@ -193,7 +193,7 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
         floors=["constant"],
     )
     tables = {name: read_table(tmp_path / f"{name}.json")[0] for name in names}
-    assert show(tables["language"].rows[0]["length gap"]) == "2.000 (2.000 to 2.000)"
+    assert show(tables["language"].rows[0]["length gap"]) == "2.000"
     assert row_of(tables["comparisons"], against="constant")["length gap p, Holm"] == 1
     assert "except for contradictions and length gap" in tables["comparisons"].notes[0]
     for table in tables.values():

@@ -1,6 +1,6 @@
 """Precision, recall and F1 of the observations. Labels are [studies, observations]."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -55,6 +55,22 @@ class Clinical(Metric[_Sides]):
     def per_study(self, statistics: _Sides) -> Mapping[str, Floats]:
         counts = _counts(*(side.labels[:, side.labelled] for side in statistics))
         return {f"{name}_example": each for name, each in _ratios(counts.sum(axis=-1)).items()}
+
+    def contributions(self, statistics: _Sides) -> Mapping[str, Floats]:
+        """Whether each label is a hit, among those that the ratio's divisor counts."""
+        true, generated = (side.labels & side.labelled for side in statistics)
+        counted = {"precision": generated, "recall": true, "f1": true | generated}
+        found = {}
+        for name, labels in counted.items():
+            hits = np.where(labels, true & generated, np.nan)
+            for mean in ("macro", "micro"):
+                found[f"{name}_{mean}"] = hits
+                found[f"{name}_{mean}_5"] = hits[:, np.isin(OBSERVATIONS, FIVE)]
+            found |= {f"{name} {of}": hits[:, column] for column, of in enumerate(OBSERVATIONS)}
+        return found
+
+    def readings(self, side: Reports) -> Sequence[Hashable]:
+        return [labels.tobytes() for labels in side.labels[:, side.labelled]]
 
 
 def clinical_scores(true: Labels, generated: Labels, weights: Floats) -> dict[str, Floats]:

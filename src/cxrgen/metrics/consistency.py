@@ -22,6 +22,7 @@ _REPEATS_NOTE = (
 
 class Contradictions(MeanMetric):
     needs_reference_text = False
+    gives_shares = True
     resources = ("labeler", "contradictions.yaml")
     scores = (
         Score("contradictions", "contradictions", "lower", note=_NOTE),
@@ -39,6 +40,7 @@ class Contradictions(MeanMetric):
 
 class Repeats(MeanMetric):
     needs_reference_text = False
+    gives_shares = True
     resources = Contradictions.resources
     scores = (
         Score("repeats", "repeats", "lower", note=_REPEATS_NOTE, compared=False),

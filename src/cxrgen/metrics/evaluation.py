@@ -234,7 +234,7 @@ def _comparisons(
                 yield paired_tests([ours], [theirs[seed]], suffix).assign(**named, seed=seed)
             if len(seeds) > 1 or folds > 1:
                 both = list(seeds.values()), [theirs[seed] for seed in seeds]
-                yield paired_tests(*both, suffix, runs=True).assign(**named, seed=np.nan)
+                yield paired_tests(*both, suffix, folds * (folds > 1)).assign(**named, seed=np.nan)
 
 
 def _corrected(tests: pd.DataFrame, described: Mapping[str, Score]) -> pd.DataFrame:

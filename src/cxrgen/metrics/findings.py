@@ -1,6 +1,6 @@
 """How well a report's findings agree with its reference's. docs/findings.md has the reasoning."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import nan
@@ -81,6 +81,12 @@ class Findings(Metric[_Statistics]):
             "definite_precision": ratio(right, definite),
             "definite_recall": ratio(right, true),
         }
+
+    def contributions(self, statistics: _Statistics) -> Mapping[str, Floats]:
+        return {"finding_f1_shuffled": statistics.shuffled}
+
+    def readings(self, side: Reports) -> Sequence[Hashable]:
+        return [(read.findings, read.readable) for read in map(read_findings, side.texts)]
 
 
 def finding_f1(reference: str, report: str) -> float:

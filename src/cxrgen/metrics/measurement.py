@@ -1,21 +1,40 @@
 """One system's scores on one set of studies, and paired tests between such scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.clinical import RATIOS, observation_counts
 from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Labels, Reports, Score
 from cxrgen.metrics.probabilities import MEASURES
-from cxrgen.metrics.resampling import Floats, interval
-from cxrgen.metrics.significance import PairedTest, over_patients, over_runs
+from cxrgen.metrics.resampling import NO_INTERVAL, Floats, Patients, interval, share_interval
+from cxrgen.metrics.significance import PairedTest, paired_test
 
 # What stored comparisons call the other side of `against_references`.
 REFERENCES = "the references"
 _TEST_COLUMNS = ["metric", "difference", "low", "high", "p_value"]
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """What a measurement's scores rest on, which bounds their intervals and p-values."""
+
+    patients: Patients
+    # By score, as `Metric.contributions` gives them.
+    contributions: dict[str, Floats] = field(default_factory=dict)
+    shares: set[str] = field(default_factory=set)  # The scores that are a share of the studies.
+    # By shuffled score, the chance that a random order of the reports is as good as their own.
+    chance_of_order: dict[str, float] = field(default_factory=dict)
+
+    def counted(self, name: str) -> NDArray[np.bool_]:
+        """Which studies have a part in a score."""
+        rows = self.contributions.get(name, self.patients)
+        return np.asarray(~np.isnan(np.column_stack([rows])).all(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +45,7 @@ class Measurement:
     # By score, its value with each fold left out in turn.
     without_fold: Mapping[str, Floats]
     study_values: Mapping[str, Floats]
+    basis: Basis
     references: Reports
     reports: Reports
     # Equal for two measurements whose resamples hold the same studies.
@@ -41,7 +61,7 @@ class Measurement:
 
     def scores(self) -> pd.DataFrame:
         """Each score's value and 95% interval."""
-        rows = [(name, self._of(name)[0], *interval(self._of(name))) for name in self.described]
+        rows = [(name, self._of(name)[0], *self._interval(name)) for name in self.described]
         return pd.DataFrame(rows, columns=["metric", "value", "low", "high"])
 
     def per_study(self) -> pd.DataFrame:
@@ -52,10 +72,10 @@ class Measurement:
         """Counts, precision, recall and F1 of each observation, with intervals. 0 over 0 is NaN."""
         table = observation_counts(self.references, self.reports)
         measures = [*RATIOS, *(name for name in MEASURES if name in self.described)]
-        own = {m: [self._of(f"{m} {name}") for name in table["observation"]] for m in measures}
-        table = table.assign(**{name: [each[0] for each in own[name]] for name in measures})
-        for name in measures:
-            table[[f"{name}_low", f"{name}_high"]] = [interval(each) for each in own[name]]
+        names = {m: [f"{m} {name}" for name in table["observation"]] for m in measures}
+        table = table.assign(**{m: [self._of(name)[0] for name in names[m]] for m in measures})
+        for measure in measures:
+            table[[f"{measure}_low", f"{measure}_high"]] = list(map(self._interval, names[measure]))
         return table
 
     def against_shuffled(self) -> pd.DataFrame:
@@ -73,6 +93,20 @@ class Measurement:
     def _of(self, name: str) -> Floats:
         return self.estimates.get(name, np.array([np.nan]))
 
+    def _interval(self, name: str) -> tuple[float, float]:
+        estimates, basis = self._of(name), self.basis
+        measure, _, observation = name.partition(" ")
+        if len(estimates) < 2 or np.isnan(estimates[0]):
+            return NO_INTERVAL
+        if name not in basis.shares and not (measure in RATIOS and observation):
+            return interval(estimates, basis.patients[basis.counted(name)])
+        hits = basis.contributions[name]
+        if measure != "f1":
+            return share_interval(estimates, hits, basis.patients)
+        # F1 is 2J / (1 + J), where J is the share of hits among the hits, misses and false alarms.
+        low, high = share_interval(estimates / (2 - estimates), hits, basis.patients)
+        return 2 * low / (1 + low), 2 * high / (1 + high)
+
 
 def compare(a: Measurement, b: Measurement) -> pd.DataFrame:
     """Each score's difference, a - b, with a paired 95% interval and a two-sided p-value.
@@ -83,11 +117,11 @@ def compare(a: Measurement, b: Measurement) -> pd.DataFrame:
 
 
 def paired_tests(
-    ours: Sequence[Measurement], theirs: Sequence[Measurement], suffix: str = "", runs: bool = False
+    ours: Sequence[Measurement], theirs: Sequence[Measurement], suffix: str = "", folds: int = 0
 ) -> pd.DataFrame:
     """Each of our scores less their score of that name and `suffix`. Both have one for each seed.
 
-    With `runs`, the test covers the spread between seeds and folds. Without, give one seed.
+    The test covers the spread between the seeds and, if their number is given, between the `folds`.
     """
     first = ours[0]
     for other in (*ours, *theirs):
@@ -98,27 +132,50 @@ def paired_tests(
                 "These scores cannot be paired. Score both systems on the same references and "
                 "labels in the same order, with the same tokeniser, seed and number of resamples."
             )
-    rows, pairs = [], list(zip(ours, theirs, strict=True))
+    pairs = list(
+        zip(ours, theirs, strict=True) if len(ours) == len(theirs) else product(ours, theirs)
+    )
+    rows = []
     for name, score in first.described.items():
         rival = name + suffix
         if rival not in theirs[0].described:
             continue
         test = PairedTest(np.nan)
         if all(name in a.estimates and rival in b.estimates for a, b in pairs):
-            differences = _less([(a.estimates[name], b.estimates[rival]) for a, b in pairs])
             one_sided = suffix == SHUFFLED_SUFFIX
             sign = -1 if one_sided and score.better == "lower" else 1
-            if runs:
-                left_out = _less([(a.without_fold[name], b.without_fold[rival]) for a, b in pairs])
-                test = over_runs(sign * differences, sign * left_out, one_sided)
-            else:
-                test = over_patients(sign * differences[0], one_sided)
+            left_out = 0 if score.count else folds
+            differing = np.any([_differing(a, name, b, rival) for a, b in pairs], axis=0)
+            test = paired_test(
+                sign * _by_seed(ours, name, left_out),
+                sign * _by_seed(theirs, rival, left_out),
+                first.basis.patients[first.basis.counted(name) | differing],
+                first.basis.patients[differing],
+                left_out,
+                one_sided,
+                min(b.basis.chance_of_order.get(rival, 0) for b in theirs) if one_sided else 0,
+            )
             if sign < 0:
                 test = test.reversed()
         rows.append((name, *test))
     return pd.DataFrame(rows, columns=["metric", *PairedTest._fields])
 
 
-def _less(pairs: Sequence[tuple[Floats, Floats]]) -> Floats:
-    # Unrounded, two equal scores summed in different orders could differ "significantly".
-    return np.round([first - second for first, second in pairs], 12) + 0.0
+def _by_seed(seeds: Sequence[Measurement], name: str, folds: int) -> Floats:
+    return np.array([np.r_[run.estimates[name], run.without_fold[name][:folds]] for run in seeds])
+
+
+def _differing(a: Measurement, name: str, b: Measurement, rival: str) -> NDArray[np.bool_]:
+    """The studies that put something else into the one score than into the other."""
+    if name != rival:  # A score and its yardstick, of the same reports.
+        differing = a.basis.counted(name)
+    else:
+        texts = [x != y for x, y in zip(a.reports.texts, b.reports.texts, strict=True)]
+        differing = (a.generated_labels != b.generated_labels).any(axis=1) | np.array(texts, bool)
+        if a.reports.probabilities is not None:
+            differing |= (a.reports.probabilities != b.reports.probabilities).any(axis=1)
+    if name in a.basis.contributions and rival in b.basis.contributions:
+        ours, theirs = a.basis.contributions[name], b.basis.contributions[rival]
+        same = np.isclose(ours, theirs, rtol=1e-9, atol=0, equal_nan=True)
+        differing &= ~np.column_stack([same]).all(axis=1)
+    return differing

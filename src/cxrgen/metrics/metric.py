@@ -1,7 +1,7 @@
 """What a metric is. docs/metrics.md shows how to write one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
@@ -55,6 +55,8 @@ class Metric(ABC, Generic[Statistics]):
     needs_reference_text: ClassVar[bool] = True
     # Names under resources/ that it reads, so that an edit of them scores again.
     resources: ClassVar[tuple[str, ...]] = ()
+    # Whether each of its scores is a share of the studies, so that an exact interval can serve.
+    gives_shares: ClassVar[bool] = False
     extra: ClassVar[str] = ""  # The optional library that it needs, if any.
 
     @classmethod
@@ -77,6 +79,17 @@ class Metric(ABC, Generic[Statistics]):
     def per_study(self, statistics: Statistics) -> Mapping[str, Floats]:
         """By score, each study's own value, for the scores that have one."""
         return {}
+
+    def contributions(self, statistics: Statistics) -> Mapping[str, Floats]:
+        """By score, a row of what each study puts into it, where `per_study` does not say.
+
+        A study that has no part in a score has NaN. Intervals and tests count the others' patients.
+        """
+        return {}
+
+    def readings(self, side: Reports) -> Sequence[Hashable]:
+        """What it reads in each report. To swap two that it reads alike is no shuffle."""
+        return side.tokens
 
     def close(self) -> None:
         """Release what `__init__` took, once every system is scored."""

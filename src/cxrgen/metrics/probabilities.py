@@ -1,13 +1,13 @@
 """How well a model's probabilities rank the studies, and how well they are calibrated."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.metric import Labels, Metric, Reports, Score
-from cxrgen.metrics.resampling import Floats, ratio, weighted_mean
+from cxrgen.metrics.resampling import FEWEST_PATIENTS, Floats, ratio, weighted_mean
 
 BINS = 10
 CHANCE_AUC = 0.5
@@ -46,10 +46,44 @@ class Probabilities(Metric[_Columns]):
             # Means over different observations could not be compared between systems.
             if len(given) == len(statistics):
                 found[measure] = pd.DataFrame(each).mean(axis=1).to_numpy()
+        if "auc" in found:
+            found["auc"] = widened_mean_auc(found["auc"], [y for y, _ in given.values()], weights)
         return found | {"auc_shuffled": np.full(len(weights), CHANCE_AUC)}
 
     def per_study(self, statistics: _Columns) -> Mapping[str, Floats]:
         return {"brier": np.mean([(p - labels) ** 2 for labels, p in statistics.values()], axis=0)}
+
+    def contributions(self, statistics: _Columns) -> Mapping[str, Floats]:
+        ranks = {name: rarer_ranks(*pair) for name, pair in statistics.items()}
+        return {f"{measure} {name}": ranks[name] for measure in MEASURES for name in ranks} | {
+            "auc": np.column_stack(list(ranks.values())),
+            "ece": np.column_stack([probabilities for _, probabilities in statistics.values()]),
+        }
+
+    def readings(self, side: Reports) -> Sequence[Hashable]:
+        rows = side.labels if side.probabilities is None else side.probabilities
+        return [row.tobytes() for row in rows[:, side.labelled]]
+
+
+def rarer_ranks(labels: Labels, scores: Floats) -> Floats:
+    """The ranks of the positives, or of the negatives if they are fewer, and NaN for the others.
+
+    They decide the AUC, so it is no surer than their number allows.
+    """
+    return np.where(labels == (labels.mean() <= 0.5), pd.Series(scores).rank(), np.nan)
+
+
+def widened_mean_auc(mean: Floats, labels: Sequence[Labels], weights: Floats) -> Floats:
+    """The mean over observations, with the spread that resamples of the rare ones cannot show.
+
+    A bootstrap of m positives misses 1/m of their variance, and so all of it for a single one.
+    That part is added as noise, at the variance of a rank by chance, which is 1/12.
+    """
+    counts = np.array([min(y.sum(), (~y).sum()) for y in labels if 0 < y.sum() < len(y)])
+    unseen = np.sqrt((1 / 12 / counts[counts < FEWEST_PATIENTS] ** 2).sum()) / max(len(counts), 1)
+    is_resample = weights.max(axis=1) > 1  # The other rows are the value, or leave out a fold.
+    noise = np.random.default_rng(0).normal(0, unseen, len(mean))
+    return np.clip(mean + noise * is_resample, 0, 1)
 
 
 def auc_estimates(labels: Labels, scores: Floats, weights: Floats) -> Floats:

@@ -5,7 +5,8 @@ value on the studies as they are, then its value on each resample.
 """
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Patients = NDArray[np.int64]  # For each of some studies, the number of its patient.
 
-_PERCENTILES = (2.5, 97.5)
+# A bootstrap of fewer patients than the first gives no interval, and of fewer than the second is
+# corrected by Student's t. docs/statistics.md has the error rates.
+FEWEST_PATIENTS, MANY_PATIENTS = 10, 50
+NO_INTERVAL = math.nan, math.nan
+_TAIL = 0.025
 _SHUFFLES = 20
 
 
@@ -27,7 +33,7 @@ def bootstrap_weights(studies: int, resamples: int, seed: int) -> Floats:
     return np.vstack([np.ones(studies), draws])
 
 
-def patient_numbers(patients: Iterable[Any]) -> NDArray[np.int64]:
+def patient_numbers(patients: Iterable[Any]) -> Patients:
     """Each study's patient, numbered as they first appear. One with no id is a patient alone."""
     numbers: dict[object, int] = {}
     keys = (object() if pd.isna(each) or each == "" else each for each in patients)
@@ -51,6 +57,18 @@ def derangements(studies: int, seed: int) -> list[NDArray[np.int64]]:
     return orders
 
 
+def chance_of_order(reports: Sequence[Hashable]) -> float:
+    """The chance that a random order gives every study the report that it has, or an equal one."""
+    unchanged = sum(math.lgamma(count + 1) for count in Counter(reports).values())
+    return math.exp(unchanged - math.lgamma(len(reports) + 1))
+
+
+def effective_count(patients: Patients) -> float:
+    """Kish's count of patients, which is lower where a few of them have most of the studies."""
+    studies = np.bincount(patients)
+    return float(studies.sum() ** 2 / max((studies**2).sum(), 1))
+
+
 def ratio(above: Floats, below: Floats, undefined: float = math.nan) -> Floats:
     return np.asarray(np.divide(above, below, out=np.full_like(above, undefined), where=below > 0))
 
@@ -61,13 +79,50 @@ def weighted_mean(weights: Floats, per_study: Floats) -> Floats:
     return ratio(weights @ np.where(known, per_study, 0.0), weights @ known)
 
 
-def interval(estimates: Floats) -> tuple[float, float]:
-    """The 95% percentile interval, over the resamples in which the score is defined."""
+def percentiles(estimates: Floats, tail: float = _TAIL) -> tuple[float, float]:
+    """The percentile interval, over the resamples in which the score is defined."""
     resampled = estimates[1:][~np.isnan(estimates[1:])]
     if not len(resampled):
-        return math.nan, math.nan
-    low, high = np.percentile(resampled, _PERCENTILES)
+        return NO_INTERVAL
+    low, high = np.quantile(resampled, (tail, 1 - tail))
     return float(low), float(high)
+
+
+def interval(estimates: Floats, patients: Patients | None = None) -> tuple[float, float]:
+    """The 95% interval of a score that rests on these patients' studies, if they allow one."""
+    count = MANY_PATIENTS if patients is None else effective_count(patients)
+    if count < FEWEST_PATIENTS:
+        return NO_INTERVAL
+    tail = _TAIL
+    if count < MANY_PATIENTS:  # Hesterberg's expanded percentile interval.
+        from scipy.special import ndtr, stdtrit  # Slow to import, and planning does without.
+
+        tail = ndtr(stdtrit(count - 1, _TAIL) / math.sqrt(1 - 1 / count))
+    return credible(estimates[0], *percentiles(estimates, tail))
+
+
+def share_interval(estimates: Floats, hits: Floats, patients: Patients) -> tuple[float, float]:
+    """The 95% interval of a share of studies. `hits` is 1, 0, or NaN where a study does not count.
+
+    With few hits or few misses it is Clopper and Pearson's, since resamples then hardly vary.
+    """
+    from scipy.special import betaincinv
+
+    counted = ~np.isnan(hits)
+    if min(effective_count(patients[hits == kind]) for kind in (0, 1)) >= FEWEST_PATIENTS:
+        return percentiles(estimates)
+    if not counted.any():
+        return NO_INTERVAL
+    share, count = hits[counted].mean(), effective_count(patients[counted])
+    right, wrong = share * count, (1 - share) * count
+    low = betaincinv(right, wrong + 1, _TAIL) if right else 0
+    return float(low), float(betaincinv(right + 1, wrong, 1 - _TAIL) if wrong else 1)
+
+
+def credible(value: float, low: float, high: float) -> tuple[float, float]:
+    """The interval, unless it has no width as shown or misses its value. The bootstrap failed."""
+    value, first, last = np.round([value, low, high], 3)
+    return (low, high) if first <= value <= last and first < last else NO_INTERVAL
 
 
 def p_greater(differences: Floats) -> float:

@@ -13,10 +13,16 @@ from cxrgen.labels.labeler import Labeler, builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.java import java_available
 from cxrgen.metrics.language.coco_tokens import approximate_coco_lines, coco_lines
-from cxrgen.metrics.measurement import Measurement, compare
-from cxrgen.metrics.metric import Labels, Metric, Reports, Score
+from cxrgen.metrics.measurement import Basis, Measurement, compare
+from cxrgen.metrics.metric import SHUFFLED_SUFFIX, Labels, Metric, Reports, Score
 from cxrgen.metrics.registry import choose_metrics
-from cxrgen.metrics.resampling import Floats, derangements, patient_numbers, patient_weights
+from cxrgen.metrics.resampling import (
+    Floats,
+    chance_of_order,
+    derangements,
+    patient_numbers,
+    patient_weights,
+)
 from cxrgen.metrics.settings import Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.text.markup import clean_report
@@ -123,12 +129,14 @@ class Scorer:
         rows, fold_of = len(weights), pd.factorize(pd.Series(folds, dtype=object))[0]
         if fold_of.any():
             weights = np.vstack([weights, fold_of != np.unique(fold_of)[:, None]])
-        described, estimates, study_values = self._run_metrics(true, written, weights)
+        basis = Basis(numbers)
+        described, estimates, study_values = self._run_metrics(true, written, weights, basis)
         return Measurement(
             described,
             {name: each[:rows] for name, each in estimates.items()},
             {name: each[rows:] for name, each in estimates.items()},
             study_values,
+            basis,
             true,
             written,
             (self.tokenizer_name, self._resamples, self._seed, true.tokens, numbers.tolist()),
@@ -139,8 +147,9 @@ class Scorer:
         return sum(not self._labeler.is_readable(text) for text in texts)
 
     def _run_metrics(
-        self, references: Reports, reports: Reports, weights: Floats
+        self, references: Reports, reports: Reports, weights: Floats, basis: Basis
     ) -> tuple[dict[str, Score], dict[str, Floats], dict[str, Floats]]:
+        """The scores, their estimates and each study's values. It also fills in `basis`."""
         # All start before any is asked, so that slow ones load side by side.
         metrics = {
             name: self._start(name)
@@ -159,6 +168,12 @@ class Scorer:
             estimates |= _checked(
                 name, metric, metric.reduce(statistics, weights), weights.shape[:1]
             )
+            basis.contributions.update({**own, **metric.contributions(statistics)})
+            basis.shares.update(own if metric.gives_shares else ())
+            for score in metric.scores:
+                if score.name.endswith(SHUFFLED_SUFFIX):
+                    sides = map(metric.readings, (references, reports))
+                    basis.chance_of_order[score.name] = max(map(chance_of_order, sides))
         described = {
             score.name: score
             for name, (metric, _) in self._chosen.items()

@@ -8,7 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cxrgen.metrics.resampling import Floats, interval, p_greater, p_two_sided
+from cxrgen.metrics.resampling import (
+    FEWEST_PATIENTS,
+    MANY_PATIENTS,
+    NO_INTERVAL,
+    Floats,
+    Patients,
+    credible,
+    effective_count,
+    p_greater,
+    p_two_sided,
+    percentiles,
+)
 
 SIGNIFICANCE = 0.05
 # Edges of slices of a distribution, which are finest where its tails decide a small p-value.
@@ -28,6 +39,48 @@ class PairedTest(NamedTuple):
         return self._replace(difference=0 - self.difference, low=0 - self.high, high=0 - self.low)
 
 
+def paired_test(
+    ours: Floats,
+    theirs: Floats,
+    counted: Patients,
+    differing: Patients,
+    folds: int = 0,
+    one_sided: bool = False,
+    least: float = 0,
+) -> PairedTest:
+    """The test of our mean over seeds less theirs, which claims no more than its patients allow.
+
+    Each side has a row for each seed: the value, its resamples, and then its value with each of the
+    `folds` left out. The sides rest on the `counted` studies, and differ on the `differing` ones.
+    `least` is a bound on the p-value that the caller knows.
+    """
+    unpaired = None
+    if len(ours) != len(theirs) and min(len(ours), len(theirs)) > 1:
+        unpaired, theirs = theirs[:, : theirs.shape[1] - folds], theirs.mean(axis=0, keepdims=True)
+    # Unrounded, two equal scores summed in different orders could differ "significantly".
+    differences = np.round(ours - theirs, 12) + 0.0
+    drawn, without_fold = np.split(differences, [differences.shape[1] - folds], axis=1)
+    if len(drawn) > 1 or folds:
+        test = over_runs(drawn, without_fold, one_sided, unpaired)
+    else:
+        test = over_patients(drawn[0], one_sided)
+    if math.isnan(test.p_value):
+        return test
+    value, low, high, *p_values = test
+    sides, count = 1 if one_sided else 2, effective_count(differing)
+    # By chance alone, this often every patient on whom the sides differ favours the same side.
+    least = max(least, sides * 0.5 ** len(np.unique(differing)))
+    if 1 < count < MANY_PATIENTS and (error := np.nanstd(drawn[:, 1:].mean(axis=0))):
+        from scipy.special import stdtr, stdtrit
+
+        error /= math.sqrt(1 - 1 / max(effective_count(counted), count))  # Bessel's correction.
+        least = max(least, sides * stdtr(count - 1, -(value if one_sided else abs(value)) / error))
+        margin = error * stdtrit(count - 1, 1 - SIGNIFICANCE / 2)
+        low, high = min(low, value - margin), max(high, value + margin)
+    ends = credible(value, low, high) if count >= FEWEST_PATIENTS else NO_INTERVAL
+    return PairedTest(value, *ends, *(float(min(max(p, least), 1)) for p in p_values))
+
+
 def over_patients(differences: Floats, one_sided: bool = False) -> PairedTest:
     """The percentile bootstrap of one run's `differences`: the value, then its resamples."""
     resampled = differences[1:][~np.isnan(differences[1:])]
@@ -37,14 +90,21 @@ def over_patients(differences: Floats, one_sided: bool = False) -> PairedTest:
     if (resampled > 0).all() or ((resampled < 0).all() and not one_sided):
         normal = _beyond(abs(differences[0]), resampled.std(keepdims=True), np.ones(1))
         tail = min(p, normal * (1 if one_sided else 2))
-    return PairedTest(differences[0], *interval(differences), p, tail)
+    return PairedTest(differences[0], *percentiles(differences), p, tail)
 
 
-def over_runs(differences: Floats, without_fold: Floats, one_sided: bool = False) -> PairedTest:
+def over_runs(
+    differences: Floats,
+    without_fold: Floats,
+    one_sided: bool = False,
+    unpaired: Floats | None = None,
+) -> PairedTest:
     """Of the mean over seeds, covering both the choice of patients and the luck of training.
 
     `differences` are [seeds, 1 + resamples]. `without_fold` is [seeds, folds], each with one
     fold's studies left out. Without folds it is empty, and there must be several seeds.
+    If the rival has another number of seeds, the differences are from its mean, and `unpaired`
+    holds its own estimates.
     """
     from scipy import optimize, special  # Slow to import, and one run does without.
 
@@ -63,10 +123,10 @@ def over_runs(differences: Floats, without_fold: Floats, one_sided: bool = False
             residual = (by_run - by_run.mean(axis=0)).var(axis=1, ddof=1).sum() / (seeds - 1)
             between += max(0, by_run.mean(axis=1).var(ddof=1) - residual / folds) / seeds
     else:
-        runs, between = seeds, differences[:, 0].var(ddof=1) / seeds
-        # Seeds also differ by which studies each happens to get right.
-        counted_twice = (resampled - resampled.mean(axis=0)).var(axis=1, ddof=1).sum()
-        counted_twice /= seeds * (seeds - 1)
+        runs, (between, counted_twice) = seeds, _seed_variance(differences)
+    if unpaired is not None:
+        runs = min(runs, len(unpaired))
+        between, counted_twice = np.add((between, counted_twice), _seed_variance(unpaired))
     # A few runs say little of their variance, so average over all that it may be, as t does.
     possible = between * (runs - 1) / special.chdtri(runs - 1, (_EDGES[1:] + _EDGES[:-1]) / 2)
     errors = np.sqrt(of_patients + np.maximum(0, possible - counted_twice))
@@ -87,6 +147,14 @@ def holm(p_values: Floats, tails: Floats) -> Floats:
     corrected = np.full(len(p_values), np.nan)
     corrected[claims] = np.maximum.accumulate(tails[claims] * np.arange(len(claims), 0, -1))
     return np.asarray(np.clip(corrected, p_values, 1))
+
+
+def _seed_variance(estimates: Floats) -> tuple[float, float]:
+    """That of the mean over seeds, and the part due to which studies each happens to get right."""
+    seeds = len(estimates)
+    resampled = estimates[:, 1:][:, ~np.isnan(estimates[:, 1:]).any(axis=0)]
+    of_studies = (resampled - resampled.mean(axis=0)).var(axis=1, ddof=1).sum()
+    return estimates[:, 0].var(ddof=1) / seeds, of_studies / (seeds * (seeds - 1))
 
 
 def _beyond(value: float, errors: Floats, shares: Floats) -> float:

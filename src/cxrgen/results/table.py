@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
-from cxrgen.metrics.resampling import Floats, interval
+from cxrgen.metrics.resampling import Floats, Patients, interval
 
 MISSING = "missing"
 SYNTHETIC = "synthetic"
@@ -38,8 +38,8 @@ class Estimate:
     high: float
 
     @classmethod
-    def of(cls, estimates: Floats) -> Self:
-        return cls(float(estimates[0]), *interval(estimates))
+    def of(cls, estimates: Floats, patients: Patients | None = None) -> Self:
+        return cls(float(estimates[0]), *interval(estimates, patients))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cxrgen.artifacts.table_formats import read_table
 from cxrgen.errors import CxrgenError
-from cxrgen.metrics.resampling import Floats, bootstrap_weights
+from cxrgen.metrics.resampling import FEWEST_PATIENTS, Floats, bootstrap_weights
 from cxrgen.metrics.schemas import SHEET_KEY
 from cxrgen.provenance.digests import digest
 
@@ -45,7 +45,7 @@ def hit_rates(sheets: Sequence[Path], key: pd.DataFrame, resamples: int) -> dict
     answers = pd.concat([_read_answers(path, key) for path in sheets], ignore_index=True)
     asked = answers.groupby("item").size()
     votes = answers.merge(key).groupby(["item", "system"]).size().to_dict()
-    weights = bootstrap_weights(len(asked), resamples, seed=0)
+    weights = bootstrap_weights(len(asked), resamples if len(asked) >= FEWEST_PATIENTS else 0, 0)
     return {
         system: (weights @ np.array([votes.get((item, system), 0) for item in asked.index]))
         / (weights @ asked.to_numpy())

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, abnormality_scores
-from cxrgen.metrics.resampling import Floats, patient_weights
-from cxrgen.metrics.significance import PairedTest, over_patients, over_runs
+from cxrgen.metrics.metric import Labels
+from cxrgen.metrics.resampling import Floats, patient_numbers, patient_weights
+from cxrgen.metrics.significance import PairedTest, paired_test
 
 
 class TermTests:
@@ -23,24 +24,26 @@ class TermTests:
         # An imported system knows no folds, so they come from a run that does.
         self._studies = max(reports.values(), key=lambda table: table["fold"].nunique())
         self._true = terms.stated(list(self._studies["reference"]))
-        drawn = patient_weights(self._studies["patient_id"], resamples)
+        self._patients = patient_numbers(self._studies["patient_id"])
+        drawn = patient_weights(self._patients, resamples)
         folds = pd.factorize(self._studies["fold"], use_na_sentinel=False)[0]
         left_out = [folds != fold for fold in np.unique(folds)] if folds.any() else []
-        self._weights, self._drawn = np.vstack([drawn, *left_out]), len(drawn)
+        self._weights, self._folds = np.vstack([drawn, *left_out]), len(left_out)
 
     def between(self, system: str, rival: str, score: str) -> PairedTest:
         """Over all runs, if there are several."""
-        differences = np.round(self._by_seed(system, score) - self._by_seed(rival, score), 12)
-        drawn, left_out = np.split(differences + 0.0, [self._drawn], axis=1)
-        if len(drawn) > 1 or left_out.size:
-            return over_runs(drawn, left_out)
-        return over_patients(drawn[0])
+        ours, theirs = self._stated(system), self._stated(rival)
+        differing = np.any([(a != b).any(axis=1) for a in ours for b in theirs], axis=0)
+        sides = self._by_seed(ours, score), self._by_seed(theirs, score)
+        folds = self._folds if self._true.size else 0
+        return paired_test(*sides, self._patients, self._patients[differing], folds)
 
-    def _by_seed(self, system: str, score: str) -> Floats:
+    def _stated(self, system: str) -> list[Labels]:
+        tables = (table for (name, _), table in self._reports.items() if name == system)
+        by_study = (table.set_index("study_id")["generated"] for table in tables)
+        return [self._terms.stated(list(t.loc[self._studies["study_id"]])) for t in by_study]
+
+    def _by_seed(self, seeds: list[Labels], score: str) -> Floats:
         """[seeds, rows of weights]."""
-        rows = []
-        for table in (table for (name, _), table in self._reports.items() if name == system):
-            texts = table.set_index("study_id")["generated"].loc[self._studies["study_id"]]
-            found = abnormality_scores(self._true, self._terms.stated(list(texts)), self._weights)
-            rows.append(found[score.removeprefix("abnormality_")])
-        return np.array(rows)
+        found = (abnormality_scores(self._true, stated, self._weights) for stated in seeds)
+        return np.array([scores[score.removeprefix("abnormality_")] for scores in found])

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.metrics.probabilities import auc_estimates
-from cxrgen.metrics.resampling import patient_weights
+from cxrgen.metrics.probabilities import auc_estimates, rarer_ranks, widened_mean_auc
+from cxrgen.metrics.resampling import FEWEST_PATIENTS, patient_numbers, patient_weights
 from cxrgen.results.rows import with_means
 from cxrgen.results.table import Estimate, Row, Table
 
@@ -19,15 +19,19 @@ def mlc_areas(studies: pd.DataFrame, concepts: pd.DataFrame, resamples: int) -> 
     rows = studies[["study_id"]].merge(concepts)["probabilities"]
     # The MeSH terms follow, and each fold has its own number of them.
     probabilities = np.array([row[: len(OBSERVATIONS)] for row in rows])
-    weights = patient_weights(studies["patient_id"], resamples)
-    areas = pd.DataFrame(
-        {
-            name: auc_estimates(studies[name].to_numpy(), probabilities[:, column], weights)
-            for column, name in enumerate(OBSERVATIONS)
-        }
-    )
-    areas[MEAN] = areas.mean(axis=1)
-    return {str(name): Estimate.of(column.to_numpy()) for name, column in areas.items()}
+    patients = patient_numbers(studies["patient_id"])
+    weights = patient_weights(patients, resamples)
+    labels = [studies[name].to_numpy() for name in OBSERVATIONS]
+    areas, counted = pd.DataFrame(), pd.DataFrame()
+    for name, true, scores in zip(OBSERVATIONS, labels, probabilities.T, strict=True):
+        areas[name] = auc_estimates(true, scores, weights)
+        counted[name] = ~np.isnan(rarer_ranks(true, scores))
+    areas[MEAN] = widened_mean_auc(areas.mean(axis=1).to_numpy(), labels, weights)
+    counted[MEAN] = counted.any(axis=1)
+    return {
+        name: Estimate.of(areas[name].to_numpy(), patients[counted[name].to_numpy()])
+        for name in (*OBSERVATIONS, MEAN)
+    }
 
 
 def mlc_table(studies: pd.DataFrame, concepts: Mapping[int, pd.DataFrame], resamples: int) -> Table:
@@ -45,6 +49,7 @@ def mlc_table(studies: pd.DataFrame, concepts: Mapping[int, pd.DataFrame], resam
     ]
     note = (
         "Brackets hold 95% bootstrap intervals over patients. An observation with no positive or "
-        "no negative study has no AUC, and is not in the mean."
+        "no negative study has no AUC, and is not in the mean. One with fewer than "
+        f"{FEWEST_PATIENTS} patients of either kind has no interval."
     )
     return Table("AUC of the MLC branch", with_means(rows, ("observation", "positives")), [note])

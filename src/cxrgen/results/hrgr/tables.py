@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, abnormality_scores
-from cxrgen.metrics.resampling import Floats, patient_weights
+from cxrgen.metrics.resampling import Floats, patient_numbers, patient_weights
 from cxrgen.metrics.schemas import RETRIEVED
 from cxrgen.results.highlights import best_values, standings
 from cxrgen.results.rows import published_rows, with_means
@@ -67,14 +67,18 @@ def abnormality_table(
     for system, seed in scores.runs:
         texts = reports[system, seed]
         true, written = (terms.stated(list(texts[side])) for side in ("reference", "generated"))
-        patients = texts.get("patient_id", [None] * len(texts))
+        patients = patient_numbers(texts.get("patient_id", [None] * len(texts)))
+        stating = patients[written.any(axis=1)]  # Only these reports can be right or wrong.
         measured = abnormality_scores(true, written, patient_weights(patients, resamples))
         rated = system in hits and seed == scores.seeds[0]
         rows.append(
             {
                 "system": system,
                 "seed": seed,
-                **{ABNORMALITY_NAMES[name]: Estimate.of(each) for name, each in measured.items()},
+                **{
+                    ABNORMALITY_NAMES[name]: Estimate.of(estimates, stating)
+                    for name, estimates in measured.items()
+                },
                 "Hit": Estimate.of(hits[system]) if rated else math.nan,
                 **scores.cells(system, seed, ["distinct"]),
                 **scores.warnings(system, seed, []),
