@@ -54,7 +54,7 @@ def test_perfect_reports_get_full_marks_on_every_metric(tmp_path, java):
     scores = score(tmp_path, PERFECT)
     assert [scores[name] for name in LANGUAGE] == pytest.approx([1, 1, 1, 1, 1, 10])
     assert scores["meteor"] == pytest.approx(1)
-    assert scores["intervals"]["meteor"] == pytest.approx([1, 1])
+    assert scores["intervals"]["meteor"] is None
     for name in CLINICAL:
         assert scores[name] == pytest.approx(3 / 14 if name.endswith("macro") else 1)
     assert (scores["cider_shuffled"], scores["f1_macro_shuffled"]) == (0, 0)
@@ -66,13 +66,13 @@ def test_columns_are_taken_by_name_and_a_hedge_counts_as_positive(tmp_path):
     rows = [("Possible edema.", "7", "Edema. Cardiomegaly."), ("Fracture.", "8", "Fracture.")]
     scores = score(tmp_path, rows, header=("Generated", "id", "Reference"))
     assert (scores["precision_micro"], scores["recall_micro"]) == pytest.approx((1, 2 / 3))
-    assert scores["intervals"]["recall_micro"] == [0.5, 1]
+    assert scores["intervals"]["recall_micro"] is None
 
 
 def test_contradictions_are_read_before_tokens_lose_their_full_stops(tmp_path):
     scores = score(tmp_path, [PERFECT[0], (REFERENCES[1], "No edema. Florid edema.")])
     assert (scores["contradictions"], scores["contradictions_reference"]) == (0.5, 0)
-    assert scores["intervals"]["contradictions"] == [0, 1]
+    assert scores["intervals"]["contradictions"] == pytest.approx([0.0126, 0.9874], abs=1e-4)
 
 
 @pytest.mark.parametrize(("tokens", "matched"), [("coco", 1 / 2), ("r2gen", 2 / 3)])
@@ -121,7 +121,8 @@ def test_table_shows_values_intervals_and_what_is_missing(tmp_path):
     heading, _, _, *lines = invoke(tmp_path, [PERFECT[0], (REFERENCES[1], "")]).stdout.splitlines()
     table = {metric: rest[:-1] for metric, *rest in map(str.split, lines[: lines.index("")])}
     assert heading == "Rows: 2. Tokens: coco-approximate. Labeler: builtin."
-    assert table["rouge_l"] == ["0.500", "0.000", "to", "1.000"]
+    assert table["rouge_l"] == ["0.500"]
+    assert table["contradictions"] == ["0.000", "0.000", "to", "0.842"]
     assert (table["meteor"], table["distinct"]) == (["missing"], ["2"])
     assert set(table) > {*LANGUAGE, *CLINICAL}
 

@@ -176,15 +176,16 @@ def test_several_files_get_their_own_scores_a_floor_and_a_paired_test():
     (test,) = [test for test in both["comparisons"] if test["metric"] == "rouge_l"]
     assert (test["system"], test["against"]) == ("perfect", "normal")
     assert test["difference"] == pytest.approx(1 - constant["rouge_l"])
-    assert 0 < test["low"] < test["high"]
+    assert test["low"] is None
+    assert test["p_value"] >= 2 / 2**4
 
 
 def test_text_says_which_references_and_shows_the_floor_observations_and_tests():
     result = invoke("perfect.json --references refs.csv")
     rows = {tuple(line.split()[:3]): line.split() for line in result.stdout.splitlines()}
     assert "References: the test split in refs.csv." in result.stdout
-    assert rows["recall_micro", "1.000", "1.000"][-1] == "0.250"
-    assert rows["Edema", "1", "1.000"][3:5] == ["1.000", "1.000"]
+    assert ("recall_micro", "1.000", "0.250") in rows
+    assert rows["Edema", "1", "1.000"][3:] == ["1.000", "1.000", "0.049", "to", "1.000"]
     assert float(rows["perfect", "constant", "rouge_l"][3]) > 0.5
 
 
@@ -193,8 +194,9 @@ def test_patients_are_resampled_whole():
     alone = score("half.json --references refs.csv")
     write("refs.csv", STUDIES.assign(patient_id=["", "", "a", "a", "b", "b"]))
     together = score("half.json --references refs.csv")
-    assert (alone["intervals"]["rouge_l"], alone["patients"]) == ([0, 1], 4)
-    assert (together["intervals"]["rouge_l"], together["patients"]) == ([0.5, 0.5], 2)
+    for scores, patients in ((alone, 4), (together, 2)):
+        assert scores["patients"] == patients
+        assert scores["intervals"]["repeats"] == pytest.approx([0, 1 - 0.025 ** (1 / patients)])
 
 
 def test_per_study_has_every_row_of_the_input_and_then_the_studies_that_it_lacks():
