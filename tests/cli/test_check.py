@@ -1,5 +1,7 @@
+import numpy as np
 import pandas as pd
 import pytest
+from dicoms import write_dicom
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -82,6 +84,17 @@ def test_predicting_needs_no_patient_and_reads_no_split():
     content = "study,image,split\n1,a.png,dev\n"
     assert check(content, "--for-predict").exit_code == 0
     assert all(own in check(content).stdout for own in ("no column 'patient_id'", "'dev'"))
+
+
+def test_another_body_part_and_a_study_of_two_patients_are_bad_input():
+    film = np.asarray(Image.linear_gradient("L"))
+    write_dicom("ankle", film, 8, BodyPartExamined="ANKLE")
+    for name in "xy":
+        write_dicom(name, film, 8, PatientID=name)
+    result = check("study,image\n1,ankle\n2,x\n2,y\n", "--for-predict")
+    assert result.exit_code == 1
+    assert "BodyPartExamined is 'ANKLE'" in result.stdout
+    assert "x and y have different DICOM PatientIDs" in result.stdout
 
 
 def test_workbook_is_checked(tmp_path):

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import NO_FINDINGS, Limit, of_kinds
-from cxrgen.images.film_check import read_thumbnails
+from cxrgen.images.film_check import films_of_study, read_thumbnails
 from cxrgen.images.views.view_names import OTHER
 from cxrgen.labels.outside.collection_labels import has_reports, read_collection_labels
 from cxrgen.sources.collection import ParsedCollection
@@ -78,7 +78,7 @@ def _check_content(
 
 def _decode(films: pd.DataFrame, problems: Problems) -> None:
     paths = films["path"].tolist()
-    thumbnails = read_thumbnails(paths, _THUMBNAIL_SIZE, _THREADS)
+    thumbnails = read_thumbnails(paths, _THUMBNAIL_SIZE, _THREADS, films_of_study(films))
     for row, film, (_, reason) in zip(films.index, paths, thumbnails, strict=True):
         if reason:
             problems.add(Level.BAD_INPUT, f"{film}: {reason}", [row])
