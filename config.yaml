@@ -143,7 +143,7 @@ cohort_defaults:
   threads: 8 # The most cores for one training job. With many small systems, 1 is faster.
   seeds: [0] # Each system is trained once per seed, on the same split.
   selection:
-    views: both # `any` keeps a study with one view, whose film then stands for both.
+    views: both # `any` keeps a study with only a frontal film, which then stands for both.
     min_sentences: 3 # 4 reads the paper's "more than three" strictly.
     require_labels: true # A study needs an observation and a MeSH term.
     min_mesh_count: 20 # Rarer MeSH terms are not labels.

@@ -83,9 +83,17 @@ def test_first_film_of_each_view_is_taken():
     assert selected[["frontal", "lateral"]].to_numpy().tolist() == [["S0-1.png", "S0-0.png"]]
 
 
-def test_with_any_view_a_lone_film_stands_for_both():
+def test_with_any_view_a_lone_lateral_film_is_not_read_as_a_frontal_one():
+    selection = select({"views": ["frontal"]}, {"views": ["lateral"]}, views="any")
+    assert selection.selected[["frontal", "lateral"]].to_numpy().tolist() == [["S0-0.png"] * 2]
+    assert selection.excluded.to_numpy().tolist() == [["S1", "a frontal film"]]
+
+
+def test_with_any_view_a_lone_film_stands_for_both_to_keep_a_given_split_whole():
     views = [["frontal", "lateral"], ["frontal", "frontal"], ["lateral"], []]
-    selection = select(*({"views": own} for own in views), views="any")
+    selection = select(
+        *({"views": own} for own in views), views="any", listed=["S0", "S1", "S2", "S3"]
+    )
     assert selection.selected[["frontal", "lateral"]].to_numpy().tolist() == [
         ["S0-0.png", "S0-1.png"],
         ["S1-0.png", "S1-0.png"],
@@ -97,7 +105,7 @@ def test_with_any_view_a_lone_film_stands_for_both():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("view", ["frontal", "lateral"])
 def test_with_any_view_a_collection_may_lack_one_altogether(view):
-    selected = select({"views": [view]}, views="any").selected
+    selected = select({"views": [view]}, views="any", listed=["S0"]).selected
     assert selected[["frontal", "lateral"]].to_numpy().tolist() == [["S0-0.png"] * 2]
 
 
@@ -229,6 +237,7 @@ def test_broken_film_gives_way_to_another_of_its_study(views, films):
         {"views": ["frontal", "frontal", "lateral"]},
         {},
         views=views,
+        listed=["S0", "S1"],
         find_broken=lambda paths: {"S0-0.png", "S1-0.png"} & set(paths),
     )
     assert selection.selected[["frontal", "lateral"]].to_numpy().tolist() == films

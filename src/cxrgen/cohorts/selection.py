@@ -77,7 +77,7 @@ def select_studies(
     everyone = studies[["study_id", "patient_id"]].join(task.texts(studies))
     everyone = everyone.merge(mesh).merge(observations)
     everyone[list(OBSERVATIONS)] = binarize(everyone, settings.uncertain_is_positive)
-    funnel = _Funnel(_with_films(everyone, views, settings))
+    funnel = _Funnel(_with_films(everyone, views, settings, listed))
     if listed is not None:
         passes = funnel.kept["study_id"].isin(listed)
         funnel.apply("in the split file", passes, "Check that the split is of this collection.")
@@ -96,10 +96,10 @@ def select_studies(
         given = observations.set_index("study_id")[list(OBSERVATIONS)].notna()
         unlabelled, labelled = list(given.columns[~given.any()]), given.index[given.any(axis=1)]
         content = iter([("labels", lambda left: left["study_id"].isin(labelled), _ADD_LABELS)])
-    for step, condition, way_out in _conditions(settings, section, content):
+    for step, condition, way_out in _conditions(settings, section, content, listed):
         funnel.apply(step, condition(funnel.kept), way_out)
 
-    funnel.kept, drawn = _draw_readable(funnel.kept, views, settings, find_broken)
+    funnel.kept, drawn = _draw_readable(funnel.kept, views, settings, listed, find_broken)
     if find_broken:
         funnel.apply("readable films", _has_films(funnel.kept), _CHECK_SOURCE)
     if settings.sample:
@@ -116,7 +116,10 @@ def select_studies(
 
 
 def _with_films(
-    studies: pd.DataFrame, views: pd.DataFrame, settings: SelectionSettings
+    studies: pd.DataFrame,
+    views: pd.DataFrame,
+    settings: SelectionSettings,
+    listed: Collection[str] | None,
 ) -> pd.DataFrame:
     """With each study's first film of each view, or a missing value."""
     first_films, films = views.drop_duplicates(["study_id", "view"]), {}
@@ -124,7 +127,10 @@ def _with_films(
         paths = first_films[first_films["view"] == view].set_index("study_id")["path"]
         films[view] = studies["study_id"].map(paths).astype(paths.dtype)  # Even if none has it.
     if settings.views == "any":  # The one film stands for both views.
-        films[FRONTAL] = films[FRONTAL].fillna(films[LATERAL])
+        # Models would read a lateral film as a frontal one. Only a given split is worth that,
+        # since its scores compare with others' only while it is whole.
+        if listed is not None:
+            films[FRONTAL] = films[FRONTAL].fillna(films[LATERAL])
         films[LATERAL] = films[LATERAL].fillna(films[FRONTAL])
     return studies.assign(**films)
 
@@ -134,13 +140,16 @@ def _has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def _conditions(
-    settings: SelectionSettings, section: str, content: Iterator[Step]
+    settings: SelectionSettings,
+    section: str,
+    content: Iterator[Step],
+    listed: Collection[str] | None,
 ) -> Iterator[Step]:
     if settings.views == "both":
         way_out = f"To keep studies with one view, set {section}.views to `any`."
         yield "frontal and lateral film", _has_films, way_out
     else:
-        yield "a film", _has_films, _CHECK_SOURCE
+        yield "a frontal film" if listed is None else "a film", _has_films, _CHECK_SOURCE
     yield from content
     way_out = f"All are normal: set {section}.max_normal_share to 1."
     yield "normals under-sampled", lambda left: _survives_undersampling(left, settings), way_out
@@ -200,6 +209,7 @@ def _draw_readable(
     studies: pd.DataFrame,
     views: pd.DataFrame,
     settings: SelectionSettings,
+    listed: Collection[str] | None,
     find_broken: FindBroken | None,
 ) -> tuple[pd.DataFrame, "pd.Series[str]"]:
     """`studies` without the films found broken, and the ids of those to select.
@@ -214,7 +224,7 @@ def _draw_readable(
         if not broken:
             return studies, drawn["study_id"]
         views = views[~views["path"].isin(broken)]
-        studies = _with_films(studies, views, settings)
+        studies = _with_films(studies, views, settings, listed)
 
 
 def _survives_undersampling(
