@@ -94,7 +94,7 @@ def test_effect_is_the_difference_even_where_lower_is_better(one_run):
 def test_one_lucky_fold_proves_nothing_though_the_patients_alone_would(one_run, five_folds, score):
     alone, folded = (judged(("lucky", "poor", score)) for judged in (one_run, five_folds))
     assert [table.rows[0]["verdict"] for table in (alone, folded)] == ["holds", "undecided"]
-    assert "There is one run" in alone.notes[1]
+    assert "there is one run" in alone.notes[1]
 
 
 def test_p_values_are_corrected_for_the_claims_that_could_be_tested(five_folds):

@@ -180,6 +180,7 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
         baselines={"ours": ["constant"]},
         settings=SETTINGS | {"metrics": [{"length": {"allowed": -2}}]},
         plugins={"length": plugin},
+        unfitted=[],
         meteor=True,
         rules=None,
         labeler="builtin",

@@ -61,11 +61,13 @@ def test_hit_of_filled_in_sheets_reaches_the_rated_systems_first_seed(made_up, t
     }
 
 
-def test_template_is_shown_by_its_commonest_variant_with_the_next_two():
+def test_template_is_shown_by_its_commonest_variant_and_the_next_two_unless_they_are_rare():
     templates = pd.DataFrame(
         {"template": [0] * 4 + [1], "sentence": list("abcde"), "template_reports": [30] * 4 + [10]}
     )
-    assert template_table(templates, 40).cells == [
+    assert template_table(templates.assign(reports=10), 40).cells == [
         ["a", "30", "0.750", "4", "b / c"],
         ["e", "10", "0.250", "1", ""],
     ]
+    rare = template_table(templates.assign(reports=[20, 10, 1, 1, 9]), 40)
+    assert [(row[0], row[-1]) for row in rare.cells] == [("a", "b"), ("(withheld)", "")]

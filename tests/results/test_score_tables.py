@@ -55,7 +55,7 @@ def test_several_seeds_are_followed_by_their_mean_and_sample_standard_deviation(
     table = language_table(made_up(floors=["random"], seeds=[0, 1, 2], values=values), {})
     assert column(table, "seed") == ["0", "1", "2", "mean of 3"] * 2
     assert astuple(table.rows[3]["CIDEr"]) == pytest.approx((0.3, math.sqrt(0.14 / 2)))
-    assert column(table, "CIDEr")[3::4] == ["0.300 ± 0.265", "0.600 ± 0.000"]
+    assert column(table, "CIDEr")[3::4] == ["0.300 ± 0.265", "0.600"]
 
 
 def test_one_seed_has_no_mean(made_up):

@@ -56,6 +56,7 @@ rule score_reports:
         **needs.of("score_reports"),
     params:
         runs=plan.runs,
+        unfitted=lambda job: plan.lineup(job).unfitted,
         baselines=lambda job: plan.lineup(job).baselines(plan.group(job)),
         settings=lambda job: dump(plan.cohort(job).scoring, "labeler"),
         labeler=lambda job: plan.cohort(job).scoring.labeler.name,

@@ -119,6 +119,7 @@ rule tabulate_claims:
     params:
         heading=plan.heading,
         split=plan.split,
+        runs=plan.runs,
         claims=lambda job: [(name, dump(own)) for name, own in plan.lineup(job).claims.items()],
         systems=lambda job: plan.lineup(job).trained,
         floors=lambda job: plan.lineup(job).floors,
@@ -146,6 +147,7 @@ rule tabulate_backbones:
     params:
         heading=lambda job: plan.heading(job, group="grid"),
         split=plan.split,
+        seeds=lambda job: plan.cohort(job).seeds,
         backbones=lambda job: outputs.grid_backbones(plan, job),
         floors=lambda job: plan.lineup(job).floors,
         resamples=lambda job: plan.cohort(job).scoring.resamples,
@@ -195,6 +197,7 @@ rule tabulate_hrgr:
     params:
         heading=lambda job: plan.heading(job, "hrgr", group="hrgr"),
         split=plan.split,
+        runs=lambda job: plan.runs(job, "hrgr"),
         systems=lambda job: plan.lineup(job).members("hrgr"),
         floors=lambda job: plan.lineup(job).floors,
         resamples=lambda job: plan.cohort(job).scoring.resamples,

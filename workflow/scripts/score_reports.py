@@ -42,5 +42,6 @@ with job(snakemake.log[0]):
         },
         labeler=snakemake.params.labeler,
         training=training,
+        unfitted=snakemake.params.unfitted,
     )
     result.write(snakemake.output)

@@ -22,7 +22,7 @@ with job(snakemake.log[0]):
     areas = {
         run: mlc_areas(studies, CONCEPTS.read(Path(path)), params.resamples)[MEAN]
         for run, path in zip(
-            product(params.backbones, scores.seeds), snakemake.input.concepts, strict=True
+            product(params.backbones, params.seeds), snakemake.input.concepts, strict=True
         )
     }
     table = backbone_table(scores, params.backbones, areas)

@@ -21,8 +21,10 @@ with job(snakemake.log[0]):
     scores, terms = Scores(files, params.systems, params.floors), None
     if samples := optional_path(files.samples):
         train = SAMPLES.read(samples).query("split == 'train'")
-        reports = dict(zip(scores.runs, map(REPORTS.read, map(Path, files.reports)), strict=True))
-        terms = TermTests(AbnormalityTerms(list(train["findings"])), reports, params.resamples)
+        paths = dict(zip(map(tuple, params.runs), files.reports, strict=True))
+        reports = {run: REPORTS.read(Path(paths[run])) for run in scores.runs}
+        found = AbnormalityTerms(list(train["findings"]))
+        terms = TermTests(found, reports, params.resamples, scores.evaluation.unfitted)
     claims = {name: Claim(**claim) for name, claim in params.claims}
     heading = scores.heading(params.heading, params.split)
     write_table(claims_table(scores, claims, terms), heading, snakemake.output.claims)

@@ -21,9 +21,8 @@ with job(snakemake.log[0]):
     scores = Scores(files, params.systems, params.floors)
     heading = scores.heading(params.heading, params.split)
     paper = published(params.heading["reader"])
-    reports = {
-        run: REPORTS.read(Path(path)) for run, path in zip(scores.runs, files.reports, strict=True)
-    }
+    paths = dict(zip(map(tuple, params.runs), files.reports, strict=True))
+    reports = {run: REPORTS.read(Path(paths[run])) for run in scores.runs}
     write_table(automatic_table(scores, reports, paper), heading, snakemake.output.hrgr)
 
     train = SAMPLES.read(Path(files.samples)).query("split == 'train'")

@@ -1,6 +1,6 @@
 """Scores for all the systems and seeds of a cohort, and the comparisons between them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,8 +14,9 @@ from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import OBSERVATIONS, binarize
 from cxrgen.labels.schemas import OBSERVATION_LABELS
-from cxrgen.metrics.measurement import REFERENCES, Measurement, paired_tests
-from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
+from cxrgen.metrics.comparisons import compare_systems, corrected, originals_of
+from cxrgen.metrics.measurement import Measurement
+from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.resampling import Floats, patient_numbers
 from cxrgen.metrics.schemas import (
@@ -24,11 +25,9 @@ from cxrgen.metrics.schemas import (
     REPORTS,
     SCORES,
     SCORING,
-    SHUFFLED,
 )
 from cxrgen.metrics.scorer import Scorer
 from cxrgen.metrics.settings import ScoringSettings
-from cxrgen.metrics.significance import holm
 from cxrgen.plugins.part import Part
 
 _FRAMES = {"scores": SCORES, "observation_scores": OBSERVATION_SCORES, "comparisons": COMPARISONS}
@@ -64,6 +63,7 @@ class Evaluation:
     reference_texts: bool = True  # False where a collection has labels and no reports.
     described: Sequence[Score] = tuple(DEFAULT_SCORES.values())
     warnings: Sequence[Mapping[str, Any]] = ()  # Each has a system, a seed and a text.
+    unfitted: Sequence[str] = ()  # The systems that learn nothing here, and so have no folds.
     # By system and seed, indexed as the run's reports are. It is not stored.
     per_study: Mapping[tuple[str, int], pd.DataFrame] = field(default_factory=dict)
 
@@ -96,11 +96,13 @@ def evaluate(
     labeler: str = "builtin",
     training: Sequence[str] = (),
     skip: Collection[str] = (),
+    unfitted: Sequence[str] = (),
 ) -> Evaluation:
     """Compares each system with its shuffled reports, its references, and its baselines.
 
     `rules` are those of the built-in labeler, which finds contradictions whatever made the labels.
     `labeler` names what did make them. `plugins` has the metrics of plug-in files, by name.
+    `unfitted` are the systems that learn nothing here. A run that only copies another is left out.
     """
     first = _read(REPORTS, runs[0].reports)
     tables = [_tables(run, first) for run in runs]
@@ -109,6 +111,7 @@ def evaluate(
         _known(name, [each[0] for each in tables]) for name in ("patient_id", "fold")
     )
     has_texts = bool(first["reference"].str.strip().any()) or first.empty
+    originals = originals_of([run.system for run in runs], [own[0] for own in tables], unfitted)
     measured: dict[str, dict[int, Measurement]] = {}
     scores, observations, per_study, warnings = [], [], {}, []
     with Scorer(
@@ -121,7 +124,12 @@ def evaluate(
         training=training,
         skip=skip,
     ) as scorer:
-        for run, (reports, true, generated) in zip(runs, tables, strict=True):
+        for run, original, (reports, true, generated) in zip(runs, originals, tables, strict=True):
+            named: dict[str, Any] = {"system": run.system, "seed": runs[original].seed}
+            notes = REPORTS.notes(run.reports) if isinstance(run.reports, Path) else []
+            warnings += [named | {"text": text} for text in (*notes, *run.warnings)]
+            if runs[original] is not run:
+                continue
             probabilities, doubts = _probabilities(run, reports)
             for column, what in (("reference", "references"), ("generated", "reports")):
                 count = scorer.unreadable(list(reports[column]))
@@ -141,12 +149,10 @@ def evaluate(
                 labelled=labelled,
             )
             measured.setdefault(run.system, {})[run.seed] = measurement
-            named: dict[str, Any] = {"system": run.system, "seed": run.seed}
             scores.append(measurement.scores().assign(**named))
             observations.append(measurement.by_observation().assign(**named))
             per_study[run.system, run.seed] = measurement.per_study().set_axis(reports.index)
-            notes = REPORTS.notes(run.reports) if isinstance(run.reports, Path) else []
-            warnings += [named | {"text": text} for text in (*notes, *run.warnings, *doubts)]
+            warnings += [named | {"text": text} for text in doubts]
     described = {
         name: score
         for seeds in measured.values()
@@ -157,11 +163,12 @@ def evaluate(
     note = f"Observations are by the labeler {labeler}, with uncertain counted as {uncertain}."
     described["f1_macro"] = replace(described["f1_macro"], note=note)
     fold_count = len(set(folds or ()))
-    comparisons = pd.concat(_comparisons(measured, baselines, fold_count), ignore_index=True)
+    folds_of = {name: fold_count for name in measured if fold_count > 1 and name not in unfitted}
+    comparisons = pd.concat(compare_systems(measured, baselines, folds_of), ignore_index=True)
     return Evaluation(
         pd.concat(scores, ignore_index=True),
         pd.concat(observations, ignore_index=True),
-        _corrected(comparisons, described),
+        corrected(comparisons, described),
         scorer.tokenizer_name,
         labeler,
         len(first),
@@ -170,6 +177,7 @@ def evaluate(
         reference_texts=has_texts,
         described=list(described.values()),
         warnings=warnings,
+        unfitted=unfitted,
         per_study=per_study,
     )
 
@@ -215,39 +223,3 @@ def _probabilities(run: Run, reports: pd.DataFrame) -> tuple[Floats | None, list
     if set(given.map(len)) != {len(OBSERVATIONS)}:
         raise CxrgenError(f"{run.system} must give {len(OBSERVATIONS)} probabilities for a study.")
     return np.array(given.tolist(), np.float64), []
-
-
-def _comparisons(
-    measured: Mapping[str, Mapping[int, Measurement]],
-    baselines: Mapping[str, Sequence[str]],
-    folds: int,
-) -> Iterator[pd.DataFrame]:
-    for system, seeds in measured.items():
-        rivals = {
-            SHUFFLED: (seeds, SHUFFLED_SUFFIX),
-            **{name: (measured[name], "") for name in baselines.get(system, [])},
-            REFERENCES: (seeds, REFERENCE_SUFFIX),
-        }
-        for against, (theirs, suffix) in rivals.items():
-            named: dict[str, Any] = {"system": system, "against": against}
-            for seed, ours in seeds.items():
-                yield paired_tests([ours], [theirs[seed]], suffix).assign(**named, seed=seed)
-            if len(seeds) > 1 or folds > 1:
-                both = list(seeds.values()), [theirs[seed] for seed in seeds]
-                yield paired_tests(*both, suffix, folds * (folds > 1)).assign(**named, seed=np.nan)
-
-
-def _corrected(tests: pd.DataFrame, described: Mapping[str, Score]) -> pd.DataFrame:
-    """A table's claims are the tests that it shows, over all runs where there are several."""
-    final = tests["seed"].isna() | ~tests["seed"].isna().groupby(tests["system"]).transform("any")
-    tests = tests.assign(p_holm=np.nan)
-    for of_probabilities in (False, True):
-        shown = [
-            name
-            for name, score in described.items()
-            if score.compared and (score.table == "probabilities") == of_probabilities
-        ]
-        claims = tests[final & tests["metric"].isin(shown)]
-        corrected = holm(claims["p_value"].to_numpy(), claims["p_tail"].to_numpy())
-        tests.loc[claims.index, "p_holm"] = corrected
-    return tests[list(COMPARISONS.columns)]

@@ -84,12 +84,16 @@ _SCORING_SINCE_2 = {
     "described": pa.list_(pa.struct(_SCORE)),  # So that tables need not load a plug-in.
     "warnings": pa.list_(pa.struct({**_RUN, "text": pa.string()})),
 }
+# The systems that were not fitted fold by fold, so that the folds are no runs of theirs.
+_UNFITTED = {"unfitted": pa.list_(pa.string())}
 # One row: how the scores beside it were made.
 SCORING = Artifact(
     "scoring",
-    {"tokens": pa.string(), "labeler": pa.string(), "studies": pa.int64(), **_SCORING_SINCE_2},
-    migrations=[add_blank(_SCORING_SINCE_2)],
-    optional=_SCORING_SINCE_2,
+    {"tokens": pa.string(), "labeler": pa.string(), "studies": pa.int64()}
+    | _SCORING_SINCE_2
+    | _UNFITTED,
+    migrations=[add_blank(_SCORING_SINCE_2), add_blank(_UNFITTED)],
+    optional=_SCORING_SINCE_2 | _UNFITTED,
 )
 # Which system wrote the report in each column of the sheet for human evaluation.
 SHEET_KEY = Artifact(

@@ -58,6 +58,16 @@ class Lineup:
     def systems(self, group: str) -> list[str]:
         return [*self.members(group), *self.floors]
 
+    def seeds(self, system: str) -> list[int]:
+        """Those of its runs. A system that brings several runs of its own numbers them from 0."""
+        runs = self.configured[system].needs.runs
+        return list(range(runs)) if runs and runs > 1 else self.cohort.seeds[:runs]
+
+    @property
+    def unfitted(self) -> list[str]:
+        """The listed systems that learn nothing here."""
+        return [name for name in self.listed if not self.configured[name].needs.learns]
+
     def scored_with(self, group: str) -> str:
         """The group whose scores serve: the cohort's own, if they hold all of this one's."""
         return "" if set(self.members(group)) <= set(self.listed) else group

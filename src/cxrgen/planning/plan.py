@@ -179,9 +179,9 @@ class Plan:
         return str(fill(paths.CACHE, source=self._source_name(job)))
 
     def runs(self, job: Wildcards, group: str | None = None) -> list[tuple[str, int]]:
-        """Every system of a group, by default the job's, with every seed."""
+        """Every system of a group, by default the job's, with each of its seeds."""
         systems = self.lineup(job).systems(self.group(job) if group is None else group)
-        return [(system, seed) for system in systems for seed in self.cohort(job).seeds]
+        return [(system, seed) for system in systems for seed in self.lineup(job).seeds(system)]
 
     def group(self, job: Wildcards) -> str:
         return getattr(job, "group", "").removesuffix("/")
@@ -194,7 +194,8 @@ class Plan:
         return [self._of_run(job, pattern, *run) for run in self.runs(job, group)]
 
     def of_first_seed(self, job: Wildcards, pattern: Path, systems: Sequence[str]) -> list[Path]:
-        return [self._of_run(job, pattern, name, self.cohort(job).seeds[0]) for name in systems]
+        seeds = self.lineup(job).seeds
+        return [self._of_run(job, pattern, name, seeds(name)[0]) for name in systems]
 
     def score_files(self, job: Wildcards, group: str = "") -> dict[str, Path]:
         """What `score_reports` wrote for a group, by name."""

@@ -39,20 +39,22 @@ def claims_table(
         for _, system, rival, score in asked
     ]
     corrected = holm(*np.array([(test.p_value, test.p_tail) for test in tests]).T)
-    runs = len(scores.seeds) * (scores.evaluation.folds or 1)
+    runs = [scores.run_count(system, rival) for _, system, rival, _ in asked]
     rows: list[Row] = [
         {
             "claim": name,
             "system": system,
             "against": rival,
             "score": score.heading,
-            "runs": runs,
+            "runs": count,
             "effect": Estimate(*map(float, test[:3])),
             "p": float(test.p_value),
             "p, Holm": float(p),
             "verdict": _VERDICTS[outcome(score, test.difference, p)],
         }
-        for (name, system, rival, score), test, p in zip(asked, tests, corrected, strict=True)
+        for (name, system, rival, score), test, p, count in zip(
+            asked, tests, corrected, runs, strict=True
+        )
     ]
     notes = _method_notes([score for *_, score in asked], int((~np.isnan(corrected)).sum()), runs)
     notes += [*_warnings(scores, claims), *_statements(claims)]
@@ -76,7 +78,7 @@ def _stored_test(scores: Scores, system: str, rival: str, score: str) -> PairedT
     return PairedTest(math.nan)
 
 
-def _method_notes(shown: Sequence[Score], tested: int, runs: int) -> list[str]:
+def _method_notes(shown: Sequence[Score], tested: int, runs: Sequence[int]) -> list[str]:
     lower = " and ".join(dict.fromkeys(s.heading for s in shown if s.better == "lower"))
     return [
         "Each row claims that the system beats the other. The effect is its score less the "
@@ -85,10 +87,13 @@ def _method_notes(shown: Sequence[Score], tested: int, runs: int) -> list[str]:
         + f"Holm's p-value is corrected for the number of claims tested here, {tested}. If it is "
         f"below {SIGNIFICANCE}, the claim holds where the system is ahead, and fails where it is "
         "behind. Otherwise it is undecided, and the interval says how large an effect could be.",
-        f"The tests cover the choice of patients and the spread between the {runs} runs."
-        if runs > 1
-        else "There is one run, so a verdict speaks of these very models. To judge their methods "
-        "takes several seeds or folds.",
+        *dict.fromkeys(
+            f"A test of {count} runs covers the choice of patients and the spread between the runs."
+            if count > 1
+            else "Where there is one run, a verdict speaks of these very models. To judge their "
+            "methods takes several seeds or folds."
+            for count in runs
+        ),
     ]
 
 

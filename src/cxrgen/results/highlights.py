@@ -56,8 +56,9 @@ def real_differences(rows: Sequence[Row], shown: Sequence[Score]) -> list[Highli
 
 
 def _final(rows: Sequence[Row]) -> Iterator[tuple[int, Row]]:
-    """The rows that were measured here, and with several seeds only their means."""
-    has_means = any(isinstance(row.get("seed"), str) for row in rows)
+    """The rows that were measured here, and of a system with several seeds only their means."""
+    with_means = {row.get("system") for row in rows if isinstance(row.get("seed"), str)}
     for at, row in enumerate(rows):
-        if not row.get(SOURCE) and isinstance(row.get("seed"), str) == has_means:
+        is_mean = isinstance(row.get("seed"), str)
+        if not row.get(SOURCE) and is_mean == (row.get("system") in with_means):
             yield at, row

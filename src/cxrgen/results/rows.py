@@ -43,4 +43,6 @@ def _over_seeds(cells: Sequence[Cell]) -> Cell:
     numbers = [value for value in values if isinstance(value, int | float)]
     if len(numbers) < len(cells):
         return None
-    return Spread(float(np.mean(numbers)), float(np.std(numbers, ddof=1)))
+    # What no seed changes, such as the support of an observation, has no spread to show.
+    spread = np.std(numbers, ddof=1) if len(set(numbers)) > 1 else np.nan
+    return Spread(float(np.mean(numbers)), float(spread))

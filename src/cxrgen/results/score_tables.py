@@ -9,6 +9,7 @@ from cxrgen.metrics.clinical import RATIOS
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.probabilities import BINS, MEASURES
+from cxrgen.metrics.resampling import FEWEST_PATIENTS
 from cxrgen.results.highlights import best_values, real_differences, standings
 from cxrgen.results.rows import published_rows, with_means
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores, whole
@@ -47,7 +48,7 @@ def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
     for system in scores.systems:
         rows += _observation_rows(scores, system, ("proportion", "support", "predicted"), RATIOS)
         for mean in ("macro", "micro"):
-            for seed in scores.seeds:
+            for seed in scores.seeds_of[system]:
                 row: dict[str, Cell] = {"system": system, "observation": mean, "seed": seed}
                 for name, heading in RATIOS.items():
                     row[heading] = scores.estimate(system, seed, f"{name}_{mean}")
@@ -102,7 +103,7 @@ def probability_table(scores: Scores) -> Table:
     rows: list[Row] = []
     for system in systems:
         rows += _observation_rows(scores, system, ("support",), MEASURES)
-        for seed in scores.seeds:
+        for seed in scores.seeds_of[system]:
             named: dict[str, Cell] = {"system": system, "observation": "mean", "seed": seed}
             rows.append(named | scores.cells(system, seed, [score.name for score in shown]))
     tests: list[Row] = [
@@ -113,7 +114,8 @@ def probability_table(scores: Scores) -> Table:
         "without. It needs studies of both kinds, or it is missing and not in the mean. The Brier "
         "score is the mean squared error of the probability. The calibration error is the mean gap "
         f"between probability and frequency in {BINS} bins of equal width. Chance adds to it, so "
-        "it and its interval lean high on few studies. Brackets hold 95% intervals over patients."
+        "it and its interval lean high on few studies. Brackets hold 95% intervals over patients, "
+        f"which take {FEWEST_PATIENTS} with the observation and as many without."
     )
     notes = [note, *coverage_notes(scores.evaluation)[1:], *_test_notes(scores, tests, shown)]
     rows = with_means(rows, ("system", "observation"))
@@ -156,7 +158,7 @@ def _observation_rows(
     own = scores.evaluation.observation_scores.query("system == @system")
     stored = {(row["observation"], row["seed"]): row for row in own.to_dict("records")}
     for observation in OBSERVATIONS:
-        for seed in scores.seeds:
+        for seed in scores.seeds_of[system]:
             found = stored[observation, seed]
             found["support"] = whole(found["support"])
             yield {
@@ -174,11 +176,11 @@ def _comparison_rows(
     """For each pair: its seeds, their mean, and the test over all runs."""
     tests = scores.evaluation.comparisons
     tests = tests[tests["system"].isin(systems) & tests["metric"].isin([s.name for s in shown])]
-    runs = len(scores.seeds) * (scores.evaluation.folds or 1)
     p_columns = {f"{s.heading} {p}": None for s in shown for p in ("p", "p, Holm")}
     warned = set()
     for (system, against), pair in tests.groupby(["system", "against"], sort=False):
         rows: list[dict[str, Cell]] = []
+        runs = scores.run_count(str(system), str(against))
         for _, of_seed in pair.groupby("seed", dropna=False):
             by_metric = {test["metric"]: test for test in of_seed.to_dict("records")}
             seed = whole(of_seed["seed"].iloc[0])
@@ -215,12 +217,14 @@ def _test_notes(scores: Scores, rows: Sequence[Row], shown: Sequence[Score]) -> 
         "A row against another gives the system's score less the other's, by a paired bootstrap "
         f"over patients, with its 95% interval. Above zero is better, except for {lower}. The "
         "p-value is one-sided against shuffled reports, and otherwise two-sided. Holm's is "
-        f"corrected for the number of claims in this table, {claims}."
+        f"corrected for the number of claims in this table, {claims}. Only patients on whom the "
+        f"two sides differ count: an interval takes {FEWEST_PATIENTS} of them."
     ]
     if scores.evaluation.comparisons["seed"].isna().any():
         notes.append(
-            "A row of all runs also covers the spread between seeds and folds, and only these rows "
-            "are claims. Two runs say so little of that spread that little is significant."
+            "A row of all runs also covers the spread between seeds and folds, on whichever side "
+            "has them, and is its pair's only claim. Two runs say so little of that spread that "
+            "little is significant."
         )
     else:
         notes.append(

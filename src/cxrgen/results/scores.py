@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cxrgen.metrics.comparisons import is_final
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
@@ -30,7 +31,8 @@ from cxrgen.results.table import (
 
 METRIC_NAMES = {name: score.heading for name, score in DEFAULT_SCORES.items()}
 SCORES_NOTE = (
-    "Brackets hold 95% bootstrap intervals over patients, and ± a standard deviation over seeds. "
+    "Brackets hold 95% intervals over patients, where enough of them bear on the score and differ. "
+    "± is a standard deviation over seeds. Seeds that all wrote the same reports are one run. "
     "A shuffled score is that of the same reports given to other studies: what the system earns "
     "without reading the films. In a warning, to beat is to be ahead by the paired test over "
     "all seeds and folds, with an uncorrected p below 0.05."
@@ -68,10 +70,23 @@ class Scores:
             )
             for row in self.evaluation.scores.to_dict("records")
         }
-        self.seeds: list[int] = list(dict.fromkeys(seed for _, seed, _ in self._scores))
+        self.seeds_of: dict[str, list[int]] = {}  # By system. Copies of a run are not among them.
+        for system, seed in dict.fromkeys((system, seed) for system, seed, _ in self._scores):
+            self.seeds_of.setdefault(system, []).append(seed)
         self.floors = list(floors)
         self.systems = [*systems, *floors]
-        self.runs = [(system, seed) for system in self.systems for seed in self.seeds]
+        self.runs = [(system, seed) for system in self.systems for seed in self.seeds_of[system]]
+        # Those of a system that has the most.
+        self.seeds = max((self.seeds_of[system] for system in self.systems), key=len, default=[])
+
+    def run_count(self, *names: str) -> int:
+        """The most runs, by seed and fold, that any of these systems has. By default, of all."""
+        folds, unfitted = self.evaluation.folds or 1, set(self.evaluation.unfitted)
+        return max(
+            len(self.seeds_of[name]) * (1 if name in unfitted else folds)
+            for name in names or self.systems
+            if name in self.seeds_of
+        )
 
     @property
     def facts(self) -> dict[str, str | int]:
@@ -91,7 +106,7 @@ class Scores:
 
     def over_seeds(self, system: str, metric: str) -> Estimate:
         """The mean of the value, and of each end of its interval."""
-        estimates = [astuple(self.estimate(system, seed, metric)) for seed in self.seeds]
+        estimates = [astuple(self.estimate(system, seed, metric)) for seed in self.seeds_of[system]]
         return Estimate(*map(float, np.mean(estimates, axis=0)))
 
     @cached_property
@@ -135,19 +150,16 @@ class Scores:
 
     def warnings(self, system: str, seed: int, metrics: Sequence[str]) -> dict[str, Cell]:
         """The cells that hold a run's warnings. Floors are not judged."""
-        own, of_all = [], []
+        own, of_all = list[str](), list[str]()
         if system not in self.floors:
             studies = self.evaluation.studies
             if reports := collapse(int(self.estimate(system, seed, "distinct").value), studies):
                 own.append(f"has collapsed to {reports} for {studies} studies")
             tests = self.evaluation.comparisons
             tests = tests[tests["system"] == system]
-            if (over_runs := tests["seed"].isna()).any():
-                of_all += self._faults(system, seed, tests[over_runs], metrics)
-            else:
-                own += self._faults(system, seed, tests[tests["seed"] == seed], metrics)
-        if len(self.seeds) == 1:
-            own, of_all = own + of_all, []
+            tests = tests[is_final(tests) & (tests["seed"].fillna(seed) == seed)]
+            has_mean = len(self.seeds_of[system]) > 1 and tests["seed"].isna().any()
+            (of_all if has_mean else own).extend(self._faults(system, seed, tests, metrics))
         own.append(self.caveat(system, seed))
         cells: dict[str, Cell] = {WARNING: ", and ".join(filter(None, own))}
         return cells | ({OF_ALL_SEEDS: ", and ".join(of_all)} if of_all else {})

@@ -39,8 +39,10 @@ def headline(title: str, scores: Scores) -> str:
     rows = [["system", *(scores.described[name].heading for name in HEADLINE)]]
     for system in scores.systems:
         rows.append([system, *(_cell(scores, system, metric) for metric in HEADLINE)])
-    seeds, own = len(scores.seeds), scores.evaluation
-    shown = f"Means of {seeds} seeds" if seeds > 1 else "With 95% intervals"
+    own, counts = scores.evaluation, sorted({len(scores.seeds_of[n]) for n in scores.systems})
+    shown = "With 95% intervals"
+    if several := " or ".join(str(count) for count in counts if count > 1):
+        shown = f"Means of {several} seeds" + ", or one run with its 95% interval" * (1 in counts)
     lines = [f"{title}. {shown}. Tokens: {own.tokens}. Labeler: {own.labeler}.", aligned(rows)]
     if scores.floors:
         lines.append(f"Floors, which any useful system must beat: {', '.join(scores.floors)}.")
@@ -86,7 +88,7 @@ def what_to_open(folder: Path, outputs: set[Path]) -> list[str]:
 
 
 def _cell(scores: Scores, system: str, metric: str) -> str:
-    first, *others = (scores.estimate(system, seed, metric) for seed in scores.seeds)
+    first, *others = (scores.estimate(system, seed, metric) for seed in scores.seeds_of[system])
     value = mean(own.value for own in (first, *others))
     if math.isnan(value):
         return "missing"

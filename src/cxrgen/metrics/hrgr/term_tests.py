@@ -1,6 +1,6 @@
 """Paired tests on abnormality terms, for the table of claims."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,9 @@ class TermTests:
         terms: AbnormalityTerms,
         reports: Mapping[tuple[str, int], pd.DataFrame],
         resamples: int,
+        unfitted: Collection[str] = (),
     ) -> None:
-        self._terms, self._reports = terms, reports
+        self._terms, self._reports, self._unfitted = terms, reports, set(unfitted)
         # An imported system knows no folds, so they come from a run that does.
         self._studies = max(reports.values(), key=lambda table: table["fold"].nunique())
         self._true = terms.stated(list(self._studies["reference"]))
@@ -34,9 +35,10 @@ class TermTests:
         """Over all runs, if there are several."""
         ours, theirs = self._stated(system), self._stated(rival)
         differing = np.any([(a != b).any(axis=1) for a in ours for b in theirs], axis=0)
-        sides = self._by_seed(ours, score), self._by_seed(theirs, score)
-        folds = self._folds if self._true.size else 0
-        return paired_test(*sides, self._patients, self._patients[differing], folds)
+        folds = 0 if {system, rival} <= self._unfitted or not self._true.size else self._folds
+        rows = len(self._weights) - self._folds + folds
+        sides = self._by_seed(ours, score)[:, :rows], self._by_seed(theirs, score)[:, :rows]
+        return paired_test(sides[0], sides[1], self._patients, self._patients[differing], folds)
 
     def _stated(self, system: str) -> list[Labels]:
         tables = (table for (name, _), table in self._reports.items() if name == system)

@@ -23,7 +23,7 @@ def draw_ablation(drawing: Figure, scores: Scores) -> None:
         for row, (shown, end) in enumerate(zip(value, np.fmax(value, high), strict=True)):
             axes.text(end, row, f" {shown:.3f}", va="center")
         if len(scores.seeds) > 1:
-            values = _by_seed(scores, scores.systems, metric)[..., 0]
+            values = _by_seed(scores, scores.systems, metric)
             axes.plot(values, range(len(values)), "|", color="black")
         axes.margins(x=0.2)
         axes.locator_params(axis="x", nbins=4)
@@ -44,7 +44,7 @@ def draw_sweep(drawing: Figure, scores: Scores, weights: Mapping[str, float]) ->
         absolute.plot(shifted, value, "o-", color=colour, label=name)
         absolute.vlines(shifted, low, high, color=colour)
         if len(scores.seeds) > 1:
-            absolute.plot(shifted, _by_seed(scores, systems, metric)[..., 0], "_", color=colour)
+            absolute.plot(shifted, _by_seed(scores, systems, metric), "_", color=colour)
     relative.set_ylabel("(score - least) / least")
     absolute.set(ylabel=f"score{_marks(scores)}", ylim=(0, None))
     for axes in (relative, absolute):
@@ -54,19 +54,20 @@ def draw_sweep(drawing: Figure, scores: Scores, weights: Mapping[str, float]) ->
 
 def _over_seeds(scores: Scores, systems: Sequence[str], metric: str) -> Floats:
     """Value, low and high, each a mean over seeds: [3, systems]."""
-    return np.asarray(_by_seed(scores, systems, metric).mean(axis=1).T)
+    return np.array([astuple(scores.over_seeds(system, metric)) for system in systems]).T
 
 
 def _by_seed(scores: Scores, systems: Sequence[str], metric: str) -> Floats:
-    """[systems, seeds, 3]."""
-    estimates = [
-        [astuple(scores.estimate(system, seed, metric)) for seed in scores.seeds]
-        for system in systems
-    ]
-    return np.array(estimates)
+    """[systems, seeds], with NaN where a system has fewer than another."""
+    values = np.full((len(systems), len(scores.seeds)), np.nan)
+    for row, system in enumerate(systems):
+        for column, seed in enumerate(scores.seeds_of[system]):
+            values[row, column] = scores.estimate(system, seed, metric).value
+    return values
 
 
 def _marks(scores: Scores) -> str:
     if (seeds := len(scores.seeds)) == 1:
         return ", with 95% interval"
-    return f": mean of {seeds} seeds (ticks)\nand of their 95% intervals"
+    most = "up to " if any(len(own) < seeds for own in scores.seeds_of.values()) else ""
+    return f": mean of {most}{seeds} seeds (ticks)\nand of their 95% intervals"

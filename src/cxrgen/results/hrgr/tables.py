@@ -31,6 +31,8 @@ ABNORMALITY_NAMES = {
     "hit": "Hit",
 }
 VARIANTS_SHOWN = 3
+# Tables get passed on, and a sentence of fewer training reports could be one patient's.
+COMMON_FROM = 10
 
 # Each system's and seed's reports.
 Reports = Mapping[tuple[str, int], pd.DataFrame]
@@ -70,7 +72,7 @@ def abnormality_table(
         patients = patient_numbers(texts.get("patient_id", [None] * len(texts)))
         stating = patients[written.any(axis=1)]  # Only these reports can be right or wrong.
         measured = abnormality_scores(true, written, patient_weights(patients, resamples))
-        rated = system in hits and seed == scores.seeds[0]
+        rated = system in hits and seed == scores.seeds_of[system][0]
         rows.append(
             {
                 "system": system,
@@ -109,16 +111,17 @@ def abnormality_table(
 def template_table(templates: pd.DataFrame, training_reports: int) -> Table:
     rows: list[Row] = [
         {
-            "template": variants["sentence"].iloc[0],
+            "template": " ".join(common[:1]) or "(withheld)",
             "reports": int(variants["template_reports"].iloc[0]),
             "share": float(variants["template_reports"].iloc[0] / training_reports),
             "variants": len(variants),
-            "next commonest": " / ".join(variants["sentence"].iloc[1:VARIANTS_SHOWN]),
+            "next commonest": " / ".join(common[1:VARIANTS_SHOWN]),
         }
         for _, variants in templates.groupby("template")
+        for common in [list(variants["sentence"][variants["reports"] >= COMMON_FROM])]
     ]
     note = (
-        f"Of {training_reports} training reports, those that hold any variant. "
-        "Only the commonest variant is retrieved."
+        f"Of {training_reports} training reports, those that hold any variant. Only the commonest "
+        f"variant is retrieved. One that fewer than {COMMON_FROM} reports hold is not shown."
     )
     return Table("Templates of HRGR-Agent", rows, [note])
