@@ -11,12 +11,13 @@ Its class for records is replaced, since on its own Snakemake leaves a stale res
 - when a user's file is replaced by an older one;
 - when a table of films' paths is made again with the same bytes, though the films have changed.
 
-It also keeps a folder locked after its run was killed.
+It also keeps a folder locked after its run was killed, and deletes a result before it is made
+again, which loses its mode.
 """
 
 import ast
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -128,6 +129,8 @@ class Run:
 
 
 class _Records(FilePersistence):
+    _modes: Mapping[Path, int] = {}  # Of the results that this run makes again.
+
     @property
     def locked(self) -> bool:
         return super().locked and may_be_alive()
@@ -139,6 +142,8 @@ class _Records(FilePersistence):
                 f"Directory cannot be locked: another run is making the same files in {Path.cwd()}."
                 " Wait for it, or stop it. If there is none, run once with --unlock."
             )
+        outputs = [Path(output) for job in self.dag.needrun_jobs() for output in job.output]
+        self._modes = {path: path.stat().st_mode for path in outputs if path.exists()}
         with super().lock(), staying_alive():
             yield
 
@@ -152,8 +157,10 @@ class _Records(FilePersistence):
         await super().finished(job)
         if not all(Path(output).exists() for output in job.output):
             self._mark(job)
-        for output in job.output:
-            remove_drafts(Path(output))
+        for output in map(Path, job.output):
+            remove_drafts(output)
+            if output in self._modes and output.exists():
+                output.chmod(self._modes[output])
 
     def cleanup(self, job: Any) -> None:
         super().cleanup(job)
