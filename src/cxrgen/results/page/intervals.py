@@ -38,10 +38,9 @@ def interval_plot(scores: Scores, score: Score) -> IntervalPlot:
     points = []
     for name in ranking(scores, score):
         own = scores.over_seeds(name, score.name)
-        if math.isnan(own.low):
-            own = Estimate(own.value, own.value, own.value)
         points.append(Point(name, own, name in scores.floors, scores.standing(name, score.name)))
     ends = [end for p in points for end in (p.estimate.value, p.estimate.low, p.estimate.high)]
+    ends = [end for end in ends if not math.isnan(end)]
     return IntervalPlot(score, points, _ticks(min(0, *ends), max(0, *ends)))
 
 

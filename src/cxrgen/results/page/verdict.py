@@ -138,7 +138,8 @@ def _on_the_lead(scores: Scores, score: Score, ranked: Sequence[str]) -> list[st
 
 def _cautions(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> list[str]:
     def has_collapsed(system: str) -> bool:
-        counts = (scores.estimate(system, seed, "distinct").value for seed in scores.seeds)
+        seeds = scores.seeds_of[system]
+        counts = (scores.estimate(system, seed, "distinct").value for seed in seeds)
         studies = scores.evaluation.studies
         return all(not math.isnan(count) and collapse(int(count), studies) for count in counts)
 
@@ -163,13 +164,15 @@ def _cautions(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) ->
 
 def _basis(scores: Scores) -> str:
     own = scores.evaluation
-    runs = len(scores.seeds) * (own.folds or 1)
+    runs = scores.run_count()
+    is_even = all(scores.run_count(system) == runs for system in scores.systems)
+    fewer = "" if is_even else ", or between as many as a system has"
     return (
         f"To beat is to be ahead in a paired test on these {own.studies:,} "
         f"{'study' if own.studies == 1 else 'studies'}, with p below {SIGNIFICANCE} after Holm's "
         "correction for all the tests of the paired comparisons. "
     ) + (
-        f"The tests cover the choice of patients and the spread between {runs} runs."
+        f"The tests cover the choice of patients and the spread between {runs} runs{fewer}."
         if runs > 1
         else "The tests cover the choice of patients, but not the luck of training."
     )
