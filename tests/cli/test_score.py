@@ -144,11 +144,10 @@ def test_empty_generated_reports_score_zero_and_a_row_of_empty_cells_is_no_study
 @pytest.mark.parametrize(
     ("header", "rows", "cause"),
     [
-        (HEADER, [PERFECT[0], ("", ""), (" ", "Edema.")], "row 3 below the header: the reference"),
-        (HEADER, [(".", "Edema."), ("", "Edema.")], "the reference is empty, as in 1 more"),
+        (HEADER, [(".", "Edema."), ("", "Edema.")], "the reference is empty for every study"),
         ((*HEADER, "id"), [("", "", "7")], "the reference is empty"),
         (("reference", "report"), PERFECT, "no column 'generated'"),
-        (("truth", "generated"), PERFECT, "no column 'reference'"),
+        (("other", "generated"), PERFECT, "no column 'reference'"),
         (HEADER, [], "no rows"),
         (HEADER, [("", "")], "no rows"),
         (HEADER, [("Edema.", "a" * (MAX_REPORT_CHARACTERS + 1))], "row 1 below the header"),

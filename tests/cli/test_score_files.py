@@ -189,6 +189,28 @@ def test_text_says_which_references_and_shows_the_floor_observations_and_tests()
     assert float(rows["perfect", "constant", "rouge_l"][3]) > 0.5
 
 
+def test_heading_and_json_say_which_columns_were_scored_and_how_rows_were_joined():
+    write("named.csv", pd.DataFrame({"Image Index": list(TEST), "pred": TEST.values()}))
+    write("lines.txt", "\n".join(TEST.values()))
+    line = "named.csv lines.txt --references refs.csv"
+    assert invoke(line).stdout.splitlines()[1:4] == [
+        "Scored: the column 'pred' in named.csv, joined by id, from the column 'Image Index'.",
+        "Scored: the texts in lines.txt, joined by order, as in refs.csv.",
+        "References: the test split in refs.csv. They are in the column 'report'.",
+    ]
+    keys = ("report_column", "reference_column", "joined_by", "id_column")
+    assert [[system[key] for key in keys] for system in score(line)["systems"].values()] == [
+        ["pred", "report", "id", "Image Index"],
+        [None, "report", "order", None],
+    ]
+
+
+def test_python_function_joins_by_the_ids_of_a_pandas_index():
+    texts = pd.Series(TEST)[::-1]
+    for reports in (texts, texts.to_frame("prediction")):
+        assert cxrgen.score(reports, references="refs.csv", only=["rouge_l"])["rouge_l"] == 1
+
+
 def test_patients_are_resampled_whole():
     write("half.json", TEST | {"CXR5": "x", "CXR7": "x"})
     alone = score("half.json --references refs.csv")

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, time
 from itertools import islice
 from pathlib import Path
@@ -16,7 +17,7 @@ from cxrgen.artifacts.atomic import atomic_path, write_text
 from cxrgen.artifacts.spreadsheet import read_sheets, write_csv, write_xlsx
 from cxrgen.artifacts.table_header import HEADER_SEARCH_ROWS, Aliases, Columns, Row, find_header
 from cxrgen.artifacts.text_files import UTF8, read_json_documents
-from cxrgen.artifacts.user_tables import NumberedTable, read_delimited
+from cxrgen.artifacts.user_tables import NumberedTable, read_delimited, read_delimited_rows
 from cxrgen.errors import CxrgenError
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -72,6 +73,27 @@ def read_numbered(
     if not keep_empty_rows:
         table = table[table.map(lambda cell: bool(as_text(cell).strip())).any(axis=1)]
     return NumberedTable(table)
+
+
+def read_headerless(path: Path, encoding: str = UTF8) -> list[list[str]]:
+    """The rows of a text file, or of a workbook's first sheet that has any, equally long."""
+    if table_suffix(path) not in WORKBOOK_SUFFIXES:
+        return read_delimited_rows(path, encoding)
+    return [[*map(as_text, row)] for row in next(filter(None, read_sheets(path)), [])]
+
+
+def read_parquet_records(path: Path) -> list[dict[str, Any]]:
+    """Without the bytes of images and the arrays of numbers, which can be most of a file."""
+    with _parquet_file(path) as file:
+        leaves = [file.schema.column(place) for place in range(len(file.schema))]
+        wanted = [
+            leaf.path
+            for leaf in leaves
+            if leaf.logical_type.type == "STRING"
+            or not (leaf.physical_type.endswith("BYTE_ARRAY") or leaf.max_repetition_level)
+        ]
+        records: list[dict[str, Any]] = file.read(wanted).to_pylist()
+        return records
 
 
 def check_writable(path: Path) -> None:
@@ -179,13 +201,18 @@ def _read_workbook(path: Path, columns: Columns) -> tuple[dict[str, Values], int
 
 
 def _read_parquet(path: Path, columns: Columns) -> dict[str, Values]:
+    with _parquet_file(path) as file:
+        cells = file.schema_arrow.names
+        names = _named(path, cells, columns)
+        table = file.read([cells[place] for place in names])
+        return {name: table[cells[place]].to_pylist() for place, name in names.items()}
+
+
+@contextmanager
+def _parquet_file(path: Path) -> Iterator[pq.ParquetFile]:
     try:
         with path.open("rb") as stream:
-            file = pq.ParquetFile(stream)
-            cells = file.schema_arrow.names
-            names = _named(path, cells, columns)
-            table = file.read([cells[place] for place in names])
-            return {name: table[cells[place]].to_pylist() for place, name in names.items()}
+            yield pq.ParquetFile(stream)
     except (OSError, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise CxrgenError(f"{path} cannot be read as Parquet: {cause}. Check the file.") from error

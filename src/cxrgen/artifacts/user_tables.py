@@ -11,7 +11,6 @@ from cxrgen.artifacts.table_header import (
     HEADER_SEARCH_ROWS,
     Aliases,
     Columns,
-    NoHeaderError,
     Row,
     find_header,
 )
@@ -84,24 +83,26 @@ def read_delimited(
     return NumberedTable(pd.DataFrame(table, range(len(rows))).set_axis(list(rows)), broken)
 
 
-def read_user_column(path: Path, encoding: str = UTF8) -> list[str]:
-    """A table of one column and no header, or plain lines. A blank line is an empty cell."""
+def read_delimited_rows(path: Path, encoding: str = UTF8) -> list[list[str]]:
+    """A table with no header, or plain lines. Its rows are equally long, blank ones too."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     lines = read_lines(path, encoding)
     cells = None
-    for delimiter in DELIMITERS:
+    for delimiter in reversed(DELIMITERS):
         try:
             rows = list(csv.reader(lines, delimiter=delimiter, strict=True))
         except csv.Error:
             continue
-        widths = [sum(bool(cell.strip()) for cell in row) for row in rows if not _is_empty(row)]
+        widths = {len(row) for row in rows if not _is_empty(row)}
         # Prose has a space after its commas, and a table has none.
-        is_prose = any(cell.startswith(" ") for row in rows for cell in row[1:])
-        if min(widths, default=0) > 1 and not is_prose:
-            raise NoHeaderError(f"{path} has several columns and no header that is known.")
-        if cells is None and all(_is_empty(row[1:]) for row in rows):
-            cells = [row[0] if row else "" for row in rows]
-    return [line.rstrip("\n") for line in lines] if cells is None else cells
+        is_prose = delimiter != "\t" and any(c.startswith(" ") for row in rows for c in row[1:])
+        if all(_is_empty(row[1:]) for row in rows):
+            # A quoted cell is whole under any delimiter, so the last reading of one column wins.
+            cells = [row[:1] or [""] for row in rows]
+        elif len(widths) == 1 and not is_prose:
+            width = widths.pop()
+            return [(row + [""] * width)[:width] for row in rows]
+    return [[line.rstrip("\n")] for line in lines] if cells is None else cells
 
 
 @dataclass(frozen=True)
@@ -140,8 +141,9 @@ def _find_headers(path: Path, lines: list[str], columns: Columns) -> dict[str, _
     if not headers:
         raise columns.not_found(path, [row for rows in first_rows.values() for row in rows])
 
-    def rank(header: Row) -> tuple[int, int]:
-        return columns.known(header.cells) if columns.one_of else 0, header.width
+    def rank(header: Row) -> tuple[int, int, int]:
+        # The last counts an unnamed column, such as pandas' index.
+        return columns.known(header.cells) if columns.one_of else 0, header.width, len(header.cells)
 
     best = max(map(rank, headers.values()))
     return {delimiter: own for delimiter, own in headers.items() if rank(own) == best}

@@ -24,6 +24,7 @@ from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.settings import ScoringSettings, Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
+from cxrgen.sources.peers.headings import BARE
 from cxrgen.sources.peers.references import pair
 from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.text.normal_report import NORMAL_REPORT
@@ -208,8 +209,17 @@ def _names(path: Path) -> list[str]:
 def _as_file(source: Source, draft: Path) -> Path:
     if isinstance(source, str | os.PathLike):
         return Path(source)
+    if isinstance(source, pd.Series):
+        source = source.to_frame(BARE)
     if isinstance(source, pd.DataFrame):
-        source = records(source)
+        # An index may hold the ids. One of unnamed integers only says where the rows once stood.
+        has_ids = any(source.index.names) or not pd.api.types.is_integer_dtype(source.index)
+        is_column = not set(source.index.names).isdisjoint(source.columns)
+        source = records(source.reset_index(drop=is_column or not has_ids))
     held = {str(k): v for k, v in source.items()} if isinstance(source, Mapping) else list(source)
-    draft.with_suffix(".json").write_text(json.dumps(held, default=str))
+    draft.with_suffix(".json").write_text(json.dumps(held, default=_as_json))
     return draft.with_suffix(".json")
+
+
+def _as_json(value: object) -> object:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

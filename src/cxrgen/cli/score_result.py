@@ -10,10 +10,13 @@ from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.results.score_tables import coverage_notes
 from cxrgen.results.scores import collapse
-from cxrgen.sources.peers.references import Pairing, Submission
+from cxrgen.sources.peers.headings import BARE
+from cxrgen.sources.peers.join import shown
+from cxrgen.sources.peers.references import ALL, NAMED, Pairing, Submission
 from cxrgen.text.normal_report import NORMAL_REPORT
 
 SEED = 0  # Tables are by system and seed, and a file has none.
+_STUDIES = {ALL: "every study", NAMED: "the studies that the reports name"}
 _COUNTS, _RATIOS = ("support", "predicted"), ("precision", "recall", "f1")
 
 
@@ -28,6 +31,17 @@ class Scored:
     evaluation: Evaluation
     uncertain_is_positive: bool = True
     skipped: frozenset[str] = frozenset()  # The scores that were not asked for.
+
+    @property
+    def readings(self) -> list[str]:
+        """Which columns were scored against which, and how the rows were joined."""
+        pairing = self.pairing
+        studies = _STUDIES.get(pairing.split, f"the {pairing.split} split")
+        column = "" if pairing.column == BARE else f" They are in {shown(pairing.column)}."
+        return [
+            *(str(file.joined.reading) for file in self.files.values()),
+            f"References: {studies} in {pairing.references.name}.{column}",
+        ]
 
     @property
     def floor_note(self) -> str:
@@ -78,6 +92,7 @@ class Scored:
         tests = tests[~tests["against"].isin(self.files)]
         tests = tests.drop(columns=["system", "seed", "p_holm", "p_tail"])
         observations = own.observation_scores.query("system == @system")
+        reading = self.files[system].joined.reading
         return {
             **self.values(system),
             "tokens": own.tokens,
@@ -86,6 +101,10 @@ class Scored:
             "rows": own.studies,
             "patients": own.patients or own.studies,
             "references": name,
+            "report_column": _heading(reading.column),
+            "reference_column": _heading(self.pairing.column),
+            "joined_by": reading.joined_by,
+            "id_column": reading.id_column,
             "split": self.pairing.split,
             "floor": {"report": NORMAL_REPORT, **self.values(self.floor)},
             "observations": {
@@ -111,6 +130,10 @@ class Scored:
 
 def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def _heading(column: str) -> str | None:
+    return None if column == BARE else column
 
 
 def _interval(row: Mapping[str, Any], prefix: str = "") -> list[float] | None:

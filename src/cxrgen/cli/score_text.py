@@ -5,20 +5,16 @@ from typing import Any
 
 from cxrgen.cli.score_result import Scored, records
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.sources.peers.references import ALL, NAMED
 
 INTERVAL = "95% interval"
-_STUDIES = {ALL: "every study", NAMED: "the studies that the reports name"}
 
 
 def as_text(scored: Scored) -> str:
-    own, split = scored.evaluation, scored.pairing.split
+    own = scored.evaluation
     heading = f"Rows: {own.studies}. Tokens: {own.tokens}. Labeler: {own.labeler}."
     if own.patients and own.patients < own.studies:
         heading += f" Intervals resample {own.patients} patients."
-    if len(scored.files) > 1 or scored.pairing.references != scored.pairing.files[0].rows.path:
-        studies = _STUDIES.get(split, f"the {split} split")
-        heading += f"\nReferences: {studies} in {scored.pairing.references.name}."
+    heading += "\n" + (" " if len(scored.files) == 1 else "\n").join(scored.readings)
     systems = {name: scored.of(name) for name in scored.files}
     notes = "\n".join([scored.floor_note, *scored.metric_notes])
     observations = [] if "f1_macro" in scored.skipped else [_observations(systems)]

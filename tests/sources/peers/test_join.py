@@ -179,6 +179,7 @@ UNNAMED = {
     "own-ids.json": dict(PAIRS[::-1]),
     "noted.csv": "Generated,yesterday\n" + table({"id": [0, 1, 2], "report": [C, A, B]}),
     "list.json": [C, A, B],
+    "headerless-ids.csv": table(PAIRS[::-1], header=False),
     "rows.jsonl": lines({"question_id": n, "text": text} for n, text in enumerate([C, A, B])),
 }
 
@@ -198,7 +199,6 @@ def test_a_blank_line_keeps_its_place_in_the_order(joined):
     ("name", "content", "options", "message"),
     [
         ("a.txt", "One.\nTwo.\n", {"order": ("o.txt", "1\n7\n30")}, "2 reports.* 3 in all"),
-        ("a.csv", "1,One.\n7,Two.\n30,Six.\n", {"order": ("o.txt", "7\n1\n30")}, "a header"),
         ("a.csv", "One.\nTwo.\n", {}, "no ids.*order"),
         ("a.csv", "id,report\nX1,One.\n", {}, "none of its 1 ids.*'X1'.*'CXR7'"),
         ("a.csv", "id,report\n0,A.\n1,B.\n2,C.\n", {}, "row numbers"),

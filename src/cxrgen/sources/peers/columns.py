@@ -1,91 +1,181 @@
-"""What other programs call their columns."""
+"""Which column holds the generated reports, and which the references. None is taken on trust."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
-
-KEY = "key"  # Stands for the keys of a JSON object.
-FILM_IDS = (
-    *("dicom_id", "image_id", "image", "image_path", "image_name", "path"),
-    *("file", "file_name", "frontal", "lateral"),
+from cxrgen.sources.peers.cells import as_cell, filled, is_film, is_prose, report_in
+from cxrgen.sources.peers.headings import (
+    BARE,
+    IMPRESSION,
+    Role,
+    mentions_reports,
+    names_reports,
+    roles_of,
+    section_of,
+    spelled,
+    words_of,
 )
-IDS = ("study_id", "study", KEY, "id", "uid", "case_id", "question_id", *FILM_IDS)
-PATIENT_IDS = ("patient_id", "subject_id", "patient")
-EITHER_TEXT = ("report", "text", "caption", "answer")
 
-
-@dataclass(frozen=True)
-class TextColumn:
-    ranks: tuple[tuple[str, ...], ...]  # A name outranks those of later groups.
-    setting: str  # How the user names another column.
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(name for rank in self.ranks for name in rank)
-
-    def named(self, name: str | None) -> "TextColumn":
-        return TextColumn(((name,),), self.setting) if name else self
-
-    def beside_the_other(self) -> "TextColumn":
-        """In a file with both texts, a name such as `report` could be either."""
-        return TextColumn(self.ranks[:2], self.setting)
-
-    def choose(self, path: Path, table: pd.DataFrame) -> str:
-        for rank in self.ranks:
-            found = [name for name in rank if name in table]
-            if len(found) > 1:
-                raise CxrgenError(
-                    f"{path}: the reports could be in {' or '.join(map(repr, found))}. "
-                    f"Name the column with {self.setting}."
-                )
-            if found:
-                return found[0]
-        raise self.not_found(path)
-
-    def not_found(self, path: Path) -> CxrgenError:
-        # No cell is quoted: without a header, it could be a patient's report.
-        usual = " or ".join(repr(rank[0]) for rank in self.ranks)
-        return CxrgenError(
-            f"{path} has no column {usual}. Give it a header, or name the column of the reports "
-            f"with {self.setting}."
-        )
+_MOST = 0.8  # Of rows, and of a text's words. No model comes so close to its references.
+_NUMBER = re.compile(r"[-+]?\d[\d.,e+-]*|\[[\d\s.,e+-]*\]|true|false", re.IGNORECASE)
+_ANSWERS = {"response", "output", "completion"}  # A data set for tuning calls its references so.
 
 
 def option(setting: str) -> str:
     return f"`{setting}` (--{setting.replace('_', '-')} for cxrgen score)"
 
 
-GENERATED = TextColumn(
-    (
-        ("generated",),
-        (
-            *(
-                "prediction",
-                "generated_report",
-                "generated_text",
-                "generation",
-                "hypothesis",
-                "hyp",
-            ),
-            *("predictions", "pred", "predicted", "predicted_report", "pred_report"),
-            *("candidate", "output", "response", "res"),
-        ),
-        EITHER_TEXT,
-        ("findings",),
-    ),
-    option("report_column"),
-)
-REFERENCE = TextColumn(
-    (
-        ("reference",),
-        ("ground_truth", "gt", "gts", "gt_report", "references", "reference_report", "ref"),
-        EITHER_TEXT,
-        ("findings",),
-        ("target",),
-    ),
-    "--reference-column",
-)
-KNOWN = (*IDS, *PATIENT_IDS, *GENERATED.names, *REFERENCE.names, "split", "error", "view")
+@dataclass(frozen=True)
+class Side:
+    """The generated reports or the references, and the column that the user named for them."""
+
+    role: Role
+    usual: str
+    what: str
+    setting: str
+    name: str | None = None
+
+    def named(self, name: str | None) -> "Side":
+        return replace(self, name=name)
+
+
+GENERATED = Side(Role.OUTPUT, "generated", "reports", option("report_column"))
+REFERENCE = Side(Role.REFERENCE, "reference", "references", "--reference-column")
+
+
+@dataclass(frozen=True)
+class TextColumns:
+    """The columns of a table that hold text, and what their headings say of them."""
+
+    path: Path
+    table: pd.DataFrame
+
+    @cached_property
+    def roles(self) -> Mapping[str, Role]:
+        return roles_of(list(self.table))
+
+    @cached_property
+    def prose(self) -> list[str]:
+        return [name for name in self.table if is_prose(self.table[name])]
+
+    def reports(self, name: str) -> list[str]:
+        asked = [self.table[n] for n in self.prompts if n != name]
+        return [
+            report_in(as_cell(cell), prompts)
+            for cell, *prompts in zip(self.table[name], *asked, strict=True)
+        ]
+
+    @cached_property
+    def prompts(self) -> list[str]:
+        return [name for name, role in self.roles.items() if role == Role.PROMPT]
+
+    def having(self, *roles: Role) -> list[str]:
+        """Those with one of these roles that hold prose, or words under a heading for reports."""
+        return [
+            name
+            for name, role in self.roles.items()
+            if role in roles and (name in self.prose or self._is_meant_for_text(name))
+        ]
+
+    def _is_meant_for_text(self, name: str) -> bool:
+        if name == BARE or not names_reports(name):
+            return name == BARE
+        cells = filled(self.table[name])
+        return not cells or not all(is_film(cell) or _NUMBER.fullmatch(cell) for cell in cells)
+
+    def rivals(self, name: str, *roles: Role) -> list[str]:
+        """The other columns of prose with these roles, but for the same report's impression."""
+        return [
+            other
+            for other in self.having(*roles)
+            if other in self.prose
+            and other != name
+            and (section_of(other) != IMPRESSION or section_of(name) == IMPRESSION)
+            and not are_copies(self.reports(other), self.reports(name))
+        ]
+
+    def output(self, side: Side) -> tuple[str, list[str]]:
+        """The generated reports' column, and others that must prove to be the references."""
+        if side.name:
+            return self._named(side), []
+        if found := self.having(Role.OUTPUT):
+            name = self._only(side, [name for name in found if name in self.prose] or found)
+            # A `prediction` without prose may be a class that stands beside the report.
+            is_class = name not in self.prose and bool(filled(self.table[name]))
+            return name, self.rivals(name, Role.REPORT) if is_class else []
+        found = [name for name in self.having(Role.REPORT) if section_of(name) != IMPRESSION]
+        name = self._only(side, found or self.having(Role.UNKNOWN))
+        return name, self.rivals(name, Role.UNKNOWN)
+
+    def reference(self, side: Side, output: str, is_beside: bool) -> str:
+        """`output` is the heading of the generated reports, which are here too if `is_beside`."""
+        if side.name:
+            return self._named(side)
+        taken = [output] * is_beside
+        found = self.having(Role.REFERENCE)
+        found = [name for name in found if name not in taken and filled(self.table[name])] or [
+            name for name in found if not self.having(Role.REPORT, Role.LABEL)
+        ]
+        if not any(name in self.prose for name in found):
+            found += [name for name in self.having(Role.REPORT, Role.LABEL) if name not in taken]
+            # A `label` without prose is a class, if anything else can be the reference.
+            classes = [n for n in found if self.roles[n] == Role.LABEL and n not in self.prose]
+            found = [name for name in found if name not in classes] or found
+            if found and not is_beside:
+                found += filter(mentions_reports, self.having(Role.UNKNOWN))
+        else:
+            found = [name for name in found if name in self.prose]
+        if not found and not is_beside:
+            answers = [n for n in self.having(Role.OUTPUT) if set(words_of(n)) <= _ANSWERS]
+            found = answers if self.prompts and answers else self.having(Role.UNKNOWN)
+        section = section_of(output)
+        return self._only(side, [n for n in found if section and section_of(n) == section] or found)
+
+    def _named(self, side: Side) -> str:
+        if found := spelled([side.name or "", BARE], self.table):
+            return found[0]
+        raise self.not_found(side)
+
+    def _only(self, side: Side, found: Sequence[str]) -> str:
+        """An impression beside its findings is no second choice, nor is an empty column."""
+        found = [name for name in found if filled(self.table[name])] or found
+        found = [name for name in found if section_of(name) != IMPRESSION] or found
+        if not found:
+            raise self.not_found(side)
+        if found[1:] and len({tuple(self.reports(name)) for name in found}) > 1:
+            raise self.ambiguous(side, found)
+        return found[0]
+
+    def ambiguous(self, side: Side, names: Sequence[str], why: str = "") -> CxrgenError:
+        return CxrgenError(
+            f"{self.path}: the {side.what} could be in {' or '.join(map(repr, names))}{why}. "
+            f"Name the column with {side.setting}."
+        )
+
+    def not_found(self, side: Side, advice: str = "Name") -> CxrgenError:
+        texts = f" It has text in {', '.join(map(repr, self.prose))}." if self.prose else ""
+        if not side.name:
+            texts = f", nor another that is sure to hold the {side.what}.{texts}"
+        return CxrgenError(
+            f"{self.path} has no column {side.name or side.usual!r}{'.' * bool(side.name)}{texts} "
+            f"{advice} the column of the {side.what} with {side.setting}."
+        )
+
+
+def are_copies(texts: Sequence[str], others: Sequence[str | None]) -> bool:
+    """Whether most pairs are one report, however it was cleaned, and with or without headings."""
+    pairs = [(a, b) for a, b in zip(texts, others, strict=True) if a and b]
+    return sum(_is_copy(a, b) for a, b in pairs) >= _MOST * len(pairs) > 0
+
+
+def _is_copy(text: str, other: str) -> bool:
+    words, others = (re.findall(r"[^\W\d_]+", each.casefold()) for each in (text, other))
+    if "".join(others) in "".join(words):
+        return True
+    return len(set(words) & set(others)) >= _MOST * len({*words, *others})

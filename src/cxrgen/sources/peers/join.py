@@ -1,7 +1,8 @@
 """A report for each study from another program's file, and a count of all that did not fit."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,12 +10,42 @@ import pandas as pd
 from cxrgen.errors import CxrgenError
 from cxrgen.images.image_names import image_key
 from cxrgen.labels.study_ids import StudyIds
-from cxrgen.sources.peers.columns import FILM_IDS, GENERATED, option
-from cxrgen.sources.peers.ids import StudyFinder, count_up
-from cxrgen.sources.peers.reader import Rows, in_order, read_ids, read_rows
+from cxrgen.sources.peers.columns import option
+from cxrgen.sources.peers.headings import BARE, FILM_IDS, KEY, spelled
+from cxrgen.sources.peers.ids import Match, StudyFinder, count_up
+from cxrgen.sources.peers.reader import Rows, in_order, read_ids, read_output
 from cxrgen.sources.peers.settings import ReportFile
 
 NAMED_IDS = 10
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Which column of a file was scored, and how its rows were given to the studies."""
+
+    file: str
+    column: str
+    id_column: str | None = None
+    order: str | None = None  # The file whose order was followed.
+
+    @property
+    def joined_by(self) -> str:
+        return "id" if self.id_column else "order" if self.order else "row"
+
+    def __str__(self) -> str:
+        how = {
+            "id": "by id, from " + ("its keys" if self.id_column == KEY else shown(self.id_column)),
+            "order": f"by order, as in {self.order}",
+            "row": "row by row",
+        }
+        return f"Scored: {shown(self.column)} in {self.file}, joined {how[self.joined_by]}."
+
+
+def shown(column: str | None) -> str:
+    """A column, as a sentence names it."""
+    if column == BARE:
+        return "the texts"
+    return column if column and re.fullmatch(r"column \d+", column) else f"the column {column!r}"
 
 
 @dataclass(frozen=True)
@@ -22,46 +53,53 @@ class Joined:
     reports: list[str]  # In the studies' order. Empty where the file has none.
     warnings: list[str]
     rows: list[int | None]  # The row of the file that each report came from.
+    reading: Reading
 
 
 def reports_for(file: ReportFile, studies: pd.DataFrame) -> Joined:
-    """`studies` has `study_id`, and may have the paths `frontal` and `lateral`."""
+    """`studies` has `study_id`, and may have `findings` and the paths `frontal` and `lateral`."""
     rows, finder = read_reports(file), StudyFinder.of(studies)
-    films = studies.reindex(columns=["study_id", "frontal"]).dropna()
-    frontals = dict(zip(films["study_id"], films["frontal"], strict=True))
-    return join(rows, *finder.match(rows), finder.study_ids, frontals, file.repeats)
+    if not (match := finder.match(rows)):
+        raise CxrgenError(
+            f"{rows.path} has no ids that were found, other than row numbers. Name their column "
+            f"with {option('id_column')}, or give {option('order')} a file that lists them."
+        )
+    references, frontals = (
+        dict(studies.reindex(columns=["study_id", name]).dropna().to_numpy())
+        for name in ("findings", "frontal")
+    )
+    rows.check_is_output(list(map(references.get, match.studies)))
+    return join(rows, match, finder.study_ids, frontals, file.repeats)
 
 
 def read_reports(file: ReportFile) -> Rows:
-    text = GENERATED.named(file.report_column)
-    rows = read_rows(file.reports, text, file.id_column, encoding=file.encoding)
+    rows = read_output(file)
     if not file.order:
         return rows
     # Ids that name the order's studies say more than a row's place does.
     order = read_ids(file.order, file.encoding)
-    finder, own = StudyFinder(order.column(*order.id_columns)), map(rows.column, rows.id_columns)
-    has_ids = any(not count_up(ids) and any(map(finder.find, ids)) for ids in own)
-    return rows if has_ids else in_order(rows, order)
+    fitting = StudyFinder(order.column(*order.id_columns)).fitting(rows)
+    return rows if any(not count_up(match.ids) for match in fitting) else in_order(rows, order)
 
 
 def join(
     rows: Rows,
-    ids: Sequence[str],
-    owners: Sequence[str | None],
+    match: Match,
     study_ids: Sequence[str],
     frontals: Mapping[str, str],
     repeats: str,
+    left_out: Collection[str] = (),
 ) -> Joined:
-    """`ids` are as the rows have them, and `owners` are the studies that they were found to be."""
+    """The studies of `left_out` have been warned of, so their rows are not called extra."""
     wanted, given, extra = set(study_ids), defaultdict(list), []
-    for index, study in enumerate(owners):
+    for index, study in enumerate(match.studies):
         if study in wanted:
             given[study].append(index)
-        else:
-            extra.append(ids[index] or f"no id in {rows.table.index[index]}")
+        elif study not in left_out:
+            extra.append(match.ids[index] or f"no id in {rows.table.index[index]}")
 
     # Of `predict`'s table, `frontal` is no reason for a study to have two rows.
-    films = [rows.column(name) for name in FILM_IDS[:-2] if name in rows.table] + [list(ids)]
+    films = [*map(rows.column, spelled(FILM_IDS[:-2], rows.table)), match.ids]
     chosen, same, by_film, differing = {}, [], [], []
     for study in study_ids:
         if not (indices := given.get(study)):
@@ -101,7 +139,9 @@ def join(
             f"{len(study_ids)} studies is not scored."
         )
     used = [chosen.get(study) for study in study_ids]
-    return Joined(["" if index is None else rows.texts[index] for index in used], warnings, used)
+    reports = ["" if index is None else rows.texts[index] for index in used]
+    by = (None, rows.order.name) if rows.order else (match.column, None)
+    return Joined(reports, warnings, used, Reading(name, rows.text_column, *by))
 
 
 def listed(ids: Sequence[str], one: str, many: str) -> str:

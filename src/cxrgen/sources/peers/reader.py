@@ -1,35 +1,20 @@
-"""A file of reports, in any of the forms that other programs write, as one table of text."""
+"""The rows of a file of reports: each one's text, and the columns that may say whose it is."""
 
-import math
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.artifacts.table_formats import (
-    JSON_SUFFIXES,
-    PARQUET_SUFFIXES,
-    WORKBOOK_SUFFIXES,
-    as_text,
-    read_numbered,
-    read_table,
-    table_suffix,
-)
-from cxrgen.artifacts.table_header import Columns, NoHeaderError, fold_name
 from cxrgen.artifacts.text_files import UTF8
-from cxrgen.artifacts.user_tables import read_user_column
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.length_limit import check_lengths
-from cxrgen.sources.peers.columns import GENERATED, IDS, KNOWN, TextColumn, option
-from cxrgen.sources.peers.json_forms import read_records
+from cxrgen.sources.peers.cells import as_cell, filled
+from cxrgen.sources.peers.columns import GENERATED, TextColumns, are_copies, option
+from cxrgen.sources.peers.headings import BARE, IDS, Role, spelled
+from cxrgen.sources.peers.settings import ReportFile
+from cxrgen.sources.peers.tables import read_export
 from cxrgen.sources.schemas import SPLIT_NAMES
-from cxrgen.text.markup import clean_report
-
-# What `write_csv` puts before text that a spreadsheet would run.
-_APOSTROPHE = re.compile(r"^'(?=[=@+-])")
 
 
 @dataclass(frozen=True)
@@ -37,22 +22,40 @@ class Rows:
     """A row for each report of a file, in its order."""
 
     path: Path
-    table: pd.DataFrame  # The columns that cxrgen knows, as the file gave them.
+    table: pd.DataFrame  # Under the file's own headings.
     texts: list[str]
-    id_columns: list[str]  # Those that may say whose the reports are.
+    id_columns: list[str]  # Those with a usual name for ids, or the one that the user named.
     ids_named: bool = False  # By the user, so they are not doubted.
+    text_column: str = BARE
+    text_named: bool = False
+    doubts: Sequence[str] = ()  # Columns that could be the output, unless they are the references.
+    order: Path | None = None  # The file whose ids these rows took, by their order.
+
+    @property
+    def text_columns(self) -> TextColumns:
+        return TextColumns(self.path, self.table)
 
     def column(self, *names: str) -> list[str]:
         """The first of these that the file has, or empty cells."""
-        name = next((name for name in names if name in self.table), None)
-        return [""] * len(self.texts) if name is None else [_cell(c) for c in self.table[name]]
+        found = [name for name in names[:1] if name in self.table] or spelled(names, self.table)
+        return list(map(as_cell, self.table[found[0]])) if found else [""] * len(self.table)
 
-    def of(self, text: TextColumn) -> "Rows":
+    def other_columns(self) -> list[str]:
+        """Those that could hold ids under an unusual heading."""
+        taken = {*self.id_columns, self.text_column, *self.text_columns.prose}
+        return [name for name in self.table if name not in taken and filled(self.table[name])]
+
+    def of(self, name: str, is_named: bool = False) -> "Rows":
         """With the texts of that column."""
-        cells = self.table[text.choose(self.path, self.table)]
-        texts = [_report(cell, f"{self.path}, {place}") for place, cell in cells.items()]
+        for place, cell in self.table[name].items():
+            if not isinstance(cell, str) and as_cell(cell):
+                raise CxrgenError(
+                    f"{self.path}, {place}: the report is not one piece of text. Save each report "
+                    "as one string."
+                )
+        texts = self.text_columns.reports(name)
         check_lengths(texts, self.place)
-        return replace(self, texts=texts)
+        return replace(self, texts=texts, text_column=name, text_named=is_named)
 
     def take(self, indices: Sequence[int]) -> "Rows":
         texts = [self.texts[index] for index in indices]
@@ -69,37 +72,54 @@ class Rows:
         is_padding = not any(self.texts[count:])
         return self.take(range(count)) if is_padding and count < len(self.texts) else self
 
+    def check_is_output(self, references: Sequence[str | None]) -> None:
+        """Refuse a column that was found by its name if the rows' references speak against it."""
+        if self.text_named:
+            return
+        columns, name = self.text_columns, self.text_column
+        if are_copies(self.texts, references):
+            roles = set(Role) - {Role.PROMPT, Role.CONTEXT}
+            others, why = columns.rivals(name, *roles), f", as {name!r} repeats the references"
+        else:
+            others, why = list(self.doubts), ""
+        if others := [n for n in others if not are_copies(columns.reports(n), references)]:
+            raise columns.ambiguous(GENERATED, [name, *others], why)
+
 
 def read_rows(
-    path: Path,
-    text: TextColumn,
-    id_column: str | None = None,
-    also: TextColumn | None = None,
-    encoding: str = UTF8,
+    path: Path, encoding: str, id_column: str | None = None, *text_columns: str | None
 ) -> Rows:
-    """`also` is a second text that the caller will ask the rows for."""
-    named = [id_column] if id_column else []
-    try:
-        table = _read_table(path, text.names, [*named, *(also.names if also else ())], encoding)
-    except NoHeaderError as error:
-        raise text.not_found(path) from error
+    """With no texts yet. The columns are those that the user named."""
+    table = read_export(path, [id_column, *text_columns], encoding)
     if not len(table):
         raise CxrgenError(f"{path} has no rows. Add a row for each study.")
-    if id_column and id_column not in table:
+    ids = spelled([id_column] if id_column else IDS, table)
+    if id_column and not ids:
         raise CxrgenError(f"{path} has no column {id_column!r}. Correct {option('id_column')}.")
-    return Rows(path, table, [], named or _id_columns(table), ids_named=bool(named)).of(text)
+    ids = [name for name in ids if id_column or filled(table[name])]
+    return Rows(path, table, [""] * len(table), ids, ids_named=bool(id_column))
+
+
+def read_output(file: ReportFile, reference_column: str | None = None) -> Rows:
+    """`reference_column` is one of this file's that the user named, so it is not the output."""
+    named = file.id_column, file.report_column, reference_column
+    rows = read_rows(file.reports, file.encoding, *named)
+    taken = spelled(filter(None, [file.id_column, reference_column]), rows.table)
+    columns = TextColumns(rows.path, rows.table.drop(columns=taken))
+    name, doubts = columns.output(GENERATED.named(file.report_column))
+    return replace(rows.of(name, is_named=bool(file.report_column)), doubts=doubts)
 
 
 def read_ids(path: Path, encoding: str = UTF8) -> Rows:
     """A list of ids, or any file that has them. Its reports are not read."""
-    try:
-        table = _read_table(path, IDS, [], encoding)
-    except NoHeaderError:
-        table = pd.DataFrame()
-    rows = Rows(path, table, [""] * len(table), _id_columns(table), ids_named=True)
-    if not rows.id_columns:
+    rows = read_rows(path, encoding)
+    if BARE in rows.table and not rows.id_columns and BARE not in rows.text_columns.prose:
+        rows = replace(rows, table=rows.table.rename(columns={BARE: "id"}), id_columns=["id"])
+    found = rows.id_columns or rows.other_columns()
+    if len(found) != 1 and not rows.id_columns:
         raise CxrgenError(f"{path} lists no ids. Write one a line, or add a column study_id.")
-    return rows.take([i for i, name in enumerate(rows.column(*rows.id_columns)) if name])
+    rows = replace(rows, id_columns=found, ids_named=True)
+    return rows.take([index for index, name in enumerate(rows.column(*found)) if name])
 
 
 def in_order(rows: Rows, order: Rows) -> Rows:
@@ -115,71 +135,15 @@ def in_order(rows: Rows, order: Rows) -> Rows:
     by_study = {name: list({ids[i]: i for i in part}.values()) for name, part in parts.items()}
     for part in (each[name] for name in parts for each in (parts, by_study)):
         if len(part) == len((fitted := rows.without_end_blanks(len(part))).texts):
-            theirs = order.take(part).table.filter(order.id_columns).set_axis(fitted.table.index)
-            table = theirs.join(fitted.table.drop(columns=list(IDS), errors="ignore"))
-            return Rows(rows.path, table, fitted.texts, order.id_columns, ids_named=True)
+            theirs = order.take(part).table[order.id_columns].set_axis(fitted.table.index)
+            replaced = [*rows.id_columns, *order.id_columns]
+            table = theirs.join(fitted.table.drop(columns=replaced, errors="ignore"))
+            return replace(
+                fitted, table=table, id_columns=order.id_columns, ids_named=True, order=order.path
+            )
     counts = ", ".join(f"{len(part)} in {name}" for name, part in by_study.items())
     raise CxrgenError(
         f"{rows.path} has {len(rows.texts)} reports, and {order.path} has {counts}. "
-        "To be matched by their order, they must be as many. Look for a lost or broken line, or "
-        f"a header that needs {option('report_column')}."
+        "They share no ids, and to be matched by their order they must be as many. Look for a "
+        f"lost or broken line, or a header that needs {option('report_column')}."
     )
-
-
-def _read_table(
-    path: Path, wanted: Sequence[str], named: Sequence[str], encoding: str
-) -> pd.DataFrame:
-    """Indexed by how a user finds each row. Values without a header are called `wanted[0]`."""
-    names = {fold_name(name): name for name in (*KNOWN, *wanted, *named)}
-    suffix = table_suffix(path)
-    if suffix in JSON_SUFFIXES:
-        is_order = wanted is IDS
-        bare = "id" if is_order else wanted[0]
-        records = read_records(path, (*wanted, *GENERATED.names), bare, encoding)
-        keys = {key: names.get(fold_name(key)) for key in set().union(*records)}
-        known = [{keys[key]: cell for key, cell in own.items() if keys[key]} for own in records]
-        table = _numbered(pd.DataFrame(known, dtype=object), "entry {}")
-        return table.drop(columns="id", errors="ignore") if is_order and "key" in table else table
-    if suffix in PARQUET_SUFFIXES:
-        return _numbered(read_table(path, [], optional=list(names.values())), "row {}")
-    columns = Columns([], list(names.values()), one_of=wanted, keep_others=True)
-    try:
-        table = read_numbered(path, columns, encoding, keep_empty_rows=True).whole(path)
-    except NoHeaderError:
-        if suffix in WORKBOOK_SUFFIXES:
-            raise
-        cells = read_user_column(path, encoding)
-        if cells and fold_name(cells[0]) in names:  # A header, but of another column.
-            raise
-        return _numbered(pd.DataFrame({wanted[0]: cells}), "row {}")
-    table = _numbered(table, "row {} below the header")
-    if len(table.columns) > 1:
-        table = table[table.map(lambda cell: as_text(cell).strip()).ne("").any(axis=1)]
-    return table.filter(list(names.values())).replace(_APOSTROPHE, "", regex=True)
-
-
-def _numbered(table: pd.DataFrame, place: str) -> pd.DataFrame:
-    return table.set_axis([place.format(index + 1) for index in range(len(table))])
-
-
-def _id_columns(table: pd.DataFrame) -> list[str]:
-    return [name for name in IDS if name in table and any(map(_cell, table[name]))]
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, list):  # A study's films: any of them names it.
-        value = value[0] if value else None
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    # JSON can hold half of a surrogate pair, which no file or terminal takes.
-    return str(value).encode(errors="replace").decode().strip()
-
-
-def _report(value: object, place: str) -> str:
-    for item in value if isinstance(value, list) and len(value) < 2 else [value]:
-        if not isinstance(item, str) and (isinstance(item, list | dict) or _cell(item)):
-            raise CxrgenError(
-                f"{place}: the report is not one piece of text. Save each report as one string."
-            )
-    # An accent saved as a character of its own would split its word in two.
-    return unicodedata.normalize("NFC", clean_report(_cell(value)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -10,10 +11,18 @@ import pandas as pd
 from cxrgen.errors import CxrgenError
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.views.view_names import read_view
-from cxrgen.sources.peers.columns import GENERATED, PATIENT_IDS, REFERENCE
-from cxrgen.sources.peers.ids import StudyFinder, count_up
-from cxrgen.sources.peers.join import Joined, join, listed, read_reports
-from cxrgen.sources.peers.reader import Rows, in_order, read_rows
+from cxrgen.sources.peers.agreement import (
+    check_is_reference,
+    check_same_order,
+    check_same_references,
+    references_beside,
+)
+from cxrgen.sources.peers.columns import REFERENCE
+from cxrgen.sources.peers.headings import BARE, PATIENT_IDS, names_a_measure
+from cxrgen.sources.peers.ids import Match, StudyFinder, count_up, number_rows
+from cxrgen.sources.peers.join import Joined, Reading, join, listed, read_reports
+from cxrgen.sources.peers.reader import Rows, in_order, read_output, read_rows
+from cxrgen.sources.peers.reference_ids import finder_of, with_ids
 from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.text.markup import is_placeholder
 
@@ -39,99 +48,145 @@ class Pairing:
     warnings: list[str]
     training: Sequence[str] = ()  # The references of the training split, if there is one.
     validation: list[str] = field(default_factory=list)  # Likewise, in the file's order.
+    column: str = BARE  # The references' own.
+    left_out: Sequence[str] = ()  # The studies that have no reference.
 
 
 def pair(
     files: Sequence[ReportFile], references: Path | None, column: str | None, split: str | None
 ) -> Pairing:
     """Without `references`, they are in the first file. `column` is theirs."""
+    first = files[0]
     if references:
         given = [read_reports(file) for file in files]
-        truth = read_rows(references, REFERENCE.named(column), encoding=files[0].encoding)
-        return _pair(given, truth, split, files[0].repeats)
-
-    first, text = files[0], REFERENCE.beside_the_other().named(column)
-    generated = GENERATED.named(first.report_column)
-    rows = read_rows(first.reports, generated, first.id_column, text, first.encoding)
-    if not set(text.names) & set(rows.table):
-        raise CxrgenError(
-            f"{first.reports} has no column {text.names[0]!r}. Give the references with "
-            f"--references FILE, or name their column with {text.setting}."
-        )
-    own = GENERATED.beside_the_other().named(first.report_column)
-    truth, given = rows.of(text), [rows.of(own), *map(read_reports, files[1:])]
-    if files[1:] or split:
-        pairing = _pair(given, truth, split or ALL, first.repeats)
-        for file in pairing.files[1:]:
-            _check_same_references(file, pairing, text.names)
+        rows = read_rows(references, first.encoding, None, column)
+        name = rows.text_columns.reference(REFERENCE.named(column), given[0].text_column, False)
+        pairing = _pair(given, rows.of(name, is_named=bool(column)), split, first.repeats)
+        for file in pairing.files:
+            check_same_order(file.rows, _references_of(file, pairing), references)
         return pairing
-    return _row_by_row(given[0], truth)
+
+    rows = read_output(first, column)
+    truth, given = references_beside(rows, column), [rows, *map(read_reports, files[1:])]
+    if not files[1:] and not split:
+        return _row_by_row(rows, truth)
+    pairing = _pair(given, truth, split or ALL, first.repeats)
+    for file in pairing.files[1:]:
+        check_same_references(file.rows, _references_of(file, pairing), pairing.references)
+    return pairing
 
 
 def _row_by_row(rows: Rows, truth: Rows) -> Pairing:
     """Each row is a study, whatever its id."""
-    if empty := [index for index, text in enumerate(truth.texts) if not _has_words(text)]:
-        others = f", as in {len(empty) - 1} more" if empty[1:] else ""
-        raise CxrgenError(
-            f"{truth.place(empty[0])}: the reference is empty{others}. There is nothing to score "
-            "against: fill it in, or remove the row."
-        )
-    ids = _ids(truth)
-    counts = Counter(ids)
-    said = []
+    ids = _ids(with_ids(truth, []))
+    studies, left_out, warnings = _with_references(_table(truth, ids), truth.path)
+    used: list[int | None] = [index for index, text in enumerate(truth.texts) if _has_words(text)]
+    counts, said = Counter(studies["study_id"]), []
     if repeated := [study for study in counts if counts[study] > 1]:
         said = [f"{rows.path.name} repeats {listed(repeated, 'id', 'ids')}. Each row is scored."]
-    file = Submission(rows, ids, Joined(rows.texts, said, list(range(len(ids)))))
-    return Pairing(_table(truth, ids), [file], truth.path, ALL, [])
+    reports = list(compress(rows.texts, map(_has_words, truth.texts)))
+    file = Submission(
+        rows, ids, Joined(reports, said, used, Reading(rows.path.name, rows.text_column))
+    )
+    return Pairing(
+        studies, [file], truth.path, ALL, warnings, column=truth.text_column, left_out=left_out
+    )
 
 
 def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pairing:
-    warnings = []
+    warnings, truth = [], with_ids(truth, given)
     if not truth.id_columns:
         truth = truth.without_end_blanks(min(len(rows.texts) for rows in given))
         numbers = truth.table.assign(study_id=_ids(truth))
         truth = replace(truth, table=numbers, id_columns=["study_id"])
-        if named := [rows.path.name for rows in given if rows.id_columns]:
+        if named := [rows.path.name for rows in given if with_ids(rows, []).id_columns]:
             warnings.append(
                 f"{truth.path.name} has no ids, so the rows of {' and '.join(named)} are taken to "
                 "be in its order."
             )
-        given = [in_order(rows, truth) for rows in given]
-    given = [rows if rows.id_columns else in_order(rows, truth) for rows in given]
+        given = [_by_order(rows, truth) for rows in given]
 
     ids = _ids(truth)
-    studies = _one_row_each(truth, ids)
-    films = [truth.column(name) for name in truth.id_columns[1:]]
-    aliases = [pair for film in films if not count_up(film) for pair in zip(ids, film, strict=True)]
-    finder = StudyFinder(list(studies["study_id"]), aliases)
-    matches = [finder.match(rows) for rows in given]
-    found = {study for _, owners in matches for study in owners if study}
+    studies, finder = _one_row_each(truth, ids), finder_of(truth, ids)
+    by_study = dict(zip(studies["study_id"], studies["reference"], strict=True))
+    matches = [_matched(rows, truth, finder, by_study) for rows in given]
+    found = {study for _, match in matches for study in match.studies if study}
     training, validation = (
         list(studies["reference"][studies["split"] == name]) for name in ("train", "val")
     )
     studies, split, said = _choose(studies, found, split, truth.path.name)
-    warnings += said
+    studies, left_out, on_empty = _with_references(studies, truth.path)
+    warnings += said + on_empty
 
-    has_words = studies["reference"].map(_has_words)
-    if not has_words.any():
-        raise CxrgenError(f"{truth.path} has no reference for these studies. Fill them in.")
-    if empty := list(studies["study_id"][~has_words]):
-        warnings.append(
-            f"{truth.path.name} has an empty reference for {listed(empty, 'study', 'studies')}. "
-            "They are left out."
-        )
-    studies, frontals = studies[has_words].reset_index(drop=True), _frontals(truth, ids)
-    files = []
-    for rows, (written, owners) in zip(given, matches, strict=True):
-        if set(studies["study_id"]).isdisjoint(owners):
+    files, frontals, scored = [], _frontals(truth, ids), list(studies["study_id"])
+    for rows, match in matches:
+        if set(scored).isdisjoint(match.studies):
             raise CxrgenError(
                 f"{rows.path} has no report for any of the {len(studies)} studies that are scored "
                 f"(split: {split}). Score it alone, or choose another --split."
             )
-        joined = join(rows, written, owners, list(studies["study_id"]), frontals, repeats)
-        shown = [study or own for study, own in zip(owners, written, strict=True)]
+        joined = join(rows, match, scored, frontals, repeats, set(left_out))
+        shown = [study or written for study, written in zip(match.studies, match.ids, strict=True)]
         files.append(Submission(rows, shown, joined))
-    return Pairing(studies, files, truth.path, split, warnings, training, validation)
+    return Pairing(
+        studies,
+        files,
+        truth.path,
+        split,
+        warnings,
+        training,
+        validation,
+        truth.text_column,
+        left_out,
+    )
+
+
+def _matched(
+    rows: Rows, truth: Rows, finder: StudyFinder, references: Mapping[str, str]
+) -> tuple[Rows, Match]:
+    """The study of each row, by its id or else by its order, checked against the references."""
+    while not (match := finder.match(rows)):
+        rows = _by_order(rows, truth)
+    theirs = [references.get(study or "") for study in match.studies]
+    rows.check_is_output(theirs)
+    check_is_reference(truth, rows, theirs)
+    return rows, match
+
+
+def _by_order(rows: Rows, truth: Rows) -> Rows:
+    """Shards that were put together in any order show it in their rows' numbers."""
+    for name in (*rows.id_columns, *rows.other_columns()):
+        ids = rows.column(name)
+        if number_rows(ids) and not count_up(ids) and not names_a_measure(name):
+            raise CxrgenError(
+                f"{rows.path} shares no ids with {truth.path}, and {name!r} numbers its rows in "
+                "another order than they stand in. Sort it by that column, or remove the column."
+            )
+    return in_order(rows, truth)
+
+
+def _references_of(file: Submission, pairing: Pairing) -> list[str | None]:
+    """For each row of the file, the reference that it is scored against."""
+    by_row = dict(zip(file.joined.rows, pairing.studies["reference"], strict=True))
+    return [by_row.get(row) for row in range(len(file.ids))]
+
+
+def _with_references(
+    studies: pd.DataFrame, path: Path
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The studies that have a reference, the ids of those that have none, and a warning."""
+    has_words = studies["reference"].map(_has_words)
+    if not has_words.any():
+        raise CxrgenError(
+            f"{path}: the reference is empty for every study. Fill them in, or give another "
+            "file with --references or another column with --reference-column."
+        )
+    empty = list(studies["study_id"][~has_words])
+    warning = (
+        f"{path.name} has an empty reference for {listed(empty, 'study', 'studies')}. "
+        "They are left out."
+    )
+    return studies[has_words].reset_index(drop=True), empty, [warning] * bool(empty)
 
 
 def _choose(
@@ -187,24 +242,10 @@ def _one_row_each(truth: Rows, ids: list[str]) -> pd.DataFrame:
 
 
 def _frontals(truth: Rows, ids: list[str]) -> Mapping[str, str]:
-    if "frontal" in truth.table:
-        return dict(zip(ids, truth.column("frontal"), strict=True))
+    if any(frontals := truth.column("frontal")):
+        return dict(zip(ids, frontals, strict=True))
     films = zip(ids, truth.column(*truth.id_columns[1:]), truth.column("view"), strict=True)
     return {study: film for study, film, view in films if read_view(view) == FRONTAL}
-
-
-def _check_same_references(file: Submission, pairing: Pairing, names: Sequence[str]) -> None:
-    own = file.rows.column(*names)
-    for row, reference in zip(file.joined.rows, pairing.studies["reference"], strict=True):
-        if row is not None and own[row] and _letters(own[row]) != _letters(reference):
-            raise CxrgenError(
-                f"{file.rows.place(row)}: its reference is not the one in {pairing.references}. "
-                "Put the files in one order or give them ids, or choose with --references."
-            )
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold())).encode("ascii", "ignore").decode()
 
 
 def _has_words(text: str) -> bool:

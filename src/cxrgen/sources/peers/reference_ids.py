@@ -1,0 +1,58 @@
+"""The names by which a file of references knows its studies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cxrgen.sources.peers.cells import names_in
+from cxrgen.sources.peers.headings import names_a_measure, spelled
+from cxrgen.sources.peers.ids import (
+    StudyFinder,
+    are_small_numbers,
+    count_up,
+    looks_like_id,
+    number_rows,
+)
+from cxrgen.sources.peers.reader import Rows
+
+_MOST_FILMS = 4  # A column with fewer values than a quarter of the studies names none of them.
+
+
+def with_ids(truth: Rows, given: Sequence[Rows]) -> Rows:
+    """Under an unusual heading, ids are known by their look, or by being in a file of reports."""
+    if truth.id_columns:
+        return truth
+    found = [name for name in truth.other_columns() if _holds_ids(truth, name, given)]
+    # The column with the fewest values names the studies, and the others name their films.
+    return replace(truth, id_columns=sorted(found, key=lambda name: len(set(truth.column(name)))))
+
+
+def _holds_ids(truth: Rows, name: str, given: Sequence[Rows]) -> bool:
+    ids = truth.column(name)
+    reports = {(study, text) for study, text in zip(ids, truth.texts, strict=True) if text}
+    named = [study for study, _ in reports]
+    if not all(named) or len(set(named)) < len(named):  # An id has one report.
+        return False
+    if are_small_numbers(ids) and names_a_measure(name):
+        return False
+    if number_rows(ids):  # They say more than the order only where some rows have been moved.
+        theirs = [rows.column(name) for rows in given if spelled([name], rows.table)]
+        return any(other != ids and set(other) == set(ids) for other in theirs)
+    if all(map(looks_like_id, named)):
+        return True
+    finder = StudyFinder(ids)
+    return any(not count_up(match.ids) for rows in given for match in finder.fitting(rows))
+
+
+def finder_of(truth: Rows, ids: list[str]) -> StudyFinder:
+    """A study also goes by whatever else its rows hold that no other study's rows do."""
+    studies, aliases, numbers = list(dict.fromkeys(ids)), [], {}
+    for name in (*truth.id_columns, *truth.other_columns()):
+        cells, is_usual = truth.column(name), name in truth.id_columns
+        if not is_usual and _MOST_FILMS * len(set(cells)) < len(studies):
+            continue
+        if not are_small_numbers(cells) or (is_usual and not number_rows(cells)):
+            names = zip(ids, map(names_in, truth.table[name]), strict=True)
+            aliases += [(study, alias) for study, of_row in names for alias in of_row]
+        elif name != truth.id_columns[0]:
+            numbers[name] = list(zip(ids, cells, strict=True))
+    return StudyFinder(studies, aliases, numbers)
