@@ -1,6 +1,9 @@
 """Reading back what was typeset or drawn. A test that lacks one of these programs is skipped."""
 
+import base64
+import html
 import os
+import re
 import shutil
 import subprocess
 
@@ -18,6 +21,13 @@ def pdf_text(path):
     """In the order in which it was written, with single spaces between words."""
     command = [program("pdftotext"), "-raw", "-enc", "UTF-8", path, "-"]
     return " ".join(subprocess.check_output(command, encoding="utf-8").split())
+
+
+def all_text(path):
+    """A file's text, and that of every file that is embedded in it as a data address."""
+    text = path.read_text()
+    embedded = map(base64.b64decode, re.findall(r";base64,([\w+/=]+)", text))
+    return "\n".join([text, html.unescape(text), *(file.decode("latin-1") for file in embedded)])
 
 
 def typeset(folder, *fragments):

@@ -1,15 +1,17 @@
-"""The page, made of made-up studies and opened from a file in headless Chromium."""
+"""The two pages, made of made-up studies and opened from a file in headless Chromium."""
 
 import base64
 import json
 import math
 import os
+import shutil
 from itertools import pairwise, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from documents import pdf_text, program
+from documents import all_text, pdf_text, program
 from PIL import Image
 from selenium import webdriver
 from selenium.webdriver.common.by import By
@@ -56,6 +58,7 @@ WIDE = [
     | {f"column{n}": Estimate(n + row / 1000, -5, 50) for n in range(10, 34)}
     for row in range(30)
 ]
+PROMPT = "Write a report like this one.\nMrs Quill has a kite in her left lung."
 PHONE = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 
 
@@ -107,13 +110,18 @@ def page_file(tmp_path_factory, folder, made_up):
     )
     systems = {
         "ours": {"method": "supervised", "decoder": "r2gen"},
-        HOSTILE: {"method": "mine", "model": HOSTILE},
+        HOSTILE: {"method": "mine", "model": HOSTILE, "prompt": PROMPT, "film": "/Quill/a.png"},
         "nearest": {"method": "floor", "floor": "nearest"},
     }
     stored = [folder / f"{name}.json" for name in tables]
     write_page(scores, stored, [*figures], studies(), {"systems": systems}, folder / "index.html")
-    # A page gets passed on alone.
-    return (folder / "index.html").rename(tmp_path_factory.mktemp("alone") / "index.html")
+    # The results get passed on alone.
+    return Path(shutil.copy(folder / "index.html", tmp_path_factory.mktemp("alone")))
+
+
+@pytest.fixture(scope="module")
+def studies_file(page_file, folder):
+    return folder / "studies.html"
 
 
 @pytest.fixture(scope="module")
@@ -129,20 +137,29 @@ def browser():
         yield driver
 
 
-@pytest.fixture
-def page(browser, page_file):
-    """Freshly opened. Whatever a test does on it, the console must stay empty."""
+def opened(browser, file):
+    """Whatever a test does on it, the console must stay empty."""
     browser.get_log("performance")
-    browser.get(page_file.as_uri())
+    browser.get(file.as_uri())
     yield browser
     assert browser.get_log("browser") == []
 
 
 @pytest.fixture
-def phone(page):
-    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE)
-    yield page
-    page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+def results(browser, page_file):
+    yield from opened(browser, page_file)
+
+
+@pytest.fixture
+def page(browser, studies_file):
+    yield from opened(browser, studies_file)
+
+
+@pytest.fixture
+def phone(browser):
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE)
+    yield
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 
 @pytest.fixture
@@ -155,7 +172,7 @@ def page_of_files(browser, made_up, tmp_path):
         write_table(table, heading, [tmp_path / "scores.json"])
         scores = made_up(["ours"], ["constant"])
         write_page(scores, [tmp_path / "scores.json"], [], browsed, {}, tmp_path / "index.html")
-        browser.get((tmp_path / "index.html").as_uri())
+        browser.get((tmp_path / "studies.html").as_uri())
 
     return open_page
 
@@ -202,16 +219,16 @@ def wait(page, condition):
     WebDriverWait(page, 30, poll_frequency=0.05).until(lambda _: condition())
 
 
-def test_page_opens_on_the_verdict_and_explains_each_system(page):
-    assert read(page, "section", "e.id")[:2] == ["verdict", "systems"]
-    assert texts(page, ".summary strong") == ["ours beats the floor on CIDEr."]
-    assert texts(page, "#systems > dl dt") == ["ours", HOSTILE, "nearest"]
-    ours, own, floor = texts(page, "#systems > dl dd")
+def test_page_opens_on_the_verdict_and_explains_each_system(results):
+    assert read(results, "section", "e.id")[:2] == ["verdict", "systems"]
+    assert texts(results, ".summary strong") == ["ours beats the floor on CIDEr."]
+    assert texts(results, "#systems > dl dt") == ["ours", HOSTILE, "nearest"]
+    ours, own, floor = texts(results, "#systems > dl dd")
     assert ("R2Gen" in ours, "the method mine" in own, "most alike" in floor) == (True,) * 3
 
 
-def test_plot_puts_each_interval_and_the_best_floor_where_the_axis_says(page):
-    plot = find(page, ".plot")[-1]
+def test_plot_puts_each_interval_and_the_best_floor_where_the_axis_says(results):
+    plot = find(results, ".plot")[-1]
     assert texts(plot, ".name") == ["ours", "nearest", HOSTILE]
     assert [value.strip() for value in texts(plot, ".value")] == ["1.500 ▲", "1.000", "0.500"]
     assert texts(plot, ".floor .name") == ["nearest"]
@@ -226,42 +243,49 @@ def test_plot_puts_each_interval_and_the_best_floor_where_the_axis_says(page):
     assert values(".best-floor", "left") == [1, 1, 1]
 
 
-def test_page_shows_each_table_with_its_intervals_warnings_sources_and_departures(page):
-    assert texts(page, "#tables h3")[:2] == ["Language scores (Table 3 of Hou et al.)", "Templates"]
-    assert [texts(row, "th, td") for row in find(page, "#table-language tr")] == [
+def test_page_shows_each_table_with_its_intervals_warnings_sources_and_departures(results):
+    assert texts(results, "#tables h3") == ["Language scores (Table 3 of Hou et al.)", "Wide"]
+    assert [texts(row, "th, td") for row in find(results, "#table-language tr")] == [
         ["system", "CIDEr", "METEOR"],
         ["ours", "0.500\xa0▲ (0.250 to 0.750)", "missing"],
         ["other", "0.000", ""],
         ["theirs", "0.900", ""],
     ]
-    weights = read(page, "#table-language td:nth-child(2)", "getComputedStyle(e).fontWeight")
+    weights = read(results, "#table-language td:nth-child(2)", "getComputedStyle(e).fontWeight")
     assert weights == ["700", "400", "400"]
-    assert "better than every floor" in texts(page, "#table-language .legend")[0]
-    assert texts(page, ".warned th") == ["other"]
-    assert texts(page, ".published th") == ["theirs"]
-    assert "theirs: Their paper." in texts(page, "#table-language .note")
-    assert texts(page, "#table-language details li") == ["size is 8"]
-    assert "The data is synthetic" in find(page, ".caution")[0].text
+    assert "better than every floor" in texts(results, "#table-language .legend")[0]
+    assert texts(results, ".warned th") == ["other"]
+    assert texts(results, ".published th") == ["theirs"]
+    assert "theirs: Their paper." in texts(results, "#table-language .note")
+    assert texts(results, "#table-language details li") == ["size is 8"]
+    assert "The data is synthetic" in find(results, ".caution")[0].text
 
 
-def test_downloads_are_the_tables_own_files(page, folder, tmp_path):
+@pytest.mark.parametrize(
+    ("which", "name", "count"), [("results", "language.tex", 4), ("page", "templates.csv", 2)]
+)
+def test_downloads_are_the_tables_own_files(request, folder, tmp_path, which, name, count):
+    page = request.getfixturevalue(which)
     behaviour = {"behavior": "allow", "downloadPath": str(tmp_path)}
     page.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
-    for name in ("templates.csv", "language.tex"):
-        click(page, f"[download='{name}']")
-        own, wanted = tmp_path / name, (folder / name).read_bytes()
-        wait(page, lambda own=own: own.exists() and own.stat().st_size)
-        assert own.read_bytes() == wanted
-    assert len(find(page, "[download]")) == 6
+    click(page, f"[download='{name}']")
+    saved = tmp_path / name
+    wait(page, lambda: saved.exists() and saved.stat().st_size)
+    assert saved.read_bytes() == (folder / name).read_bytes()
+    assert len(find(page, "[download]")) == count
 
 
-def test_page_shows_the_figures_and_both_films_of_each_study(page):
+def test_results_show_every_figure_but_that_of_films(results):
+    assert read(results, "img", "e.naturalWidth") == [30]
+    assert "epoch by epoch" in texts(results, "#figures figcaption")[0]
+
+
+def test_studies_show_the_figure_of_examples_and_both_films_of_each_study(page):
     def widths(selector):
         return read(page, selector, "e.naturalWidth")
 
-    assert widths("#figures img") == [30, 900]
-    training, examples = texts(page, "#figures figcaption")
-    assert ("epoch by epoch" in training, "drawn at random" in examples) == (True, True)
+    assert widths("#figures img") == [900]
+    assert "drawn at random" in texts(page, "#figures figcaption")[0]
     assert widths(".study img") == [32] * 10
     brightness = """return [...document.querySelectorAll(".study img")].map((film) => {
         const canvas = new OffscreenCanvas(1, 1).getContext("2d");
@@ -271,20 +295,65 @@ def test_page_shows_the_figures_and_both_films_of_each_study(page):
     assert page.execute_script(brightness)[::2] == pytest.approx([0, 20, 40, 60, 80], abs=2)
 
 
-def test_navigation_and_list_of_tables_lead_to_every_section(page):
-    links = read(page, "nav a, .contents a", "e.hash")
+@pytest.mark.parametrize("which", ["results", "page"])
+def test_navigation_and_list_of_tables_lead_to_every_section(request, which):
+    page = request.getfixturevalue(which)
+    links = read(page, "nav a[href^='#'], .contents a", "e.hash")
     assert sorted(links) == sorted(read(page, "section", "'#' + e.id"))
 
 
-def test_page_loads_nothing_from_outside(page, page_file):
-    click(page, "#next")
+def test_results_hold_no_id_film_report_indication_or_template(page_file, studies_file, folder):
+    figure = base64.b64encode((folder / "examples.png").read_bytes()).decode()
+    of_patients = ['"S10"', "image/jpeg", figure, *SENTENCES.values(), "Cough.", "=é", PROMPT[-20:]]
+    results, held = all_text(page_file), " ".join(all_text(studies_file).split())
+    assert [text for text in of_patients if text in results] == []
+    assert [text for text in of_patients if text not in held] == []
+    assert "Quill" not in results
+
+
+def test_results_link_to_the_studies_which_say_that_they_hold_patient_data(page, folder):
+    page.get((folder / "index.html").as_uri())
+    assert "holds patient data" in texts(page, "#studies")[0]
+    click(page, "#studies a")
+    assert shown(page)[0] == IDS[:5]
+    assert page.title.startswith("Patient data")
+    assert "holds patient data" in find(page, ".caution")[0].text
+    click(page, "nav a")
+    assert page.current_url == (folder / "index.html").as_uri()
+
+
+@pytest.mark.parametrize(
+    ("address", "leads_to", "ids"),
+    [
+        ("?study=S7#studies", "studies.html", ["S7"]),
+        ("?system=ours&outcome=wrong&observation=Pneumothorax", "studies.html", ["S0", "S7"]),
+        ("#figure-examples", "studies.html", IDS[:5]),
+        ("#table-templates", "studies.html", IDS[:5]),
+        ("#studies", "index.html", []),
+        ("?study=S7#table-language", "index.html", []),
+        ("?from=mail", "index.html", []),
+    ],
+)
+def test_address_of_the_results_that_asks_for_studies_leads_to_them(
+    page, folder, address, leads_to, ids
+):
+    page.get((folder / "index.html").as_uri() + address)
+    wait(page, lambda: page.current_url == (folder / leads_to).as_uri() + address)
+    wait(page, lambda: shown(page)[0] == ids)
+
+
+@pytest.mark.parametrize("which", ["results", "page"])
+def test_page_loads_nothing_from_outside(request, which):
+    page = request.getfixturevalue(which)
+    address = page.current_url
+    click(page, "#next" if which == "page" else ".enlarge")
     events = (json.loads(entry["message"])["message"] for entry in page.get_log("performance"))
     asked = {
         event["params"]["request"]["url"]
         for event in events
         if event["method"] == "Network.requestWillBeSent"
     }
-    assert {url for url in asked if not url.startswith("data:")} == {page_file.as_uri()}
+    assert {url for url in asked if not url.startswith("data:")} == {address}
 
 
 def test_paging_goes_through_every_study_and_stops_at_both_ends(page):
@@ -342,7 +411,7 @@ def test_controls_and_list_agree_after_back_and_reload_and_a_visit_elsewhere(pag
     wait(page, lambda: (chosen(page), shown(page)) == second)
     page.refresh()
     assert (chosen(page), shown(page)) == second
-    click(page, "nav a")
+    click(page, "nav a[href='#tables']")
     page.get("about:blank")
     page.back()
     assert (chosen(page), shown(page)) == second
@@ -360,8 +429,8 @@ def test_link_to_a_study_opens_that_study_alone(page):
     assert boxes(page, ".study")[0]["top"] < page.execute_script("return innerHeight")
 
 
-def test_address_that_names_what_the_page_lacks_shows_the_nearest_list(page, page_file):
-    page.get(f"{page_file.as_uri()}?system=gone&outcome=wrong&observation=<b>&page=99&show=0")
+def test_address_that_names_what_the_page_lacks_shows_the_nearest_list(page, studies_file):
+    page.get(f"{studies_file.as_uri()}?system=gone&outcome=wrong&observation=<b>&page=99&show=0")
     assert (chosen(page), shown(page)) == ([], (IDS[10:], "11 to 12 of 12"))
 
 
@@ -416,37 +485,52 @@ def test_evidence_that_cannot_be_drawn_is_refused_with_its_system_and_study(evid
         studies(evidence)
 
 
-def test_at_390_pixels_nothing_overflows_names_stay_in_view_and_cards_stack(phone):
-    assert read(phone, "html, nav", "e.scrollWidth - e.clientWidth") == [0, 0]
-    read(phone, "#table-wide .scroll", "e.scrollLeft = 9999")
-    (name, *_, last) = boxes(phone, "#table-wide tbody tr:first-child > *")
+def test_at_390_pixels_the_results_do_not_overflow_and_names_stay_in_view(phone, results):
+    assert read(results, "html, nav", "e.scrollWidth - e.clientWidth") == [0, 0]
+    read(results, "#table-wide .scroll", "e.scrollLeft = 9999")
+    (name, *_, last) = boxes(results, "#table-wide tbody tr:first-child > *")
     assert 0 <= name["left"] < name["right"] <= last["left"] < last["right"] <= 390
-    parts = boxes(phone, ".study:first-child :is(.films, tr:first-child > *)")
+
+
+def test_at_390_pixels_the_studies_do_not_overflow_and_cards_stack(phone, page):
+    assert read(page, "html, nav", "e.scrollWidth - e.clientWidth") == [0, 0]
+    parts = boxes(page, ".study:first-child :is(.films, tr:first-child > *)")
     assert all(above["bottom"] <= below["top"] for above, below in pairwise(parts))
     assert min(part["width"] for part in parts) > 300
 
 
-def test_films_and_figures_enlarge_and_close(phone):
+def test_films_and_figures_enlarge_and_close(phone, page):
     for selector in (".film img", "#figure-examples"):
-        small = boxes(phone, selector)[0]
-        click(phone, selector)
-        assert boxes(phone, "dialog[open] img")[0]["width"] > 1.8 * small["width"]
-        click(phone, "#close")
-        assert find(phone, "dialog[open]") == []
+        small = boxes(page, selector)[0]
+        click(page, selector)
+        assert boxes(page, "dialog[open] img")[0]["width"] > 1.8 * small["width"]
+        click(page, "#close")
+        assert find(page, "dialog[open]") == []
 
 
-def test_print_has_every_cell_and_what_is_folded_away_and_leaves_the_page_as_it_was(page, tmp_path):
-    before = read(page, "main", "e.innerHTML")
+def printed_text(page, folder):
     # Selenium's own print_page gives up after ten seconds, which a busy machine can take.
     pdf = page.execute_cdp_cmd("Page.printToPDF", {})["data"]
-    (tmp_path / "page.pdf").write_bytes(base64.b64decode(pdf))
-    printed = pdf_text(tmp_path / "page.pdf")
+    (folder / "page.pdf").write_bytes(base64.b64decode(pdf))
+    return pdf_text(folder / "page.pdf")
+
+
+def test_print_of_the_studies_has_their_reports_and_says_what_it_holds(page, tmp_path):
+    printed = printed_text(page, tmp_path)
+    assert ("There is cardiomegaly." in printed, "holds patient data" in printed) == (True, True)
+
+
+def test_print_has_every_cell_and_what_is_folded_away_and_leaves_the_page_as_it_was(
+    results, tmp_path
+):
+    before = read(results, "main", "e.innerHTML")
+    printed = printed_text(results, tmp_path)
     cells = (f"{n + row / 1000:.3f}" for n, row in product(range(10, 34), range(30)))
     assert [cell for cell in cells if printed.count(cell) != 1] == []
     assert printed.count("row29") == 3  # Each part of the table names its rows.
-    wanted = ("ours beats the floor", "size is 8", "decoder: r2gen", "There is cardiomegaly.")
+    wanted = ("ours beats the floor", "size is 8", "decoder: r2gen")
     assert [text for text in wanted if text not in printed] == []
-    assert read(page, "main", "e.innerHTML") == before
+    assert read(results, "main", "e.innerHTML") == before
 
 
 def test_right_wrong_and_missed_findings_are_marked_with_their_sentences(page):
@@ -468,9 +552,14 @@ def test_html_in_a_report_a_table_or_a_setting_stays_text(page):
     assert " ".join(texts(reference, ".sentence")) == HOSTILE
     assert texts(other, ".sentence") == texts(page, "#table-templates tbody th")[:1] == [HOSTILE]
     assert HOSTILE in texts(page, "#table-templates .note")
-    assert texts(page, ".warnings li") == [f'Warning: other (seed 0) wrote "{HOSTILE}".']
-    assert find(page, ".warned")[0].get_attribute("title") == f'wrote "{HOSTILE}"'
     assert "</script><script>" in texts(page, "#settings pre")[0]
+
+
+def test_html_in_a_warning_or_a_systems_name_stays_text(results):
+    assert results.execute_script("return window.ran") is None
+    assert find(results, "b, img[src=x]") == []
+    assert texts(results, ".warnings li") == [f'Warning: other (seed 0) wrote "{HOSTILE}".']
+    assert find(results, ".warned")[0].get_attribute("title") == f'wrote "{HOSTILE}"'
 
 
 @pytest.mark.parametrize("reference", ["", "There is cardiomegaly."])
@@ -499,6 +588,9 @@ def test_only_in_a_collection_of_labels_is_a_blank_observation_not_judged(
     assert texts(ours, ".finding.unlabelled") == ([] if reference else ["Pneumothorax"])
     assert texts(true, "td")[0].strip() == (reference or "Labels alone")
     assert texts(browser, ".fold") == ["Fold 0"]
+    assert texts(browser, "nav a") == ["Results", "Studies"]
+    assert find(browser, "img") == []
+    click(browser, "nav a")
     assert texts(browser, "nav a") == ["Verdict", "Systems", "Tables", "Studies"]
     assert [word for word in ("Hou", "paper") if word in texts(browser, "main")[0]] == []
     assert (find(browser, "img"), browser.get_log("browser")) == ([], [])

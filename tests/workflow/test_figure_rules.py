@@ -5,9 +5,10 @@ import json
 import re
 
 import pytest
-from documents import pdf_text
+from documents import all_text, pdf_text
 
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.text.sentences import split_sentences
 
 pytestmark = pytest.mark.xdist_group("workflow")
 
@@ -61,7 +62,8 @@ def test_plot_examples_shows_test_studies_with_their_reference_and_both_systems_
 
 
 def test_write_page_holds_every_table_and_figure(tiny):
-    page = (tiny.through("write_page").cohort / "index.html").read_text()
+    cohort = tiny.through("write_page").cohort
+    page = (cohort / "index.html").read_text() + (cohort / "studies.html").read_text()
     tables = {path.stem for path in (tiny.cohort / "tables").glob("*.csv")}
     assert set(re.findall(r'id="table-(\w+)"', page)) == tables
     figures = dict(re.findall(r'id="figure-(\w+)" src="data:image/png;base64,([^"]+)"', page))
@@ -72,8 +74,18 @@ def test_write_page_holds_every_table_and_figure(tiny):
     }
 
 
+def test_results_hold_no_id_report_or_film_of_any_study(tiny):
+    cohort = tiny.through("write_page").cohort
+    held, samples = all_text(cohort / "index.html"), tiny.cohort_table("samples")
+    sentences = {sentence for text in samples["findings"] for sentence in split_sentences(text)}
+    assert [sentence for sentence in sentences if sentence in held] == []
+    assert re.findall(r"\bCXR\d+\b", held) == []
+    assert "image/jpeg" not in held
+    assert base64.b64encode((cohort / "figures/examples.png").read_bytes()).decode() not in held
+
+
 def test_write_page_gives_each_test_study_each_systems_own_report_and_findings(tiny):
-    page = (tiny.through("write_page").cohort / "index.html").read_text()
+    page = (tiny.through("write_page").cohort / "studies.html").read_text()
     studies = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
     assert [study["id"] for study in studies] == list(tiny.split("test")["study_id"])
 

@@ -1,4 +1,4 @@
-# Figures, each as PNG and PDF, and the page.
+# Figures, each as PNG and PDF, and the pages.
 
 
 rule plot_discriminators:
@@ -144,7 +144,7 @@ rule plot_examples:
 
 
 rule write_page:
-    """One offline page with the verdict, tables, figures, test studies and settings."""
+    """An offline page of the results, and one of the test studies, which holds patient data."""
     input:
         unpack(lambda job: outputs.page_inputs(plan, job)),
         unpack(plan.score_files),
@@ -159,6 +159,7 @@ rule write_page:
         ),
     output:
         PAGE,
+        paths.STUDIES_PAGE,
     log:
         COHORT_LOGS / "write_page.log",
     conda:

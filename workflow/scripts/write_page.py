@@ -1,4 +1,4 @@
-"""Write a cohort's page."""
+"""Write a cohort's two pages."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,10 +1,11 @@
-"""The files that `cxrgen score` writes: a row for each study, the tables and the page."""
+"""The files that `cxrgen score` writes: a row for each study, the tables and the pages."""
 
 import json
 import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -15,13 +16,15 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import binarize
 from cxrgen.metrics.schemas import GENERATED
 from cxrgen.results.marks import findings_of
-from cxrgen.results.page.document import write_page
+from cxrgen.results.page.document import STUDIES_PAGE, write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
+from cxrgen.results.patient_data import without_ids
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Heading
 from cxrgen.results.table_files import write_table
+from cxrgen.text.normal_report import NORMAL_REPORT
 from cxrgen.text.sentences import split_sentences
 
 TABLES = ("language", "clinical", "comparisons", "observations")
@@ -35,7 +38,8 @@ def check_outputs(per_study: Path | None, folder: Path | None, inputs: Sequence[
     planned = [(per_study, "--per-study")] if per_study else []
     if folder:
         tables = [path for name in TABLES for path in _table_paths(folder, name)]
-        planned += [(path, "--output") for path in (folder / PAGE, folder / JSON, *tables)]
+        files = [folder / name for name in (PAGE, STUDIES_PAGE, JSON)]
+        planned += [(path, "--output") for path in (*files, *tables)]
     places = [Path(os.path.realpath(path)) for path, _ in planned]
     for (path, option), place in zip(planned, places, strict=True):
         parent = next(filter(os.path.exists, place.parents))
@@ -92,6 +96,16 @@ def _table_paths(folder: Path, name: str) -> list[Path]:
     return [folder / "tables" / f"{name}.{suffix}" for suffix in ("csv", "md", "tex", "json")]
 
 
+def _shareable(scored: Scored) -> dict[str, Any]:
+    """What `--json` prints, less the ids in warnings and a floor's report that is a patient's."""
+    printed = scored.as_dict()
+    for system in printed.get("systems", {"": printed}).values():
+        system["warnings"] = list(map(without_ids, system["warnings"]))
+        if system["floor"]["report"] != NORMAL_REPORT:
+            system["floor"]["report"] = None
+    return printed
+
+
 def _write_folder(scored: Scored, folder: Path) -> None:
     scores, pairing = Scores(scored.evaluation, list(scored.files), [scored.floor]), scored.pairing
     facts = {"references": pairing.references.name, "split": pairing.split, **scores.facts}
@@ -100,7 +114,7 @@ def _write_folder(scored: Scored, folder: Path) -> None:
     for name in TABLES:
         table = replace(tables[name], notes=[scored.floor_note, *tables[name].notes])
         write_table(table, heading, _table_paths(folder, name))
-    write_text(json.dumps(scored.as_dict(), indent=2, allow_nan=False) + "\n", folder / JSON)
+    write_text(json.dumps(_shareable(scored), indent=2, allow_nan=False) + "\n", folder / JSON)
 
     # A file that holds its own references may repeat an id.
     ids = pairing.studies["study_id"]

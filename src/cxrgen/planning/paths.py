@@ -35,6 +35,7 @@ REPORT_LABELS = COHORT / "{evaluation}report_labels" / "{system}" / "seed{seed}"
 POOLED_SAMPLES = COHORT / "{evaluation}samples.parquet"
 POOLED_CONCEPTS = COHORT / "{evaluation}concepts" / "{mlc}" / "seed{seed}.parquet"
 PAGE = COHORT / "index.html"
+STUDIES_PAGE = COHORT / "studies.html"
 SHEET = COHORT / BLANK_SHEET
 SHEET_KEY = SHEET.with_name("key.parquet")
 JOINED = RESULTS / "paper"

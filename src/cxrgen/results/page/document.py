@@ -1,6 +1,7 @@
-"""index.html: one offline page with the verdict, tables and studies, and figures and settings."""
+"""Two offline pages: the results, with nothing of any patient, and beside them the studies."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,10 +16,17 @@ from cxrgen.results.page.explanations import explain_system, explanations
 from cxrgen.results.page.intervals import interval_plot
 from cxrgen.results.page.studies import data_url
 from cxrgen.results.page.verdict import headline_scores, verdict
+from cxrgen.results.patient_data import (
+    FIGURES_OF_PATIENTS,
+    TABLES_OF_PATIENTS,
+    shareable_settings,
+    without_ids,
+)
 from cxrgen.results.scores import Scores
 from cxrgen.results.table import SIGNS, Heading, Row, Table, parts, show
 from cxrgen.results.table_files import read_table, write_table
 
+STUDIES_PAGE = "studies.html"
 _DOWNLOADS = {"CSV": ("csv", "text/csv"), "LaTeX": ("tex", "application/x-tex")}
 # The entries of a page without settings, whose reports no workflow made.
 _FILE, _FIXED_REPORT = {"method": "imported"}, {"method": "floor", "floor": "constant"}
@@ -32,9 +40,10 @@ def write_page(
     settings: Mapping[str, Any],
     path: Path,
 ) -> None:
-    """`tables` are JSON files, of which the first heads the page, and `figures` are PNG files.
+    """Write the results to `path`, and all that is of patients to STUDIES_PAGE beside it.
 
-    Without `settings`, the page is of reports that no workflow made.
+    `tables` are JSON files, of which the first heads the pages, and `figures` are PNG files.
+    Without `settings`, the pages are of reports that no workflow made.
     """
     environment = Environment(
         loader=FileSystemLoader(bundle.RESOURCES / "page"),
@@ -43,30 +52,51 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    read = {file.stem: read_table(file) for file in tables}
+    drawn = {file.stem: data_url("image/png", file.read_bytes()) for file in figures}
+    environment.filters["yaml"] = partial(yaml.safe_dump, sort_keys=False, allow_unicode=True)
     environment.globals |= {
         "parts": parts,
         "row_names": _row_names,
         "downloads": _downloads,
         "signs": SIGNS,
         "explanations": explanations(),
+        "heading": read[tables[0].stem][1],
+        "scores": scores,
+        "results_page": path.name,
+        "studies_page": STUDIES_PAGE,
     }
-    read = {file.stem: read_table(file) for file in tables}
-    entries = settings.get("systems") or {
+    patient_tables = {name: read.pop(name) for name in TABLES_OF_PATIENTS if name in read}
+    patient_figures = {name: drawn.pop(name) for name in FIGURES_OF_PATIENTS if name in drawn}
+    of_patients = environment.get_template("studies.html").render(
+        studies=studies,
+        observations=OBSERVATIONS,
+        caveats=dict.fromkeys(
+            f"{warning['system']}: {warning['text']}"
+            for warning in scores.evaluation.warnings
+            if without_ids(warning["text"]) != warning["text"]
+        ),
+        tables=patient_tables,
+        figures=patient_figures,
+        settings=dict(settings),
+    )
+
+    shareable = shareable_settings(settings, f"(in {STUDIES_PAGE})")
+    entries = shareable.get("systems") or {
         name: _FIXED_REPORT if name in scores.floors else _FILE for name in scores.systems
     }
-    page = environment.get_template("index.html").render(
-        heading=read[tables[0].stem][1],
-        scores=scores,
+    results = environment.get_template("index.html").render(
         verdict=verdict(scores),
         plots=[interval_plot(scores, score) for score in headline_scores(scores)],
         systems={name: explain_system(entries[name]) for name in scores.systems},
         tables=read,
-        figures={file.stem: data_url("image/png", file.read_bytes()) for file in figures},
-        studies=studies,
-        observations=OBSERVATIONS,
-        settings=settings and yaml.safe_dump(dict(settings), sort_keys=False, allow_unicode=True),
+        figures=drawn,
+        moved={f"table-{name}": table.title for name, (table, _) in patient_tables.items()}
+        | {f"figure-{name}": f"The figure of {name}" for name in patient_figures},
+        settings=shareable,
     )
-    write_text(page, path)
+    write_text(of_patients, path.with_name(STUDIES_PAGE))
+    write_text(results, path)
 
 
 def _downloads(name: str, table: Table, heading: Heading) -> dict[str, tuple[str, str]]:

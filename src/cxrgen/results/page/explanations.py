@@ -8,8 +8,7 @@ from typing import Any
 import yaml
 
 from cxrgen import bundle
-
-_LONGEST_SETTING = 80  # A longer one, such as a prompt, stands only among the page's settings.
+from cxrgen.results.patient_data import LONGEST_SETTING
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def explain_system(entry: Mapping[str, Any]) -> Explanation:
         f"{name}: {value}"
         for name, value in entry.items()
         if name not in said and isinstance(value, str | int | float)
-        if len(str(value)) <= _LONGEST_SETTING
+        if len(str(value)) <= LONGEST_SETTING
     ]
     return Explanation(
         text.format(method=method, base=entry.get("base", "Its base")), "; ".join(settings)
