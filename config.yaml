@@ -301,7 +301,7 @@ cohort_defaults:
     seed: 0
     sheets: [] # Filled-in sheets, one for each rater.
   page:
-    max_studies: 600 # In the browser of index.html.
+    max_studies: 600 # In the browser of studies.html.
     film_size: 224 # Pixels.
 
 # Settings that several cohorts share. A cohort takes them, over its defaults, with `extends: NAME`.

@@ -243,12 +243,13 @@ def test_output_has_the_tables_the_json_and_a_page_of_every_row():
     write("constant.csv", "id,reference,generated\n1,Edema.,Edema.\n1,Fracture.,Clear.\n")
     scores = score("constant.csv --output out")
     assert "repeats 1 id (1)" in scores["warnings"][0]
-    assert json.loads(Path("out/scores.json").read_text()) == scores
+    counted = [warning.replace("1 id (1)", "1 id") for warning in scores["warnings"]]
+    assert json.loads(Path("out/scores.json").read_text()) == scores | {"warnings": counted}
     table = pd.read_csv("out/tables/language.csv").set_index("system")["ROUGE-L"]
     assert dict(table) == pytest.approx(
         {"constant": 0.5, "constant (floor)": scores["floor"]["rouge_l"]}
     )
-    data = Path("out/index.html").read_text().split('type="application/json">')[1]
+    data = Path("out/studies.html").read_text().split('type="application/json">')[1]
     studies = json.loads(data.partition("</script>")[0])
     assert [(own["id"], own["reports"][0]["sentences"]) for own in studies] == [
         ("1 (row 1)", [["Edema.", "right", False]]),

@@ -28,7 +28,8 @@ from cxrgen.methods.predictor import Predictor
 FOLDER = Path("/tmp/cxrgen-release")  # Neutral, should a path end up in the run's files.
 COHORT = FOLDER / "results" / "cohorts" / "demo"
 ARCHIVE = Path(__file__).with_name("run-format-2.tar.xz")
-LEFT_OUT = {".snakemake", "__pycache__", "logs", "figures", "index.html", "locks", "cache"}
+LEFT_OUT = {".snakemake", "__pycache__", "logs", "figures", "locks", "cache"}
+LEFT_OUT |= {"index.html", "studies.html"}
 PINNED = ("report", "observations", "mesh", "findings")
 NOISE, TRIALS = 1e-4, 4  # Relative. CPUs differ by about a hundredth of it.
 

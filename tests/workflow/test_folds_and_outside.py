@@ -133,7 +133,10 @@ def test_saved_and_imported_systems_reach_the_page_of_a_cohort_that_is_all_test(
     assert set(run.table(f"{OUTSIDE}/comparisons").query("system == 'old'")["against"]) >= {
         "constant"
     }
-    page = (run.folder / OUTSIDE / "index.html").read_text()
+    results = (run.folder / OUTSIDE / "index.html").read_text()
+    assert "no report for 1 study." in results
+    assert written.index[0] not in results
+    page = (run.folder / OUTSIDE / "studies.html").read_text()
     assert f"no report for 1 study ({written.index[0]})" in page
     assert "1 extra row (stray)" in page
     assert not (run.folder / OUTSIDE / "models").exists()

@@ -85,6 +85,8 @@ def test_tabulate_templates_lists_each_commonest_variant_with_its_share_of_train
     commonest = templates.drop_duplicates("template").set_index("sentence")["template_reports"]
     assert table["share"].to_dict() == pytest.approx(dict(commonest / len(tiny.split("train"))))
     assert table["variants"].sum() == len(templates)
+    shown = {*table.index, *table["next commonest"].dropna().str.split(" / ").explode()}
+    assert shown.isdisjoint(templates.query("reports < 5")["sentence"])
 
 
 @pytest.mark.parametrize("system", ["no-arl", "hrgr-agent"])

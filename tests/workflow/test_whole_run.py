@@ -67,7 +67,8 @@ def test_run_without_java_shows_meteor_as_missing(again):
 def test_default_target_ends_in_the_page_even_if_the_base_of_arl_is_not_listed(again):
     page = (again.cohort / "index.html").read_text()
     figures = re.findall(r'id="figure-(\w+)"', page)
-    assert figures == ["discriminators", "training", "ablation", "rewards", "examples"]
+    assert figures == ["discriminators", "training", "ablation", "rewards"]
+    assert 'id="figure-examples"' in (again.cohort / "studies.html").read_text()
     assert [path.name for path in (again.cohort / "stages/discriminators").iterdir()] == ["no-arl"]
 
 

@@ -14,6 +14,7 @@ from cxrgen.planning.paths import (
     PAGE,
     REPORTS,
     SHEET,
+    STUDIES_PAGE,
     backbone_key,
     figure_files,
     fill,
@@ -43,7 +44,7 @@ PAPER_TARGETS = {
     "hrgr_templates": table_files("templates"),
     "claims": table_files("claims"),
     "hit_sheet": [SHEET],
-    "page": [PAGE],
+    "page": [PAGE, STUDIES_PAGE],
 }
 
 
@@ -70,7 +71,8 @@ def default_target(plan: Plan) -> list[Path]:
     files = [JOINED] if plan.config.joined else []
     for cohort in plan.config.run:
         lineup = plan.lineups[cohort]
-        own = [PAGE, *(file for name in lineup.tables() for file in table_files(name))]
+        own = [PAGE, STUDIES_PAGE]
+        own += [file for name in lineup.tables() for file in table_files(name)]
         own += [file for name in lineup.figures() for file in figure_files(name)]
         if set(lineup.cohort.human_evaluation.systems) <= set(lineup.listed):
             own.append(SHEET)

@@ -16,6 +16,7 @@ from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.significance import SIGNIFICANCE
+from cxrgen.results.patient_data import without_ids
 from cxrgen.results.rows import OF_ALL_SEEDS
 from cxrgen.results.table import (
     ABOVE_FLOORS,
@@ -165,11 +166,11 @@ class Scores:
         return cells | ({OF_ALL_SEEDS: ", and ".join(of_all)} if of_all else {})
 
     def caveat(self, system: str, seed: int) -> str:
-        """What a run's reports came with, unless an earlier seed's came with the same."""
+        """What a run's reports came with, less any ids, unless an earlier seed's had the same."""
         first: dict[str, int] = {}
         for warning in self.evaluation.warnings:
             if warning["system"] == system:
-                first.setdefault(warning["text"].rstrip("."), warning["seed"])
+                first.setdefault(without_ids(warning["text"]).rstrip("."), warning["seed"])
         texts = [text for text, of_seed in first.items() if of_seed == seed]
         return f"comes with a caveat: {'. '.join(texts)}" if texts else ""
 

@@ -10,6 +10,7 @@ from cxrgen.cli.score_text import aligned
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BAD_FILMS, BAD_REPORTS, of_kinds, summarize
 from cxrgen.images.schemas import SET_ASIDE
+from cxrgen.results.patient_data import without_ids
 from cxrgen.results.scores import Scores
 
 HEADLINE = ("bleu_4", "cider", "f1_macro", "finding_f1")
@@ -68,7 +69,7 @@ def bad_input_warnings(folder: Path, outputs: set[Path]) -> Iterator[str]:
 def not_caveats(job_warnings: Iterable[str], on_scores: Sequence[str]) -> Iterator[str]:
     """Without each "SYSTEM: text" that the warning on that system's scores repeats."""
     for warning in job_warnings:
-        system, _, text = warning.rstrip(".").partition(": ")
+        system, _, text = without_ids(warning).rstrip(".").partition(": ")
         if not any(text and own.startswith(f"{system} ") and text in own for own in on_scores):
             yield warning
 
