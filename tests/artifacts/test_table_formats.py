@@ -7,9 +7,9 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cxrgen.artifacts.spreadsheet import read_sheets
 from cxrgen.artifacts.table_formats import read_numbered, read_table, write_table
 from cxrgen.artifacts.table_header import Columns
+from cxrgen.artifacts.workbooks import read_sheets
 from cxrgen.errors import CxrgenError
 
 SUFFIXES = [".csv", ".tsv", ".tsv.gz", ".XLSX", ".parquet", ".json", ".jsonl"]
@@ -54,7 +54,7 @@ def test_other_programs_read_the_format_that_the_suffix_names(tmp_path, suffix, 
 def test_text_stays_text_in_a_workbook(tmp_path_factory, text):
     cells = [f"{text}.", "=1+1", "007", "{=A1}", "http://example.org"]
     write_table(pd.DataFrame({"=a": cells}), path := tmp_path_factory.getbasetemp() / "text.xlsx")
-    assert list(read_sheets(path)) == [[[cell] for cell in ["=a", *cells]]]
+    assert list(read_sheets(path)) == [{n: {0: cell} for n, cell in enumerate(["=a", *cells], 1)}]
 
 
 def test_json_has_null_for_what_is_missing(tmp_path):

@@ -1,8 +1,8 @@
-"""Workbooks, and CSV files that are safe to open in a spreadsheet."""
+"""Writing workbooks, and CSV files that are safe to open in a spreadsheet."""
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date, time
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,11 @@ from typing import Any
 import pandas as pd
 
 from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.workbooks import MAX_DIGITS
 from cxrgen.errors import CxrgenError
 
 # A signed number is no formula, nor is the dash that stands for no value.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.,]*(?:\d[eE][+-]?\d+)?%?\Z)")
-_MAX_DIGITS = 15  # A spreadsheet rounds a longer number.
 
 
 def write_csv(frame: pd.DataFrame, path: Path, delimiter: str = ",") -> None:
@@ -39,7 +39,7 @@ def write_xlsx(rows: Sequence[Sequence[Any]], path: Path) -> None:
                     continue
                 if isinstance(cell, bool):
                     status = sheet.write_boolean(row, column, cell)
-                elif isinstance(cell, int | float) and abs(cell) < 10**_MAX_DIGITS:
+                elif isinstance(cell, int | float) and abs(cell) < 10**MAX_DIGITS:
                     status = sheet.write_number(row, column, cell)
                 else:
                     text = cell.isoformat() if isinstance(cell, date | time) else str(cell)
@@ -51,30 +51,6 @@ def write_xlsx(rows: Sequence[Sequence[Any]], path: Path) -> None:
                     )
     with atomic_path(path) as draft:
         draft.write_bytes(stream.getvalue())
-
-
-def read_sheets(path: Path) -> Iterator[list[list[Any]]]:
-    """Each visible sheet's rows, from its first. An empty cell is None."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            for sheet in workbook.sheets_metadata:
-                if sheet.visible == SheetVisibleEnum.Visible:
-                    rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                    yield [[_as_typed(cell) for cell in row] for row in rows]
-    except (OSError, CalamineError) as error:
-        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
-        raise CxrgenError(
-            f"{path} cannot be read as a workbook: {cause}. Save it again, without a password."
-        ) from error
-
-
-def _as_typed(cell: object) -> object:
-    """A workbook keeps whole numbers as floats."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**_MAX_DIGITS:
-        return int(cell)
-    return None if cell == "" else cell
 
 
 def _as_texts(column: "pd.Series[Any]") -> "pd.Series[Any]":

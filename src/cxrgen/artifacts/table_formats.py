@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, time
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cxrgen.artifacts.atomic import atomic_path, write_text
-from cxrgen.artifacts.spreadsheet import read_sheets, write_csv, write_xlsx
+from cxrgen.artifacts.sparse_tables import check_is_table, row_numbers
+from cxrgen.artifacts.spreadsheet import write_csv, write_xlsx
 from cxrgen.artifacts.table_header import HEADER_SEARCH_ROWS, Aliases, Columns, Row, find_header
 from cxrgen.artifacts.text_files import UTF8, read_json_documents
 from cxrgen.artifacts.user_tables import NumberedTable, read_delimited, read_delimited_rows
+from cxrgen.artifacts.workbooks import Sheet, read_sheets
 from cxrgen.errors import CxrgenError
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -53,12 +54,13 @@ def read_numbered(
 ) -> NumberedTable:
     """The columns that are asked for are text. Others, if kept, are as the file has them."""
     suffix = table_suffix(path)
+    numbers: list[int] = []
     if suffix in WORKBOOK_SUFFIXES:
-        given, first_row = _read_workbook(path, columns)
+        given, numbers = _read_workbook(path, columns)
     elif suffix in PARQUET_SUFFIXES:
-        given, first_row = _read_parquet(path, columns), 1
+        given = _read_parquet(path, columns)
     elif suffix in JSON_SUFFIXES:
-        given, first_row = _read_json(path, columns, encoding), 1
+        given = _read_json(path, columns, encoding)
     else:
         return read_delimited(path, columns, encoding, keep_empty_rows)
     table = pd.DataFrame(
@@ -69,7 +71,7 @@ def read_numbered(
             for name, values in given.items()
         }
     )
-    table.index += first_row
+    table = table.set_axis(numbers or range(1, len(table) + 1))
     if not keep_empty_rows:
         table = table[table.map(lambda cell: bool(as_text(cell).strip())).any(axis=1)]
     return NumberedTable(table)
@@ -79,7 +81,9 @@ def read_headerless(path: Path, encoding: str = UTF8) -> list[list[str]]:
     """The rows of a text file, or of a workbook's first sheet that has any, equally long."""
     if table_suffix(path) not in WORKBOOK_SUFFIXES:
         return read_delimited_rows(path, encoding)
-    return [[*map(as_text, row)] for row in next(filter(None, read_sheets(path)), [])]
+    sheet = next(filter(None, read_sheets(path)), {})
+    _, columns = _below(path, sheet, 0, _places(sheet))
+    return [[*map(as_text, row)] for row in zip(*columns, strict=True)]
 
 
 def read_parquet_records(path: Path) -> list[dict[str, Any]]:
@@ -181,23 +185,37 @@ def _named(path: Path, cells: Sequence[str], columns: Columns) -> dict[int, str]
     return columns.kept(path, dict(enumerate(cells)))
 
 
-def _read_workbook(path: Path, columns: Columns) -> tuple[dict[str, Values], int]:
-    """The first sheet that has the header, and the number of the row below that."""
+def _read_workbook(path: Path, columns: Columns) -> tuple[dict[str, Values], list[int]]:
+    """The first sheet that has the header, and the numbers of the rows below that."""
     seen: list[Row] = []
     for sheet in read_sheets(path):
-        texts = (Row([*map(as_text, cells)], number) for number, cells in enumerate(sheet, 1))
-        rows = list(islice((row for row in texts if row.width), HEADER_SEARCH_ROWS))
+        places, top = _places(sheet), sorted(sheet)[:HEADER_SEARCH_ROWS]
+        rows = [Row([as_text(sheet[n].get(place)) for place in places], n) for n in top]
         seen += rows
         if header := find_header(rows, columns):
-            body = sheet[header.number :]
-            cells = {
-                place: cell if cell.strip() else f"Unnamed: {place}"
-                for place, cell in enumerate(header.cells)
-                if cell.strip() or any(row[place] is not None for row in body)
-            }
-            names = columns.kept(path, cells)
-            return {names[at]: [row[at] for row in body] for at in names}, header.number + 1
+            used = set(_places({n: row for n, row in sheet.items() if n >= header.number}))
+            cells = zip(places, header.cells, strict=True)
+            names = columns.kept(
+                path, {p: cell or f"Unnamed: {p}" for p, cell in cells if p in used}
+            )
+            numbers, values = _below(path, sheet, header.number, list(names))
+            return dict(zip(names.values(), values, strict=True)), numbers
     raise columns.not_found(path, seen)
+
+
+def _places(sheet: Sheet) -> list[int]:
+    return sorted(set[int]().union(*sheet.values()))
+
+
+def _below(
+    path: Path, sheet: Sheet, header: int, places: Sequence[int]
+) -> tuple[list[int], list[Values]]:
+    """The numbers of the rows below the header, and these columns of them."""
+    filled = sorted(number for number in sheet if number > header)
+    numbers = row_numbers(filled, header + 1, max(filled, default=header))
+    check_is_table(path, len(numbers), len(places), sum(map(len, sheet.values())))
+    rows = [sheet.get(number, {}) for number in numbers]
+    return numbers, [[row.get(place) for row in rows] for place in places]
 
 
 def _read_parquet(path: Path, columns: Columns) -> dict[str, Values]:
@@ -219,7 +237,8 @@ def _parquet_file(path: Path) -> Iterator[pq.ParquetFile]:
 
 
 def _read_json(path: Path, columns: Columns, encoding: str) -> dict[str, Values]:
-    records = [own for each in read_json_documents(path, encoding) for own in _records(each)]
+    documents = read_json_documents(path, encoding)
+    records = [record for document in documents for record in _records(document, columns)]
     if not all(isinstance(record, dict) for record in records):
         raise CxrgenError(f"{path} is not a table. Save a list of objects, one for each row.")
     try:
@@ -228,15 +247,18 @@ def _read_json(path: Path, columns: Columns, encoding: str) -> dict[str, Values]
         raise CxrgenError(f"{path} holds half of a surrogate pair. Export it again.") from error
     cells = list(dict.fromkeys(key for record in records for key in record))
     names = _named(path, cells, columns)
-    return {name: [own.get(cells[place]) for own in records] for place, name in names.items()}
+    check_is_table(path, len(records), len(names), sum(map(len, records)))
+    return {name: [row.get(cells[place]) for row in records] for place, name in names.items()}
 
 
-def _records(document: Any) -> list[Any]:
-    """Of a list of rows, of one row, or of an object of columns as pandas writes it."""
+def _records(document: Any, columns: Columns) -> list[Any]:
+    """Of a list of rows, of one row, of rows by their keys, or of pandas' object of columns."""
     if not isinstance(document, Mapping):
         return document if isinstance(document, list) else [document]
     if not document or not all(map(_is_nested, document.values())):
         return [document]
+    if columns.missing(list(document)) and all(isinstance(v, dict) for v in document.values()):
+        return [{"key": key, **row} for key, row in document.items()]
     rows: dict[object, dict[str, Any]] = {}
     for name, column in document.items():
         for index, cell in column.items() if isinstance(column, dict) else enumerate(column):

@@ -1,6 +1,7 @@
 """Which row of a user's table is its header, and which of its cells are the wanted columns."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -54,9 +55,10 @@ class Columns:
             for place, cell in cells.items()
             if self.keep_others or self.name(cell)
         }
-        faults = []
-        for name in dict.fromkeys(names.values()):
-            same = [cells[place] for place in names if names[place] == name]
+        faults, cells_by_name = [], defaultdict(list)
+        for place, name in names.items():
+            cells_by_name[name].append(cells[place])
+        for name, same in cells_by_name.items():
             if len(same) > 1:
                 what = "named" if len(set(map(fold_name, same))) == 1 else "for"
                 faults.append(
@@ -103,7 +105,7 @@ class Row:
     number: int  # As a spreadsheet shows it.
     is_prose: bool = False  # Its commas are a sentence's.
 
-    @property
+    @cached_property
     def width(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from cxrgen.artifacts.sparse_tables import check_is_table, row_numbers
 from cxrgen.artifacts.table_header import (
     HEADER_SEARCH_ROWS,
     Aliases,
@@ -70,15 +71,24 @@ def read_delimited(
         if not broken:
             break
     header, rows, broken = readings[0] if readings[-1][2] else readings[-1]
-    rows = {number: row for number, row in rows.items() if keep_empty_rows or not _is_empty(row)}
+    filled = [number for number, row in rows.items() if row]
+    kept = (
+        row_numbers(filled, header.number + 1, max(rows, default=0)) if keep_empty_rows else filled
+    )
+    rows = {number: rows[number] for number in kept if number in rows}
+    used = {place for row in rows.values() for place, cell in enumerate(row) if cell.strip()}
     cells = {
         place: cell if cell.strip() else f"Unnamed: {place}"
         for place, cell in enumerate(header.cells)
-        if cell.strip() or any(row[place].strip() for row in rows.values())
+        if cell.strip() or place in used
     }
+    names = columns.kept(path, cells)
+    check_is_table(path, len(rows), len(names), sum(map(len, rows.values())))
     table = {
-        name: pd.Series([row[place] for row in rows.values()], dtype=str)
-        for place, name in columns.kept(path, cells).items()
+        name: pd.Series(
+            [row[place] if place < len(row) else "" for row in rows.values()], dtype=str
+        )
+        for place, name in names.items()
     }
     return NumberedTable(pd.DataFrame(table, range(len(rows))).set_axis(list(rows)), broken)
 
@@ -101,6 +111,7 @@ def read_delimited_rows(path: Path, encoding: str = UTF8) -> list[list[str]]:
             cells = [row[:1] or [""] for row in rows]
         elif len(widths) == 1 and not is_prose:
             width = widths.pop()
+            check_is_table(path, len(rows), width, sum(map(len, rows)))
             return [(row + [""] * width)[:width] for row in rows]
     return [[line.rstrip("\n")] for line in lines] if cells is None else cells
 
@@ -184,7 +195,7 @@ def _read_rows(
                 )
                 broken.append(BrokenRow(number, line, fault))
             elif len(cells) > 1 or header.width == 1 or not _is_empty(cells):
-                rows[number] = cells[:columns] + [""] * (columns - len(cells))
+                rows[number] = [] if _is_empty(cells) else cells[:columns]
             number, line = number + 1, last_line + 1
     except csv.Error as error:
         fault = (
