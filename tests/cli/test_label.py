@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import subprocess
 import sys
 
@@ -84,6 +85,14 @@ def test_options_choose_the_column_and_count_denied_terms(tmp_path):
     ("content", "options", "output", "cause"),
     [
         ("text\nA.\n", [], "out.csv", "no column 'report'"),
+        ("text\nA.\n", [], "out.csv", "with --column"),
+        (
+            "report,generated\nEdema.,No effusion.\n",
+            [],
+            "out.csv",
+            "'generated'. Name the column with --column",
+        ),
+        ("mine,report\nNo effusion.,Edema.\n", [], "out.csv", "'report' or 'mine'"),
         ("report,Edema,mesh\nA.,1,\n", [], "out.csv", "output adds: Edema, mesh"),
         ("report,explanation\nA.,\n", ["--explain"], "out.csv", "output adds: explanation"),
         ("report\nA.\n", [], "in.csv", "is the input"),
@@ -101,6 +110,32 @@ def test_refusal_names_the_cause_and_writes_nothing(tmp_path, content, options, 
     assert result.exit_code == 1
     assert cause in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [content]
+
+
+def test_report_is_labelled_beside_its_own_sections_and_remarks(tmp_path):
+    header = "report,findings,impression,indication,kind,notes\n"
+    row = "FINDINGS: Edema.,Edema.,No effusion.,Fracture.,a list of things,No nodule.\n"
+    assert label(tmp_path, header + row)[0]["Edema"] == "1"
+
+
+def test_reasoning_and_an_echoed_prompt_get_no_label_and_no_term(tmp_path):
+    prompt = "Is there a pneumothorax? Look at the rib fracture too."
+    lines = ["prompt,report", ",Cardiomegaly.", ",<think>Edema is here.</think>Cardiomegaly."]
+    content = "\n".join([*lines, f"{prompt},{prompt} Cardiomegaly."])
+    plain, *others = label(tmp_path, content, "--findings")
+    for row in others:
+        assert [row[name] for name in ADDED] == [plain[name] for name in ADDED]
+        assert (row["findings"], row["report"] != plain["report"]) == ("cardiomegaly", True)
+
+
+def test_records_by_their_ids_are_a_table_whose_column_must_be_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    record = {"report": "Findings: Edema.", "model_prediction": "No edema.", "image_path": ["a"]}
+    (tmp_path / "in.json").write_text(json.dumps({"CXR1": record}))
+    words = ["label", "in.json", "-o", "out.csv"]
+    assert "'report' or 'model_prediction'" in CliRunner().invoke(app, words).stderr
+    assert CliRunner().invoke(app, [*words, "--column", "model_prediction"]).exit_code == 0
+    assert pd.read_csv("out.csv")[["key", "Edema"]].to_numpy().tolist() == [["CXR1", 0]]
 
 
 CELLS = st.text('a0é,;\t"\n .').map(str.strip)

@@ -8,9 +8,16 @@ import pandas as pd
 import typer
 
 from cxrgen.artifacts.table_formats import check_writable, read_numbered, write_table
-from cxrgen.artifacts.table_header import Columns
+from cxrgen.artifacts.table_header import Columns, NoHeaderError
 from cxrgen.artifacts.text_files import UTF8
-from cxrgen.cli.label_api import EXPLANATION, FINDINGS, MESH, label_columns
+from cxrgen.cli.label_api import (
+    EXPLANATION,
+    FINDINGS,
+    MESH,
+    REPORT,
+    label_columns,
+    reports_in_table,
+)
 from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError
@@ -25,7 +32,7 @@ def label_file(
     source: Path,
     output: Path,
     *,
-    column: str = "report",
+    column: str | None = None,
     explain: bool = False,
     findings: bool = False,
     rules: Path | None = None,
@@ -38,15 +45,18 @@ def label_file(
     settings = labeler_settings(method, checkpoint)
     if explain and method != "builtin":
         raise CxrgenError(f"--explain shows the built-in labeler's cues, and {method} has none.")
-    columns = Columns([column], keep_others=True)
-    table = read_numbered(source, columns, encoding, keep_empty_rows=True).whole(source)
+    columns = Columns([column or REPORT], keep_others=True)
+    try:
+        table = read_numbered(source, columns, encoding, keep_empty_rows=True).whole(source)
+    except NoHeaderError as error:
+        raise CxrgenError(f"{error} Name the reports' column with --column.") from error
     _check_output(source, output)
     asked = compress([FINDINGS, EXPLANATION], [findings, explain])
     _refuse_clashes(source, table, [*OBSERVATIONS, MESH, *asked])
-    reports = table[column].tolist()
+    labeler, tagger = Labeler(rules), MeshTagger(lexicon, count_denied, rules)
+    reports = reports_in_table(table, column, labeler, str(source), "--column")
     check_lengths(reports, lambda index: f"{source}, row {index + 1} below the header")
 
-    labeler, tagger = Labeler(rules), MeshTagger(lexicon, count_denied, rules)
     labels = label_columns(reports, settings, labeler, tagger, findings, explain)
     labelled = pd.concat([table, labels], axis=1)
     with writing(output, "--output"):

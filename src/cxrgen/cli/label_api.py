@@ -3,11 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
+from cxrgen.artifacts.table_header import fold_name
 from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
@@ -18,15 +20,20 @@ from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.settings import LabelerSettings
+from cxrgen.sources.peers.cells import filled
+from cxrgen.sources.peers.columns import GENERATED, TextColumns, are_copies
+from cxrgen.sources.peers.headings import Role
+from cxrgen.sources.peers.tables import flat_table
 
-MESH, FINDINGS, EXPLANATION = "mesh", "findings", "explanation"
+REPORT, MESH, FINDINGS, EXPLANATION = "report", "mesh", "findings", "explanation"
+_PHRASE = 6  # More words than this are a sentence, even without a full stop.
 FilePath = str | os.PathLike[str]
 
 
 def label(
     reports: str | Iterable[str | None] | pd.DataFrame,
     *,
-    column: str = "report",
+    column: str | None = None,
     explain: bool = False,
     findings: bool = False,
     rules: FilePath | None = None,
@@ -43,13 +50,43 @@ def label(
     settings = labeler_settings(labeler, weights)
     if explain and labeler != "builtin":
         raise CxrgenError(f"explain shows the built-in labeler's cues, and {labeler} has none.")
-    given = _as_series(reports, column)
-    texts = given.tolist()
-    check_lengths(texts, lambda index: f"The report at position {index}")
+    given = _as_series(reports, column or REPORT)
     builtin, tagger = Labeler(folder), MeshTagger(terms, count_denied, folder)
+    others = reports if isinstance(reports, pd.DataFrame) else pd.DataFrame()
+    table = others.rename(columns=str).assign(**{str(column or REPORT): given.tolist()})
+    texts = reports_in_table(table, column and str(column), builtin, "The table", "column=")
+    check_lengths(texts, lambda index: f"The report at position {index}")
     if unreadable := sum(not builtin.is_readable(text) for text in texts):
         warnings.warn(unreadable_warning(unreadable, len(texts)), stacklevel=2)
     return label_columns(texts, settings, builtin, tagger, findings, explain).set_axis(given.index)
+
+
+def reports_in_table(
+    table: pd.DataFrame, column: str | None, labeler: Labeler, source: str, option: str
+) -> list[str]:
+    """Without reasoning or an echoed prompt. Beside other reports, `report` is no default."""
+    if not len(table):
+        return []
+    records = (dict(zip(table, row, strict=True)) for row in table.to_numpy(dtype=object))
+    name = column or REPORT
+    columns = TextColumns(Path(source), flat_table(enumerate(records), [fold_name(name)]))
+    reports = columns.reports(name)
+    roles = Role.OUTPUT, Role.REFERENCE, Role.LABEL, Role.REPORT, Role.UNKNOWN
+    rivals = [
+        other
+        for other in ([] if column else columns.rivals(name, *roles))
+        if _are_reports(filled(columns.table[other]), labeler)
+        and not are_copies(reports, columns.reports(other))  # A section of the same report.
+    ]
+    if rivals:
+        raise columns.ambiguous(replace(GENERATED, setting=option), [name, *rivals])
+    return reports
+
+
+def _are_reports(texts: Sequence[str], labeler: Labeler) -> bool:
+    """Whether most are sentences about a chest, and not remarks or the names of classes."""
+    sentences = [text for text in texts if text.endswith(".") or len(text.split()) > _PHRASE]
+    return 2 * sum(labeler.is_readable(text[:1000]) for text in sentences) > len(texts)
 
 
 def label_columns(

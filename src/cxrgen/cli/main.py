@@ -227,7 +227,9 @@ def label(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="TABLE", help="The table to write.")
     ],
-    column: Annotated[str, typer.Option(metavar="NAME", help="The reports' column.")] = "report",
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The reports' column. Without it: report.")
+    ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the sentence and cue behind each label.")
     ] = False,

@@ -47,9 +47,9 @@ def read_export(path: Path, named: Iterable[str | None], encoding: str) -> pd.Da
     """Indexed by how a user finds each row. `named` are the headings that the user gave."""
     whole, suffix = [fold_name(name) for name in (KEY, *named) if name], table_suffix(path)
     if suffix in JSON_SUFFIXES:
-        return _table(enumerate(read_records(path, whole, encoding), 1), whole, "entry {}")
+        return flat_table(enumerate(read_records(path, whole, encoding), 1), whole, "entry {}")
     if suffix in PARQUET_SUFFIXES:
-        return _table(enumerate(read_parquet_records(path), 1), whole, "row {}")
+        return flat_table(enumerate(read_parquet_records(path), 1), whole, "row {}")
     try:
         header = _AnyHeader([], one_of=whole, keep_others=True)
         table = read_numbered(path, header, encoding, keep_empty_rows=True).whole(path)
@@ -61,7 +61,7 @@ def read_export(path: Path, named: Iterable[str | None], encoding: str) -> pd.Da
         for number, row in enumerate(rows, 1)
         if len(headings) == 1 or any(map(as_cell, row))
     )
-    return _table(records, whole, "row {} below the header" if has_header else "row {}")
+    return flat_table(records, whole, "row {} below the header" if has_header else "row {}")
 
 
 def _unquoted(cell: object) -> object:
@@ -102,9 +102,10 @@ def _is_header(top: list[str], below: list[list[str]]) -> bool:
     )
 
 
-def _table(
-    records: Iterable[tuple[int, Mapping[str, Any]]], whole: Sequence[str], place: str
+def flat_table(
+    records: Iterable[tuple[int, Mapping[str, Any]]], whole: Sequence[str], place: str = "{}"
 ) -> pd.DataFrame:
+    """From numbered records. `place` words a number for the index."""
     numbers, columns = [], defaultdict[str, dict[int, Any]](dict)
     for number, record in records:
         numbers.append(number)
