@@ -26,6 +26,7 @@ FITS = {
     "One group of wording": {"wording_groups": 1},
 }
 USES = {
+    "The benchmark's denials": {"denials": "benchmark"},
     "The assertive style": {"style": "assertive"},
     "Strictness 0.6": {"strictness": 0.6},
     "Strictness 2": {"strictness": 2},

@@ -1,5 +1,6 @@
 """Model folders that the release wrote predict what they did then."""
 
+import re
 import shutil
 
 import pandas as pd
@@ -8,6 +9,7 @@ from workflows import COHORT, cxrgen
 
 from cxrgen.data.study_films import read_study
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.findings.reader import read_findings
 from cxrgen.systems.predictor import Predictor
 
 WITH_CODE = ["gru", "varied"]
@@ -23,7 +25,8 @@ def test_model_copied_alone_gives_the_releases_reports_and_probabilities(
     name, released_run, released_predictions, tmp_path
 ):
     folder = shutil.copytree(released_run / COHORT / "models" / name / "seed0", tmp_path / "model")
-    predictor = Predictor(folder, trust_code=name in WITH_CODE)
+    denials = "benchmark" if name == "grounded" else None
+    predictor = Predictor(folder, trust_code=name in WITH_CODE, denials=denials)
     cases = released_predictions["models"][name]
     assert len(cases) >= 5
     for study, expected in cases.items():
@@ -33,6 +36,23 @@ def test_model_copied_alone_gives_the_releases_reports_and_probabilities(
         for field in ("observations", "mesh", "findings"):
             close = pytest.approx(expected[field], abs=TOLERANCE)
             assert getattr(found, field) == close, (study, field)
+
+
+def test_grounded_denies_only_what_its_own_studies_show_that_it_can_see(
+    released_run, released_predictions
+):
+    predictor = Predictor(released_run / COHORT / "models" / "grounded" / "seed0")
+    denied = set()
+    for study, expected in released_predictions["models"]["grounded"].items():
+        views = released_predictions["studies"][study]
+        found = predictor.predict(read_study(**{v: released_run / at for v, at in views.items()}))
+        assert found.findings == pytest.approx(expected["findings"], abs=TOLERANCE)
+        assert {"fracture", "mass", "free_air"} <= set(found.not_assessed)
+        assert "effusion" not in found.not_assessed
+        assert not re.search("bones|clear", found.report)
+        assert read_findings(found.report).denied.isdisjoint(found.not_assessed)
+        denied |= read_findings(found.report).denied
+    assert "effusion" in denied
 
 
 def test_pinned_reports_differ_from_study_to_study(released_predictions):
@@ -56,7 +76,8 @@ def test_predict_command_gives_the_releases_table(released_run, released_predict
     ]
     pd.DataFrame(films).to_csv(tmp_path / "films.csv", index=False)
     model = released_run / COHORT / "models" / "grounded" / "seed0"
-    result = cxrgen(tmp_path, "predict", model, "films.csv", "--output", "reports.csv")
+    options = ("--output", "reports.csv", "--denials", "benchmark")
+    result = cxrgen(tmp_path, "predict", model, "films.csv", *options)
     assert result.returncode == 0, result.stdout
 
     table = pd.read_csv(tmp_path / "reports.csv", keep_default_na=False, index_col="study_id")

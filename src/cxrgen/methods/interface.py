@@ -110,7 +110,7 @@ class Prediction:
     # Each sentence, and whether it was taken from the training split. None: all were generated.
     sentences: Sequence[tuple[str, bool]] | None = None
     evidence: dict[str, Evidence] = field(default_factory=dict)  # By the finding's name.
-    # Grave findings that the system cannot see. The report neither states nor denies them.
+    # The grave findings that the system cannot see, by their names in the lexicon.
     not_assessed: list[str] = field(default_factory=list)
 
 

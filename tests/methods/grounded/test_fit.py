@@ -73,10 +73,28 @@ def case(tmp_path_factory):
 
 
 def test_new_studies_get_the_finding_and_the_wording_that_their_films_show(case):
-    reports = [report.report for report in written(case.model, case.new)]
+    model = fit(case.train, denials="benchmark").model
+    reports = [report.report for report in written(model, case.new)]
     large = case.new.observations[:, HEART].bool().tolist()
     assert ["heart is enlarged" in report for report in reports] == large
     assert ["Nothing suggests" in report for report in reports] == case.new.style.tolist()
+
+
+@pytest.mark.parametrize("style", ["assertive", "calibrated"])
+def test_model_that_sees_only_the_heart_denies_nothing_else_and_says_so(case, style):
+    predictions = written(fit(case.train, style=style, strictness=1.5).model, case.new)
+    reports = {prediction.report for prediction in predictions}
+    assert reports == {"The heart is enlarged.", "No finding can be reported."}
+    for prediction in predictions:
+        assert {"pneumothorax", "effusion", "fracture", "mass"} <= set(prediction.not_assessed)
+        assert {"cardiomegaly", "scoliosis"}.isdisjoint(prediction.not_assessed)
+
+
+def test_finding_that_is_stated_though_unseen_is_not_also_listed_as_not_assessed(case):
+    model = fit(case.train, style="assertive", strictness=0.5).model
+    for prediction in written(model, case.new):
+        assert "Fracture" in prediction.findings
+        assert "fracture" not in prediction.not_assessed
 
 
 def test_words_follow_the_probability():
@@ -141,7 +159,7 @@ def test_finding_that_never_occurred_has_no_chance(case):
 def test_finding_that_nearly_everyone_has_is_not_denied(spared, style):
     train = Drawn(40, seed=0)
     train.observations[spared:, EDEMA] = 1
-    for own in written(fit(train, style=style).model, Drawn(5, seed=1)):
+    for own in written(fit(train, style=style, denials="benchmark").model, Drawn(5, seed=1)):
         assert "lungs appear clear" not in own.report
         assert ("There is pulmonary edema." in own.report) == (style == "assertive")
 
@@ -169,6 +187,24 @@ def test_single_film_is_not_read_as_a_lateral_one():
     new.films[:, 1] = new.films[:, 0]
     expected = [["Cardiomegaly"] * int(own) for own in new.observations[:, HEART]]
     assert [list(own.findings) for own in written(model, new)] == expected
+
+
+def test_what_only_the_lateral_film_shows_is_not_denied_from_a_frontal_one():
+    train, new = Drawn(200, seed=0), Drawn(10, seed=1)
+    fluid = torch.rand(200, generator=torch.Generator().manual_seed(9)) < 0.3
+    train.films[fluid, 1, 12:20] += 100
+    train.observations[:, OBSERVATIONS.index("Pleural Effusion")] = fluid
+    fitted = fit(train)
+    for prediction in written(fitted.model, new):
+        assert "No effusion is found." in prediction.report
+        assert "effusion" not in prediction.not_assessed
+    new.films[:, 1] = new.films[:, 0]
+    for prediction in written(fitted.model, new):
+        assert "effusion" not in prediction.report
+        assert "effusion" in prediction.not_assessed
+    validate(fitted, train, new)
+    both, frontal = fitted.model.card.split("cannot see are:")[1].split("frontal film alone")
+    assert frontal.count("effusion") == both.count("effusion") + 1
 
 
 def test_curve_counts_what_the_reports_state_and_falls_with_strictness(case):
@@ -208,6 +244,14 @@ def test_card_gives_the_data_what_is_seen_and_the_scores_on_validation(case):
     assert f"| Stated | {large} | 1.00 |" in card
     assert "| cardiomegaly |" in card
     assert "| fracture |" not in card
+    assert "cannot see are: mass, pneumothorax, " in card
+    assert "deny only what it can see" in card
+
+
+def test_card_warns_that_the_benchmarks_wording_denies_what_is_not_seen(case):
+    fitted = fit(case.train, denials="benchmark")
+    validate(fitted, case.train, case.new)
+    assert "deny them all the same" in fitted.model.card
 
 
 @pytest.mark.parametrize("damage", [{"image_size": 0}, {"parts": [-1]}, {"groups": 7}])

@@ -54,7 +54,9 @@ def fit_grounded(
 ) -> Fit:
     """The backbones' weights are not loaded."""
     targets, parts = Targets.of(train), part_sizes(settings)
-    phrasebook, group_of = mine_phrasebook(list(train.table["findings"]), settings)
+    phrasebook, group_of = mine_phrasebook(
+        list(train.table["findings"]), settings, list(train.table.get("patient_id", []))
+    )
     groups = functional.one_hot(torch.from_numpy(group_of)).float()
     with torch.device("meta"):
         reader = FilmReader(settings, image_size, parts)

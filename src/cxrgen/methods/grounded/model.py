@@ -1,7 +1,6 @@
 """`grounded`: probes on frozen features decide the findings, and a composer words the report."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,7 +12,7 @@ from torch import Tensor
 
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.findings.finding import Finding
-from cxrgen.labels.findings.lexicon import Gravity
+from cxrgen.labels.findings.lexicon import Gravity, lexicon
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.films.directions import FilmReader, flatten
 from cxrgen.methods.films.probe_settings import WEIGHT_FILES
@@ -21,6 +20,7 @@ from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.sight import Head, Layout, Outputs, single_films
 from cxrgen.methods.grounded.writing.composer import Composer, OrderedComposer
+from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
 from cxrgen.methods.grounded.writing.statements import Detail, Statement
 from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS
@@ -79,6 +79,8 @@ class Grounded(Model, FilmReader):
         super().__init__(description.settings, description.image_size, description.parts)
         self.description, self.phrasebook = description, phrasebook
         self.strictness = description.settings.strictness
+        self.denials = description.settings.denials
+        self._composers: dict[frozenset[str] | None, Composer] = {}
         self.curve, self.card = pd.DataFrame(), ""
         self.layout = Layout(description.settings, description.parts)
         sizes = [
@@ -88,11 +90,22 @@ class Grounded(Model, FilmReader):
         self.both_films = Head(len(self.layout.frontal), sizes)
         self.one_film = Head(int(self.layout.frontal.sum()), sizes)
 
-    @cached_property
-    def composer(self) -> Composer:
-        settings = self.description.settings
-        kind = OrderedComposer if settings.style == "calibrated" else Composer
-        return kind(self.phrasebook, settings.bleu_weight, settings.max_edits)
+    def visible(self, head: Head) -> frozenset[str]:
+        """The findings that these probes can see, and that the style has a way to state."""
+        seen = compress(self.description.findings, head.seen.tolist())
+        if self.description.settings.style == "assertive":
+            return frozenset(name for name in seen if lexicon().findings[name].observation)
+        return frozenset(seen)
+
+    def composer(self, head: Head) -> Composer:
+        visible = self.visible(head) if self.denials == "seen" else None
+        if visible not in self._composers:
+            settings = self.description.settings
+            kind = OrderedComposer if settings.style == "calibrated" else Composer
+            self._composers[visible] = kind(
+                self.phrasebook, settings.bleu_weight, settings.max_edits, visible
+            )
+        return self._composers[visible]
 
     def use_device(self, device: str) -> None:
         self.backbones.to(choose_device(device))
@@ -138,15 +151,17 @@ class Grounded(Model, FilmReader):
             # What is likely is never denied, even where it is not seen well enough to be stated.
             for name in compress(self.description.findings, (chances.findings > LIKELY).tolist()):
                 said.setdefault(name, None)
-        sentences = self.composer.compose(said, chances.groups.double().numpy())
+        composer = self.composer(seen.head)
+        sentences = composer.compose(said, chances.groups.double().numpy())
         observations = dict(zip(OBSERVATIONS, chances.observations.tolist(), strict=True))
         named = {name for each in stated for name in each.observations}
         return Prediction(
             " ".join(sentences),
             observations,
             findings={name: observations[name] for name in FINDINGS if name in named},
-            sentences=[(sentence, sentence in self.phrasebook.denies) for sentence in sentences],
+            sentences=composer.origins(sentences),
             evidence={each.name: self._evidence(each, seen) for each in stated},
+            not_assessed=not_assessed(self.visible(seen.head), [each.name for each in stated]),
         )
 
     def _details(self, name: str, seen: Seen) -> dict[str, Any]:

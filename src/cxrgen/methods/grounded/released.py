@@ -11,13 +11,18 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor
 
-from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.labels.findings.lexicon import lexicon
+from cxrgen.labels.labeler import builtin_labeler
+from cxrgen.labels.observations import OBSERVATIONS, binarize
 from cxrgen.methods.films.directions import FilmReader, flatten
+from cxrgen.methods.films.probes import regress
+from cxrgen.methods.grounded.calibration import calibrate_observations
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.writing.composer import Composer
+from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.expectation import References
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
-from cxrgen.methods.grounded.writing.wording import FINDINGS, NOTHING_SEEN, STATEMENTS, WORDING
+from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS, WORDING
 from cxrgen.methods.interface import Description, Model, Prediction, Studies
 from cxrgen.settings_base import Settings
 from cxrgen.training.device import choose_device
@@ -26,7 +31,6 @@ from cxrgen.training.weights import WEIGHTS_FILE, load_weights
 WORDING_FILE = "wording.parquet"
 _RENAMED_SINCE_1 = {"bars": "thresholds", "unmixing": "reference_weights"}
 _ROWS_AT_ONCE = 256
-_OUR_OWN = {NOTHING_SEEN, *STATEMENTS.values()}
 
 
 class _Description(Settings):
@@ -46,6 +50,7 @@ class ReleasedGrounded(Model, FilmReader):
         super().__init__(description.settings, description.image_size, description.parts)
         self.description, self.wording = description, wording
         self.strictness = description.settings.strictness
+        self.denials = description.settings.denials
         studies, size = len(wording), sum(description.parts)
         self.register_buffer("memory", torch.zeros(studies, size, dtype=torch.float16))
         for name, shape in {
@@ -57,10 +62,29 @@ class ReleasedGrounded(Model, FilmReader):
             self.register_buffer(name, torch.zeros(shape))
 
     @cached_property
+    def visible(self) -> frozenset[str]:
+        """The folder does not say, so the test of a fit is made on the studies that it holds."""
+        settings = self.description.settings
+        kernel = torch.cat(
+            [self._kernel(rows.float()) for rows in self.memory.split(_ROWS_AT_ONCE)]
+        )
+        labels = torch.tensor(
+            binarize(builtin_labeler().label_all(list(self.wording["report"]))), dtype=torch.float32
+        )
+        scores = regress(kernel, labels, settings.finding_ridge).held_out
+        passed = calibrate_observations(scores, labels, settings.shared_weight).seen
+        # A probe without weights gives every study one probability, whatever the reports say.
+        seen = set(compress(OBSERVATIONS, (passed & self.probes.any(dim=0)).tolist()))
+        return frozenset(
+            name for name, finding in lexicon().findings.items() if finding.observation in seen
+        )
+
+    @cached_property
     def composer(self) -> Composer:
         settings = self.description.settings
         phrasebook = Phrasebook.of(self.wording, References.of(list(self.wording["report"])))
-        return Composer(phrasebook, settings.bleu_weight, settings.max_edits)
+        visible = self.visible if self.denials == "seen" else None
+        return Composer(phrasebook, settings.bleu_weight, settings.max_edits, visible)
 
     def use_device(self, device: str) -> None:
         self.backbones.to(choose_device(device))
@@ -70,8 +94,7 @@ class ReleasedGrounded(Model, FilmReader):
             yield from self.predict(images)
 
     def predict(self, images: Sequence[Tensor]) -> Iterator[Prediction]:
-        directions, blocks = self.direction(flatten(images)), self.memory.split(_ROWS_AT_ONCE)
-        kernel = torch.cat([directions @ block.float().T for block in blocks], dim=1)
+        kernel = self._kernel(self.direction(flatten(images)))
         probabilities = (kernel @ self.probes + self.intercepts).sigmoid()
         decisions = (probabilities > self.strictness * self.thresholds)[:, 1:].tolist()
         weights = kernel @ self.reference_weights
@@ -84,8 +107,13 @@ class ReleasedGrounded(Model, FilmReader):
                 " ".join(sentences),
                 observations,
                 findings={name: observations[name] for name in said},
-                sentences=[(sentence, sentence not in _OUR_OWN) for sentence in sentences],
+                sentences=self.composer.origins(sentences),
+                not_assessed=not_assessed(self.visible, said),
             )
+
+    def _kernel(self, directions: Tensor) -> Tensor:
+        blocks = self.memory.split(_ROWS_AT_ONCE)
+        return torch.cat([directions @ block.float().T for block in blocks], dim=1)
 
     @classmethod
     def load(cls, folder: Path, description: Description) -> Self:

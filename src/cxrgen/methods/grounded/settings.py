@@ -7,9 +7,13 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from cxrgen.methods.films.probe_settings import ProbeSettings
 from cxrgen.settings_base import Fraction
 
+# `seen` denies only what the model can see, and `benchmark` whatever the training reports do.
+Denials = Literal["seen", "benchmark"]
+
 
 class GroundedSettings(ProbeSettings):
     style: Literal["calibrated", "assertive"] = "calibrated"
+    denials: Denials = "seen"
     least_hedged: Fraction = 0.1
     wording_groups: PositiveInt = 96
     strictness: NonNegativeFloat = 1.1

@@ -11,16 +11,22 @@ from cxrgen.methods.films.directions import images_of
 from cxrgen.methods.grounded.calibration import rank_test
 from cxrgen.methods.grounded.curve import STRICTNESSES
 from cxrgen.methods.grounded.fit import Fit
-from cxrgen.methods.grounded.model import Seen
+from cxrgen.methods.grounded.model import Grounded, Seen
 from cxrgen.methods.grounded.targets import Targets
+from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
 from cxrgen.training.packed import PackedStudies
 
 _BINS = (0, 0.1, 0.25, 0.5, 0.75, 1)
+_DENIALS = {
+    "seen": "Its reports deny only what it can see, so their silence rules none of these out.",
+    "benchmark": "**Its reports deny them all the same,** as the training reports do, since it "
+    "was fitted with `denials: benchmark`. `cxrgen predict --denials seen` leaves that out.",
+}
 _LIMITS = """\
 - A research tool. It is no medical device, and must not be used for diagnosis or care.
-- It misses most findings. A normal sentence means only that no probability passed its threshold.
+- It misses most findings. A denial means only that no probability passed its threshold.
 - Its labels were read from reports by rules. It has learnt what radiologists chose to mention.
 - It knows one collection. Elsewhere its probabilities are not calibrated: test it there first.
 - It sees no earlier film and no history, and so says nothing of change.
@@ -67,18 +73,20 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
             "## Data",
             f"It was fitted on {len(train):,} studies of {patients:,} patients, of which "
             f"{fit.targets.observations[:, 0].mean():.0%} are labelled No Finding. It reads films "
-            f"of {description.image_size} pixels through {backbones}. The folder holds no report "
-            "and no study's features: only weights, digests of the studies, and "
-            f"{len(fit.model.phrasebook.denies):,} normal sentences and their phrases, each shared "
-            f"by at least {settings.min_reports} reports.",
+            f"of {description.image_size} pixels through {backbones}. Of their reports the "
+            f"folder holds {len(fit.model.phrasebook.denies):,} normal sentences, runs of those, "
+            f"and phrases, each shared by at least {settings.min_reports} patients. It holds no "
+            "study's features.",
             "## Scores",
             f"On the {len(seen):,} validation studies, with the style `{settings.style}` at "
             f"strictness {settings.strictness:g}. A finding is right if the reference has it.",
             _scores(fit, val, seen),
             "## What it can see",
-            "Each training study is predicted from the others. No other finding is ranked better "
-            "than by chance, and the `calibrated` style never states one.",
+            "Each training study is predicted from the others. From both films, no other finding "
+            "is ranked better than by chance, and the `calibrated` style never states one.",
             _sight(fit),
+            "## What is not assessed",
+            _not_assessed(fit.model),
             "## Calibration",
             "Over all its findings, on the validation studies.",
             _calibration(val.of_findings(list(description.findings)), seen),
@@ -114,6 +122,22 @@ def _sight(fit: Fit) -> str:
                 [name.replace("_", " "), int(true.sum()), _number(auc), ", ".join(sorted(axes))]
             )
     return _table(["finding", "training studies", "AUC", "can also give"], rows)
+
+
+def _not_assessed(model: Grounded) -> str:
+    both, frontal = (
+        ", ".join(not_assessed(model.visible(head), ())).replace("_", " ") or "none"
+        for head in (model.both_films, model.one_film)
+    )
+    alone = (
+        "The same holds for a frontal film alone."
+        if frontal == both
+        else f"From a frontal film alone: {frontal}."
+    )
+    return (
+        f"The grave findings that it cannot see are: {both}. {alone} Each prediction lists them "
+        f"under `not_assessed`. {_DENIALS[model.denials]}"
+    )
 
 
 def _calibration(true: Tensor, seen: Sequence[Seen]) -> str:

@@ -1,13 +1,13 @@
 """Puts a report together around the findings that it must state."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
 import numpy as np
 
 from cxrgen.labels.findings.lexicon import DEVICES, lexicon
 from cxrgen.methods.grounded.writing.expectation import Floats, Texts
 from cxrgen.methods.grounded.writing.phrasebook import Draft, Phrasebook
-from cxrgen.methods.grounded.writing.wording import NOTHING_SEEN, topics
+from cxrgen.methods.grounded.writing.wording import NOTHING_SEEN, NOTHING_TO_REPORT, topics
 
 # Each finding's sentence, by its name. None: it is neither stated nor denied.
 Said = Mapping[str, str | None]
@@ -30,7 +30,17 @@ _PARTS = (
 class Composer:
     """Starts from the normal sentences of training reports, an *outline*, and edits that."""
 
-    def __init__(self, phrasebook: Phrasebook, bleu_weight: float, max_edits: int) -> None:
+    def __init__(
+        self,
+        phrasebook: Phrasebook,
+        bleu_weight: float,
+        max_edits: int,
+        visible: Set[str] | None = None,
+    ) -> None:
+        """It denies only the `visible` findings. None lets it deny what the references do."""
+        if visible is not None:
+            phrasebook = phrasebook.within(visible)
+        self._if_empty = NOTHING_SEEN if visible is None else NOTHING_TO_REPORT
         self._bleu_weight, self._max_edits = bleu_weight, max_edits
         self._references, self._denies = phrasebook.references, phrasebook.denies
         self._topics = {sentence: topics(sentence) for sentence in self._denies}
@@ -47,7 +57,11 @@ class Composer:
             if edited == draft:
                 break
             draft = edited
-        return list(draft) or [NOTHING_SEEN]
+        return list(draft) or [self._if_empty]
+
+    def origins(self, sentences: Sequence[str]) -> list[tuple[str, bool]]:
+        """Each sentence, and whether it comes from the training reports, whole or cut down."""
+        return [(sentence, sentence in self._denies) for sentence in sentences]
 
     def _stating(self, said: Said, outline: Draft) -> Draft:
         """A finding takes the place of the first sentence that denies it, and the others go."""

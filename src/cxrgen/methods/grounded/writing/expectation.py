@@ -6,7 +6,7 @@ of each n-gram, that clipped count is a dot product, so sparse products score al
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -72,16 +72,14 @@ class References:
         self._encode = lru_cache(_REMEMBERED_TEXTS)(self._encode_text)
 
     @classmethod
-    def of(
-        cls, reports: Sequence[str], words: frozenset[str] | None = None, least: int = 1
-    ) -> Self:
-        """Each report is a group. An n-gram is kept if it is of `words`, and in `least` reports."""
+    def of(cls, reports: Sequence[str], phrases: Container[NGram] | None = None) -> Self:
+        """Each report is a group. With `phrases`, only those n-grams are kept."""
         corpus = [r2gen_tokens(report) for report in reports]
         weigher = Weigher.of(corpus)
         kept = {
             ngram: count
             for ngram, count in weigher.holding.items()
-            if count >= least and (words is None or words.issuperset(ngram.split()))
+            if phrases is None or ngram in phrases
         }
         columns: dict[Use, int] = {}
         entries = []

@@ -1,8 +1,8 @@
-"""What a model keeps of the training reports: only sentences and phrases that several share."""
+"""What a model keeps of the training reports: only the wording that several patients share."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +12,11 @@ import pyarrow as pa
 from scipy import sparse
 
 from cxrgen.artifacts.parquet import Artifact
+from cxrgen.labels.labeler import builtin_labeler
+from cxrgen.methods.grounded.writing.denials import narrowed
 from cxrgen.methods.grounded.writing.expectation import Groups, References, Weigher
+from cxrgen.methods.grounded.writing.statements import ruled_out
+from cxrgen.methods.grounded.writing.wording import normal_sentences, without_repeats
 
 Draft = tuple[str, ...]
 
@@ -41,8 +45,8 @@ class Phrasebook:
     references: References
 
     @classmethod
-    def of(cls, wording: pd.DataFrame, references: References, least: int = 1) -> Self:
-        """`wording` is from `mine_wording`. An outline is kept if `least` reports have it."""
+    def of(cls, wording: pd.DataFrame, references: References) -> Self:
+        """`wording` is from `mine_wording`."""
         outlines = list(map(tuple, wording["normal_sentences"]))
         denies = {
             sentence: frozenset(denied)
@@ -52,8 +56,23 @@ class Phrasebook:
         counts = Counter(each for outline in outlines for each in outline)
         return cls(
             {sentence: denies[sentence] for sentence, _ in counts.most_common()},
-            [own for own, count in Counter(outlines).items() if own and count >= least],
+            list(filter(None, dict.fromkeys(outlines))),
             references,
+        )
+
+    def within(self, visible: Set[str]) -> Self:
+        """Each sentence is cut down to what it says of the `visible` findings, or left out."""
+        cut = {old: new for old in self.denies if (new := narrowed(old, visible))}
+        normal = normal_sentences(dict.fromkeys(cut.values()), builtin_labeler())
+        cut = {old: new for old, new in cut.items() if new in normal}
+        outlines = (
+            tuple(without_repeats(list(dict.fromkeys(cut[old] for old in outline if old in cut))))
+            for outline in self.outlines
+        )
+        return replace(
+            self,
+            denies={sentence: ruled_out(sentence, denied) for sentence, denied in normal.items()},
+            outlines=list(filter(None, dict.fromkeys(outlines))),
         )
 
     def save(self, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Our own sentence for each finding, and the normal sentences that cannot stand beside it."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -62,8 +63,8 @@ def statements() -> dict[str, Statement]:
     return read_rule_file(RESOURCES / STATEMENTS_FILE, _File).root
 
 
-def ruled_out(sentence: str, observations: list[str]) -> list[str]:
-    """The findings that a normal sentence denies, given the observations that it does."""
+def ruled_out(sentence: str, observations: Collection[str]) -> frozenset[str]:
+    """The observations that a normal sentence denies, with the findings that it then does."""
     denied, definitions = read_findings(sentence).denied, lexicon().findings
     about = topics(sentence)
     is_verdict = not about or (bool(_WHOLE_CHEST.search(sentence)) and about != {"bones"})
@@ -80,4 +81,5 @@ def ruled_out(sentence: str, observations: list[str]) -> list[str]:
             or ((is_verdict or in_lungs) and not (spares_chronic and is_chronic))
         )
 
-    return [name for name, statement in statements().items() if clashes(name, statement)]
+    findings = [name for name, statement in statements().items() if clashes(name, statement)]
+    return frozenset([*observations, *findings])

@@ -1,8 +1,10 @@
 """The sentences that reports are made of: our own for findings, and radiologists' for the rest."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +14,8 @@ from cxrgen.labels.contradictions import finder_for
 from cxrgen.labels.labeler import Labeler
 from cxrgen.methods.grounded.writing.normality import says_only_normal
 from cxrgen.text.sentences import split_sentences
+
+T = TypeVar("T", bound=Hashable)
 
 # None gives a side, size or age, since nothing predicts those.
 STATEMENTS = {
@@ -31,6 +35,7 @@ STATEMENTS = {
 }
 FINDINGS = tuple(STATEMENTS)
 NOTHING_SEEN = "No finding is seen."  # For a collection whose reports share no normal sentence.
+NOTHING_TO_REPORT = "No finding can be reported."  # Likewise, without denying anything.
 
 # What a normal sentence is about. Two that share a topic would say one thing twice.
 _TOPICS = {
@@ -75,12 +80,25 @@ def topics(sentence: str) -> frozenset[str]:
     return frozenset(name for name, words in _TOPICS.items() if re.search(words, sentence, re.I))
 
 
-def mine_wording(reports: Sequence[str], min_reports: int) -> pd.DataFrame:
-    """A normal sentence says only what is normal, and is in `min_reports` of the reports."""
+def shared(
+    contents: Iterable[Iterable[T]], least: int, patients: Iterable[Hashable] | None = None
+) -> set[T]:
+    """What the reports of `least` patients hold. By default, each report is another patient's."""
+    holders: dict[T, set[Hashable]] = defaultdict(set)
+    for content, patient in zip(contents, count() if patients is None else patients, strict=False):
+        for item in content:
+            if len(holders[item]) < least:
+                holders[item].add(patient)
+    return {item for item in holders if len(holders[item]) >= least}
+
+
+def mine_wording(
+    reports: Sequence[str], least: int, patients: Iterable[Hashable] | None = None
+) -> pd.DataFrame:
+    """A normal sentence says only what is normal, and is in the reports of `least` patients."""
     split = [dict.fromkeys(map(_closed, split_sentences(report))) for report in reports]
-    counts = Counter(each for own in split for each in own)
-    denies = normal_sentences((each for each in counts if counts[each] >= min_reports), Labeler())
-    normal = [_without_repeats([each for each in own if each in denies]) for own in split]
+    denies = normal_sentences(shared(split, least, patients), Labeler())
+    normal = [without_repeats([each for each in own if each in denies]) for own in split]
     return pd.DataFrame(
         {
             "report": reports,
@@ -120,7 +138,7 @@ def stands_alone(sentence: str) -> bool:
     return whole and not _REFERS.search(sentence)
 
 
-def _without_repeats(sentences: Sequence[str]) -> list[str]:
+def without_repeats(sentences: Sequence[str]) -> list[str]:
     kept: list[str] = []
     covered: set[str] = set()
     for sentence in sentences:
