@@ -259,6 +259,7 @@ cohort_defaults:
   overrides: {} # A system's settings in this cohort alone, under its name.
   grounded: # See docs/grounded.md.
     style: calibrated # Words follow probabilities. `assertive` never hedges, and knows 13 findings.
+    denials: seen # It denies only what it can see. `benchmark` denies what the references do.
     least_hedged: 0.1 # Times `strictness`, the lowest probability at which a grave finding is hedged.
     strictness: 1.1 # Higher states fewer and surer findings.
     backbones: # They read both films. With none in either list, it compares thumbnails.
@@ -274,7 +275,7 @@ cohort_defaults:
     finding_ridge: 2 # The penalties of the two regressions.
     wording_ridge: 8
     shared_weight: 2 # How much a finding's score borrows from those that tend to come with it.
-    min_reports: 3 # Training reports that must hold a sentence before it is borrowed.
+    min_reports: 3 # Patients whose reports must share a wording before it is kept.
     wording_groups: 96 # Groups of training reports that are worded alike.
     bleu_weight: 10 # Of a draft's expected BLEU-4, beside its expected CIDEr.
     max_edits: 3 # Normal sentences swapped into a draft, or added.

@@ -12,6 +12,7 @@ from workflows import COHORT, cxrgen, planned_files
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.images.study_films import read_study
+from cxrgen.labels.findings.reader import read_findings
 from cxrgen.methods.overlap import check_overlap
 from cxrgen.methods.predictor import Predictor
 
@@ -30,7 +31,9 @@ def copied_alone(run, name, folder):
 @pytest.mark.parametrize("name", MODELS)
 def test_model_copied_alone_gives_the_releases_reports(name, format_2_run, tmp_path):
     pinned = json.loads((format_2_run / "released/predictions.json").read_text())
-    predictor = Predictor(copied_alone(format_2_run, name, tmp_path), trust_code=True)
+    folder = copied_alone(format_2_run, name, tmp_path)
+    denials = "benchmark" if name == "grounded" else None
+    predictor = Predictor(folder, trust_code=True, denials=denials)
     assert len(pinned["models"][name]) >= 5
     for study, expected in pinned["models"][name].items():
         views = {view: format_2_run / path for view, path in pinned["studies"][study].items()}
@@ -38,6 +41,18 @@ def test_model_copied_alone_gives_the_releases_reports(name, format_2_run, tmp_p
         assert found.report == expected["report"], study
         for field in ("observations", "mesh", "findings"):
             assert getattr(found, field) == pytest.approx(expected[field], abs=1e-3), (study, field)
+
+
+def test_grounded_denies_only_what_it_can_see_unless_asked(format_2_run):
+    pinned = json.loads((format_2_run / "released/predictions.json").read_text())
+    predictor = Predictor(format_2_run / COHORT / "models/grounded/seed0")
+    for study, expected in pinned["models"]["grounded"].items():
+        views = {view: format_2_run / path for view, path in pinned["studies"][study].items()}
+        found = predictor.predict(read_study(**views))
+        assert found.findings == pytest.approx(expected["findings"], abs=1e-3)
+        assert "fracture" in found.not_assessed
+        assert not re.search("bones|clear", found.report)
+        assert read_findings(found.report).denied.isdisjoint(found.not_assessed)
 
 
 def test_folder_copied_alone_still_knows_the_patients_that_it_has_seen(format_2_run, tmp_path):

@@ -80,4 +80,8 @@ def test_kept_models_write_the_same_reports_without_training(
         )
         assert new["reference"].equals(old["reference"])
         untied = list(released_predictions["models"][name])
+        if name == "grounded":  # It cannot see a fracture, and so says nothing of the bones.
+            assert old["generated"].str.contains("bones").any()
+            assert not new["generated"].str.contains("bones").any()
+            continue
         assert new["generated"][untied].to_dict() == old["generated"][untied].to_dict(), name

@@ -401,6 +401,10 @@ def predict(
         float | None,
         typer.Option(metavar="NUMBER", help="For grounded: higher states fewer, surer findings."),
     ] = None,
+    denials: Annotated[
+        Literal["seen", "benchmark"] | None,
+        typer.Option(help="For grounded: benchmark denies even what it cannot see."),
+    ] = None,
     columns: ColumnsOption = None,
     encoding: EncodingOption = "utf-8",
     force: Annotated[
@@ -428,6 +432,7 @@ def predict(
             as_json=as_json,
             trust_code=trust_code,
             strictness=strictness,
+            denials=denials,
             layout=manifest_layout(columns or [], encoding),
             force=force,
             evidence=evidence,

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import typer
 from PIL import Image
@@ -50,6 +50,7 @@ def run_prediction(
     as_json: bool,
     trust_code: bool,
     strictness: float | None = None,
+    denials: Literal["seen", "benchmark"] | None = None,
     force: bool = False,
     layout: ManifestLayout | None = None,
     evidence: Path | None = None,
@@ -58,7 +59,7 @@ def run_prediction(
     def load() -> "Predictor":
         from cxrgen.methods.predictor import Predictor  # Late, so bad input is refused at once.
 
-        predictor = Predictor(model, trust_code=trust_code, strictness=strictness)
+        predictor = Predictor(model, trust_code=trust_code, strictness=strictness, denials=denials)
         if evidence and not predictor.gives_evidence:
             raise CxrgenError(
                 f"{model} gives no evidence. A `grounded` does, unless the first release fitted it."

@@ -54,6 +54,15 @@ def load_model(folder: Path, trust_code: bool = False) -> Model:
     return model
 
 
+def override(model: Model, folder: Path, **settings: object) -> None:
+    """Replaces the settings of a loaded `grounded` that need no refit. None leaves one as it is."""
+    for name, value in settings.items():
+        if value is not None:
+            if not hasattr(model, name):
+                raise CxrgenError(f"Only `grounded` takes `{name}`. {folder} holds another system.")
+            setattr(model, name, value)
+
+
 def plugin_file(folder: Path, kind: PartKind) -> Path:
     return folder / f"{kind}.py"
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,15 @@ from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.study_films import StudyFilms
 from cxrgen.methods.film_summary import read_summaries
 from cxrgen.methods.films.features import compute_features
-from cxrgen.methods.folder import DESCRIPTION_FILE, load_model
+from cxrgen.methods.folder import DESCRIPTION_FILE, load_model, override
+from cxrgen.methods.grounded.settings import Denials
 from cxrgen.methods.interface import Films, Prediction, Studies
 
 
 class Predictor:
     """Runs on the CPU and needs no network. `trust_code` lets a plug-in's folder run its Python.
 
-    `strictness` replaces the one that a `grounded` model was fitted with.
+    `strictness` and `denials` replace those that a `grounded` model was fitted with.
     """
 
     def __init__(
@@ -32,16 +33,14 @@ class Predictor:
         *,
         trust_code: bool = False,
         strictness: float | None = None,
+        denials: Denials | None = None,
     ) -> None:
         if strictness is not None and not 0 <= strictness < math.inf:
             raise CxrgenError(f"The strictness is {strictness}. Give a number from 0 upwards.")
+        if denials not in (None, *get_args(Denials)):
+            raise CxrgenError(f"The denials are {denials!r}. Give seen or benchmark.")
         self._model = load_model(Path(folder), trust_code)
-        if strictness is not None:
-            if not hasattr(self._model, "strictness"):
-                raise CxrgenError(
-                    f"Only `grounded` has a strictness. {folder} holds another system."
-                )
-            self._model.strictness = strictness
+        override(self._model, Path(folder), strictness=strictness, denials=denials)
         self.gives_evidence = self._model.gives_evidence
         self._summaries = read_summaries(Path(folder))
         described = _described(Path(folder))

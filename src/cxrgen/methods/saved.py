@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from cxrgen.methods.folder import load_model
+from cxrgen.methods.folder import load_model, override
+from cxrgen.methods.grounded.settings import Denials
 from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, Studies
 from cxrgen.methods.overlap import check_overlap
 from cxrgen.methods.table import METHODS
@@ -15,12 +16,14 @@ from cxrgen.training.packed import PackedStudies
 class SavedSettings(Settings):
     model: UserPath
     trust_code: bool = False
+    denials: Denials | None = None  # For a `grounded` folder, in place of its own.
 
 
 class SavedModel(Model):
     def __init__(self, settings: SavedSettings, samples: Path) -> None:
         self.samples = samples
         self.folder, self.model = settings.model, load_model(settings.model, settings.trust_code)
+        override(self.model, self.folder, denials=settings.denials)
 
     def use_device(self, device: str) -> None:
         self.model.use_device(device)
