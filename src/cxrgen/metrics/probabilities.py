@@ -77,10 +77,11 @@ def widened_mean_auc(mean: Floats, labels: Sequence[Labels], weights: Floats) ->
     """The mean over observations, with the spread that resamples of the rare ones cannot show.
 
     A bootstrap of m positives misses 1/m of their variance, and so all of it for a single one.
-    That part is added as noise, at the variance of a rank by chance, which is 1/12.
+    That part is added as noise, at a variance of AUC (1 - AUC) / 3 for one positive's rank.
     """
     counts = np.array([min(y.sum(), (~y).sum()) for y in labels if 0 < y.sum() < len(y)])
-    unseen = np.sqrt((1 / 12 / counts[counts < FEWEST_PATIENTS] ** 2).sum()) / max(len(counts), 1)
+    variances = mean[0] * (1 - mean[0]) / 3 / counts[counts < FEWEST_PATIENTS] ** 2
+    unseen = np.sqrt(variances.sum()) / max(len(counts), 1)
     is_resample = weights.max(axis=1) > 1  # The other rows are the value, or leave out a fold.
     noise = np.random.default_rng(0).normal(0, unseen, len(mean))
     return np.clip(mean + noise * is_resample, 0, 1)
