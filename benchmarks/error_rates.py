@@ -17,7 +17,7 @@ from scipy.special import expit
 
 from cxrgen.metrics.metric import Labels
 from cxrgen.metrics.resampling import Floats, bootstrap_weights, patient_weights, ratio
-from cxrgen.metrics.significance import SIGNIFICANCE, holm, over_patients, over_runs
+from cxrgen.metrics.significance import SIGNIFICANCE, holm, over_patients, paired_test
 
 PROPORTIONS = np.geomspace(0.01, 0.5, 14)
 GAIN, LARGE_GAIN = 0.4, 0.8
@@ -81,9 +81,11 @@ class Design:
         true, weights = self.references(random), self.study_weights if by_study else self.weights
         ours, theirs = (self.system(random, true, gain, weights) for gain in (self.gain, 0))
         found = []
-        for drawn, left_out in zip(*np.split(ours - theirs, [1 + self.resamples], 2), strict=True):
+        patients = np.arange(self.studies) if by_study else self.patients
+        for a, b in zip(ours, theirs, strict=True):
+            drawn = (a - b)[:, : 1 + self.resamples]
             alone = over_patients(drawn.mean(axis=0))
-            test = over_runs(drawn, left_out) if self.seeds * self.folds > 1 else alone
+            test = paired_test(a, b, patients, patients, self.folds if self.folds > 1 else 0)
             picked = np.take_along_axis(drawn, random.integers(self.seeds, size=drawn.shape), 0)
             found.append([test.p_value, alone.p_value, over_patients(picked.mean(axis=0)).p_value])
         return np.array(found).T

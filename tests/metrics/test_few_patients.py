@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from few_patients import DESIGNS, error_rates
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -146,6 +147,13 @@ def test_an_interval_is_missing_widened_or_as_it_is_by_the_number_of_patients():
     assert many == percentiles(estimates)
     assert np.isnan(interval(estimates, np.r_[np.zeros(500, int), np.arange(60)])).all()
     assert np.isnan(interval(np.r_[5, estimates[1:]])).all()
+
+
+@pytest.mark.parametrize("patients", [3, 8])
+@pytest.mark.parametrize("design", [name for name in DESIGNS if "skewed" not in name])
+def test_few_patients_are_seldom_misjudged(design, patients):
+    _, ours = error_rates(design, patients, trials=150)
+    assert math.isnan(ours) or ours < 0.08
 
 
 def test_reasoning_is_no_part_of_any_score():

@@ -85,7 +85,6 @@ def test_luck_of_training_fools_a_test_over_patients_but_not_ours(runs):
 
 def test_patients_with_several_studies_fool_a_test_over_studies_far_more_than_ours():
     design = Design(studies_each=4, studies=240, resamples=200)
-    # With about 60 patients of unequal weight, the bootstrap itself errs in about one trial in ten.
     assert design.rates(150)[0].mean() < 0.12 < 0.2 < design.rates(150, by_study=True)[0].mean()
 
 

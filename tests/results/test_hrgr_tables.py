@@ -69,5 +69,5 @@ def test_template_is_shown_by_its_commonest_variant_and_the_next_two_unless_they
         ["a", "30", "0.750", "4", "b / c"],
         ["e", "10", "0.250", "1", ""],
     ]
-    rare = template_table(templates.assign(reports=[20, 10, 1, 1, 9]), 40)
+    rare = template_table(templates.assign(reports=[20, 5, 1, 1, 4]), 40)
     assert [(row[0], row[-1]) for row in rare.cells] == [("a", "b"), ("(withheld)", "")]

@@ -13,13 +13,8 @@ from cxrgen.text.template_file import TEMPLATES
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-MIN_REPORTS_SHOWN = 5
-
 with job(snakemake.log[0]):
     train = SAMPLES.read(Path(snakemake.input.samples)).query("split == 'train'")
-    templates = TEMPLATES.read(Path(snakemake.input.templates))
-    # Tables get passed on, and a wording that few reports share could be one patient's.
-    templates.loc[templates["reports"] < MIN_REPORTS_SHOWN, "sentence"] = "(a rare wording)"
-    table = template_table(templates, len(train))
+    table = template_table(TEMPLATES.read(Path(snakemake.input.templates)), len(train))
     heading = Heading.of(snakemake.params.heading, split="train", labeler="builtin")
     write_table(table, heading, snakemake.output)

@@ -32,7 +32,7 @@ ABNORMALITY_NAMES = {
 }
 VARIANTS_SHOWN = 3
 # Tables get passed on, and a sentence of fewer training reports could be one patient's.
-COMMON_FROM = 10
+COMMON_FROM = 5
 
 # Each system's and seed's reports.
 Reports = Mapping[tuple[str, int], pd.DataFrame]
