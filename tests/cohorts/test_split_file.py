@@ -90,12 +90,13 @@ def test_split_of_one_study_is_refused(tmp_path):
 
 def test_ids_of_no_study_are_counted_and_stop_the_run_above_the_limit(caplog):
     given = GivenSplit(dict.fromkeys(["7", "100", "101", "102"], "train"), "a.csv", "")
-    given.check_ids({*given.splits, "008"}, Limit(0, "share"))
+    assert given.check_ids({*given.splits, "008"}, Limit(0, "share")) == []
     assert not caplog.text
     known = {"007", "100", "101", "102"}
     fault = "a.csv: 1 of its 4 ids match no study, such as '7'. The collection's look like '007'."
     for limit in (Limit(0.25, "share"), None):
-        given.check_ids(known, limit)
+        (note,) = given.check_ids(known, limit)
+        assert note.endswith("ids match no study: 1 of train.")
     assert caplog.messages == [f"Warning: {fault}"] * 2
     with pytest.raises(CxrgenError, match=f"{fault}.*raise share from 0.2"):
         given.check_ids(known, Limit(0.2, "share"))

@@ -29,10 +29,11 @@ with job(snakemake.log[0]) as log:
         optional_path(snakemake.input.split_file), snakemake.params.split_origin
     )
     limit = Limit(**snakemake.params.limit)
+    notes = STUDIES.notes(Path(snakemake.input.studies))
     if given:
         set_aside = SET_ASIDE.read(Path(snakemake.input.set_aside))["study_id"].dropna()
         known = {*studies["study_id"], *set_aside}
-        given.check_ids(known, limit if snakemake.params.limit_split_ids else None)
+        notes += given.check_ids(known, limit if snakemake.params.limit_split_ids else None)
     views = VIEWS.read(Path(snakemake.input.views))
     check = FilmCheck(views, limit, snakemake.threads)
     selection = select_studies(
@@ -56,7 +57,6 @@ with job(snakemake.log[0]) as log:
         ]
         watch_films(read, mark, Path(snakemake.output.selected).parent)
     SELECTED.write(selection.selected, Path(snakemake.output.selected))
-    notes = STUDIES.notes(Path(snakemake.input.studies))
     notes += OBSERVATION_LABELS.notes(Path(snakemake.input.observations))
     FUNNEL.write(selection.funnel, Path(snakemake.output.funnel), notes)
     EXCLUDED.write(selection.excluded, Path(snakemake.output.excluded))

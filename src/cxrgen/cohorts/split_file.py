@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,11 +24,11 @@ class GivenSplit:
     file: str  # The one that the user knows.
     undo: str  # The setting that asks for a random split instead.
 
-    def check_ids(self, known: Collection[str], limit: Limit | None) -> None:
-        """`known` are the collection's studies, with those that were set aside."""
+    def check_ids(self, known: Collection[str], limit: Limit | None) -> list[str]:
+        """Notes for the funnel. `known` are the collection's studies, even those set aside."""
         unknown = [study for study in self.splits if study not in known]
         if not unknown:
-            return
+            return []
         example = min((study for study in known if study not in self.splits), default=min(known))
         fault = (
             f"{self.file}: {len(unknown)} of its {len(self.splits)} ids match no study, such as "
@@ -39,6 +40,9 @@ class GivenSplit:
                 f"{limit.setting} from {limit.share:g} to go on without them."
             )
         logger.warning("Warning: %s", fault)
+        counts = Counter(self.splits[study] for study in unknown)
+        lost = ", ".join(f"{count} of {split}" for split, count in counts.items())
+        return [f"Warning: the given split is not whole, since ids match no study: {lost}."]
 
 
 def read_given_split(path: Path | None, origin: Mapping[str, str]) -> GivenSplit | None:

@@ -43,7 +43,7 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
     if len(rows) and usable.empty:
         problems.add(Level.ERROR, "No film is frontal or lateral. Check the column `view`.")
     found = existing_films(usable, problems)
-    # A study's only film stands for both views or for neither, so its own does not matter.
+    # The pixels cannot tell views in a collection of lone films, and nearly all such are frontal.
     alone = ~found["study_id"].duplicated(keep=False)
     views = found["view"].mask(alone & (found["view"] == ""), FRONTAL)
     set_aside = [
