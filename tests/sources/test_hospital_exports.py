@@ -19,6 +19,7 @@ HEADERS = [
     "Jane Quill, born 1951-03-04.",
     "Jane Quill, 71-year-old woman.",
     "Jane Quill",
+    "Mrs Jane Quill attended on 4 March 2022.",
     "Patient:\nJane Quill\nAccession #:\n2209871",
     "Patient Name\tJane Quill\nAcc#\t2209871\nReferring physician\tDr. Omar Reed",
     "Pt: Jane Lung\nWard: 7B\nRequested by: Dr Omar Reed\nPriority: Routine\nSite: Elsewhere",
@@ -43,6 +44,8 @@ SIGNATURES = [
     "Thank you for referring Mrs Quill.\nOmar Reed",
     "Omar Reed\n03/04/2022 10:31",
     "Page 1 of 1\nQuill, Jane MRN 4417023",
+    "Kind regards,\nOmar Reed",
+    "This report is confidential.",
     "cc: Dr. Paula Vance",
 ]
 # Each with the impression that it has.
@@ -89,6 +92,8 @@ def test_only_the_sections_are_read_whatever_the_header_and_signature(header):
         "Comparison: None. {} Dictated by Omar Reed",
         "{} Omar Reed, MD 03/04/2022",
         "{} MRN: 4417023",
+        "{} (Jane Quill, MRN 4417023)",
+        "Patient: Jane Quill. History: Cough. Heart failure. {} Signed: O Reed.",
     ],
 )
 def test_report_that_has_lost_its_line_breaks_is_read_alike(text, case):

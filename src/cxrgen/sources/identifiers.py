@@ -65,6 +65,7 @@ _LETTERHEAD = re.compile(
     r"|www\.|https?:|@\w",
     re.IGNORECASE,
 )
+_NAMED_PATIENT = re.compile(r"(?:Mrs?|Ms|Miss)\.? [A-Z]")
 _NUMBERS = re.compile(rf"{_NUMBER}|\b\d{{1,3}}[ -]?(?i:y/?o|yrs?|years?[ -]old)\b")
 # A capital and then a small word, as names have none, or a word that opens sentences in capitals.
 _OPENING = re.compile(
@@ -92,6 +93,8 @@ def without_identifiers(line: str, *, is_text: bool) -> str:
     """What a line has besides labelled fields and, unless it `is_text`, names and letterheads."""
     spans = [field.span() for field in _FIELD.finditer(line)] + [(len(line), len(line))]
     lead = line[: spans[0][0]].strip()
+    if spans[1:] and not is_prose(tail := _SENTENCE_END.split(lead)[-1]) and tail != lead:
+        lead = lead.removesuffix(tail).strip()  # A name just before its number.
     kept = [lead if is_text else _without_unlabelled(lead)]
     for (_, start), (end, _) in pairwise(spans):
         # A field's value has a word at least, and that may be the surname Lung.
@@ -100,6 +103,8 @@ def without_identifiers(line: str, *, is_text: bool) -> str:
 
 
 def _without_unlabelled(line: str) -> str:
+    if _NAMED_PATIENT.match(line):
+        return _prose_in(line)
     if number := _NUMBERS.search(line):
         before, after = line[: number.start()], line[number.end() :]
         is_in_sentence = not before.strip() and after.lstrip()[:1].islower() and is_prose(after)

@@ -57,6 +57,7 @@ _SIGNATURE = re.compile(
     rf"(?:(?:report )?(?:(?:e-?|co-?)?{_SIGNED}|reported|read|reviewed)(?: and \w+)?"
     r"(?: electronically| off)?(?: by\b| ?:| on \d)|(?:electronic )?signature\b|attestation\b"
     r"|I(?:, [^\n]{1,60},)? have (?:personally )?reviewed|thank you for|(?:yours )?sincerely"
+    r"|(?:kind |best )?regards\b|this (?:report|document|message) (?:is|contains) confidential"
     rf"|confidentiality notice|(?-i:[DT]: ?\d|{NAMED_DOCTOR})))"
     r"|\W{0,8}\bend of (?:report|impression)\b)",
     re.IGNORECASE | re.MULTILINE,
@@ -65,6 +66,10 @@ _OWN_LINE = re.compile(rf"^({_CAPITALS}|SIGNED):", re.MULTILINE)
 _FINDINGS = re.compile(r"^FINDING[^:.\n]{0,20}:", re.MULTILINE)
 _CLOSING = ("IMPRESSION", "CONCLUSION", "SUMMARY", "RECOMMEND", "NOTIF", "ADDENDUM", "SIGNED")
 _ONE_SENTENCE_LONG = ("COMPARISON", "TECHNIQUE", "EXAM", "TYPE", "PROCEDURE")
+# A history can run to several sentences, so only an empty line or the findings' wording ends it.
+_END_OF_HISTORY = (
+    r"\n\n|[.\n]\s?(?=(?i:(?:the )?lungs|the heart|heart size|the cardi|cardiomedi|there is no))"
+)
 _RULE = re.compile(r"[-=*~_ ]{4,}")
 _LINE = re.compile(r".+")
 _LABEL = re.compile(r"(?!Chest:)([^:.]{1,40}):")
@@ -152,8 +157,7 @@ def _start_of_findings(text: str) -> int | None:
     above = [found for found in headers if found.start() < end]
     spans = [(0, above[0].start() if above else end)]
     if above:
-        # A history can run to several sentences, so only an empty line ends it.
-        ending = r"\.\s|\n" if above[-1][1].startswith(_ONE_SENTENCE_LONG) else r"\n\n"
+        ending = r"\.\s|\n" if above[-1][1].startswith(_ONE_SENTENCE_LONG) else _END_OF_HISTORY
         section = re.compile(rf"\s*+\S.*?(?:{ending})", re.DOTALL)
         if ended := section.match(text, above[-1].end(), end):
             spans.insert(0, (ended.end(), end))
