@@ -369,6 +369,8 @@ def score(
         typer.echo(f"Warning: {warning}", err=True)
     if written := [str(path) for path in (per_study, output and output / "index.html") if path]:
         typer.echo(f"Wrote {' and '.join(written)}.", err=True)
+    if output:
+        typer.echo(f"{output / 'studies.html'} has the studies, which are patient data.", err=True)
 
 
 @app.command()

@@ -18,12 +18,14 @@ from cxrgen.sources.peers.agreement import (
     references_beside,
 )
 from cxrgen.sources.peers.columns import REFERENCE
-from cxrgen.sources.peers.headings import BARE, PATIENT_IDS, names_a_measure
+from cxrgen.sources.peers.headings import BARE, PATIENT_IDS, names_a_measure, spelled
 from cxrgen.sources.peers.ids import Match, StudyFinder, count_up, number_rows
 from cxrgen.sources.peers.join import Joined, Reading, join, listed, read_reports
 from cxrgen.sources.peers.reader import Rows, in_order, read_output, read_rows
 from cxrgen.sources.peers.reference_ids import finder_of, with_ids
 from cxrgen.sources.peers.settings import ReportFile
+from cxrgen.sources.settings import MANIFEST_COLUMNS
+from cxrgen.sources.whole_reports import read_report
 from cxrgen.text.markup import is_placeholder
 
 ALL, NAMED = "all", "named"
@@ -61,7 +63,10 @@ def pair(
         given = [read_reports(file) for file in files]
         rows = read_rows(references, first.encoding, None, column)
         name = rows.text_columns.reference(REFERENCE.named(column), given[0].text_column, False)
-        pairing = _pair(given, rows.of(name, is_named=bool(column)), split, first.repeats)
+        truth = rows.of(name, is_named=bool(column))
+        truth, said = (truth, []) if column else _findings_of_manifest(truth)
+        pairing = _pair(given, truth, split, first.repeats)
+        pairing.warnings.extend(said)
         for file in pairing.files:
             check_same_order(file.rows, _references_of(file, pairing), references)
         return pairing
@@ -74,6 +79,22 @@ def pair(
     for file in pairing.files[1:]:
         check_same_references(file.rows, _references_of(file, pairing), pairing.references)
     return pairing
+
+
+def _findings_of_manifest(truth: Rows) -> tuple[Rows, list[str]]:
+    """A manifest's whole reports are read as the workflow reads them, so the scores agree."""
+    is_manifest = all(
+        spelled([name, *MANIFEST_COLUMNS[name]], truth.table.columns)
+        for name in ("study_id", "patient_id", "path", "report")
+    )
+    if not is_manifest:
+        return truth, []
+    findings = [read_report(text)["findings"] for text in truth.texts]
+    warning = (
+        f"{truth.path.name} has whole reports, of which only the findings are the references, as "
+        f"in a run. To score them whole, give --reference-column {truth.text_column}."
+    )
+    return replace(truth, texts=findings), [warning] * (findings != truth.texts)
 
 
 def _row_by_row(rows: Rows, truth: Rows) -> Pairing:
