@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tarfile
 from importlib import import_module
 from importlib.util import find_spec
 from types import SimpleNamespace
@@ -45,6 +46,39 @@ def test_ratescore_names_a_spacy_that_cannot_run_before_any_work(monkeypatch):
         choose_metrics({"ratescore": {}}, {})
     monkeypatch.setattr(ours, "version", lambda name: "3.10.0")
     assert "ratescore" in choose_metrics({"ratescore": {}}, {})
+
+
+@pytest.mark.parametrize("settings", [{}, {"trust_code": False}, {"trust_code": "false"}])
+def test_green_is_refused_before_any_work_unless_its_code_is_trusted(monkeypatch, settings):
+    monkeypatch.setattr("cxrgen.extras.find_spec", lambda name: True)
+    with pytest.raises(CxrgenError, match=r"--metrics green\.trust_code=true"):
+        choose_metrics({"green": settings}, {})
+    assert "green" in choose_metrics({"green": {"trust_code": "true"}}, {})
+
+
+def test_radeval_neither_runs_a_models_code_nor_unpacks_outside_its_folder(
+    values, monkeypatch, tmp_path
+):
+    (tmp_path / "config.json").write_text('{"auto_map": {"AutoConfig": "custom.Config"}}')
+    (tmp_path / "custom.py").write_text("raise SystemExit")
+    with tarfile.open(tmp_path / "model.tar", "w") as archive:
+        archive.add(tmp_path / "custom.py", "../outside.py")
+
+    def unpack(**_):
+        with tarfile.open(tmp_path / "model.tar") as archive:
+            archive.extractall(tmp_path / "unpacked")
+
+    def load(**_):
+        transformers.AutoConfig.from_pretrained(tmp_path)
+
+    monkeypatch.setattr("builtins.input", lambda question: "y")
+    monkeypatch.setitem(sys.modules, "RadEval", None)
+    monkeypatch.setattr(ours, "version", lambda name: "9.9")
+    for start, cause in ((load, "custom code"), (unpack, "outside the destination")):
+        monkeypatch.setitem(sys.modules, "radeval", SimpleNamespace(RadEval=start))
+        with pytest.raises(CxrgenError, match=cause):
+            values(ours.RadGraph(None, None), ["edema"], ["no edema"])
+    assert not (tmp_path / "outside.py").exists()
 
 
 def save_radgraph(folder, bert):

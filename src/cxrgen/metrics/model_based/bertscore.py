@@ -116,14 +116,18 @@ class BertScore(CachedMetric):
         from transformers import AutoTokenizer
 
         prefix = self.settings.prefix_space
-        return AutoTokenizer.from_pretrained(self._source, add_prefix_space=prefix)
+        return AutoTokenizer.from_pretrained(
+            self._source, add_prefix_space=prefix, trust_remote_code=False
+        )
 
     @cached_property
     def _model(self) -> Any:
         from transformers import AutoModel
         from transformers.utils import is_torch_cuda_available
 
-        model = AutoModel.from_pretrained(self._source).requires_grad_(False)
+        model = AutoModel.from_pretrained(self._source, trust_remote_code=False).requires_grad_(
+            False
+        )
         if self._layer > (layers := model.config.num_hidden_layers):
             raise CxrgenError(f"bertscore.layer is {self._layer}, but {self._source} has {layers}.")
         return model.to("cuda" if is_torch_cuda_available() else "cpu")

@@ -27,6 +27,9 @@ Pair = tuple[str, str]  # A reference and a report.
 class CachedMetric(MeanMetric):
     """Its model is loaded only for pairs that no earlier run has scored."""
 
+    # What it adds to the request of the job that scores. The memory is enough on a CPU too.
+    gigabytes: ClassVar[int] = 4
+    hours: ClassVar[float] = 1
     # Pairs scored between two saves, which is the most that a killed job loses.
     batch_size: ClassVar[int] = 256
     # A text without this is empty, and is not shown to the model.
@@ -73,6 +76,11 @@ class CachedMetric(MeanMetric):
         except CxrgenError:
             raise
         except Exception as error:  # The hub client and each library raise their own kinds.
+            if "trust_remote_code" in str(error):
+                raise CxrgenError(
+                    f"The model behind {name} needs custom code from its own repository or "
+                    "folder, which cxrgen does not run. Choose a model that transformers knows."
+                ) from error
             raise CxrgenError(
                 f"The model behind {name} could not be loaded or run. Its weights come from the "
                 "Hugging Face hub on first use; docs/model-metrics.md says how to work without a "

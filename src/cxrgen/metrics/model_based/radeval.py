@@ -1,21 +1,41 @@
 """RadGraph F1, RadCliQ, RaTEScore and GREEN, which RadEval computes. The names are RadEval's."""
 
 import sys
+import tarfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from typing import Any, ClassVar
+from unittest.mock import patch
 
 import numpy as np
 from packaging.version import Version
+from pydantic import Field, field_validator
 
+from cxrgen import settings_base
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.model_based.cached import CachedMetric, Pair
 from cxrgen.metrics.resampling import Floats
+
+GREEN_MODEL = "StanfordAIMI/GREEN-radllama2-7b"
+
+
+@contextmanager
+def _downloads_as_data() -> Iterator[None]:
+    """RadEval has no settings for these two, which keep what it downloads from being run.
+
+    transformers would offer to run a model's own code, and RadGraph's archive could write anywhere.
+    """
+    with (
+        patch("transformers.dynamic_module_utils.TIME_OUT_REMOTE_CODE", 0),
+        patch("tarfile.TarFile.extraction_filter", staticmethod(tarfile.data_filter)),
+    ):
+        yield
 
 
 class RadEvalMetric(CachedMetric):
@@ -36,7 +56,8 @@ class RadEvalMetric(CachedMetric):
     def compute(self, pairs: Sequence[Pair], references: Sequence[str]) -> Floats:
         # RadCliQ knows its references by their list's address, which a freed list would hand on.
         self._references = [reference for reference, _ in pairs]
-        found = self._evaluator(refs=self._references, hyps=[report for _, report in pairs])
+        with _downloads_as_data():
+            found = self._evaluator(refs=self._references, hyps=[report for _, report in pairs])
         return np.array([found[score.name] for score in self.scores], np.float64).T
 
     @cached_property
@@ -74,6 +95,7 @@ class RadCliq(RadEvalMetric):
         "RadCliQ-v1 is from {}, with the original radgraph, CheXbert, and distilroberta-base with "
         "idf weights. It is the mean, and lower is better; RadEval and ReXrank show 1 over it."
     )
+    gigabytes = 8  # It holds three models.
     reads_all_references = True
     word = ""  # 0 would be a good score, so an empty report goes to the model too.
 
@@ -101,8 +123,25 @@ class RaTEScore(RadEvalMetric):
             )
 
 
+class GreenSettings(settings_base.Settings):
+    trust_code: bool = Field(default=False, validate_default=True)
+
+    @field_validator("trust_code")
+    @classmethod
+    def _check_trust(cls, is_trusted: bool) -> bool:
+        if not is_trusted:
+            raise ValueError(
+                f"RadEval runs whatever Python code {GREEN_MODEL} holds on the Hugging Face hub. "
+                "If you trust it, give --metrics green.trust_code=true, or in the settings "
+                "{green: {trust_code: true}}"
+            )
+        return is_trusted
+
+
 class Green(RadEvalMetric):
+    Settings = GreenSettings
     name = "green"
     scores: Sequence[Score] = (Score(name, "GREEN"),)
-    note = "GREEN is from {}, with StanfordAIMI/GREEN-radllama2-7b and greedy decoding."
+    note = f"GREEN is from {{}}, with {GREEN_MODEL} and greedy decoding."
     batch_size = 64
+    gigabytes, hours = 40, 12  # Its 7 billion weights take 27 GB on a CPU.

@@ -103,7 +103,9 @@ def _config(text: str) -> Any:
 def _random(config: str) -> nn.Module:
     from transformers import AutoModel
 
-    model: nn.Module = AutoModel.from_config(_config(config), dtype=torch.float32)
+    model: nn.Module = AutoModel.from_config(
+        _config(config), dtype=torch.float32, trust_remote_code=False
+    )
     return model
 
 
@@ -112,7 +114,11 @@ def _pretrained(name: str, description: HubDescription) -> nn.Module:
 
     model: nn.Module
     model, loading = AutoModel.from_pretrained(
-        name, config=_config(description.config), dtype=torch.float32, output_loading_info=True
+        name,
+        config=_config(description.config),
+        dtype=torch.float32,
+        output_loading_info=True,
+        trust_remote_code=False,
     )
     if lacking := [key for key in loading["missing_keys"] if not any(map(key.count, _UNUSED))]:
         raise ValueError(f"its checkpoint holds no '{min(lacking)}'")
