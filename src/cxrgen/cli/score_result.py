@@ -39,7 +39,7 @@ class Scored:
         studies = _STUDIES.get(pairing.split, f"the {pairing.split} split")
         column = "" if pairing.column == BARE else f" They are in {shown(pairing.column)}."
         return [
-            *(str(file.joined.reading) for file in self.files.values()),
+            *(f"Scored: {file.joined.reading.phrase}." for file in self.files.values()),
             f"References: {studies} in {pairing.references.name}.{column}",
         ]
 

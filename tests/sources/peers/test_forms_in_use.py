@@ -219,6 +219,16 @@ WITH_IDS = {
             | {"output": f"Be brief, please.\n\n{PROMPT}\n{SAID[n]}"}
         )
     ),
+    "patients.csv": frame(lambda n: {"patient_id": n, "pred": SAID[n]}),
+    "tuples.csv": frame(lambda n: {"id": str((study(n),)), "pred": SAID[n]}),
+    "tensors.csv": frame(lambda n: {"nr": f"tensor([{n}])", "pred": SAID[n]}),
+    "unnamed-by-pandas.csv": frame(lambda n: [study(n), SAID[n]]).to_csv(),
+    "films-in-messages.json": rows(
+        lambda n: {
+            "messages": chat([{"image_url": {"url": film(n)}}, {"type": "text", "text": PROMPT}]),
+            "output": f"{PROMPT} {SAID[n]}",
+        }
+    ),
     "copy-under-any-name.csv": both("befund", "report"),
 }
 
@@ -284,13 +294,14 @@ def test_a_column_that_both_files_have_joins_them(ids, more):
     [
         {"Unnamed: 0": range(4)},
         {"question_id": range(4)},
+        {"Unnamed: 0": range(2, 6)},
         {"n_tokens": MOVED, "seed": 10, "answer_id": list("wxyz"), "bleu": [0.1, 0.2, 0.3, 1.0]},
     ],
 )
 def test_rows_without_ids_are_joined_by_order_and_that_is_said(more):
     assert_right(pairing := paired(write("a.csv", pd.DataFrame({**more, "text": SAID.values()}))))
-    assert str(pairing.files[0].joined.reading) == (
-        "Scored: the column 'text' in a.csv, joined by order, as in annotation.json."
+    assert pairing.files[0].joined.reading.phrase == (
+        "the column 'text' in a.csv, joined by order, as in annotation.json"
     )
 
 
@@ -308,6 +319,7 @@ def test_rows_without_ids_are_joined_by_order_and_that_is_said(more):
         (frame(lambda n: rexrank(n) | {"id": n}), "no column 'generated'.*--report-column"),
         (frame(lambda n: {"id": n, "prompt": PROMPT}), "no column 'generated'"),
         (frame(lambda n: {"scan": film(n + 50), "text": SAID[n]}), "none of its 4 ids matches"),
+        (frame(lambda n: {"x": f"CXR{n + 50}_IM-0099", "text": SAID[n]}), "none of its 4 ids"),
         (frame(lambda n: {"Nr": n + (n == 41), "text": SAID[n]}), "3 of the 4 numbers in 'Nr'"),
         (frame(lambda n: {"idx": [*TRUE].index(n), "text": SAID[n]}), "'idx' numbers its rows in"),
         (frame(lambda n: {"label": TRUE[n], "predict": SAID[n]}), "it is in another order"),

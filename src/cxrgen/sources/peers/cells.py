@@ -23,9 +23,10 @@ _SAMPLE = 200  # So many cells tell what a column holds.
 _MAX_DEPTH = 8
 _TEXTS = (Role.OUTPUT, Role.REFERENCE, Role.LABEL, Role.REPORT)
 _SPEAKERS = {"assistant": "assistant", "gpt": "assistant", "model": "assistant", "system": "system"}
-_PRINTED_LIST = re.compile(r"""\s*\[\s*['"{]""")
+_PRINTED_LIST = re.compile(r"""\s*[\[(]\s*['"{]""")
 _FILM = re.compile(r"\.(?:png|jpe?g|dcm|dicom|tiff?|npy)\b", re.IGNORECASE)
 _BETWEEN_FILMS = re.compile(r"(?<=\.(?:png|jpg|dcm))[,;| ]+|(?<=\.jpeg)[,;| ]+", re.IGNORECASE)
+_TENSOR = re.compile(r"^tensor\(\[?(\d+)\b.*")  # An id that went through PyTorch's loader.
 _PROSE = re.compile(r"[^\W\d_]{3}[.!?](?:\s|$)|(?:\b[a-z]{2,20},? +){2}[a-z]{2}|^\S+ .*[.。]$|。")
 # Tags such as <image> are skipped, because a model's echo of its prompt may lack them.
 _PROMPT_WORD = re.compile(r"<[^<>\s]{1,40}>|(\w+)")
@@ -69,19 +70,22 @@ def _leaves(name: str, value: Any, whole: Collection[str], depth: int) -> Iterat
 def _parsed(text: str) -> Any:
     """pandas writes a list to CSV as Python prints it."""
     try:
-        return ast.literal_eval(text.strip())
+        value = ast.literal_eval(text.strip())
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return text
+    return list(value) if isinstance(value, list | tuple) else text
 
 
-def _turns(messages: list[Any]) -> dict[str, str]:
-    """What each speaker of a chat said last. Any other list has no turns."""
-    turns = {}
+def _turns(messages: list[Any]) -> dict[str, Any]:
+    """What each speaker of a chat said last, and its `images`. Any other list has no turns."""
+    turns: dict[str, Any] = {}
     for message in messages:
         if not isinstance(message, dict) or not {"role", "from"} & message.keys():
             return {}
         said = message.get("content") or message.get("value")
         if isinstance(said, list):
+            if films := list(filter(is_film, names_in(said))):
+                turns["images"] = films
             said = " ".join(as_cell(p.get("text") if isinstance(p, dict) else p) for p in said)
         speaker = as_cell(message.get("role") or message.get("from")).lower()
         turns[_SPEAKERS.get(speaker, "user")] = as_cell(said)
@@ -120,7 +124,7 @@ def as_cell(value: object) -> str:
     while isinstance(value, list):
         value = value[0] if value else None
     if isinstance(value, dict):
-        value = value.get("path") or value.get("image") or value.get("file_name")
+        value = max(names_in(value), key=is_film, default="")
     # JSON can hold half of a surrogate pair, which no file or terminal takes.
     text = value if isinstance(value, str) else as_text(value)
     return text.encode(errors="replace").decode().strip()
@@ -128,8 +132,13 @@ def as_cell(value: object) -> str:
 
 def names_in(value: object) -> list[str]:
     """The id that a cell holds, or the names of all its films."""
-    cells = map(as_cell, value if isinstance(value, list) else [value])
-    return [name for cell in cells for name in _BETWEEN_FILMS.split(cell) if name]
+    names, pending = [], [value]
+    while pending:
+        if isinstance(cell := pending.pop(), list | dict):
+            pending += reversed(list(cell.values() if isinstance(cell, dict) else cell))
+        else:
+            names += _BETWEEN_FILMS.split(_TENSOR.sub(r"\1", as_cell(cell)))
+    return list(filter(None, names))
 
 
 def filled(cells: Iterable[object]) -> list[str]:

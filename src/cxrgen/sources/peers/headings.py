@@ -38,7 +38,7 @@ _WORDS = {
     Role.PROMPT: "prompt query question instruction input user system problem",
     Role.CONTEXT: "id uid index idx image img path file filename name split view error warning "
     "context indication history comparison technique clinical reason exam examination procedure "
-    "reasoning think thinking thought rationale explanation mesh tag term assessed "
+    "reasoning cot think thinking thought rationale explanation mesh tag term assessed "
     "score prob probability time token len length count age seed step epoch fold",
     Role.REMARK: "note comment remark description",
 }
@@ -50,6 +50,11 @@ _ROLES = {
 }
 _FILLERS = {"model", "section", "raw", "final", "full", "clean", "cleaned", "radiology"}
 _OF_ANOTHER_STUDY = {"prior", "previous", "prev", "retrieved", "similar", "example"}
+_MEASURES = {
+    *("score", "prob", "label", "rank", "time", "duration", "latency", "second", "m", "age"),
+    *("token", "word", "char", "len", "length", "count", "size", "width", "height"),
+    *("seed", "step", "epoch", "fold"),
+}
 _KNOWN = set(map(fold_name, (*IDS, *PATIENT_IDS, "split", "error", "view")))
 # Words that are run together, as in GENERATEDREPORT, are parted before their noun.
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^A-Za-z _.()/-]+")
@@ -116,12 +121,8 @@ def mentions_reports(heading: str) -> bool:
 
 def names_a_measure(heading: str) -> bool:
     """Then its numbers match the studies' only by chance."""
-    measures = "score|prob|time|token|len|count|age|seed|step|epoch|fold|rank|size|width|height"
-    others = "length|label|patient|subject|pid|num|n"
     words = words_of(heading)
-    return any(re.fullmatch(f"(?:{measures}|{others})s?", word) for word in words[-1:]) or (
-        words[:1] in (["patient"], ["subject"], ["num"], ["n"]) and len(words) > 1
-    )
+    return bool(words) and (words[-1].removesuffix("s") in _MEASURES or words[0] in ("n", "num"))
 
 
 def section_of(heading: str) -> str | None:

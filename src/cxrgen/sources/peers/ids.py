@@ -172,19 +172,23 @@ class StudyFinder:
                     f"{option('order')} a file that lists the studies in that order or, if they "
                     f"are the studies' own, set {option('id_column')} to {match.column}."
                 )
-        elif not match.count and (is_usual or looks_like_id(example)):
+        elif not match.count and (is_usual or self._looks_like_theirs(example)):
             raise CxrgenError(
                 f"{rows.path}: none of its {len(ids)} ids matches one of the {len(self.study_ids)} "
                 f"studies. Its ids look like {example[:60]!r}, and theirs like "
                 f"{self._ids.example[:60]!r}. Check that both are of one collection and split, or "
                 f"name another column with {option('id_column')}."
             )
-        elif 2 * match.count >= len(ids) and _may_be_ids(match) and not number_rows(ids):
+        elif 2 * match.count >= len(ids) and _may_be_ids(match) and not _is_a_run(ids):
             raise CxrgenError(
                 f"{rows.path}: {match.count} of the {len(ids)} numbers in {match.column!r} are "
                 f"those of studies. If they are its ids, name it with {option('id_column')}. "
                 f"If not, give {option('order')} a file that lists the studies in order."
             )
+
+    def _looks_like_theirs(self, name: str) -> bool:
+        shapes = {re.sub(r"\d", "0", each) for each in (name, self._ids.example)}
+        return looks_like_id(name) or (len(shapes) == 1 and not are_small_numbers([name]))
 
 
 def _may_be_ids(match: Match) -> bool:
@@ -201,6 +205,12 @@ def looks_like_id(name: str) -> bool:
 
 def are_small_numbers(ids: Iterable[str]) -> bool:
     return all(map(_SMALL_NUMBER.fullmatch, filter(None, ids)))
+
+
+def _is_a_run(ids: list[str]) -> bool:
+    """As the index of a slice of a table is."""
+    numbers = {int(name) for name in ids if name.isdecimal() and are_small_numbers([name])}
+    return len(numbers) == len(ids) == max(numbers, default=0) - min(numbers, default=0) + 1
 
 
 def number_rows(ids: list[str]) -> bool:

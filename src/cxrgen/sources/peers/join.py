@@ -32,13 +32,14 @@ class Reading:
     def joined_by(self) -> str:
         return "id" if self.id_column else "order" if self.order else "row"
 
-    def __str__(self) -> str:
+    @property
+    def phrase(self) -> str:
         how = {
             "id": "by id, from " + ("its keys" if self.id_column == KEY else shown(self.id_column)),
             "order": f"by order, as in {self.order}",
             "row": "row by row",
         }
-        return f"Scored: {shown(self.column)} in {self.file}, joined {how[self.joined_by]}."
+        return f"{shown(self.column)} in {self.file}, joined {how[self.joined_by]}"
 
 
 def shown(column: str | None) -> str:

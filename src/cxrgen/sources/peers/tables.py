@@ -70,6 +70,11 @@ def _unquoted(cell: object) -> object:
 
 def _without_known_header(rows: list[list[str]]) -> tuple[list[str], list[list[str]], bool]:
     """The headings, the rows, and whether the first row was a header of unusual names."""
+    # pandas numbers the columns that have no name.
+    top = rows[0] if rows else []
+    is_numbered = top[top[:1] == [""] :] == [*map(str, range(sum(map(bool, top)) or 1))]
+    if is_numbered and is_prose(row[-1] for row in rows[1:]):
+        return [cell or "Unnamed: 0" for cell in top], rows[1:], True
     if all(len(row) == 1 for row in rows):
         rows = _with_ids_apart([row[0].strip() for row in rows])
     width = max(map(len, rows), default=1)
