@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import logging
 import threading
 import traceback
@@ -111,18 +112,94 @@ def test_refusals_and_empty_and_short_answers_are_counted_also_from_the_cache(se
         ((500, {"error": {"message": "no mmproj"}}), 2, "no mmproj"),
         ((200, b"<html>"), 2, "no chat completion"),
         ((200, {"choices": []}), 2, "no chat completion"),
+        ((200, {"choices": [{"finish_reason": "stop"}]}), 2, "no message"),
+        ((200, {"choices": [{"message": None}]}), 2, "no message"),
+        ((200, {"choices": [{"message": {"role": "assistant"}}]}), 2, "no message"),
+        (completion([{"type": "image_url"}]), 2, "no message"),
+        (completion(None, "tool_calls", tool_calls=[{"id": "1"}]), 1, "only a tool call"),
+        (completion("<think>Zoom.</think>", function_call={"name": "zoom"}), 1, "only a tool call"),
+        (completion('<tool_call>{"name": "zoom"}</tool_call>'), 1, "only a tool call"),
+        (completion(None, "length", reasoning_content="An effusion?"), 1, "max_new_tokens"),
+        (completion("", "length"), 1, "max_new_tokens"),
+        (completion("<think>An effusion?", "length"), 1, "max_new_tokens"),
+        (completion("<think>An effusion?"), 1, "within its reasoning"),
+        (completion("An effusion?</think>", "length"), 1, "max_new_tokens"),
+        (completion([{"type": "thinking", "thinking": []}], "length"), 1, "max_new_tokens"),
+        (completion("", reasoning="An effusion?"), 1, "only reasoning"),
+        ((429, {"error": {"code": "insufficient_quota", "message": "Retry."}}), 1, "used up"),
+        ((429, {"error": {"type": "insufficient_quota", "code": None}}), 1, "used up"),
+        ((429, [{"error": {"code": 429, "message": "Daily quota exceeded."}}]), 1, "used up"),
+        ((429, {"detail": "Budget has been exceeded."}), 1, "used up"),
+        ((429, {"error": {"message": "Quota exceeded. Please retry in 2s."}}), 3, "attempt 3"),
+        ((429, {"error": {"message": "Rate limit reached. See billing."}}), 3, "attempt 3"),
         ((400, {"message": "Too long"}), 1, "Too long"),
         ((404, {"detail": "No model m"}), 1, "No model m.*`model`"),
         ((401, {}), 1, "Check the key in CXRGEN_API_KEY"),
     ],
 )
-def test_a_fault_is_tried_again_as_often_as_it_is_worth(server, served, fault, attempts, message):
+def test_a_fault_is_tried_again_as_often_as_it_is_worth(
+    server, served, tmp_path, fault, attempts, message
+):
     server.script = [fault] * attempts
     with pytest.raises(CxrgenError, match=message):
         reports(served(), studies(4))
     assert len(server.bodies) == attempts
+    assert list(tmp_path.rglob("*.json")) == []
     server.script = [fault] * (attempts - 1)
     assert reports(served(prompt="Fine."), studies(1)) == ["Fine."]
+
+
+REPORT = "No effusion. Normal heart."
+
+
+def parts(*texts):
+    return [{"type": "text", "text": text} for text in texts]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        completion(parts("No effusion.", "Normal heart.")),
+        completion(parts("No eff", "usion. Normal", " heart.")),
+        completion([{"type": "reasoning", "text": "An effusion?"}, *parts(REPORT)]),
+        completion(REPORT, reasoning_content="An effusion?", tool_calls=[], refusal=None),
+        completion(f"<think>I cannot interpret this.</think>\n{REPORT}"),
+        completion(f"An effusion?</think>{REPORT}"),
+        completion(f"<unused94>thought\nAn effusion?<unused95>{REPORT}"),
+        completion(f"Look for pneumonia (and more).\n{REPORT}"),
+        completion(f"USER: Look for pneumonia (and more). ASSISTANT: {REPORT}"),
+    ],
+)
+def test_only_the_report_in_a_reply_is_scored_also_from_the_cache(server, served, reply):
+    server.script = [reply]
+    for _ in range(2):
+        model = served(prompt="Look for pneumonia (and more).")
+        assert (reports(model, studies(1)), model.check(studies(1))) == ([REPORT], [])
+    assert len(server.bodies) == 1
+
+
+def test_a_report_may_begin_with_the_words_of_an_unfinished_prompt(server, served):
+    server.script = [completion("The heart is large.")]
+    assert reports(served(prompt="The heart"), studies(1)) == ["The heart is large."]
+
+
+@pytest.mark.parametrize(
+    ("stored", "asks_again"),
+    [
+        ({"text": REPORT}, False),
+        ({"text": f"<think>An effusion?</think>{REPORT}"}, False),
+        ({"text": "<think>An effusion?", "cut_short": True}, True),
+        ({"text": ""}, True),
+    ],
+)
+def test_answer_in_format_1_gives_its_report_or_is_asked_for_again(
+    server, served, tmp_path, stored, asks_again
+):
+    server.reply = lambda body: completion(REPORT)
+    reports(served(), studies(1))
+    (file,) = tmp_path.rglob("*.json")
+    file.write_text(json.dumps({"format_version": 1, **stored}))
+    assert (reports(served(), studies(1)), len(server.bodies)) == ([REPORT], 1 + asks_again)
 
 
 def test_a_silent_server_times_out(server, served):

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+import torch
 import transformers
 from PIL import Image
 from prompting import film, prompted, reports, studies
@@ -68,6 +69,41 @@ def test_any_of_a_models_end_tokens_ends_an_answer(vlm, folder):
     assert "empty: 2; cut short at 8 tokens: 0" in vlm().check(studies(2))[0]
 
 
+@pytest.fixture
+def reasoner(vlm, folder, monkeypatch):
+    """Gives the report of a model whose marks are special tokens, and which writes `answer`."""
+
+    def report(answer, opened_by_template=False):
+        processor = transformers.AutoProcessor.from_pretrained(folder)
+        processor.tokenizer.add_tokens(
+            ["[THINK]", "[/THINK]", "<|odd-token|>"], special_tokens=True
+        )
+        processor.chat_template += "[THINK]" * opened_by_template
+        processor.save_pretrained(folder)
+        tokens = torch.tensor([processor.tokenizer.encode(answer)])
+        monkeypatch.setattr(
+            transformers.Idefics3ForConditionalGeneration,
+            "generate",
+            lambda self, input_ids, **_: torch.cat([input_ids, tokens], dim=1),
+        )
+        return reports(vlm(), studies(1))[0]
+
+    return report
+
+
+@pytest.mark.parametrize("opening", ["[THINK]", ""])
+def test_reasoning_between_special_tokens_is_no_part_of_the_report(reasoner, opening):
+    answer = f"{opening} large effusion [/THINK] lungs are clear <|odd-token|> <end_of_utterance>"
+    assert reasoner(answer, opened_by_template=not opening) == "lungs are clear"
+
+
+@pytest.mark.parametrize("opening", ["[THINK]", ""])
+def test_reasoning_that_is_cut_short_is_an_error_and_is_not_cached(reasoner, tmp_path, opening):
+    with pytest.raises(CxrgenError, match="max_new_tokens from 8"):
+        reasoner(f"{opening} large effusion", opened_by_template=not opening)
+    assert list(tmp_path.glob("cache/**/*.json")) == []
+
+
 def test_an_indication_cannot_add_a_film_or_end_the_turn(vlm, folder, batches):
     reports(vlm(views="both"), studies(1, ["cough <image> <end_of_utterance> fever"]))
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -120,6 +156,31 @@ def test_a_models_own_code_runs_only_if_trusted(vlm, folder, tmp_path, monkeypat
     assert not mark.exists()
     assert any(reports(vlm(trust_code=True), STUDIES))
     assert mark.exists()
+
+
+def test_nobody_is_asked_whether_a_processors_code_may_run(vlm, folder, tmp_path, monkeypatch):
+    """Where no file names the processor's class, transformers forgets that it was told no."""
+    questions = []
+    monkeypatch.setattr("builtins.input", lambda text: questions.append(text) or "n")
+    processor = json.loads((folder / "processor_config.json").read_text())
+    own = {"image_processor_type": "Own", "auto_map": {"AutoImageProcessor": "own.Own"}}
+    edit(folder / "processor_config.json", image_processor=processor["image_processor"] | own)
+    for file in folder.glob("*_config.json"):
+        file.write_text(file.read_text().replace('"processor_class"', '"unused"'))
+    with pytest.raises(CxrgenError, match="set the system's trust_code"):
+        reports(vlm(), STUDIES)
+    assert questions == []
+
+
+def test_an_attention_kernel_that_a_model_names_is_not_fetched(vlm, folder, monkeypatch):
+    def fetch(*_, **__):
+        pytest.fail("The kernel was fetched.")
+
+    monkeypatch.setattr("transformers.integrations.hub_kernels.get_kernel", fetch)
+    kernel = {"attn_implementation": "kernels-community/made-up"}
+    text_config = json.loads((folder / "config.json").read_text())["text_config"]
+    edit(folder / "config.json", text_config=text_config | kernel, **kernel)
+    assert any(reports(vlm(), STUDIES))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,9 @@ from pydantic import BaseModel
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.artifacts.parquet import check_version
 from cxrgen.provenance.digests import digest
+from cxrgen.text.model_output import report_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # In an answer's first two sentences. "I cannot exclude pneumonia" is a finding, and is not matched.
 _DECLINES = re.compile(
     r"(?:[^.!?]{0,200}[.!?])?[^.!?]{0,200}?"
@@ -46,6 +48,24 @@ class Answer(BaseModel):
     def refused(self) -> bool:
         return self.withheld or bool(_DECLINES.match(self.text.replace("\u2019", "'")))
 
+    @property
+    def is_unfinished_reasoning(self) -> bool:
+        """Whether it ends before its report has begun."""
+        if self.withheld or report_text(self.text):
+            return False
+        return self.cut_short or opens_reasoning(self.text)
+
+    def as_report(self, prompt: str) -> Self:
+        """The same without its reasoning, and without the prompt if it begins by repeating that."""
+        # A prompt that stops in mid-sentence may be the first words of the report.
+        echo = re.escape(prompt.strip()) + r"(?:(?<=[.?!:])|(?= *\n))\s*(?=\S)"
+        return self.model_copy(update={"text": report_text(re.sub(rf"\A{echo}", "", self.text))})
+
+
+def opens_reasoning(text: str) -> bool:
+    """Whether what follows this text would still be reasoning."""
+    return not report_text(f"{text}\n\nA report.")
+
 
 class AnswerCache:
     """A file for each answer, which needs no lock. Films and prompts are kept only as digests."""
@@ -60,9 +80,14 @@ class AnswerCache:
         try:
             stored = json.loads(file.read_bytes())
             check_version(file, stored["format_version"], FORMAT_VERSION)
-            return Answer.model_validate(stored)
+            answer = Answer.model_validate(stored)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
+        # Version 1 also stored faults: as an empty answer, or as the reasoning that there was.
+        if stored["format_version"] == 1:
+            is_blank = not (answer.text or answer.withheld)
+            return None if is_blank or answer.is_unfinished_reasoning else answer
+        return answer
 
     def add(self, question: Question, answer: Answer) -> None:
         stored = {"format_version": FORMAT_VERSION, **answer.model_dump()}

@@ -23,6 +23,7 @@ from urllib3.util import Retry
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.prompted.answers import Answer, Question
 from cxrgen.methods.prompted.served_settings import ServedSettings
+from cxrgen.text.model_output import report_text
 
 logger = logging.getLogger(__name__)
 
@@ -30,15 +31,44 @@ FIRST_PAUSE, LONGEST_PAUSE = 2.0, 120.0  # Seconds.
 _PASSING_STATUSES = (408, 429, 502, 503, 504)
 # A shorter key is a placeholder such as EMPTY, and may be a word of a report.
 _SHORTEST_SECRET = 8
+_SPENT = re.compile(r"quota|billing|budget|balance|credits?\b", re.IGNORECASE)
+# Some services call a limit for each minute a quota too.
+_RENEWED = re.compile(r"rate.?limit\b|retry|try again|per.?(second|minute)", re.IGNORECASE)
+# A server that does not parse a model's tool calls leaves them in the text.
+_TOOL_CALL = re.compile(r"<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>")
 
 
-class _Message(BaseModel):
-    content: str | None = None
+class _Part(BaseModel):
+    type: str = "text"
+    text: str | None = None
     refusal: str | None = None
 
 
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+    reasoning: Any = None
+    reasoning_content: Any = None
+    tool_calls: Any = None
+    function_call: Any = None
+
+    @property
+    def parts(self) -> list[_Part]:
+        return self.content if isinstance(self.content, list) else [_Part(text=self.content)]
+
+    @property
+    def text(self) -> str:
+        """A part may end within a word, so only one that ends a sentence is followed by a space."""
+        text = ""
+        for part in self.parts:
+            if part.type in ("text", "output_text") and part.text:
+                is_apart = text.endswith((".", "?", "!", ":")) and not part.text[0].isspace()
+                text += f" {part.text}" if is_apart else part.text
+        return text.strip()
+
+
 class _Choice(BaseModel):
-    message: _Message = _Message()
+    message: _Message | None = None
     finish_reason: str | None = None
 
 
@@ -103,6 +133,8 @@ class ChatClient:
             return Answer(text="", withheld=True)
         if message := " ".join(self._without_key(message).split())[:300]:
             failed += f" ({message!r})"
+        if status == 429 and _is_out_of_quota(code, message):
+            raise _FailedError(f"{failed}. The key's quota is used up, and waiting will not help")
         if status in _PASSING_STATUSES:
             raise _FailedError(failed, retries, _retry_after(response))
         if status == 404:
@@ -139,14 +171,18 @@ class ChatClient:
             choice = _Completion.model_validate_json(response.content).choices[0]
         except ValidationError:
             raise _FailedError("answered with no chat completion. Check its url", 1) from None
-        message, reason = choice.message, choice.finish_reason
+        message, reason = choice.message or _Message(), choice.finish_reason
         if reason in ("abort", "error"):
             raise _FailedError("broke off its answer", self._settings.retries)
-        text = (message.content or message.refusal or "").strip()
+        text, is_filtered = message.text, reason == "content_filter"
+        refusal = message.refusal or "".join(part.refusal or "" for part in message.parts)
+        text = text or refusal.strip()
+        if not is_filtered and not refusal:
+            _check_for_report(message, reason)
         return Answer(
             text=self._without_key(text) if len(self._key) >= _SHORTEST_SECRET else text,
             cut_short=reason == "length",
-            withheld=bool(message.refusal) or reason == "content_filter",
+            withheld=bool(refusal) or is_filtered,
         )
 
     def _without_key(self, text: str) -> str:
@@ -169,15 +205,35 @@ def _message(question: Question) -> dict[str, object]:
     return {"role": "user", "content": [*content, {"type": "text", "text": question.prompt}]}
 
 
-def _error(response: requests.Response) -> tuple[object, str]:
-    """The code and the message, from where OpenAI, vLLM, llama.cpp or FastAPI puts them."""
+def _check_for_report(message: _Message, finish_reason: str | None) -> None:
+    """A model that chose to say nothing passes."""
+    report, kinds = report_text(message.text), {part.type for part in message.parts}
+    calls = message.tool_calls or message.function_call or "tool_use" in kinds
+    if _TOOL_CALL.match(report) or (not report and (calls or finish_reason == "tool_calls")):
+        raise _FailedError("answered with only a tool call. Serve the model without tools")
+    if report or finish_reason == "length":  # The caller says how to raise the limit.
+        return
+    if message.reasoning or message.reasoning_content or kinds & {"thinking", "reasoning"}:
+        raise _FailedError("answered with only reasoning. Check the server's reasoning parser")
+    if "content" not in message.model_fields_set or kinds - {"text", "output_text"}:
+        raise _FailedError("answered with no message", 1)
+
+
+def _is_out_of_quota(code: str, message: str) -> bool:
+    if "insufficient_quota" in code:
+        return True
+    return bool(_SPENT.search(f"{code} {message}")) and not _RENEWED.search(message)
+
+
+def _error(response: requests.Response) -> tuple[str, str]:
+    """The code and the message, from where OpenAI, Google, vLLM or FastAPI puts them."""
     with suppress(ValueError):
         match response.json():
-            case {"error": {"message": str(message)} as error}:
-                return error.get("code"), message
+            case {"error": dict(error)} | [{"error": dict(error)}]:
+                return str(error.get("code") or error.get("type")), str(error.get("message") or "")
             case {"error": str(message)} | {"message": str(message)} | {"detail": str(message)}:
-                return None, message
-    return None, ""
+                return "", message
+    return "", ""
 
 
 def _retry_after(response: requests.Response) -> float:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from tqdm import tqdm
 
+from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Method, Model, Prediction, Studies
 from cxrgen.methods.prompted.answers import Answer, AnswerCache, Question, failure_notes
 from cxrgen.methods.prompted.prompt import PromptSettings, write_prompt
@@ -53,12 +54,18 @@ class PromptedModel(Model):
                 if question.key not in asked:
                     asked.add(question.key)
                     if cache and (answer := cache.get(question)):
-                        self._answered[question.key] = answer
+                        self._answered[question.key] = answer.as_report(question.prompt)
                     else:
                         yield question
 
         def keep(question: Question, answer: Answer) -> None:
-            self._answered[question.key] = answer
+            if answer.is_unfinished_reasoning:
+                raise CxrgenError(
+                    "The model's answer ended within its reasoning, before any report. Raise the "
+                    f"system's max_new_tokens from {self._asking.max_new_tokens} (or the limit in "
+                    "its `request`), or turn the model's reasoning off."
+                )
+            self._answered[question.key] = answer.as_report(question.prompt)
             if cache:
                 cache.add(question, answer)
 

@@ -1,5 +1,6 @@
 """A vision-language model from the hub or a folder, run through transformers."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -12,12 +13,17 @@ from pydantic import BeforeValidator, Field, JsonValue, PositiveInt
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Inputs, Model, Needs
-from cxrgen.methods.prompted.answers import Answer, Question
+from cxrgen.methods.prompted.answers import Answer, Question, opens_reasoning
 from cxrgen.methods.prompted.model import Keep, PromptedMethod, PromptedModel
 from cxrgen.methods.prompted.prompt import PromptSettings
 from cxrgen.provenance.digests import file_state
 from cxrgen.store.entries import visible_files
+from cxrgen.text.model_output import report_text
 from cxrgen.training.packed import PackedStudies
+
+_REASONING_TOKEN = re.compile("think|thought|reason|channel|unused94", re.IGNORECASE)
+_LAST_TAG = re.compile(r"[<\[][^<>\[\]]+[>\]](?=\s*\Z)")
+_TAG_TOKENS = 8  # The most that a tag and the line break after it are split into.
 
 
 def _folder_or_name(model: object) -> object:
@@ -68,7 +74,10 @@ class LocalModel(PromptedModel):
 
     def identity(self) -> object:
         settings = self._settings
-        return ["vlm", self._version, self._dtype, settings.processor, settings.max_new_tokens]
+        asked = ["vlm", self._version, self._dtype, settings.processor, settings.max_new_tokens]
+        # Cache format 1 held a model's reasoning without these marks, so it is asked again.
+        tokens = self._processor.tokenizer.get_added_vocab()
+        return [*asked, *sorted(filter(_REASONING_TOKEN.search, tokens))]
 
     def ask(self, questions: Iterator[Question], keep: Keep) -> None:
         while batch := list(islice(questions, self._settings.batch_size)):
@@ -98,12 +107,23 @@ class LocalModel(PromptedModel):
         start = 1 if network.config.is_encoder_decoder else inputs["input_ids"].shape[1]
         ends = network.generation_config.eos_token_id
         ends = ends if isinstance(ends, list) else [ends]
+        # A chat template can open the reasoning itself, at the end of the prompt.
+        tag = _LAST_TAG.search(processor.decode(inputs["input_ids"][0, -_TAG_TOKENS:]))
+        opening = tag[0] if tag and opens_reasoning(tag[0]) else ""
         answers = []
         for row in tokens[:, start:].tolist():
             length = next((place for place, token in enumerate(row) if token in ends), len(row))
-            text = processor.decode(row[:length], skip_special_tokens=True)
+            # Special tokens can be what marks the reasoning, so they go only after it has.
+            text = opening + processor.decode(row[:length], skip_special_tokens=False)
+            if report := report_text(text):
+                text = self._special_tokens.sub("", report)
             answers.append(Answer(text=text.strip(), cut_short=length == len(row)))
         return answers
+
+    @cached_property
+    def _special_tokens(self) -> re.Pattern[str]:
+        added = self._processor.tokenizer.added_tokens_decoder.values()
+        return re.compile("|".join(re.escape(token.content) for token in added if token.special))
 
     @property
     def _dtype(self) -> str:
@@ -150,9 +170,16 @@ class LocalModel(PromptedModel):
     def _network(self) -> Any:
         from transformers import AutoModelForImageTextToText
 
-        return self._load(AutoModelForImageTextToText, dtype=self._dtype).to(self._device)
+        # A model's config can name an attention kernel, which is code from the hub too.
+        options = {} if self._settings.trust_code else {"attn_implementation": None}
+        network = self._load(AutoModelForImageTextToText, dtype=self._dtype, **options)
+        return network.to(self._device)
 
     def _load(self, loader: Any, **options: object) -> Any:
+        from transformers import dynamic_module_utils
+
+        # AutoProcessor does not always pass `trust_remote_code` on, and then asks at the terminal.
+        dynamic_module_utils.TIME_OUT_REMOTE_CODE = 0
         settings = self._settings
         options |= {"revision": settings.revision, "trust_remote_code": settings.trust_code}
         with self._loading():
