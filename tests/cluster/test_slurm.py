@@ -1,7 +1,11 @@
-"""From downloads to a trained MLC and a floor's reports, through the Slurm of `.ci/slurm`."""
+"""From downloads to a trained MLC and a floor's reports, through the Slurm of `.ci/slurm`.
+
+Its GPUs are stand-ins, so the MLC's job stops on them, and a second run trains it on the CPU.
+"""
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
@@ -48,9 +52,12 @@ def folder(tmp_path_factory, served_iu):
     }
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
     targets = f"{COHORT}/tables/mlc.csv", f"{COHORT}/reports/constant/seed0.parquet"
-    result = cxrgen(
-        folder, "run", "--slurm", *targets, *POLLING, "--seconds-between-status-checks=1"
-    )
+    run = "run", "--slurm", *targets, *POLLING, "--seconds-between-status-checks=1", "--retries=1"
+    result = cxrgen(folder, *run)
+    assert result.returncode, result.stdout
+    (log,) = folder.glob(f"{COHORT}/logs/train_mlc/*/seed0.log")
+    shutil.copy(log, folder / "on_the_gpu.log")
+    result = cxrgen(folder, *run, "--set", "device=cpu")
     assert result.returncode == 0, result.stdout
     return folder
 
@@ -84,8 +91,14 @@ def test_downloads_and_small_jobs_ran_without_being_submitted(folder, jobs):
 
 def test_only_training_asked_for_a_gpu_and_its_partition(jobs):
     for rule, own in jobs.items():
-        wanted = ("gres:gpu:1", "gpu") if rule == "train_mlc" else (None, "cpu")
-        assert {(job.get("TresPerJob"), job["Partition"]) for job in own} == {wanted}, rule
+        found = [(job.get("TresPerJob"), job["Partition"]) for job in own]
+        on_gpu = [("gres:gpu:1", "gpu")] * 2 if rule == "train_mlc" else []
+        assert found == on_gpu + [(None, "cpu")] * (len(own) - len(on_gpu)), rule
+
+
+def test_job_that_could_not_use_its_gpu_stopped(folder, jobs):
+    assert [job["JobState"] for job in jobs["train_mlc"]] == ["FAILED", "FAILED", "COMPLETED"]
+    assert "The job's device is 'cuda'" in (folder / "on_the_gpu.log").read_text()
 
 
 def test_every_job_was_charged_to_the_account(jobs):
@@ -107,7 +120,9 @@ def test_cores_follow_the_rule_and_not_the_login_node(jobs):
 def test_failed_job_came_back_with_twice_the_memory_and_time(jobs):
     tries = [(job["JobState"], *asked(job)) for job in jobs[FAILS_ONCE]]
     assert tries == [("FAILED", "4000M", 60), ("COMPLETED", "8000M", 120)]
-    others = [job for rule, own in jobs.items() if rule != FAILS_ONCE for job in own]
+    others = [
+        job for rule, own in jobs.items() if rule not in (FAILS_ONCE, "train_mlc") for job in own
+    ]
     assert {job["JobState"] for job in others} == {"COMPLETED"}
 
 

@@ -1,10 +1,11 @@
-from unittest.mock import Mock
+import os
 
 import pytest
 import torch
 
 from cxrgen.errors import CxrgenError
 from cxrgen.training.device import choose_device
+from cxrgen.training.gpus import claim_device, confine_to_device
 
 NO_KERNEL = "CUDA error: no kernel image is available for execution on the device"
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 12040)."
@@ -42,6 +43,7 @@ def test_gpu_that_is_not_there_is_an_error(monkeypatch, setting, gpus):
     [
         ("auto", NO_KERNEL, "docs/install.md"),
         ("cuda", NO_KERNEL, "docs/install.md"),
+        ("auto", OLD_DRIVER, "docs/install.md"),
         ("cuda", OLD_DRIVER, "docs/install.md"),
         ("cuda", "CUDA error: out of memory", "Free the GPU"),
     ],
@@ -55,9 +57,28 @@ def test_gpu_that_cannot_compute_is_explained(monkeypatch, setting, fault, advic
     assert advice in way_out
 
 
-@pytest.mark.parametrize("gpus", [0, 1])
-def test_auto_says_why_it_leaves_a_gpu_whose_driver_is_too_old(monkeypatch, gpus):
-    pretend_gpus(monkeypatch, gpus, OLD_DRIVER)
-    monkeypatch.setattr("cxrgen.training.device.logger", logger := Mock())
-    assert choose_device("auto").type == "cpu"
-    assert logger.warning.call_count == gpus
+@pytest.mark.parametrize("given", [{"gpu": 1}, {"gres": "gpu:a100:1"}, {"gpu": 1, "gpu_slot": 1}])
+@pytest.mark.parametrize(("gpus", "fault"), [(0, None), (1, OLD_DRIVER), (1, NO_KERNEL)])
+def test_job_that_was_given_a_gpu_stops_if_it_cannot_use_it(monkeypatch, given, gpus, fault):
+    pretend_gpus(monkeypatch, gpus, fault)
+    monkeypatch.setattr(os, "environ", {"PATH": ""})
+    with pytest.raises(CxrgenError, match="set device to 'cpu'"):
+        choose_device(claim_device("auto", given))
+    with pytest.raises(CxrgenError, match="set device to 'cpu'"):
+        confine_to_device("auto", given)
+
+
+def test_job_on_a_machine_without_a_gpu_takes_the_cpu(monkeypatch):
+    pretend_gpus(monkeypatch, 0)
+    assert choose_device(claim_device("auto", {"gpu": 1, "gpu_optional": 1})).type == "cpu"
+
+
+@pytest.mark.parametrize(
+    ("device", "before", "after"),
+    [("cpu", "0,1", ""), ("cuda:1", None, "1"), ("cuda:1", "4, 6", "6"), ("auto", "3", "3")],
+)
+def test_library_that_takes_any_gpu_sees_only_the_jobs_device(monkeypatch, device, before, after):
+    pretend_gpus(monkeypatch, 1)
+    monkeypatch.setattr(os, "environ", {"CUDA_VISIBLE_DEVICES": before} if before else {})
+    confine_to_device(device, {} if device == "cpu" else {"gpu": 1})
+    assert os.environ["CUDA_VISIBLE_DEVICES"] == after

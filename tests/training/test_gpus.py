@@ -34,14 +34,14 @@ def test_usable_gpus_follow_the_device_and_cudas_own_list(three_gpus, device, vi
 def test_every_gpu_gets_a_job_before_any_gets_a_second(three_gpus):
     taken = []
     for _ in range(6):
-        assert claim_device("auto", {"gpu": 1, "gpu_slot": 1}) == "auto"
+        assert claim_device("auto", {"gpu": 1, "gpu_slot": 1}) == "cuda"
         taken.append(os.environ.pop("CUDA_VISIBLE_DEVICES"))
     assert taken == ["0", "1", "2", "0", "1", "2"]
 
 
 @pytest.mark.parametrize("asked", [{"gpu": 1}, {"gres": "gpu:1"}, {"gpu": 0, "gres": "gpu:v100:1"}])
 def test_submitted_job_keeps_the_gpu_that_the_cluster_gave_it(three_gpus, asked):
-    assert claim_device("auto", asked) == "auto"
+    assert claim_device("auto", asked) == "cuda"
     assert "CUDA_VISIBLE_DEVICES" not in os.environ
 
 

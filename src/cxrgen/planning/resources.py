@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from cxrgen.metrics.model_based.cached import CachedMetric
+from cxrgen.metrics.registry import METRICS
 from cxrgen.planning.plan import Plan, Wildcards
 from cxrgen.training.gpus import usable_gpus
 
@@ -46,6 +48,9 @@ REQUESTS = {
     "write_page": Request(4, 0.5),
 }
 FIT_WITHOUT_GPU = Request(8, 1)
+WITH_CHEXBERT = Request(8, 2, gpu=True)
+# They ask for a GPU only under settings that have them run a pretrained model.
+MAY_RUN_A_MODEL = ("label_observations", "label_reports", "score_reports")
 
 
 def _growth(attempt: int) -> int:
@@ -61,23 +66,23 @@ class JobResources:
 
     def of(self, rule: str) -> dict[str, Resource]:
         """A rule's `resources`."""
-        need, slurm = REQUESTS[rule], self.plan.config.slurm
+        slurm, may_use_gpu = self.plan.config.slurm, REQUESTS[rule].gpu or rule in MAY_RUN_A_MODEL
 
         def asked(job: Wildcards) -> Request:
-            return FIT_WITHOUT_GPU if rule == "fit_model" and not self._wants_gpu(job) else need
+            return self._request(rule, job)
 
         def gpu(job: Wildcards) -> int | None:
-            return (
-                1
-                if need.gpu and self.plan.config.device != "cpu" and self._wants_gpu(job)
-                else None
-            )
+            return 1 if self.plan.config.device != "cpu" and asked(job).gpu else None
 
         def gres(job: Wildcards) -> str | None:
             return slurm.gres if gpu(job) else None
 
         def gpu_slot(job: Wildcards) -> int | None:
             return gpu(job) if self.gpu_slots and self.runs_here() else None
+
+        def gpu_optional(job: Wildcards) -> int | None:
+            """This machine lists no GPU, so the job was given none, and `auto` may take the CPU."""
+            return gpu(job) if not self.gpu_slots and self.runs_here() else None
 
         def mem_mb(job: Wildcards, attempt: int) -> int:
             return asked(job).gigabytes * 1000 * _growth(attempt)
@@ -90,18 +95,39 @@ class JobResources:
             return (slurm.gpu_partition if gpu(job) else None) or slurm.partition
 
         resources: dict[str, Resource] = {"mem_mb": mem_mb, "runtime": runtime}
-        if need.gpu:
+        if may_use_gpu:
             # Never both, since Snakemake would pass on --gres and --gpus.
             resources |= {"gres": gres} if slurm.gres else {"gpu": gpu}
-            resources["gpu_slot"] = gpu_slot
+            resources |= {"gpu_slot": gpu_slot, "gpu_optional": gpu_optional}
         # What is not set is left out, so that a site's own profile can give it.
-        if slurm.partition or (need.gpu and slurm.gpu_partition):
+        if slurm.partition or (may_use_gpu and slurm.gpu_partition):
             resources["slurm_partition"] = partition
         if slurm.account:
             resources["slurm_account"] = slurm.account
         return resources
 
-    def _wants_gpu(self, job: Wildcards) -> bool:
-        return not hasattr(job, "system") or any(
-            own.needs.gpu for own in self.plan.system(job).chain
-        )
+    def _request(self, rule: str, job: Wildcards) -> Request:
+        usual = REQUESTS[rule]
+        if rule == "score_reports":
+            models = self._model_metrics(job)
+            gigabytes = usual.gigabytes + sum(metric.gigabytes for metric in models)
+            return Request(gigabytes, usual.hours + sum(m.hours for m in models), bool(models))
+        if rule == "label_reports":
+            method = self.plan.cohort(job).scoring.labeler.method
+            return WITH_CHEXBERT if method == "chexbert" else usual
+        if rule == "label_observations":
+            method = self.plan.source(job).observations.method
+            return WITH_CHEXBERT if method == "chexbert" else usual
+        chain = self.plan.system(job).chain if usual.gpu and hasattr(job, "system") else ()
+        if chain and not any(system.needs.gpu for system in chain):
+            return FIT_WITHOUT_GPU if rule == "fit_model" else usual._replace(gpu=False)
+        return usual
+
+    def _model_metrics(self, job: Wildcards) -> set[type[CachedMetric]]:
+        names = self.plan.cohort(job).scoring.chosen_metrics
+        return {
+            metric
+            for name, metric in METRICS.items()
+            if issubclass(metric, CachedMetric)
+            and names.keys() & {name, *(score.name for score in metric.scores)}
+        }

@@ -15,16 +15,18 @@ _WAY_OUT = (
 
 
 def choose_device(setting: str) -> torch.device:
-    """`auto` takes a CUDA GPU if the driver offers one. A GPU that cannot compute is an error."""
+    """`auto` takes a CUDA GPU if there is one. A GPU that cannot compute is an error."""
     name = setting
     if setting == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-        if name == "cpu" and torch.cuda.device_count():
-            logger.warning("Warning: there is a GPU, but CUDA does not start. %s.", _WAY_OUT)
+        name = "cuda" if torch.cuda.device_count() else "cpu"
     device = torch.device(name)
     if device.type == "cuda":
         if (device.index or 0) >= torch.cuda.device_count():
-            raise CxrgenError(f"device is '{setting}', but PyTorch sees no such GPU. Use 'auto'.")
+            raise CxrgenError(
+                f"The job's device is '{name}', but PyTorch {torch.__version__} sees no such GPU."
+                "\nCheck nvidia-smi and CUDA_VISIBLE_DEVICES where it ran, and that this is "
+                "PyTorch's build for CUDA (docs/install.md). Or set device to 'cpu'."
+            )
         try:
             # A card without kernels counts as available, and fails only when it is first used.
             torch.ones(2, device=device).sum().item()
@@ -32,7 +34,7 @@ def choose_device(setting: str) -> torch.device:
             cause = str(error).strip().partition("\n")[0]
             advice = "Free the GPU" if "out of memory" in cause or "busy" in cause else _WAY_OUT
             raise CxrgenError(
-                f"device is '{setting}', but a small sum failed on the GPU: {cause}\n"
+                f"The job's device is '{name}', but a small sum failed on the GPU: {cause}\n"
                 f"{advice}. Or set device to 'cpu'."
             ) from error
     logger.info("Running on %s with %d threads", device, torch.get_num_threads())

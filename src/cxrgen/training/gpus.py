@@ -26,12 +26,30 @@ def usable_gpus(device: str) -> list[str]:
 
 
 def claim_device(device: str, resources: Any) -> str:
-    """The `device` of a job with these resources. Call it before anything uses CUDA."""
+    """The `device` of a job with these resources. Call it before anything uses CUDA.
+
+    A job that was given a GPU must use it, so for that job `auto` is `cuda`.
+    """
     if not resources.get("gpu") and "gpu" not in (resources.get("gres") or ""):
         return "cpu"
     if resources.get("gpu_slot") and len(gpus := usable_gpus(device)) > 1:
         os.environ["CUDA_VISIBLE_DEVICES"] = _least_used(gpus)
-    return device
+    return "cuda" if device == "auto" and not resources.get("gpu_optional") else device
+
+
+def confine_to_device(device: str, resources: Any) -> None:
+    """For a job whose libraries take any GPU that they see: leave only its own in sight."""
+    claimed = claim_device(device, resources)
+    if device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    elif claimed != "cpu":
+        from cxrgen.training.device import choose_device  # It loads torch.
+
+        if index := claimed.partition(":")[2]:
+            visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+            chosen = [index] if visible is None else visible.split(",")[int(index) :][:1]
+            os.environ["CUDA_VISIBLE_DEVICES"] = "".join(chosen).strip()
+        choose_device(claimed.partition(":")[0])
 
 
 def _installed_gpus() -> list[str]:
