@@ -20,6 +20,7 @@ from workflows import COHORT, cxrgen, planned_files, planned_rules
 
 from cxrgen import bundle
 from cxrgen.config.load import merge
+from cxrgen.store.entries import visible_files
 
 pytestmark = pytest.mark.xdist_group("workflow")
 
@@ -193,6 +194,46 @@ def test_keep_models_names_a_model_that_it_brings_back_from_the_store(copy):
     name = json.loads((copy.folder / model / "provenance.json").read_text())["id"]
     shutil.rmtree(copy.folder / model)
     assert f"Kept {model} from the store's {name}" in copy.cxrgen("run", model, "--keep-models")
+
+
+def files_of(folder):
+    return {path.name: path.read_bytes() for path in visible_files(folder)}
+
+
+def test_deleted_models_and_stages_come_back_from_the_store_and_nothing_reruns(copy):
+    cohort = copy.folder / COHORT
+    folders = [*cohort.glob("stages/*/*/seed0"), *(cohort / "models" / n / "seed0" for n in HRGR)]
+    before = {folder: files_of(folder) for folder in [*folders, cohort / "models/no-arl/seed0"]}
+    for folder in folders:
+        shutil.rmtree(folder)
+    (cohort / "models/no-arl/seed0/weights.safetensors").unlink()
+
+    output = copy.cxrgen("run", SCORES, "--dry-run")
+    assert (output.count("will take it from the store"), planned_rules(output)) == (6, set())
+    assert not any(folder.exists() for folder in folders)
+    output = copy.cxrgen("run", SCORES)
+    assert output.count("is back from the store") == 6
+    assert "Nothing to be done" in output
+    for folder, files in before.items():
+        assert files_of(folder) | {"provenance.json": files["provenance.json"]} == files
+    assert copy.plan() == (set(), set())
+
+
+def test_deleted_model_comes_back_with_its_decoding(copy):
+    model = f"{COHORT}/models/no-arl/seed0"
+    copy.set(systems={"no-arl": {"decoding": {"beam": 2}}})
+    copy.cxrgen("run", model)
+    decoding = (copy.folder / model / "decoding.json").read_text()
+    shutil.rmtree(copy.folder / model)
+    assert "is back from the store" in copy.cxrgen("run", model)
+    assert (copy.folder / model / "decoding.json").read_text() == decoding
+
+
+def test_deleted_model_that_the_store_lacks_is_trained_again(copy):
+    model = copy.folder / COHORT / "models/full-arl/seed0"
+    copy.cxrgen("store", "prune", json.loads(files_of(model)["provenance.json"])["id"], "--yes")
+    shutil.rmtree(model)
+    assert copy.plan() == ({"fit_model", *SCORING}, {"full-arl"})
 
 
 def test_mistaken_rerun_loses_no_model_that_was_copied_without_the_store(copy):

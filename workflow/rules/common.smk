@@ -16,17 +16,18 @@ from cxrgen.planning.paths import COHORT, FILMS, FOLD_SAMPLES, JOINED, MODEL, PA
 from cxrgen.planning.paths import REPORTS, RESULTS, SHEET, SHEET_KEY, SOURCE
 from cxrgen.planning.paths import figure_files, scored_table_files, table_files
 from cxrgen.planning.plan import Plan, any_of, dump, dump_method, resource_digest, rules_digest
-from cxrgen.planning.preflight import NO_JAVA_WARNING, check_run
+from cxrgen.planning.preflight import NO_JAVA_WARNING, check_run, check_servers
 from cxrgen.planning.resources import JobResources
 from cxrgen.planning.sources import mimic_digest, mimic_places, observation_settings
-from cxrgen.planning.supply import Supply, weights_file
+from cxrgen.planning.supply import Supply, checkpoint_files, starting_files, weights_file
 from cxrgen.running.warm import ScriptJob, start_servers
 from cxrgen.sources.settings import BadInputLimits
 from cxrgen.store.keep import before_jobs, is_keeping
-from cxrgen.store.snakemake_internals import Run
+from cxrgen.store.restore import restore_deleted
+from cxrgen.store.snakemake_internals import Run, as_workflow_error
 
 this_run = Run(workflow)
-try:
+with as_workflow_error():
     config.clear()
     config.update(read_settings(this_run.setting_files(), this_run.assigned_settings()))
     plan = Plan(load_config(config))
@@ -35,11 +36,12 @@ try:
     check_run(supply, this_run.targets)
     if is_keeping():
         supply.adopt_earlier_weights()
-except CxrgenError as error:
-    raise WorkflowError(str(error)) from None
 
 needs = JobResources(plan, this_run.is_local)
 this_run.limit("gpu_slot", needs.gpu_slots)
+if not is_keeping():
+    this_run.before_deciding = lambda: restore_deleted(this_run, logger.warning, supply.complete)
+    this_run.after_deciding = lambda: check_servers(plan, this_run.jobs_to_submit())
 
 ENVIRONMENT = "../../envs/jobs.yaml"
 HAS_JAVA = this_run.with_conda or java_available()
@@ -87,10 +89,8 @@ wildcard_constraints:
 
 
 onstart:
-    try:
+    with as_workflow_error():
         before_jobs(this_run, tell=logger.warning)
-    except CxrgenError as error:
-        raise WorkflowError(str(error)) from None
     if not HAS_JAVA:
         logger.warning(NO_JAVA_WARNING)
     take_errors()  # Those of an earlier run.

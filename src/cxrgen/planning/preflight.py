@@ -1,18 +1,24 @@
 """Checks before any job starts. Only the cohorts and sources that a run needs are checked."""
 
 import re
+import socket
 from collections.abc import Iterable
+from contextlib import suppress
+from ipaddress import ip_address
 
 from pydantic import BaseModel
+from urllib3.util import parse_url
 
 from cxrgen.config.load import user_paths
 from cxrgen.config.tree import NAME_PATTERN, require_known
 from cxrgen.errors import CxrgenError
 from cxrgen.extras import require_extra
+from cxrgen.methods.prompted.served_settings import ServedSettings
 from cxrgen.planning.lineup import Lineup
+from cxrgen.planning.plan import Plan
 from cxrgen.planning.pretrained import check_backbone, check_repository
 from cxrgen.planning.sources import check_source
-from cxrgen.planning.supply import Supply, backbones_of, language_model_folder, weights_file
+from cxrgen.planning.supply import Job, Supply, backbones_of, language_model_folder, weights_file
 
 NO_JAVA_WARNING = (
     "Warning: Java was not found, so METEOR will be shown as missing and `coco` tokens are "
@@ -66,6 +72,33 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
     if "chexbert" in methods:
         require_extra("transformers", "The labeler chexbert")
     _check_networks(supply.plan.lineups[name] for name in needed["cohorts"])
+
+
+def check_servers(plan: Plan, submitted: Iterable[Job]) -> None:
+    """On a cluster's node, a loopback address is that node, where the user has no server."""
+    for job in submitted:
+        system = plan.system(job.wildcards) if str(job.rule) == "generate_reports" else None
+        if system and isinstance(system.settings, ServedSettings):
+            host = parse_url(system.settings.endpoint).host or ""
+            if _means_this_machine(host):
+                raise CxrgenError(
+                    f"systems.{job.wildcards.system}.url: its job runs on another node, where "
+                    f"{host} is that node and not this machine. Give the server's host name, with "
+                    "allow_remote: true. Or first make its reports without the cluster, by naming "
+                    f"{job.output[0]} as the target."
+                )
+
+
+def _means_this_machine(host: str) -> bool:
+    """By its spelling alone, so that nothing is looked up."""
+    with suppress(OSError):
+        host = socket.inet_ntoa(socket.inet_aton(host))  # Short forms, such as 127.1.
+    try:
+        address = ip_address(host.strip("[]"))
+    except ValueError:
+        return bool(re.fullmatch(r"(.+\.|ip6-)?localhost(\.localdomain)?\.?", host))
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
 
 
 def _check_networks(lineups: Iterable[Lineup]) -> None:

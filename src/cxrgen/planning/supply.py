@@ -7,6 +7,8 @@ from typing import Any
 from cxrgen.config.systems import ConfiguredSystem
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Needs
+from cxrgen.methods.supervised.decoding import write_decoding
+from cxrgen.models.networks.names import is_transformers
 from cxrgen.models.settings import BackboneSettings, Decoding
 from cxrgen.planning import paths
 from cxrgen.planning.paths import backbone_key, fill, weights_key
@@ -17,6 +19,7 @@ from cxrgen.store.entries import visible_files
 from cxrgen.store.records import move_result
 from cxrgen.training.settings import DiscriminatorSchedule, MlcSettings
 
+Job = Any  # One of Snakemake's.
 Files = dict[str, Path | list[Path]]
 LANGUAGE_MODEL = paths.RESULTS / "language_models" / "{language_model}"
 _IN_COHORT = re.compile(r"results/cohorts/([^/]+)/(folds/\d+/)?(models|reports)/")
@@ -138,6 +141,17 @@ class Supply:
         decoding = next((own.needs.decoding for own in chain if own.needs.decoding), Decoding())
         return None if decoding == Decoding() else decoding.model_dump()
 
+    def complete(self, job: Job) -> None:
+        """Give a model folder from the store the decoding that `fit_model` would have added."""
+        if decoding := job.params.get("decoding"):
+            write_decoding(Decoding(**decoding), Path(job.output[0]))
+
+    def metric_files(self, job: Wildcards) -> list[Path]:
+        """Those of a metric's model that lies in a folder of the user's."""
+        chosen = self.plan.cohort(job).scoring.chosen_metrics
+        model = chosen.get("bertscore", {}).get("model")
+        return checkpoint_files(Path(model).expanduser()) if model else []
+
     def cautions(self, job: Wildcards) -> list[str]:
         """Sentences to show under the scores of the job's system."""
         reader, chain = self.plan.source(job).reader, self.plan.system(job).chain
@@ -219,6 +233,19 @@ class Supply:
 
 def backbones_of(needs: Needs) -> list[BackboneSettings]:
     return [*(own for own, _ in needs.backbones), *([needs.mlc.backbone] if needs.mlc else [])]
+
+
+def checkpoint_files(name: str | Path) -> list[Path]:
+    """Those of a network that is named by its folder. As inputs, they make an edit noticed."""
+    folder = Path(name)
+    return [file for file in visible_files(folder) if file.is_file()] if folder.is_dir() else []
+
+
+def starting_files(backbone: BackboneSettings) -> list[Path]:
+    """The user's own files that a backbone's starting weights come from."""
+    if backbone.weights:
+        return [backbone.weights]
+    return checkpoint_files(backbone.name) if is_transformers(backbone.name) else []
 
 
 def weights_file(backbone: BackboneSettings) -> Path:

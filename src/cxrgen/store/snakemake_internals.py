@@ -13,6 +13,9 @@ Its class for records is replaced, since on its own Snakemake leaves a stale res
 
 It also keeps a folder locked after its run was killed, and deletes a result before it is made
 again, which loses its mode.
+
+Its class for the graph of jobs is replaced too, since its hook `onstart` is not called in a dry
+run or when nothing is to be done.
 """
 
 import ast
@@ -23,6 +26,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
+import snakemake.api  # The others import each other, and load only after this one.
+import snakemake.workflow
+from snakemake.dag import DAG
 from snakemake.persistence import (
     NO_PARAMS_CHANGE,
     RECORD_FORMAT_VERSION,
@@ -34,6 +40,7 @@ from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from cxrgen.artifacts.atomic import remove_drafts
+from cxrgen.errors import CxrgenError
 from cxrgen.provenance.digests import digest, file_state
 from cxrgen.running.alive import may_be_alive, staying_alive
 from cxrgen.store.records import Record, delete_record, mark_unfinished, read_record, write_record
@@ -50,10 +57,12 @@ class Run:
     latest: ClassVar["Run | None"] = None  # For the command, in whose process Snakemake runs.
 
     def __init__(self, workflow: Any) -> None:
-        import snakemake.workflow  # It cannot be the first of Snakemake to be imported.
-
         snakemake.workflow.FilePersistence = _Records  # type: ignore[attr-defined]
+        snakemake.workflow.DAG = _Graph  # type: ignore[attr-defined]
         self._workflow, Run.latest = workflow, self
+        # Called once the jobs are known, before and after Snakemake decides which are to run.
+        self.before_deciding: Callable[[], None] = lambda: None
+        self.after_deciding: Callable[[], None] = lambda: None
         self.settings = workflow.config
         self.targets = list(workflow.dag_settings.targets) if workflow.dag_settings else []
         methods = workflow.deployment_settings.deployment_method
@@ -71,7 +80,13 @@ class Run:
 
     def is_local(self) -> bool:
         """Whether jobs are not submitted, which is unknown until they start."""
-        return bool(self._workflow.is_main_process and self._workflow.local_exec)
+        workflow = self._workflow
+        # A dry run replaces the executor. Only this setting still shows that it was a cluster's.
+        would_submit = self.is_dry() and workflow.execution_settings.use_threads
+        return bool(workflow.is_main_process and workflow.local_exec and not would_submit)
+
+    def is_dry(self) -> bool:
+        return bool(self._workflow.dryrun)
 
     def limit(self, resource: str, amount: int) -> None:
         self._workflow.register_resource(resource, amount)
@@ -84,6 +99,9 @@ class Run:
 
     def jobs_to_run(self) -> Iterator[Job]:
         yield from self._workflow.dag.needrun_jobs()
+
+    def jobs_to_submit(self) -> list[Job]:
+        return [] if self.is_local() else list(self.jobs_to_run())
 
     def numbered_jobs(self) -> Iterator[tuple[int, Job, Path]]:
         """Those to run, each with its number in Snakemake's log, and the file of its rule."""
@@ -106,6 +124,17 @@ class Run:
         jobs = (job for level in dag.toposorted() for job in level if job in upstream)
         return ((job, set(dag.dependencies[job])) for job in jobs)
 
+    def finished_at(self, job: Job) -> dict[Path, float]:
+        """Each output's time when it was made. Empty unless it was made with today's params."""
+        records = self._workflow.persistence
+        made = {Path(output): records.metadata(output) for output in job.output}
+        if not all(record and record.endtime for record in made.values()):
+            return {}
+        return {} if records.params_changed(job) else {p: r.endtime for p, r in made.items()}
+
+    def force(self, job: Job) -> None:
+        self._workflow.dag.forcefiles.update(job.output)
+
     def has_new_input(self, job: Job) -> bool:
         reason = self._workflow.dag.reason(job)
         return bool(reason.updated_input or reason.input_changed)
@@ -126,6 +155,31 @@ class Run:
 
     def record_as_finished(self, job: Job) -> None:
         self._workflow.async_run(self._workflow.persistence.finished(job))
+
+
+class _Graph(DAG):
+    async def update_needrun(self, create_inventory: bool = False) -> None:
+        """Only the first call takes an inventory. An option such as --unlock has no executor."""
+        run, workflow = Run.latest, self.workflow
+        if not (run and create_inventory and workflow.is_main_process and workflow.executor_plugin):
+            return await super().update_needrun(create_inventory)  # type: ignore[no-any-return]
+        with as_workflow_error():
+            run.before_deciding()
+            workflow.iocache.clear()
+            # Else a file that is not in the cleared inventory would count as missing.
+            workflow.iocache.exists_local.has_inventory.clear()
+            await super().update_needrun(create_inventory)
+            run.after_deciding()
+        return None
+
+
+@contextmanager
+def as_workflow_error() -> Iterator[None]:
+    """Snakemake shows only its own kind of error without a traceback."""
+    try:
+        yield
+    except CxrgenError as error:
+        raise WorkflowError(str(error)) from None
 
 
 class _Records(FilePersistence):
