@@ -1,5 +1,6 @@
 """`cxrgen score` with references of their own, several files, and files to write."""
 
+import html
 import json
 from pathlib import Path
 
@@ -203,6 +204,16 @@ def test_heading_and_json_say_which_columns_were_scored_and_how_rows_were_joined
         ["pred", "report", "id", "Image Index"],
         [None, "report", "order", None],
     ]
+
+
+def test_written_tables_and_page_say_what_was_read_and_why_a_row_was_left_out():
+    write("both.csv", "gt,pred\nEdema.,Edema.\n,Clear.\nFracture.,Clear.\n")
+    score("both.csv --output out --per-study rows.csv")
+    for name in ("index.html", "tables/language.md", "tables/clinical.json"):
+        text = html.unescape(Path("out", name).read_text())
+        assert "the column 'pred' in both.csv, joined row by row" in text
+        assert "the column 'gt' in both.csv" in text
+    assert list(pd.read_csv("rows.csv")["note"].fillna("")) == ["", "not scored: no reference", ""]
 
 
 def test_python_function_joins_by_the_ids_of_a_pandas_index():

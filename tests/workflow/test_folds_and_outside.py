@@ -135,6 +135,7 @@ def test_saved_and_imported_systems_reach_the_page_of_a_cohort_that_is_all_test(
     }
     results = (run.folder / OUTSIDE / "index.html").read_text()
     assert "no report for 1 study." in results
+    assert "The reports of mine are the texts in mine.json, joined by id, from its keys." in results
     assert written.index[0] not in results
     page = (run.folder / OUTSIDE / "studies.html").read_text()
     assert f"no report for 1 study ({written.index[0]})" in page

@@ -35,12 +35,14 @@ def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     if hasattr(model, "use_decoding"):  # `--keep-models` may have kept a folder that has another.
         model.use_decoding(Decoding(**snakemake.params.decoding or {}))
     warnings.extend(model.check(studies))
+    readings.extend(model.readings(studies))
     return report_table(model, studies)
 
 
 with job(snakemake.log[0]) as log:
     device = claim_device(snakemake.config["device"], snakemake.resources)
     cache, warnings = Path(snakemake.params.cache), list[str](snakemake.params.cautions)
+    readings: list[str] = []
     seed = int(snakemake.wildcards["seed"])
     inputs = Inputs(named_files(snakemake.input), seed, device, cache=cache)
     table = PackedStudies.read(inputs["samples"], snakemake.params.split, []).table
@@ -56,4 +58,4 @@ with job(snakemake.log[0]) as log:
     notes = list(dict.fromkeys(warnings))
     for note in notes:
         log.warning("Warning: %s: %s", snakemake.wildcards["system"], note)
-    REPORTS.write(pd.concat(parts).sort_index(), Path(snakemake.output[0]), notes)
+    REPORTS.write(pd.concat(parts).sort_index(), Path(snakemake.output[0]), notes, readings)

@@ -16,6 +16,7 @@ from cxrgen.errors import CxrgenError
 KIND_KEY = b"cxrgen.kind"
 VERSION_KEY = b"cxrgen.format_version"
 NOTES_KEY = b"cxrgen.notes"
+READINGS_KEY = b"cxrgen.readings"
 
 Migration = Callable[[pa.Table], pa.Table]
 
@@ -46,7 +47,13 @@ class Artifact:
     def version(self) -> int:
         return 1 + len(self.migrations)
 
-    def write(self, frame: pd.DataFrame, path: Path, notes: Sequence[str] = ()) -> None:
+    def write(
+        self,
+        frame: pd.DataFrame,
+        path: Path,
+        notes: Sequence[str] = (),
+        readings: Sequence[str] = (),
+    ) -> None:
         """Write this artifact's columns of `frame`; any others are left out."""
         arrays = {
             name: pa.nulls(len(frame), kind)
@@ -58,6 +65,7 @@ class Artifact:
             arrays[name] = pc.if_else(pc.equal(arrays[name], ""), None, arrays[name])
         stamp = {KIND_KEY: self.kind, VERSION_KEY: str(self.version)}
         stamp |= {NOTES_KEY: json.dumps(notes)} if notes else {}
+        stamp |= {READINGS_KEY: json.dumps(readings)} if readings else {}
         with atomic_path(path) as draft:
             pq.write_table(pa.table(arrays, metadata=stamp), draft, write_page_checksum=True)
 
@@ -73,6 +81,10 @@ class Artifact:
     def notes(self, path: Path) -> list[str]:
         """What its writer had to say of the table as a whole."""
         return list(json.loads(self._read(path).schema.metadata.get(NOTES_KEY, "[]")))
+
+    def readings(self, path: Path) -> list[str]:
+        """How its rows were read from a user's file. Unlike its notes, these are no warnings."""
+        return list(json.loads(self._read(path).schema.metadata.get(READINGS_KEY, "[]")))
 
     def _read(self, path: Path) -> pa.Table:
         try:

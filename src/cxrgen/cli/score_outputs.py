@@ -24,6 +24,7 @@ from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Heading
 from cxrgen.results.table_files import write_table
+from cxrgen.sources.peers.join import shown
 from cxrgen.text.normal_report import NORMAL_REPORT
 from cxrgen.text.sentences import split_sentences
 
@@ -80,9 +81,10 @@ def _per_study(scored: Scored, system: str) -> pd.DataFrame:
     values = scored.evaluation.per_study[system, SEED].assign(reference=studies["reference"])
     study_of = {row: study for study, row in enumerate(file.joined.rows) if row is not None}
     lacking = [study for study, row in enumerate(file.joined.rows) if row is None]
-    known = set(studies["study_id"])
+    causes = dict.fromkeys(studies["study_id"], "repeated")
+    causes |= dict.fromkeys(scored.pairing.left_out, "no reference")
     notes = [
-        "" if row in study_of else f"not scored: {'repeated' if name in known else 'extra'}"
+        "" if row in study_of else f"not scored: {causes.get(name, 'extra')}"
         for row, name in enumerate(file.ids)
     ]
     table = values.reindex([*(study_of.get(row, -1) for row in range(len(notes))), *lacking])
@@ -108,8 +110,12 @@ def _shareable(scored: Scored) -> dict[str, Any]:
 
 def _write_folder(scored: Scored, folder: Path) -> None:
     scores, pairing = Scores(scored.evaluation, list(scored.files), [scored.floor]), scored.pairing
-    facts = {"references": pairing.references.name, "split": pairing.split, **scores.facts}
-    heading = Heading({"data": "your files", **facts})
+    facts = {
+        "scored": ", and ".join(file.joined.reading.phrase for file in pairing.files),
+        "references": f"{shown(pairing.column)} in {pairing.references.name}",
+        "split": pairing.split,
+    }
+    heading = Heading({"data": "your files", **facts, **scores.facts})
     tables = score_tables(scores)
     for name in TABLES:
         table = replace(tables[name], notes=[scored.floor_note, *tables[name].notes])

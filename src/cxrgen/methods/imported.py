@@ -52,6 +52,9 @@ class ImportedReports(Model):
                 return [*joined.warnings, f"{files} hold the same reports, so they are one run."]
         return joined.warnings
 
+    def readings(self, studies: Studies) -> list[str]:
+        return [reports_for(self.file, studies.table).reading.phrase]
+
     def generate(self, studies: Studies) -> Iterable[Prediction]:
         return map(Prediction, reports_for(self.file, studies.table).reports)
 

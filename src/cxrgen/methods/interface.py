@@ -132,6 +132,10 @@ class Model(ABC):
         """Sentences to show under its scores on these studies. It raises if they would be void."""
         return []
 
+    def readings(self, studies: Studies) -> list[str]:
+        """For reports that come from a file: which column, and how its rows were joined."""
+        return []
+
 
 class Method(ABC, Generic[S]):
     Settings: type[S]

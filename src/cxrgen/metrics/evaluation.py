@@ -64,6 +64,7 @@ class Evaluation:
     described: Sequence[Score] = tuple(DEFAULT_SCORES.values())
     warnings: Sequence[Mapping[str, Any]] = ()  # Each has a system, a seed and a text.
     unfitted: Sequence[str] = ()  # The systems that learn nothing here, and so have no folds.
+    readings: Sequence[str] = ()  # A sentence for each file that reports were imported from.
     # By system and seed, indexed as the run's reports are. It is not stored.
     per_study: Mapping[tuple[str, int], pd.DataFrame] = field(default_factory=dict)
 
@@ -165,6 +166,12 @@ def evaluate(
     fold_count = len(set(folds or ()))
     folds_of = {name: fold_count for name in measured if fold_count > 1 and name not in unfitted}
     comparisons = pd.concat(compare_systems(measured, baselines, folds_of), ignore_index=True)
+    readings = [
+        f"The reports of {run.system} are {reading}."
+        for run in runs
+        if isinstance(run.reports, Path)
+        for reading in REPORTS.readings(run.reports)
+    ]
     return Evaluation(
         pd.concat(scores, ignore_index=True),
         pd.concat(observations, ignore_index=True),
@@ -178,6 +185,7 @@ def evaluate(
         described=list(described.values()),
         warnings=warnings,
         unfitted=unfitted,
+        readings=list(dict.fromkeys(readings)),
         per_study=per_study,
     )
 

@@ -86,14 +86,16 @@ _SCORING_SINCE_2 = {
 }
 # The systems that were not fitted fold by fold, so that the folds are no runs of theirs.
 _UNFITTED = {"unfitted": pa.list_(pa.string())}
+_READINGS = {"readings": pa.list_(pa.string())}  # How imported reports were read.
 # One row: how the scores beside it were made.
 SCORING = Artifact(
     "scoring",
     {"tokens": pa.string(), "labeler": pa.string(), "studies": pa.int64()}
     | _SCORING_SINCE_2
-    | _UNFITTED,
-    migrations=[add_blank(_SCORING_SINCE_2), add_blank(_UNFITTED)],
-    optional=_SCORING_SINCE_2 | _UNFITTED,
+    | _UNFITTED
+    | _READINGS,
+    migrations=[add_blank(_SCORING_SINCE_2), add_blank(_UNFITTED), add_blank(_READINGS)],
+    optional=_SCORING_SINCE_2 | _UNFITTED | _READINGS,
 )
 # Which system wrote the report in each column of the sheet for human evaluation.
 SHEET_KEY = Artifact(

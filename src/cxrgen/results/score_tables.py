@@ -125,7 +125,7 @@ def probability_table(scores: Scores) -> Table:
 
 def _rows_and_notes(scores: Scores, table: str) -> tuple[list[Row], list[str]]:
     shown = [s for s in scores.described.values() if s.table == table and s.name != "distinct"]
-    notes = _notes(shown)
+    notes = [*scores.evaluation.readings, *_notes(shown)]
     notes += [] if scores.evaluation.reference_texts else [NO_TEXTS_NOTE]
     return with_means(scores.rows([*(score.name for score in shown), "distinct"])), notes
 
