@@ -13,7 +13,7 @@ slurm: # For `cxrgen run --slurm`. null leaves each to the cluster. See docs/clu
   partition: null
   gpu_partition: null # For the jobs that use a GPU. null is `partition`.
   gres: null # Such as gpu:1 or gpu:a100:1: those jobs then ask with --gres, and not --gpus.
-  max_minutes: null # The partitions' time limit. No job asks for more.
+  max_minutes: null # The partitions' time limit, such as 2880 or 48:00:00. No job asks for more.
 
 # A source is a collection of studies. See docs/sources.md.
 sources:

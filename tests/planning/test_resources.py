@@ -6,7 +6,7 @@ from plans import plan
 
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
-from cxrgen.planning.resources import REQUESTS, JobResources
+from cxrgen.planning.resources import MAY_RUN_A_MODEL, REQUESTS, JobResources
 from cxrgen.training.gpus import claim_device
 
 RULES = dict(
@@ -36,9 +36,45 @@ def test_every_rule_says_what_it_needs_or_stays_on_the_login_node():
 
 
 def test_rules_ask_for_a_gpu_if_and_only_if_their_script_claims_one():
-    scripts = bundle.ROOT.glob("workflow/scripts/*.py")
+    scripts = list(bundle.ROOT.glob("workflow/scripts/*.py"))
     claiming = {script.stem for script in scripts if "claim_device(" in script.read_text()}
     assert claiming == {name for name, need in REQUESTS.items() if need.gpu}
+    confined = {script.stem for script in scripts if "confine_to_device(" in script.read_text()}
+    assert confined == set(MAY_RUN_A_MODEL)
+
+
+@pytest.mark.parametrize(
+    ("rule", "scoring", "gigabytes"),
+    [
+        ("score_reports", {"metrics": ["bertscore"]}, 12),
+        ("score_reports", {"metrics": ["radgraph_partial", "radgraph", "radcliq"]}, 20),
+        ("score_reports", {"metrics": [{"green": {"trust_code": True}}]}, 48),
+        ("label_reports", {"labeler": {"method": "chexbert"}}, 8),
+    ],
+)
+def test_scoring_with_a_model_asks_for_a_gpu_and_its_memory(rule, scoring, gigabytes):
+    overlay = {"cohort_defaults": {"scoring": scoring}, "slurm": {"gpu_partition": "cards"}}
+    request = asked(rule, **overlay)
+    assert (request["gpu"], request["slurm_partition"]) == (1, "cards")
+    assert request["mem_mb"] == 1000 * gigabytes
+    on_cpu = asked(rule, device="cpu", **overlay)
+    assert (set(on_cpu), on_cpu["mem_mb"]) == ({"mem_mb", "runtime"}, 1000 * gigabytes)
+    assert "gpu" not in asked(rule)
+
+
+def test_source_that_chexbert_labels_asks_for_a_gpu():
+    sources = {"phantom": {"observations": {"method": "chexbert"}}}
+    assert asked("label_observations", sources=sources)["gpu"] == 1
+    assert "gpu" not in asked("label_observations")
+
+
+@pytest.mark.parametrize(
+    ("here", "listed", "device"), [(False, [], "cuda"), (True, ["0"], "cuda"), (True, [], "auto")]
+)
+def test_only_a_job_on_a_machine_without_gpus_may_take_the_cpu(monkeypatch, here, listed, device):
+    monkeypatch.setattr("cxrgen.training.gpus._installed_gpus", lambda: listed)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    assert claim_device("auto", asked("fit_model", here=here)) == device
 
 
 def test_no_gpu_is_asked_for_a_floor_or_for_a_run_on_the_cpu():

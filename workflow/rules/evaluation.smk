@@ -2,10 +2,8 @@
 
 from cxrgen.planning import scoring
 
-try:
+with as_workflow_error():
     scoring.check_metrics(plan.config)
-except CxrgenError as error:
-    raise WorkflowError(str(error)) from None
 
 
 rule label_reports:
@@ -37,6 +35,7 @@ rule score_reports:
         reports=lambda job: plan.of_runs(job, REPORTS),
         reference_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "reference.parquet"),
         generated_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "generated.parquet"),
+        metric_models=supply.metric_files,
         # R2Gen's references lose the words that are rare in training.
         training=lambda job: (
             plan.of_folds(job, FOLD_SAMPLES)[:1]

@@ -25,7 +25,7 @@ rule pack_films:
 rule fetch_backbone:
     """Store a backbone's starting weights."""
     input:
-        lambda job: supply.weights[job.weights].weights or [],
+        lambda job: starting_files(supply.weights[job.weights]),
     output:
         paths.BACKBONE,
     log:

@@ -52,6 +52,8 @@ rule generate_reports:
 
 rule fetch_language_model:
     """Store a language model's starting weights and its tokeniser."""
+    input:
+        lambda job: checkpoint_files(supply.language_models[job.language_model]),
     output:
         directory(LANGUAGE_MODEL),
     log:

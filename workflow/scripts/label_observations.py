@@ -8,11 +8,13 @@ from cxrgen.labels.observation_methods import label_source
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.labels.settings import ObservationSettings
 from cxrgen.sources.schemas import STUDIES
+from cxrgen.training.gpus import confine_to_device
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]) as log:
+    confine_to_device(snakemake.config["device"], snakemake.resources)
     studies = STUDIES.read(Path(snakemake.input.studies))
     settings = ObservationSettings(**snakemake.params.settings)
     manifest = optional_path(snakemake.params.manifest)

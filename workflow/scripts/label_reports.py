@@ -8,11 +8,13 @@ from cxrgen.labels.observation_methods import label_reports
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.schemas import REPORTS
+from cxrgen.training.gpus import confine_to_device
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
+    confine_to_device(snakemake.config["device"], snakemake.resources)
     reports = REPORTS.read(Path(snakemake.input.reports))
     settings = LabelerSettings(**snakemake.params.settings)
     has_references = (reports["reference"] != "").any()

@@ -8,11 +8,13 @@ from cxrgen.job import job
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.plugins.part import Part
+from cxrgen.training.gpus import confine_to_device
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0]):
+    confine_to_device(snakemake.config["device"], snakemake.resources)
     files = zip(
         snakemake.input.reports,
         snakemake.input.reference_labels,
