@@ -23,10 +23,26 @@ findings:
       - phrases: >
           (broncho|pleuro)?pneumonias?, pneumonic (process|patch|focus|infiltrates?|infiltration)?, pna,
           pneumonitis, lrti, covid, aspiration (pneumonia|pneumonitis), (lung|pulmonary) abscess
-      - phrases: infections?, superinfection, infectious, infective, aspiration
-        unless_near: >
+      - phrases: superinfection, infectious, infective, aspiration
+        unless_near: &not_pneumonia >
           granulomatous, histoplasmosis, tuberculosis, tuberculous, koch, kochs, sequelae?, urinary,
-          wound, skin, bone, needle, old, prior, previous, remote, healed, past
+          wound, skin, bone, needle, old, prior, previous, remote, healed, past, hepatitis, uti, urine, biliary,
+          gastrointestinal, genital, elsewhere, extrathoracic, extrapulmonary, site, incision
+      - phrases: infections?
+        unless_near: *not_pneumonia
+        kinds: >
+          lungs?, pulmonary, chest, thoracic, intrathoracic, respiratory, tract, lobes?, lobar, multilobar, lingular?, zones?,
+          fields?, bases?, basal, apex, apices, apical, perihilar, (r|l)(u|m|l)l, air, airspace, space, airways?, alveolar,
+          interstitial, parenchymal?, bronchial, bronchopulmonary, endobronchial, pleural, cavitary, focal, multifocal,
+          acute, subacute, active, early, recent, current, recurrent, concurrent, concomitant, coexistent, superimposed,
+          secondary, primary, additional, other, any, atypical, typical, opportunistic, indolent, occult, subtle, large, obvious,
+          definite, overt, frank, significant, serious, viral, virus, bacterial, fungal, mycobacterial, pneumococcal,
+          mycoplasma, pneumocystis, pcp, pjp, mac, mai, covid, coronavirus, influenza, aspiration, obstructive,
+          inflammation, inflammatory, atelectasis, edema, pneumonia, consolidation, opacity, infiltrate, includes?,
+          widespread, disseminated, severe, nosocomial, acquired, endemic, pyogenic, suppurative, necrotic, cavitating,
+          patchy, nodular, miliary, peribronchial, segmental, unilateral, upper, lower, mid, middle, dependent, peripheral,
+          central, retrocardiac, clinical, appropriate, immunocompromised, distribution, setting, context, patients?,
+          differential, region, area, location, origin, cause, etiology, nature, type, kind
   opacity:
     region: lungs
     gravity: major
@@ -236,7 +252,7 @@ findings:
     rules:
       - phrases: >
           pneumothora(x|ces|xes|cies), ptx, pleural (air|gas),
-          (air|gas) (in|within) the (left|right)? pleural (space|cavity)
+          (air|gas) (in|within) the (left|right)? pleural (space|cavity), pneumothorax (a|or)? (collapsed lung|lung collapse)
       - phrases: &air_and_fluid (hydro|ha?emo|pyo) ?pneumothora(x|ces)
   effusion:
     region: pleura
@@ -287,7 +303,7 @@ findings:
         abnormal: >
           enlarged, enlargement, enlarging, large, big, prominent, prominence, dilated, dilation, dilatation,
           increased, increase in, increasing, larger, greater than (normal|expected), widened, raised, bulky,
-          above (the)? (upper limits? of)? normal, not normal in size
+          above (the)? (upper limits? of)? normal, not normal in size, not of normal size
         borderline: &borderline >
           borderline, borderline (to|or)? (mildly|slightly)? (enlarged|enlargement), generous,
           (upper (limits?|range)? (of)?|top|high)? normal to (mildly|slightly|minimally|borderline) enlarged
@@ -673,6 +689,8 @@ neutral_states: >
 
 # These hold a phrase from above but mean something else.
 ignored: >
+  (infective|infectious) (endocarditis|(entero)?colitis|(gastro)?enteritis|arthritis|hepatitis|mononucleosis|diarrho?ea|
+  spondylitis|discitis), upper respiratory (tract)? infections?, considered (to be)? enlarged (when|if),
   nipple (shadows?|densit(y|ies)), body mass, muscle mass, mass effect, side ports?, blunt (trauma|injury),
   engorgement (is|are|appears?)? (within|normal), low normal, (ekg|ecg|monitor|monitoring) (leads?|wires?|electrodes?),
   (left|right) (heart)? cavities, non calcified, soft tissue density, fluid levels?, (costochondral|cartilage|annular|annulus) calcifications?,

@@ -20,7 +20,8 @@ denial:
     (radiographic|radiological|obvious|clear|definite|visible|apparent)?
     (evidence|signs?|images?|features?|indications?) (suggestive|indicative|suspicious) (of|for),
     (rules?|ruling) out any, (rules|ruling) out, excludes, (wasn't|weren't|didn't), (not|nor)
-    (is|are|was|were) (any|a|an), lacks?
+    (is|are|was|were) (any|a|an), lacks?, none of (the)?, neither the, not one of, not a single,
+    (nowhere|at no point|in no (area|part|place)) (is|are|do|does|can)? (there)?
   after: >
     (not|no longer|isn't|aren't)
     (clearly|definitely|definitively|currently|convincingly|radiographically|confidently|again|now|
@@ -30,7 +31,7 @@ denial:
     cannot be (seen|identified|detected|appreciated), (is|are|was|were|been) (excluded|ruled out),
     (was|were) not (seen|present|identified|visible|visualized|evident|apparent) (on|in) the (chest)?
     (study|film|exam|examination|radiograph) (of|from) (today|this (morning|afternoon|evening)),
-    (is|are) not ., neither (seen|identified|visible), : (negative|no) ., : (none|absent),
+    (is|are) not ., not something (that)? i (can)? see, neither (seen|identified|visible), : (negative|no) ., : (none|absent),
     (is|are) (absent|negative|lacking), not (recurred|reaccumulated|developed),
     (is|are) not (a concern|likely|favored|suggested), not (clearly|definitely)?
     (evidenced|objectified|made
@@ -80,6 +81,7 @@ doubt:
     (appearance|image) of (a)? possible, (needs?|need) to (exclude|rule out), d/d,
     (raises?|raising)? doubts? (about|of|over|as to), (cannot|can't) (assure|confirm), (unsure|not
     sure|uncertain|unclear) (if|whether|about), (hints?|hinting) (at|of),
+    (difficult|hard|impossible|unable) to (distinguish|differentiate) (between)?,
     (to be)? correlated (clinically)? for, (it)? (seems|appears) (that)? there (is|are), there seems to be
   after: >
     (cannot|can't|can not|could not|not|difficult to|impossible to)
@@ -118,7 +120,11 @@ inference:
     (raises?|raising) (the|a)? (possibility|suspicion|concern|question) (of|for),
     (likely|probably|possibly) in (relation|keeping) (to|with), (possible|potential|likely)
     (causes|diagnoses|explanations|etiologies|aetiologies), differentials, to (be)?
-    (assess|evaluate|consider) as
+    (assess|evaluate|consider) as,
+    (usually|typically|often|commonly|frequently|classically)
+    (means|indicates|(seen|found) (in|with)|caused by|due to|associated with|a sign of),
+    can (be (caused by|due to|a sign of)|indicate|signal|suggest|mean),
+    (possible|potential) (conditions|considerations|interpretations|reasons)
 
 # No value: the mention is history, a question, a condition or a limit of the technique.
 hypothesis:
@@ -143,7 +149,7 @@ hypothesis:
     from, pmh (of)?, (request|requested|performed|obtained|done|ordered) (for|because of),
     clinically suspected, (x ray|x rays|radiograph|radiographs|radiography|imaging|ct) (can|could)
     (help)? (reveal|show|detect|identify|diagnose), can (explain|describe|discuss) (what|how),
-    (help|helps) (to)? (diagnose|detect|identify), (determine|tell|say|confirm|know|assess|see)
+    (help|helps) (to)? (diagnose|detect|identify), whether (there (is|are))?, (determine|tell|say|confirm|know|assess|see|check)
     (if|whether) (there
     (is|are))?, (used|useful|helpful) (to|for|in) (diagnose|diagnosing|detect),
     i (cannot|can't|can not|won't|am unable to|am not able to) (tell|say|look at|give|provide|offer|
@@ -152,6 +158,8 @@ hypothesis:
     (watch|search|searching|test) for, (cannot|can't|unable to|not able to) diagnose, (he|she|patient|who) (had|has had|developed|underwent), (follow
     up|followup|control|surveillance) (of|for)
   after: >
+    (may|can|could|might|would) (easily)? be (overlooked|hidden|masked), would (easily)? be missed,
+    not (assessable|evaluable),
     (may|can|could|might) (be (missed|radiographically occult|occult)|not be (seen|visible|detected|
     demonstrated|evident|apparent)), (is|are) (suspected clinically|of clinical concern), : not
     assessed, (is|are|was|were) (requested|queried|advised|recommended) ., in the past,
@@ -182,9 +190,80 @@ false_cues: >
   (was|were) not (clearly|definitely)? (seen|present|identified|visible|visualized|evident|apparent)
   ((on|in) (the|a)? (chest)? (study|film|exam|examination|radiograph|ct) (of|from|dated)|
   (a|one|two|three|four|five|six|several|1|2|3|4|5|6) (hours?|days?|weeks?|months?|years?)),
-  none (on|in|at) the, neither the, nor the, but not (left|right),
+  none (on|in|at) the, but not (left|right),
   post (procedur(e|al)|biopsy|operative|op|thoracentesis|surgical|traumatic|obstructive|primary),
   not (well|as well|as clearly|previously|fully|completely|optimally), (tips?|end|port|portion) (of which)? (is|are)? not (clearly)?
   (seen|visualized|visible|identified|included), as (far as|much as)? possible, if possible,
   (in|of|from|dated|since) may, to be removed, mediastinal (and|or) hilar (lymph)? nodes?,
   hilar (and|or) mediastinal (lymph)? nodes?
+
+# No value, for a whole clause or list that names findings without reporting on them.
+asides:
+  # These teach, unless their clause has a side or their subject an anchor.
+  generalisations: >
+    usually, typically, often, commonly, classically, frequently, sometimes, characteristically, rarely,
+    (generally|normally|always) (appears?|looks?|shows?|presents?|causes?|means?|indicates?|suggests?|has|have|due|caused),
+    (the)? (hallmark|(typical|classic|usual) (sign|appearance)) of, (doctors|radiologists|physicians) (diagnose|call|use|describe),
+    (on|in) an? (chest)? (x ray|radiograph|film), on (chest)? (x rays|radiographs), in (cases|patients|people|someone) (of|with),
+    the (term|word), when (a|an|someone), for (example|instance), (is|are) (a|an)? (more|most|very)? (common|rare|frequent),
+    is (a|an) (medical|type|form|kind|disease|emergency), cardiomegaly is (an|when), (would|might|can) include,
+    (is|are) (defined|known|described) as, (is|are) (called|termed|characteri(s|z)ed by|diagnosed (when|if|by)),
+    refers? to, by definition, (is|are) (a|the) (medical)? (term|name|word) for,
+    (occurs?|happens?|develops?|arises?|results?|is) when, tends? to, shows? up,
+    is (a|an|the) (abnormal|medical|lung|serious|common)?
+    (condition|collection|accumulation|build ?up|presence|infection|inflammation|collapse|enlargement|filling)
+    (of|in|where|that|which|caused),
+    are (small)? (round|abnormal)? (spots|growths|breaks|collections|areas) (in|of|that),
+    would (usually|typically|normally|generally|often)?
+    (appear|look|show|present|manifest|cause|produce|blunt|suggest|indicate|mean|expect|be (seen|visible|expected)),
+    can (also|sometimes|often)? (cause|lead to|result (in|from)|appear|present|look|occur|develop|make|signal|take|
+    affect|produce|be (caused|invisible|serious|dangerous|life threatening|treated)),
+    in general, as a rule, (keep|bear) in mind, remember that, had there been, if there (were|had been),
+    (a|an) (normal|healthy|typical) (chest)? (x ray|radiograph|film|lung|heart|chest) (shows|has|should|would|will),
+    (common|typical|classic) (radiographic)? (abnormalities|findings|conditions|signs|features|causes|problems)
+    (on|in|of|that|seen|include|are)
+  # These teach only after a bare finding, in a clause with no anchor: "a nodule is a round spot".
+  definitions: >
+    causes, produces, creates, describes, denotes, signifies, means, (appears?|presents?|manifests?) as,
+    is (a|an|fluid|air), (is|are) treated, (may)? looks? like (an? white|white)
+  # What follows these was only looked for, asked about or supposed.
+  searches: >
+    (evaluation|assessment|inspection|examination|search|review) for, (would|should|will) (usually|typically)? look for,
+    attention (was paid)? to, focus(ed|ing)? on,
+    (asked|asking|ask|question|questions) (me)? (about|whether|if), (review|search|analysis|assessment) (covered|covers),
+    sought, (i|we) (also)? considered, (go|going|went) through the (film|image) for, (areas|findings) of interest,
+    whether, (check|see|determine|assess|evaluate|tell) if, (task|aim|goal|purpose) (is|was) to,
+    (can|could) (assess|evaluate), in search of, tried to (find|see),
+    (things|items|findings|conditions|points|signs) (reviewed|checked|assessed|sought|to (assess|check|consider|evaluate))
+    (include|included|are|were),
+    too (dark|bright|poor|low|blurry|blurred|noisy|grainy|rotated|underexposed|overexposed) for,
+    (conditions|findings|pathologies|abnormalities|items|things|features|diseases|labels|categories|signs|following)
+    (that)? (i|we|were|was)? (assessed|checked|evaluated|considered|reviewed|examined|screened|sought|searched) :,
+    check ?list :, (used|useful|helpful|done|ordered) to (identify|detect|diagnose|find),
+    to (rule out|exclude), (symptoms|risk) of,
+    (needed|warranted|recommended|indicated|considered|useful|helpful) if,
+    (can|could|may|might) (easily)? (hide|mask|conceal|miss), (can|may) make
+  # These do the same with a "for" after them: "checked both lungs for".
+  search_verbs: >
+    look(ed|ing)?, search(ed|ing)?, check(ed|ing)?, evaluat(e|ed|ing), assess(ed|ing)?, examin(e|ed|ing),
+    inspect(ed|ing)?, screen(ed|ing)?, review(ed|ing), scann(ed|ing), scrutini(s|z)(e|ed), analy(s|z)(e|ed|ing),
+    test(ed)?, surveyed, watch(ed)?
+  # One of each says that something cannot be seen: "too dark to see", "cannot be assessed".
+  obstacles: >
+    too, lacks, lacking, not ideal, difficult, difficulty, hard, harder, impossible, challenging, unable, cannot, can't, can not, could not, couldn't,
+    (not|isn't) (be)? (able|possible|easy|sufficient|adequate|suitable), no way, insufficient, inadequate, unsuitable,
+    unreliable, suboptimal, (not|isn't|lacks?) (good|clear|sharp|high|detailed|bright)? (enough|sufficient),
+    (not|doesn't) (allow|permit|let), prevent(s|ed|ing)?, preclud(e|es|ed|ing), limit(s|ed|ing)?,
+    hinder(s|ed|ing)?, hamper(s|ed|ing)?, impair(s|ed|ing)?, compromis(e|es|ed|ing), (stops|keeps) (me|us)
+  looking: >
+    see, seeing, assess(ed|ing|ment)?, evaluat(e|ed|ing|ion), detect(ing|ion)?, identif(y|ying|ication),
+    visuali(s|z)(e|ing|ation), judg(e|ed|ing), determin(e|ed|ing|ation), tell, say, comment(ed)? (on|upon)?,
+    make out, discern, appreciate, confirm(ed)?, verif(y|ied), establish(ed)?, ascertain(ed)?, spot, notice, perceive, observe, find, recogni(s|z)e,
+    diagnos(e|ed|is), read(ing)?, interpret(ed|ation)?, show, reveal, pick (up|out), be (sure|certain), know, check
+  # What follows these is on the film after all: "hard to assess due to an effusion".
+  causes: due, owing, secondary, because, by, given, from, behind, beneath, through, notable, remarkable, significant, positive
+  sides: left, right, bilateral, bilaterally, bibasilar, bibasal, retrocardiac, lingula, lingular, rll, lll, rul, lul, rml
+  anchors: >
+    this, these, here, known, new, stable, unchanged, again, persistent, residual, previously, prior, mild, moderate,
+    marked, increased, similar, same, yes, present, mm, cm, both, lobes?, zones?, upper, lower, diffuse, chronic,
+    finding, feature, tips?

@@ -1,5 +1,5 @@
 # What tells a normal report from a text that was not understood. docs/labeler.md explains the use.
-# All lists but `refusals` take single words.
+# All lists but `refusals`, `negations` and `poor_films` take single words.
 
 # Parts of the body. An unknown word that is stated of one blocks No Finding.
 places: >
@@ -25,7 +25,39 @@ topics: >
 
 denials: >
   no, not, non, nil, none, nothing, without, negative, neither, nor, absent, absence, free, stable,
-  unchanged, resolved, removed
+  unchanged, resolved, removed, don't, doesn't
+
+# These block No Finding wherever they are stated: "an abnormal film".
+alarms: wrong, abnormal, abnormalit(y|ies)
+
+# A negation before one of the `normalities` blocks No Finding: "not a normal film". Before one of
+# the `views`, it says that something was not seen: "the lungs are not visible".
+negations: >
+  not, neither, never, none of, no longer, cannot, can't, (isn't|aren't|wasn't|don't|doesn't|wouldn't|couldn't),
+  by no means, is no, wrong to, far from, anything but, hardly, barely, poorly, less than, no (part|area|portion) of
+normalities: normal, negative, clear, unremarkable, healthy, intact, sharp, fine, clean, wnl
+views: >
+  seen, see, visible, visuali(s|z)ed, discernible, identifi(ed|able), included, imaged, captured, shown, displayed,
+  defined, delineated, depicted, assessed, assessable, evaluated, evaluable, readable, interpretable, legible,
+  distinguishable, recogni(s|z)able, appreciated, possible, sure, certain, outlined, view, give, offer, provide, reach, draw, make
+
+# These say that the film cannot be read.
+poor_films: >
+  blurry, unreadable, illegible, uninterpretable, non ?diagnostic, corrupted, pixelated, grainy, out of focus,
+  too (dark|bright|light|blurred|poor|low|noisy|small|faint), (badly|poorly|over|under) ?exposed,
+  (insufficient|inadequate) (image)? (quality|resolution), cut off, cropped,
+  (image|picture|photo|film|x ray|radiograph|quality) is (not (clear|sharp|adequate)|unclear|blurred),
+  no (reliable|definite|definitive|firm|meaningful)? (conclusions?|diagnosis|interpretation|assessment|reading|verdict|opinion),
+  unusable, not enough (information|detail),
+  nothing (can|could) be (said|concluded|determined|made out|assessed)
+
+# A verdict on one of these is none on the chest: "the exposure is adequate".
+technique: exposure, quality, penetration, rotation, positioning, technique, resolution, contrast
+
+# Once a text has said that something cannot be read, a verdict counts only with one of these.
+wholes: >
+  lungs?, pulmonary, cardiopulmonary, chest, intrathoracic, acute, otherwise, study, exam, examination,
+  consolidations?, infiltrates?, opacit(y|ies), airspace, abnormalit(y|ies), findings, impression
 
 # These cannot state an abnormality.
 harmless: >
@@ -86,7 +118,7 @@ harmless: >
   context, setting, basis, purpose, information, result, results, resulting, causing, caused, cause,
   explains?, explained, take, taking, shot, captured, covers?, covered, contains?, containing,
   allows?, lets, go, goes, going, come, comes, runs?, running, sits?, sitting, lying, located,
-  maintained, maintaining, keeps?, kept, say, says, said, think, believe, know, find, tell, note,
+  maintained, maintaining, keeps?, kept, say, says, said, anything, call, called, considered, think, believe, know, find, tell, note,
   notes, noting, confirms?, confirming, supports?, supporting, indicated, implies,
   signif(y|ies|ying), visuali(s|z)ation, visibility, assessable, interpreted, analy(s|z)ed,
   inspection, inspected, studied, explored, exploration, accurate, proper, correct, right,
@@ -137,4 +169,5 @@ refusals: >
   (please|could you|can you) (provide|upload|attach|share), non diagnostic, nondiagnostic,
   uninterpretable, not (qualified|allowed|permitted|designed|capable|trained|equipped), apologies,
   (hard|difficult|impossible) to (say|tell), (cannot|can't) (say|tell),
+  (cannot|can't|do not|don't|unable to) (see|open|find) (your|the|an|any) (image|picture|attachment|file),
   cannot be (interpreted|read|reported), not (performed|done|reported), cancell?ed, error

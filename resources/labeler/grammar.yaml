@@ -13,7 +13,7 @@ joints:
     highlighting, appreciating, visuali(s|z)ing, bar, rest of, remainder
     of, beyond the known, save for,
     just an?,
-    (for|in) which, and (also|now|again|new|residual|worsening|interval),
+    (for|in) which, and (found|saw|also|now|again|new|residual|worsening|interval),
     replaced (by|with), exchanged for, nor (is|are|was|were) there,
     (changes?|increase|decrease|improvement|worsening|progression|difference|reduction|growth)
     (in|of), change (from|since|to), (to explain|to account for|accounting for) the
@@ -34,7 +34,7 @@ landmarks: >
 
 # What follows these is taken to exist: "no kinking of the catheter".
 definites: >
-  (of|for) (the|this|these), (of|to) (the)? known,
+  (of|for) (the|this|these), (neither|nor|none of) the, (of|to) (the)? known,
   (enlargement|expansion|extension|displacement|migration|kinking|loculation) of,
   (calcifications?|cavitation|air|gas|levels?|bronchograms?|kinks?|kinking|breaks?|coiling) (in|at) the
 
@@ -48,15 +48,27 @@ explanations: >
   (consistent|compatible|in keeping) with, represent(s|ing)?, reflect(s|ing)?, (due|secondary) to,
   c/w, (attributable|related) to, in relation (to|with)
 
+# A denial reaches through the whole of a list that one of these opens.
+examples: >
+  such as, including, e g, eg, for (example|instance), namely,
+  (findings?|problems?|abnormalit(y|ies)|issues?|conditions?|things?|signs?|diseases?|anything) like
+
 singular_verbs: >
   is, was, has, does, appears, remains, persists, seems, looks, continues, shows, demonstrates,
   terminates, ends, projects, lies, courses, extends, measures, represents, reflects, suggests,
-  indicates, raises, favors, enters, passes, isn't, reveals, presents, displays, exhibits
+  indicates, raises, favors, enters, passes, isn't, reveals, presents, displays, exhibits, contains
 other_verbs: >
   are, were, have, do, appear, remain, persist, seem, look, continue, show, demonstrate, terminate,
   project, lie, extend, may, might, could, can, cannot, can't, should, would, will, aren't
 # What follows these does not describe their subject: "the chest shows enlarged hila".
 transitive_verbs: shows?, demonstrates?, reveals, displays, exhibits
+# To deny the subject of one of these denies its object: "no part of the lung shows edema".
+showing_verbs: >
+  shows?, demonstrates?, reveals, displays, exhibits, suggests, indicates, represents, reflects,
+  raises, favors, contains
+
+# Like a finding, one of these can end a statement: "no acute disease cardiomegaly is seen".
+general_nouns: abnormalit(y|ies), disease, process, findings
 
 # "No A, B, C is seen" is still one statement.
 sightings: >
@@ -77,7 +89,7 @@ weak_openers: >
   left, right, bilateral, bibasilar, bibasal, basilar, biapical, retrocardiac, patchy, diffuse, new,
   residual, increased, increasing, worsening, chronic, multiple, interval, heart, lungs, enlarged,
   cardiomegaly, et, ett, ng, endotracheal, nasogastric, enteric, picc, pacemaker, tracheostomy,
-  adjacent, compressive
+  adjacent, compressive, degenerative
 
 prepositions: >
   of, in, on, at, to, for, from, by, over, under, within, into, through, along, near, behind, above,
@@ -97,7 +109,8 @@ history_headers: >
   reason for (the|this)? (exam|examination|study), reason, (underlying)? medical condition, clinical
   (details|notes?|indications?|diagnosis|context|profile|background|summary), (presenting|chief)
   complaints?, complaints?, symptoms, reason for (request|referral), referral, provisional
-  diagnosis, pmh, disclaimer, important (note|disclaimer), limitations
+  diagnosis, pmh, limitations
+disclaimer_headers: disclaimer, important (note|disclaimer)
 report_headers: >
   findings?, impressions?, conclusions?, opinion, interpretation, results?, report, wet read, chest,
   views?, radiographs?, recommendations?, observations?, summary, comments?, advice

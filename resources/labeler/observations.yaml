@@ -35,7 +35,7 @@ observations:
       abnormal: >
         enlarged, enlargement, enlarging, large, big, prominent, prominence, dilated, dilation,
         dilatation, increased, increase in, increasing, larger, greater than (normal|expected),
-        above (the)? (upper limits? of)? normal, not normal in size, increase of, augmented, (takes
+        above (the)? (upper limits? of)? normal, not normal in size, not of normal size, increase of, augmented, (takes
         up|occupies|spans) (more than|over) half, bigger,
         raised,
         elevated, bulky, huge, massive, widened, widening, growth, hypertroph(y|ied), exceeds?
@@ -111,6 +111,23 @@ observations:
         neck, axilla, axillary, abdomen, abdominal, quadrant, pelvis, knee, humerus, humeral
     - phrases: hazy, opaque, cloudy, whiter, cloudiness
       only_near: lobes?, zones?, fields?, hemithorax, lungs?
+    - phrases: >
+        shadows?, white, whiter, whiteness, whitened, whitening, blush, whitish, hazy, hazier, cloudy, clouded, clouding, milky, foggy,
+        murky, (dense|bright|fuzzy|gr(a|e)y|opaque) (areas?|regions?|spots?), denser, brighter, radio ?dens(e|ity|ities),
+        (not|non|poorly) aerated, unaerated, (linear|horizontal|dense) bands?, streaks?, streaking, patch(es)?, blotch(es|y)?, smudges?, veil(ed)?, airless,
+        (loss of|lost (its|their)|reduced|decreased) (normal|usual)? (aeration|lucency|radiolucency|transparency),
+        less (lucent|radiolucent|transparent|aerated)
+      places: >
+        (left|right|both|either) (upper|mid|middle|lower)? (lungs?|bases?|zones?|lobes?|apex|apices|hemithorax|midlung),
+        (in|within|over|across|throughout|at) (the)? (upper|mid|middle|lower)? (lungs?|bases|zones?|lobes?|lingula),
+        (lungs|lung fields|bases|lobes?|zones?) (is|are|appears?|looks?|shows?), behind the heart, retrocardiac, perihilar
+      unless_near: >
+        heart, cardiac, cardiomediastinal, mediastinal, mediastinum, hilar, hila, hilum, aortic, aorta, vascular,
+        vessels?, bronchovascular, breasts?, nipples?, ribs?, bones?, bony, scapular?, clavicles?, companion, tissues?,
+        skin, diaphragms?, diaphragmatic, gastric, gas, thymic, summation, composite, domes?, structures?, silhouette, pneumonia, pneumonitis, calcified, granulomas?,
+        nodules?, clips?, metallic, tube, lines?, hair, artifacts?, artefacts?, consolidation, atelectasis, scarring
+    - phrases: filled, filling, flooded, flooding, occupied, full of
+      places: (alveolar|air) ?(spaces?|sacs?), alveoli
     - phrases: *nodular_opacity
     - subjects: >
         interstitium, interstitial, (interstitial|lung|pulmonary|interstitial lung) (markings|network)
@@ -122,6 +139,9 @@ observations:
     - phrases: >
         (pulmonary|lung|interstitial|alveolar|perihilar) o?edema, kerley (a|b)?, (bat|bats|bat s)
         wings?, batwing, wet lungs?, fluid (accumulation|build ?up)? (in|within) the lungs?
+    - phrases: &fluid fluid, liquid, water
+      places: (in|into|within|inside|throughout|fills|filling) (the|both) (lungs|lung tissue|interstitium|air sacs)
+      unless_near: levels?, pleural
     - phrases: o?edema, o?edematous
       unless_near: soft, subcutaneous, wall, extremity, extremities, legs?, ankle, laryngeal, marrow, neck
     - phrases: *heart_failure
@@ -145,7 +165,22 @@ observations:
         infectious (process|processes|etiology|etiologies|disease|cause)?
     - phrases: >
         infections?, superinfection, superinfected, overinfection
-      unless_near: granulomatous, histoplasmosis, tuberculosis, sequelae?, urinary, wound, skin, bone
+      unless_near: >
+        granulomatous, histoplasmosis, tuberculosis, sequelae?, urinary, wound, skin, bone, hepatitis, uti, urine,
+        biliary, gastrointestinal, genital, elsewhere, extrathoracic, extrapulmonary, site, incision, past, old, remote
+      kinds: >
+        lungs?, pulmonary, chest, thoracic, intrathoracic, respiratory, tract, lobes?, lobar, multilobar, lingular?, zones?,
+        fields?, bases?, basal, apex, apices, apical, perihilar, (r|l)(u|m|l)l, air, airspace, space, airways?, alveolar,
+        interstitial, parenchymal?, bronchial, bronchopulmonary, endobronchial, pleural, cavitary, focal, multifocal,
+        acute, subacute, active, early, recent, current, recurrent, concurrent, concomitant, coexistent, superimposed,
+        secondary, primary, additional, other, any, atypical, typical, opportunistic, indolent, occult, subtle, large, obvious,
+        definite, overt, frank, significant, serious, viral, virus, bacterial, fungal, mycobacterial, pneumococcal,
+        mycoplasma, pneumocystis, pcp, pjp, mac, mai, covid, coronavirus, influenza, aspiration, obstructive,
+        inflammation, inflammatory, atelectasis, edema, pneumonia, consolidation, opacity, infiltrate, includes?,
+        widespread, disseminated, severe, nosocomial, acquired, endemic, pyogenic, suppurative, necrotic, cavitating,
+        patchy, nodular, miliary, peribronchial, segmental, unilateral, upper, lower, mid, middle, dependent, peripheral,
+        central, retrocardiac, clinical, appropriate, immunocompromised, distribution, setting, context, patients?,
+        differential, region, area, location, origin, cause, etiology, nature, type, kind
 
   Atelectasis:
     - phrases: >
@@ -163,7 +198,13 @@ observations:
         (hydro|hemo|haemo|pyo)?pneumothora(x|ces|xes), pneumothoracies, ptx, pneumothoraxs,
         pnuemothorax, pneumotorax, pneumothroax, penumothorax, pneumo thorax, ha?emo pneumothorax,
         visceral pleural (line|edge), pleural (air|gas),
-        (air|gas) (in|within) the (left|right)? pleural (space|cavity)
+        (air|gas) (in|within) the (left|right)? pleural (space|cavity),
+        pneumothorax (a|or)? (collapsed lung|lung collapse)
+    - phrases: air, gas
+      places: >
+        (in|into|within|inside) the (left|right)? pleural (spaces?|cavit(y|ies)), pleural (space|cavity) (contains|holds),
+        between the (left|right)? lung and (the)? chest wall
+      unless_near: levels?, space, spaces, subcutaneous, bronchograms?
 
   Pleural Effusion:
     - phrases: >
@@ -178,6 +219,21 @@ observations:
         meniscus sign, (fluid|liquid) (in|within) both pleural (spaces|cavities),
         (fluid|liquid) (is)? (seen|noted|present|visible|identified|observed|collecting|layering)
         (in|within) (the|both) (left|right)? pleural (spaces?|cavit(y|ies))
+    - phrases: blood, pus
+      places: (in|into|within) the (left|right)? pleural (spaces?|cavit(y|ies))
+    - phrases: *fluid
+      places: >
+        pleurae?, pleural (spaces?|cavit(y|ies)|recess(es)?|sacs?|layers|linings?|surfaces?|regions?|compartment),
+        costophrenic, costodiaphragmatic, subpulmonic, hemithorax, chest cavity,
+        (around|surrounds?|surrounding|under|beneath|below|outside|between) (the|both|each|either)? (left|right)? lungs?,
+        (at|in) the (base|bottom) of (the|both) (left|right)? (lungs?|chest), the (left|right) (lateral)? chest, meniscus,
+        (at|in) (the|both) (left|right)? (lung)? bases?
+      unless_near: &other_fluid >
+        levels?, overload, pericardial, pericardium, heart, stomach, intravenous, iv, alveoli, alveolar, full, subcutaneous
+    - phrases: *fluid
+      places: fissures?, fissural
+      unless_near: *other_fluid
+      yields: true
     - phrases: effusions?, efusions?, effussions?
       unless_near: pericardial, pericardium, joint, knee, elbow, shoulder, ankle, hip, suprapatellar
 
@@ -269,7 +325,8 @@ observations:
         subcutaneous (air|gas), congest(ion|ed), engorge(d|ment), cephalization, redistribution,
         pulmonary (arterial|artery|venous)? hypertension, (mediastinal|tracheal) (shift|deviation),
         dextrocardia, foreign bod(y|ies), cancer, lymphoma, mass effect, (fluid|volume) overload,
-        fluid (in|within|along) the (left|right)? (minor|major|horizontal|oblique)? fissures?,
+        (infective|infectious) (endocarditis|(entero)?colitis|(gastro)?enteritis|arthritis|hepatitis|mononucleosis|diarrho?ea|
+        spondylitis|discitis), upper respiratory (tract)? infections?,
         (peribronchial|septal) thickening, hyperdisten(tion|sion|ded), old empyema,
         calcified (pulmonary|lung)? (nodules?|nodular (opacit(y|ies)|densit(y|ies))),
         (prior|previous|old|remote|healed|past) (infection|infections|pneumonias?|infectious), oa,
@@ -313,6 +370,7 @@ neutral_states: >
 
 # These hold a phrase from above but mean something else.
 ignored: >
+  normal (lung)? shadows?, filled with air, air filled, considered (to be)? enlarged (when|if), infectious diseases? (team|consult|specialist),
   nipple (shadows?|densit(y|ies)), body mass, muscle mass, side port, side ports, (x ray|radiographic) tube,
   vascular engorgement (is|are|appears?) (within|normal), normal curvature, normal kyphosis,
   (normal|equal|symmetric|symmetrical|preserved|adequate|uniform|usual)

@@ -1,12 +1,13 @@
 """The built-in labeler: the 14 CheXpert observations of a report, by rules that users can edit."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
 import pandas as pd
 
+from cxrgen.labels.engine.contexts import Contexts, lacks_context
 from cxrgen.labels.engine.descriptions import Descriptions
 from cxrgen.labels.engine.history import HistoryFilter
 from cxrgen.labels.engine.phrases import Match, PhraseIndex, sentence_words
@@ -17,11 +18,12 @@ from cxrgen.labels.engine.rule_files import (
     EvidenceFile,
     GrammarFile,
     ObservationFile,
+    Rule,
     read_rule_file,
     words_in,
 )
 from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
-from cxrgen.labels.engine.segments import Cue, Joint, Segmenter, Sentence
+from cxrgen.labels.engine.segments import Cue, Segmenter, Sentence
 from cxrgen.labels.evidence import Evidence, Statement, is_word
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
 
@@ -29,11 +31,8 @@ DEVICES = "Support Devices"
 
 _MEANS = {"present": POSITIVE, "uncertain": UNCERTAIN, "absent": NEGATIVE}
 _STRENGTH = {None: 0, NEGATIVE: 1, UNCERTAIN: 2, POSITIVE: 3}
-# How far, in words, an `unless_near` or `only_near` word reaches.
-_NEAR = 6
 _REMEMBERED_REPORTS = 10_000
 _REMEMBERED_SENTENCES = 20_000
-_IN_LUNG = frozenset({"lung", "lungs", "pulmonary", "lobe", "zone", "base", "apex", "hemithorax"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +47,8 @@ class Mention:
     sentence: str
     phrase: str
     cue: str
+    # It gives way to a denial of its observation elsewhere in the report.
+    yields: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +58,10 @@ class _Reading:
     is_normal: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class _Finding:
     observation: str
-    value: int
-    unless_near: frozenset[str]
-    only_near: frozenset[str]
+    rule: Rule
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +91,7 @@ class Labeler:
         observations = read_rule_file(folder / "observations.yaml", ObservationFile)
         self._segmenter = Segmenter(grammar, cues)
         self._scopes = Scopes(self._segmenter)
+        self._contexts = Contexts(self._segmenter)
         self._history = HistoryFilter(grammar)
         self._terms = _index(observations)
         self._reading = lru_cache(_REMEMBERED_REPORTS)(self._read_report)  # Each metric asks.
@@ -141,6 +141,8 @@ class Labeler:
             own, statement = self._read_sentence(sentence)
             mentions += own
             statements.append(statement)
+        if any(mention.yields for mention in mentions):
+            mentions = _with_denials_upheld(mentions)
         evidence, is_abnormal = self._evidence, any(map(_is_abnormal, mentions))
         if evidence is None:
             has_words = any(is_word(word) for each in statements for word in each.words)
@@ -152,8 +154,8 @@ class Labeler:
         if is_abnormal:
             return _Reading(mentions, is_readable=True, is_normal=False)
         unknown = [
-            Mention(OTHER, UNCERTAIN, sentences[number], word, "")
-            for number, word in evidence.unknown_claims(statements)
+            Mention(OTHER, value, sentences[number], word, "")
+            for number, word, value in evidence.other_claims(statements)
         ]
         return _Reading(mentions + unknown, True, not unknown and evidence.has_grounds(statements))
 
@@ -161,12 +163,22 @@ class Labeler:
         """Reports share most of their sentences, so recent ones are remembered."""
         if (known := self._remembered.get(sentence)) is None:
             words = sentence_words(sentence)
-            matches = self._terms.find(words)
+            matches = [self._in_place(words, match) for match in self._terms.find(words)]
             known = tuple(self._read(sentence, words, matches)), _statement(words, matches)
             if len(self._remembered) >= _REMEMBERED_SENTENCES:
                 self._remembered.clear()
             self._remembered[sentence] = known
         return known
+
+    def _in_place(self, words: Sequence[str], match: Match[_Term]) -> Match[_Term]:
+        """The match without the findings whose place its clause does not name."""
+        span = match.start, match.end
+        meanings: list[_Term] = [
+            term
+            for term in match.meanings
+            if not isinstance(term, _Finding) or self._contexts.is_placed(words, span, term.rule)
+        ]
+        return Match(*span, meanings)
 
     def _read(
         self, text: str, words: Sequence[str], matches: Sequence[Match[_Term]]
@@ -187,9 +199,11 @@ class Labeler:
 
         for match in findings:
             for term in match.meanings:
-                if not isinstance(term, _Finding) or _lacks_context(words, match, term):
+                span = match.start, match.end
+                if not isinstance(term, _Finding) or lacks_context(words, span, term.rule):
                     continue
-                name = OTHER if _is_elsewhere(sentence, match, term) else term.observation
+                is_elsewhere = self._contexts.is_elsewhere(sentence, span, term.rule)
+                name = OTHER if is_elsewhere else term.observation
                 cue = governors[match.start]
                 if term.observation == DEVICES:
                     if name == OTHER:
@@ -199,7 +213,8 @@ class Labeler:
                     )
                     cue = device_governors[match.start]
                 phrase = sentence.quote(match.start, match.end)
-                yield from _weigh(name, term.value, text, phrase, cue, sentence)
+                for mention in _weigh(name, _MEANS[term.rule.means], text, phrase, cue, sentence):
+                    yield replace(mention, yields=True) if term.rule.yields else mention
 
         if not states:
             return
@@ -229,9 +244,7 @@ def _index(file: ObservationFile) -> PhraseIndex[_Term]:
     index.add(file.neutral_states, _State())
     rules = ((name, rule) for name, rules in file.observations.items() for rule in rules)
     for number, (name, rule) in enumerate(rules):
-        index.add(
-            rule.phrases, _Finding(name, _MEANS[rule.means], rule.unless_near, rule.only_near)
-        )
+        index.add(rule.phrases, _Finding(name, rule))
         index.add(rule.subjects, _Subject(number))
         index.add(rule.abnormal, _State(number, name, POSITIVE))
         index.add(rule.borderline, _State(number, name, UNCERTAIN))
@@ -249,36 +262,27 @@ def _statement(words: Sequence[str], matches: Sequence[Match[_Term]]) -> Stateme
     for match in matches:
         for term in match.meanings:
             if term is None or (
-                isinstance(term, _Finding) and not _lacks_context(words, match, term)
+                isinstance(term, _Finding)
+                and not lacks_context(words, (match.start, match.end), term.rule)
             ):
                 findings.append((match.start, match.end))
                 has_device |= term is not None and term.observation == DEVICES
-    return Statement(words, findings, has_device)
+    return Statement(tuple(words), tuple(findings), has_device)
+
+
+def _with_denials_upheld(mentions: list[Mention]) -> list[Mention]:
+    """A writer who sees fluid in a fissure and no effusion does not take it for one."""
+    denied = {mention.observation for mention in mentions if mention.value == NEGATIVE}
+    return [
+        replace(mention, observation=OTHER)
+        if mention.yields and mention.value != NEGATIVE and mention.observation in denied
+        else mention
+        for mention in mentions
+    ]
 
 
 def _is_abnormal(mention: Mention) -> bool:
     return mention.observation != DEVICES and mention.value != NEGATIVE
-
-
-def _lacks_context(words: Sequence[str], match: Match[_Term], term: _Finding) -> bool:
-    near = words[max(0, match.start - _NEAR) : match.end + _NEAR]
-    return bool(term.only_near) and term.only_near.isdisjoint(near)
-
-
-def _is_elsewhere(sentence: Sentence, match: Match[_Term], term: _Finding) -> bool:
-    """Whether a nearby word puts the finding in another organ: "effusion in the knee"."""
-    if not term.unless_near:
-        return False
-    words, number = sentence.words, sentence.segment_of[match.start]
-    own, *rest = sentence.segments[number : number + 2]
-    near = [*range(max(own.start, match.start - _NEAR), min(own.end, match.end + _NEAR))]
-    # Its place may come later: "a lesion with sharp edges in the neck of the humerus".
-    is_attached = rest and rest[0].joint is Joint.ATTACHMENT and own.end == match.end
-    after = range(match.end, min(rest[0].end if is_attached else own.end, match.end + 3 * _NEAR))
-    place = next((at for at in after if words[at] == "in"), None)
-    if place and _IN_LUNG.isdisjoint(words[max(0, match.start - _NEAR) : after.stop]):
-        near += range(place, after.stop)
-    return any(words[at] in term.unless_near and at not in sentence.landmarks for at in near)
 
 
 def _weigh(

@@ -26,12 +26,7 @@ class Descriptions:
         self._noun_ends = dict(nouns)
         self._in_state = {at for start, end in states for at in range(start, end)}
         self._described = {sentence.segment_of[start] for start, _ in states}
-        self._in_cue = {
-            at
-            for segment in sentence.segments
-            for cue in segment.cues
-            for at in range(cue.start, cue.end)
-        }
+        self._in_cue = sentence.cue_of
 
     def subjects_of(self, state: Span) -> list[int]:
         """Where each noun that `state` describes starts."""
@@ -45,6 +40,8 @@ class Descriptions:
             if precedes_noun and (is_attributive or self._noun_before(start) is None):
                 return []  # It describes a noun that the rules do not know.
         subject = self._subject_before(start)
+        if subject is not None and self._is_mere_heading(subject, start, following):
+            return []
         if subject is None and following is None and (shared := self._shared_object(end)):
             return shared
         if subject is None and following in self._noun_ends:
@@ -52,6 +49,18 @@ class Descriptions:
         if subject is None:
             return [] if precedes_noun else self._noun_after_joint(start)
         return list(self._list_up_to(subject))
+
+    def _is_mere_heading(self, subject: int, state: int, following: int | None) -> bool:
+        """In "Mediastinum: increased lucency", the state has a noun of its own."""
+        between = self._words[subject:state]
+        if ":" not in between:
+            return False
+        body = range(max(subject + between.index(":") + 1, self._segment(state).start), state)
+        has_noun = following is not None and self._words[following].isalpha()
+        if following is not None and self._words[following].endswith("ing"):
+            has_noun = following + 1 in self._noun_ends
+        has_verb = any(self._words[at] in self._segmenter.verbs for at in body)
+        return has_noun or (has_verb and any(map(self._is_content, body)))
 
     def _shared_object(self, end: int) -> list[int]:
         """The subject in "widening and opacification of the mediastinum"."""

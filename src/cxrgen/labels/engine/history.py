@@ -1,7 +1,9 @@
 """A report's sentences, without the sections that say why the film was taken."""
 
 import re
+from itertools import dropwhile
 
+from cxrgen.labels.engine.ellipses import with_implied_findings, without_dismissed_lists
 from cxrgen.labels.engine.layout import BLANK_LINE, Layout, any_of, statements
 from cxrgen.labels.engine.rule_files import GrammarFile
 from cxrgen.text.markup import clean_report
@@ -23,13 +25,24 @@ _DATED_LENGTH = 80
 _REPORTS_ON_FILM = re.compile(
     r"\b(?:show|reveal|demonstrat|seen|noted|identified|visible|now|no\b|due to|explained)|:", re.I
 )
+# How the findings begin when they follow the history with no header of their own.
+_OPENS_FINDINGS = re.compile(
+    r"(?!.*\b(?:patient|pt|he|she|known|prior|previous|history|recent|pain|post|s/p|evaluate)\b)"
+    r"(?:there (?:is|are)|the |heart|lungs?|(?:small|large|moderate|mild|patchy|new|stable) "
+    r"|(?:left|right|bilateral|bibasilar) (?:\w+ ){0,3}(?:opacit|consolidat|effusion|atelecta)"
+    r"|.*\b(?:is|are) (?:\w+ )?(?:seen|noted|present|identified|visible|clear|normal|enlarged)"
+    r"|no (?:\w+ ){0,2}(?:pneumothorax|effusion|consolidation))",
+    re.I,
+)
 
 
 class HistoryFilter:
     def __init__(self, grammar: GrammarFile) -> None:
         history, report = any_of(grammar.history_headers), any_of(grammar.report_headers)
         self._header = re.compile(
-            rf"\b(?<!following )(?<!these )(?:({history})|{report}) ?:", re.IGNORECASE
+            rf"\b(?<!following )(?<!these )(?:(?P<history>{history})"
+            rf"|(?P<disclaimer>{any_of(grammar.disclaimer_headers)})|{report}) ?:",
+            re.IGNORECASE,
         )
         self._opener = re.compile(rf"(?:{_AGE}|{any_of(grammar.history_openers)})\b", re.I)
         self._layout = Layout(grammar)
@@ -37,31 +50,39 @@ class HistoryFilter:
     def sentences(self, text: str) -> list[str]:
         """The sentences about the film, free of markup and layout."""
         text = self._layout.plain(clean_report(text))
-        return [
+        sentences = [
             sentence
             for sentence in self._outside_history_sections(text)
             if not self._is_history(sentence) or _REPORTS_ON_FILM.search(sentence)
         ]
+        return list(with_implied_findings([*without_dismissed_lists(sentences)]))
 
     def _is_history(self, sentence: str) -> bool:
         is_dated = len(sentence) < _DATED_LENGTH and _DATED.fullmatch(sentence)
         return bool(is_dated or self._opener.match(sentence))
 
     def _outside_history_sections(self, text: str) -> list[str]:
-        """A history section runs to the next header or blank line.
+        """A history section, or a disclaimer, runs to the next header or blank line.
 
-        If none follows, the findings may have no header, so only its first sentence is left out.
+        The findings may follow a history with no header. So if the text has no header for them,
+        the history ends where they open or, if nothing else follows, after its first sentence.
         """
-        if ":" not in text:
-            return statements(text)
-        start, *rest = self._header.split(text)
-        sentences = statements(start)
-        for at in range(0, len(rest), 2):
-            history_header, body = rest[at], rest[at + 1].strip()
-            if history_header is None:
+        headers = list(self._header.finditer(text)) if ":" in text else []
+        ends = [*(header.start() for header in headers), len(text)]
+        has_findings = any(header[0].lower().startswith("finding") for header in headers)
+        sentences = statements(text[: ends[0]])
+        for header, end in zip(headers, ends[1:], strict=True):
+            body = text[header.end() : end].strip()
+            if not header.lastgroup:
                 sentences += statements(body)
-            elif end := _UNLISTED_HEADER.search(body):
-                sentences += statements(body[end.end() :])
-            elif at + 2 == len(rest):
-                sentences += statements(body)[1:]
+                continue
+            border = _UNLISTED_HEADER.search(body)
+            if header.lastgroup == "history":
+                later = statements(body[: border.start()] if border else body)[1:]
+                if end == len(text) and not border:
+                    sentences += later
+                elif not has_findings:
+                    sentences += dropwhile(lambda line: not _OPENS_FINDINGS.match(line), later)
+            if border:
+                sentences += statements(body[border.end() :])
         return sentences

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from cxrgen.labels.engine.numbers import NUMBER, judge_ratio, word_probabilities
 from cxrgen.labels.engine.rule_files import GrammarFile, Wordings
 from cxrgen.text.sentences import split_sentences
 
@@ -21,13 +22,18 @@ _NEXT_FIELD = re.compile(rf"(:[^:,;.\n]{{1,40}})[,;] ?(?={_HEADING})")
 _QUESTION = re.compile(
     r"(?:^|(?<=[.:*-] ))(?:is|are) there (?:any |an? )?([^?.\n]{1,60})\?", re.I | re.M
 )
+# "As for an effusion, I see none" has a heading in all but form.
+_TOPIC = re.compile(
+    r"(?:Regarding|As for|As to|In terms of|With (?:regards?|respect) to) "
+    r"(?!the )(?:an? |any )?([a-z -]{1,40}),"
+)
+_GLOSS = re.compile(r" \((?:an?|the|i\.e\.,?|meaning|which|that is,?) [^()\n]{1,120}\)")
+_DENIES = re.compile(r"\b(?:no|not|without|free of)\b[^.;:\n]*\Z", re.I)
 
 _HAS_LAYOUT = re.compile(r"[^\w .,;'/%]|_")
 # XML's fields. Only a tag that is closed is one.
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})>(\s*(?=<[A-Za-z]))?")
-# A classifier's output. A percentage is left alone, since it may be a pneumothorax's size.
-_PROBABILITY = re.compile(r"(?<=[A-Za-z]) ?[:=] ?(0\.\d+)(?= ?(?:[,;\n]|\.(?!\d)|$))")
 _JSON_KEY = re.compile(r"""["']([A-Za-z][\w /-]{0,40})["'] ?:\s*""")
 _JSON_VERDICT = re.compile(
     r"""["']?[,:]\s*\{?\s*["'](?:present|presence|status|detected|value)["'](?=\s*:)"""
@@ -64,10 +70,7 @@ _TICKS = (
     (re.compile(rf":? ?(?:{_UNTICKED}|\(-\)|(?<![\w-])-ve\b(?! for))|: ?-$", re.M), ": no"),
     (re.compile(rf":? ?(?:{_TICKED}|\(\+\)|\+ve\b(?! for))|: ?\+{{1,3}}$", re.M), ": yes"),
 )
-_NUMBER = r"(\d{1,3}(?:[.,]\d+)?|\.\d+)"
 _TWO_DIGITS = re.compile(r"[\d.]\d")
-# A heart is enlarged if it spans more than half of the chest.
-_NORMAL_RATIO = 0.5
 
 
 def any_of(wordings: Wordings) -> str:
@@ -92,7 +95,9 @@ class Layout:
             r"|(?: {1,40}|,)(Yes|No)$(?!\n(?-i:[a-z])))",
             re.I | re.M,
         )
-        headers = any_of(grammar.history_headers + grammar.report_headers)
+        headers = any_of(
+            grammar.history_headers + grammar.disclaimer_headers + grammar.report_headers
+        )
         self._bare_header = re.compile(rf"^ *({headers})(?: *$| ?[-\u2013] )", re.I | re.M)
         self._denying = re.compile(
             rf"(^|\. |- )(?:(?:the following|these) [a-z ]{{0,30}})?"
@@ -100,8 +105,8 @@ class Layout:
             re.I | re.M,
         )
         self._ratio = re.compile(
-            rf"\b({any_of(grammar.ratios)})\b([^\d.;,]{{0,30}}?){_NUMBER}"
-            rf"(?: ?(?:cm|mm)? ?[/:] ?{_NUMBER})?",
+            rf"\b({any_of(grammar.ratios)})\b([^\d.;,]{{0,30}}?){NUMBER}"
+            rf"(?: ?(?:cm|mm)? ?[/:] ?{NUMBER})?",
             re.I,
         )
 
@@ -110,9 +115,10 @@ class Layout:
         text = text.replace("C.T.R.", "CTR").replace("C.T. r", "CT r").replace("C.T. R", "CT R")
         text = text.replace("C/T r", "CT r").replace("C/T R", "CT R")
         if _TWO_DIGITS.search(text):
-            text = self._ratio.sub(_judge_ratio, text)
+            text = self._ratio.sub(judge_ratio, text)
+        text = _TOPIC.sub(r"\1:", text)
         if not _HAS_LAYOUT.search(text):
-            return text
+            return word_probabilities(text)
         if "</" in text:
             text = _from_xml(text)
         if "{" in text and _JSON_KEY.search(text):
@@ -123,7 +129,7 @@ class Layout:
         text = "\n".join(self._table_rows(text.split("\n")))
         for mark, words in _TICKS:
             text = mark.sub(words, text)
-        text = _PROBABILITY.sub(lambda p: ": yes" if float(p[1]) >= 0.5 else ": no", text)
+        text = _GLOSS.sub(_without_denied_gloss, word_probabilities(text))
         text = self._answer.sub(self._plain_answer, _QUESTION.sub(r"\n\n\1:", text))
         text = self._denying.sub(r"\1No:", self._bare_header.sub(r"\1: ", text))
         return _NEXT_FIELD.sub(r"\1\n\n", "\n".join(_list_items(text.split("\n"))))
@@ -233,6 +239,16 @@ def _list_items(lines: list[str]) -> Iterator[str]:
         yield leads[-1][1]
 
 
+def _without_denied_gloss(gloss: re.Match[str]) -> str:
+    """In "no effusion (a layer of fluid)", the brackets only explain what is denied."""
+    is_denied = _DENIES.search(gloss.string[max(0, gloss.start() - 150) : gloss.start()])
+    return (
+        ""
+        if is_denied and not re.search(r"\b(?:left|right|seen|noted|present)\b", gloss[0])
+        else gloss[0]
+    )
+
+
 def _from_xml(text: str) -> str:
     """A tag around text is its heading. One around other tags says nothing."""
     closed = set(_CLOSING_TAG.findall(text))
@@ -253,20 +269,3 @@ def _from_json(text: str) -> str:
     )
     text = _JSON_MARK.sub("", _JSON_KEY.sub(r"\n\n\1: ", re.sub(r":\s*\n- ", ": \0- ", text)))
     return re.sub(r", *$", "", text.replace("\0", "\n"), flags=re.M)
-
-
-def _judge_ratio(match: re.Match[str]) -> str:
-    """Says what a cardiothoracic ratio means: "CTR (increased) is 0.62"."""
-    name, link, value, width = match.groups()
-    ratio = float(value.replace(",", "."))
-    ratio /= float(width.replace(",", ".")) or 1 if width else 100 if ratio > 1 else 1
-    if re.search(">|more|greater|above|over|exceed", link, re.I):
-        ratio += -0.001 if re.search(r"\bnot?\b", link, re.I) else 0.001
-    elif re.search("<|less|below|under", link, re.I):
-        ratio = _NORMAL_RATIO
-    # The writer's own verdict stands: 0.52 may be normal on a portable film.
-    clause = link + match.string[match.end() : match.end() + 40].split(". ")[0]
-    if not 0.25 < ratio < 0.9 or (ratio > _NORMAL_RATIO and "normal limits" in clause.lower()):
-        return match[0]
-    verdict = "increased" if ratio > _NORMAL_RATIO else "normal"
-    return f"{name} ({verdict}){match[0][len(name) :]}"

@@ -86,6 +86,13 @@ class PhraseIndex(Generic[T]):
     def __init__(self) -> None:
         self._root: _Node[T] = _Node()
 
+    @staticmethod
+    def of(wordings: Iterable[Sequence[str]]) -> "PhraseIndex[None]":
+        """An index of phrases that all mean the same."""
+        index: PhraseIndex[None] = PhraseIndex()
+        index.add(wordings, None)
+        return index
+
     def add(self, wordings: Iterable[Sequence[str]], meaning: T) -> None:
         for words in wordings:
             node = self._root

@@ -1,6 +1,6 @@
 """The layout of the labeler's rule files and the MeSH lexicon, checked as they are read."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar, cast
 
@@ -18,7 +18,7 @@ from pydantic import (
 from cxrgen.artifacts.yaml_text import parse_yaml
 from cxrgen.bundle import RESOURCES
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.engine.phrases import expand, split_words
+from cxrgen.labels.engine.phrases import PhraseIndex, expand, split_words
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS
 from cxrgen.settings_base import Settings
 
@@ -67,6 +67,20 @@ class CueGroup(Settings):
     either: Phrases = ()
 
 
+class AsideWords(Settings):
+    """What marks a clause that names a finding without reporting on it."""
+
+    generalisations: Phrases = ()
+    definitions: Phrases = ()
+    searches: Phrases = ()
+    search_verbs: Phrases = ()
+    obstacles: Phrases = ()
+    looking: Phrases = ()
+    causes: Words = frozenset()
+    sides: Words = frozenset()
+    anchors: Words = frozenset()
+
+
 class CueFile(Settings):
     denial: CueGroup = CueGroup()
     resolution: CueGroup = CueGroup()
@@ -75,6 +89,7 @@ class CueFile(Settings):
     inference: CueGroup = CueGroup()
     hypothesis: CueGroup = CueGroup()
     false_cues: Phrases = ()
+    asides: AsideWords = AsideWords()
 
 
 class Joints(Settings):
@@ -101,15 +116,19 @@ class GrammarFile(Settings):
     definites: Phrases = ()
     unchanged: Phrases = ()
     explanations: Phrases = ()
+    examples: Phrases = ()
     singular_verbs: Words = frozenset()
     other_verbs: Words = frozenset()
     transitive_verbs: Words = frozenset()
+    showing_verbs: Words = frozenset()
+    general_nouns: Words = frozenset()
     sightings: Words = frozenset()
     openers: Words = frozenset()
     weak_openers: Words = frozenset()
     prepositions: Words = frozenset()
     fillers: Words = frozenset()
     history_headers: Phrases = ()
+    disclaimer_headers: Phrases = ()
     report_headers: Phrases = ()
     history_openers: Phrases = ()
     denying_headers: Phrases = ()
@@ -128,6 +147,13 @@ class EvidenceFile(Settings):
     endings: Words = frozenset()
     foreign: Words = frozenset()
     refusals: Phrases = ()
+    alarms: Words = frozenset()
+    normalities: Words = frozenset()
+    negations: Phrases = ()
+    views: Words = frozenset()
+    poor_films: Phrases = ()
+    technique: Words = frozenset()
+    wholes: Words = frozenset()
 
 
 class Rule(Settings):
@@ -136,11 +162,18 @@ class Rule(Settings):
     phrases: Phrases = ()
     unless_near: Words = frozenset()
     only_near: Words = frozenset()
+    places: Phrases = ()
+    kinds: Words = frozenset()
+    yields: bool = False
     means: Literal["present", "uncertain", "absent"] = "present"
     subjects: Phrases = ()
     abnormal: Phrases = ()
     borderline: Phrases = ()
     normal: Phrases = ()
+
+    @cached_property
+    def place_index(self) -> PhraseIndex[None]:
+        return PhraseIndex.of(self.places)
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

@@ -3,9 +3,19 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from cxrgen.labels.engine.asides import Asides
 from cxrgen.labels.engine.headings import govern_headings
 from cxrgen.labels.engine.phrases import Span
-from cxrgen.labels.engine.segments import Cue, Effect, Joint, Segment, Segmenter, Sentence
+from cxrgen.labels.engine.run_ons import ADJECTIVE_ENDINGS
+from cxrgen.labels.engine.segments import (
+    LIST_JOINTS,
+    Cue,
+    Effect,
+    Joint,
+    Segment,
+    Segmenter,
+    Sentence,
+)
 from cxrgen.labels.observations import NEGATIVE, POSITIVE, UNCERTAIN
 
 # Tubes do not resolve and effusions are not removed. Doubt about a tube concerns its position.
@@ -15,6 +25,9 @@ FOR_DEVICES = frozenset({Effect.DENIAL, Effect.REMOVAL, Effect.HYPOTHESIS})
 _HEDGES = (Effect.DOUBT, Effect.INFERENCE)
 # Words that may stand between a mention and "or": "atelectasis at the base or pneumonia".
 _ALTERNATIVE_GAP = 3
+# The most words in a subject that is denied: "no part of either lung".
+_SUBJECT_LENGTH = 12
+_PRONOUNS = ("neither", "none", "nothing", "nowhere")
 
 
 def value_under(cue: Cue | None) -> int | None:
@@ -30,6 +43,7 @@ class Scopes:
     def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
         self._grammar = segmenter.grammar
+        self.asides = Asides(segmenter)
 
     def governors(
         self, sentence: Sentence, mentions: Sequence[Span], effects: frozenset[Effect]
@@ -48,6 +62,9 @@ class Scopes:
             governors[at] = None
         if ":" in sentence.words:
             govern_headings(self._grammar, sentence, mentions, effects, governors)
+            self._hedge_listed_causes(sentence, governors)
+        if Effect.HYPOTHESIS in effects:
+            self.asides.govern(sentence, governors)
         if Effect.DOUBT in effects:
             _doubt_alternatives(sentence, mentions, governors)
         return governors
@@ -56,10 +73,15 @@ class Scopes:
         self, sentence: Sentence, effects: frozenset[Effect], governors: list[Cue | None]
     ) -> None:
         active: Cue | None = None
-        had_verb = False
+        had_verb = in_examples = False
         for segment in sentence.segments:
-            if active and not self._carries_over(sentence, active, segment, had_verb):
+            # After "no findings such as" or "nothing shows", a list is denied whatever its form.
+            is_example = in_examples and self._is_item(sentence, segment)
+            if active and not (
+                is_example or self._carries_over(sentence, active, segment, had_verb)
+            ):
                 active = None
+            in_examples = bool(active or segment.cues) and (is_example or segment.has_examples)
             had_verb = segment.has_verb or segment.after_verb or (had_verb and active is not None)
             if not (active or segment.cues):
                 continue
@@ -76,20 +98,78 @@ class Scopes:
                 if active and at in predicates and at > active.end and active.effect not in _HEDGES:
                     # "No findings are suggestive of pneumonia" denies its subject, and so the rest.
                     denies_subject = active.start == segment.start and at + 1 in cue_starts
-                    active = active if denies_subject else None
+                    in_examples = self._denies_subject(sentence, active, at)
+                    active = active if denies_subject or in_examples else None
                 if at < segment.end:
                     governors[at] = active
+
+    def _is_item(self, sentence: Sentence, segment: Segment) -> bool:
+        """False for a clause, and for "stable cardiomegaly" after a list's last comma."""
+        is_last = segment.joint is Joint.COMMA and not segment.closer
+        return (
+            segment.joint in LIST_JOINTS
+            and not segment.has_verb
+            and not (
+                is_last and self.asides.is_anchored(sentence, range(segment.start, segment.end))
+            )
+        )
+
+    def _denies_subject(self, sentence: Sentence, cue: Cue, verb: int) -> bool:
+        """As in "neither lung shows edema", but not the run-on "no edema heart is enlarged"."""
+        words, segment = sentence.words, sentence.segments[sentence.segment_of[cue.start]]
+        opens = cue.start == segment.start or words[cue.start - 1] == ":"
+        if cue.effect is not Effect.DENIAL or not opens or verb - cue.end > _SUBJECT_LENGTH:
+            return False
+        for at in range(cue.end + 1, verb):
+            is_linked = words[at] in self._grammar.prepositions or words[at] in ("or", "nor")
+            is_parted = words[at] == ":" or (words[at] == "," and words[cue.start] == "no")
+            if is_parted or (at in sentence.finding_ends and not is_linked):
+                return False
+        if words[cue.start] != "no":
+            return words[cue.start] in _PRONOUNS or words[cue.start + 1] in ("one", "a")
+        return (
+            words[verb] in self._grammar.showing_verbs
+            or verb in sentence.cue_of
+            or verb == cue.start + 2
+            or (words[verb - 2] == "the" and words[verb - 3] in self._grammar.prepositions)
+        )
+
+    def _hedge_listed_causes(self, sentence: Sentence, governors: list[Cue | None]) -> None:
+        """In "Possible causes: Tumor: a mass", the item is hedged and its gloss says nothing."""
+        words = sentence.words
+        colons = [at for at, word in enumerate(words) if word == ":"]
+        for lead, heading in pairwise(colons[:3]):
+            cue = governors[lead]
+            if cue and cue.effect in _HEDGES and not cue.looks_back:
+                if not sentence.finding_starts.isdisjoint(range(cue.end, lead)):
+                    return
+                governors[lead:heading] = [cue] * (heading - lead)
+                gloss = range(heading, len(words))
+                if not self.asides.names_side(sentence, gloss):
+                    silence = Cue(heading, heading + 1, Effect.HYPOTHESIS, looks_back=False)
+                    governors[heading:] = [silence] * len(gloss)
+                return
 
     def _carries_over(self, sentence: Sentence, cue: Cue, segment: Segment, had_verb: bool) -> bool:
         """Whether `segment` is one more item of the cue's list, rather than a new statement."""
         if segment.joint is Joint.RELATIVE:
-            return not segment.after_comma
+            # "No blunting, which would suggest an effusion" tells what blunting would mean.
+            is_bare = cue.start < _SUBJECT_LENGTH and sentence.finding_starts.isdisjoint(
+                range(cue.start)
+            )
+            is_modal = sentence.words[segment.start] in ("would", "could", "might", "can", "may")
+            return not segment.after_comma or (cue.effect is Effect.DENIAL and is_bare and is_modal)
         if segment.joint is Joint.ATTACHMENT:
             return cue.effect is Effect.INFERENCE and cue.end >= segment.start - 3
         if segment.joint is Joint.STOP:
             return False
         if segment.joint is Joint.ALTERNATIVE:
             return True
+        if segment.joint is Joint.ADDITION and segment.start - cue.end == 2:
+            # "No focal and patchy opacity": the first item is only an adjective.
+            is_adjective = sentence.words[cue.end].endswith(ADJECTIVE_ENDINGS)
+            if is_adjective and sentence.words[cue.start] == "no":
+                return cue.end not in sentence.finding_starts
         opening, closer = self._opening(sentence, segment), segment.closer
         if cue.effect is Effect.INFERENCE and not segment.has_verb:
             return not (segment.after_comma and opening in self._grammar.openers and not closer)

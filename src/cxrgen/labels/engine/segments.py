@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, Span
 from cxrgen.labels.engine.rule_files import CueFile, GrammarFile
+from cxrgen.labels.engine.run_ons import RunOns
 
 # How many words after "adjacent to", "of the" and the like can still be one thing's name.
 NAME_LENGTH = 5
@@ -40,6 +41,7 @@ class _Marker(Enum):
     DEFINITE = auto()
     UNCHANGED = auto()
     EXPLANATION = auto()
+    EXAMPLE = auto()
     FALSE_CUE = auto()
 
 
@@ -64,6 +66,8 @@ class Segment:
     after_verb: bool = False
     # The joint is "no change in" or the like.
     is_unchanged: bool = False
+    # It holds "such as" or the like.
+    has_examples: bool = False
     # The "and" or "or" that ends the run of commas after this segment, and any comma before it.
     closer: Joint | None = None
     closer_has_comma: bool = False
@@ -83,6 +87,13 @@ class Sentence:
     # Words for what is taken to exist: "no kinking of the *catheter*".
     granted: set[int]
     finding_starts: set[int]
+    finding_ends: set[int]
+    # The cue that each word belongs to, if any.
+    cue_of: dict[int, Cue] = field(default_factory=dict)
+
+    def cue_at(self, at: int, but: Effect) -> bool:
+        """Whether a word is part of a cue with another effect than `but`."""
+        return at in self.cue_of and self.cue_of[at].effect is not but
 
     def quote(self, start: int, end: int) -> str:
         return " ".join(word for word in self.words[start:end] if word != END)
@@ -90,7 +101,10 @@ class Sentence:
 
 class Segmenter:
     def __init__(self, grammar: GrammarFile, cues: CueFile) -> None:
-        self.grammar = grammar
+        self.grammar, self.cues = grammar, cues
+        self._run_ons = RunOns(grammar)
+        # The words that stand right before a mention that they govern.
+        self.cue_ends: set[str] = set()
         self.verbs = grammar.singular_verbs | grammar.other_verbs
         self._index: PhraseIndex[_Role] = PhraseIndex()
         self._index.add([(",",)], Joint.COMMA)
@@ -101,10 +115,12 @@ class Segmenter:
         self._index.add(grammar.unchanged, Joint.STOP)
         self._index.add(grammar.unchanged, _Marker.UNCHANGED)
         self._index.add(grammar.explanations, _Marker.EXPLANATION)
+        self._index.add(grammar.examples, _Marker.EXAMPLE)
         self._index.add(cues.false_cues, _Marker.FALSE_CUE)
         for effect in Effect:
             for side, wordings in getattr(cues, effect.name.lower()):
                 self._index.add(wordings, (effect, side))
+                self.cue_ends.update(words[-1] for words in wordings)
 
     def is_filler(self, word: str) -> bool:
         is_adverb = word.endswith("ly") and not word.endswith(("megaly", "anomaly"))
@@ -117,7 +133,8 @@ class Segmenter:
         )
         last = len(words) - 1
         segments = [Segment(0, last, Joint.STOP)]
-        sentence = Sentence(words, segments, [], set(), set(), {start for start, _ in findings})
+        starts, ends = {start for start, _ in findings}, {end for _, end in findings}
+        sentence = Sentence(words, segments, [], set(), set(), starts, ends)
         explanations = []
         matches.append(Match(last, last, [Joint.STOP]))
         for match, following in pairwise(matches):
@@ -129,13 +146,17 @@ class Segmenter:
                 elif isinstance(role, tuple):
                     effect, side = role
                     looks_back = self._looks_back(words, side, match, following)
-                    segments[-1].cues.append(Cue(match.start, match.end, effect, looks_back))
+                    cue = Cue(match.start, match.end, effect, looks_back)
+                    segments[-1].cues.append(cue)
+                    sentence.cue_of.update(dict.fromkeys(range(cue.start, cue.end), cue))
                 elif role is _Marker.LANDMARK:
                     sentence.landmarks.update(self._name_after(words, match, following))
                 elif role is _Marker.DEFINITE:
                     sentence.granted.update(self._name_after(words, match, following))
                 elif role is _Marker.UNCHANGED:
                     segments[-1].is_unchanged = True
+                elif role is _Marker.EXAMPLE:
+                    segments[-1].has_examples = True
                 elif role is _Marker.EXPLANATION:
                     explanations.append((len(segments) - 1, match))
         _find_closers(segments)
@@ -158,20 +179,17 @@ class Segmenter:
     def _missing_stops(
         self, words: Sequence[str], findings: Sequence[Span], matches: list[Match[_Role]]
     ) -> list[Match[_Role]]:
-        """Run-on text: "no pneumothorax | small effusion", "edema: no | effusion: yes"."""
-        joints: dict[int, _Role] = {
-            at: Joint.COMMA
-            for _, at in findings
-            if at + 2 < len(words) and (words[at] in self.grammar.openers or words[at] == "the")
-        }
-        if words.count(":") > 1:
-            starts = {end: start for start, end in findings}
-            colons = [at for at, word in enumerate(words) if word == ":"]
-            joints |= {starts.get(at, at - 1): Joint.STOP for at in colons[1:]}
-        if not joints:
-            return []
-        taken = {at for match in matches for at in range(match.start, match.end)}
-        return [Match(at, at, [joint]) for at, joint in joints.items() if at not in taken]
+        taken: set[int] = set()
+        joints: set[int] = set()
+        for match in matches:
+            taken.update(range(match.start, match.end))
+            if isinstance(match.meanings[0], Joint):
+                joints.update(range(match.start, match.end))
+        missing: dict[int, _Role] = dict.fromkeys(
+            self._run_ons.commas(words, findings, joints), Joint.COMMA
+        )
+        missing |= dict.fromkeys(self._run_ons.stops(words, findings, joints, taken), Joint.STOP)
+        return [Match(at, at, [joint]) for at, joint in missing.items() if at not in taken]
 
     def _looks_back(
         self, words: Sequence[str], side: str, cue: Match[_Role], following: Match[_Role]

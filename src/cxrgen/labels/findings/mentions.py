@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from cxrgen.labels.engine.contexts import Contexts
 from cxrgen.labels.engine.descriptions import Descriptions
 from cxrgen.labels.engine.phrases import Match, PhraseIndex, Span, sentence_words
 from cxrgen.labels.engine.rule_files import Rule
@@ -65,6 +66,7 @@ class MentionFinder:
     def __init__(self, lexicon: Lexicon, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
         self._scopes = Scopes(segmenter)
+        self._contexts = Contexts(segmenter)
         self._effects = {
             name: (FOR_DEVICES if definition.region == DEVICES else FOR_FINDINGS)
             - ({Effect.HYPOTHESIS} if definition.unless_denied else set())
@@ -87,7 +89,10 @@ class MentionFinder:
         matches = self._terms.find(words)
         sentence = self._segmenter.parse(words, _spans(matches, _Phrase))
         states = list(self._states(sentence, matches))
-        named = [*_named(sentence, matches), *(state for state in states if state.name)]
+        named = [
+            *_named(sentence, matches, self._contexts),
+            *(state for state in states if state.name),
+        ]
         spans = sorted({mention.spans[0] for mention in named})
         governors = {
             effects: self._scopes.governors(sentence, spans, effects)
@@ -148,13 +153,20 @@ def _spans(matches: _Matches, *kinds: type) -> list[Span]:
     ]
 
 
-def _named(sentence: Sentence, matches: _Matches) -> Iterator[Mention]:
+def _named(sentence: Sentence, matches: _Matches, contexts: Contexts) -> Iterator[Mention]:
     """Of a phrase's rules, those that its own segment calls for come first.
 
     Then come those that need no context, and last those that the rest of its clause calls for.
     """
     for match in matches:
-        terms = [term for term in match.meanings if isinstance(term, _Phrase)]
+        span = match.start, match.end
+        terms = [
+            term
+            for term in match.meanings
+            if isinstance(term, _Phrase)
+            and contexts.is_placed(sentence.words, span, term.rule)
+            and not contexts.is_of_another_kind(sentence.words, span, term.rule)
+        ]
         if any(term.rule.only_near or term.rule.unless_near for term in terms):
             segment, clause = _context(sentence, match)
             terms = [term for term in terms if segment.isdisjoint(term.rule.unless_near)]
@@ -164,7 +176,7 @@ def _named(sentence: Sentence, matches: _Matches) -> Iterator[Mention]:
                 or [term for term in terms if clause & term.rule.only_near]
             )
         for term in terms:
-            yield Mention(term.name, _MEANS[term.rule.means], ((match.start, match.end),))
+            yield Mention(term.name, _MEANS[term.rule.means], (span,))
 
 
 def _context(sentence: Sentence, match: Match[_Term]) -> tuple[set[str], set[str]]:

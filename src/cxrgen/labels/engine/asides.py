@@ -1,0 +1,249 @@
+"""Clauses that name a finding without reporting on it.
+
+They teach ("pneumonia usually appears white"), list what was looked for, or say what cannot be
+seen ("too dark to see a pneumothorax").
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from cxrgen.labels.engine.phrases import END, Match, PhraseIndex
+from cxrgen.labels.engine.segments import LIST_JOINTS, Cue, Effect, Joint, Segmenter, Sentence
+
+# In words: between the two parts of "too dark to see", and the whole of an aside.
+_GAP, _LENGTH = 7, 60
+_OF_THIS_FILM = (("seen", "in"), ("seen", "with"), (",", "the"))
+_MAKING = ("make", "makes", "making", "renders", "rendering", "leaves", "leaving")
+
+
+class Kind(Enum):
+    """Each is a key of `asides` in cues.yaml."""
+
+    GENERALISATIONS = auto()
+    DEFINITIONS = auto()
+    SEARCHES = auto()
+    SEARCH_VERBS = auto()
+    OBSTACLES = auto()
+    LOOKING = auto()
+
+
+_TEACHING = (Kind.GENERALISATIONS, Kind.DEFINITIONS)
+
+
+@dataclass(frozen=True, slots=True)
+class Aside:
+    kind: Kind
+    cue: Cue
+    words: range
+
+
+class Asides:
+    def __init__(self, segmenter: Segmenter) -> None:
+        self._segmenter, self._grammar = segmenter, segmenter.grammar
+        self._file = segmenter.cues.asides
+        self._stating = segmenter.verbs | segmenter.grammar.sightings
+        self._sizes = (segmenter.grammar.openers | {"large"}) - {"a", "an"}
+        self._index: PhraseIndex[Kind] = PhraseIndex()
+        for kind in Kind:
+            self._index.add(getattr(self._file, kind.name.lower()), kind)
+
+    def find(self, sentence: Sentence) -> Iterator[Aside]:
+        matches = self._index.find(sentence.words[:-1])
+        for number, match in enumerate(matches):
+            for kind in match.meanings:
+                if kind in _TEACHING:
+                    words = self._generalisation(sentence, match)
+                elif sentence.cue_at(match.end - 1, but=Effect.HYPOTHESIS):
+                    continue  # "Cannot see" denies, and "hard to rule out" doubts.
+                elif kind is Kind.SEARCHES:
+                    words = self._objects(sentence, match.start, match.end)
+                elif kind is Kind.SEARCH_VERBS:
+                    words = self._search(sentence, match)
+                elif kind is Kind.LOOKING:
+                    words = self._unseen(sentence, match, matches[max(0, number - 2) : number + 3])
+                else:
+                    continue
+                if words:
+                    yield Aside(kind, Cue(match.start, match.end, Effect.HYPOTHESIS, False), words)
+
+    def govern(self, sentence: Sentence, governors: list[Cue | None]) -> None:
+        """Silence the mentions in each aside. A denial of its own stands, unless it teaches."""
+        for aside in self.find(sentence):
+            teaches = aside.kind in _TEACHING
+            for at in aside.words:
+                cue = governors[at]
+                is_denied = cue and cue.effect is Effect.DENIAL and cue.start >= aside.cue.end
+                if teaches or not (is_denied or self._is_known(sentence, at)):
+                    governors[at] = aside.cue
+        if "any" in sentence.words:
+            # "Any effusion" is never one that is there: "glare hides any effusion".
+            for start, word in enumerate(sentence.words):
+                if word == "any" and not (governors[start] or start in sentence.cue_of):
+                    cue = Cue(start, start + 1, Effect.HYPOTHESIS, looks_back=False)
+                    for at in self._objects(sentence, start, start + 1):
+                        governors[at] = governors[at] or cue
+
+    def is_anchored(self, sentence: Sentence, words: range) -> bool:
+        """Whether the words tie what they name to this film, as "left", "mild" and "mm" do."""
+        anchors = self._file.anchors.intersection(sentence.words[words.start : words.stop])
+        return bool(anchors) or self.names_side(sentence, words)
+
+    def names_side(self, sentence: Sentence, words: range) -> bool:
+        return not self._file.sides.isdisjoint(sentence.words[words.start : words.stop])
+
+    def _is_known(self, sentence: Sentence, mention: int) -> bool:
+        """In "the tube is hard to see", there is a tube."""
+        for word in reversed(sentence.words[max(0, mention - 4) : mention]):
+            if word == "the":
+                return mention in sentence.finding_starts
+            if word in self._segmenter.verbs or word in self._grammar.prepositions or word in ",:":
+                break
+        return False
+
+    def _generalisation(self, sentence: Sentence, match: Match[Kind]) -> range | None:
+        """Its whole clause, if the subject is a kind of thing and not a thing on this film."""
+        words, segments = sentence.words, sentence.segments
+        first = last = sentence.segment_of[match.start]
+        if first and segments[first].start == match.start and segments[first].joint < Joint.STOP:
+            return None  # "An opacity, which usually means pneumonia" is about the opacity.
+        while segments[first].joint < Joint.RELATIVE and last - first < _GAP:
+            first -= 1
+        start = max(segments[first].start, match.start - _LENGTH)
+        if ":" in words[start : match.start]:
+            start = match.start - words[start : match.start][::-1].index(":")
+        for following in segments[last + 1 : last + _GAP]:
+            joint = words[segments[last].end : following.start]
+            if following.joint is Joint.STOP and joint and joint[-1] not in ("when", "where"):
+                break
+            last += 1
+        clause = range(start, min(segments[last].end, match.end + _LENGTH))
+        is_particular = segments[first].after_verb or self._is_particular(sentence, match, clause)
+        return None if is_particular else clause
+
+    def _is_particular(self, sentence: Sentence, match: Match[Kind], clause: range) -> bool:
+        """Whether a clause is about this film, though it has a word that generalises."""
+        words, grammar = sentence.words, self._grammar
+        subject = range(clause.start, match.start)
+        while subject and words[subject[-1]] in ("is", "are", "may", "will", "most", "more"):
+            subject = subject[:-1]
+        predicate = set(words[match.end : clause.stop])
+        if Kind.DEFINITIONS in match.meanings:
+            # "Causes" and "is a" are at home in a report too, so they need a bare finding.
+            cues = (sentence.cue_of[at] for at in clause if at in sentence.cue_of)
+            if (
+                sentence.finding_starts.isdisjoint(subject)
+                or any(words[at] in self._sizes for at in subject)
+                or any(words[at] == "the" and "lung" not in words[at + 1] for at in clause)
+                or self.is_anchored(sentence, clause)
+                or any(cue.effect is not Effect.INFERENCE for cue in cues)
+            ):
+                return True
+        return (
+            (bool(subject) and words[subject.start] in ("the", "it", "they"))
+            or words[match.start - 1] == "the"
+            # A sign that is "often seen in" a disease was seen here.
+            or tuple(words[match.end : match.end + 2]) in _OF_THIS_FILM
+            or self.is_anchored(sentence, subject)
+            or self.names_side(sentence, clause)
+            or any(words[at] in self._stating or at in sentence.cue_of for at in subject)
+            or (words[match.start].endswith("ly") and words[match.end] in grammar.verdicts)
+            or (bool({"here", "this"} & predicate) and not {"no", "not", "none"} & predicate)
+        )
+
+    def _search(self, sentence: Sentence, verb: Match[Kind]) -> range | None:
+        """As in "checked both lungs for nodules", and "nodules were looked for"."""
+        words = sentence.words
+        for at in range(verb.end, min(verb.end + _GAP, len(words) - 1)):
+            if words[at] == "for" and not sentence.cue_at(at, but=Effect.HYPOTHESIS):
+                if words[at + 1] in (END, "and", "but", ","):
+                    return self._subject(sentence, verb.start, verb.end)
+                return self._objects(sentence, verb.start, at + 1)
+            if (
+                words[at] in self._segmenter.verbs
+                or words[at] in self._file.causes
+                or at in sentence.finding_starts
+                or sentence.cue_at(at, but=Effect.HYPOTHESIS)
+            ):
+                break
+        return None
+
+    def _unseen(
+        self, sentence: Sentence, looking: Match[Kind], near: list[Match[Kind]]
+    ) -> range | None:
+        """What an obstacle keeps from being seen: the object of `looking`, or else its subject."""
+        words, number = sentence.words, sentence.segment_of[looking.start]
+        for obstacle in near:
+            if Kind.OBSTACLES not in obstacle.meanings:
+                continue
+            if obstacle.start > looking.start:
+                # "Evaluation for fractures is limited".
+                is_predicate = words[obstacle.start - 1] in self._segmenter.verbs
+                if is_predicate and words[looking.end] in ("of", "for"):
+                    return range(looking.start, min(obstacle.start, looking.end + _LENGTH))
+            elif (
+                looking.start - obstacle.end <= _GAP
+                and sentence.segment_of[obstacle.start] == number
+                and sentence.finding_starts.isdisjoint(range(obstacle.end, looking.start))
+            ):
+                objects = self._objects(sentence, looking.start, looking.end)
+                is_passive = "be" in words[obstacle.end : looking.start]
+                before = words[max(0, obstacle.start - 2) : obstacle.start]
+                has_copula = ":" in before or not self._segmenter.verbs.isdisjoint(before)
+                has_object = words[looking.end] not in (END, ",", "on", "in", "with", "at", "here")
+                # "Blur makes an effusion hard to see".
+                for at in range(max(0, obstacle.start - _GAP), obstacle.start - 1):
+                    if words[at] in _MAKING and words[at + 1] != "it":
+                        return range(at, looking.end)
+                if is_passive or (has_copula and not (has_object and len(objects) > 1)):
+                    return self._subject(sentence, obstacle.start, looking.end) or objects
+                return objects
+        return None
+
+    def _subject(self, sentence: Sentence, verb: int, end: int) -> range | None:
+        """The subject of a passive, which may be a list, unless it is a thing on this film."""
+        segments, number = sentence.segments, sentence.segment_of[verb]
+        for following in segments[number + 1 : number + 2]:
+            goes_on = sentence.words[following.start - 1] == "but"
+            if goes_on and sentence.words[following.start] in self._stating:
+                return None  # "Hard to see, but present".
+        while segments[number].joint in LIST_JOINTS and verb - segments[number].start < _LENGTH:
+            earlier = segments[number - 1]
+            if earlier.has_verb or self.is_anchored(sentence, range(earlier.start, earlier.end)):
+                break
+            number -= 1
+        words = range(max(segments[number].start, verb - _LENGTH), end)
+        is_stated = segments[number].after_verb or segments[number].joint is Joint.RELATIVE
+        return None if is_stated or self.is_anchored(sentence, words) else words
+
+    def _objects(self, sentence: Sentence, start: int, end: int) -> range:
+        """From `start` to the end of the list that begins at `end`."""
+        words, number = sentence.words, sentence.segment_of[end - 1]
+        limit = min(len(words) - 1, end + _LENGTH)
+        lead = [at for at in range(end - 1, min(end + 5, limit)) if words[at] == ":"]
+        if lead and sentence.finding_starts.isdisjoint(range(end, lead[0])):
+            end = lead[0] + 1
+        if ":" in words[end:limit]:
+            # Each item of a list stands after its lead-in, and may say what was found.
+            answer = range(words.index(":", end) + 1, limit)
+            is_sized = words[answer.start] in self._sizes
+            return range(start, end if is_sized or self.is_anchored(sentence, answer) else limit)
+        stop = sentence.segments[number].end
+        for segment in sentence.segments[number + 1 : number + _LENGTH]:
+            is_new = segment.joint is Joint.COMMA and not segment.closer
+            if (
+                segment.joint not in LIST_JOINTS
+                or (segment.has_verb and segment.joint is not Joint.ALTERNATIVE)
+                or self.is_anchored(sentence, range(segment.start, min(segment.end, limit)))
+                or (is_new and words[segment.start] in self._sizes)
+            ):
+                break
+            stop = segment.end
+        is_clause = not {"if", "whether", "make"}.isdisjoint(words[end - 1 : end + 2])
+        for at in range(end, min(stop, limit)):
+            if words[at] in ("mm", "cm"):
+                return range(start, end)  # What has been measured is there.
+            is_verb = words[at] in self._stating
+            if words[at] in self._file.causes or (is_verb and not is_clause):
+                return range(start, at)
+        return range(start, min(stop, limit))

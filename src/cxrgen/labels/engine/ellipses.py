@@ -1,0 +1,64 @@
+"""Findings that a sentence leaves implied: "no effusion on the left, but one on the right"."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+_CONTRAST = r"(?:\b(?:but|though|although|however|yet|whereas|while|only),?|;)"
+_SIZE = r"(?:small|tiny|trace|large|moderate|big|new|subtle|left|right|sided|apical|basal|very)"
+_SIDE = r"(?:on|in|at) the (?:left|right|other)\b"
+_HALF = r"the (?:left|right|other)(?: \w+)?"
+_IMPLIED = re.compile(
+    rf"(?:{_CONTRAST} |^)"
+    rf"(?:there (?:is|are|may be) |I (?:do )?see |{_HALF} (?:has|shows|contains) )?"
+    rf"(?:(?:an?|the) )?(?:{_SIZE}[ -]){{0,3}}"
+    r"(?P<stand_in>ones?|two|three|several|some|a trace|a little)"
+    r"(?= (?:on|in|at|of) the | (?:is|are|persists?|remains?|may|cannot|could)\b|\.?$)"
+    rf"|{_CONTRAST} (?=(?:is )?(?:present|seen|visible|positive) {_SIDE})"
+    rf"|{_CONTRAST} {_HALF} does(?=\.?$)"
+    rf"|\b(?:except|other than|apart from) (?={_SIDE})",
+    re.I,
+)
+# The last word of the thing that is denied or, if nothing is, of the sentence's subject.
+_HEAD = (
+    r"(?:(?:\w+ )?(?:evidence|signs?) of )?(?:[\w-]+ ){0,4}?(?P<name>[a-z]+)"
+    r"(?=[,;.]| (?:on|in|at|of|is|are|was|were|has|have|seen"
+    r"|but|though|although|except|other|apart)\b)"
+)
+_DENIED = re.compile(rf"\b(?:no|without|any) {_HEAD}", re.I)
+_SUBJECT = re.compile(rf"(?!there ){_HEAD}", re.I)
+# An answer to a list of findings, which shows that the list only named them.
+_NONE_FOUND = re.compile(
+    r"(?:(?:I|we) (?:found|find|see|saw) (?:none|neither)(?: of \w+)?"
+    r"|(?:none|neither)(?: of (?:these|them|those|which))?(?: \w+)? (?:is|are|was|were|appl)\w*"
+    r"(?: (?:seen|present|found|visible|evident|identified|detected))?"
+    r"|(?:all|both)(?: of \w+)? (?:are |were )?(?:absent|negative))(?: here)?\.?$",
+    re.I,
+)
+_IS_LIST = re.compile(
+    r"(?!.*\b(?:no|there|seen|noted|present|left|right)\b).*(?:,| and | or )", re.I
+)
+_REACH = 200  # In characters.
+
+
+def with_implied_findings(sentences: Sequence[str]) -> Iterator[str]:
+    """Each sentence, with the finding's name in the place where it is implied."""
+    for previous, sentence in zip(["", *sentences], sentences, strict=False):
+        if implied := _IMPLIED.search(sentence):
+            # Without a contrast, only a side shows that "one" is a finding.
+            has_side = re.search(r"\b(?:left|right)\b", sentence, re.I)
+            before = sentence[: implied.start() + 8] if implied.start() else previous
+            names = [*_DENIED.finditer(before[-_REACH:])] or [_SUBJECT.match(before)]
+            if names[-1] and (implied.start() or has_side):
+                start = implied.start("stand_in") if implied["stand_in"] else implied.end()
+                rest = sentence[implied.end() :].lstrip()
+                yield f"{sentence[:start].rstrip()} {names[-1]['name'].lower()} {rest}".strip()
+                continue
+        yield sentence
+
+
+def without_dismissed_lists(sentences: Sequence[str]) -> Iterator[str]:
+    """Leaves out a list such as "Edema, effusion and mass", if "None is present" follows."""
+    for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
+        listed, _, answer = sentence.rpartition("; ")
+        if not (_NONE_FOUND.match(following) and _IS_LIST.match(sentence)):
+            yield answer if _NONE_FOUND.match(answer) and _IS_LIST.match(listed) else sentence
