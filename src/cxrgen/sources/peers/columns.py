@@ -84,10 +84,11 @@ class TextColumns:
         ]
 
     def _is_meant_for_text(self, name: str) -> bool:
-        if name == BARE or not names_reports(name):
-            return name == BARE
+        if name != BARE and not names_reports(name):
+            return False
         cells = filled(self.table[name])
-        return not cells or not all(is_film(cell) or _NUMBER.fullmatch(cell) for cell in cells)
+        is_numeric = name != BARE and all(map(_NUMBER.fullmatch, cells))
+        return not cells or not (is_numeric or 2 * sum(map(is_film, cells)) > len(cells))
 
     def rivals(self, name: str, *roles: Role) -> list[str]:
         """The other columns of prose with these roles, but for the same report's impression."""

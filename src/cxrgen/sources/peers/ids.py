@@ -64,7 +64,8 @@ class StudyFinder:
         }
         self._exact = set(study_ids)
         self._ids = StudyIds(study_ids)
-        named = [*((study, study) for study in study_ids), *aliases]
+        named = [(study, study) for study in study_ids]
+        named += (pair for pair in aliases if pair[0] != pair[1])
         within = [(study_within(name), study) for study, name in named]
         of_films = [pair for pair, (_, name) in zip(within, named, strict=True) if pair[0] != name]
         # The study 10 whose film is CXR77_IM-1.png has a row's number, and is not IU's CXR10.
@@ -117,7 +118,7 @@ class StudyFinder:
                         f"different studies. Name the right one with {option('id_column')}."
                     )
             return best
-        for name in (*rows.id_columns, *rows.other_columns()):
+        for name in (*rows.id_columns, *rows.other_columns):
             self._refuse_if_ids(rows, self._by(rows, name))
         return None
 
@@ -129,7 +130,7 @@ class StudyFinder:
         usual = [match for match in usual if not self._are_row_numbers(match)]
         if usual and fold_name(usual[0].column) == "studyid":
             return usual[:1]
-        others = [self._by(rows, name) for name in rows.other_columns()]
+        others = [self._by(rows, name) for name in rows.other_columns]
         names = [m for m in others if _may_be_ids(m) and not are_small_numbers(m.ids)]
         numbers = [m for m in others if are_small_numbers(m.ids) and self._is_no_chance(m)]
         # A column such as `prior_image` names studies too, but no better than the usual ones do.

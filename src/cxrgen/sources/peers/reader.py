@@ -1,7 +1,9 @@
 """The rows of a file of reports: each one's text, and the columns that may say whose it is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +17,8 @@ from cxrgen.sources.peers.headings import BARE, IDS, Role, spelled
 from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.sources.peers.tables import read_export
 from cxrgen.sources.schemas import SPLIT_NAMES
+
+_FRACTION = re.compile(r"-?\d\.\d*[1-9]\d*(?:e-?\d+)?")  # A score or a feature, and never an id.
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Rows:
     doubts: Sequence[str] = ()  # Columns that could be the output, unless they are the references.
     order: Path | None = None  # The file whose ids these rows took, by their order.
 
-    @property
+    @cached_property
     def text_columns(self) -> TextColumns:
         return TextColumns(self.path, self.table)
 
@@ -40,10 +44,14 @@ class Rows:
         found = [name for name in names[:1] if name in self.table] or spelled(names, self.table)
         return list(map(as_cell, self.table[found[0]])) if found else [""] * len(self.table)
 
+    @cached_property
     def other_columns(self) -> list[str]:
         """Those that could hold ids under an unusual heading."""
         taken = {*self.id_columns, self.text_column, *self.text_columns.prose}
-        return [name for name in self.table if name not in taken and filled(self.table[name])]
+        others = (name for name in self.table if name not in taken)
+        return [
+            name for name in others if not all(map(_FRACTION.fullmatch, filled(self.table[name])))
+        ]
 
     def of(self, name: str, is_named: bool = False) -> "Rows":
         """With the texts of that column."""
@@ -115,7 +123,7 @@ def read_ids(path: Path, encoding: str = UTF8) -> Rows:
     rows = read_rows(path, encoding)
     if BARE in rows.table and not rows.id_columns and BARE not in rows.text_columns.prose:
         rows = replace(rows, table=rows.table.rename(columns={BARE: "id"}), id_columns=["id"])
-    found = rows.id_columns or rows.other_columns()
+    found = rows.id_columns or rows.other_columns
     if len(found) != 1 and not rows.id_columns:
         raise CxrgenError(f"{path} lists no ids. Write one a line, or add a column study_id.")
     rows = replace(rows, id_columns=found, ids_named=True)

@@ -21,7 +21,7 @@ def with_ids(truth: Rows, given: Sequence[Rows]) -> Rows:
     """Under an unusual heading, ids are known by their look, or by being in a file of reports."""
     if truth.id_columns:
         return truth
-    found = [name for name in truth.other_columns() if _holds_ids(truth, name, given)]
+    found = [name for name in truth.other_columns if _holds_ids(truth, name, given)]
     # The column with the fewest values names the studies, and the others name their films.
     return replace(truth, id_columns=sorted(found, key=lambda name: len(set(truth.column(name)))))
 
@@ -46,7 +46,7 @@ def _holds_ids(truth: Rows, name: str, given: Sequence[Rows]) -> bool:
 def finder_of(truth: Rows, ids: list[str]) -> StudyFinder:
     """A study also goes by whatever else its rows hold that no other study's rows do."""
     studies, aliases, numbers = list(dict.fromkeys(ids)), [], {}
-    for name in (*truth.id_columns, *truth.other_columns()):
+    for name in (*truth.id_columns, *truth.other_columns):
         cells, is_usual = truth.column(name), name in truth.id_columns
         if not is_usual and _MOST_FILMS * len(set(cells)) < len(studies):
             continue

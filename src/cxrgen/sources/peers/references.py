@@ -176,7 +176,7 @@ def _matched(
 
 def _by_order(rows: Rows, truth: Rows) -> Rows:
     """Shards that were put together in any order show it in their rows' numbers."""
-    for name in (*rows.id_columns, *rows.other_columns()):
+    for name in (*rows.id_columns, *rows.other_columns):
         ids = rows.column(name)
         if number_rows(ids) and not count_up(ids) and not names_a_measure(name):
             raise CxrgenError(

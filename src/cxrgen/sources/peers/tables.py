@@ -91,7 +91,10 @@ def _with_ids_apart(lines: list[str]) -> list[list[str]]:
     """Two cells a line if each line starts with an id of its own, and otherwise one."""
     matches = [_ID_AND_TEXT.fullmatch(line) if line else None for line in lines]
     ids = [match[1] for match in matches if match and re.search(r"\d", match[1])]
-    has_ids = len(ids) == sum(map(bool, lines)) and 2 * len(set(ids)) > max(len(ids), 2)
+    has_header = bool(matches and matches[0] and is_known(matches[0][1]))
+    has_ids = len(ids) + has_header == sum(map(bool, lines)) and 2 * len(set(ids)) > max(
+        len(ids), 2
+    )
     if has_ids and any(match and match[2] for match in matches):
         return [list(match.groups()) if match else ["", ""] for match in matches]
     return [[line] for line in lines]
