@@ -37,7 +37,7 @@ class ImportedSettings(ReportFile):
 
     @property
     def files(self) -> list[ReportFile]:
-        return [ReportFile(**dict(self) | {"reports": path}) for path in self.reports]
+        return [ReportFile.model_validate(dict(self) | {"reports": path}) for path in self.reports]
 
 
 class ImportedReports(Model):

@@ -172,7 +172,7 @@ def _differing(a: Measurement, name: str, b: Measurement, rival: str) -> NDArray
     else:
         texts = [x != y for x, y in zip(a.reports.texts, b.reports.texts, strict=True)]
         differing = (a.generated_labels != b.generated_labels).any(axis=1) | np.array(texts, bool)
-        if a.reports.probabilities is not None:
+        if a.reports.probabilities is not None and b.reports.probabilities is not None:
             differing |= (a.reports.probabilities != b.reports.probabilities).any(axis=1)
     if name in a.basis.contributions and rival in b.basis.contributions:
         ours, theirs = a.basis.contributions[name], b.basis.contributions[rival]
