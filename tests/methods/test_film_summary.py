@@ -14,9 +14,10 @@ def films():
     return np.array([[pictures.phantom(n, view) for view in pictures.DRAW] for n in range(60)])
 
 
-def stored(folder, splits, films):
+def stored(folder, splits, films, **columns):
     folder.mkdir()
-    SAMPLES.write(made_up_samples(splits).assign(image_row=range(len(splits))), folder / "samples")
+    samples = made_up_samples(splits).assign(image_row=range(len(splits)), **columns)
+    SAMPLES.write(samples, folder / "samples")
     np.save(folder / "films.npy", films)
     SUMMARY.write(summarize_films(folder / "samples", folder / "films.npy"), folder / SUMMARY_FILE)
     return read_summaries(folder)
@@ -41,3 +42,12 @@ def test_summary_is_of_the_training_split_alone(films, tmp_path):
 
 def test_a_few_studies_are_not_summarized(films, tmp_path):
     assert stored(tmp_path / "a", ["train"] * 5, films) is None
+
+
+def test_patient_with_many_studies_counts_once(films, tmp_path):
+    splits = ["train"] * 60
+    assert stored(tmp_path / "a", splits, films, patient_id=["P", "Q", "R"] * 20) is None
+    patients = [f"P{min(row, 24)}" for row in range(60)]
+    _, summaries = stored(tmp_path / "b", splits, films, patient_id=patients)
+    expected = FilmSummary.of(list(films[:25, 0]))
+    np.testing.assert_array_equal(summaries["frontal"].edges, expected.edges)

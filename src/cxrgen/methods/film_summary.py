@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.images.schemas import FRONTAL, LATERAL
-from cxrgen.images.screening.training_films import MIN_FILMS, FilmSummary
+from cxrgen.images.screening.training_films import FilmSummary
 from cxrgen.store.entries import Entry, published_id
 from cxrgen.store.inputs import input_digest
 from cxrgen.training.packed import PackedStudies
@@ -23,16 +23,16 @@ SUMMARY = Artifact(
         **dict.fromkeys(_VALUES, pa.list_(pa.float64())),
     },
 )
-MAX_STUDIES = 400
+MIN_PATIENTS, MAX_STUDIES = 20, 400
 
 
 def summarize_films(samples: Path, films: Path | None) -> pd.DataFrame:
-    """Of the training split. Empty without films, or with so few that a mean would show them."""
+    """Of one training study for each patient. Empty for so few that a mean would show them."""
     train = PackedStudies.read(samples, "train", [films] if films else [])
-    rows = []
-    if films and len(train) >= MIN_FILMS:
-        spread = np.linspace(0, len(train) - 1, min(len(train), MAX_STUDIES)).astype(int)
-        (pixels,) = train.images(spread.tolist())
+    studies, rows = np.flatnonzero(~train.table["patient_id"].duplicated()), []
+    if films and len(studies) >= MIN_PATIENTS:
+        spread = np.linspace(0, len(studies) - 1, min(len(studies), MAX_STUDIES)).astype(int)
+        (pixels,) = train.images(studies[spread].tolist())
         for place, view in enumerate((FRONTAL, LATERAL)):
             summary = FilmSummary.of(list(pixels[:, place]))
             rows.append({"view": view, "image_size": pixels.shape[-1], **vars(summary)})

@@ -15,7 +15,6 @@ from cxrgen.images.screening.sketch import SIDE, edge_histograms
 
 Values = NDArray[np.float64]
 
-MIN_FILMS = 20
 MAX_DEVIATIONS = 4.0
 # Each trait's words for too little and too much, and the least deviation that is reckoned with.
 TRAITS = {
