@@ -1,4 +1,4 @@
-"""What `predict` refuses, warns of and cuts off, on pictures that had no part in its design.
+"""What `predict` refuses, corrects and cuts off, on pictures that had no part in its design.
 
 python benchmarks/screening_accuracy.py IMAGES_FOLDER indiana_projections.csv
     [--films FOLDER...] [--others FOLDER...] [--model MODEL_FOLDER]
@@ -9,7 +9,7 @@ counts the reports that bars change. Of IU X-Ray, it reads the studies whose num
 
 import argparse
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from drawn_pictures import clouds, page, section
 from fit_recognizer import iu_films, study_number
 from PIL import Image, ImageFilter, ImageOps
 
+from cxrgen.errors import CxrgenError
+from cxrgen.images.correction import UNCHANGED, Correction
 from cxrgen.images.radiographs import (
     Radiograph,
     decode_radiograph,
@@ -34,11 +36,15 @@ from cxrgen.sources.phantom.findings import sample_findings
 
 SIZE, SAMPLE, REPORTED_STUDIES = 224, 200, 10
 Change = Callable[[Image.Image], Image.Image]
-FAULTS: dict[str, tuple[Change, str]] = {
-    "A quarter turn": (lambda film: film.rotate(90), "quarter turn anticlockwise"),
-    "Upside down": (lambda film: film.rotate(180), "upside down"),
-    "Turned by 30°": (lambda film: film.rotate(30, Image.Resampling.BILINEAR), "rotated"),
-    "Inverted": (ImageOps.invert, "inverted"),
+FAULTS: dict[str, Change] = {
+    "A quarter turn anticlockwise": Correction(1).apply,
+    "A quarter turn clockwise": Correction(3).apply,
+    "A half turn": Correction(2).apply,
+    "Flipped top to bottom": ImageOps.flip,
+    "Inverted": ImageOps.invert,
+    "Inverted, with a half turn": Correction(2, invert=True).apply,
+    "Mirrored": ImageOps.mirror,
+    "Turned by 30°": lambda film: film.rotate(30, Image.Resampling.BILINEAR),
 }
 EXPOSURES: dict[str, Change] = {
     "Half as bright": lambda film: film.point(lambda level: level // 2),
@@ -70,11 +76,60 @@ def print_files(name: str, paths: Sequence[Path]) -> None:
     cut = [film.grey.size != decode_radiograph(path).size for path, film in films.items()]
     print(
         f"{name}: refused {count(own.refusal for own in verdicts)};",
-        f"called rotated or inverted {count(own.faults for own in verdicts)};",
+        f"changed {count(v.correction != UNCHANGED and not v.refusal for v in verdicts)};",
         f"frontal {count(own.view == FRONTAL for own in verdicts)};",
         f"lateral {count(own.view == LATERAL for own in verdicts)};",
         f"cut {count(cut)}",
     )
+
+
+def outcome(upright: dict[str, Path], given: dict[str, Path]) -> str:
+    """Both map a view to its film. "Restored" means that a model gets the very same pixels."""
+    try:
+        pixels = read_study(**given, size=64).pixels(64)
+    except CxrgenError:
+        return "refused"
+    paths = upright[FRONTAL], upright.get(LATERAL, upright[FRONTAL])
+    expected = [read_radiograph(path, 64) for path in paths]
+    return "restored" if np.array_equal(pixels, expected) else "missed"
+
+
+def print_faults(
+    name: str, studies: Sequence[dict[str, Path]], views: Sequence[str], folder: Path
+) -> None:
+    """With the films of those `views` altered. All are PNG, so that their bars are cut alike."""
+
+    def saved(study: dict[str, Path], change: Change, prefix: str) -> dict[str, Path]:
+        for view, path in study.items():
+            film = decode_radiograph(path)
+            (change(film) if view in views else film).save(
+                folder / f"{prefix}-{view}.png", compress_level=0
+            )
+        return {view: folder / f"{prefix}-{view}.png" for view in study}
+
+    outcomes = defaultdict(Counter)
+    for study in studies:
+        upright = saved(study, UNCHANGED.apply, "upright")
+        for fault, change in FAULTS.items():
+            outcomes[fault][outcome(upright, saved(study, change, "altered"))] += 1
+    for fault, counts in outcomes.items():
+        print(f"{name}, {fault}: {dict(counts)}")
+
+
+def print_views(pairs: Sequence[dict[str, Path]]) -> None:
+    for name, read in {
+        "Views not given": lambda pair: read_study(*pair.values()),
+        "Views swapped": lambda pair: read_study(frontal=pair[LATERAL], lateral=pair[FRONTAL]),
+        "A lone frontal": lambda pair: read_study(pair[FRONTAL]),
+        "A lone lateral": lambda pair: read_study(pair[LATERAL]),
+    }.items():
+        counts = Counter()
+        for pair in pairs:
+            try:
+                counts["right" if read(pair).frontal == pair[FRONTAL] else "wrong"] += 1
+            except CxrgenError:
+                counts["refused"] += 1
+        print(f"{name}: {dict(counts)}")
 
 
 def phantoms(draw: Callable[..., np.ndarray], size: int) -> list[np.ndarray]:
@@ -90,7 +145,8 @@ def print_drawings() -> None:
         films = [own for draw in (draw_frontal, draw_lateral) for own in phantoms(draw, size)]
         verdicts = [judged(Image.fromarray(film)) for film in films]
         print(
-            f"Phantoms of {size}: refused or warned", count(v.refusal or v.faults for v in verdicts)
+            f"Phantoms of {size}: refused or changed",
+            count(v.refusal or v.correction != UNCHANGED for v in verdicts),
         )
     rng = np.random.default_rng(2)
     for draw in (clouds, page, section):
@@ -171,21 +227,20 @@ def main() -> None:
     print_drawings()
 
     sample = held_out[:: len(held_out) // SAMPLE][:SAMPLE]
-    for name, (change, words) in FAULTS.items():
-        verdicts = [judged(change(decode_radiograph(path))) for path in sample]
-        print(
-            f"{name}: warned so {count(words in ' '.join(own.faults) for own in verdicts)};",
-            f"refused {count(own.refusal for own in verdicts)}",
-        )
+    studies = defaultdict(dict)
+    for path in held_out:
+        studies[study_number(path)].setdefault(views[path], path)
+    pairs = [study for study in studies.values() if len(study) == 2]
+    print_views(pairs)
     train = [path for path in views if study_number(path) % 2 and views[path] == FRONTAL]
     print_unlike(train, by_view[FRONTAL], elsewhere)
     with tempfile.TemporaryDirectory() as folder:
+        for altered in ([FRONTAL], [FRONTAL, LATERAL], [LATERAL]):
+            print_faults(f"IU, {' and '.join(altered)}", pairs[:SAMPLE], altered, Path(folder))
+        for name, paths in elsewhere.items():
+            print_faults(name, [{FRONTAL: path} for path in paths], [FRONTAL], Path(folder))
         print_bars(sample, Path(folder))
         if given.model:
-            studies = defaultdict(dict)
-            for path in held_out:
-                studies[study_number(path)].setdefault(views[path], path)
-            pairs = [study for study in studies.values() if len(study) == 2]
             print_reports(given.model, pairs[:REPORTED_STUDIES], Path(folder))
 
 

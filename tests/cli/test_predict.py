@@ -22,6 +22,7 @@ from typer.testing import CliRunner
 
 from cxrgen import bundle
 from cxrgen.cli.main import app
+from cxrgen.cli.predict_evidence import draw_evidence
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.images.packing import PixelCache, pack_films
@@ -32,6 +33,7 @@ from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
 from cxrgen.methods.floors.indication import ByIndication
 from cxrgen.methods.floors.model import Floor, FloorDescription
 from cxrgen.methods.folder import load_model, save_model
+from cxrgen.methods.interface import Evidence
 from cxrgen.methods.predictor import Predictor
 from cxrgen.models.parts import NetworkParts
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
@@ -69,7 +71,7 @@ def folder(tmp_path_factory):
         write_dicom(folder / f"{name}.dcm", 255 - film, 8, "MONOCHROME1")
     pictures.noise(rng).save(folder / "noise.png")
     (folder / "cut.png").write_bytes((folder / "a.png").read_bytes()[:200])
-    (folder / "one.csv").write_text("study,image\n1,a.png\n")
+    (folder / "one.csv").write_text("study,image\n1,b.png\n")
     return folder
 
 
@@ -103,8 +105,8 @@ def as_the_workflow(folder, name, size, frontal="b.png", lateral="a.png"):
         ("a.png b.png", "b.png", "a.png"),
         ("b.png a.png", "b.png", "a.png"),
         ("a.dcm b.dcm", "b.png", "a.png"),
-        ("--frontal a.png --lateral b.png", "a.png", "b.png"),
-        ("a.png --lateral b.png", "a.png", "b.png"),
+        ("--frontal a.png --lateral b.png", "b.png", "a.png"),
+        ("a.png --lateral b.png", "b.png", "a.png"),
         ("b.png", "b.png", "b.png"),
     ],
 )
@@ -170,7 +172,7 @@ def test_manifest_gives_a_row_a_study_and_a_bad_film_spoils_only_its_own(folder)
     alone = predict("hou a.png b.png")
     assert rows["007"]["report"] == alone["report"]
     assert float(rows["007"]["Edema"]) == pytest.approx(alone["observations"]["Edema"], abs=1e-4)
-    assert rows["3"]["frontal"] == str(folder / "a.dcm")
+    assert rows["3"]["frontal"] == str(folder / "b.dcm")
 
 
 @pytest.mark.parametrize(
@@ -184,11 +186,11 @@ def test_manifest_gives_a_row_a_study_and_a_bad_film_spoils_only_its_own(folder)
 )
 def test_table_is_written_as_its_suffix_says(tmp_path, suffix, read):
     assert invoke(f"hou one.csv --output {tmp_path}/out.{suffix}").exit_code == 0
-    assert list(read(tmp_path / f"out.{suffix}")["report"]) == [predict("hou a.png")["report"]]
+    assert list(read(tmp_path / f"out.{suffix}")["report"]) == [predict("hou b.png")["report"]]
 
 
 def test_evidence_is_refused_where_the_model_gives_none():
-    assert "gives no evidence" in invoke("hou a.png --evidence drawn").stderr
+    assert "gives no evidence" in invoke("hou b.png --evidence drawn").stderr
 
 
 def test_report_in_the_table_stays_text(folder):
@@ -207,14 +209,15 @@ def test_manifest_with_no_readable_study_fails(folder):
     ("arguments", "cause"),
     [
         ("hou", "No film was given"),
+        ("hou a.png", "a.png is refused: it is a lateral film"),
         ("hou a.png cut.png --json", "cut.png cannot be read"),
         ("hou a.png b.png a.dcm", "3 films were given"),
         ("hou one.csv", "Give a manifest with --output"),
         ("hou a.png --output o.csv", "--output is for a manifest"),
         ("hou one.csv --output one.csv", "is an input"),
-        ("hou one.csv --output a.png", "is an input"),
+        ("hou one.csv --output b.png", "is an input"),
         ("hou one.csv --output a.png/o.csv", "cannot be written"),
-        ("absent a.png", "absent"),
+        ("absent b.png", "absent"),
     ],
 )
 def test_misuse_gives_one_message(arguments, cause):
@@ -238,7 +241,7 @@ def test_damaged_folder_is_refused_by_the_files_name(folder, tmp_path, file, cut
 def test_table_with_changed_bytes_is_refused(folder, tmp_path):
     path = shutil.copytree(folder / "hrg", tmp_path / "copy") / "vocabulary.parquet"
     path.write_bytes(path.read_bytes().replace(b"heart", b"h\xffart"))
-    assert invoke(f"{path.parent} a.png").stderr.startswith(f"Error: {path.parent}")
+    assert invoke(f"{path.parent} b.png").stderr.startswith(f"Error: {path.parent}")
 
 
 def test_plugins_code_runs_only_if_trusted(tmp_path):
@@ -249,13 +252,13 @@ def test_plugins_code_runs_only_if_trusted(tmp_path):
     save_system(
         builders.system(plans.systems(**overlay)["gru"].settings), pd.DataFrame(), tmp_path / "gru"
     )
-    assert "--trust-code" in invoke(f"{tmp_path}/gru a.png").stderr
-    assert "report" in predict(f"{tmp_path}/gru a.png --trust-code")
+    assert "--trust-code" in invoke(f"{tmp_path}/gru b.png").stderr
+    assert "report" in predict(f"{tmp_path}/gru b.png --trust-code")
 
 
 def test_png_is_read_without_pydicom():
     code = (
-        "import sys; from cxrgen.images.study_films import read_study; read_study('a.png');"
+        "import sys; from cxrgen.images.study_films import read_study; read_study('b.png');"
         "assert 'pydicom' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -415,6 +418,34 @@ def test_refused_study_has_its_reason_and_stops_no_other(folder, tmp_path, optio
     table = pd.read_csv(tmp_path / "out.csv", keep_default_na=False)
     assert "looks like noise" in table[column][0]
     assert list(table["report"] != "") == [bool(option), True]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (ImageOps.invert, "inverted"),
+        (ImageOps.flip, "flipped top to bottom"),
+        (lambda film: film.rotate(180), "rotated by a half turn"),
+        (lambda film: film.rotate(90), "rotated by a quarter turn clockwise"),
+    ],
+)
+def test_corrected_film_gives_the_upright_films_report_and_says_so(tmp_path, change, words):
+    change(Image.open("b.png")).save(tmp_path / "x.png")
+    (tmp_path / "in.csv").write_text("study,image\n1,x.png\n")
+    expected, printed = predict("random b.png"), predict(f"random {tmp_path}/x.png")
+    invoke(f"random {tmp_path}/in.csv -o {tmp_path}/out.json")
+    (row,) = json.loads((tmp_path / "out.json").read_text())
+    assert printed["report"] == row["report"] == expected["report"]
+    assert all(f"x.png was {words}," in note for note in (printed["warnings"][0], row["warning"]))
+
+
+def test_evidence_is_drawn_on_the_corrected_film(tmp_path):
+    evidence = {"effusion": Evidence(0.9, False, np.eye(2, dtype=np.float32))}
+    ImageOps.flip(Image.open("b.png")).save(tmp_path / "x.png")
+    for name, film in (("upright", "b.png"), ("flipped", tmp_path / "x.png")):
+        draw_evidence(read_study(film), evidence, tmp_path / name)
+    upright, flipped = (path.read_bytes() for path in tmp_path.glob("*/effusion.png"))
+    assert upright == flipped
 
 
 def test_border_changes_the_report_neither_here_nor_in_the_workflow(folder):

@@ -96,7 +96,7 @@ def run_prediction(
         prediction = predictor.predict(films, indication)
         notes = predictor.warnings(films, indication)
         if evidence:
-            draw_evidence(films.frontal, prediction.evidence, evidence)
+            draw_evidence(films, prediction.evidence, evidence)
         typer.echo(_as_json(prediction, films, notes) if as_json else _as_text(prediction, films))
         for warning in notes:
             typer.echo(f"Warning: {warning}", err=True)
@@ -216,7 +216,7 @@ def _rows(
         if films := readable.get(study):
             prediction = next(predictions)
             if evidence:
-                draw_evidence(films.frontal, prediction.evidence, evidence / file_name(study))
+                draw_evidence(films, prediction.evidence, evidence / file_name(study))
             notes = predictor.warnings(films, studies[study].indication)
             yield row | _cells(prediction, films, notes)
         else:

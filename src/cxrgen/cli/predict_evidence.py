@@ -12,6 +12,7 @@ from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError
 from cxrgen.images.radiographs import trimmed_radiograph
+from cxrgen.images.study_films import StudyFilms
 
 if TYPE_CHECKING:
     from cxrgen.methods.interface import Evidence
@@ -26,10 +27,10 @@ def file_name(text: str) -> str:
     return quote(text, safe=" ").replace(".", "%2E")
 
 
-def draw_evidence(frontal: Path, evidence: Mapping[str, "Evidence"], folder: Path) -> None:
+def draw_evidence(films: StudyFilms, evidence: Mapping[str, "Evidence"], folder: Path) -> None:
     if not evidence:
         return
-    film = trimmed_radiograph(frontal, LONGEST_SIDE).grey
+    film = trimmed_radiograph(films.frontal, LONGEST_SIDE, films.corrections[0]).grey
     film.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     tint, film = Image.new("RGB", film.size, _COLOUR), film.convert("RGB")
     for name, own in evidence.items():

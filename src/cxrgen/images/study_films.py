@@ -1,28 +1,26 @@
-"""One study's films, checked and sorted into frontal and lateral without a collection's help."""
+"""One study's films, checked, set upright and sorted into frontal and lateral."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cxrgen.errors import CxrgenError
+from cxrgen.images.correction import UNCHANGED, Correction
 from cxrgen.images.radiographs import (
+    LEAST_DECODED_SIDE,
     read_radiograph,
     squash,
     trimmed_radiograph,
 )
 from cxrgen.images.schemas import FRONTAL, LATERAL
+from cxrgen.images.screening.headers import mixed_patients
 from cxrgen.images.screening.verdict import RefusedFilmError, Verdict, judge
-from cxrgen.images.views.pixel_views import THUMBNAIL_SIZE, frontal_scores
 
 FilePath = str | PathLike[str]
-
-# Between the two films' frontal scores. docs/predict.md has the measurements.
-MIN_CLEAR_GAP = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,21 +30,15 @@ class StudyFilms:
     warnings: tuple[str, ...]
     # As `pixels` gives them, if their size was known when the films were read.
     prepared: NDArray[np.uint8] | None = field(default=None, compare=False, repr=False)
+    corrections: tuple[Correction, Correction] = (UNCHANGED, UNCHANGED)  # The frontal film's first.
 
     def pixels(self, size: int) -> NDArray[np.uint8]:
-        """[2, size, size], the frontal film first, exactly as the workflow packs them."""
+        """[2, size, size], the frontal film first, exactly as the workflow packs upright films."""
         if self.prepared is not None and self.prepared.shape[-1] == size:
             return self.prepared
-        films = {path: read_radiograph(path, size) for path in {self.frontal, self.lateral}}
+        corrections = dict(zip((self.frontal, self.lateral), self.corrections, strict=True))
+        films = {path: read_radiograph(path, size, corrections[path]) for path in corrections}
         return np.stack([films[self.frontal], films[self.lateral]])
-
-
-class _Film(NamedTuple):
-    """All that is kept of one decoding."""
-
-    verdict: Verdict
-    thumbnail: NDArray[np.uint8]
-    pixels: NDArray[np.uint8]
 
 
 def read_study(
@@ -58,99 +50,81 @@ def read_study(
 ) -> StudyFilms:
     """The pixels decide the views of `films`, whose order does not matter.
 
-    `force` takes a picture that is no chest film. With the model's `size`, no file is read twice.
+    `force` turns a refusal into a warning. With the model's `size`, an upright film is read once.
     """
     views = {Path(film): "" for film in films}
-    views |= {Path(film): view for film, view in ((frontal, FRONTAL), (lateral, LATERAL)) if film}
+    views |= {Path(film): view for film, view in ((lateral, LATERAL), (frontal, FRONTAL)) if film}
     return read_views(views, force=force, size=size)
 
 
 def read_views(
     views: Mapping[Path, str], *, force: bool = False, size: int | None = None
 ) -> StudyFilms:
-    """From each film's view, which is empty where it is not known."""
+    """From each film's given view, which is empty where it is not known."""
     if not views:
-        raise CxrgenError("No film was given. Name a study's frontal film, its lateral, or both.")
-    films = {path: _read(path, size or THUMBNAIL_SIZE) for path in sorted(views, key=str)}
-    frontal, lateral, unclear = _choose(views, films)
-    verdicts = {path: films[path].verdict for path in (frontal, lateral)}
+        raise CxrgenError("No film was given. Name a study's frontal film, and any lateral one.")
+    verdicts, pixels = {}, {}
+    for path in sorted(views, key=str):
+        film = trimmed_radiograph(path, size or LEAST_DECODED_SIDE)
+        verdicts[path] = judge(path, film)
+        if size:
+            pixels[path] = squash(film.grey, size)
 
+    found = _choose(FRONTAL, views, verdicts)
+    frontal = found or min(verdicts, key=lambda path: views[path] != FRONTAL)
+    others = {path: verdict for path, verdict in verdicts.items() if path != frontal}
+    lateral = _choose(LATERAL, views, others) or frontal
+    verdicts[lateral] = verdicts[lateral].in_study_with(verdicts[frontal])
+    used = {path: verdicts[path] for path in (frontal, lateral)}
+
+    refusals = [(frontal, mixed_patients(views))]
+    if not found:
+        refusals.append((frontal, "it is a lateral film, and a report needs a frontal one"))
+    refusals += [(path, verdict.refusal) for path, verdict in used.items()]
     warnings = []
-    for path, verdict in verdicts.items():
-        if verdict.refusal and not force:
-            raise RefusedFilmError(path, verdict.refusal)
-        if verdict.refusal:
-            warnings.append(f"{path.name} would be refused: {verdict.refusal}.")
-        elif verdict.faults:
-            warnings.append(
-                f"{path.name} looks {' and '.join(verdict.faults)}, and was read as it is. "
-                "Correct it for a report that means something."
-            )
-    if warning := _view_warning(frontal, lateral, verdicts, unclear):
-        warnings.append(warning)
-    if unused := [path.name for path in films if path not in verdicts]:
-        warnings.append(f"One film of each view is read, which leaves out {', '.join(unused)}.")
-    prepared = np.stack([films[frontal].pixels, films[lateral].pixels]) if size else None
-    return StudyFilms(frontal, lateral, tuple(warnings), prepared)
+    for path, refusal in refusals:
+        if refusal and not force:
+            raise RefusedFilmError(path, refusal)
+        if refusal:
+            warnings.append(f"{path.name} would be refused: {refusal}.")
+    warnings += _what_was_done(frontal, lateral, views, verdicts)
+
+    corrections = used[frontal].correction, used[lateral].correction
+    study = StudyFilms(frontal, lateral, tuple(warnings), corrections=corrections)
+    if not size:
+        return study
+    if corrections != (UNCHANGED, UNCHANGED):
+        return replace(study, prepared=study.pixels(size))
+    return replace(study, prepared=np.stack([pixels[frontal], pixels[lateral]]))
 
 
-def _read(path: Path, size: int) -> _Film:
-    film = trimmed_radiograph(path, size)
-    return _Film(judge(path, film), squash(film.grey, THUMBNAIL_SIZE), squash(film.grey, size))
+def _choose(view: str, given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]) -> Path | None:
+    """The best film of that view. Of equals it is the first by name, as in the workflow.
+
+    Pixels that are sure outweigh the given view. A picture that is no chest film fits either view.
+    """
+    ranks = {
+        path: (bool(verdict.refusal), verdict.view != view, given[path] != view)
+        for path, verdict in verdicts.items()
+        if (verdict.view or given[path] or verdict.likelier_view) in (view, "")
+    }
+    return min(ranks, key=ranks.__getitem__, default=None)
 
 
-def _choose(views: Mapping[Path, str], films: Mapping[Path, _Film]) -> tuple[Path, Path, bool]:
-    """The frontal film, the lateral, and whether that order is a close call."""
-    # Of several films of one view, selection takes the first by name too.
-    frontal = next((path for path in films if views[path] == FRONTAL), None)
-    lateral = next((path for path in films if views[path] == LATERAL), None)
-    all_guessed = not frontal and not lateral
-    if unknown := [path for path in films if not views[path]]:
-        thumbnails = np.stack([film.thumbnail for film in films.values()])
-        scores = dict(zip(films, frontal_scores(thumbnails).tolist(), strict=True))
-        frontal = frontal or _first_towards(max(scores.values()), unknown, scores)
-        others = [path for path in unknown if path != frontal]
-        lateral = lateral or _first_towards(min(scores.values()), others, scores)
-    chosen = [path for path in (frontal, lateral) if path]
-    frontal, lateral = chosen[0], chosen[-1]
-    seen = films[frontal].verdict.view, films[lateral].verdict.view
-    if not all_guessed or seen == (FRONTAL, LATERAL):
-        return frontal, lateral, False
-    if seen == (LATERAL, FRONTAL):  # The scores hold only for films that are upright and positive.
-        return lateral, frontal, False
-    return frontal, lateral, scores[frontal] - scores[lateral] < MIN_CLEAR_GAP
-
-
-def _view_warning(
-    frontal: Path, lateral: Path, verdicts: Mapping[Path, Verdict], unclear: bool
-) -> str:
-    first, second = verdicts[frontal].view, verdicts[lateral].view
+def _what_was_done(
+    frontal: Path, lateral: Path, given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]
+) -> list[str]:
+    notes = []
+    for path, view in {lateral: LATERAL, frontal: FRONTAL}.items():
+        if (correction := verdicts[path].correction) != UNCHANGED:
+            notes.append(f"{path.name} was {correction}, to show it as a chest film is read.")
+        if given[path] not in (view, "") and verdicts[path].view == view:
+            notes.append(f"{path.name} was given as {given[path]}, but is {view}, and was read so.")
     if frontal == lateral:
-        kind = ", and looks lateral" if first == LATERAL else ""
-        return (
-            f"{frontal.name} stands for both views{kind}. The report is less reliable than with a "
+        notes.append(
+            f"{frontal.name} stands for both views. The report is less reliable than with a "
             "frontal and a lateral film."
         )
-    if first and first == second:
-        return (
-            f"{frontal.name} and {lateral.name} look like two films of the same view: both are "
-            f"{first}. They were read as a frontal and a lateral film."
-        )
-    if first == LATERAL or second == FRONTAL:
-        looks = [f"{path.name} looks {own.view}" for path, own in verdicts.items() if own.view]
-        return (
-            f"The views seem to be the wrong way round: {' and '.join(looks)}. {frontal.name} "
-            "was read as the frontal film. Swap them."
-        )
-    if unclear:
-        return (
-            f"The pixels hardly tell which film is frontal, and {frontal.name} was taken. "
-            "Give the views to be sure."
-        )
-    return ""
-
-
-def _first_towards(end: float, paths: Iterable[Path], scores: Mapping[Path, float]) -> Path | None:
-    """The first film in the half of the study's scores at this `end`, or else the nearest to it."""
-    half = (max(scores.values()) - min(scores.values())) / 2
-    return min(paths, key=lambda path: max(abs(scores[path] - end), half), default=None)
+    if unused := [path.name for path in verdicts if path not in (frontal, lateral)]:
+        notes.append(f"One film of each view is read, which leaves out {', '.join(unused)}.")
+    return notes

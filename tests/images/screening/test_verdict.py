@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
+from cxrgen.images.correction import UNCHANGED, Correction
 from cxrgen.images.radiographs import Radiograph, trimmed_radiograph
+from cxrgen.images.screening.recognizer import POSES
 from cxrgen.images.screening.verdict import Verdict, judge
 
 SEEDS, VIEWS = st.integers(0, 10**6), st.sampled_from(list(pictures.DRAW))
@@ -55,23 +57,35 @@ def test_header_of_a_slice_outweighs_its_pixels(tmp_path, modality, words):
     assert (words in refusal, bool(refusal)) == (True, bool(words))
 
 
-@given(SEEDS, VIEWS, st.sampled_from([0, 90, 180, 270]), st.booleans())
-def test_turn_and_inversion_are_named(seed, view, degrees, inverted):
-    film = Image.fromarray(pictures.phantom(seed, view)).rotate(degrees)
-    turn = {90: "a quarter turn anticlockwise", 180: "upside down", 270: "a quarter turn clockwise"}
-    faults = [f"rotated ({turn[degrees]})"] if degrees else []
-    faults += ["inverted (dark bones and white lungs)"] * inverted
-    assert judged(ImageOps.invert(film) if inverted else film) == Verdict("", view, tuple(faults))
+@given(SEEDS, VIEWS, st.sampled_from(POSES), st.booleans())
+def test_altered_film_is_restored_or_refused(seed, view, pose, mirror):
+    film = Image.fromarray(pictures.phantom(seed, view))
+    altered = pose._replace(mirror=mirror and bool(pose.turns)).apply(film)
+    verdict = judged(altered)
+    assert verdict.view == view
+    assert "whether it is mirrored" in verdict.refusal or verdict.correction.apply(altered) == film
 
 
-def test_slanted_film_is_called_rotated():
+def test_slanted_film_is_refused():
     film = Image.fromarray(pictures.phantom(0, size=128)).rotate(35)
-    assert judged(film).faults == ("rotated (at a slant)",)
+    assert judged(film).refusal == "it lies at a slant"
 
 
-def test_real_films_from_another_hospital_are_taken(real_data):
+@pytest.mark.parametrize(("view", "refusal"), [("frontal", "mirrored or shows"), ("lateral", "")])
+def test_upright_film_is_never_mirrored_back(view, refusal):
+    verdict = judged(ImageOps.mirror(Image.fromarray(pictures.phantom(1, view))))
+    assert (refusal in verdict.refusal, bool(verdict.refusal)) == (True, bool(refusal))
+    assert verdict.correction == UNCHANGED
+
+
+def test_real_films_from_another_hospital_are_taken_and_set_upright(real_data):
     with tarfile.open(real_data / "nih/films-224.tgz") as archive:
         files = [archive.extractfile(own).read() for own in archive if own.name.endswith(".jpg")]
-    refused = [bool(judged(Image.open(io.BytesIO(file))).refusal) for file in files]
-    assert len(refused) > 400
-    assert np.mean(refused) <= 0.02
+    films = [Image.open(io.BytesIO(file)) for file in files]
+    assert len(films) > 400
+    assert np.mean([bool(judged(film).refusal) for film in films]) <= 0.02
+    for change in (Correction(2), Correction(2, mirror=True)):
+        verdicts = [judged(change.apply(film)) for film in films[:200]]
+        restored = [verdict.correction == change for verdict in verdicts if not verdict.refusal]
+        assert len(restored) >= 160
+        assert np.mean(restored) >= 0.985

@@ -9,9 +9,11 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from safetensors.numpy import load_file
 
 from cxrgen import bundle
+from cxrgen.images.correction import Correction
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening.sketch import Floats, sketch
 
@@ -23,32 +25,37 @@ CLASSES = (FRONTAL, LATERAL, *TILTED.values(), OTHER)
 # Probabilities. docs/screening.md has the measurements.
 MIN_CHEST = 0.5
 MIN_CHEST_ONCE_TURNED = 0.95  # Seven more tries give another picture seven more chances.
-SURE_CHEST, SURE_VIEW, SURE_TILT = 0.99, 0.95, 0.9
+SURE_VIEW, SURE_TILT = 0.95, 0.9
+# In log-odds: how far another pose must lead the given one to cast doubt, and all to be taken.
+DOUBTFUL_LEAD, SURE_LEAD = 1.0, 4.0
+POSES = [Correction(turns, invert=invert) for invert in (False, True) for turns in range(4)]
 
 
 @dataclass(frozen=True)
 class Chest:
     view: str  # Empty if it could be either.
-    turns: int = 0  # The quarter turns anticlockwise that set it upright.
-    tilted: bool = False
-    inverted: bool = False
+    likelier_view: str
+    correction: Correction | None  # It never mirrors. None: one is needed, and none is sure.
+    tilted: bool
 
 
-def recognize(thumbnail: NDArray[np.uint8]) -> Chest | None:
-    """From [64, 64] pixels. None if they show no chest film."""
-    pose, found = 0, probabilities(thumbnail)
-    if 1 - found[-1] < SURE_CHEST:
-        poses = [np.rot90(own, turns) for own in (thumbnail, ~thumbnail) for turns in range(4)]
-        others = np.stack([probabilities(own) for own in poses[1:]])
-        best = int(others[:, -1].argmin())
-        if 1 - others[best, -1] >= max(MIN_CHEST_ONCE_TURNED, 1 - found[-1]):
-            pose, found = best + 1, others[best]
-        elif 1 - found[-1] < MIN_CHEST:
-            return None
-    shares = (found[:-1] / found[:-1].sum()).reshape(2, 2)  # Upright or tilted, by view.
-    views = dict(zip((FRONTAL, LATERAL), shares.sum(axis=0), strict=True))
-    view = next((name for name, share in views.items() if share >= SURE_VIEW), "")
-    return Chest(view, pose % 4, bool(shares[1].sum() >= SURE_TILT), inverted=pose >= 4)
+def recognize(thumbnail: Image.Image) -> Chest | None:
+    """From 64 x 64 pixels. None if they show no chest film."""
+    by_pose = np.stack([probabilities(np.asarray(pose.apply(thumbnail))) for pose in POSES])
+    chest = by_pose[:, :-1].sum(axis=1)
+    log_odds = np.log(chest + 1e-30) - np.log(by_pose[:, -1] + 1e-30)
+    best, second = np.argsort(-log_odds)[:2]
+    if chest[0] >= MIN_CHEST and log_odds[best] - log_odds[0] < DOUBTFUL_LEAD:
+        best, is_sure = 0, True
+    elif chest[0] >= MIN_CHEST or chest[best] >= MIN_CHEST_ONCE_TURNED:
+        lead = log_odds[best] - log_odds[second]
+        is_sure = chest[best] >= MIN_CHEST_ONCE_TURNED and lead >= SURE_LEAD
+    else:
+        return None
+    shares = (by_pose[best, :-1] / chest[best]).reshape(2, 2)  # Upright or tilted, by view.
+    share, view = max(zip(shares.sum(axis=0), (FRONTAL, LATERAL), strict=True))
+    tilted = bool(shares[1].sum() >= SURE_TILT)
+    return Chest(view if share >= SURE_VIEW else "", view, POSES[best] if is_sure else None, tilted)
 
 
 def probabilities(thumbnail: NDArray[np.uint8]) -> Floats:

@@ -16,8 +16,7 @@ _FLAT_CELL = 0.2
 
 def sketch(thumbnail: NDArray[np.uint8]) -> Floats:
     """[64, 64] -> each cell's edge directions, brightness, edge strength and grain."""
-    film = thumbnail.astype(np.float32)
-    film = (film - film.mean()) / (film.std() + 1e-3)
+    film = standardized(thumbnail)
     edges = edge_histograms(film)
     strength = edges.sum(axis=1)
     scale = strength + _FLAT_CELL * strength.mean() + 1e-6
@@ -29,6 +28,12 @@ def sketch(thumbnail: NDArray[np.uint8]) -> Floats:
         np.log(grain + 0.005) / 4,
     ]
     return np.concatenate(parts, dtype=np.float32)
+
+
+def standardized(thumbnail: NDArray[np.uint8]) -> Floats:
+    film = thumbnail.astype(np.float32)
+    scaled: Floats = (film - film.mean()) / (film.std() + 1e-3)
+    return scaled
 
 
 def edge_histograms(film: Floats) -> NDArray[np.float64]:

@@ -1,26 +1,30 @@
-"""Why a picture is refused, or what is amiss with a film that is taken."""
+"""Why a picture is refused, or how a film that is taken is set right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from cxrgen.images.correction import UNCHANGED, Correction
 from cxrgen.images.pixel_limits import usual_range
 from cxrgen.images.radiographs import DICOM, Radiograph, UnreadableRadiographError, squash
+from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.screening.headers import read_header
+from cxrgen.images.screening.mirroring import mirroring
 from cxrgen.images.screening.recognizer import Chest, recognize
 from cxrgen.images.screening.sketch import SIDE
 
 # In grey levels.
 MIN_RANGE, MAX_COLOUR, PAPER, PAPER_SPREAD = 12, 6, 150, 12
 PAPER_SHARE, NOISE_CORRELATION = 0.5, 0.5
-_TURNS = {1: "a quarter turn clockwise", 2: "upside down", 3: "a quarter turn anticlockwise"}
+# Log-odds. Nearly every upright film is the right way round, so it takes more to doubt one.
+SURE_MIRRORING, SURE_MIRRORED_UPRIGHT = 5.0, 8.0
 
 
 class RefusedFilmError(UnreadableRadiographError):
-    """The file can be read, and holds no chest film."""
+    """The file can be read, and a report on it would mean nothing."""
 
     def __str__(self) -> str:
         return (
@@ -33,7 +37,16 @@ class RefusedFilmError(UnreadableRadiographError):
 class Verdict:
     refusal: str = ""  # The reason.
     view: str = ""  # Empty if the pixels do not tell.
-    faults: tuple[str, ...] = ()  # Each goes on from "The film looks".
+    correction: Correction = UNCHANGED  # Of a refused film, the part that is sure.
+    likelier_view: str = field(default="", compare=False)  # Empty if it is no chest film.
+
+    def in_study_with(self, frontal: "Verdict") -> "Verdict":
+        """A lateral film that was turned as its frontal one was is mirrored as that one is."""
+        turns = self.correction.turns
+        if frontal.refusal or not turns or turns != frontal.correction.turns:
+            return self
+        correction = self.correction._replace(mirror=frontal.correction.mirror)
+        return replace(self, refusal="", correction=correction)
 
 
 def judge(path: Path, film: Radiograph) -> Verdict:
@@ -46,18 +59,34 @@ def judge(path: Path, film: Radiograph) -> Verdict:
         return Verdict(_lookalike(film.grey) or "it is blank, or nearly so")
     if _colour(film.original) > MAX_COLOUR:
         return Verdict("it is a colour picture, not a chest radiograph")
-    if chest := recognize(thumbnail):
-        return Verdict(view=chest.view, faults=_faults(chest))
+    if chest := recognize(picture := Image.fromarray(thumbnail)):
+        refusal, correction = _set_right(chest, picture)
+        return Verdict(refusal, chest.view, correction, chest.likelier_view)
     return Verdict(_lookalike(film.grey) or "it does not look like a chest radiograph")
 
 
-def _faults(chest: Chest) -> tuple[str, ...]:
-    faults = []
-    if chest.tilted or chest.turns:
-        faults.append(f"rotated ({'at a slant' if chest.tilted else _TURNS[chest.turns]})")
-    if chest.inverted:
-        faults.append("inverted (dark bones and white lungs)")
-    return tuple(faults)
+def _set_right(chest: Chest, thumbnail: Image.Image) -> tuple[str, Correction]:
+    """The reason to refuse a chest film, or the empty string, and its correction."""
+    correction = chest.correction
+    if chest.tilted:
+        return "it lies at a slant", UNCHANGED
+    if correction is None:
+        return "it looks rotated or inverted, and the pixels do not tell how", UNCHANGED
+    log_odds = mirroring(np.asarray(correction.apply(thumbnail)))
+    if not correction.turns:
+        if chest.view == FRONTAL and log_odds >= SURE_MIRRORED_UPRIGHT:
+            return (
+                "the heart lies on the right, so it is mirrored or shows dextrocardia",
+                correction,
+            )
+        return "", correction
+    # A lateral film that faces the unusual way may have been taken so, and is not mirrored for it.
+    if log_odds >= SURE_MIRRORING and chest.view == FRONTAL:
+        return "", correction._replace(mirror=True)
+    if log_odds <= -SURE_MIRRORING:
+        return "", correction
+    lies = "upside down" if correction.turns == 2 else "on its side"
+    return f"it is {lies}, and the pixels do not tell whether it is mirrored too", correction
 
 
 def _colour(picture: Image.Image) -> float:

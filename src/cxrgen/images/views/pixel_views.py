@@ -32,10 +32,6 @@ MAX_ROUNDS = 20
 MIXED_PAIR_ODDS = 20.0
 
 LUNG_ROWS = slice(7, 17)
-# For one study alone: taller, so that a shadow in one lung hides less of the contrast.
-SCORED_ROWS = slice(7, 22)
-SYMMETRY_WEIGHT = 2.0
-MAX_AXIS_OFFSET = 4
 
 
 class ViewsUnclearError(Exception):
@@ -60,12 +56,6 @@ def frontal_probabilities(thumbnails: NDArray[np.uint8], study_ids: NDArray[np.s
     return probabilities
 
 
-def frontal_scores(thumbnails: NDArray[np.uint8]) -> Floats:
-    """[films, 32, 32] -> [films], each film by itself. Of a study's, the frontal scores highest."""
-    films = _standardize(thumbnails.astype(np.float32))
-    return _midline_contrast(films, SCORED_ROWS) + SYMMETRY_WEIGHT * _edge_symmetry(films)
-
-
 def is_confident(probabilities: Floats) -> NDArray[np.bool_]:
     return np.maximum(probabilities, 1 - probabilities) >= MIN_CONFIDENCE
 
@@ -76,9 +66,9 @@ def _standardize(films: Floats) -> Floats:
     return standardized
 
 
-def _midline_contrast(films: Floats, rows: slice = LUNG_ROWS) -> Floats:
+def _midline_contrast(films: Floats) -> Floats:
     """How far a column near the centre outshines both its flanks, at the height of the lungs."""
-    profile = films[:, rows].mean(axis=1)
+    profile = films[:, LUNG_ROWS].mean(axis=1)
 
     def band(start: int, stop: int) -> Floats:
         brightness: Floats = profile[:, start:stop].mean(axis=1)
@@ -90,22 +80,6 @@ def _midline_contrast(films: Floats, rows: slice = LUNG_ROWS) -> Floats:
         for centre in range(13, 20)
     ]
     best: Floats = np.max(contrasts, axis=0)
-    return best
-
-
-def _edge_symmetry(films: Floats) -> Floats:
-    """From -1 to 1: how well edges match their mirror image, about the best central axis."""
-    down, across = np.gradient(films, axis=(1, 2))
-    # Damped, or the outline of the body would outweigh the ribs and lungs.
-    damping = np.sqrt(np.hypot(across, down) + 1e-6)
-    down, across = down / damping, across / damping
-    matches = []
-    for cut in range(-2 * MAX_AXIS_OFFSET, 2 * MAX_AXIS_OFFSET + 1):
-        columns = slice(max(cut, 0), THUMBNAIL_SIZE + min(cut, 0))
-        y, x = down[..., columns], across[..., columns]
-        agreement = (y * y[..., ::-1] - x * x[..., ::-1]).sum(axis=(1, 2))
-        matches.append(agreement / ((x * x + y * y).sum(axis=(1, 2)) + 1e-6))
-    best: Floats = np.max(matches, axis=0)
     return best
 
 
