@@ -9,8 +9,7 @@ import pyarrow as pa
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening.training_films import FilmSummary
-from cxrgen.store.entries import Entry, published_id
-from cxrgen.store.inputs import input_digest
+from cxrgen.methods.training_cohort import find_cohort
 from cxrgen.training.packed import PackedStudies
 
 SUMMARY_FILE = "film_summary.parquet"
@@ -43,7 +42,7 @@ def read_summaries(folder: Path) -> tuple[int, dict[str, FilmSummary]] | None:
     """The size of the training films and each view's summary, if they are known."""
     if (folder / SUMMARY_FILE).is_file():
         table = SUMMARY.read(folder / SUMMARY_FILE)
-    elif cohort := _own_cohort(folder):
+    elif cohort := find_cohort(folder):  # The first release wrote no summary.
         table = summarize_films(*cohort)
     else:
         return None
@@ -52,14 +51,3 @@ def read_summaries(folder: Path) -> tuple[int, dict[str, FilmSummary]] | None:
         for row in table.to_dict("records")
     }
     return (int(table["image_size"].iloc[0]), summaries) if summaries else None
-
-
-def _own_cohort(folder: Path) -> tuple[Path, Path] | None:
-    """A folder without a summary may still lie in the cohort that it was trained on."""
-    cohort = (folder / "../../..").resolve()
-    samples, films = cohort / "samples.parquet", cohort / "images/films.npy"
-    if samples.is_file() and films.is_file() and published_id(folder):
-        inputs = Entry.read(folder).inputs
-        if inputs and inputs.get("samples") == input_digest(samples):
-            return samples, films
-    return None
