@@ -146,7 +146,7 @@ def print_drawings() -> None:
         verdicts = [judged(Image.fromarray(film)) for film in films]
         print(
             f"Phantoms of {size}: refused or changed",
-            count(v.refusal or v.correction != UNCHANGED for v in verdicts),
+            count(not v.is_fine for v in verdicts),
         )
     rng = np.random.default_rng(2)
     for draw in (clouds, page, section):

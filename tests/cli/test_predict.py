@@ -30,11 +30,11 @@ from cxrgen.images.radiographs import squash
 from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
-from cxrgen.methods.floors.indication import ByIndication
 from cxrgen.methods.floors.model import Floor, FloorDescription
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Evidence
 from cxrgen.methods.predictor import Predictor
+from cxrgen.methods.training_cohort import CohortReference
 from cxrgen.models.parts import NetworkParts
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
@@ -48,6 +48,16 @@ SYSTEMS = {
 }
 
 
+def save_floor(folder, reports, indications="", **described):
+    """With the cohort in which it finds its reports."""
+    samples = made_up_samples(["train"] * len(reports))
+    cohort = folder.with_suffix(".parquet")
+    SAMPLES.write(samples.assign(findings=reports, indication=indications), cohort)
+    description = FloorDescription(image_size=24, seed=0, **described)
+    save_model(Floor(description, reports), "floor", folder)
+    CohortReference.of(cohort, [], None).write(folder)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """Untrained models, and a study whose lateral film comes first by name."""
@@ -59,8 +69,7 @@ def folder(tmp_path_factory):
         save_system(system, pd.DataFrame(), folder / name)
     # Its report changes with any pixel, and with the order of the films.
     reports = [f"=Report {number}." for number in range(1000)]
-    description = FloorDescription(floor="random", image_size=24, seed=0)
-    save_model(Floor(description, reports), "floor", folder / "random")
+    save_floor(folder / "random", reports, floor="random")
 
     rng = np.random.default_rng(0)
     findings = sample_findings(rng)
@@ -478,9 +487,8 @@ def test_indication_is_refused_for_a_model_that_reads_none(model):
 
 
 def test_model_that_reads_the_indication_warns_where_it_has_none(folder, tmp_path):
-    description = FloorDescription(floor="indication", image_size=24, seed=0)
-    floor = ByIndication(description, ["Hazy.", "Clear."], ["cough"])
-    save_model(floor, "floor", model := tmp_path / "model")
+    model = tmp_path / "model"
+    save_floor(model, ["Hazy.", "Clear."], ["cough", ""], floor="indication", constant_row=1)
     missing = "This model was trained to read the indication, and none was given."
     given, without = (predict(f"{model} a.png b.png {own}") for own in ("--indication cough", ""))
     assert (given["report"], given["warnings"]) == ("Hazy.", [])

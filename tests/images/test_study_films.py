@@ -2,6 +2,7 @@ import tarfile
 from collections import defaultdict
 
 import numpy as np
+import pictures
 import pytest
 from dicoms import write_dicom
 from hypothesis import given
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from cxrgen.errors import CxrgenError
-from cxrgen.images.correction import UNCHANGED, Correction
+from cxrgen.images.correction import UNCHANGED
 from cxrgen.images.image_names import image_key
 from cxrgen.images.screening.recognizer import POSES
 from cxrgen.images.study_films import read_study, read_views
@@ -104,13 +105,13 @@ def test_altered_study_has_the_pixels_of_the_upright_one(tmp_path, change, size)
 
 
 def test_lateral_film_that_faces_the_other_way_is_turned_only_with_its_frontal_one(tmp_path):
-    lateral, frontal = draw(tmp_path, 0, a="lateral", b="frontal")
-    ImageOps.mirror(Image.open(lateral)).save(lateral, "PNG")
-    upright, turned = (
-        [alter(p, Correction(turns)) for p in (frontal, lateral)] for turns in (0, 2)
-    )
+    films = [pictures.phantom(2), pictures.phantom(2, "lateral")[:, ::-1]]
+    upright, turned = ([tmp_path / f"{name}{n}.png" for n in (0, 1)] for name in "ab")
+    for film, upright_file, turned_file in zip(films, upright, turned, strict=True):
+        Image.fromarray(film).save(upright_file)
+        Image.fromarray(np.rot90(film, 2)).save(turned_file)
     np.testing.assert_array_equal(read_study(*turned).pixels(24), read_study(*upright).pixels(24))
-    with pytest.raises(CxrgenError, match=r"upside down.*whether it is mirrored"):
+    with pytest.raises(CxrgenError, match=f"{turned[1].name} is refused"):
         read_study(upright[0], turned[1])
 
 

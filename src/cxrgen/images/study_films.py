@@ -74,7 +74,7 @@ def read_views(
     frontal = found or min(verdicts, key=lambda path: views[path] != FRONTAL)
     others = {path: verdict for path, verdict in verdicts.items() if path != frontal}
     lateral = _choose(LATERAL, views, others) or frontal
-    verdicts[lateral] = verdicts[lateral].in_study_with(verdicts[frontal])
+    verdicts[lateral] = _follow_frontal(lateral, verdicts[lateral], verdicts[frontal])
     used = {path: verdicts[path] for path in (frontal, lateral)}
 
     refusals = [(frontal, mixed_patients(views))]
@@ -109,6 +109,14 @@ def _choose(view: str, given: Mapping[Path, str], verdicts: Mapping[Path, Verdic
         if (verdict.view or given[path] or verdict.likelier_view) in (view, "")
     }
     return min(ranks, key=ranks.__getitem__, default=None)
+
+
+def _follow_frontal(path: Path, lateral: Verdict, frontal: Verdict) -> Verdict:
+    """A lateral film may face either way, so only the frontal one can tell if it is mirrored."""
+    if lateral.is_fine or frontal.is_fine or frontal.refusal:
+        return lateral
+    alike = judge(path, trimmed_radiograph(path, LEAST_DECODED_SIDE, frontal.correction))
+    return replace(alike, correction=frontal.correction) if alike.is_fine else lateral
 
 
 def _what_was_done(

@@ -1,6 +1,6 @@
 """Why a picture is refused, or how a film that is taken is set right."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -40,13 +40,9 @@ class Verdict:
     correction: Correction = UNCHANGED  # Of a refused film, the part that is sure.
     likelier_view: str = field(default="", compare=False)  # Empty if it is no chest film.
 
-    def in_study_with(self, frontal: "Verdict") -> "Verdict":
-        """A lateral film that was turned as its frontal one was is mirrored as that one is."""
-        turns = self.correction.turns
-        if frontal.refusal or not turns or turns != frontal.correction.turns:
-            return self
-        correction = self.correction._replace(mirror=frontal.correction.mirror)
-        return replace(self, refusal="", correction=correction)
+    @property
+    def is_fine(self) -> bool:
+        return not self.refusal and self.correction == UNCHANGED
 
 
 def judge(path: Path, film: Radiograph) -> Verdict:
