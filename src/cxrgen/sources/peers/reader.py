@@ -18,7 +18,7 @@ from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.sources.peers.tables import read_export
 from cxrgen.sources.schemas import SPLIT_NAMES
 
-_FRACTION = re.compile(r"-?\d\.\d*[1-9]\d*(?:e-?\d+)?")  # A score or a feature, and never an id.
+_FRACTION = re.compile(r"-?\d\.(?!0$)\d+(?:e-?\d+)?")  # A score or a feature, and never an id.
 
 
 @dataclass(frozen=True)
