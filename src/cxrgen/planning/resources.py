@@ -113,8 +113,8 @@ class JobResources:
             gigabytes = usual.gigabytes + sum(metric.gigabytes for metric in models)
             return Request(gigabytes, usual.hours + sum(m.hours for m in models), bool(models))
         if rule == "label_reports":
-            method = self.plan.cohort(job).scoring.labeler.method
-            return WITH_CHEXBERT if method == "chexbert" else usual
+            labeler = self.plan.cohort(job).scoring.labeler
+            return WITH_CHEXBERT if labeler.method == "chexbert" else usual
         if rule == "label_observations":
             method = self.plan.source(job).observations.method
             return WITH_CHEXBERT if method == "chexbert" else usual

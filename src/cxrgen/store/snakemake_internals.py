@@ -160,17 +160,19 @@ class Run:
 class _Graph(DAG):
     async def update_needrun(self, create_inventory: bool = False) -> None:
         """Only the first call takes an inventory. An option such as --unlock has no executor."""
-        run, workflow = Run.latest, self.workflow
+        run = Run.latest
+        workflow: Any = self.workflow
+        decide: Any = super().update_needrun
         if not (run and create_inventory and workflow.is_main_process and workflow.executor_plugin):
-            return await super().update_needrun(create_inventory)  # type: ignore[no-any-return]
+            await decide(create_inventory)
+            return
         with as_workflow_error():
             run.before_deciding()
             workflow.iocache.clear()
             # Else a file that is not in the cleared inventory would count as missing.
             workflow.iocache.exists_local.has_inventory.clear()
-            await super().update_needrun(create_inventory)
+            await decide(create_inventory)
             run.after_deciding()
-        return None
 
 
 @contextmanager
