@@ -74,7 +74,8 @@ def choose_metrics(
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, [name, *fault["loc"]]))
-            raise CxrgenError(f"scoring.metrics: {place}: {fault['msg']}") from error
+            message = fault["msg"].removeprefix("Value error, ")
+            raise CxrgenError(f"scoring.metrics: {place}: {message}") from error
     return metrics
 
 
