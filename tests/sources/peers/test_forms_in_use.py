@@ -377,6 +377,11 @@ def test_perfect_output_beside_its_references_is_scored():
         assert pairing.files[0].joined.reports == list(pairing.studies["reference"])
 
 
+def test_known_form_vouches_for_a_perfect_output():
+    path = write("a.jsonl", rows(lambda n: swift(n) | {"response": TRUE[n], "labels": SAID[n]}))
+    assert paired(path).files[0].joined.reports == list(TRUE.values())
+
+
 def test_regions_are_joined_as_sentences():
     regions = {"lung": "No effusion", "heart": ["Large.", "Round"], "bone": ""}
     pairing = paired(write("a.json", keyed(lambda _: {"report": regions})))

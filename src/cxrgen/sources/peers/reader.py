@@ -13,7 +13,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.sources.peers.cells import as_cell, filled
 from cxrgen.sources.peers.columns import GENERATED, TextColumns, are_copies, option
-from cxrgen.sources.peers.headings import BARE, IDS, Role, spelled
+from cxrgen.sources.peers.headings import BARE, IDS, Role, role_of, spelled
 from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.sources.peers.tables import read_export
 from cxrgen.sources.schemas import SPLIT_NAMES
@@ -88,6 +88,8 @@ class Rows:
         if are_copies(self.texts, references):
             roles = set(Role) - {Role.PROMPT, Role.CONTEXT}
             others, why = columns.rivals(name, *roles), f", as {name!r} repeats the references"
+            if columns.roles[name] == Role.OUTPUT:  # A known form vouches for its other columns.
+                others = [other for other in others if columns.roles[other] == role_of(other)]
         else:
             others, why = list(self.doubts), ""
         if others := [n for n in others if not are_copies(columns.reports(n), references)]:
