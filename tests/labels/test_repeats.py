@@ -38,3 +38,8 @@ def test_two_things_are_none(report):
 
 def test_a_loop_counts_each_return_once():
     assert len(repeats("No effusion. " * 50, LABELER)) == 49
+
+
+def test_a_loop_in_changing_words_gives_pairs_in_proportion_to_its_length():
+    report = " ".join(f"No effusion seen {'again ' * n}." for n in range(200))
+    assert 199 <= len(repeats(report, LABELER)) <= 10 * 200

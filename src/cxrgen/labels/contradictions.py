@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from cxrgen.labels.engine.claim_index import ClaimIndex
 from cxrgen.labels.engine.claims import ClaimReader
 from cxrgen.labels.engine.history import HistoryFilter
 from cxrgen.labels.engine.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
@@ -40,16 +41,21 @@ class ContradictionFinder:
 
     def among(self, sentences: Iterable[str]) -> list[Contradiction]:
         """Sentences clash in pairs, whatever their order and whatever else is said."""
-        claims = {sentence: self.claims(sentence) for sentence in sentences}
-        found = (
-            Contradiction(finding.observation, stating, denying)
-            for stating, own in claims.items()
-            for finding in own.stated
-            for denying, other in claims.items()
-            # "Clear lungs with slight atelectasis" makes its own exception.
-            for denial in (other.denied if denying == stating else other.denied + other.normal)
-            if denial.rules_out(finding)
-        )
+        texts = list(dict.fromkeys(sentences))
+        claims = list(enumerate(map(self.claims, texts)))
+        denied = ClaimIndex((number, claim) for number, made in claims for claim in made.denied)
+        normal = ClaimIndex((number, claim) for number, made in claims for claim in made.normal)
+        found = []
+        for stating, made in claims:
+            for finding in made.stated:
+                # "Clear lungs with slight atelectasis" makes its own exception.
+                others = (pair for pair in normal.within(finding) if pair[0] != stating)
+                denials = (*denied.within(finding), *others)
+                denying = {number for number, denial in denials if denial.rules_out(finding)}
+                found += [
+                    Contradiction(finding.observation, texts[stating], texts[number])
+                    for number in sorted(denying)
+                ]
         return list(dict.fromkeys(found))
 
 

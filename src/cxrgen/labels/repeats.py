@@ -1,9 +1,11 @@
 """Where a report says one thing twice, in the same words or in others."""
 
-from itertools import combinations, product
+import operator
+from collections.abc import Callable, Iterator, Sequence
 
 from cxrgen.labels.contradictions import finder_for
-from cxrgen.labels.engine.claims import Claim, Claims
+from cxrgen.labels.engine.claim_index import ClaimIndex
+from cxrgen.labels.engine.claims import Claim
 from cxrgen.labels.labeler import Labeler
 from cxrgen.text.tokens import r2gen_tokens
 
@@ -17,27 +19,32 @@ def repeats(report: str, labeler: Labeler) -> list[tuple[str, str]]:
         if (words := _words(sentence)) in different:
             found.append((different[words], sentence))
         different.setdefault(words, sentence)
-    pairs = combinations(different.values(), 2)
-    return found + [pair for pair in pairs if _share(*map(finder.claims, pair))]
+    texts = list(different.values())
+    claims = [finder.claims(text) for text in texts]
+    # Clear lungs beside "no consolidation" is a general claim and a particular one: no repeat.
+    pairs = {
+        *_pairs([made.stated for made in claims], _adds_nothing),
+        *_pairs([made.denied for made in claims], operator.eq),
+        *_pairs([made.normal for made in claims], operator.eq),
+    }
+    return found + [(texts[first], texts[second]) for first, second in sorted(pairs)]
 
 
 def _words(sentence: str) -> tuple[str, ...]:
     return tuple(token for token in r2gen_tokens(sentence) if token != ".")
 
 
-def _share(first: Claims, second: Claims) -> bool:
-    """Clear lungs beside "no consolidation" is a general claim and a particular one: no repeat."""
-    stated = product(first.stated, second.stated)
-    return (
-        any(_adds_nothing(one, other) or _adds_nothing(other, one) for one, other in stated)
-        or any(claim in first.denied for claim in second.denied)
-        or any(claim in first.normal for claim in second.normal)
-    )
+def _pairs(
+    claims: Sequence[Sequence[Claim]], is_repeat: Callable[[Claim, Claim], bool]
+) -> Iterator[tuple[int, int]]:
+    """The numbers of two sentences, in order, wherever a claim of one repeats one of the other."""
+    numbered = [(number, claim) for number, made in enumerate(claims) for claim in made]
+    index = ClaimIndex(numbered)
+    for number, fuller in numbered:
+        for other, claim in index.within(fuller):
+            if other != number and is_repeat(claim, fuller):
+                yield min(number, other), max(number, other)
 
 
 def _adds_nothing(claim: Claim, fuller: Claim) -> bool:
-    return (
-        claim.observation == fuller.observation
-        and claim.details <= fuller.details
-        and all(own <= fuller.places.get(axis, set()) for axis, own in claim.places.items())
-    )
+    return all(named <= fuller.places.get(axis, set()) for axis, named in claim.places.items())

@@ -8,6 +8,7 @@ _BOUNDARY = re.compile(r"(?<=[.!]) |(?<=\S\?) |(?<=[A-Za-z]{2}\.)(?=[A-Z][a-z]|X
 _ABBREVIATION = re.compile(
     r"(?:^|[ (])(?:dr|mr|mrs|ms|vs|approx|e\.g|i\.e|[ap]\.m|pl|pulm|bilat|poss|prob)\.$", re.I
 )
+_LONGEST_ABBREVIATION = len(" approx.")
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
 
 
@@ -20,7 +21,7 @@ def split_sentences(text: str) -> list[str]:
             groups[-1].append(piece)
         else:
             groups.append([piece])
-        continues = _ABBREVIATION.search(piece) is not None
+        continues = _ABBREVIATION.search(piece, len(piece) - _LONGEST_ABBREVIATION) is not None
     sentences = (" ".join(group) for group in groups)
     return [
         sentence

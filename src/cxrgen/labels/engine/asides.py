@@ -232,7 +232,8 @@ class Asides:
         for segment in sentence.segments[number + 1 : number + _LENGTH]:
             is_new = segment.joint is Joint.COMMA and not segment.closer
             if (
-                segment.joint not in LIST_JOINTS
+                segment.start > limit
+                or segment.joint not in LIST_JOINTS
                 or (segment.has_verb and segment.joint is not Joint.ALTERNATIVE)
                 or self.is_anchored(sentence, range(segment.start, min(segment.end, limit)))
                 or (is_new and words[segment.start] in self._sizes)

@@ -235,11 +235,13 @@ def _locate(mentions: Iterable[Mention], words: list[str]) -> Iterator[tuple[Men
     """Where each phrase is. They come in order, and one phrase may name several observations."""
     span, named = (0, 0), set[str]()
     for mention in mentions:
+        if _GAP in mention.phrase:
+            continue
         phrase = mention.phrase.split()
         if mention.observation in named or words[slice(*span)] != phrase:
             starts = range(span[1], len(words))
             start = next((at for at in starts if words[at : at + len(phrase)] == phrase), None)
-            if start is None:  # A subject with its state.
+            if start is None:  # A finding that the sentence only implies.
                 continue
             span, named = (start, start + len(phrase)), set()
         named.add(mention.observation)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 _CONTRAST = r"(?:\b(?:but|though|although|however|yet|whereas|while|only),?|;)"
 _SIZE = r"(?:small|tiny|trace|large|moderate|big|new|subtle|left|right|sided|apical|basal|very)"
@@ -38,12 +39,13 @@ _IS_LIST = re.compile(
     r"(?!.*\b(?:no|there|seen|noted|present|left|right)\b).*(?:,| and | or )", re.I
 )
 _REACH = 200  # In characters.
+_find_implied = lru_cache(20_000)(_IMPLIED.search)  # Reports share most of their sentences.
 
 
 def with_implied_findings(sentences: Sequence[str]) -> Iterator[str]:
     """Each sentence, with the finding's name in the place where it is implied."""
     for previous, sentence in zip(["", *sentences], sentences, strict=False):
-        if implied := _IMPLIED.search(sentence):
+        if implied := _find_implied(sentence):
             # Without a contrast, only a side shows that "one" is a finding.
             has_side = re.search(r"\b(?:left|right)\b", sentence, re.I)
             before = sentence[: implied.start() + 8] if implied.start() else previous
@@ -60,5 +62,9 @@ def without_dismissed_lists(sentences: Sequence[str]) -> Iterator[str]:
     """Leaves out a list such as "Edema, effusion and mass", if "None is present" follows."""
     for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
         listed, _, answer = sentence.rpartition("; ")
-        if not (_NONE_FOUND.match(following) and _IS_LIST.match(sentence)):
-            yield answer if _NONE_FOUND.match(answer) and _IS_LIST.match(listed) else sentence
+        if not _dismisses(following, sentence):
+            yield answer if listed and _dismisses(answer, listed) else sentence
+
+
+def _dismisses(answer: str, listed: str) -> bool:
+    return bool(_NONE_FOUND.match(answer) and _IS_LIST.match(listed))

@@ -1,6 +1,7 @@
 """A report's sentences, without the sections that say why the film was taken."""
 
 import re
+from functools import lru_cache
 from itertools import dropwhile
 
 from cxrgen.labels.engine.ellipses import with_implied_findings, without_dismissed_lists
@@ -22,6 +23,7 @@ _DATED = re.compile(
     re.I,
 )
 _DATED_LENGTH = 80
+_REMEMBERED_SENTENCES = 20_000
 _REPORTS_ON_FILM = re.compile(
     r"\b(?:show|reveal|demonstrat|seen|noted|identified|visible|now|no\b|due to|explained)|:", re.I
 )
@@ -46,20 +48,18 @@ class HistoryFilter:
         )
         self._opener = re.compile(rf"(?:{_AGE}|{any_of(grammar.history_openers)})\b", re.I)
         self._layout = Layout(grammar)
+        self._is_about_film = lru_cache(_REMEMBERED_SENTENCES)(self._reports_on_film)
 
     def sentences(self, text: str) -> list[str]:
         """The sentences about the film, free of markup and layout."""
         text = self._layout.plain(clean_report(text))
-        sentences = [
-            sentence
-            for sentence in self._outside_history_sections(text)
-            if not self._is_history(sentence) or _REPORTS_ON_FILM.search(sentence)
-        ]
+        sentences = list(filter(self._is_about_film, self._outside_history_sections(text)))
         return list(with_implied_findings([*without_dismissed_lists(sentences)]))
 
-    def _is_history(self, sentence: str) -> bool:
+    def _reports_on_film(self, sentence: str) -> bool:
         is_dated = len(sentence) < _DATED_LENGTH and _DATED.fullmatch(sentence)
-        return bool(is_dated or self._opener.match(sentence))
+        is_history = is_dated or self._opener.match(sentence)
+        return bool(not is_history or _REPORTS_ON_FILM.search(sentence))
 
     def _outside_history_sections(self, text: str) -> list[str]:
         """A history section, or a disclaimer, runs to the next header or blank line.

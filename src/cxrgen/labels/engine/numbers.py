@@ -41,7 +41,8 @@ _IS_STATED = re.compile(
 
 def word_probabilities(text: str) -> str:
     """A probability under one half denies its finding: "Edema: 4%" is "Edema: no"."""
-    if not any(word in text.lower() for word in ("%", "0.", "percent", "prob", "likeli", "chance")):
+    lower = text.lower()
+    if not any(word in lower for word in ("%", "0.", "percent", "probability", "likeli", "chance")):
         return text
     text = _CHANCE_IS.sub(lambda m: m[0] if _is_likely(m) else f"no {m['name']}", text)
     text = _CHANCE_OF.sub(lambda m: "likely" if _is_likely(m) else "no", text)
