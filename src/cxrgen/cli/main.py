@@ -410,7 +410,7 @@ def predict(
     columns: ColumnsOption = None,
     encoding: EncodingOption = "utf-8",
     force: Annotated[
-        bool, typer.Option("--force", help="Report on images that do not look like chest films.")
+        bool, typer.Option("--force", help="Report on films that would be refused.")
     ] = False,
     evidence: Annotated[
         Path | None,
