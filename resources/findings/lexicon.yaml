@@ -36,7 +36,7 @@ findings:
           interstitial, parenchymal?, bronchial, bronchopulmonary, endobronchial, pleural, cavitary, focal, multifocal,
           acute, subacute, active, early, recent, current, recurrent, concurrent, concomitant, coexistent, superimposed,
           secondary, primary, additional, other, any, atypical, typical, opportunistic, indolent, occult, subtle, large, obvious,
-          definite, overt, frank, significant, serious, viral, virus, bacterial, fungal, mycobacterial, pneumococcal,
+          definite, overt, frank, significant, serious, viral, bacterial, fungal, mycobacterial, pneumococcal,
           mycoplasma, pneumocystis, pcp, pjp, mac, mai, covid, coronavirus, influenza, aspiration, obstructive,
           inflammation, inflammatory, atelectasis, edema, pneumonia, consolidation, opacity, infiltrate, includes?,
           widespread, disseminated, severe, nosocomial, acquired, endemic, pyogenic, suppurative, necrotic, cavitating,

@@ -203,7 +203,7 @@ asides:
   generalisations: >
     usually, typically, often, commonly, classically, frequently, sometimes, characteristically, rarely,
     (generally|normally|always) (appears?|looks?|shows?|presents?|causes?|means?|indicates?|suggests?|has|have|due|caused),
-    (the)? (hallmark|(typical|classic|usual) (sign|appearance)) of, (doctors|radiologists|physicians) (diagnose|call|use|describe),
+    (the)? (hallmark|(typical|classic|usual) (sign|appearance)) of, (doctors|radiologists|physicians) (diagnose|call|use|describe|recogni(s|z)e|identify|define),
     (on|in) an? (chest)? (x ray|radiograph|film), on (chest)? (x rays|radiographs), in (cases|patients|people|someone) (of|with),
     the (term|word), when (a|an|someone), for (example|instance), (is|are) (a|an)? (more|most|very)? (common|rare|frequent),
     is (a|an) (medical|type|form|kind|disease|emergency), cardiomegaly is (an|when), (would|might|can) include,
@@ -215,7 +215,7 @@ asides:
     (of|in|where|that|which|caused),
     are (small)? (round|abnormal)? (spots|growths|breaks|collections|areas) (in|of|that),
     would (usually|typically|normally|generally|often)?
-    (appear|look|show|present|manifest|cause|produce|blunt|suggest|indicate|mean|expect|be (seen|visible|expected)),
+    (appear|look|show|present|manifest|cause|produce|blunt|suggest|indicate|mean|expect|see|be (seen|visible|expected)),
     can (also|sometimes|often)? (cause|lead to|result (in|from)|appear|present|look|occur|develop|make|signal|take|
     affect|produce|be (caused|invisible|serious|dangerous|life threatening|treated)),
     in general, as a rule, (keep|bear) in mind, remember that, had there been, if there (were|had been),
@@ -225,12 +225,12 @@ asides:
   # These teach only after a bare finding, in a clause with no anchor: "a nodule is a round spot".
   definitions: >
     causes, produces, creates, describes, denotes, signifies, means, (appears?|presents?|manifests?) as,
-    is (a|an|fluid|air), (is|are) treated, (may)? looks? like (an? white|white)
+    is (a|an|the|fluid|air), (is|are) treated, (may)? looks? like (an? white|white)
   # What follows these was only looked for, asked about or supposed.
   searches: >
-    (evaluation|assessment|inspection|examination|search|review) for, (would|should|will) (usually|typically)? look for,
+    (evaluation|assessment|inspection|examination|search|review) for, (would|should|will) (usually|typically)? (look for|check|assess),
     attention (was paid)? to, focus(ed|ing)? on,
-    (asked|asking|ask|question|questions) (me)? (about|whether|if), (review|search|analysis|assessment) (covered|covers),
+    (asked|asking|asks?|questions?|to know) (me)? (about|whether|if), (review|search|analysis|assessment) (covered|covers),
     sought, (i|we) (also)? considered, (go|going|went) through the (film|image) for, (areas|findings) of interest,
     whether, (check|see|determine|assess|evaluate|tell) if, (task|aim|goal|purpose) (is|was) to,
     (can|could) (assess|evaluate), in search of, tried to (find|see),
@@ -250,7 +250,7 @@ asides:
     test(ed)?, surveyed, watch(ed)?
   # One of each says that something cannot be seen: "too dark to see", "cannot be assessed".
   obstacles: >
-    too, lacks, lacking, not ideal, difficult, difficulty, hard, harder, impossible, challenging, unable, cannot, can't, can not, could not, couldn't,
+    too, needs?, needed, lacks, lacking, not ideal, difficult, difficulty, hard, harder, impossible, challenging, unable, cannot, can't, can not, could not, couldn't,
     (not|isn't) (be)? (able|possible|easy|sufficient|adequate|suitable), no way, insufficient, inadequate, unsuitable,
     unreliable, suboptimal, (not|isn't|lacks?) (good|clear|sharp|high|detailed|bright)? (enough|sufficient),
     (not|doesn't) (allow|permit|let), prevent(s|ed|ing)?, preclud(e|es|ed|ing), limit(s|ed|ing)?,
@@ -259,7 +259,7 @@ asides:
     see, seeing, assess(ed|ing|ment)?, evaluat(e|ed|ing|ion), detect(ing|ion)?, identif(y|ying|ication),
     visuali(s|z)(e|ing|ation), judg(e|ed|ing), determin(e|ed|ing|ation), tell, say, comment(ed)? (on|upon)?,
     make out, discern, appreciate, confirm(ed)?, verif(y|ied), establish(ed)?, ascertain(ed)?, spot, notice, perceive, observe, find, recogni(s|z)e,
-    diagnos(e|ed|is), read(ing)?, interpret(ed|ation)?, show, reveal, pick (up|out), be (sure|certain), know, check
+    diagnos(e|ed|is), read(ing)?, interpret(ed|ation)?, show, demonstrate, depict, reveal, pick (up|out), be (sure|certain), know, check
   # What follows these is on the film after all: "hard to assess due to an effusion".
   causes: due, owing, secondary, because, by, given, from, behind, beneath, through, notable, remarkable, significant, positive
   sides: left, right, bilateral, bilaterally, bibasilar, bibasal, retrocardiac, lingula, lingular, rll, lll, rul, lul, rml

@@ -112,7 +112,7 @@ observations:
     - phrases: hazy, opaque, cloudy, whiter, cloudiness
       only_near: lobes?, zones?, fields?, hemithorax, lungs?
     - phrases: >
-        shadows?, white, whiter, whiteness, whitened, whitening, blush, whitish, hazy, hazier, cloudy, clouded, clouding, milky, foggy,
+        shadows?, white, whiter, whiteness, whitened, whitening, blush, whitish, hazy, hazier, cloudy, clouded, clouding, milky, foggy, misty, opaque,
         murky, (dense|bright|fuzzy|gr(a|e)y|opaque) (areas?|regions?|spots?), denser, brighter, radio ?dens(e|ity|ities),
         (not|non|poorly) aerated, unaerated, (linear|horizontal|dense) bands?, streaks?, streaking, patch(es)?, blotch(es|y)?, smudges?, veil(ed)?, airless,
         (loss of|lost (its|their)|reduced|decreased) (normal|usual)? (aeration|lucency|radiolucency|transparency),
@@ -120,7 +120,8 @@ observations:
       places: >
         (left|right|both|either) (upper|mid|middle|lower)? (lungs?|bases?|zones?|lobes?|apex|apices|hemithorax|midlung),
         (in|within|over|across|throughout|at) (the)? (upper|mid|middle|lower)? (lungs?|bases|zones?|lobes?|lingula),
-        (lungs|lung fields|bases|lobes?|zones?) (is|are|appears?|looks?|shows?), behind the heart, retrocardiac, perihilar
+        (lungs|lung fields|bases|lobes?|zones?) (is|are|appears?|looks?|shows?), behind the heart,
+        above the (left|right)? (hemi)?diaphragm, retrocardiac, perihilar
       unless_near: >
         heart, cardiac, cardiomediastinal, mediastinal, mediastinum, hilar, hila, hilum, aortic, aorta, vascular,
         vessels?, bronchovascular, breasts?, nipples?, ribs?, bones?, bony, scapular?, clavicles?, companion, tissues?,
@@ -174,7 +175,7 @@ observations:
         interstitial, parenchymal?, bronchial, bronchopulmonary, endobronchial, pleural, cavitary, focal, multifocal,
         acute, subacute, active, early, recent, current, recurrent, concurrent, concomitant, coexistent, superimposed,
         secondary, primary, additional, other, any, atypical, typical, opportunistic, indolent, occult, subtle, large, obvious,
-        definite, overt, frank, significant, serious, viral, virus, bacterial, fungal, mycobacterial, pneumococcal,
+        definite, overt, frank, significant, serious, viral, bacterial, fungal, mycobacterial, pneumococcal,
         mycoplasma, pneumocystis, pcp, pjp, mac, mai, covid, coronavirus, influenza, aspiration, obstructive,
         inflammation, inflammatory, atelectasis, edema, pneumonia, consolidation, opacity, infiltrate, includes?,
         widespread, disseminated, severe, nosocomial, acquired, endemic, pyogenic, suppurative, necrotic, cavitating,
@@ -227,6 +228,7 @@ observations:
         costophrenic, costodiaphragmatic, subpulmonic, hemithorax, chest cavity,
         (around|surrounds?|surrounding|under|beneath|below|outside|between) (the|both|each|either)? (left|right)? lungs?,
         (at|in) the (base|bottom) of (the|both) (left|right)? (lungs?|chest), the (left|right) (lateral)? chest, meniscus,
+        above the (left|right)? (hemi)?diaphragm,
         (at|in) (the|both) (left|right)? (lung)? bases?
       unless_near: &other_fluid >
         levels?, overload, pericardial, pericardium, heart, stomach, intravenous, iv, alveoli, alveolar, full, subcutaneous

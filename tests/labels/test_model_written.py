@@ -64,6 +64,14 @@ def test_text_is_read_as_it_is_meant(text, codes):
     assert (wrong_labels(text, codes), wrong_findings(text, codes)) == ({}, [])
 
 
+def test_few_texts_that_the_rules_were_not_written_on_are_misread():
+    """The figures in docs/labeler.md."""
+    cases = read_cases("model_written_unseen.txt")
+    assert len(cases) == 160
+    assert sum(bool(wrong_labels(*case)) for case in cases) <= 13
+    assert sum(bool(wrong_findings(*case)) for case in cases) <= 13
+
+
 FINDINGS = st.lists(
     st.sampled_from(["edema", "an effusion", "a pneumothorax", "nodules", "a rib fracture"]),
     min_size=1,

@@ -70,11 +70,14 @@ class Evidence:
         return 2 * known <= len(words) or (foreign > 1 and 3 * foreign >= len(words))
 
     def is_about_a_film(self, statements: Sequence[Statement]) -> bool:
-        """Whether it has grounds for a verdict or, refusing nothing, names a part of the body."""
-        return self.has_grounds(statements) or (
-            any(self._is_located(each.words) for each in statements)
-            and not any(self._weight(statement).refuses for statement in statements)
-        )
+        """Whether it gives a verdict or, refusing nothing, names a finding or part of the body."""
+        weights = [self._weight(statement) for statement in statements]
+        if not any(weight.refuses for weight in weights) and (
+            any(weight.names_finding for weight in weights)
+            or any(self._is_located(statement.words) for statement in statements)
+        ):
+            return True
+        return any(weight.gives_verdict and not weight.refuses for weight in weights)
 
     def has_grounds(self, statements: Sequence[Statement]) -> bool:
         """Whether it gives a verdict or, refusing nothing, names a finding or a device.

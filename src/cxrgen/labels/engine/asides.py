@@ -130,11 +130,12 @@ class Asides:
         predicate = set(words[match.end : clause.stop])
         if Kind.DEFINITIONS in match.meanings:
             # "Causes" and "is a" are at home in a report too, so they need a bare finding.
+            beside = (*subject, *range(match.end, clause.stop))
             cues = (sentence.cue_of[at] for at in clause if at in sentence.cue_of)
             if (
                 sentence.finding_starts.isdisjoint(subject)
                 or any(words[at] in self._sizes for at in subject)
-                or any(words[at] == "the" and "lung" not in words[at + 1] for at in clause)
+                or any(words[at] == "the" and "lung" not in words[at + 1] for at in beside)
                 or self.is_anchored(sentence, clause)
                 or any(cue.effect is not Effect.INFERENCE for cue in cues)
             ):

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-_CONTRAST = r"(?:\b(?:but|though|although|however|yet|whereas|while|only),?|;)"
+_CONTRAST = (
+    r"(?:\b(?:but|though|although|however|yet|whereas|while|only|except(?: for)?|apart from),?|;)"
+)
 _SIZE = r"(?:small|tiny|trace|large|moderate|big|new|subtle|left|right|sided|apical|basal|very)"
 _SIDE = r"(?:on|in|at) the (?:left|right|other)\b"
 _HALF = r"the (?:left|right|other)(?: \w+)?"

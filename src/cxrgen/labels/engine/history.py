@@ -23,6 +23,7 @@ _DATED = re.compile(
     re.I,
 )
 _DATED_LENGTH = 80
+_NO_HISTORY = re.compile(r"none\b|no\.?$", re.I)
 _REMEMBERED_SENTENCES = 20_000
 _REPORTS_ON_FILM = re.compile(
     r"\b(?:show|reveal|demonstrat|seen|noted|identified|visible|now|no\b|due to|explained)|:", re.I
@@ -78,8 +79,8 @@ class HistoryFilter:
                 continue
             border = _UNLISTED_HEADER.search(body)
             if header.lastgroup == "history":
-                later = statements(body[: border.start()] if border else body)[1:]
-                if end == len(text) and not border:
+                first, *later = statements(body[: border.start()] if border else body) or [""]
+                if (end == len(text) and not border) or _NO_HISTORY.match(first):
                     sentences += later
                 elif not has_findings:
                     sentences += dropwhile(lambda line: not _OPENS_FINDINGS.match(line), later)

@@ -9,12 +9,12 @@ _LIKELY = 0.5
 # A pneumothorax is sized in percent, though not below this.
 _SMALLEST_SIZE = 0.1
 
-_CHANCE = r"(?:probability|likelihood|chance|confidence|score|prob|p)"
+_CHANCE = r"(?:probability|likelihood|chances?|odds|confidence|score|prob|p)"
 _VALUE = (
     r"(?:about |approximately |only |less than |under |[<~] ?)?"
     r"(?P<value>0\.\d{1,20}(?!\d)|\d{1,3}(?:\.\d{1,20})? ?(?:%|percent))"
 )
-_LOW = r"(?:very |extremely |quite )?(?:low|negligible|minimal|zero|remote)"
+_LOW = r"(?:very |extremely |quite )?(?:low|negligible|minimal|zero|remote|slim)"
 # A classifier's output: "Edema: 0.91", "Edema (4%)", "Edema, probability 0.2".
 _SCORED = re.compile(
     rf"(?<=[A-Za-z])\)?(?:(?P<named>(?:[:,=]| has an?| with an?)?\s{{0,4}}[(-]? ?"
@@ -23,11 +23,13 @@ _SCORED = re.compile(
     r"(?= ?(?:[,;\n]|\.(?!\d)|$))",
     re.I,
 )
-_LOW_SCORED = re.compile(rf"(?<=[A-Za-z]) ?[:(-] ?{_LOW} {_CHANCE}\b(?! of| for)\)?", re.I)
+_LOW_SCORED = re.compile(
+    rf"(?<=[A-Za-z])(?: ?[:(-] ?{_LOW} {_CHANCE}\b(?! of| for)| \(?{_CHANCE}: {_LOW}\b)\)?", re.I
+)
 _CHANCE_OF = re.compile(rf"\b(?:an? )?(?:{_VALUE}|{_LOW}) {_CHANCE} (?:of|for)\b", re.I)
 _CHANCE_IS = re.compile(
     rf"\b{_CHANCE} (?:of|for|that (?:this|there|it) is) (?:an? )?"
-    rf"(?P<name>[a-z ,-]{{1,60}}?)(?: is| appears| at|:) (?:{_VALUE}|{_LOW}\b)",
+    rf"(?P<name>[a-z ,-]{{1,60}}?)(?: is| are| appears| at|:) (?:{_VALUE}|{_LOW}\b)",
     re.I,
 )
 # A number after one of these measures a finding, or is the confidence in an answer.
@@ -42,7 +44,9 @@ _IS_STATED = re.compile(
 def word_probabilities(text: str) -> str:
     """A probability under one half denies its finding: "Edema: 4%" is "Edema: no"."""
     lower = text.lower()
-    if not any(word in lower for word in ("%", "0.", "percent", "probability", "likeli", "chance")):
+    if not any(
+        word in lower for word in ("%", "0.", "percent", "probability", "likeli", "odds", "chance")
+    ):
         return text
     text = _CHANCE_IS.sub(lambda m: m[0] if _is_likely(m) else f"no {m['name']}", text)
     text = _CHANCE_OF.sub(lambda m: "likely" if _is_likely(m) else "no", text)

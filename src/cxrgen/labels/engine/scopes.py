@@ -88,7 +88,9 @@ class Scopes:
             cues = {cue.end: cue for cue in segment.cues if cue.effect in effects}
             cue_starts = {cue.start for cue in segment.cues}
             # A relative clause's own verb belongs to the denial: "no opacity that would suggest".
-            predicates = set(segment.predicates[segment.joint is Joint.RELATIVE :])
+            predicates = set(segment.predicates)
+            if segment.joint is Joint.RELATIVE and predicates:
+                predicates -= {segment.predicates[0], segment.predicates[0] + 1}
             for at in range(segment.start, segment.end + 1):
                 if cue := cues.get(at):
                     if cue.looks_back:
@@ -106,9 +108,13 @@ class Scopes:
     def _is_item(self, sentence: Sentence, segment: Segment) -> bool:
         """False for a clause, and for "stable cardiomegaly" after a list's last comma."""
         is_last = segment.joint is Joint.COMMA and not segment.closer
+        # In "or patchy and streaky opacities are seen", the verb is that of the whole list.
+        ends_list = sentence.words[segment.start - 2].endswith((*ADJECTIVE_ENDINGS, "y"))
+        ends_list &= segment.start - 1 not in sentence.finding_ends and not segment.after_comma
         return (
             segment.joint in LIST_JOINTS
-            and not segment.has_verb
+            and not segment.predicates
+            and (ends_list or not segment.has_verb)
             and not (
                 is_last and self.asides.is_anchored(sentence, range(segment.start, segment.end))
             )
@@ -131,7 +137,8 @@ class Scopes:
             words[verb] in self._grammar.showing_verbs
             or verb in sentence.cue_of
             or verb == cue.start + 2
-            or (words[verb - 2] == "the" and words[verb - 3] in self._grammar.prepositions)
+            # "No part of either lung", but not "no evidence of", which is a cue of its own.
+            or (cue.end == cue.start + 1 and words[cue.end + 1] in self._grammar.prepositions)
         )
 
     def _hedge_listed_causes(self, sentence: Sentence, governors: list[Cue | None]) -> None:

@@ -108,7 +108,9 @@ class MentionFinder:
                     NEGATIVE if NEGATIVE in (value, mention.value) else min(value, mention.value)
                 )
                 mentions.append(Mention(mention.name, value, mention.spans))
-        known = [*spans, *_spans(matches, type(None))]
+        # "Normal" is left open, since the labeler tells when it is denied.
+        normal = {state.spans[0] for state in states if state.value == NEGATIVE}
+        known = [*(span for span in spans if span not in normal), *_spans(matches, type(None))]
         return Parse(
             sentence,
             mentions,
