@@ -68,7 +68,7 @@ sources:
     file: null # A table with a row for each film. See docs/manifest.md.
     columns: {} # Its own headings, such as {study_id: Accession}. null leaves a column unread.
     encoding: utf-8 # Such as cp1252 or utf-16.
-    parse_sections: true # false learns and scores a whole report as it is, names and dates included.
+    parse_sections: true # false learns and scores all of a whole report's sections together.
     use_split: true # Its split column, if it has one, replaces the `split` of its cohorts.
     label_names: {} # Where it has labels and no reports: the observation that a label stands for.
     max_bad_share: 0.2

@@ -14,9 +14,12 @@ from cxrgen.cli.score import system_names
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.floors.method import Floors, FloorSettings
+from cxrgen.methods.interface import Inputs, Studies
 from cxrgen.sources.peers.references import pair
 from cxrgen.sources.peers.settings import ReportFile
-from cxrgen.text.normal_report import NORMAL_REPORT
+from cxrgen.text.constant_report import choose_constant
+from cxrgen.training.packed import PackedStudies
 
 TEST = {
     "CXR5": "Marked cardiomegaly shows today.",
@@ -166,7 +169,7 @@ def test_files_that_hold_their_references_must_agree_on_them():
 
 
 def test_several_files_get_their_own_scores_a_floor_and_a_paired_test():
-    write("normal.json", dict.fromkeys(TEST, NORMAL_REPORT))
+    write("normal.json", dict.fromkeys(TEST, choose_constant(list(TRAIN.values()), [])))
     both = score("perfect.json normal.json --references refs.csv")
     perfect, constant = both["systems"].values()
     assert perfect == score("perfect.json --references refs.csv")
@@ -185,7 +188,7 @@ def test_text_says_which_references_and_shows_the_floor_observations_and_tests()
     result = invoke("perfect.json --references refs.csv")
     rows = {tuple(line.split()[:3]): line.split() for line in result.stdout.splitlines()}
     assert "References: the test split in refs.csv." in result.stdout
-    assert ("recall_micro", "1.000", "0.250") in rows
+    assert ("recall_micro", "1.000", "0.000") in rows
     assert rows["Edema", "1", "1.000"][3:] == ["1.000", "1.000", "0.049", "to", "1.000"]
     assert float(rows["perfect", "constant", "rouge_l"][3]) > 0.5
 
@@ -329,3 +332,35 @@ def test_python_function_takes_files_or_texts():
     assert scores == score("perfect.json --references refs.csv --tokens r2gen")
     assert cxrgen.score(["Edema.", "x"], references=["Edema.", "Fracture."])["rouge_l"] == 0.5
     assert cxrgen.score({5: TEST["CXR5"]}, references=STUDIES, split="named")["rouge_l"] == 1
+
+
+STOCK = "Cor and pulmo without particularities, sinuses are free."
+
+
+def house_style(splits):
+    rows = range(len(splits))
+    reports = [STOCK if row % 2 else f"Shadow {row} in field {row + 1}." for row in rows]
+    return pd.DataFrame({"study_id": [f"S{n}" for n in rows], "report": reports, "split": splits})
+
+
+@pytest.mark.parametrize("splits", [["train"] * 8 + ["val"] * 8 + ["test"] * 40, ["test"] * 56])
+def test_floor_is_the_workflows_with_a_training_split_and_without(splits):
+    studies = house_style(splits)
+    write("refs.csv", studies)
+    table = studies.assign(findings=studies["report"], patient_id=studies["study_id"])
+    train, val, test = (table[table["split"] == name] for name in ("train", "val", "test"))
+    settings = FloorSettings(floor="constant", image_size=32, cross_validated=train.empty)
+    floor = Floors().fit(settings, PackedStudies(train, []), PackedStudies(val, []), Inputs())
+    written = [prediction.report for prediction in floor.generate(Studies(test, None, None))]
+    write("workflow.json", dict(zip(test["study_id"], written, strict=True)))
+    scores = score("workflow.json --references refs.csv")
+    assert scores["floor"]["report"] == STOCK
+    assert scores["floor"]["cider"] == scores["cider"] > 4
+
+
+def test_floor_is_not_chosen_on_the_test_split_where_there_is_a_training_split():
+    studies = house_style(["train"] * 3 + ["test"] * 40)
+    studies.loc[:2, "report"] = ["Tube high.", "Tube high.", "Rib bent."]
+    write("refs.csv", studies), write("mine.json", dict.fromkeys(studies["study_id"][3:], "Fine."))
+    assert score("mine.json --references refs.csv")["floor"]["report"] == "Tube high."
+    assert score("mine.json --references refs.csv --split all")["floor"]["report"] == STOCK

@@ -78,7 +78,8 @@ def test_whole_reports_are_split_unless_that_is_turned_off_which_is_warned_of(tm
         f"study,patient,image,report,impression\n1,p,a,{whole},\n2,p,b,Clear.,Normal.\n"
     )
     as_given, split = (parse_manifest(path, ManifestLayout(parse_sections=on)) for on in (0, 1))
-    assert as_given.collection.studies["findings"].tolist() == [whole, "Clear."]
+    unsigned = "HISTORY: Cough.\nFINDINGS: Kite.\nIMPRESSION: Box."
+    assert as_given.collection.studies["findings"].tolist() == [unsigned, "Clear."]
     assert "1 of 2 reports have other sections" in as_given.warnings[0]
     assert split.warnings == []
     assert parse_manifest(path).collection.studies.equals(split.collection.studies)

@@ -2,7 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cxrgen.sources.whole_reports import is_whole_report, split_whole_report
+from cxrgen.sources.whole_reports import (
+    is_whole_report,
+    split_whole_report,
+    without_header_or_signature,
+)
 
 SECTIONS = {
     "findings": "The kite is over the left lung. Heart: small.",
@@ -78,3 +82,12 @@ def test_text_under_no_header_is_the_findings_unless_it_is_a_letterhead(text, fi
 )
 def test_findings_alone_are_no_whole_report(text):
     assert not is_whole_report(text)
+
+
+@pytest.mark.parametrize("gap", ["\n", "  "])
+def test_report_that_is_not_split_still_loses_its_header_and_signature(gap):
+    sections = f"Findings: The lungs are clear.{gap}Impression: Normal."
+    header = f"Patient: Ada Quill{gap}MRN: 4077123{gap}Date: 03/04/2021"
+    kept = without_header_or_signature(f"{header}{gap}{sections}{gap}Signed by Dr. Reed")
+    assert kept == "FINDINGS: The lungs are clear.\nIMPRESSION: Normal."
+    assert without_header_or_signature(sections) == sections

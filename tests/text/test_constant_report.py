@@ -4,8 +4,12 @@ from hypothesis import strategies as st
 
 from cxrgen.text import constant_report
 from cxrgen.text.cider import Cider
-from cxrgen.text.constant_report import choose_constant, cider_table, cross_validated_constants
-from cxrgen.text.normal_report import NORMAL_REPORT
+from cxrgen.text.constant_report import (
+    NORMAL_REPORT,
+    choose_constant,
+    cider_table,
+    cross_validated_constants,
+)
 from cxrgen.text.tokens import r2gen_tokens
 
 WORDS = st.sampled_from(["heart", "large", "lungs", "clear", "tube", "high", "no", "."])

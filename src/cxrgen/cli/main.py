@@ -205,7 +205,7 @@ def check(
     columns: ColumnsOption = None,
     encoding: EncodingOption = "utf-8",
     parse_sections: Annotated[
-        bool, typer.Option(help="Split whole reports, and drop their headers and signatures.")
+        bool, typer.Option(help="Split whole reports into their sections.")
     ] = True,
     for_predict: Annotated[
         bool, typer.Option("--for-predict", help="Only the columns that `predict` reads.")

@@ -25,9 +25,10 @@ from cxrgen.metrics.settings import ScoringSettings, Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
 from cxrgen.sources.peers.headings import BARE
-from cxrgen.sources.peers.references import pair
+from cxrgen.sources.peers.references import Pairing, pair
 from cxrgen.sources.peers.settings import ReportFile
-from cxrgen.text.normal_report import NORMAL_REPORT
+from cxrgen.text.constant_report import choose_constant, cross_validated_constants
+from cxrgen.text.sentences import split_sentences
 
 FLOOR = "constant"
 _ON_THE_PAGE = {"cider", "clinical", "findings"}  # Its verdict and warnings rest on these.
@@ -107,7 +108,7 @@ def score_files(
     submissions = dict(zip(names, pairing.files, strict=True))
     floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"
     texts = {name: own.joined.reports for name, own in submissions.items()}
-    texts[floor] = [NORMAL_REPORT] * len(pairing.studies)
+    texts[floor] = _floor_reports(pairing)
 
     studies = pairing.studies[["reference", "patient_id"]]
     studies = studies.assign(patient_id=studies["patient_id"].where(studies["patient_id"] != ""))
@@ -148,6 +149,18 @@ def score_files(
     )
     write_outputs(scored, per_study, output)
     return scored
+
+
+def _floor_reports(pairing: Pairing) -> list[str]:
+    """What the workflow's `constant` writes for these studies."""
+    studies = pairing.studies
+    if pairing.has_unscored_training:
+        reports = [choose_constant(pairing.training, pairing.validation)] * len(studies)
+    else:
+        patients = [patient or row for row, patient in enumerate(studies["patient_id"])]
+        reports = cross_validated_constants(list(studies["reference"]), patients)
+    spaced = {report: " ".join(split_sentences(report)) for report in set(reports)}
+    return [spaced[report] for report in reports]
 
 
 def _skipped(

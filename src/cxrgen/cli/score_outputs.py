@@ -25,7 +25,7 @@ from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Heading
 from cxrgen.results.table_files import write_table
 from cxrgen.sources.peers.join import shown
-from cxrgen.text.normal_report import NORMAL_REPORT
+from cxrgen.text.constant_report import NORMAL_REPORT
 from cxrgen.text.sentences import split_sentences
 
 TABLES = ("language", "clinical", "comparisons", "observations")

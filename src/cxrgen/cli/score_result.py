@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,6 @@ from cxrgen.results.scores import collapse
 from cxrgen.sources.peers.headings import BARE
 from cxrgen.sources.peers.join import shown
 from cxrgen.sources.peers.references import ALL, NAMED, Pairing, Submission
-from cxrgen.text.normal_report import NORMAL_REPORT
 
 SEED = 0  # Tables are by system and seed, and a file has none.
 _STUDIES = {ALL: "every study", NAMED: "the studies that the reports name"}
@@ -45,7 +45,12 @@ class Scored:
 
     @property
     def floor_note(self) -> str:
-        return f"The floor, {self.floor}, is one fixed normal report given to every study."
+        if self.pairing.has_unscored_training:
+            return f"The floor, {self.floor}, gives every study one report of the training split."
+        return (
+            f"The floor, {self.floor}, gives every study a stock report, which is chosen on other "
+            "patients' references."
+        )
 
     @property
     def metric_notes(self) -> list[str]:
@@ -106,7 +111,7 @@ class Scored:
             "joined_by": reading.joined_by,
             "id_column": reading.id_column,
             "split": self.pairing.split,
-            "floor": {"report": NORMAL_REPORT, **self.values(self.floor)},
+            "floor": {"report": mode(self.reports[self.floor]), **self.values(self.floor)},
             "observations": {
                 row["observation"]: {
                     **{key: row[key] for key in (*_COUNTS, *_RATIOS)},

@@ -15,7 +15,7 @@ from cxrgen.sources.manifest import inspect_manifest
 from cxrgen.sources.problems import Level, Problems
 from cxrgen.sources.schemas import SECTIONS
 from cxrgen.sources.settings import ManifestLayout
-from cxrgen.sources.whole_reports import is_whole_report, read_report
+from cxrgen.sources.whole_reports import is_whole_report, read_report, without_header_or_signature
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,9 @@ def _sections(report: str, impression: str, indication: str, *, parse: bool) -> 
 
 
 def _read(text: str, *, parse: bool) -> dict[str, str]:
-    can_parse = parse and len(text) <= MAX_REPORT_CHARACTERS  # `assemble` sets the others aside.
-    return read_report(text) if can_parse else {"findings": text}
+    if len(text) > MAX_REPORT_CHARACTERS:  # `assemble` sets it aside.
+        return {"findings": text}
+    return read_report(text) if parse else {"findings": without_header_or_signature(text)}
 
 
 def _warn_of_whole_reports(rows: pd.DataFrame, problems: Problems) -> list[str]:
@@ -100,8 +101,8 @@ def _warn_of_whole_reports(rows: pd.DataFrame, problems: Problems) -> list[str]:
     if whole.empty:
         return []
     warning = (
-        f"{len(whole)} of {len(reports)} reports have other sections, names or a signature, and "
-        "all of that is learnt and scored as the findings. To split them, remove the source's "
+        f"{len(whole)} of {len(reports)} reports have other sections, a header or a signature. "
+        "All sections are learnt and scored as the findings. To split them, remove the source's "
         "`parse_sections: false`."
     )
     # All of their rows, which then read as "Rows 2-601" and not as 300 numbers.

@@ -1,6 +1,7 @@
 """A report as a hospital's system exports it: on any number of lines, with header and signature."""
 
 import re
+from itertools import takewhile
 
 from cxrgen.sources.identifiers import (
     FILM_WORD,
@@ -93,14 +94,29 @@ def is_whole_report(text: str) -> bool:
 
 def split_whole_report(text: str) -> dict[str, str]:
     """As `split_sections`, less names and numbers. Text under no header can be the findings."""
-    text = _HEADER.sub(_own_line, _SET_OFF_HEADER.sub(r"\1:", text.replace("\r\n", "\n")))
-    if not _FINDINGS.search(text):
-        text = _OTHER_NAME.sub("\nFINDINGS: ", text)
-    lines = [line.strip() for line in _close_at_signatures(text).splitlines()]
-    text = "\n".join(_drop_identifiers([line for line in lines if not _RULE.fullmatch(line)]))
+    text = "\n".join(_drop_identifiers(_lines_by_section(text)))
     if not _FINDINGS.search(text) and (start := _start_of_findings(text)) is not None:
         text = f"{text[:start]}\nFINDINGS: {text[start:]}"
     return split_sections(text)
+
+
+def without_header_or_signature(text: str) -> str:
+    """A report with all of its sections. One that names nobody comes back as it stands."""
+    if not is_whole_report(text):
+        return text
+    lines = _lines_by_section(text)
+    kept = list(takewhile(lambda line: not line.startswith("SIGNED:"), _drop_identifiers(lines)))
+    is_unchanged = " ".join(kept).split() == " ".join(lines).split()
+    return text if is_unchanged else "\n".join(filter(None, kept))
+
+
+def _lines_by_section(text: str) -> list[str]:
+    """Each header starts a line, in capitals, and a signature starts the section SIGNED."""
+    text = _HEADER.sub(_own_line, _SET_OFF_HEADER.sub(r"\1:", text.replace("\r\n", "\n")))
+    if not _FINDINGS.search(text):
+        text = _OTHER_NAME.sub("\nFINDINGS: ", text)
+    lines = (line.strip() for line in _close_at_signatures(text).splitlines())
+    return [line for line in lines if not _RULE.fullmatch(line)]
 
 
 def _headers(text: str) -> list[str]:

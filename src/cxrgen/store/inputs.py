@@ -15,7 +15,7 @@ from cxrgen.store.entries import DECODING_FILE, PROVENANCE_FILE, STORE, visible_
 # Where the films lie. Training reads them from the packed array.
 _PATH_COLUMNS = ("frontal", "lateral")
 # No stage learns from them.
-_ACCOUNTS = (PROVENANCE_FILE, DECODING_FILE, "history.parquet")
+_ACCOUNTS = (PROVENANCE_FILE, DECODING_FILE, "history.parquet", "cohort.json")
 
 
 def input_digest(path: Path) -> str:

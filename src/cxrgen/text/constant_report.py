@@ -11,9 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cxrgen.text.cider import LENGTH_SIGMA, ORDERS, SCALE, Cider, NGram
-from cxrgen.text.normal_report import NORMAL_REPORT
 from cxrgen.text.tokens import r2gen_tokens
 
+# It serves where no report of the collection is shown to do better. It was tuned on none.
+NORMAL_REPORT = (
+    "The heart size and mediastinal contours are normal. The lungs are clear. "
+    "There is no pleural effusion or pneumothorax. No acute bony abnormality is seen."
+)
 # Trying all of MIMIC-CXR's reports against each other would take hours.
 MAX_CANDIDATES, MAX_REFERENCES = 500, 2000
 FOLDS = 5
@@ -43,8 +47,8 @@ def cross_validated_constants(references: Sequence[str], patients: Sequence[Hash
     chosen = [NORMAL_REPORT] * FOLDS
     for fold in range(FOLDS):
         scores = table[:, folds[judges] != fold]
-        if count := scores.shape[1]:
-            bounds = scores.mean(axis=1) - 2 * scores.std(axis=1) / np.sqrt(count)
+        if (count := scores.shape[1]) > 1:
+            bounds = scores.mean(axis=1) - 2 * scores.std(axis=1, ddof=1) / np.sqrt(count)
             known = {NORMAL_REPORT, *(references[row] for row in np.flatnonzero(folds != fold))}
             bounds[[candidate not in known for candidate in candidates]] = -np.inf
             chosen[fold] = candidates[bounds.argmax()]

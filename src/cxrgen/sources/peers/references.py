@@ -53,6 +53,11 @@ class Pairing:
     column: str = BARE  # The references' own.
     left_out: Sequence[str] = ()  # The studies that have no reference.
 
+    @property
+    def has_unscored_training(self) -> bool:
+        """Whether the references have a training split, and none of it is scored."""
+        return bool(self.training) and not (self.studies["split"] == "train").any()
+
 
 def pair(
     files: Sequence[ReportFile], references: Path | None, column: str | None, split: str | None
@@ -133,7 +138,8 @@ def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pa
     matches = [_matched(rows, truth, finder, by_study) for rows in given]
     found = {study for _, match in matches for study in match.studies if study}
     training, validation = (
-        list(studies["reference"][studies["split"] == name]) for name in ("train", "val")
+        list(filter(_has_words, studies["reference"][studies["split"] == name]))
+        for name in ("train", "val")
     )
     studies, split, said = _choose(studies, found, split, truth.path.name)
     studies, left_out, on_empty = _with_references(studies, truth.path)
