@@ -68,6 +68,8 @@ def test_predict_gives_each_stated_finding_with_its_probability(tiny, study):
     lines = predict(tiny.cohort / MODEL, *films).stdout.splitlines()
     expected = {f"{chance:.2f}  {name} (stated)" for name, chance in result["findings"].items()}
     assert {line for line in lines if "(stated)" in line} == expected
+    assert "fracture" in result["not_assessed"]
+    assert f"{result['observations']['Fracture']:.2f}  Fracture (not assessed)" in lines
 
 
 def test_predict_at_a_high_strictness_states_nothing(tiny, study):

@@ -118,8 +118,13 @@ def _as_json(prediction: "Prediction", films: StudyFilms, notes: list[str]) -> s
 
 
 def _as_text(prediction: "Prediction", films: StudyFilms) -> str:
+    from cxrgen.labels.findings.lexicon import lexicon
+
     ranked = sorted(prediction.observations.items(), key=lambda item: -item[1])
-    stated = prediction.findings or {}
+    # A low probability of what the model cannot see is only its rarity, and must not reassure.
+    unseen = (lexicon().findings.get(name) for name in prediction.not_assessed)
+    marks = {finding.observation: " (not assessed)" for finding in unseen if finding}
+    marks |= dict.fromkeys(prediction.findings or (), " (stated)")
     blocks = [
         prediction.report or "(The system wrote no sentence.)",
         f"Not assessed: {', '.join(prediction.not_assessed)}" if prediction.not_assessed else "",
@@ -127,10 +132,7 @@ def _as_text(prediction: "Prediction", films: StudyFilms) -> str:
             f"{'Hedged' if own.hedged else 'Stated'} at {own.probability:.2f}: {name}"
             for name, own in prediction.evidence.items()
         ),
-        "\n".join(
-            f"{chance:.2f}  {name}{' (stated)' if name in stated else ''}"
-            for name, chance in ranked
-        ),
+        "\n".join(f"{chance:.2f}  {name}{marks.get(name, '')}" for name, chance in ranked),
         f"MeSH: {terms}" if (terms := _likely_terms(prediction)) else "",
         "\n".join(f"{view}: {path}" for view, path in _paths(films).items()),
     ]
