@@ -29,7 +29,7 @@ class Calibrated(NamedTuple):
 def calibrate_observations(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
     mixing, intercepts = calibrated_mixing(scores, labels, shared_weight)
     log_odds = scores @ mixing + intercepts
-    seen = [rank_test(*pair)[1] < _LEVEL for pair in zip(log_odds.T, labels.T, strict=True)]
+    seen = [is_seen(*pair) for pair in zip(log_odds.T, labels.T, strict=True)]
     ceilings = torch.ones_like(intercepts)
     return Calibrated(mixing, intercepts, ceilings, log_odds.sigmoid(), torch.tensor(seen))
 
@@ -99,6 +99,11 @@ def calibrate_groups(scores: Tensor, groups: Tensor) -> Tensor:
         return float(functional.cross_entropy(shares.log() + slope * units * scores, groups))
 
     return float(minimize_scalar(loss, bounds=(0, _STEEPEST)).x) * units
+
+
+def is_seen(held_out: Tensor, labels: Tensor) -> bool:
+    """Whether these scores rank the studies better than by chance."""
+    return rank_test(held_out, labels)[1] < _LEVEL
 
 
 def rank_test(scores: Tensor, labels: Tensor) -> tuple[float, float]:

@@ -12,11 +12,12 @@ from pydantic import PositiveInt
 from torch import Tensor
 
 from cxrgen.labels.findings.lexicon import lexicon
+from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS, binarize
 from cxrgen.methods.films.directions import FilmReader, flatten
-from cxrgen.methods.films.probes import regress
-from cxrgen.methods.grounded.calibration import calibrate_observations
+from cxrgen.methods.films.probes import fit_probes
+from cxrgen.methods.grounded.calibration import is_seen
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.writing.composer import Composer
 from cxrgen.methods.grounded.writing.denials import not_assessed
@@ -68,15 +69,22 @@ class ReleasedGrounded(Model, FilmReader):
         kernel = torch.cat(
             [self._kernel(rows.float()) for rows in self.memory.split(_ROWS_AT_ONCE)]
         )
-        labels = torch.tensor(
-            binarize(builtin_labeler().label_all(list(self.wording["report"]))), dtype=torch.float32
+        reports = list(self.wording["report"])
+        labels = torch.tensor(binarize(builtin_labeler().label_all(reports)), dtype=torch.float32)
+        held_out = dict(
+            zip(OBSERVATIONS, fit_probes(kernel, labels, settings).held_out.T, strict=True)
         )
-        scores = regress(kernel, labels, settings.finding_ridge).held_out
-        passed = calibrate_observations(scores, labels, settings.shared_weight).seen
         # A probe without weights gives every study one probability, whatever the reports say.
-        seen = set(compress(OBSERVATIONS, (passed & self.probes.any(dim=0)).tolist()))
+        fitted = set(compress(OBSERVATIONS, self.probes.any(dim=0).tolist()))
+        # The test is on the finding itself, since to see old fractures is not to see an acute one.
+        found = [{finding.name for finding in read_findings(report).findings} for report in reports]
         return frozenset(
-            name for name, finding in lexicon().findings.items() if finding.observation in seen
+            name
+            for name, finding in lexicon().findings.items()
+            if finding.observation in fitted
+            and is_seen(
+                held_out[finding.observation], torch.tensor([name in names for names in found])
+            )
         )
 
     @cached_property
