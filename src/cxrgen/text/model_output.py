@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from cxrgen.text.printed_chat import last_reply
 
-# Every token and tag has a bracket, and every role's name is followed by a colon or a line break.
-_MAY_BE_MARKED = re.compile(r"[<\[{\u25c1]|assistant|response:|answer:|model\s*\n", re.I)
+# A quick test for a plain report: every tag, token and turn has one of these.
+_MARKS = ("<", "[", "{", "\u25c1", "assistant", "model", "response:", "analysis")
 _BAR = r"[|\uff5c]"
 
 # A chat template's marks. Each names who speaks next, or is the token that ends a prompt.
@@ -64,7 +64,7 @@ def report_text(text: str) -> str:
 
     A plain report comes back unchanged. Reasoning that was cut short gives "".
     """
-    while _MAY_BE_MARKED.search(text) or _OPENING.match(text) or text.startswith("analysis"):
+    while any(map(text.lower().__contains__, _MARKS)) or _OPENING.match(text):
         # The turns come first, since a prompt may ask for reasoning "in <think> tags".
         report = _reply(last_reply(text))
         report = _answer("\n\n".join(_outside_reasoning(report)))

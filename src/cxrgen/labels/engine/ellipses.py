@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 _CONTRAST = (
     r"(?:\b(?:but|though|although|however|yet|whereas|while|only|except(?: for)?|apart from),?|;)"
@@ -41,13 +40,14 @@ _IS_LIST = re.compile(
     r"(?!.*\b(?:no|there|seen|noted|present|left|right)\b).*(?:,| and | or )", re.I
 )
 _REACH = 200  # In characters.
-_find_implied = lru_cache(20_000)(_IMPLIED.search)  # Reports share most of their sentences.
+# A quick test that spares most sentences the slow pattern. Each of its matches has one of these.
+_HINT = re.compile(r"one|two|three|several|some|trace|little|does|the (?:left|right|other)")
 
 
 def with_implied_findings(sentences: Sequence[str]) -> Iterator[str]:
     """Each sentence, with the finding's name in the place where it is implied."""
     for previous, sentence in zip(["", *sentences], sentences, strict=False):
-        if implied := _find_implied(sentence):
+        if _HINT.search(sentence.lower()) and (implied := _IMPLIED.search(sentence)):
             # Without a contrast, only a side shows that "one" is a finding.
             has_side = re.search(r"\b(?:left|right)\b", sentence, re.I)
             before = sentence[: implied.start() + 8] if implied.start() else previous
