@@ -51,11 +51,12 @@ def with_implied_findings(sentences: Sequence[str]) -> Iterator[str]:
             # Without a contrast, only a side shows that "one" is a finding.
             has_side = re.search(r"\b(?:left|right)\b", sentence, re.I)
             before = sentence[: implied.start() + 8] if implied.start() else previous
-            names = [*_DENIED.finditer(before[-_REACH:])] or [_SUBJECT.match(before)]
-            if names[-1] and (implied.start() or has_side):
+            denied = list(_DENIED.finditer(before[-_REACH:]))
+            named = denied[-1] if denied else _SUBJECT.match(before)
+            if named and (implied.start() or has_side):
                 start = implied.start("stand_in") if implied["stand_in"] else implied.end()
                 rest = sentence[implied.end() :].lstrip()
-                yield f"{sentence[:start].rstrip()} {names[-1]['name'].lower()} {rest}".strip()
+                yield f"{sentence[:start].rstrip()} {named['name'].lower()} {rest}".strip()
                 continue
         yield sentence
 
