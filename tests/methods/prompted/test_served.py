@@ -88,7 +88,7 @@ def test_a_few_requests_go_at_once_and_reports_keep_their_order(server, served):
 def test_refusals_and_empty_and_short_answers_are_counted_also_from_the_cache(server, served):
     server.script = [
         completion("I'm sorry, I can't help with that."),
-        completion("No.", "content_filter"),
+        completion(None, refusal="No."),
         completion(None, "content_filter"),
         (400, {"error": {"code": "content_filter", "message": "Filtered."}}),
         completion(None),
@@ -120,8 +120,6 @@ def test_refusals_and_empty_and_short_answers_are_counted_also_from_the_cache(se
         (completion("<think>Zoom.</think>", function_call={"name": "zoom"}), 1, "only a tool call"),
         (completion('<tool_call>{"name": "zoom"}</tool_call>'), 1, "only a tool call"),
         (completion(None, "length", reasoning_content="An effusion?"), 1, "max_new_tokens"),
-        (completion(None, refusal="No."), 1, r"refused \('No"),
-        (completion([{"type": "refusal", "refusal": "No."}]), 1, r"refused \('No"),
         (completion("", "length"), 1, "max_new_tokens"),
         (completion("<think>An effusion?", "length"), 1, "max_new_tokens"),
         (completion("<think>An effusion?"), 1, "within its reasoning"),
@@ -192,8 +190,6 @@ def test_a_report_may_begin_with_the_words_of_an_unfinished_prompt(server, serve
         ({"text": f"<think>An effusion?</think>{REPORT}"}, False),
         ({"text": "<think>An effusion?", "cut_short": True}, True),
         ({"text": ""}, True),
-        ({"text": "No.", "withheld": True}, True),
-        ({"text": "", "withheld": True}, False),
     ],
 )
 def test_answer_in_format_1_gives_its_report_or_is_asked_for_again(
@@ -203,8 +199,7 @@ def test_answer_in_format_1_gives_its_report_or_is_asked_for_again(
     reports(served(), studies(1))
     (file,) = tmp_path.rglob("*.json")
     file.write_text(json.dumps({"format_version": 1, **stored}))
-    expected = REPORT if stored["text"] or asks_again else ""
-    assert (reports(served(), studies(1)), len(server.bodies)) == ([expected], 1 + asks_again)
+    assert (reports(served(), studies(1)), len(server.bodies)) == ([REPORT], 1 + asks_again)
 
 
 def test_a_silent_server_times_out(server, served):

@@ -42,7 +42,7 @@ class Question:
 class Answer(BaseModel):
     text: str
     cut_short: bool = False  # It reached the limit on tokens.
-    withheld: bool = False  # The server filtered it.
+    withheld: bool = False  # The server marked it as a refusal, or filtered it.
 
     @property
     def refused(self) -> bool:
@@ -83,11 +83,10 @@ class AnswerCache:
             answer = Answer.model_validate(stored)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
-        # Version 1 also stored faults: as an empty answer, a refusal's words or mere reasoning.
+        # Version 1 also stored faults: as an empty answer, or as the reasoning that there was.
         if stored["format_version"] == 1:
             is_blank = not (answer.text or answer.withheld)
-            is_refusal = answer.text and answer.withheld
-            return None if is_blank or is_refusal or answer.is_unfinished_reasoning else answer
+            return None if is_blank or answer.is_unfinished_reasoning else answer
         return answer
 
     def add(self, question: Question, answer: Answer) -> None:

@@ -131,7 +131,8 @@ class ChatClient:
         code, message = _error(response)
         if status == 400 and code in ("content_filter", "content_policy_violation"):
             return Answer(text="", withheld=True)
-        failed += self._quoted(message)
+        if message := " ".join(self._without_key(message).split())[:300]:
+            failed += f" ({message!r})"
         if status == 429 and _is_out_of_quota(code, message):
             raise _FailedError(f"{failed}. The key's quota is used up, and waiting will not help")
         if status in _PASSING_STATUSES:
@@ -174,19 +175,15 @@ class ChatClient:
         if reason in ("abort", "error"):
             raise _FailedError("broke off its answer", self._settings.retries)
         text, is_filtered = message.text, reason == "content_filter"
-        if refusal := message.refusal or "".join(part.refusal or "" for part in message.parts):
-            raise _FailedError(f"refused{self._quoted(refusal)}. Change the system's `prompt`")
-        if not is_filtered:
+        refusal = message.refusal or "".join(part.refusal or "" for part in message.parts)
+        text = text or refusal.strip()
+        if not is_filtered and not refusal:
             _check_for_report(message, reason)
         return Answer(
             text=self._without_key(text) if len(self._key) >= _SHORTEST_SECRET else text,
             cut_short=reason == "length",
-            withheld=is_filtered,
+            withheld=bool(refusal) or is_filtered,
         )
-
-    def _quoted(self, message: str) -> str:
-        message = " ".join(self._without_key(message).split())[:300]
-        return f" ({message!r})" if message else ""
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
