@@ -156,7 +156,7 @@ cohort_defaults:
   folds: null # Cross-validate over so many folds of patients. See docs/folds.md.
   split_file: null # R2Gen's annotation.json, or a table of study_id and split. Replaces `split`.
   vocabulary:
-    min_count: 3 # Rarer words of the training split become <unk>.
+    min_count: 3 # Rarer words of the training split become <unk>. From 2, so do those of one patient alone.
   word2vec:
     corpus: train # `all` is the paper's "total reports", which lets test text in.
     window: 5

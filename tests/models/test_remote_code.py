@@ -3,9 +3,12 @@
 import json
 
 import pytest
-from tiny_bert import save_bert
+from hub_models import VISION, write_gpt2
+from tiny_bert import REFERENCES, save_bert, save_chexbert
 
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.outside.chexbert import _load
+from cxrgen.methods.supervised.language_model import store_language_model
 from cxrgen.metrics.model_based.bertscore import BertScore, BertScoreSettings
 from cxrgen.models.networks.hub import HubNetwork
 from cxrgen.models.settings import BackboneSettings, HubDescription
@@ -41,3 +44,23 @@ def test_bertscore_never_runs_the_code_of_its_model(checkpoint):
     with pytest.raises(CxrgenError, match="custom code"):
         metric._computed([("edema", "no edema")], [])
     assert not mark.exists()
+
+
+def test_no_model_fetches_an_attention_kernel_that_its_config_names(tmp_path, monkeypatch):
+    fetched, kernel = [], {"attn_implementation": "kernels-community/made-up"}
+    monkeypatch.setattr(
+        "transformers.integrations.hub_kernels.get_kernel", lambda name, **_: fetched.append(name)
+    )
+    checkpoint = save_chexbert(tmp_path / "chexbert.pth", save_bert(tmp_path / "bert"))
+    write_gpt2(tmp_path / "gpt2", REFERENCES)
+    for file in tmp_path.glob("*/config.json"):
+        file.write_text(json.dumps(json.loads(file.read_text()) | kernel))
+
+    _load(checkpoint, tmp_path / "bert")
+    metric = BertScore(BertScoreSettings(model=str(tmp_path / "bert"), layer=1), None)
+    metric._computed([("edema", "no edema")], [])
+    store_language_model(str(tmp_path / "gpt2"), tmp_path / "stored")
+    config = json.dumps({"model_type": "vit", **VISION["vit"][0], **kernel})
+    hub = HubDescription(config=config, size=32, mean=(0,) * 3, std=(1,) * 3)
+    HubNetwork(BackboneSettings(name="made/up", hub=hub), False)
+    assert fetched == []

@@ -14,4 +14,7 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     settings = VocabularySettings(**snakemake.params.settings)
     train = SAMPLES.read(Path(snakemake.input.samples)).query("split == 'train'")
-    Vocabulary.fit(train["findings"], settings.min_count).write(Path(snakemake.output[0]))
+    # The vocabulary goes into model folders, and a word of one patient's alone may be a name.
+    by_patient = train.groupby("patient_id")["findings"].agg(" ".join)
+    vocabulary = Vocabulary.fit(by_patient, settings.min_count, min(settings.min_count, 2))
+    vocabulary.write(Path(snakemake.output[0]))

@@ -28,7 +28,7 @@ def choose_constant(training: Sequence[str], validation: Sequence[str]) -> str:
     candidates = _commonest(training)
     references = sorted(validation or training, key=_shuffled)
     totals = cider_table(candidates, references[:: _stride(references)]).sum(axis=1)
-    return candidates[totals.argmax()]
+    return candidates[int(totals.argmax())]
 
 
 def cross_validated_constants(references: Sequence[str], patients: Sequence[Hashable]) -> list[str]:
@@ -51,7 +51,7 @@ def cross_validated_constants(references: Sequence[str], patients: Sequence[Hash
             bounds = scores.mean(axis=1) - 2 * scores.std(axis=1, ddof=1) / np.sqrt(count)
             known = {NORMAL_REPORT, *(references[row] for row in np.flatnonzero(folds != fold))}
             bounds[[candidate not in known for candidate in candidates]] = -np.inf
-            chosen[fold] = candidates[bounds.argmax()]
+            chosen[fold] = candidates[int(bounds.argmax())]
     return [chosen[fold] for fold in folds]
 
 

@@ -32,9 +32,16 @@ class Vocabulary:
         return len(self.tokens)
 
     @classmethod
-    def fit(cls, texts: Iterable[str], min_count: int) -> Self:
-        counts = Counter(word for text in texts for words in split_words(text) for word in words)
-        kept = sorted(word for word, count in counts.items() if count >= min_count)
+    def fit(cls, texts: Iterable[str], min_count: int, min_texts: int = 1) -> Self:
+        """A word must occur `min_count` times in all, and in `min_texts` different texts."""
+        counts, holders = Counter[str](), Counter[str]()
+        for text in texts:
+            words = [word for sentence in split_words(text) for word in sentence]
+            counts.update(words)
+            holders.update(set(words))
+        kept = sorted(
+            word for word in counts if counts[word] >= min_count and holders[word] >= min_texts
+        )
         if not kept:
             raise CxrgenError(
                 f"No word occurs {min_count} times in the training reports. "

@@ -71,7 +71,8 @@ def _load(checkpoint: Path | None, bert_folder: Path | None) -> tuple[Any, CheXb
             if not name.endswith(".position_ids")
         }
         tokenizer = BertTokenizer.from_pretrained(bert_folder or BERT)
-        model = CheXbert(BertConfig.from_pretrained(bert_folder or BERT))
+        # A config can name an attention kernel, which is code from the hub too.
+        model = CheXbert(BertConfig.from_pretrained(bert_folder or BERT, attn_implementation=None))
         model.load_state_dict(weights)
         if len(tokenizer) != model.bert.config.vocab_size:  # Else every word would be unknown.
             raise ValueError(f"{bert_folder or BERT} lacks its vocab.txt")

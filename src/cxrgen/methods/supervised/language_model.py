@@ -33,8 +33,9 @@ def store_language_model(name: str, folder: Path) -> None:
         for setting, wanted in _GPT2.items():
             if (found := getattr(config, setting)) != wanted:
                 raise ValueError(f"its {setting} is {found}, and GPT-2's is {wanted}")
+        # A config can name an attention kernel, which is code from the hub too.
         model, loading = AutoModel.from_pretrained(
-            name, dtype=torch.float32, output_loading_info=True
+            name, dtype=torch.float32, attn_implementation=None, output_loading_info=True
         )
         if loading["missing_keys"]:
             raise ValueError(f"its checkpoint holds no '{min(loading['missing_keys'])}'")

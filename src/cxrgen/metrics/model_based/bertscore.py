@@ -125,9 +125,9 @@ class BertScore(CachedMetric):
         from transformers import AutoModel
         from transformers.utils import is_torch_cuda_available
 
-        model = AutoModel.from_pretrained(self._source, trust_remote_code=False).requires_grad_(
-            False
-        )
+        # A config can name an attention kernel, which is code from the hub too.
+        safe = {"trust_remote_code": False, "attn_implementation": None}
+        model = AutoModel.from_pretrained(self._source, **safe).requires_grad_(False)
         if self._layer > (layers := model.config.num_hidden_layers):
             raise CxrgenError(f"bertscore.layer is {self._layer}, but {self._source} has {layers}.")
         return model.to("cuda" if is_torch_cuda_available() else "cpu")

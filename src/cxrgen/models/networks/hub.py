@@ -97,7 +97,8 @@ def _describe(name: str, **options: bool) -> HubDescription:
 def _config(text: str) -> Any:
     from transformers import AutoConfig
 
-    return AutoConfig.for_model(**json.loads(text))
+    # A config can name an attention kernel, which is code from the hub too.
+    return AutoConfig.for_model(**json.loads(text) | {"attn_implementation": None})
 
 
 def _random(config: str) -> nn.Module:
