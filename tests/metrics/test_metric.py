@@ -14,7 +14,7 @@ TEXTS = [f"report {number}" for number in range(60)]
 
 @pytest.fixture
 def measure(monkeypatch):
-    def with_statistics(found):
+    def with_statistics(found, reports=TEXTS):
         class Mine(MeanMetric):
             scores = (Score("mine", "Mine", "lower"), Score("mine_shuffled", "Mine, shuffled"))
 
@@ -23,13 +23,14 @@ def measure(monkeypatch):
 
         monkeypatch.setitem(METRICS, "own", Mine)
         scorer = Scorer("r2gen", 50, meteor=False, metrics={"mine": {}})
-        return scorer.measure(TEXTS, TEXTS, LABELS, LABELS)
+        return scorer.measure(TEXTS, reports, LABELS, LABELS)
 
     return with_statistics
 
 
 def test_a_study_without_a_value_is_left_out_of_the_mean_its_interval_and_its_tests(measure):
-    a, b = measure({"mine": [1, 3, np.nan, 2] * 15}), measure({"mine": [0, 1, np.nan, 2] * 15})
+    a = measure({"mine": [1, 3, np.nan, 2] * 15})
+    b = measure({"mine": [0, 1, np.nan, 2] * 15}, TEXTS[::-1])
     value, low, high = a.scores().set_index("metric").loc["mine"]
     assert 1 <= low < value == 2 < high <= 3
     difference, low, high, _ = compare(a, b).set_index("metric").loc["mine"]

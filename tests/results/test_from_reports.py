@@ -159,6 +159,7 @@ def test_probabilities_of_some_studies_are_not_scored_and_that_is_said():
 
 def script(name, folder, files, output, **params):
     given = {"input": files, "output": output, "params": SimpleNamespace(**params)}
+    given |= {"config": {"device": "auto"}, "resources": {}}
     snakemake = SimpleNamespace(log=[folder / f"{name}.log"], **given)
     runpy.run_path(str(bundle.SCRIPTS / f"{name}.py"), {"snakemake": snakemake})
 

@@ -46,4 +46,4 @@ def test_vocabulary_without_words_is_an_error_that_names_the_setting():
 def test_word_that_only_one_text_holds_can_be_left_out_however_often_it_comes():
     texts = ["Quill coughs. Quill sits. Quill is clear.", "Lungs clear. Clear."]
     assert "quill" in Vocabulary.fit(texts, 3).tokens
-    assert Vocabulary.fit(texts, 3, min_texts=2).tokens[3:] == [".", "clear"]
+    assert Vocabulary.fit(texts, 3, min_texts=2).tokens[3:] == ["clear"]

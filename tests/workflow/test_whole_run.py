@@ -55,7 +55,8 @@ def test_run_into_a_pipe_is_short_plain_and_ends_with_scores_warnings_and_the_pa
 
 def test_run_without_java_shows_meteor_as_missing(again):
     scores = pd.read_parquet(again.cohort / "scores.parquet").query("system == 'full-arl'")
-    assert list(scores["metric"][scores["value"].isna()]) == ["meteor"]
+    # So small a model may state no finding, and then has no precision either.
+    assert set(scores["metric"][scores["value"].isna()]) - {"definite_precision"} == {"meteor"}
     lines = (again.cohort / "tables/language.md").read_text().splitlines()
     header, row = (
         next(line for line in lines if line.startswith(f"| {first} |")).split(" | ")

@@ -63,7 +63,8 @@ def test_the_usual_baseline_holds_only_at_the_usual_layer():
 def test_score_gives_an_interval_a_paired_test_and_the_settings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save_bert(tmp_path / "bert")
-    pd.DataFrame({"reference": REFERENCES, "generated": REPORTS}).to_csv("a.csv", index=False)
+    table = pd.DataFrame({"reference": REFERENCES * 5, "generated": REPORTS * 5})
+    table.to_csv("a.csv", index=False)
     options = ["--metrics", "bertscore.model=bert,bertscore.layer=1", "-o", "out"]
     text = CliRunner().invoke(app, ["score", "a.csv", *options], catch_exceptions=False).stdout
     rows = [line.split() for line in text.splitlines()]
