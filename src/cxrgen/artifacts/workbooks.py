@@ -1,7 +1,7 @@
 """The filled cells of a workbook. They are read one by one, as a stray one may lie anywhere."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
 from io import StringIO
 from itertools import product
@@ -82,7 +82,7 @@ def _xls(file: IO[bytes]) -> Iterator[Cells]:
 
     file.seek(0)
     workbook = xlrd.open_workbook(file_contents=file.read(), ragged_rows=True, logfile=StringIO())
-    types = {
+    types: dict[int, Callable[[Any], object]] = {
         xlrd.XL_CELL_TEXT: str,
         xlrd.XL_CELL_NUMBER: float,
         xlrd.XL_CELL_BOOLEAN: bool,

@@ -67,7 +67,7 @@ def reports_in_table(
     """Without reasoning or an echoed prompt. Beside other reports, `report` is no default."""
     if not len(table):
         return []
-    records = (dict(zip(table, row, strict=True)) for row in table.to_numpy(dtype=object))
+    records = (dict(zip(table.columns, row, strict=True)) for row in table.to_numpy(dtype=object))
     name = column or REPORT
     columns = TextColumns(Path(source), flat_table(enumerate(records), [fold_name(name)]))
     reports = columns.reports(name)

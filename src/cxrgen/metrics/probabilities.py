@@ -84,7 +84,7 @@ def widened_mean_auc(mean: Floats, labels: Sequence[Labels], weights: Floats) ->
     unseen = np.sqrt(variances.sum()) / max(len(counts), 1)
     is_resample = weights.max(axis=1) > 1  # The other rows are the value, or leave out a fold.
     noise = np.random.default_rng(0).normal(0, unseen, len(mean))
-    return np.clip(mean + noise * is_resample, 0, 1)
+    return np.asarray(np.clip(mean + noise * is_resample, 0, 1))
 
 
 def auc_estimates(labels: Labels, scores: Floats, weights: Floats) -> Floats:

@@ -6,6 +6,7 @@ The choice depends on the texts alone, and not on their order or their ids.
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +50,7 @@ def cross_validated_constants(references: Sequence[str], patients: Sequence[Hash
         scores = table[:, folds[judges] != fold]
         if (count := scores.shape[1]) > 1:
             bounds = scores.mean(axis=1) - 2 * scores.std(axis=1, ddof=1) / np.sqrt(count)
-            known = {NORMAL_REPORT, *(references[row] for row in np.flatnonzero(folds != fold))}
+            known = {NORMAL_REPORT, *compress(references, folds != fold)}
             bounds[[candidate not in known for candidate in candidates]] = -np.inf
             chosen[fold] = candidates[int(bounds.argmax())]
     return [chosen[fold] for fold in folds]

@@ -58,11 +58,11 @@ class TextColumns:
 
     @cached_property
     def roles(self) -> Mapping[str, Role]:
-        return roles_of(list(self.table))
+        return roles_of(list(self.table.columns))
 
     @cached_property
     def prose(self) -> list[str]:
-        return [name for name in self.table if is_prose(self.table[name])]
+        return [name for name in self.table.columns if is_prose(self.table[name])]
 
     def reports(self, name: str) -> list[str]:
         asked = [self.table[n] for n in self.prompts if n != name]
@@ -139,7 +139,7 @@ class TextColumns:
         return self._only(side, [n for n in found if section and section_of(n) == section] or found)
 
     def _named(self, side: Side) -> str:
-        if found := spelled([side.name or "", BARE], self.table):
+        if found := spelled([side.name or "", BARE], self.table.columns):
             return found[0]
         raise self.not_found(side)
 

@@ -76,7 +76,7 @@ _FORMS = [
 
 def roles_of(headings: Collection[str]) -> dict[str, Role]:
     """By the file's form where that is known, and otherwise by each heading's words."""
-    folded, meanings = set(map(fold_name, headings)), {}
+    folded, meanings = set(map(fold_name, headings)), dict[str, Role]()
     for signs, meaning in _FORMS:
         meanings |= meaning if signs <= folded else {}
     return {heading: meanings.get(fold_name(heading)) or role_of(heading) for heading in headings}

@@ -100,7 +100,7 @@ def join(
             extra.append(match.ids[index] or f"no id in {rows.table.index[index]}")
 
     # Of `predict`'s table, `frontal` is no reason for a study to have two rows.
-    films = [*map(rows.column, spelled(FILM_IDS[:-2], rows.table)), match.ids]
+    films = [*map(rows.column, spelled(FILM_IDS[:-2], rows.table.columns)), match.ids]
     chosen, same, by_film, differing = {}, [], [], []
     for study in study_ids:
         if not (indices := given.get(study)):

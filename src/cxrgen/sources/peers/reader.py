@@ -41,14 +41,16 @@ class Rows:
 
     def column(self, *names: str) -> list[str]:
         """The first of these that the file has, or empty cells."""
-        found = [name for name in names[:1] if name in self.table] or spelled(names, self.table)
+        found = [name for name in names[:1] if name in self.table] or spelled(
+            names, self.table.columns
+        )
         return list(map(as_cell, self.table[found[0]])) if found else [""] * len(self.table)
 
     @cached_property
     def other_columns(self) -> list[str]:
         """Those that could hold ids under an unusual heading."""
         taken = {*self.id_columns, self.text_column, *self.text_columns.prose}
-        others = (name for name in self.table if name not in taken)
+        others = (name for name in self.table.columns if name not in taken)
         return [
             name for name in others if not all(map(_FRACTION.fullmatch, filled(self.table[name])))
         ]
@@ -103,7 +105,7 @@ def read_rows(
     table = read_export(path, [id_column, *text_columns], encoding)
     if not len(table):
         raise CxrgenError(f"{path} has no rows. Add a row for each study.")
-    ids = spelled([id_column] if id_column else IDS, table)
+    ids = spelled([id_column] if id_column else IDS, table.columns)
     if id_column and not ids:
         raise CxrgenError(f"{path} has no column {id_column!r}. Correct {option('id_column')}.")
     ids = [name for name in ids if id_column or filled(table[name])]
@@ -114,7 +116,7 @@ def read_output(file: ReportFile, reference_column: str | None = None) -> Rows:
     """`reference_column` is one of this file's that the user named, so it is not the output."""
     named = file.id_column, file.report_column, reference_column
     rows = read_rows(file.reports, file.encoding, *named)
-    taken = spelled(filter(None, [file.id_column, reference_column]), rows.table)
+    taken = spelled(filter(None, [file.id_column, reference_column]), rows.table.columns)
     columns = TextColumns(rows.path, rows.table.drop(columns=taken))
     name, doubts = columns.output(GENERATED.named(file.report_column))
     return replace(rows.of(name, is_named=bool(file.report_column)), doubts=doubts)

@@ -35,7 +35,7 @@ def _holds_ids(truth: Rows, name: str, given: Sequence[Rows]) -> bool:
     if are_small_numbers(ids) and names_a_measure(name):
         return False
     if number_rows(ids):  # They say more than the order only where some rows have been moved.
-        theirs = [rows.column(name) for rows in given if spelled([name], rows.table)]
+        theirs = [rows.column(name) for rows in given if spelled([name], rows.table.columns)]
         return any(other != ids and set(other) == set(ids) for other in theirs)
     if all(map(looks_like_id, named)):
         return True

@@ -53,7 +53,7 @@ def read_export(path: Path, named: Iterable[str | None], encoding: str) -> pd.Da
     try:
         header = _AnyHeader([], one_of=whole, keep_others=True)
         table = read_numbered(path, header, encoding, keep_empty_rows=True).whole(path)
-        headings, rows, has_header = list(table), table.to_numpy().tolist(), True
+        headings, rows, has_header = list(table.columns), table.to_numpy().tolist(), True
     except NoHeaderError:
         headings, rows, has_header = _without_known_header(read_headerless(path, encoding))
     records = (
