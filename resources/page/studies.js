@@ -26,6 +26,10 @@ function reportRow(name, className, report, study) {
   if (!text.length) {
     text.push(element("span", "note", className === "reference" ? "Labels alone" : "Empty report"));
   }
+  if (report.not_assessed?.length) {
+    const unseen = report.not_assessed.join(", ").replaceAll("_", " ");
+    text.push(element("div", "note not-assessed", `Not assessed: ${unseen}.`));
+  }
   const chips = outcomes(report, study).map(([own, mark]) => element("span", `finding ${mark}`, own));
   const cells = [element("th", "", name), element("td", "", ...text), element("td", "", ...chips)];
   return element("tr", className, ...cells);

@@ -12,6 +12,7 @@ from stages import made_up_samples
 from cxrgen.cohorts.schemas import EXCLUDED, SAMPLES, SELECTED
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.overlap import check_overlap
+from cxrgen.methods.saved import Saved, SavedSettings
 from cxrgen.methods.training_cohort import COHORT_FILE, CohortReference
 from cxrgen.provenance.digests import digest
 
@@ -81,6 +82,24 @@ def test_patient_of_the_same_collection_stops_it_though_no_study_is_shared(folde
     assert check(folder, LEFT_OUT, OTHERS, excluded=TABLE["study_id"]) == []
 
 
+def test_one_export_that_was_cut_in_two_is_one_collection(folder):
+    other_half = STRANGERS.assign(patient_id=["P2", *"N" * 29], frontal="films/other.png")
+    with pytest.raises(CxrgenError, match="the patients of 1 of these 30 studies"):
+        check(folder, other_half, OTHERS, working_folder="first")
+
+
+def test_without_its_cohort_an_edited_manifest_is_still_known(folder, tmp_path):
+    shutil.rmtree(tmp_path / "first")
+    with pytest.raises(CxrgenError, match="under another split"):
+        check(folder, TABLE[1:].assign(split="test"), OURS, working_folder="first")
+
+
+def test_copied_folder_is_checked_again_when_its_cohort_comes_back(folder, tmp_path):
+    present = Saved().needs(SavedSettings(model=folder)).files
+    shutil.rmtree(tmp_path / "first")
+    assert Saved().needs(SavedSettings(model=folder)).files == [folder] != present
+
+
 def test_collection_is_known_by_its_films_when_the_cohorts_have_other_targets(folder):
     table = pd.concat([TABLE.assign(split="train"), LEFT_OUT[:1].assign(patient_id="P2")])
     with pytest.raises(CxrgenError, match="the patients of 1 of these 1 studies"):
@@ -119,7 +138,7 @@ def test_folder_holds_no_id_or_text_and_no_digest_of_one(folder):
     held = "".join(file.read_text() for file in folder.iterdir())
     values = TABLE[["study_id", "patient_id", "findings"]].to_numpy().ravel()
     assert [value for value in values if value in held or digest(value) in held] == []
-    assert len(re.findall(r"\b[0-9a-f]{16}\b", held)) == 3
+    assert len(re.findall(r"\b[0-9a-f]{16}\b", held)) == len(("seen", "test", "studies", "folder"))
 
 
 def test_set_of_ids_that_is_small_enough_to_guess_gets_no_digest(tmp_path):

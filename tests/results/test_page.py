@@ -74,6 +74,7 @@ def studies(evidence=EVIDENCE, **settings):
     ours = pd.DataFrame({"study_id": IDS, "sentences": sentences, "origins": origins})
     hostile = ours.assign(sentences=[[HOSTILE]] * 12, origins=[["generated"]] * 12)
     ours["evidence"] = [json.dumps(evidence), "", *[None] * 10]
+    ours["not_assessed"] = [*[None] * 4, ["pneumothorax", "free_air"], *[None] * 7]
     systems = {"ours": SystemReports(ours[::-1], STATED), "other": SystemReports(hostile, NORMAL)}
     return browsed_studies(test, films, TRUE, systems, PageSettings(film_size=32, **settings))
 
@@ -448,6 +449,11 @@ def strongest_cell(page, within):
     assert boxes(page, f"{within} .map") == boxes(page, f"{within} img[alt^=Frontal]")
     assert len(set(opacity)) > 8  # It is blended, and not drawn in squares.
     return tuple(np.array(divmod(np.argmax(opacity), 16)) // 4)
+
+
+def test_report_says_what_its_model_did_not_assess(page):
+    assert read(page, ".study", "e.querySelectorAll('.not-assessed').length") == [0, 0, 0, 0, 1]
+    assert texts(page, ".not-assessed") == ["Not assessed: pneumothorax, free air."]
 
 
 def test_evidence_is_drawn_over_the_frontal_film_and_stays_when_it_is_enlarged(page):

@@ -14,9 +14,10 @@ from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Films, Studies
 from cxrgen.methods.training_cohort import (
     CohortReference,
-    collection_digest,
+    collection_marks,
     find_cohort,
     ids_digest,
+    with_full_paths,
 )
 from cxrgen.provenance.digests import digest
 from cxrgen.training.packed import PackedStudies
@@ -73,18 +74,12 @@ def check_overlap(folder: Path, studies: Studies, samples: Path) -> list[str]:
 
 def _same_collection(*tables: Path) -> bool:
     """Whether two cohorts are of one collection, or of two editions of it."""
-    first, second = map(_with_full_paths, tables)
+    first, second = map(with_full_paths, tables)
     namesakes = first.merge(second, on="study_id")
     if namesakes.empty:
-        return collection_digest(tables[0]) == collection_digest(tables[1]) is not None
+        folders = ({Path(film).parent for film in table["frontal"]} for table in (first, second))
+        return bool(set.intersection(*folders) or set.intersection(*map(collection_marks, tables)))
     return _mostly_same(namesakes, "findings") or _mostly_same(namesakes, "frontal")
-
-
-def _with_full_paths(samples: Path) -> pd.DataFrame:
-    """A cohort gives its films' paths from the working folder, in which results/ lies."""
-    working_folder = str(samples.resolve()).rpartition("/results/cohorts/")[0]
-    table = SAMPLES.read(samples)
-    return table.assign(frontal=[str(Path(working_folder, film)) for film in table["frontal"]])
 
 
 def _mostly_same(namesakes: pd.DataFrame, column: str) -> bool:
@@ -94,7 +89,7 @@ def _mostly_same(namesakes: pd.DataFrame, column: str) -> bool:
 
 def _check_without_cohort(folder: Path, studies: Studies, samples: Path) -> list[str]:
     reference = CohortReference.read(folder)
-    if reference and reference.collection and reference.collection == collection_digest(samples):
+    if reference and collection_marks(samples).intersection(reference.collection):
         tested = ids_digest(studies.table["patient_id"])
         if tested and tested == reference.test_patients:
             return []

@@ -41,4 +41,5 @@ def _row(prediction: Prediction) -> dict[str, object]:
         "origins": [RETRIEVED if retrieved else GENERATED for _, retrieved in sentences],
         "probabilities": [given.get(name) for name in OBSERVATIONS] if given else None,
         "evidence": json.dumps(evidence) if evidence else None,
+        "not_assessed": list(prediction.not_assessed) or None,
     }

@@ -1,5 +1,6 @@
 """A model folder, tested on a cohort that need not be the one that trained it."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from cxrgen.methods.grounded.settings import Denials
 from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, Studies
 from cxrgen.methods.overlap import check_overlap
 from cxrgen.methods.table import METHODS
+from cxrgen.methods.training_cohort import CohortReference
 from cxrgen.models.parts import PARTS
 from cxrgen.settings_base import Settings, UserPath
 from cxrgen.training.packed import PackedStudies
@@ -41,7 +43,12 @@ class Saved(Method[SavedSettings]):
     def needs(self, settings: SavedSettings) -> Needs:
         # The folder may be yet to be trained, so planning cannot tell whose code it will run.
         parts = [*METHODS.values(), *PARTS["encoder"].values(), *PARTS["decoder"].values()]
-        return Needs(files=[settings.model], parts=parts, gpu=True, learns=False, runs=1)
+        files = [settings.model]
+        # The check for seen patients is made again when a copied folder's cohort comes back.
+        if reference := CohortReference.read(settings.model):
+            is_copy = not settings.model.resolve().is_relative_to(reference.samples.parent)
+            files += [reference.samples] * (is_copy and os.access(reference.samples, os.R_OK))
+        return Needs(files=files, parts=parts, gpu=True, learns=False, runs=1)
 
     def fit(
         self, settings: SavedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs

@@ -32,7 +32,7 @@ class CohortReference(BaseModel):
     films: Path | None  # The packed films, likewise.
     seen: str  # A digest of the training and validation studies.
     test_patients: str | None  # A digest of the patients that the cohort kept out.
-    collection: str | None  # A digest of all the studies of the cohort's source.
+    collection: list[str]  # The `collection_marks` of its cohort.
 
     @classmethod
     def of(cls, samples: Path, images: Sequence[Path], films: Path | None) -> Self:
@@ -43,7 +43,7 @@ class CohortReference(BaseModel):
             films=films and Path(os.path.relpath(films, samples.parent)),
             seen=_seen_digest(table),
             test_patients=ids_digest(table["patient_id"][table["split"] == "test"]),
-            collection=collection_digest(samples),
+            collection=sorted(collection_marks(samples)),
         )
 
     @classmethod
@@ -92,14 +92,31 @@ def find_cohort(folder: Path) -> tuple[Path, Path | None] | None:
     return samples, samples.parent / films if films and (samples.parent / films).is_file() else None
 
 
-def collection_digest(samples: Path) -> str | None:
-    """The same for all cohorts of a source, since each either keeps or excludes every study."""
+def collection_marks(samples: Path) -> set[str]:
+    """Digests, of which two cohorts of one collection are likely to share one.
+
+    They are of all the source's studies, which a cohort either keeps or excludes, and of the folder
+    that has the films, which stays when a manifest is edited or cut in two.
+    """
+    table, marks = with_full_paths(samples), []
+    if table["patient_id"].nunique() >= _MIN_DIGESTED:  # Or it might be one patient's folder.
+        marks.append(digest(os.path.commonpath(list(table["frontal"]))))
     # A fold's table lies two folders below the cohort's own.
     for cohort in samples.resolve().parents[:3]:
         if (excluded := cohort / "excluded.parquet").is_file():
             kept = SELECTED.read(cohort / "selected.parquet")
-            return ids_digest([*kept["study_id"], *EXCLUDED.read(excluded)["study_id"]])
-    return None
+            marks.append(
+                ids_digest([*kept["study_id"], *EXCLUDED.read(excluded)["study_id"]]) or ""
+            )
+    return set(filter(None, marks))
+
+
+def with_full_paths(samples: Path) -> pd.DataFrame:
+    """A cohort gives its films' paths from the working folder, in which results/ lies."""
+    working_folder = str(samples.resolve()).rpartition("/results/cohorts/")[0] or "/"
+    table = SAMPLES.read(samples)
+    paths = [os.path.normpath(Path(working_folder, film)) for film in table["frontal"]]
+    return table.assign(frontal=paths)
 
 
 def ids_digest(ids: Iterable[str]) -> str | None:

@@ -15,6 +15,7 @@ _SINCE_2 = {
 }
 # JSON, by stated finding: its `probability`, whether it is `hedged`, and its `map`.
 _EVIDENCE = {"evidence": pa.string()}
+_NOT_ASSESSED = {"not_assessed": pa.list_(pa.string())}  # Grave findings that the model cannot see.
 # `reference` is empty where a collection has labels alone. The file's notes are warnings.
 REPORTS = Artifact(
     "reports",
@@ -26,9 +27,10 @@ REPORTS = Artifact(
         "origins": pa.list_(pa.string()),  # For each sentence, RETRIEVED or GENERATED.
         **_SINCE_2,
         **_EVIDENCE,
+        **_NOT_ASSESSED,
     },
-    migrations=[add_blank(_SINCE_2), add_blank(_EVIDENCE)],
-    optional=_SINCE_2 | _EVIDENCE,
+    migrations=[add_blank(_SINCE_2), add_blank(_EVIDENCE), add_blank(_NOT_ASSESSED)],
+    optional=_SINCE_2 | _EVIDENCE | _NOT_ASSESSED,
 )
 SCORES = Artifact("scores", {**_RUN, "metric": pa.string(), "value": pa.float64(), **_INTERVAL})
 

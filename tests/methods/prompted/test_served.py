@@ -94,7 +94,7 @@ def test_refusals_and_empty_and_short_answers_are_counted_also_from_the_cache(se
         completion(None),
         completion(" \n"),
         completion("The heart", "length"),
-        completion(" Clear lungs. "),
+        completion([" Clear lungs. "]),
     ]
     for model in (served(), served()):
         (note,) = model.check(studies(8))
@@ -119,6 +119,9 @@ def test_refusals_and_empty_and_short_answers_are_counted_also_from_the_cache(se
         (completion(None, "tool_calls", tool_calls=[{"id": "1"}]), 1, "only a tool call"),
         (completion("<think>Zoom.</think>", function_call={"name": "zoom"}), 1, "only a tool call"),
         (completion('<tool_call>{"name": "zoom"}</tool_call>'), 1, "only a tool call"),
+        (completion("Let me zoom in.", "tool_calls", tool_calls=[{}]), 1, "only a tool call"),
+        (completion("```tool_code\nzoom(1)\n```"), 1, "only a tool call"),
+        (completion('{"name": "zoom", "arguments": {}}'), 1, "only a tool call"),
         (completion(None, "length", reasoning_content="An effusion?"), 1, "max_new_tokens"),
         (completion("", "length"), 1, "max_new_tokens"),
         (completion("<think>An effusion?", "length"), 1, "max_new_tokens"),
@@ -129,6 +132,8 @@ def test_refusals_and_empty_and_short_answers_are_counted_also_from_the_cache(se
         ((429, {"error": {"code": "insufficient_quota", "message": "Retry."}}), 1, "used up"),
         ((429, {"error": {"type": "insufficient_quota", "code": None}}), 1, "used up"),
         ((429, [{"error": {"code": 429, "message": "Daily quota exceeded."}}]), 1, "used up"),
+        ((429, {"error": {"code": 429, "type": "insufficient_quota"}}), 1, "used up"),
+        ((429, {"error": {"message": "Over requests_per_day. Retry in 30s."}}), 1, "used up"),
         ((429, {"detail": "Budget has been exceeded."}), 1, "used up"),
         ((429, {"error": {"message": "Quota exceeded. Please retry in 2s."}}), 3, "attempt 3"),
         ((429, {"error": {"message": "Rate limit reached. See billing."}}), 3, "attempt 3"),

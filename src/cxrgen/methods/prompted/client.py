@@ -34,8 +34,12 @@ _SHORTEST_SECRET = 8
 _SPENT = re.compile(r"quota|billing|budget|balance|credits?\b", re.IGNORECASE)
 # Some services call a limit for each minute a quota too.
 _RENEWED = re.compile(r"rate.?limit\b|retry|try again|per.?(second|minute)", re.IGNORECASE)
+_FOR_LONG = re.compile(r"insufficient_quota|per.?(day|month)|daily|monthly", re.IGNORECASE)
 # A server that does not parse a model's tool calls leaves them in the text.
-_TOOL_CALL = re.compile(r"<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>")
+_TOOL_CALL = re.compile(
+    r"<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<function[=_]|```tool_"
+    r'|(?:```\w*)?[\s\[]*\{\s*"name":\s*"[^"]*",\s*"(?:arguments|parameters)":'
+)
 
 
 class _Part(BaseModel):
@@ -45,7 +49,7 @@ class _Part(BaseModel):
 
 
 class _Message(BaseModel):
-    content: str | list[_Part] | None = None
+    content: str | list[_Part | str] | None = None
     refusal: str | None = None
     reasoning: Any = None
     reasoning_content: Any = None
@@ -54,7 +58,8 @@ class _Message(BaseModel):
 
     @property
     def parts(self) -> list[_Part]:
-        return self.content if isinstance(self.content, list) else [_Part(text=self.content)]
+        parts = self.content if isinstance(self.content, list) else [self.content]
+        return [part if isinstance(part, _Part) else _Part(text=part) for part in parts]
 
     @property
     def text(self) -> str:
@@ -129,7 +134,7 @@ class ChatClient:
             advice = f"Check the key in {variable}" if self._key else f"Put its key in {variable}"
             raise _FailedError(f"{failed}. {advice}")
         code, message = _error(response)
-        if status == 400 and code in ("content_filter", "content_policy_violation"):
+        if status == 400 and re.search("content_filter|content_policy_violation", code):
             return Answer(text="", withheld=True)
         if message := " ".join(self._without_key(message).split())[:300]:
             failed += f" ({message!r})"
@@ -209,7 +214,9 @@ def _check_for_report(message: _Message, finish_reason: str | None) -> None:
     """A model that chose to say nothing passes."""
     report, kinds = report_text(message.text), {part.type for part in message.parts}
     calls = message.tool_calls or message.function_call or "tool_use" in kinds
-    if _TOOL_CALL.match(report) or (not report and (calls or finish_reason == "tool_calls")):
+    # What a model says before it waits for a tool is no report yet.
+    is_waiting = finish_reason in ("tool_calls", "function_call") or (calls and not report)
+    if is_waiting or _TOOL_CALL.match(report):
         raise _FailedError("answered with only a tool call. Serve the model without tools")
     if report or finish_reason == "length":  # The caller says how to raise the limit.
         return
@@ -220,17 +227,17 @@ def _check_for_report(message: _Message, finish_reason: str | None) -> None:
 
 
 def _is_out_of_quota(code: str, message: str) -> bool:
-    if "insufficient_quota" in code:
+    if _FOR_LONG.search(f"{code} {message}"):
         return True
     return bool(_SPENT.search(f"{code} {message}")) and not _RENEWED.search(message)
 
 
 def _error(response: requests.Response) -> tuple[str, str]:
-    """The code and the message, from where OpenAI, Google, vLLM or FastAPI puts them."""
+    """The code and type, and the message, from where OpenAI, Google, vLLM or FastAPI puts them."""
     with suppress(ValueError):
         match response.json():
             case {"error": dict(error)} | [{"error": dict(error)}]:
-                return str(error.get("code") or error.get("type")), str(error.get("message") or "")
+                return f"{error.get('code')} {error.get('type')}", str(error.get("message") or "")
             case {"error": str(message)} | {"message": str(message)} | {"detail": str(message)}:
                 return "", message
     return "", ""

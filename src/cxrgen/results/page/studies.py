@@ -42,7 +42,7 @@ _EVIDENCE = TypeAdapter(dict[str, _Evidence])
 
 @dataclass(frozen=True)
 class SystemReports:
-    reports: pd.DataFrame  # With `study_id`, `sentences`, `origins`, and perhaps `evidence`.
+    reports: pd.DataFrame  # With `study_id`, `sentences`, `origins`, and any of REPORTS' others.
     findings: Findings
 
 
@@ -75,6 +75,7 @@ def browsed_studies(
             marks, misplaced = marker.with_sides(study["findings"], written["sentences"], marks)
             retrieved = [origin == RETRIEVED for origin in written["origins"]]
             sentences = list(zip(written["sentences"], marks, retrieved, strict=True))
+            unseen = written.get("not_assessed")
             reports.append(
                 {
                     "system": name,
@@ -82,6 +83,7 @@ def browsed_studies(
                     "findings": stated,
                     "sides": misplaced,
                     "evidence": _evidence(written.get("evidence"), name, study_id),
+                    "not_assessed": [] if unseen is None else list(unseen),
                 }
             )
         marks = marker.marks(reference, true[study_id], true[study_id])
