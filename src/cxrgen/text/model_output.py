@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from cxrgen.text.printed_chat import last_reply
+from cxrgen.text.printed_chat import printed_replies
+from cxrgen.text.unmarked_output import speaks_of_chest, without_opening
 
 # A quick test for a plain report: every tag, token and turn has one of these.
 _MARKS = ("<", "[", "{", "\u25c1", "assistant", "model", "response:", "analysis")
@@ -19,7 +20,8 @@ _TURN_TOKENS = re.compile(
 )
 # The same as plain words, which a report's header can have too: "User: jsmith".
 _TURN_WORDS = re.compile(
-    r"(?:###? ?|(?<![^\s>.?]))(?:USER|HUMAN|User|Human|(?P<reply>ASSISTANT|Assistant)):"
+    r"(?:###? ?|(?<![^\s>.?])(?<!(?i:ician|ology|dical|gical) )(?<!(?i:ician's) ))"
+    r"(?:USER|HUMAN|User|Human|(?P<reply>ASSISTANT|Assistant)):"
     r"|^(?:user|human|(?P<colon_reply>assistant)):"
     r"|### ?(?:Instruction|(?P<response>Response)):"
     r"|^(?:user|User)\r?$|(?P<line_reply>(?<![^\n.?!])(?:assistant|model)\r?$|^Assistant\r?$)",
@@ -28,10 +30,10 @@ _TURN_WORDS = re.compile(
 
 _THOUGHT = r"(?:seed:)?(?:think(?:ing)?|thoughts?|reasoning|scratchpad|reflection)"
 _REASONING = re.compile(
-    rf"(?P<opens>[<\u25c1]{_THOUGHT}[>\u25b7]|\[THINK\]|<unused94>|<\|channel>"
+    rf"(?P<opens>[<\u25c1]{_THOUGHT} ?[>\u25b7]|\[THINK\]|<unused94>|<\|channel>"
     r"|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel\|>(?:analysis|commentary)"
     r"|\A(?-i:analysis(?=[A-Z])))"
-    rf"|[<\u25c1]/{_THOUGHT}[>\u25b7]|\[/THINK\]|<unused95>|<channel\|>"
+    rf"|[<\u25c1]/{_THOUGHT} ?[>\u25b7]|\[/THINK\]|<unused95>|<channel\|>"
     r"|<\|(?:end_of_thought|end_thinking)\|>|<\|channel\|>final|assistantfinal"
     r"|(?=<(?:final_)?answer>)(?P<answer>)",
     re.I,
@@ -46,17 +48,11 @@ _TOKEN = (
 )
 _TOKENS = re.compile(rf"(?:(?:{_TOKEN})\s*)+")
 _SEPARATOR = re.compile(r"\n|</s>|<sep>|\[SEP\]|<eos>|<end>")
-
-# What a prompt says and a report never does, when it is echoed with no template around it.
-_REQUEST = (
-    r"(?:(?:Question|Prompt|Instruction): )?(?:(?:Please|Can you|Could you) )?"
-    r"(?:(?:describe|generate|write|provide|analy[sz]e|interpret|summari[sz]e|report on) "
-    r"(?:the|this|these|an?)|You are an?(?: [\w-]+){0,3} (?:radiologist|assistant))\b"
-    r"[^.?\n]*+[.?\n]\s*+(?:Answer:\s*+)?"
-)
-_OPENING = re.compile(
-    rf"\s*+(?:{_REQUEST}|assistant:\s*+|(?-i:assistant|model)\r?\n\s*+)++", re.IGNORECASE
-)
+_BOXED = re.compile(r"\s*+\\boxed\{(.*)\}\s*+", re.S)
+# A report's header, with more of the report below it.
+_LOGIN = re.compile(r"user: *+[\w.@-]++(?-i:,? [A-Z][\w.]*+){0,2} *+\r?\n(?!\s*+assistant:)", re.I)
+# These answer a question, though they name nothing in the chest.
+_BARE_REPLY = re.compile(r"\b(?:sorry|cannot|can't|unable)\b|^\W*+(?:yes|no)\W*+$", re.I)
 
 
 def report_text(text: str) -> str:
@@ -64,13 +60,13 @@ def report_text(text: str) -> str:
 
     A plain report comes back unchanged. Reasoning that was cut short gives "".
     """
-    while any(map(text.lower().__contains__, _MARKS)) or _OPENING.match(text):
+    while any(map(text.lower().__contains__, _MARKS)) or without_opening(text) != text:
         # The turns come first, since a prompt may ask for reasoning "in <think> tags".
-        report = _reply(last_reply(text))
+        replies = printed_replies(text)
+        report = _reply(text if replies is None else _last_report(replies))
         report = _answer("\n\n".join(_outside_reasoning(report)))
         report = _TOKENS.sub(lambda run: "\n\n" if _SEPARATOR.search(run[0]) else " ", report)
-        if opening := _OPENING.match(report):
-            report = report[opening.end() :]
+        report = without_opening(boxed[1] if (boxed := _BOXED.fullmatch(report)) else report)
         if report == text:
             break
         text = report.strip()
@@ -83,12 +79,20 @@ def _reply(text: str) -> str:
     if not marks:
         marks = list(_TURN_WORDS.finditer(text))
         replies = [mark for mark in marks if mark.lastgroup]
-        is_chat = replies and (
-            not marks[0].lastgroup
-            or replies[0].lastgroup in ("line_reply", "response")
-            or "<image>" in text[: marks[0].start()]
+        is_chat = (
+            replies
+            and (
+                not marks[0].lastgroup
+                or replies[0].lastgroup == "response"
+                # In a report, "model" alone on a line may be that of a pacemaker.
+                or (
+                    replies[0].lastgroup == "line_reply"
+                    and (speaks_of_chest(text[marks[0].end() :]) or not speaks_of_chest(text))
+                )
+                or "<image>" in text[: marks[0].start()]
+            )
         )
-        if not is_chat:
+        if not is_chat or _is_signed_report(text[marks[0].start() : replies[0].start()]):
             return text
     ends = [mark.start() for mark in marks[1:]] + [len(text)]
     turns = [
@@ -96,7 +100,21 @@ def _reply(text: str) -> str:
     ]
     if not turns:
         return text[: marks[0].start()]
-    return next((turn for turn in reversed(turns) if _TOKENS.sub("", turn).strip()), "")
+    return _last_report(turns)
+
+
+def _is_signed_report(turn: str) -> bool:
+    """Whether what looks like a user's turn is a login and a report: "User: jsmith"."""
+    login = _LOGIN.match(turn)
+    body = turn[login.end() :] if login else ""
+    return speaks_of_chest(body) and "?" not in body and without_opening(body) == body
+
+
+def _last_report(replies: list[str]) -> str:
+    """The last reply, passing over small talk such as "You are welcome"."""
+    said = [reply for reply in replies if _TOKENS.sub("", reply).strip()]
+    reports = [reply for reply in said if speaks_of_chest(reply) or _BARE_REPLY.search(reply)]
+    return (reports or said or [""])[-1]
 
 
 def _outside_reasoning(text: str) -> Iterator[str]:

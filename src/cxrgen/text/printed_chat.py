@@ -21,12 +21,12 @@ class _Mapping:
     texts: list[str] = field(default_factory=list)
 
 
-def last_reply(text: str) -> str:
-    """The content of the model's last message. Any other text comes back unchanged."""
+def printed_replies(text: str) -> list[str] | None:
+    """The content of each of the model's messages, or None if the text is no printed chat."""
     if not text.lstrip().startswith(("[", "{")) or not _HAS_ROLE.search(text):
-        return text
+        return None
     mappings: list[_Mapping] = [_Mapping()]
-    reply: list[str] = []
+    replies: list[list[str]] = []
     for piece in _PIECE.finditer(text):
         mapping = mappings[-1]
         if piece[0] == "{":
@@ -38,10 +38,10 @@ def last_reply(text: str) -> str:
         elif piece[3]:
             mapping.key = piece[2]
         elif mapping.key in ("role", "from") and piece[2] in _REPLY_ROLES:
-            reply = mapping.texts
+            replies.append(mapping.texts)
         elif mapping.key in ("content", "text", "value"):
             mapping.texts.append(piece[2])
-    return _ESCAPE.sub(_unescape, "\n".join(reply))
+    return [_ESCAPE.sub(_unescape, "\n".join(reply)) for reply in replies]
 
 
 def _unescape(escape: re.Match[str]) -> str:
