@@ -23,26 +23,27 @@ findings:
       - phrases: >
           (broncho|pleuro)?pneumonias?, pneumonic (process|patch|focus|infiltrates?|infiltration)?, pna,
           pneumonitis, lrti, covid, aspiration (pneumonia|pneumonitis), (lung|pulmonary) abscess
-      - phrases: superinfection, infectious, infective, aspiration
+      - phrases: superinfection, aspiration
         unless_near: &not_pneumonia >
           granulomatous, histoplasmosis, tuberculosis, tuberculous, koch, kochs, sequelae?, urinary,
           wound, skin, bone, needle, old, prior, previous, remote, healed, past, hepatitis, uti, urine, biliary,
           gastrointestinal, genital, elsewhere, extrathoracic, extrapulmonary, site, incision
-      - phrases: infections?
+      - phrases: infections?, infectious, infective
         unless_near: *not_pneumonia
-        kinds: >
-          lungs?, pulmonary, chest, thoracic, intrathoracic, respiratory, tract, lobes?, lobar, multilobar, lingular?, zones?,
-          fields?, bases?, basal, apex, apices, apical, perihilar, (r|l)(u|m|l)l, air, airspace, space, airways?, alveolar,
-          interstitial, parenchymal?, bronchial, bronchopulmonary, endobronchial, pleural, cavitary, focal, multifocal,
-          acute, subacute, active, early, recent, current, recurrent, concurrent, concomitant, coexistent, superimposed,
-          secondary, primary, additional, other, any, atypical, typical, opportunistic, indolent, occult, subtle, large, obvious,
-          definite, overt, frank, significant, serious, viral, bacterial, fungal, mycobacterial, pneumococcal,
-          mycoplasma, pneumocystis, pcp, pjp, mac, mai, covid, coronavirus, influenza, aspiration, obstructive,
-          inflammation, inflammatory, atelectasis, edema, pneumonia, consolidation, opacity, infiltrate, includes?,
-          widespread, disseminated, severe, nosocomial, acquired, endemic, pyogenic, suppurative, necrotic, cavitating,
-          patchy, nodular, miliary, peribronchial, segmental, unilateral, upper, lower, mid, middle, dependent, peripheral,
-          central, retrocardiac, clinical, appropriate, immunocompromised, distribution, setting, context, patients?,
-          differential, region, area, location, origin, cause, etiology, nature, type, kind
+        sites: >
+          abdom(en|inal), intraabdominal, pelvi(s|c), peritoneal, bowel, colon, colonic, intestin(e|es|al), gut, gi,
+          gastric, stomach, o?esophag(us|eal), liver, hepatic, gallbladder, bile, pancrea(s|tic), splenic, appendix,
+          kidneys?, renal, bladder, urinary, urogenital, genitourinary, prostate, uter(us|ine), vaginal, yeast, groin,
+          perianal, rectal, ears?, eyes?, orbital, sinus(es)?, nasal, nose, throat, tonsils?, pharyn(x|geal),
+          laryn(x|geal), mouth, oral, tooth, teeth, dental, gums?, jaw, face, facial, scalp, head, brain, cns,
+          intracranial, meningeal, neck, thyroid, spin(e|al), paraspinal, epidural, vertebra(e|l)?, dis(c|k),
+          endplates?, bones?, bony, osseous, joints?, muscles?, shoulders?, humer(us|al), clavicle, stern(um|al),
+          sternotomy, arms?, forearm, elbow, wrist, hands?, fingers?, thumb, hips?, thigh, legs?, knees?, calf,
+          ankles?, foot, feet, toes?, heel, (toe|finger)?nails?, limbs?, extremit(y|ies), stump, skin,
+          (sub)?cutaneous, soft, wall, breasts?, axilla, wounds?, ulcers?, incision(al)?, site, blood, bloodstream,
+          systemic, valves?, pericardial, mediastinal, line, catheter, port, pocket, device, pacemaker, hardware,
+          grafts?, shunt, implants?, prosthe(sis|tic), hiv, hepatitis, hbv, hcv, hpv, ebv, barr, pylori, diff,
+          difficile, transmitted
   opacity:
     region: lungs
     gravity: major

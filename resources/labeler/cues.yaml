@@ -113,7 +113,7 @@ inference:
     may, might, could, can (represent|reflect|be seen (in|with)), (may|could) be seen (in|with),
     (concern|concerning|worrisome|worrying|worry|suspicious) (for|of|is for), suggest(s|ing)?, suggestive of,
     (would|could|can|may) be (consistent|compatible|in keeping) with,
-    (would|could|might|may) fit (with)?, c/f, differential (diagnosis|diagnoses|considerations?)?, ddx, (considerations|possibilities) include,
+    would (indicate|mean|signify|imply), (would|could|might|may) fit (with)?, c/f, differential (diagnosis|diagnoses|considerations?)?, ddx, (considerations|possibilities) include,
     (likely|probably|possibly|presumably) (represents?|representing|reflects?|reflecting|
     (due|secondary|related) to), (felt|thought|favou?red|believed) to (be|represent|reflect),
     resembl(e|es|ing), reminiscent of, s/o, (looks?|looking) like, (pointing|points?) (to|towards?),
@@ -218,7 +218,7 @@ asides:
     (appear|look|show|present|manifest|cause|produce|blunt|suggest|indicate|mean|expect|see|be (seen|visible|expected)),
     can (also|sometimes|often)? (cause|lead to|result (in|from)|appear|present|look|occur|develop|make|signal|take|
     affect|produce|be (caused|invisible|serious|dangerous|life threatening|treated)),
-    in general, as a rule, (keep|bear) in mind, remember that, had there been, if there (were|had been),
+    in general, as a rule, (keep|bear) in mind, remember that, had there been, were there (a|an), if there (were|had been),
     (a|an) (normal|healthy|typical) (chest)? (x ray|radiograph|film|lung|heart|chest) (shows|has|should|would|will),
     (common|typical|classic) (radiographic)? (abnormalities|findings|conditions|signs|features|causes|problems)
     (on|in|of|that|seen|include|are)
@@ -231,6 +231,9 @@ asides:
     (evaluation|assessment|inspection|examination|search|review) for, (would|should|will) (usually|typically)? (look for|check|assess),
     attention (was paid)? to, focus(ed|ing)? on,
     (asked|asking|asks?|questions?|to know) (me)? (about|whether|if), (review|search|analysis|assessment) (covered|covers),
+    (search|check ?list) (also)? (included|includes|was for), (my|our) (review|assessment|evaluation|checks?) (also)? included,
+    (what|everything) (i|we|was) (have)? (assessed|checked|evaluated|considered|reviewed|examined|sought) :,
+    (i|we) (have)? (assessed|checked|evaluated|reviewed|examined) (the following|these)? :,
     sought, (i|we) (also)? considered, (go|going|went) through the (film|image) for, (areas|findings) of interest,
     whether, (check|see|determine|assess|evaluate|tell) if, (task|aim|goal|purpose) (is|was) to,
     (can|could) (assess|evaluate), in search of, tried to (find|see),
@@ -243,6 +246,8 @@ asides:
     to (rule out|exclude), (symptoms|risk) of,
     (needed|warranted|recommended|indicated|considered|useful|helpful) if,
     (can|could|may|might) (easily)? (hide|mask|conceal|miss), (can|may) make
+  # These say the same of their subject.
+  searched: (was|were|been) (also|all|both|each)? (specifically|carefully|actively|particularly)? sought
   # These do the same with a "for" after them: "checked both lungs for".
   search_verbs: >
     look(ed|ing)?, search(ed|ing)?, check(ed|ing)?, evaluat(e|ed|ing), assess(ed|ing)?, examin(e|ed|ing),
@@ -267,3 +272,11 @@ asides:
     this, these, here, known, new, stable, unchanged, again, persistent, residual, previously, prior, mild, moderate,
     marked, increased, similar, same, yes, present, mm, cm, both, lobes?, zones?, upper, lower, diffuse, chronic,
     finding, feature, tips?
+  # With one of these, what "is hard to see" is there all the same. Without, it is uncertain.
+  subtleties: >
+    small, tiny, trace, subtle, faint, minimal, slight, thin, vague, minute, hairline, (non)?displaced, early, little,
+    apical, basal, basilar, perihilar, subpulmonic, layering, loculated, healing, healed, old, calcified, large
+  # After "is hard to see", these make it a remark on films, or on this one's quality.
+  any_film: >
+    an?, such, plain, radiographs, radiography, films, images, rays, general, when, if, unless, without,
+    quality, resolution, dark, blur, blurry, blurred, noise, motion, exposure, (under|over)exposed

@@ -109,7 +109,7 @@ observations:
       unless_near: >
         bone, bones, bony, osseous, mineral, sclerotic, metal, metallic, calcium, calcific, calcified, breasts?,
         neck, axilla, axillary, abdomen, abdominal, quadrant, pelvis, knee, humerus, humeral
-    - phrases: hazy, opaque, cloudy, whiter, cloudiness
+    - phrases: hazy, opaque (areas?|regions?|spots?)?, cloudy, whiter, cloudiness
       only_near: lobes?, zones?, fields?, hemithorax, lungs?
     - phrases: >
         shadows?, white, whiter, whiteness, whitened, whitening, blush, whitish, hazy, hazier, cloudy, clouded, clouding, milky, foggy, misty, opaque,
@@ -118,7 +118,8 @@ observations:
         (loss of|lost (its|their)|reduced|decreased) (normal|usual)? (aeration|lucency|radiolucency|transparency),
         less (lucent|radiolucent|transparent|aerated)
       places: >
-        (left|right|both|either) (upper|mid|middle|lower)? (lungs?|bases?|zones?|lobes?|apex|apices|hemithorax|midlung),
+        (left|right|both|either) (lateral|medial|anterior|posterior|peripheral|central|apical|basal)?
+        (upper|mid|middle|lower)? (lungs?|bases?|zones?|lobes?|apex|apices|hemithorax|midlung), lung (bases?|apex|apices),
         (in|within|over|across|throughout|at) (the)? (upper|mid|middle|lower)? (lungs?|bases|zones?|lobes?|lingula),
         (lungs|lung fields|bases|lobes?|zones?) (is|are|appears?|looks?|shows?), behind the heart,
         above the (left|right)? (hemi)?diaphragm, retrocardiac, perihilar
@@ -161,27 +162,29 @@ observations:
   Pneumonia:
     - phrases: >
         (broncho)?pneumonias?, pneumonic, pna, pneumonitis, bronchopneumonic, pleuropneumonia,
-        pnuemonia, pneumonae, lrti, infective (process|changes?|a?etiology|cause|focus|pathology)?,
-        infectious a?etiology,
-        infectious (process|processes|etiology|etiologies|disease|cause)?
+        pnuemonia, pneumonae, lrti
     - phrases: >
         infections?, superinfection, superinfected, overinfection
       unless_near: >
         granulomatous, histoplasmosis, tuberculosis, sequelae?, urinary, wound, skin, bone, hepatitis, uti, urine,
         biliary, gastrointestinal, genital, elsewhere, extrathoracic, extrapulmonary, site, incision, past, old, remote
-      kinds: >
-        lungs?, pulmonary, chest, thoracic, intrathoracic, respiratory, tract, lobes?, lobar, multilobar, lingular?, zones?,
-        fields?, bases?, basal, apex, apices, apical, perihilar, (r|l)(u|m|l)l, air, airspace, space, airways?, alveolar,
-        interstitial, parenchymal?, bronchial, bronchopulmonary, endobronchial, pleural, cavitary, focal, multifocal,
-        acute, subacute, active, early, recent, current, recurrent, concurrent, concomitant, coexistent, superimposed,
-        secondary, primary, additional, other, any, atypical, typical, opportunistic, indolent, occult, subtle, large, obvious,
-        definite, overt, frank, significant, serious, viral, bacterial, fungal, mycobacterial, pneumococcal,
-        mycoplasma, pneumocystis, pcp, pjp, mac, mai, covid, coronavirus, influenza, aspiration, obstructive,
-        inflammation, inflammatory, atelectasis, edema, pneumonia, consolidation, opacity, infiltrate, includes?,
-        widespread, disseminated, severe, nosocomial, acquired, endemic, pyogenic, suppurative, necrotic, cavitating,
-        patchy, nodular, miliary, peribronchial, segmental, unilateral, upper, lower, mid, middle, dependent, peripheral,
-        central, retrocardiac, clinical, appropriate, immunocompromised, distribution, setting, context, patients?,
-        differential, region, area, location, origin, cause, etiology, nature, type, kind
+      sites: &sites >
+        abdom(en|inal), intraabdominal, pelvi(s|c), peritoneal, bowel, colon, colonic, intestin(e|es|al), gut, gi,
+        gastric, stomach, o?esophag(us|eal), liver, hepatic, gallbladder, bile, pancrea(s|tic), splenic, appendix,
+        kidneys?, renal, bladder, urinary, urogenital, genitourinary, prostate, uter(us|ine), vaginal, yeast, groin,
+        perianal, rectal, ears?, eyes?, orbital, sinus(es)?, nasal, nose, throat, tonsils?, pharyn(x|geal),
+        laryn(x|geal), mouth, oral, tooth, teeth, dental, gums?, jaw, face, facial, scalp, head, brain, cns,
+        intracranial, meningeal, neck, thyroid, spin(e|al), paraspinal, epidural, vertebra(e|l)?, dis(c|k),
+        endplates?, bones?, bony, osseous, joints?, muscles?, shoulders?, humer(us|al), clavicle, stern(um|al),
+        sternotomy, arms?, forearm, elbow, wrist, hands?, fingers?, thumb, hips?, thigh, legs?, knees?, calf, ankles?,
+        foot, feet, toes?, heel, (toe|finger)?nails?, limbs?, extremit(y|ies), stump, skin, (sub)?cutaneous, soft,
+        wall, breasts?, axilla, wounds?, ulcers?, incision(al)?, site, blood, bloodstream, systemic, valves?,
+        pericardial, mediastinal, line, catheter, port, pocket, device, pacemaker, hardware, grafts?, shunt,
+        implants?, prosthe(sis|tic), hiv, hepatitis, hbv, hcv, hpv, ebv, barr, pylori, diff, difficile, transmitted
+    - phrases: >
+        infective (process|changes?|a?etiology|cause|focus|pathology)?, infectious a?etiology,
+        infectious (process|processes|etiology|etiologies|disease|cause)?
+      sites: *sites
 
   Atelectasis:
     - phrases: >

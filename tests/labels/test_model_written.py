@@ -104,3 +104,20 @@ def test_teaching_does_not_contradict_a_denial():
 def test_an_implied_finding_has_its_own_side():
     reading = read_findings("No pneumothorax on the left, but a small one on the right.")
     assert [str(finding) for finding in reading.findings] == ["pneumothorax (right, small)"]
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "The film is too dark to see a pneumothorax.",
+        "A pneumothorax is hard to see.",
+        "I looked for a pneumothorax and, sadly, I was right.",
+    ],
+)
+def test_a_finding_that_is_left_without_a_verdict_blocks_no_finding(aside):
+    assert builtin_labeler().label(f"The lungs are clear. {aside}")[NO_FINDING] is None
+
+
+def test_a_denial_elsewhere_is_the_verdict_on_a_finding_in_an_aside():
+    text = "The lungs are clear. No pneumothorax. A small pneumothorax can be hard to see."
+    assert builtin_labeler().label(text)[NO_FINDING] == 1

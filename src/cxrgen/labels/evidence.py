@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cxrgen.labels.engine.asides import Kind
+from cxrgen.labels.engine.asides import Aside, Kind
 from cxrgen.labels.engine.phrases import END, PhraseIndex, Span
 from cxrgen.labels.engine.rule_files import EvidenceFile, words_in
 from cxrgen.labels.engine.scopes import FOR_FINDINGS, Scopes, value_under
@@ -38,6 +38,9 @@ class _Weight:
     is_blind: bool
     # Words that state something wrong though they name no known finding, with their value.
     claim: tuple[str, int] | None
+    # The names of findings that an aside leaves open, and of those that it denies.
+    unjudged: tuple[str, ...]
+    denied: frozenset[str]
 
 
 class Evidence:
@@ -106,6 +109,18 @@ class Evidence:
             if claim := self._weight(statement).claim:
                 yield number, *claim
 
+    def unjudged(self, statements: Sequence[Statement]) -> Iterator[tuple[int, str, int]]:
+        """Findings that could not be seen, or whose search has an unread result, as claims.
+
+        One that the text denies elsewhere has its verdict.
+        """
+        weights = [self._weight(statement) for statement in statements]
+        denied = {name.removesuffix("s") for weight in weights for name in weight.denied}
+        for number, weight in enumerate(weights):
+            for name in weight.unjudged:
+                if name.removesuffix("s") not in denied:
+                    yield number, name, UNCERTAIN
+
     def _weigh(self, statement: Statement) -> _Weight:
         words = statement.words
         sentence = self._segmenter.parse(words, statement.findings)
@@ -161,13 +176,34 @@ class Evidence:
         )
         # Nor is it in "nothing can be said about the lungs".
         may_deny &= not is_vague or {"can", "could"}.isdisjoint(words)
+        open_cues = [aside.cue for aside in asides if self._leaves_open(sentence, aside)]
         return _Weight(
             self._gives_verdict(stated, names_finding, may_deny),
             names_finding,
             bool(self._refusals.find(words)),
             is_blind and not statement.has_device,
             claim,
+            tuple(
+                words[end - 1]
+                for start, end in statement.findings
+                if governors[start] in open_cues and not statement.has_device
+            ),
+            frozenset(
+                words[end - 1]
+                for start, end in statement.findings
+                if value_under(governors[start]) == NEGATIVE
+            ),
         )
+
+    def _leaves_open(self, sentence: Sentence, aside: Aside) -> bool:
+        """Whether its findings cannot be seen, or its search goes on to an unread result."""
+        if any(cue.effect is Effect.HYPOTHESIS for cue in sentence.cue_of.values()):
+            return False  # A request, or a stock caveat: "limited evaluation for fractures".
+        if aside.kind not in (Kind.SEARCHES, Kind.SEARCH_VERBS):
+            return aside.kind is Kind.LOOKING
+        rest = set(sentence.words[max([aside.cue.end, *sentence.finding_ends]) :])
+        goes_on = not rest.isdisjoint(("and", "but", "which", ";", "with"))
+        return goes_on and rest.isdisjoint(self._file.denials | self._verdicts)
 
     def _negated(self, sentence: Sentence) -> Iterator[tuple[int, int]]:
         """Where a negation starts, and the word for being normal or in view that it negates."""

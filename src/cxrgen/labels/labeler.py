@@ -153,11 +153,14 @@ class Labeler:
             return _Reading([], is_readable=False, is_normal=False)
         if is_abnormal:
             return _Reading(mentions, is_readable=True, is_normal=False)
+        has_grounds = evidence.has_grounds(statements)
+        claims = list(evidence.other_claims(statements))
+        if has_grounds:
+            claims += evidence.unjudged(statements)
         unknown = [
-            Mention(OTHER, value, sentences[number], word, "")
-            for number, word, value in evidence.other_claims(statements)
+            Mention(OTHER, value, sentences[number], word, "") for number, word, value in claims
         ]
-        return _Reading(mentions + unknown, True, not unknown and evidence.has_grounds(statements))
+        return _Reading(mentions + unknown, True, has_grounds and not unknown)
 
     def _read_sentence(self, sentence: str) -> tuple[tuple[Mention, ...], Statement]:
         """Reports share most of their sentences, so recent ones are remembered."""

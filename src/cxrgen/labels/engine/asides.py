@@ -14,7 +14,22 @@ from cxrgen.labels.engine.segments import LIST_JOINTS, Cue, Effect, Joint, Segme
 # In words: between the two parts of "too dark to see", and the whole of an aside.
 _GAP, _LENGTH = 7, 60
 _OF_THIS_FILM = (("seen", "in"), ("seen", "with"), (",", "the"))
+_OF_THESE = (("of", "these"), ("of", "this"), ("in", "these"), ("in", "this"))
 _MAKING = ("make", "makes", "making", "renders", "rendering", "leaves", "leaving")
+_HARD = ("hard", "harder", "difficult", "challenging", "easy")
+_DEGREES = ("very", "quite", "rather", "somewhat", "more", "also", "still", "now", "relatively")
+_SEEING = (
+    "see",
+    "visualize",
+    "visualise",
+    "appreciate",
+    "discern",
+    "make",
+    "detect",
+    "identify",
+    "spot",
+    "perceive",
+)
 
 
 class Kind(Enum):
@@ -23,6 +38,7 @@ class Kind(Enum):
     GENERALISATIONS = auto()
     DEFINITIONS = auto()
     SEARCHES = auto()
+    SEARCHED = auto()
     SEARCH_VERBS = auto()
     OBSTACLES = auto()
     LOOKING = auto()
@@ -56,11 +72,16 @@ class Asides:
                     words = self._generalisation(sentence, match)
                 elif sentence.cue_at(match.end - 1, but=Effect.HYPOTHESIS):
                     continue  # "Cannot see" denies, and "hard to rule out" doubts.
+                elif kind is Kind.SEARCHED:
+                    words = self._subject(sentence, match.start, match.end)
                 elif kind is Kind.SEARCHES:
                     words = self._objects(sentence, match.start, match.end)
                 elif kind is Kind.SEARCH_VERBS:
                     words = self._search(sentence, match)
                 elif kind is Kind.LOOKING:
+                    if self._is_subtle(sentence, match):
+                        yield from self._subtle(sentence, match)
+                        continue
                     words = self._unseen(sentence, match, matches[max(0, number - 2) : number + 3])
                 else:
                     continue
@@ -74,7 +95,9 @@ class Asides:
             for at in aside.words:
                 cue = governors[at]
                 is_denied = cue and cue.effect is Effect.DENIAL and cue.start >= aside.cue.end
-                if teaches or not (is_denied or self._is_known(sentence, at)):
+                if aside.cue.effect is Effect.DOUBT and cue:
+                    continue
+                if teaches or not (is_denied or self._is_known(sentence, at, aside.cue)):
                     governors[at] = aside.cue
         if "any" in sentence.words:
             # "Any effusion" is never one that is there: "glare hides any effusion".
@@ -92,9 +115,10 @@ class Asides:
     def names_side(self, sentence: Sentence, words: range) -> bool:
         return not self._file.sides.isdisjoint(sentence.words[words.start : words.stop])
 
-    def _is_known(self, sentence: Sentence, mention: int) -> bool:
+    def _is_known(self, sentence: Sentence, mention: int, cue: Cue) -> bool:
         """In "the tube is hard to see", there is a tube."""
-        for word in reversed(sentence.words[max(0, mention - 4) : mention]):
+        floor = cue.end if cue.end <= mention else 0
+        for word in reversed(sentence.words[max(floor, mention - 4) : mention]):
             if word == "the":
                 return mention in sentence.finding_starts
             if word in self._segmenter.verbs or word in self._grammar.prepositions or word in ",:":
@@ -104,6 +128,17 @@ class Asides:
     def _generalisation(self, sentence: Sentence, match: Match[Kind]) -> range | None:
         """Its whole clause, if the subject is a kind of thing and not a thing on this film."""
         words, segments = sentence.words, sentence.segments
+        if (
+            words[match.start] in ("if", "had", "were")
+            and "would" in words[match.end : match.end + _LENGTH]
+        ):
+            # "If there were an effusion, the angle would be blunt" only supposes, up to a "but".
+            ends = (
+                s.start
+                for s in segments[sentence.segment_of[match.end] + 1 :][:_GAP]
+                if s.joint is Joint.STOP and not s.after_verb
+            )
+            return range(match.start, min(next(ends, len(words) - 1), match.end + _LENGTH))
         first = last = sentence.segment_of[match.start]
         if first and segments[first].start == match.start and segments[first].joint < Joint.STOP:
             return None  # "An opacity, which usually means pneumonia" is about the opacity.
@@ -127,6 +162,11 @@ class Asides:
         subject = range(clause.start, match.start)
         while subject and words[subject[-1]] in ("is", "are", "may", "will", "most", "more"):
             subject = subject[:-1]
+        if (
+            words[match.start] == "would"
+            and tuple(words[subject.start : subject.stop][-3:-1]) in _OF_THESE
+        ):
+            subject = subject[:-3]  # "Blunting of these angles would mean" finds no blunting.
         predicate = set(words[match.end : clause.stop])
         if Kind.DEFINITIONS in match.meanings:
             # "Causes" and "is a" are at home in a report too, so they need a bare finding.
@@ -169,6 +209,43 @@ class Asides:
                 break
         return None
 
+    def _is_subtle(self, sentence: Sentence, looking: Match[Kind]) -> bool:
+        """As in "a nodule is hard to see" and "a faint, hard to see nodule", which tell of one."""
+        words = sentence.words
+        before = [
+            word
+            for word in words[max(0, looking.start - 7) : looking.start]
+            if word not in _DEGREES
+        ]
+        if len(before) == 2 and before[0] in _HARD and looking.end in sentence.finding_starts:
+            return sentence.segments[0].has_verb  # "Hard to see nodule is unchanged".
+        if words[looking.start] not in _SEEING or len(before) < 3 or before[-2] not in _HARD:
+            return False
+        *_, lead, link = "", "", *(word for word in before[:-2] if word != "not")
+        if link in ("is", "are", "was", "were", "remains", "remain"):
+            return lead not in ("it", "this", "that", "which")
+        return link in ("a", "an", "the") or (
+            link in (",", "and", "but") and lead in self._file.subtleties
+        )
+
+    def _subtle(self, sentence: Sentence, looking: Match[Kind]) -> Iterator[Aside]:
+        """It is there if it is described. It is in doubt if it is bare, or may be any film's."""
+        words = sentence.words
+        verbs = [
+            at
+            for at in range(max(0, looking.start - 6), looking.start)
+            if words[at] in self._segmenter.verbs
+        ]
+        if verbs and (subject := self._subject(sentence, verbs[-1], looking.end)):
+            is_described = not self._file.subtleties.isdisjoint(words[subject.start : verbs[-1]])
+            if not (
+                is_described
+                and self._file.any_film.isdisjoint(words[looking.end : looking.end + _GAP])
+            ):
+                yield Aside(
+                    Kind.LOOKING, Cue(looking.start, looking.end, Effect.DOUBT, True), subject
+                )
+
     def _unseen(
         self, sentence: Sentence, looking: Match[Kind], near: list[Match[Kind]]
     ) -> range | None:
@@ -205,8 +282,10 @@ class Asides:
         """The subject of a passive, which may be a list, unless it is a thing on this film."""
         segments, number = sentence.segments, sentence.segment_of[verb]
         for following in segments[number + 1 : number + 2]:
-            goes_on = sentence.words[following.start - 1] == "but"
-            if goes_on and sentence.words[following.start] in self._stating:
+            goes_on = sentence.words[following.start - 1] in ("but", "and")
+            if (goes_on and sentence.words[following.start] in self._stating) or sentence.words[
+                following.start - 1
+            ] == "found":
                 return None  # "Hard to see, but present".
         while segments[number].joint in LIST_JOINTS and verb - segments[number].start < _LENGTH:
             earlier = segments[number - 1]
@@ -235,6 +314,7 @@ class Asides:
             if (
                 segment.start > limit
                 or segment.joint not in LIST_JOINTS
+                or words[segment.start] in ("i", "we")
                 or (segment.has_verb and segment.joint is not Joint.ALTERNATIVE)
                 or self.is_anchored(sentence, range(segment.start, min(segment.end, limit)))
                 or (is_new and words[segment.start] in self._sizes)

@@ -1,6 +1,7 @@
 """Words that name a finding only in some company: "fluid" in the pleura, "infection" in a lung."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from cxrgen.labels.engine.phrases import END, Span
 from cxrgen.labels.engine.rule_files import Rule, words_in
@@ -11,6 +12,12 @@ _PLACE_REACH, _OWNER_REACH, _NAME_LENGTH = 14, 3, 6
 # How far, in words, an `unless_near` or `only_near` word reaches.
 _NEAR = 6
 _IN_LUNG = frozenset({"lung", "lungs", "pulmonary", "lobe", "zone", "base", "apex", "hemithorax"})
+_OF_LUNG = _IN_LUNG | {
+    *("lobes", "zones", "bases", "basal", "basilar", "bibasilar", "apical", "perihilar", "airway"),
+    *("airways", "bronchial", "airspace", "opacity", "opacities", "consolidation", "infiltrate"),
+    *("infiltrates", "nodule", "nodules", "cavity", "cavitary", "respiratory", "atelectasis"),
+}
+_HEDGES = ("likely", "possibly", "probably", "concerning", "suspicious", "suggesting", "consistent")
 
 
 class Contexts:
@@ -20,12 +27,6 @@ class Contexts:
         self._name_ends = (
             words_in(grammar.joints) - {"the", "a", "an"} | segmenter.verbs | grammar.prepositions
         ) | {END, ",", "?", ":"}
-        self._small_words = (
-            self._name_ends
-            | words_in([grammar.explanations, grammar.landmarks, grammar.examples])
-            | words_in([grammar.fillers, grammar.openers, grammar.weak_openers, grammar.sightings])
-            | segmenter.cue_ends
-        )
 
     def is_placed(self, words: Sequence[str], span: Span, rule: Rule) -> bool:
         """Whether the phrase's clause names one of the rule's `places`, if it has any."""
@@ -44,29 +45,29 @@ class Contexts:
 
     def is_elsewhere(self, sentence: Sentence, span: Span, rule: Rule) -> bool:
         """Whether the phrase is said of another part of the body than the rule's."""
-        return _is_near_another_organ(sentence, span, rule) or self.is_of_another_kind(
+        return _is_near_another_organ(sentence, span, rule) or self.is_at_another_site(
             sentence.words, span, rule
         )
 
-    def is_of_another_kind(self, words: Sequence[str], span: Span, rule: Rule) -> bool:
-        """Whether a word outside the rule's `kinds` qualifies it, as in "*ear* infection"."""
-        if not rule.kinds:
+    def is_at_another_site(self, words: Sequence[str], span: Span, rule: Rule) -> bool:
+        """Whether it is said of one of the rule's `sites`, as in "*ear* infection"."""
+        if not rule.sites:
             return False
         start, end = span
-        qualifiers = [words[start - 1]] if start else []
-        if end < len(words) and words[end] in ("of", "in", "at", "involving"):
-            name = words[end + 1 : end + 1 + _NAME_LENGTH]
-            length = next((at for at, word in enumerate(name) if word in self._name_ends), None)
-            if rule.kinds.isdisjoint(name[:length]):
-                qualifiers += name[:length][-1:]
-        return any(
-            word.isalpha()
-            and word.strip("x")
-            and word not in rule.kinds
-            and word not in self._small_words
-            and not word.endswith(("ing", "ly", "ed"))
-            for word in qualifiers
-        )
+        named = [*words[max(0, start - 1) : start]]
+        if end < len(words) and words[end] in ("of", "in", "at", "involving", "around"):
+            after = words[end + 1 : end + 1 + _NAME_LENGTH]
+            name = list(takewhile(lambda word: word not in self._name_ends, after))
+            # "In a kidney recipient" names no site.
+            named += name if words[end] == "of" and _OF_LUNG.isdisjoint(name) else name[-1:]
+        # In "gas in the neck suggests infection", the clause has no lung to be infected.
+        for at in reversed(range(max(0, start - _PLACE_REACH), start)):
+            is_parted = words[at] in (",", "and") and words[at + 1] not in _HEDGES
+            if is_parted or words[at] in self._stops or words[at] in ("no", "without"):
+                break
+            if _OF_LUNG.isdisjoint(words[max(0, at - _NEAR) : end + _NEAR]):
+                named.append(words[at])
+        return not rule.sites.isdisjoint(named)
 
 
 def lacks_context(words: Sequence[str], span: Span, rule: Rule) -> bool:

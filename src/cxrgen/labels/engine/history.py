@@ -4,7 +4,11 @@ import re
 from functools import lru_cache
 from itertools import dropwhile
 
-from cxrgen.labels.engine.ellipses import with_implied_findings, without_dismissed_lists
+from cxrgen.labels.engine.ellipses import (
+    with_implied_findings,
+    with_search_results,
+    without_dismissed_lists,
+)
 from cxrgen.labels.engine.layout import BLANK_LINE, Layout, any_of, statements
 from cxrgen.labels.engine.rule_files import GrammarFile
 from cxrgen.text.markup import clean_report
@@ -55,7 +59,8 @@ class HistoryFilter:
         """The sentences about the film, free of markup and layout."""
         text = self._layout.plain(clean_report(text))
         sentences = list(filter(self._is_about_film, self._outside_history_sections(text)))
-        return list(with_implied_findings([*without_dismissed_lists(sentences)]))
+        sentences = list(with_search_results([*without_dismissed_lists(sentences)]))
+        return list(with_implied_findings(sentences))
 
     def _reports_on_film(self, sentence: str) -> bool:
         is_dated = len(sentence) < _DATED_LENGTH and _DATED.fullmatch(sentence)

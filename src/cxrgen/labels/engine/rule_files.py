@@ -73,12 +73,15 @@ class AsideWords(Settings):
     generalisations: Phrases = ()
     definitions: Phrases = ()
     searches: Phrases = ()
+    searched: Phrases = ()
     search_verbs: Phrases = ()
     obstacles: Phrases = ()
     looking: Phrases = ()
     causes: Words = frozenset()
     sides: Words = frozenset()
     anchors: Words = frozenset()
+    subtleties: Words = frozenset()
+    any_film: Words = frozenset()
 
 
 class CueFile(Settings):
@@ -163,7 +166,7 @@ class Rule(Settings):
     unless_near: Words = frozenset()
     only_near: Words = frozenset()
     places: Phrases = ()
-    kinds: Words = frozenset()
+    sites: Words = frozenset()
     yields: bool = False
     means: Literal["present", "uncertain", "absent"] = "present"
     subjects: Phrases = ()

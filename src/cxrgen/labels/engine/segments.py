@@ -103,8 +103,6 @@ class Segmenter:
     def __init__(self, grammar: GrammarFile, cues: CueFile) -> None:
         self.grammar, self.cues = grammar, cues
         self._run_ons = RunOns(grammar)
-        # The words that stand right before a mention that they govern.
-        self.cue_ends: set[str] = set()
         self.verbs = grammar.singular_verbs | grammar.other_verbs
         self._index: PhraseIndex[_Role] = PhraseIndex()
         self._index.add([(",",)], Joint.COMMA)
@@ -120,7 +118,6 @@ class Segmenter:
         for effect in Effect:
             for side, wordings in getattr(cues, effect.name.lower()):
                 self._index.add(wordings, (effect, side))
-                self.cue_ends.update(words[-1] for words in wordings)
 
     def is_filler(self, word: str) -> bool:
         is_adverb = word.endswith("ly") and not word.endswith(("megaly", "anomaly"))

@@ -167,7 +167,7 @@ def _named(sentence: Sentence, matches: _Matches, contexts: Contexts) -> Iterato
             for term in match.meanings
             if isinstance(term, _Phrase)
             and contexts.is_placed(sentence.words, span, term.rule)
-            and not contexts.is_of_another_kind(sentence.words, span, term.rule)
+            and not contexts.is_at_another_site(sentence.words, span, term.rule)
         ]
         if any(term.rule.only_near or term.rule.unless_near for term in terms):
             segment, clause = _context(sentence, match)

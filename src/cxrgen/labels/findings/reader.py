@@ -61,10 +61,11 @@ class FindingReader:
         self._statement = lru_cache(_CACHED)(self._read_sentence)
 
     def read(self, text: str) -> Reading:
-        labelled: dict[str, list[Labelled]] = {}
+        # Each mention is kept once, however often its sentence is repeated.
+        labelled: dict[str, dict[Labelled, None]] = {}
         for mention in self._labeler.explain(text):
             if mention.value != NEGATIVE:
-                labelled.setdefault(mention.sentence, []).append(mention)
+                labelled.setdefault(mention.sentence, {})[mention] = None
         statements = [
             self._statement(sentence, tuple(labelled.get(sentence, ())))
             for sentence in self._history.sentences(text)
