@@ -11,8 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cxrgen.artifacts.sparse_tables import row_numbers
+from cxrgen.artifacts.spreadsheet import write_xlsx
 from cxrgen.artifacts.table_formats import read_headerless, read_numbered
 from cxrgen.artifacts.table_header import Columns
+from cxrgen.artifacts.workbooks import read_sheets
 from cxrgen.errors import CxrgenError
 
 ROW = {"id": 7, "report": "Two  spaces.\nNo edema.", "day": date(2020, 1, 2), "done": True}
@@ -111,3 +113,18 @@ def test_every_filled_row_is_kept_and_few_others(filled):
     assert set(filled) <= set(numbers)
     assert numbers == sorted(set(numbers))
     assert len(numbers) <= 101 * (len(filled) + 1)
+
+
+def test_strict_open_xml_workbook_is_read_as_a_plain_one(tmp_path):
+    plain, strict = tmp_path / "plain.xlsx", tmp_path / "strict.xlsx"
+    write_xlsx([["id", "report"], [7, "No edema."]], plain)
+    with ZipFile(plain) as source, ZipFile(strict, "w") as copy:
+        for name in source.namelist():
+            text = (
+                source.read(name).decode().replace("<workbook ", '<workbook conformance="strict" ')
+            )
+            for part in ("spreadsheetml", "officeDocument", "drawingml"):
+                usual = f"schemas.openxmlformats.org/{part}/2006"
+                text = text.replace(usual, f"purl.oclc.org/ooxml/{part}")
+            copy.writestr(name, text)
+    assert read_sheets(strict) == [{1: {0: "id", 1: "report"}, 2: {0: 7, 1: "No edema."}}]

@@ -1,9 +1,10 @@
 """The filled cells of a workbook. They are read one by one, as a stray one may lie anywhere."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
-from io import StringIO
+from io import BytesIO, StringIO
 from itertools import product
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +19,7 @@ _OFFICE, _TABLE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("office", "table", "text", "style")
 )
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 Sheet = dict[int, dict[int, Any]]  # By row, from 1, and then by column, from 0.
 Cells = Iterable[tuple[int, int, Any]]
@@ -32,7 +34,8 @@ def read_sheets(path: Path) -> list[Sheet]:
             elif "content.xml" in (archive := ZipFile(file)).namelist():
                 sheets = _ods(archive.open("content.xml"))
             else:
-                sheets = _xlsx(file)
+                is_strict = _STRICT.search(archive.read("_rels/.rels"))
+                sheets = _xlsx(_transitional(archive) if is_strict else file)
             return list(map(_filled, sheets))
     except Exception as error:  # The libraries raise errors of any kind for a damaged file.
         cause = getattr(error, "strerror", None) or "it is damaged, locked or of another format"
@@ -57,6 +60,15 @@ def _as_typed(cell: object) -> object:
     if isinstance(cell, int) and abs(cell) >= 10**MAX_DIGITS:
         return float(cell)  # Its last digits may be lost, which a float shows.
     return cell.date() if isinstance(cell, datetime) and cell.time() == time() else cell
+
+
+def _transitional(archive: ZipFile) -> IO[bytes]:
+    """A copy of a "Strict Open XML" workbook under the usual namespaces, which openpyxl knows."""
+    with ZipFile(file := BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            usual = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", archive.read(name))
+            copy.writestr(name, usual)
+    return file
 
 
 def _xlsx(file: IO[bytes]) -> Iterator[Cells]:
