@@ -118,6 +118,20 @@ def test_report_is_labelled_beside_its_own_sections_and_remarks(tmp_path):
     assert label(tmp_path, header + row)[0]["Edema"] == "1"
 
 
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("conclusion", ["Heart failure is likely.", "No acute pulmonary findings."]),
+        ("final_diagnosis", ["Heart failure with pulmonary edema.", "Left lower lobe pneumonia."]),
+        ("referral", ["Cough, evaluate for pneumonia.", "Fall, look for a rib fracture."]),
+        ("acquisition", ["Frontal and lateral views of the chest were obtained."] * 2),
+    ],
+)
+def test_report_is_labelled_beside_a_line_about_the_study(tmp_path, heading, cells):
+    content = f'report,{heading}\nMild edema.,"{cells[0]}"\nNo edema.,"{cells[1]}"\n'
+    assert [row["Edema"] for row in label(tmp_path, content)] == ["1", "0"]
+
+
 def test_reasoning_and_an_echoed_prompt_get_no_label_and_no_term(tmp_path):
     prompt = "Is there a pneumothorax? Look at the rib fracture too."
     lines = ["prompt,report", ",Cardiomegaly.", ",<think>Edema is here.</think>Cardiomegaly."]

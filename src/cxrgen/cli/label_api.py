@@ -76,6 +76,7 @@ def reports_in_table(
         other
         for other in ([] if column else columns.rivals(name, *roles))
         if _are_reports(filled(columns.table[other]), labeler)
+        and (columns.roles[other] != Role.UNKNOWN or columns.variety(other) > 1 or len(table) == 1)
         and not are_copies(reports, columns.reports(other))  # A section of the same report.
     ]
     if rivals:

@@ -171,6 +171,7 @@ WITH_BOTH_TEXTS = {
 }
 WITH_IDS = {
     "nih.csv": frame(lambda n: {"Image Index": f"{study(n)}-1001.png", "prediction": SAID[n]}),
+    "prefix.csv": frame(lambda n: {"sample": f"test_{study(n)}", "prediction": SAID[n]}),
     "index.csv": ",prediction\n" + lines(lambda n: f'{study(n)},"{SAID[n]}"'),
     "index.tsv": "\tprediction\n" + lines(lambda n: f"{study(n)}\t{SAID[n]}"),
     "unusual.csv": frame(lambda n: {"Fall": f"CXR{n}", "Befund": SAID[n]}),
@@ -295,8 +296,13 @@ def test_a_column_that_both_files_have_joins_them(ids, more):
     [
         {"Unnamed: 0": range(4)},
         {"question_id": range(4)},
-        {"Unnamed: 0": range(2, 6)},
-        {"n_tokens": MOVED, "seed": 10, "answer_id": list("wxyz"), "bleu": [0.1, 0.2, 0.3, 1.0]},
+        {"Unnamed: 0": range(4, 8)},
+        {
+            "n_tokens": [10, 41, 20, 41],
+            "seed": 10,
+            "answer_id": list("wxyz"),
+            "bleu": [0.1, 0.2, 0.3, 1.0],
+        },
     ],
 )
 def test_rows_without_ids_are_joined_by_order_and_that_is_said(more):
@@ -418,3 +424,115 @@ def test_no_heading_or_order_gives_a_wrong_score(names, id_name, spell, order, p
         assert all(repr(name) in refusal for name in names)
     else:
         assert_right(pairing)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("prediction_seed0", "pred_fold1", "generated_report_epoch10", "output_step500"),
+        *("pred_cot", "response_with_reasoning", "output_with_context", "pred_no_history"),
+        *("generated_image_caption", "predWithPrior", "output (w/o indication)", "gen_from_prompt"),
+    ],
+)
+def test_words_on_how_an_output_was_made_do_not_hide_it(heading):
+    for references in ("annotation.json", None):
+        assert_right(paired(write("a.csv", both("report", heading)), references))
+    with pytest.raises(CxrgenError, match=r"could be in .* or 'prediction'"):
+        paired(write("a.csv", both("gt", heading).assign(prediction="All is well.")))
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("image_caption", "retrieved_report", "system", "history", "few_shot_prompt", "reasoning"),
+        *("llava_impression", "prior_model", "view", "error", "summary", "output_explanation"),
+    ],
+)
+@pytest.mark.parametrize("form", [str, str.upper, "FINDINGS:  {}\nIMPRESSION: See above.".format])
+def test_copy_of_the_references_is_refused_beside_prose_under_any_heading(heading, form):
+    table = frame(lambda n: {"id": n, "report": form(TRUE[n]), heading: SAID[n]})
+    with pytest.raises(CxrgenError, match=f"'report' or '{heading}', as 'report' repeats"):
+        paired(write("a.csv", table))
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["system", "retrieved_report", "comment", "cot", "zero_shot_prompt", "impression_llava"],
+)
+def test_output_that_repeats_the_references_is_refused_beside_other_reports(heading):
+    with pytest.raises(CxrgenError, match=f"'output' or '{heading}'"):
+        paired(write("a.csv", both("output", heading)))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [("pred_seed0", ""), ("mine", "Normal chest"), ("mine", ["ERROR"] * 3 + ["All is well."])],
+)
+def test_copy_of_the_references_is_refused_beside_a_poor_output(heading, cells):
+    with pytest.raises(CxrgenError, match=f"'report' or '{heading}'"):
+        paired(write("a.csv", both("report", heading).assign(**{heading: cells})))
+
+
+def test_one_section_of_the_references_is_a_copy_of_them():
+    whole = keyed(lambda n: f"FINDINGS: {TRUE[n]} IMPRESSION: This needs a second look soon.")
+    with pytest.raises(CxrgenError, match="'findings' or 'history'"):
+        paired(write("a.csv", both("findings", "history")), write("refs.json", whole))
+
+
+PREDICTED = {"error": "", "warning": "The film is small.", "frontal": "", "findings": "a b; c d."}
+PREDICTED["not_assessed"] = "free air under the diaphragm"
+
+
+@pytest.mark.parametrize(
+    ("heading", "more"),
+    [
+        ("generated", {"notes": "Looks fine to me.", "reference": rows(TRUE.get)}),
+        ("model_output", {"prompt": PROMPT, "system": "Be brief, please."}),
+        ("prediction", {"indication": rows(SAID.get), "prior_report": rows(SAID.get)}),
+        ("generated_findings", {"generated_impression": rows(SAID.get)}),
+        ("medgemma_output", {"prompt": PROMPT, "output_status": "It went well."}),
+        ("response", {"query": rows(lambda n: f"Look at film {n}."), "reasoning": rows(SAID.get)}),
+        ("report", PREDICTED),
+    ],
+)
+def test_perfect_output_is_scored_where_heading_or_form_leaves_no_doubt(heading, more):
+    path = write("a.csv", frame(lambda n: {"id": n, heading: TRUE[n]}).assign(**more))
+    for references in ["annotation.json", None][: 1 + ("reference" in more)]:
+        pairing = paired(path, references)
+        assert pairing.files[0].joined.reports == list(pairing.studies["reference"])
+
+
+@pytest.mark.parametrize("heading", ["num", "label", "num_study", "n_case", "fold", "title"])
+@pytest.mark.parametrize("spell", [str, "Case {} of the chest set.".format])
+@pytest.mark.parametrize("where", ["output", "references", "both"])
+def test_ids_that_match_one_to_one_join_whatever_they_look_like(heading, spell, where):
+    is_text = heading == "label" and spell is not str  # References go by that heading too.
+    theirs = "study_id" if where == "output" or is_text else heading
+    heading = "id" if where == "references" else heading
+    write("refs.csv", frame(lambda n: {theirs: spell(n), "report": TRUE[n]}, TRUE))
+    path = write("a.csv", frame(lambda n: {heading: spell(n), "prediction": SAID[n]}))
+    assert_right(paired(path, "refs.csv"))
+
+
+@pytest.mark.parametrize(
+    ("heading", "ids", "theirs"),
+    [
+        ("case", range(2, 6), range(1, 5)),
+        ("case", range(1, 5), range(2, 6)),
+        ("Unnamed: 0", range(11, 15), range(10, 14)),
+        ("label", [7, 3, 9, 5], range(1, 10)),
+    ],
+)
+def test_numbers_that_nearly_match_the_ids_are_not_joined_by_order(heading, ids, theirs):
+    write("refs.csv", pd.DataFrame({"study_id": theirs, "report": TRUE[10]}))
+    path = write("a.csv", pd.DataFrame({heading: ids, "prediction": SAID.values()}))
+    with pytest.raises(CxrgenError, match="--id-column"):
+        paired(path, "refs.csv")
+
+
+@pytest.mark.parametrize("heading", ["report_status", "report_footer", "signed"])
+@pytest.mark.parametrize("texts", [SAID, TRUE])
+def test_stock_sentence_beside_the_references_is_no_second_choice(heading, texts):
+    table = frame(lambda n: {"id": study(n), "report": TRUE[n], heading: "It has been signed."})
+    pairing = paired(write("a.json", keyed(texts.get)), write("refs.csv", table))
+    assert list(pairing.studies["reference"]) == rows(TRUE.get)

@@ -39,7 +39,8 @@ def check_is_reference(truth: Rows, rows: Rows, references: Sequence[str | None]
     is_sure = truth.text_named or truth.path == rows.path or columns.roles[name] == Role.REFERENCE
     if is_sure or not are_copies(rows.texts, references):
         return
-    if others := columns.rivals(name, Role.UNKNOWN):
+    others = [n for n in columns.rivals(name, Role.UNKNOWN) if n not in truth.id_columns]
+    if others := columns.could_be_references(others, name):
         raise columns.ambiguous(
             REFERENCE, [name, *others], f", as {name!r} repeats {rows.path.name}"
         )

@@ -1,7 +1,7 @@
 """Which column holds the generated reports, and which the references. None is taken on trust."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,14 @@ from cxrgen.errors import CxrgenError
 from cxrgen.sources.peers.cells import as_cell, filled, is_film, is_prose, report_in
 from cxrgen.sources.peers.headings import (
     BARE,
+    FINDINGS,
     IMPRESSION,
     Role,
+    is_plain,
     mentions_reports,
     names_reports,
-    roles_of,
+    role_of,
+    roles_by_form,
     section_of,
     spelled,
     words_of,
@@ -24,6 +27,7 @@ from cxrgen.sources.peers.headings import (
 
 _MOST = 0.8  # Of rows, and of a text's words. No model comes so close to its references.
 _NUMBER = re.compile(r"[-+]?\d[\d.,e+-]*|\[[\d\s.,e+-]*\]|true|false", re.IGNORECASE)
+_TWO_WORDS = re.compile(r"[^\W\d_]{2} [a-z]{2}")
 _ANSWERS = {"response", "output", "completion"}  # A data set for tuning calls its references so.
 
 
@@ -58,7 +62,13 @@ class TextColumns:
 
     @cached_property
     def roles(self) -> Mapping[str, Role]:
-        return roles_of(list(self.table.columns))
+        roles = {name: role_of(name) for name in self.table.columns}
+        # A system's prompt is the same in each row, and a system's output is not.
+        roles |= {n: Role.UNKNOWN for n in spelled(["system"], roles) if self.variety(n) > 1}
+        return roles | roles_by_form(roles)
+
+    def variety(self, name: str) -> int:
+        return len(set(filled(self.table[name])))
 
     @cached_property
     def prose(self) -> list[str]:
@@ -101,6 +111,35 @@ class TextColumns:
             and not are_copies(self.reports(other), self.reports(name))
         ]
 
+    def rivals_of_copy(self, name: str) -> list[str]:
+        """The columns that could be the output, given that `name` repeats the references."""
+        by_form = roles_by_form(self.roles)
+        others = [other for other in self.roles if other != name and other not in by_form]
+        if self.roles[name] != Role.OUTPUT:
+            return [other for other in others if other in self.prose or self._is_terse(other)]
+        asides = {Role.PROMPT, Role.CONTEXT}
+        asides |= {Role.REMARK} if self.having(Role.REFERENCE, Role.LABEL) else set()
+        is_clear = name in by_form or names_reports(name)
+        is_sure = is_clear and (name in by_form or not set(words_of(name)) <= _ANSWERS)
+
+        def is_aside(other: str) -> bool:
+            is_trusted = is_sure or (is_clear and is_plain(other)) or self.variety(other) == 1
+            return is_trusted and (self.roles[other] in asides or section_of(other) == IMPRESSION)
+
+        return [other for other in others if other in self.prose and not is_aside(other)]
+
+    def _is_terse(self, name: str) -> bool:
+        """Whether it may be a poor model's output: a few words, or nothing in most rows."""
+        cells, role = filled(self.table[name]), self.roles[name]
+        has_words = any(_TWO_WORDS.search(cell) and not is_film(cell) for cell in cells)
+        return (
+            role in (Role.OUTPUT, Role.UNKNOWN) if has_words else role == Role.OUTPUT and not cells
+        )
+
+    def could_be_references(self, others: Iterable[str], name: str) -> list[str]:
+        """References differ from study to study, unlike a status or a stock sentence."""
+        return [other for other in others if 2 * self.variety(other) > self.variety(name)]
+
     def output(self, side: Side) -> tuple[str, list[str]]:
         """The generated reports' column, and others that must prove to be the references."""
         if side.name:
@@ -129,7 +168,8 @@ class TextColumns:
             classes = [n for n in found if self.roles[n] == Role.LABEL and n not in self.prose]
             found = [name for name in found if name not in classes] or found
             if found and not is_beside:
-                found += filter(mentions_reports, self.having(Role.UNKNOWN))
+                others = filter(mentions_reports, self.having(Role.UNKNOWN))
+                found += self.could_be_references(others, found[0])
         else:
             found = [name for name in found if name in self.prose]
         if not found and not is_beside:
@@ -169,7 +209,7 @@ class TextColumns:
         )
 
 
-def are_copies(texts: Sequence[str], others: Sequence[str | None]) -> bool:
+def are_copies(texts: Sequence[str | None], others: Sequence[str | None]) -> bool:
     """Whether most pairs are one report, however it was cleaned, and with or without headings."""
     pairs = [(a, b) for a, b in zip(texts, others, strict=True) if a and b]
     return sum(_is_copy(a, b) for a, b in pairs) >= _MOST * len(pairs) > 0
@@ -179,4 +219,4 @@ def _is_copy(text: str, other: str) -> bool:
     words, others = (re.findall(r"[^\W\d_]+", each.casefold()) for each in (text, other))
     if "".join(others) in "".join(words):
         return True
-    return len(set(words) & set(others)) >= _MOST * len({*words, *others})
+    return len(set(words) & set(others)) >= _MOST * len({*words, *others} - {FINDINGS, IMPRESSION})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import takewhile
 
 from cxrgen.artifacts.table_header import fold_name
 
@@ -36,10 +37,9 @@ _WORDS = {
     Role.LABEL: "label target tgt real actual original orig solution radiologist human",
     Role.REPORT: "report text txt caption answer finding impression sentence sent assistant",
     Role.PROMPT: "prompt query question instruction input user system problem",
-    Role.CONTEXT: "id uid index idx image img path file filename name split view error warning "
-    "context indication history comparison technique clinical reason exam examination procedure "
-    "reasoning cot think thinking thought rationale explanation mesh tag term assessed "
-    "score prob probability time token len length count age seed step epoch fold",
+    Role.CONTEXT: "id uid index idx path file filename name status error warning context "
+    "indication history comparison technique reason referral symptom protocol "
+    "reasoning think thinking thought rationale explanation mesh tag term assessed",
     Role.REMARK: "note comment remark description",
 }
 _ROLES = {
@@ -49,7 +49,11 @@ _ROLES = {
     for spelling in (word, f"{word}s")
 }
 _FILLERS = {"model", "section", "raw", "final", "full", "clean", "cleaned", "radiology"}
-_OF_ANOTHER_STUDY = {"prior", "previous", "prev", "retrieved", "similar", "example"}
+# These say that a column is no report only if no other word says what it is.
+_DETAILS = {"image", "img", "split", "view", "clinical", "exam", "examination", "procedure", "cot"}
+_CONDITIONS = {"with", "without", "w", "wo", "no", "from", "given", "using", "after", "plus"}
+_OF_ANOTHER_STUDY = {"prior", "previous", "prev", "similar", "example"}
+_IMPRESSIONS = {IMPRESSION, "conclusion", "summary", "diagnosis", "assessment", "opinion"}
 _MEASURES = {
     *("score", "prob", "label", "rank", "time", "duration", "latency", "second", "m", "age"),
     *("token", "word", "char", "len", "length", "count", "size", "width", "height"),
@@ -61,6 +65,7 @@ _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^A-Za-z _
 _NOUN = re.compile(r"(?<=\w\w)(?<!con)(?=(?:report|text|caption|findings|impression)s?$)")
 
 _SECTIONS = dict.fromkeys(("sectionfindings", "sectionimpression"), Role.REFERENCE)
+_NOTICES = dict.fromkeys(("warning", "error", "notassessed"), Role.CONTEXT)
 # The headings that tell a program's form, and what the form means by some of its headings.
 _FORMS = [
     # ReXrank and CheXpert Plus. Their `report` is the radiologist's, with all its headings.
@@ -71,15 +76,16 @@ _FORMS = [
     ({"answerid", "text"}, {"text": Role.OUTPUT}),  # LLaVA's answers.
     ({"instruction", "output"}, {"output": Role.REPORT}),  # An Alpaca data set.
     ({"report", "findings", "error"}, {"findings": Role.CONTEXT}),  # `cxrgen predict`.
+    ({"report", "warning", "error"}, _NOTICES),
 ]
 
 
-def roles_of(headings: Collection[str]) -> dict[str, Role]:
-    """By the file's form where that is known, and otherwise by each heading's words."""
+def roles_by_form(headings: Collection[str]) -> dict[str, Role]:
+    """For those headings to which a known program's form gives a meaning."""
     folded, meanings = set(map(fold_name, headings)), dict[str, Role]()
     for signs, meaning in _FORMS:
         meanings |= meaning if signs <= folded else {}
-    return {heading: meanings.get(fold_name(heading)) or role_of(heading) for heading in headings}
+    return {heading: role for heading in headings if (role := meanings.get(fold_name(heading)))}
 
 
 @lru_cache(maxsize=4096)
@@ -87,6 +93,8 @@ def role_of(heading: str) -> Role:
     if heading == BARE:
         return Role.REPORT
     words = words_of(heading)
+    # In `output_with_context`, the words from "with" on only say how the output was made.
+    words = words[:1] + list(takewhile(lambda word: word not in _CONDITIONS, words[1:]))
     if fold_name(heading) in _KNOWN or not _OF_ANOTHER_STUDY.isdisjoint(words):
         return Role.CONTEXT
     roles = [_ROLES.get(word) for word in words]
@@ -100,6 +108,8 @@ def role_of(heading: str) -> Role:
         return Role.LABEL
     if Role.REPORT in roles and names_reports(heading.rpartition(".")[2]):
         return Role.OUTPUT if "model" in words else Role.REPORT
+    if not _DETAILS.isdisjoint(words[-1:] if Role.REPORT in roles else words):
+        return Role.CONTEXT
     return Role.REMARK if Role.REMARK in roles else Role.UNKNOWN
 
 
@@ -111,6 +121,11 @@ def names_reports(heading: str) -> bool:
     return bool(words) and not is_sentence and all(_ROLES.get(word) in texts for word in words)
 
 
+def is_plain(heading: str) -> bool:
+    """Whether every word of it has a role, so that none can be a model's name."""
+    return all(word in _ROLES for word in words_of(heading.rpartition(".")[2]))
+
+
 def is_known(heading: str) -> bool:
     return fold_name(heading) in _KNOWN or names_reports(heading)
 
@@ -120,15 +135,16 @@ def mentions_reports(heading: str) -> bool:
 
 
 def names_a_measure(heading: str) -> bool:
-    """Then its numbers match the studies' only by chance."""
-    words = words_of(heading)
-    return bool(words) and (words[-1].removesuffix("s") in _MEASURES or words[0] in ("n", "num"))
+    """Then its numbers may match the studies' by chance."""
+    words = words_of(heading) or [""]
+    is_count = words[0] in ("n", "num") and words[-1].endswith("s")
+    return is_count or words[-1].removesuffix("s") in _MEASURES
 
 
 def section_of(heading: str) -> str | None:
     """The one section of a report that the heading names, if it names just one."""
-    words = {word.removesuffix("s") for word in words_of(heading)}
-    named = [name for name in (FINDINGS, IMPRESSION) if name.removesuffix("s") in words]
+    words = {form for word in words_of(heading) for form in (word, word.removesuffix("s"))}
+    named = [FINDINGS] * ("finding" in words) + [IMPRESSION] * bool(words & _IMPRESSIONS)
     return named[0] if len(named) == 1 else None
 
 

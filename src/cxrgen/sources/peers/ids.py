@@ -1,6 +1,7 @@
 """Which study each row of another program's file is about."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -18,7 +19,8 @@ from cxrgen.sources.peers.reader import Rows
 # IU's CXR3030_IM-1405, a folder or file of that name, and MIMIC-CXR's study folder or its
 # 10000032_50414267 (patient and study).
 _STUDY_WITHIN = re.compile(
-    r"(?:^|[/\\])(?:(?:cxr)?(\d+)_(?:\d+_)?im-\d|s(5\d{7})(?:[/\\.]|$))|^p?1\d{7}_s?(5\d{7})$",
+    r"(?:^|[/\\]|[_-](?=cxr))(?:(?:cxr)?(\d+)_(?:\d+_)?im-\d|s(5\d{7})(?:[/\\.]|$))"
+    r"|^p?1\d{7}_s?(5\d{7})$",
     re.IGNORECASE,
 )
 _STUDY = re.compile(r"cxr\d+|s?5\d{7}", re.IGNORECASE)
@@ -130,13 +132,15 @@ class StudyFinder:
         usual = [match for match in usual if not self._are_row_numbers(match)]
         if usual and fold_name(usual[0].column) == "studyid":
             return usual[:1]
-        others = [self._by(rows, name) for name in rows.other_columns]
+        titles = [n for n in rows.text_columns.prose if any(map(self._ids.find, rows.column(n)))]
+        others = [self._by(rows, name) for name in (*rows.other_columns, *titles)]
         names = [m for m in others if _may_be_ids(m) and not are_small_numbers(m.ids)]
         numbers = [m for m in others if are_small_numbers(m.ids) and self._is_no_chance(m)]
         # A column such as `prior_image` names studies too, but no better than the usual ones do.
         most = max((match.count for match in usual if not are_small_numbers(match.ids)), default=0)
         sure = [m for m in usual if not count_up(m.ids)] + [m for m in names if m.count > most]
-        return sure or [m for m in numbers if not count_up(m.ids)] or usual or numbers
+        exact = [m for m in others if Counter(m.studies) == Counter(self._exact)]
+        return sure or [m for m in numbers if not count_up(m.ids)] or usual or numbers or exact
 
     def _by(self, rows: Rows, name: str) -> Match:
         ids, cells = rows.column(name), rows.table[name]
@@ -166,8 +170,11 @@ class StudyFinder:
         """Rows that have ids of their own, which do not fit, are not in the studies' order."""
         ids, is_usual = match.ids, match.column in rows.id_columns
         example = next(filter(None, ids), "")
+        is_most = 2 * match.count >= len(ids) and _may_be_ids(match)
+        are_distinct = 4 * len(set(match.studies) - {None}) > 3 * len(ids) > 3
         if count_up(ids) and not rows.ids_named:
-            if is_usual and match.count and example != "0":
+            is_close = 2 * len(self._exact.intersection(ids)) > len(ids) == len(self._exact)
+            if (is_usual or is_close) and match.count and example != "0":
                 raise CxrgenError(
                     f"{rows.path}: its ids count up from {example}, like row numbers. Give "
                     f"{option('order')} a file that lists the studies in that order or, if they "
@@ -180,7 +187,7 @@ class StudyFinder:
                 f"{self._ids.example[:60]!r}. Check that both are of one collection and split, or "
                 f"name another column with {option('id_column')}."
             )
-        elif 2 * match.count >= len(ids) and _may_be_ids(match) and not _is_a_run(ids):
+        elif (is_most or are_distinct) and not number_rows(ids):
             raise CxrgenError(
                 f"{rows.path}: {match.count} of the {len(ids)} numbers in {match.column!r} are "
                 f"those of studies. If they are its ids, name it with {option('id_column')}. "
@@ -206,12 +213,6 @@ def looks_like_id(name: str) -> bool:
 
 def are_small_numbers(ids: Iterable[str]) -> bool:
     return all(map(_SMALL_NUMBER.fullmatch, filter(None, ids)))
-
-
-def _is_a_run(ids: list[str]) -> bool:
-    """As the index of a slice of a table is."""
-    numbers = {int(name) for name in ids if name.isdecimal() and are_small_numbers([name])}
-    return len(numbers) == len(ids) == max(numbers, default=0) - min(numbers, default=0) + 1
 
 
 def number_rows(ids: list[str]) -> bool:

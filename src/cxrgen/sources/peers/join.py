@@ -69,7 +69,7 @@ def reports_for(file: ReportFile, studies: pd.DataFrame) -> Joined:
         dict(studies.reindex(columns=["study_id", name]).dropna().to_numpy())
         for name in ("findings", "frontal")
     )
-    rows.check_is_output(list(map(references.get, match.studies)))
+    rows.check_is_output(list(map(references.get, match.studies)), match.column)
     return join(rows, match, finder.study_ids, frontals, file.repeats)
 
 

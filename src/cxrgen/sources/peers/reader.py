@@ -13,7 +13,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.sources.peers.cells import as_cell, filled
 from cxrgen.sources.peers.columns import GENERATED, TextColumns, are_copies, option
-from cxrgen.sources.peers.headings import BARE, IDS, Role, role_of, spelled
+from cxrgen.sources.peers.headings import BARE, IDS, spelled
 from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.sources.peers.tables import read_export
 from cxrgen.sources.schemas import SPLIT_NAMES
@@ -82,18 +82,15 @@ class Rows:
         is_padding = not any(self.texts[count:])
         return self.take(range(count)) if is_padding and count < len(self.texts) else self
 
-    def check_is_output(self, references: Sequence[str | None]) -> None:
+    def check_is_output(self, references: Sequence[str | None], id_column: str = "") -> None:
         """Refuse a column that was found by its name if the rows' references speak against it."""
         if self.text_named:
             return
         columns, name = self.text_columns, self.text_column
-        if are_copies(self.texts, references):
-            roles = set(Role) - {Role.PROMPT, Role.CONTEXT}
-            others, why = columns.rivals(name, *roles), f", as {name!r} repeats the references"
-            if columns.roles[name] == Role.OUTPUT:  # A known form vouches for its other columns.
-                others = [other for other in others if columns.roles[other] == role_of(other)]
-        else:
-            others, why = list(self.doubts), ""
+        others, why = list(self.doubts), ""
+        if are_copies(self.texts, references) or are_copies(references, self.texts):
+            others, why = columns.rivals_of_copy(name), f", as {name!r} repeats the references"
+        others = [other for other in others if other not in (id_column, *self.id_columns)]
         if others := [n for n in others if not are_copies(columns.reports(n), references)]:
             raise columns.ambiguous(GENERATED, [name, *others], why)
 

@@ -21,7 +21,8 @@ def with_ids(truth: Rows, given: Sequence[Rows]) -> Rows:
     """Under an unusual heading, ids are known by their look, or by being in a file of reports."""
     if truth.id_columns:
         return truth
-    found = [name for name in truth.other_columns if _holds_ids(truth, name, given)]
+    titles = [name for name in truth.text_columns.prose if name != truth.text_column]
+    found = [name for name in (*truth.other_columns, *titles) if _holds_ids(truth, name, given)]
     # The column with the fewest values names the studies, and the others name their films.
     return replace(truth, id_columns=sorted(found, key=lambda name: len(set(truth.column(name)))))
 
@@ -32,10 +33,11 @@ def _holds_ids(truth: Rows, name: str, given: Sequence[Rows]) -> bool:
     named = [study for study, _ in reports]
     if not all(named) or len(set(named)) < len(named):  # An id has one report.
         return False
-    if are_small_numbers(ids) and names_a_measure(name):
-        return False
-    if number_rows(ids):  # They say more than the order only where some rows have been moved.
+    is_measure = are_small_numbers(ids) and names_a_measure(name)
+    # These say more than the order only where another file has them in other rows.
+    if is_measure or number_rows(ids) or name in truth.text_columns.prose:
         theirs = [rows.column(name) for rows in given if spelled([name], rows.table.columns)]
+        theirs += [rows.column(*rows.id_columns) for rows in given if not number_rows(ids)]
         return any(other != ids and set(other) == set(ids) for other in theirs)
     if all(map(looks_like_id, named)):
         return True

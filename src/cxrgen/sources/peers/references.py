@@ -175,7 +175,7 @@ def _matched(
     while not (match := finder.match(rows)):
         rows = _by_order(rows, truth)
     theirs = [references.get(study or "") for study in match.studies]
-    rows.check_is_output(theirs)
+    rows.check_is_output(theirs, match.column)
     check_is_reference(truth, rows, theirs)
     return rows, match
 
