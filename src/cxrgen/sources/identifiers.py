@@ -1,18 +1,21 @@
 """The names, dates and numbers that a hospital's system prints around a report's text."""
 
 import re
-from itertools import pairwise
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import groupby, pairwise
 
-# A text with one of these is about what a film shows. An examination's title has none.
-FILM_WORD = re.compile(
-    r"\b(?:lungs?|heart|cardi|pulmon|pleur|mediastin|hil(?:a|um|ar)\b|aort|trache|diaphragm|hemi"
-    r"|pneumo|effusion|consolidat|infiltrat|opaci|atelect|o?edema|emphysem|nodul|granulom|mass\b"
-    r"|fractur|bon[ey]|osseous|skelet|spine|ribs?\b|tissue|vascul|vessel|airspace|airway|lobe|apic"
-    r"|bas(?:e|es|al|ilar)\b|costo|stern|tubes?\b|lines?\b|catheter|device|pacemaker|hardware|picc"
-    r"|interstit|degenerat|calcif|scoli|infect|thoracic|silhouette|prominen|mild(?:ly)?\b|severe"
-    r"|clear|normal|unremarkable|negative|stable|unchanged|acute|enlarge|chronic|left\b|right\b)",
-    re.IGNORECASE,
+from cxrgen.sources.finding_or_name import (
+    FILM_WORD,
+    WORD,
+    describes_film,
+    is_known,
+    is_read_as_findings,
+    may_be_name,
+    states_finding,
+    without_names,
 )
+
 _GRAMMAR_WORD = re.compile(
     r"\b(?:the|there|is|are|was|were|no(?![.:]| ?[#\d])|not|none|with|without|in|on|from|since|to"
     r"|than|versus|vs|compared|comparison|prior|previous|again)\b",
@@ -36,7 +39,8 @@ _ROLE = (
 )
 _LABELS = (
     r"(?:(?:patient|pt|pat)(?:'s|\.)?[ _-]?|(?:first|last|full|family|given) |sur|fore)?name"
-    r"|patient|pt|mrn?|d\.?o\.?b\.?|born|birth ?date|sex|gender|age(?:/sex)?|ssn|csn|fin|nhs|pid"
+    r"|patient|pt|client|subject"
+    r"|mrn?|d\.?o\.?b\.?|born|birth ?date|sex|gender|age(?:/sex)?|ssn|csn|fin|nhs|pid"
     r"|(?:(?:patient|pt|pat|study|exam|order|visit|case|job|hospital|unit|nhs|chi|record|encounter"
     r"|workstation|report|medical record|med rec)\.?[ _-]?)(?:id|no\.?|number|#)|id"
     r"|acc(?:ession|ount|t)?\.?(?: ?(?:id|no\.?|number|#))?"
@@ -51,73 +55,56 @@ _FIELD = re.compile(
     r"|\b(?:mrn|d\.?o\.?b|date of birth|patient name|accession|(?:nhs|hospital) n(?:o|umber))\b",
     re.IGNORECASE,
 )
-_WORD = r"[^\W\d_a-z](?:\.(?:[A-Z]\.)?|[\w'-]{0,30})"
-_NAME = rf"{_WORD}(?:[ ,^]{{1,2}}(?:{_WORD}|van|von|de[lnr]?|da|di|la|bin|al)){{0,5}}"
-_DEGREE = r"(?:M\.? ?D|D\.O|(?<=, )DO|MBBS|MBChB|FRCR|FRANZCR|FRCPC|Ph\.?D|(?i:radiologist))"
-# A name with a title or a degree, as a sentence of its own.
-NAMED_DOCTOR = (
-    rf"(?:(?:Dr|DR|Prof)\.? ?{_NAME}(?=[ ,.]*(?:$|[\d(|]))"
-    rf"|{_NAME},? {_DEGREE}\b(?!\.? (?:[a-z]|NOT\b|WAS\b|IS\b)))"
-)
 _LETTERHEAD = re.compile(
     r"\b(?:hospitals?|clinics?|infirmary|cent(?:er|re)|institute|university|department|trust"
-    r"|radiology|imaging|health(?:care)?|associates|street|road|avenue|page \d+ of \d+)\b"
-    r"|www\.|https?:|@\w",
+    r"|radiology|imaging|health(?:care)?|associates|street|road|avenue|radiologist)\b"
+    r"|^patient (?:details|information|demographics)$|www\.|https?:|@\w",
     re.IGNORECASE,
 )
+_SPECIALITY = re.compile(r"\b\w+ (?:hospital|clinic|cent(?:er|re)|institute)\b", re.IGNORECASE)
+_PAGE = re.compile(r"\W*page \d+(?: ?(?:of|/) ?\d+)?\W*", re.IGNORECASE)
 _NAMED_PATIENT = re.compile(r"(?:Mrs?|Ms|Miss)\.? [A-Z]")
-_NUMBERS = re.compile(rf"{_NUMBER}|\b\d{{1,3}}[ -]?(?i:y/?o|yrs?|years?[ -]old)\b")
-# A capital and then a small word, as names have none, or a word that opens sentences in capitals.
-_OPENING = re.compile(
-    r"\b(?:[A-Z][a-z]+ (?!(?:van|von|de[lnr]?|da|di|la|bin|al|at|on|years?)\b)[a-z]{2}"
-    r"|(?:THE|THERE|NO|HEART|LUNGS|CARDI\w+|NORMAL|CLEAR|STABLE|MILD|Lungs|Heart|Normal)\b(?!,))"
+_NUMBERS = re.compile(
+    rf"{_NUMBER}|\b(?i:\d{{1,3}}[ -]?(?:y/?o|yrs?|years?[ -]old|days|months)|aged? \d+)\b"
 )
-_SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?])\s+")
-_FIRST_WORD = re.compile(r"^\W*\w*")
+# A capital and then a small word, as names have none, or a word that opens sentences in capitals.
+OPENING = re.compile(
+    r"\b(?:[A-Z][a-z]+ (?!(?:van|von|de[lnr]?|da|di|la|bin|al|at|on|years?)\b)[a-z]{2}"
+    r"|(?:THE|THERE|NO|HEART|LUNGS|CARDI\w+|NORMAL|CLEAR|STABLE|MILD|The|There|No|Lungs|Heart|Normal)\b(?!,))"
+)
+SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?])(?<!Prof\.)(?<!Mrs\.)\s+")
+# What leads up to a name: any label, a greeting, or an examination's title.
+_INTRODUCTION = re.compile(
+    r"[^:.]{1,30}:|\[\w+\]|(?:dear|name)\b|patient(?=(?: \w+){2}$)"
+    r"|[^.]{0,40}(?:ray|cxr|graph|report|chest)s?,? (?:of|for|-)",
+    re.IGNORECASE,
+)
+_INITIALLED = re.compile(r"(?:[A-Z]\. ?){1,3}[A-Z][\w'-]+|[A-Z]{2,3}/[a-z]{2,3}")
+_DENIAL = re.compile(r"(?i)\b(?:no|not|without|negative|resolved)\b[^\d:#]{0,40}$")
 _OPEN_END = re.compile(r"(?:,|\b(?:of|on|at|from|to|since|with|the|by|and|dated))\s*\Z", re.I)
+SIGNED = "SIGNED:"
+
+
+class _Sign(Enum):
+    """How surely a line is part of a header or a signature."""
+
+    NONE = auto()
+    NAME = auto()  # Nothing but what may be a name.
+    WEAK = auto()  # A lone date, or a letterhead.
+    SURE = auto()  # A field, a signature, a page's number, or a name with a date or a label.
+
+
+@dataclass
+class _Line:
+    header: str
+    text: str  # Without what is surely an identifier.
+    sign: _Sign
+    rest: str = ""  # What is left of `text` if the sign holds.
 
 
 def ends_open(text: str) -> bool:
     """Whether its last sentence must go on, perhaps with a name or a date."""
     return bool(_OPEN_END.search(text[-20:]))
-
-
-def goes_on(previous: str, line: str) -> bool:
-    """Whether `line` has the rest of a sentence, or the first text under a header."""
-    is_wrapped = previous[-1:].isalnum() and is_prose(previous)
-    is_more = line[:1].islower() or bool(re.search(r"\w\w\w\.(?: |$)|^[A-Z ,-]{25,}$", line))
-    return previous.endswith(":") or ends_open(previous) or (is_wrapped and is_more)
-
-
-def without_identifiers(line: str, *, is_text: bool) -> str:
-    """What a line has besides labelled fields and, unless it `is_text`, names and letterheads."""
-    spans = [field.span() for field in _FIELD.finditer(line)] + [(len(line), len(line))]
-    lead = line[: spans[0][0]].strip()
-    if spans[1:] and not is_prose(tail := _SENTENCE_END.split(lead)[-1]) and tail != lead:
-        lead = lead.removesuffix(tail).strip()  # A name just before its number.
-    kept = [lead if is_text else _without_unlabelled(lead)]
-    for (_, start), (end, _) in pairwise(spans):
-        # A field's value has a word at least, and that may be the surname Lung.
-        kept.append(_prose_in(_FIRST_WORD.sub("", line[start:end])))
-    return " ".join(filter(None, kept))
-
-
-def _without_unlabelled(line: str) -> str:
-    if _NAMED_PATIENT.match(line):
-        return _prose_in(line)
-    if number := _NUMBERS.search(line):
-        before, after = line[: number.start()], line[number.end() :]
-        is_in_sentence = not before.strip() and after.lstrip()[:1].islower() and is_prose(after)
-        if not is_in_sentence and not is_prose(before):
-            return _prose_in(after)
-    words = re.findall(r"[^\W\d_][\w'.-]*", line)
-    is_sentence = line.endswith((".", "?")) and not line.endswith(("Inc.", "Ltd.", "St."))
-    small = [word for word in words if word.islower() and len(word) > 3]
-    if _LETTERHEAD.search(line) and len(small) < 3 and not (is_sentence and is_prose(line)):
-        return ""
-    names = _TITLE_WORD.sub("", " ".join(words)).split()
-    is_name = len(names) >= 2 and len(words) <= 4 and not small and ":" not in line
-    return "" if is_name and not is_sentence and not is_prose(line) else line
 
 
 def is_prose(text: str) -> bool:
@@ -127,13 +114,190 @@ def is_prose(text: str) -> bool:
     return small >= 2 or bool(FILM_WORD.search(text) or _GRAMMAR_WORD.search(text))
 
 
-def _prose_in(text: str) -> str:
-    """From the first sentence about the film, in a report that has lost its line breaks."""
-    sentences = _SENTENCE_END.split(text.strip())
+def without_identifiers(headed: list[tuple[str, str]]) -> list[str]:
+    """The lines, each given as a section's header or "", and its text.
+
+    A line that only may be an identifier goes if it is above or below all of the findings, or
+    beside one that surely is.
+    """
+    lines = _read_lines(headed)
+    if any(line.sign in (_Sign.NAME, _Sign.WEAK) for line in lines):
+        _drop_doubtful(lines)
+    return [f"{line.header} {line.text}".strip() for line in lines]
+
+
+def _read_lines(headed: list[tuple[str, str]]) -> list[_Line]:
+    lines, previous, is_signed = [], "", False
+    for header, text in headed:
+        is_signed = header == SIGNED or (is_signed and not header)
+        if is_signed:
+            line = _Line("", _after_signature(_without_fields(text)), _Sign.SURE)
+            is_signed = not line.text
+        else:
+            line = _Line(header, _without_fields(text), _Sign.NONE)
+            if line.text and not header and not _goes_on(previous, text):
+                line.sign, line.rest = _sign_of(line.text)
+            if line.sign is _Sign.SURE:
+                line.text = line.rest
+            elif _FIELD.search(text):
+                line.text = line.text if line.sign is _Sign.NONE else line.rest
+                line.sign = _Sign.SURE
+        lines.append(line)
+        kept = line.header + (line.text if line.sign is _Sign.NONE else line.rest)
+        previous = kept or (previous if previous.endswith(":") else "")
+    return lines
+
+
+def _drop_doubtful(lines: list[_Line]) -> None:
+    def is_text(number: int) -> bool:
+        line = lines[number]
+        return bool(line.header or line.text) and line.sign in (_Sign.NONE, _Sign.SURE)
+
+    def is_findings(number: int) -> bool:
+        header, text = lines[number].header, lines[number].text
+        if header:
+            return header.startswith(("FINDING", "IMPRESSION", "CONCLUSION"))
+        return is_text(number) and describes_film(text)
+
+    numbers = range(len(lines))
+    first = next(filter(is_findings, numbers), -1)
+    last = next(filter(is_findings, reversed(numbers)), -1)
+    is_closed = any(line.header.startswith(("IMPRESSION", "CONCLUSION")) for line in lines)
+    runs = [list(run) for is_kept, run in groupby(numbers, is_text) if not is_kept]
+    for run in runs:
+        sure = max((number for number in run if lines[number].sign is _Sign.SURE), default=-1)
+        is_above, is_below = run[0] < first, run[0] > last
+        is_marked = sure >= 0 or (is_below and any(lines[n].sign is _Sign.WEAK for n in run))
+        is_set_off = first >= 0 and is_below and (is_closed or not lines[run[0]].text)
+        for number in run:
+            line = lines[number]
+            if line.sign is _Sign.NAME and is_read_as_findings(line.text):
+                goes = is_above and number < sure  # As "Ann Hickman" above her date of birth.
+            elif line.sign is _Sign.NAME and not is_above and not is_marked:
+                goes = is_set_off and not any(map(is_known, long_words(line.text)))
+            else:
+                goes = is_above or is_marked
+            if goes:
+                line.text = line.rest
+
+
+def _goes_on(previous: str, line: str) -> bool:
+    """Whether `line` has the rest of a sentence, or the first text under a header."""
+    is_wrapped = previous[-1:].isalnum() and is_prose(previous)
+    is_more = line[:1].islower() or bool(re.search(r"\w\w\w\.(?: |$)|^[A-Z ,-]{25,}$", line))
+    return previous.endswith(":") or ends_open(previous) or (is_wrapped and is_more)
+
+
+def _without_fields(line: str) -> str:
+    spans = [field.span() for field in _FIELD.finditer(line)]
+    if not spans:
+        return line
+    lead = line[: spans[0][0]].strip()
+    tail = SENTENCE_END.split(lead)[-1]
+    if (named := without_names(tail)) != tail and not describes_film(named):
+        lead = lead.removesuffix(tail).strip()  # A name just before its number.
+    values = (line[start:end] for (_, start), (end, _) in pairwise([*spans, (len(line), 0)]))
+    return " ".join(filter(None, [lead, *map(_after_value, values)]))
+
+
+def _after_value(text: str) -> str:
+    """A field's first word may be the surname Lung."""
+    first = WORD.search(text)
+    is_name = first and may_be_name(first[0]) and not text[: first.start()].strip()
+    return _text_in(text[first.end() :] if first and is_name else text)
+
+
+def _after_signature(line: str) -> str:
+    """A signature runs on, with titles and notices, up to the next words about the film."""
+    sentences = SENTENCE_END.split(line)
     for number, sentence in enumerate(sentences):
-        opening = _OPENING.search(sentence)
-        if opening and FILM_WORD.search(sentence, opening.start()):
-            return " ".join([sentence[opening.start() :], *sentences[number + 1 :]])
-        if number and FILM_WORD.search(sentence):
-            return " ".join(sentences[number:])
+        named = without_names(sentence)
+        is_surname = [*map(may_be_name, long_words(named))] == [True]
+        if not is_surname and not _is_letterhead(named) and is_read_as_findings(named):
+            start = sentence if named == sentence else _text_in(sentence)
+            return " ".join([start, *sentences[number + 1 :]]).strip()
     return ""
+
+
+def _sign_of(line: str) -> tuple[_Sign, str]:
+    """Also what the line has besides the identifier."""
+    if _NAMED_PATIENT.match(line) or _PAGE.fullmatch(line):
+        return _Sign.SURE, _text_in(line)
+    opening = SENTENCE_END.split(line, maxsplit=1)[0]
+    if number := _NUMBERS.search(opening):
+        before, after = line[: number.start()], line[number.end() :]
+        is_in_sentence = not before.strip() and after.lstrip()[:1].islower() and is_prose(after)
+        if _is_only_a_name(before):
+            return _Sign.SURE, _text_in(after)
+        if not (is_in_sentence or is_prose(before) or describes_film(before)):
+            return _Sign.WEAK, _text_in(after)
+    lead = _INTRODUCTION.match(opening)
+    is_labelled = lead and not FILM_WORD.search(lead[0]) and _is_only_a_name(opening[lead.end() :])
+    if lead and is_labelled and not describes_film(lead[0]):
+        return _Sign.SURE, _text_in(line[len(opening) :])
+    if _is_letterhead(line):
+        return _Sign.WEAK, ""
+    if re.search(r"[:?]|\w\w\.$", line):
+        return _Sign.NONE, ""
+    words = long_words(line)
+    is_bare = 2 <= len(words) <= 4 and words[0][0].isupper() and words[-1][0].isupper()
+    if _INITIALLED.fullmatch(line) or (
+        is_bare and any(map(may_be_name, words[: 1 + ("," in line)])) and _is_only_a_name(line)
+    ):
+        return _Sign.NAME, ""
+    return _Sign.NONE, ""
+
+
+def long_words(text: str) -> list[str]:
+    return [word for word in WORD.findall(_TITLE_WORD.sub("", text)) if len(word) > 1]
+
+
+def _is_only_a_name(text: str) -> bool:
+    """Whether it names somebody, and says nothing else about the film."""
+    text = _TITLE_WORD.sub("-", _NUMBERS.sub("-", text))
+    words = long_words(text)
+    if len(words) <= 3:
+        text = text.title()
+    elif sum(word[0].isupper() for word in words) < 2 and "." not in text:
+        return False
+    named = without_names(text)
+    unknown = [word for word in long_words(named) if word.islower() and not is_known(word)]
+    return named != text and len(unknown) < 2 and not describes_film(named)
+
+
+def _is_letterhead(line: str) -> bool:
+    if not _LETTERHEAD.search(line) or _GRAMMAR_WORD.search(line.removeprefix("The ")):
+        return False
+    small = [word for word in long_words(line) if word.islower() and len(word) > 3]
+    is_sentence = line.endswith((".", "?")) and not line.endswith(("Inc.", "Ltd.", "St."))
+    is_advice = re.search(r"(?i)recommend|advis|suggest|consider|follow|correlat", line)
+    if is_advice or len(small) >= 3 or (is_sentence and is_prose(line)):
+        return False
+    return not states_finding(_SPECIALITY.sub("", line))
+
+
+def _text_in(text: str) -> str:
+    """From the first words about the film, in what follows an identifier on its line."""
+    sentences = SENTENCE_END.split(text.strip())
+    for number, sentence in enumerate(sentences):
+        if (start := _start_of_text(sentence, is_whole=number > 0)) is not None:
+            return " ".join([sentence[start:], *sentences[number + 1 :]])
+    return ""
+
+
+def _start_of_text(sentence: str, *, is_whole: bool) -> int | None:
+    if _is_letterhead(sentence):
+        return None
+    if is_whole and without_names(sentence) == sentence:
+        return 0 if describes_film(sentence) else None
+    opening = OPENING.search(sentence)
+    end = opening.start() if opening else len(sentence)
+    first = next(
+        (word for word in WORD.finditer(sentence, 0, end) if not may_be_name(word[0])), None
+    )
+    if opening and _DENIAL.search(sentence, 0, end):  # Cutting it off would reverse the finding.
+        end = len(sentence)
+    if first and states_finding(without_names(sentence[first.start() : end])):
+        return first.start()
+    is_text = opening and describes_film(without_names(sentence[opening.start() :]))
+    return opening.start() if opening and is_text else None

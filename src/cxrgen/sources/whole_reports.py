@@ -1,14 +1,24 @@
 """A report as a hospital's system exports it: on any number of lines, with header and signature."""
 
 import re
-from itertools import takewhile
+from collections.abc import Iterator
+from itertools import dropwhile
 
+from cxrgen.sources.finding_or_name import (
+    WORD,
+    describes_film,
+    is_known,
+    is_read_as_findings,
+    states_finding,
+    without_names,
+)
 from cxrgen.sources.identifiers import (
-    FILM_WORD,
-    NAMED_DOCTOR,
+    OPENING,
+    SENTENCE_END,
+    SIGNED,
     ends_open,
-    goes_on,
     is_prose,
+    long_words,
     without_identifiers,
 )
 from cxrgen.sources.report_sections import split_sections
@@ -28,7 +38,7 @@ _HEADER = re.compile(
     rf"|(?<![A-Z][A-Z] )\b(?P<capitals>{_CAPITALS})"
     r"|\b(?P<main>CLINICAL (?:HISTORY|INDICATION)|FINDINGS|IMPRESSION|INDICATION"
     r"|COMPARISON|TECHNIQUE|Findings|Impression)"
-    rf"|^(?P<lower>{_HEADERS})) ?:",
+    rf"|(?:^|(?<=[.|] )(?=findings)|(?<=  )(?=findings))(?P<lower>{_HEADERS})) ?:",
     re.MULTILINE,
 )
 # "Other findings:" and its like head a part of the findings, and stay in them.
@@ -47,6 +57,14 @@ _OTHER_NAME = re.compile(
     re.MULTILINE,
 )
 _STANDS_FOR = {"opinion": "impression", "clinical": "indication", "patient": "indication"}
+_WORD = r"[^\W\d_a-z](?:\.(?:[A-Z]\.)?|[\w'-]{0,30})"
+_NAME = rf"{_WORD}(?:[ ,^]{{1,2}}(?:{_WORD}|van|von|de[lnr]?|da|di|la|bin|al)){{0,5}}"
+_DEGREE = r"(?:M\.? ?D|D\.O|(?<=, )DO|MBBS|MBChB|FRCR|FRANZCR|FRCPC|Ph\.?D|(?i:radiologist))"
+# A name with a title or a degree, as a sentence of its own.
+_NAMED_DOCTOR = (
+    rf"(?:(?:Dr|DR|Prof)\.? ?{_NAME}(?=[ ,.]*(?:$|[\d(|]))"
+    rf"|{_NAME},? {_DEGREE}\b(?!\.? (?:[a-z]|NOT\b|WAS\b|IS\b)))"
+)
 _SIGNED = (
     r"(?:signed|dictated|transcribed|verified|authenticated|approved|finali[sz]ed|interpreted"
     r"|authori[sz]ed|attested)"
@@ -59,13 +77,21 @@ _SIGNATURE = re.compile(
     r"(?: electronically| off)?(?: by\b| ?:| on \d)|(?:electronic )?signature\b|attestation\b"
     r"|I(?:, [^\n]{1,60},)? have (?:personally )?reviewed|thank you for|(?:yours )?sincerely"
     r"|(?:kind |best )?regards\b|this (?:report|document|message) (?:is|contains) confidential"
-    rf"|confidentiality notice|(?-i:[DT]: ?\d|{NAMED_DOCTOR})))"
+    rf"|confidentiality notice|(?-i:[DT]: ?\d|{_NAMED_DOCTOR})))"
     r"|\W{0,8}\bend of (?:report|impression)\b)",
     re.IGNORECASE | re.MULTILINE,
 )
+# A sentence of the findings can open so too, as in "Read by CT as a nodule".
+_ANY_READER = re.compile(r"\W*(?:report )?(?:re(?:ad|ported|viewed)|verified|interpreted)\b", re.I)
+_SIGNER = re.compile(
+    rf"(?<=[Bb][Yy])(?::? {_WORD})(?=[ ,.]*(?:$|on |\d))|{_WORD} {_WORD},? {_DEGREE}"
+)
+_LONGEST_SIGNATURE = 200
 _OWN_LINE = re.compile(rf"^({_CAPITALS}|SIGNED):", re.MULTILINE)
 _FINDINGS = re.compile(r"^FINDING[^:.\n]{0,20}:", re.MULTILINE)
-_CLOSING = ("IMPRESSION", "CONCLUSION", "SUMMARY", "RECOMMEND", "NOTIF", "ADDENDUM", "SIGNED")
+_CLOSING = ("IMPRESSION", "CONCLUSION", "SUMMARY", "RECOMMEND", "NOTIF", "ADDENDUM")
+# These can name a finding that the film does not show.
+_OTHER_TEXT = r"[A-Z ]{0,20}(?:INDICATION|HISTORY|REASON|DIAGNOSIS|PFI|WET ?READ)[A-Z ]{0,20}:"
 _ONE_SENTENCE_LONG = ("COMPARISON", "TECHNIQUE", "EXAM", "TYPE", "PROCEDURE")
 # A history can run to several sentences, so only an empty line or the findings' wording ends it.
 _END_OF_HISTORY = (
@@ -73,13 +99,14 @@ _END_OF_HISTORY = (
 )
 _RULE = re.compile(r"[-=*~_ ]{4,}")
 _LINE = re.compile(r".+")
+# What the referrer suspects is no finding.
+_REQUEST = re.compile(r"diagnos|clinical|reason|symptom|complaint|question|problem|dx", re.I)
 _LABEL = re.compile(r"(?!Chest:)([^:.]{1,40}):")
 
 
 def read_report(text: str) -> dict[str, str]:
     """The sections of a whole report. Any other text is the findings, as it stands."""
-    is_plain = not is_whole_report(text) and not _headers(text)
-    return {"findings": text} if is_plain else split_whole_report(text)
+    return {"findings": text} if _is_plain(text) else split_whole_report(text)
 
 
 def is_whole_report(text: str) -> bool:
@@ -97,17 +124,27 @@ def split_whole_report(text: str) -> dict[str, str]:
     text = "\n".join(_drop_identifiers(_lines_by_section(text)))
     if not _FINDINGS.search(text) and (start := _start_of_findings(text)) is not None:
         text = f"{text[:start]}\nFINDINGS: {text[start:]}"
-    return split_sections(text)
+    sections = split_sections(text)
+    if header := _FINDINGS.search(text):  # Nothing above it may stand in for the findings.
+        lines = _resume_findings(text[header.start() :].splitlines())
+        sections["findings"] = split_sections("\n".join(lines))["findings"]
+    return sections
 
 
 def without_header_or_signature(text: str) -> str:
     """A report with all of its sections. One that names nobody comes back as it stands."""
-    if not is_whole_report(text):
+    if _is_plain(text):
         return text
     lines = _lines_by_section(text)
-    kept = list(takewhile(lambda line: not line.startswith("SIGNED:"), _drop_identifiers(lines)))
+    kept = _drop_identifiers(lines)
+    if any(map(_FINDINGS.match, kept)):
+        kept = list(dropwhile(lambda line: not _OWN_LINE.match(line), kept))
     is_unchanged = " ".join(kept).split() == " ".join(lines).split()
     return text if is_unchanged else "\n".join(filter(None, kept))
+
+
+def _is_plain(text: str) -> bool:
+    return not _headers(text) and not is_whole_report(text)
 
 
 def _lines_by_section(text: str) -> list[str]:
@@ -131,7 +168,8 @@ def _headers(text: str) -> list[str]:
 
 def _is_qualified(header: re.Match[str]) -> bool:
     before = header.string[max(0, header.start() - 20) : header.start()]
-    return header[0].upper().startswith("FINDINGS") and bool(_QUALIFIER.search(before))
+    qualifier = header[0].upper().startswith("FINDINGS") and _QUALIFIER.search(before)
+    return bool(qualifier and is_known(qualifier[0].strip(". \n")))
 
 
 def _own_line(header: re.Match[str]) -> str:
@@ -142,28 +180,55 @@ def _own_line(header: re.Match[str]) -> str:
 
 
 def _close_at_signatures(text: str) -> str:
-    """Above the report's text, a doctor's name is one more field of the header."""
-    first = FILM_WORD.search(text) or _OWN_LINE.search(text)
-
     def close(signature: re.Match[str]) -> str:
-        if ends_open(text[max(0, signature.start() - 20) : signature.start()]):
+        if not _is_signature(signature):
             return signature[0]
-        if first and signature.start() < first.start():
-            return "\nRadiologist: name "
-        return f"{'.' * signature[0].startswith('.')}\nSIGNED: "
+        return f"{'.' * signature[0].startswith('.')}\n{SIGNED} "
 
     return _SIGNATURE.sub(close, text)
 
 
+def _is_signature(opening: re.Match[str]) -> bool:
+    """Its sentence must say nothing about the film, and "Read by" needs a person or a date."""
+    text, start = opening.string, opening.start()
+    if ends_open(text[max(0, start - 20) : start]):
+        return False
+    line = text[start : start + _LONGEST_SIGNATURE].strip(". \n").partition("\n")[0]
+    sentence = SENTENCE_END.split(line, maxsplit=1)[0]
+    # In a report that has lost its line breaks, the findings can follow the name directly.
+    for following in OPENING.finditer(sentence, 1):
+        if without_names(signed := sentence[: following.start()]) != signed:
+            sentence = signed
+            break
+    unnamed = _SIGNER.sub("", without_names(sentence))
+    if is_read_as_findings(re.sub(r"(?i)(?:\w+ )?radiolog\w+", "", unnamed)):
+        return False
+    after = sentence[len(opening[0].strip()) :]
+    words = WORD.findall(after)
+    names_reader = not all(map(is_known, words)) and (len(words) <= 3 or unnamed != sentence)
+    return not _ANY_READER.match(sentence) or names_reader or not words or "Dr" in words
+
+
 def _drop_identifiers(lines: list[str]) -> list[str]:
-    kept, previous = [], ""
-    for line in lines:
-        header = found[0] if (found := _OWN_LINE.match(line)) else ""
-        is_text = bool(header) or goes_on(previous, line)
-        text = without_identifiers(line[len(header) :].strip(), is_text=is_text)
-        kept.append(f"{header} {text}".strip())
-        previous = kept[-1] or (previous if previous.endswith(":") else "")
-    return kept
+    headers = [found[0] if (found := _OWN_LINE.match(line)) else "" for line in lines]
+    pairs = zip(headers, lines, strict=True)
+    return without_identifiers([(header, line[len(header) :].strip()) for header, line in pairs])
+
+
+def _resume_findings(lines: list[str]) -> Iterator[str]:
+    """A header such as COMPARISON or NOTE among the findings must not take any of them away."""
+    is_aside = False
+    for number, line in enumerate(lines):
+        if line.startswith(_CLOSING) or re.match(_OTHER_TEXT, line):
+            yield from lines[number:]
+            return
+        if number and ":" in line and not is_aside:
+            is_aside = split_sections(f"FINDINGS: x\n{line} x")["findings"] == "x"
+        if is_aside and states_finding(line):
+            yield f"FINDINGS: {line}"
+            is_aside = False
+        else:
+            yield line
 
 
 def _start_of_findings(text: str) -> int | None:
@@ -177,10 +242,22 @@ def _start_of_findings(text: str) -> int | None:
         section = re.compile(rf"\s*+\S.*?(?:{ending})", re.DOTALL)
         if ended := section.match(text, above[-1].end(), end):
             spans.insert(0, (ended.end(), end))
+        first = ended[0] if ended else text[above[-1].end() : end]
+        if above[-1][1].startswith("COMPARISON") and states_finding(first):
+            return above[-1].end()
     for start, stop in spans:
         for line in _LINE.finditer(text, start, stop):
-            label = _LABEL.match(line[0])
-            is_text = not label and (is_prose(line[0]) or (not above and line[0].endswith(".")))
-            if is_text or (label and FILM_WORD.search(label[1])):
+            title = _LABEL.match(line[0])
+            if title and not long_words(title[1]) and describes_film(line[0][title.end() :]):
+                return line.start() + title.end()
+            if _opens_findings(line[0]) or (not above and re.fullmatch(r"[^:]*\.", line[0])):
                 return line.start()
     return None
+
+
+def _opens_findings(line: str) -> bool:
+    if label := _LABEL.match(line):
+        is_finding = describes_film(label[1]) or states_finding(line)
+        return is_finding and not _REQUEST.search(label[1])
+    words = long_words(line)
+    return is_prose(line) or describes_film(line) or (bool(words) and all(map(is_known, words)))
