@@ -45,6 +45,7 @@ UNITS = (
     ),
     *("left effusion, no right edema, ", "@ nodule, ", "no @ nodule, ", "possible tube ", "not "),
     *("edema? ", "- edema\n", "looked for edema and found one ", "Describe the film. Is it? "),
+    "<analysis>a</analysis>",
     *("any ", "any edema, ", "usually ", "edema is a ", "too dark to see ", "looked for edema, "),
     *("fluid ", "infection in ", "is seen ", "but one ", "lungs are clear ", "not normal ", "if "),
     *("No effusion. ", "Left @ effusion. No @ effusion. ", "Effusion @. No effusion in @. "),

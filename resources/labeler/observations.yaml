@@ -332,6 +332,7 @@ observations:
         dextrocardia, foreign bod(y|ies), cancer, lymphoma, mass effect, (fluid|volume) overload,
         (infective|infectious) (endocarditis|(entero)?colitis|(gastro)?enteritis|arthritis|hepatitis|mononucleosis|diarrho?ea|
         spondylitis|discitis), upper respiratory (tract)? infections?,
+        (prior|previous|healed|latent) (tuberculous|mycobacterial|fungal|bacterial|viral) infections?,
         (peribronchial|septal) thickening, hyperdisten(tion|sion|ded), old empyema,
         calcified (pulmonary|lung)? (nodules?|nodular (opacit(y|ies)|densit(y|ies))),
         (prior|previous|old|remote|healed|past) (infection|infections|pneumonias?|infectious), oa,

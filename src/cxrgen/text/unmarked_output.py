@@ -63,7 +63,7 @@ _SEAM = re.compile(r"(?<=[a-z)]{2}[.?!])(?=[A-Z][a-z]|\*\*[A-Z]|#)")
 _PLANNING = re.compile(
     r"(?:(?=.*\b(?:the user|I (?:should|need|will|must)|I'll|let me|let's)\b).*+\n\s*+)++", re.I
 )
-_ANALYSIS = re.compile(r"\s*+<analysis>.*?</analysis>\s*+", re.I | re.S)
+_ANALYSIS = re.compile(r"\s*+(?:<analysis>.*?</analysis>\s*+)++", re.I | re.S)
 # Before one of these, an analysis is the report's own findings.
 _LATER_SECTION = re.compile(r"[<#* ]*(?:impression|conclusion|summary|recommend|diagnosis)", re.I)
 
