@@ -196,6 +196,7 @@ def test_nothing_above_the_findings_header_is_a_finding(above, findings):
         ("FINDINGS: Clear.\nCOMPARISON: None.\nLarge hernia.", "Clear. Large hernia."),
         ("FINDINGS: Clear.\nTECHNIQUE: PA view.\nIMPRESSION: Hernia.", "Clear."),
         ("FINDINGS: Clear.\nHISTORY: Pneumonia.", "Clear."),
+        ("FINDINGS: Clear.\nCOMPARISON: A new mass.", "Clear. COMPARISON: A new mass."),
         ("MRN: 4417023\nCHEST: BIG HEART\nNO EFFUSION", "BIG HEART NO EFFUSION"),
         ("COMPARISON: There is a mass. No effusion.", "There is a mass. No effusion."),
         ("Patient: Jane Quill\nDiagnosis: pneumonia\nLungs clear.", "Lungs clear."),

@@ -224,7 +224,7 @@ def _resume_findings(lines: list[str]) -> Iterator[str]:
             return
         if number and ":" in line and not is_aside:
             is_aside = split_sections(f"FINDINGS: x\n{line} x")["findings"] == "x"
-        if is_aside and states_finding(line):
+        if is_aside and any(map(states_finding, line.split(":", 1))):
             yield f"FINDINGS: {line}"
             is_aside = False
         else:
