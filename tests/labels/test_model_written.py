@@ -121,3 +121,7 @@ def test_a_finding_that_is_left_without_a_verdict_blocks_no_finding(aside):
 def test_a_denial_elsewhere_is_the_verdict_on_a_finding_in_an_aside():
     text = "The lungs are clear. No pneumothorax. A small pneumothorax can be hard to see."
     assert builtin_labeler().label(text)[NO_FINDING] == 1
+
+
+def test_fluid_in_a_fissure_does_not_contradict_a_denied_effusion():
+    assert contradictions("Fluid lies in the minor fissure. No effusion.", builtin_labeler()) == []

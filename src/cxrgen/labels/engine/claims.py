@@ -123,7 +123,8 @@ class ClaimReader:
         presumed = self._lists.presumed.keys() - _found(self._presumed, sentence.words)
         denied = _covered(items, NEGATIVE)
         for item in items:
-            if item.mention.value == POSITIVE:
+            # What gives way to a denial, as fluid in a fissure does, cannot clash with one.
+            if item.mention.value == POSITIVE and not item.mention.yields:
                 details = self._details_of(sentence, item)
                 name = item.mention.observation
                 implied = (self._lists.implies.get(key, ()) for key in (name, *details))
