@@ -121,6 +121,7 @@ rule parse_manifest:
         layout=lambda job: manifest_layout(plan.source(job)),
         films_mark=lambda job: manifest_films_mark(job.source),
         limits=plan.parse_limits,
+        rules=resource_digest("labeler", "findings"),
         code=plan.code("parse_manifest"),
     script:
         "../scripts/parse_manifest.py"
