@@ -505,3 +505,23 @@ def test_network_says_whether_it_reads_the_indication(folder, tmp_path):
     system.architecture = system.architecture.model_copy(update={"reads_indication": True})
     save_system(system, pd.DataFrame(), tmp_path / "model")
     assert Predictor(tmp_path / "model").reads_indication is True
+
+
+@pytest.mark.parametrize(
+    ("old", "status"),
+    [
+        ("study_id,report\n1,Clear.\n02,Clear.\n", 1),
+        ("study_id,report\n02,Clear.\n", 1),
+        ("study_id,report\n7,Clear.\n8,Clear.\n", 1),
+        ("report\nClear.\nClear.\n", 1),
+        ("study_id,report\n1,Clear.\n02,\n3,Clear.\n", 0),
+        ("study_id,report\n7,Clear.\n", 0),
+    ],
+)
+def test_failures_cost_an_old_table_no_report(folder, old_table, old, status):
+    old_table.write_text(old)
+    (folder / "half.csv").write_text("study,image\n1,a.png\n1,b.png\n02,gone.png\n")
+    result = invoke(f"random half.csv --output {old_table}")
+    assert (result.exit_code, old_table.read_text() == old) == (status, bool(status))
+    assert ("out.partial1.csv has this run's rows" in result.stderr) == bool(status)
+    assert tables(old_table.parent)["out.partial1.csv" if status else "out.csv"] == 2

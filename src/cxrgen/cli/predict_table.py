@@ -11,7 +11,7 @@ from typing import Self
 import pandas as pd
 
 from cxrgen.artifacts.atomic import copy_permissions
-from cxrgen.artifacts.table_formats import check_writable, write_table
+from cxrgen.artifacts.table_formats import check_writable, read_table, write_table
 from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError
 
@@ -50,11 +50,42 @@ class GrowingTable:
             self._due = start + PAUSE_PER_SECOND_OF_SAVING * (time.monotonic() - start)
 
     def finish(self) -> None:
-        """Put the saved rows in the old table's place."""
+        """Put the saved rows in the old table's place, unless failures would cost it reports."""
         if self.path and self.path != self._output:
+            if loss := self._loss():
+                raise CxrgenError(
+                    f"{loss}. {self.whereabouts()} this run's rows. Mend the cause and run "
+                    "again, or move that file over the old one."
+                )
             with writing(self._output, "--output"):
                 self.path.replace(self._output.resolve())
             self.path = self._output
+
+    def _loss(self) -> str:
+        """What the old table has that failed in this run, or the empty string."""
+        failed = {str(row["study_id"]): row["error"] for row in self.rows if row["error"]}
+        if not failed:
+            return ""
+        try:
+            old = read_table(self._output, ["report"], optional=["study_id"])
+        except CxrgenError:  # It is no table of reports.
+            return ""
+        listed = set(old.get("study_id", ()))
+        old = old[old["report"].str.strip() != ""]
+        reported = set(old.get("study_id", ()))
+        if lost := [study for study in failed if study in reported]:
+            return (
+                f"Studies that failed and have a report in {self._output}: {len(lost)}, such as "
+                f"{lost[0]} ({failed[lost[0]]})"
+            )
+        written = len(self.rows) - len(failed)
+        # If the old table does not list a study that failed, only the counts can be compared.
+        if len(old) > written and not listed.issuperset(failed):
+            return (
+                f"Studies that failed: {len(failed)}, which leaves fewer reports ({written}) than "
+                f"{self._output} has ({len(old)})"
+            )
+        return ""
 
     def whereabouts(self) -> str:
         """The start of a sentence that says what the saved table has."""
