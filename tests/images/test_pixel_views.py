@@ -161,9 +161,13 @@ NOT_LATERAL = {
 }
 
 
-@pytest.mark.parametrize("alter", NOT_LATERAL.values(), ids=NOT_LATERAL)
-def test_collection_without_upright_chests_is_refused(known, alter, tmp_path):
-    assert_refused(altered(known[:120], alter, tmp_path))
+def test_collection_without_chests_is_refused(known, tmp_path):
+    assert_refused(altered(known[:120], noise, tmp_path))
+
+
+@pytest.mark.parametrize("alteration", ["negative", "sideways"])
+def test_films_are_set_upright_before_their_views_are_decided(known, alteration, tmp_path):
+    assert agreement(altered(known[:120], NOT_LATERAL[alteration], tmp_path)) >= 0.98
 
 
 @pytest.mark.parametrize("alter", NOT_LATERAL.values(), ids=NOT_LATERAL)

@@ -34,6 +34,7 @@ rule select_studies:
         limit_split_ids=lambda job: bool(plan.cohort(job).split_file),
         label_file=label_file,
         limit=lambda job: plan.limit(job),
+        screening=resource_digest("chest_recognizer.safetensors", "chest_mirroring.safetensors"),
         code=plan.code("select_studies"),
     script:
         "../scripts/select_studies.py"

@@ -145,6 +145,7 @@ rule decide_views:
     params:
         limit=lambda job: plan.limit(job),
         manifest=plan.manifest,
+        screening=resource_digest("chest_recognizer.safetensors", "chest_mirroring.safetensors"),
         code=plan.code("decide_views"),
     script:
         "../scripts/decide_views.py"

@@ -11,6 +11,7 @@ from cxrgen.cohorts.task import Task
 from cxrgen.images.bad_input import Limit, summarize
 from cxrgen.images.film_check import FilmCheck
 from cxrgen.images.film_watch import watch_films
+from cxrgen.images.positions import placement_notes, with_placed_films
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
 from cxrgen.job import job, optional_path
 from cxrgen.labels.outside.collection_labels import has_reports
@@ -35,7 +36,7 @@ with job(snakemake.log[0]) as log:
         known = {*studies["study_id"], *set_aside}
         notes += given.check_ids(known, limit if snakemake.params.limit_split_ids else None)
     views = VIEWS.read(Path(snakemake.input.views))
-    check = FilmCheck(views, limit, snakemake.threads)
+    check = FilmCheck(views, limit, snakemake.threads, keep_whole=given is not None)
     selection = select_studies(
         studies,
         views,
@@ -48,15 +49,20 @@ with job(snakemake.log[0]) as log:
         imported,
         Task(**snakemake.params.task),
         snakemake.params.label_sections,
+        check.find_misplaced,
     )
+    placements = {study: check.placements[study] for study in selection.selected["study_id"]}
+    selected = with_placed_films(selection.selected, placements)
+    for study, placement in placements.items():
+        for remark in placement.remarks():
+            log.info("Study %s: %s.", study, remark)
+    for note in placement_notes(placements.values()):
+        log.warning("Warning: %s: %s", snakemake.wildcards["cohort"], note)
+        notes.append(note)
     if (mark := snakemake.params.films_mark) is not None:
-        read = [
-            *selection.selected[FRONTAL],
-            *selection.selected[LATERAL],
-            *check.set_aside["file"],
-        ]
+        read = [*selected[FRONTAL], *selected[LATERAL], *check.set_aside["file"]]
         watch_films(read, mark, Path(snakemake.output.selected).parent)
-    SELECTED.write(selection.selected, Path(snakemake.output.selected))
+    SELECTED.write(selected, Path(snakemake.output.selected))
     notes += OBSERVATION_LABELS.notes(Path(snakemake.input.observations))
     FUNNEL.write(selection.funnel, Path(snakemake.output.funnel), notes)
     EXCLUDED.write(selection.excluded, Path(snakemake.output.excluded))

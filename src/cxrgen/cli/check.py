@@ -9,8 +9,11 @@ import typer
 from pydantic import ValidationError
 
 from cxrgen.errors import CxrgenError
-from cxrgen.images.bad_input import NO_FINDINGS, Limit, of_kinds
+from cxrgen.images.bad_input import MISPLACED_FILM, NO_FINDINGS, Limit, of_kinds
 from cxrgen.images.film_check import films_of_study, read_thumbnails
+from cxrgen.images.positions import place_films
+from cxrgen.images.screening.verdict import Verdict
+from cxrgen.images.study_films import choose_films
 from cxrgen.images.views.view_names import OTHER
 from cxrgen.labels.outside.collection_labels import has_reports, read_collection_labels
 from cxrgen.sources.collection import ParsedCollection
@@ -78,7 +81,19 @@ def _check_content(
 
 def _decode(films: pd.DataFrame, problems: Problems) -> None:
     paths = films["path"].tolist()
-    thumbnails = read_thumbnails(paths, _THUMBNAIL_SIZE, _THREADS, films_of_study(films))
+    verdicts: dict[Path, Verdict] = {}
+    thumbnails = read_thumbnails(paths, _THUMBNAIL_SIZE, _THREADS, films_of_study(films), verdicts)
     for row, film, (_, reason) in zip(films.index, paths, thumbnails, strict=True):
         if reason:
             problems.add(Level.BAD_INPUT, f"{film}: {reason}", [row])
+    sound = films[[Path(path) in verdicts for path in paths]] if paths else films
+    for _, study in sound.groupby("study_id"):
+        given = dict(zip(map(Path, study["path"]), study["view"], strict=True))
+        chosen = choose_films(given, {path: verdicts[path] for path in given})
+        placement = place_films(*chosen, verdicts, given)
+        if placement.misplaced and not any(study.get("split", ())):  # A given split stays whole.
+            for path, refusal in placement.misplaced.items():
+                problems.add(Level.BAD_INPUT, f"{path}: {MISPLACED_FILM}: {refusal}", study.index)
+        else:
+            for remark in placement.remarks():
+                problems.add(Level.NOTE, remark, study.index)

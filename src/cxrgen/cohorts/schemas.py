@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact, add_blank
+from cxrgen.images.schemas import CORRECTIONS
 from cxrgen.labels.observations import OBSERVATIONS
 
 # Empty unless the cohort's `context` has it.
@@ -16,12 +17,13 @@ SELECTED = Artifact(
         **_CONTEXT,
         "frontal": pa.string(),
         "lateral": pa.string(),
+        **CORRECTIONS,
         "image_row": pa.int64(),  # The study's place in the cohort's arrays of films and features.
         **dict.fromkeys(OBSERVATIONS, pa.bool_()),
         "mesh": pa.list_(pa.string()),
     },
-    migrations=[add_blank(_CONTEXT)],
-    optional=_CONTEXT,
+    migrations=[add_blank(_CONTEXT), add_blank(CORRECTIONS)],
+    optional=_CONTEXT | CORRECTIONS,
     empty_as_blank=_CONTEXT,
 )
 # Under cross-validation, the fold that tests the study. Otherwise blank.
@@ -29,8 +31,8 @@ _FOLD = {"fold": pa.int64()}
 SAMPLES = Artifact(
     "samples",
     {**SELECTED.columns, "split": pa.string(), **_FOLD},
-    migrations=[add_blank(_FOLD), add_blank(_CONTEXT)],
-    optional=_FOLD | _CONTEXT,
+    migrations=[add_blank(_FOLD), add_blank(_CONTEXT), add_blank(CORRECTIONS)],
+    optional=_FOLD | _CONTEXT | CORRECTIONS,
     empty_as_blank=_CONTEXT,
 )
 FUNNEL = Artifact("funnel", {"step": pa.string(), "removed": pa.int64(), "remaining": pa.int64()})

@@ -26,6 +26,8 @@ Condition = Callable[[pd.DataFrame], "pd.Series[bool]"]
 # A condition's name in the funnel, itself, and what to do if it leaves no study.
 Step = tuple[str, Condition, str]
 FindBroken = Callable[[Collection[str]], Collection[str]]
+# Of these studies, the ids of those with a film that lies wrong and cannot be set right.
+FindMisplaced = Callable[[pd.DataFrame], Collection[str]]
 
 _CHECK_SOURCE = "The set_aside/ tables of the source say what was left out, and why."
 _ADD_LABELS = "Give these studies their labels."
@@ -65,12 +67,13 @@ def select_studies(
     imported: Collection[str] | None = None,
     task: Task | None = None,
     label_sections: Sequence[str] = ("findings",),
+    find_misplaced: FindMisplaced | None = None,
 ) -> Selection:
     """Apply the conditions in turn. A study is counted under the first one that it fails.
 
     `listed` are the studies of a given split, and `imported` those of an imported label file.
-    `find_broken` is asked only about films that would be selected. In a collection without
-    reports, a study needs labels instead, and an observation that is not labelled stays blank.
+    `find_broken` and `find_misplaced` are asked only about what would be selected. In a collection
+    without reports, a study needs labels instead, and an unlabelled observation stays blank.
     `label_sections` are those that the source's observations were made from.
     """
     views, task = views.sort_values("image_id"), task or Task()
@@ -99,9 +102,14 @@ def select_studies(
     for step, condition, way_out in _conditions(settings, section, content, listed):
         funnel.apply(step, condition(funnel.kept), way_out)
 
-    funnel.kept, drawn = _draw_readable(funnel.kept, views, settings, listed, find_broken)
+    funnel.kept, drawn, misplaced = _draw_readable(
+        funnel.kept, views, settings, listed, find_broken, find_misplaced
+    )
     if find_broken:
         funnel.apply("readable films", _has_films(funnel.kept), _CHECK_SOURCE)
+    if misplaced:
+        step, passes = "films that can be set upright", ~funnel.kept["study_id"].isin(misplaced)
+        funnel.apply(step, passes, "Turn the films upright. `cxrgen check` lists a manifest's.")
     if settings.sample:
         step = f"in a sample of {settings.sample}"
         funnel.apply(step, funnel.kept["study_id"].isin(drawn), _CHECK_SOURCE)
@@ -211,20 +219,25 @@ def _draw_readable(
     settings: SelectionSettings,
     listed: Collection[str] | None,
     find_broken: FindBroken | None,
-) -> tuple[pd.DataFrame, "pd.Series[str]"]:
-    """`studies` without the films found broken, and the ids of those to select.
+    find_misplaced: FindMisplaced | None,
+) -> tuple[pd.DataFrame, "pd.Series[str]", set[str]]:
+    """`studies` without the films found broken, the ids to select, and those found misplaced.
 
     A broken film gives way to its study's next of that view, and a study to the sample's next.
     """
+    misplaced: set[str] = set()
     while True:
-        drawn = studies[_has_films(studies)]
+        drawn = studies[_has_films(studies) & ~studies["study_id"].isin(misplaced)]
         if settings.sample:
             drawn = draw_sample(drawn, settings.sample, settings.sample_normal_share, settings.seed)
         broken = find_broken({*drawn[FRONTAL], *drawn[LATERAL]}) if find_broken else ()
-        if not broken:
-            return studies, drawn["study_id"]
-        views = views[~views["path"].isin(broken)]
-        studies = _with_films(studies, views, settings, listed)
+        if broken:
+            views = views[~views["path"].isin(broken)]
+            studies = _with_films(studies, views, settings, listed)
+        elif find_misplaced and (found := find_misplaced(drawn)):
+            misplaced.update(found)
+        else:
+            return studies, drawn["study_id"], misplaced
 
 
 def _survives_undersampling(

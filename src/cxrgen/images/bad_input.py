@@ -12,11 +12,20 @@ BROKEN_XML, NOT_A_REPORT = "unreadable XML", "not a report"
 BROKEN_REPORT, TOO_LONG = "unreadable report", "report is too long"
 MISSING_FILM, BROKEN_FILM, BLANK_FILM = "image file not found", "unreadable image", "blank image"
 OTHER_PICTURE, MIXED_PATIENTS = "no chest film", "films of several patients"
+MISPLACED_FILM = "film in a wrong position"
 UNLISTED_FILM = "not in the metadata table"
 NO_FINDINGS = "no findings section"
 
 BAD_REPORTS = (BROKEN_XML, NOT_A_REPORT, BROKEN_REPORT, TOO_LONG)
-BAD_FILMS = (MISSING_FILM, BROKEN_FILM, BLANK_FILM, OTHER_PICTURE, MIXED_PATIENTS, UNLISTED_FILM)
+BAD_FILMS = (
+    MISSING_FILM,
+    BROKEN_FILM,
+    BLANK_FILM,
+    OTHER_PICTURE,
+    MIXED_PATIENTS,
+    UNLISTED_FILM,
+    MISPLACED_FILM,
+)
 
 
 class SetAside(NamedTuple):

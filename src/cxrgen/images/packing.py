@@ -12,7 +12,8 @@ from tqdm import tqdm
 
 from cxrgen.artifacts.arrays import read_cached, write_array, write_cached
 from cxrgen.images import radiographs
-from cxrgen.images.schemas import FRONTAL, LATERAL
+from cxrgen.images.correction import UNCHANGED, Correction
+from cxrgen.images.schemas import CORRECTIONS, FRONTAL, LATERAL
 from cxrgen.provenance.code import code_digest
 from cxrgen.provenance.digests import digest
 
@@ -20,7 +21,7 @@ STUDIES_PER_BLOCK = 64
 
 
 class PixelCache:
-    """A film is decoded again only if its file, the size or the code that decodes has changed."""
+    """A film is decoded again only if its file, correction or size, or the decoder, has changed."""
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
         self._folder = folder / "pixels" / code_digest(Path(radiographs.__file__))
@@ -29,15 +30,16 @@ class PixelCache:
     def read(self, studies: pd.DataFrame, size: int) -> NDArray[np.uint8]:
         """[studies, 2, size, size], the frontal film first."""
         paths = studies[[FRONTAL, LATERAL]].to_numpy().ravel().tolist()
-        distinct = list(dict.fromkeys(paths))
+        cells = studies.reindex(columns=list(CORRECTIONS)).to_numpy().ravel()
+        wanted = list(zip(paths, map(_correction, cells), strict=True))
+        distinct = list(dict.fromkeys(wanted))
         with ThreadPoolExecutor(self._threads) as pool:
-            films = dict(
-                zip(distinct, pool.map(self._film, distinct, [size] * len(distinct)), strict=True)
-            )
-        return np.stack([films[path] for path in paths]).reshape(len(studies), 2, size, size)
+            decoded = pool.map(lambda film: self._film(film[0], film[1], size), distinct)
+            films = dict(zip(distinct, decoded, strict=True))
+        return np.stack([films[film] for film in wanted]).reshape(len(studies), 2, size, size)
 
-    def _film(self, path: str, size: int) -> NDArray[np.uint8]:
-        state: list[object] = [path]
+    def _film(self, path: str, correction: Correction, size: int) -> NDArray[np.uint8]:
+        state: list[object] = [path] if correction == UNCHANGED else [path, *correction]
         with suppress(OSError):  # Decoding says what is wrong.
             status = os.stat(path)  # noqa: PTH116
             state += [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
@@ -45,9 +47,16 @@ class PixelCache:
         file = self._folder / str(size) / key[:2] / f"{key}.npz"
         if cached := read_cached(file, "pixels"):
             return cached[0]
-        pixels = radiographs.read_radiograph(Path(path), size)
+        pixels = radiographs.read_radiograph(Path(path), size, correction)
         write_cached({"pixels": pixels}, file)
         return pixels
+
+
+def _correction(cell: NDArray[np.int8] | float | None) -> Correction:
+    if cell is None or isinstance(cell, float):  # pandas has two kinds of blank.
+        return UNCHANGED
+    turns, mirror, invert = cell
+    return Correction(int(turns), bool(mirror), bool(invert))
 
 
 def pack_films(selected: pd.DataFrame, size: int, cache: PixelCache, path: Path) -> None:

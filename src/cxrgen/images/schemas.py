@@ -5,6 +5,8 @@ import pyarrow as pa
 from cxrgen.artifacts.parquet import Artifact
 
 FRONTAL, LATERAL = "frontal", "lateral"
+# A study's columns for what sets each film right: the fields of a Correction, or blank for none.
+CORRECTIONS = dict.fromkeys(("frontal_correction", "lateral_correction"), pa.list_(pa.int8()))
 # Only films whose file was found. `given_view` is empty where the collection does not say.
 FILMS = Artifact(
     "films", dict.fromkeys(("study_id", "image_id", "path", "given_view"), pa.string())

@@ -33,7 +33,7 @@ class StudyFilms:
     corrections: tuple[Correction, Correction] = (UNCHANGED, UNCHANGED)  # The frontal film's first.
 
     def pixels(self, size: int) -> NDArray[np.uint8]:
-        """[2, size, size], the frontal film first, exactly as the workflow packs upright films."""
+        """[2, size, size], the frontal film first, exactly as the workflow packs them."""
         if self.prepared is not None and self.prepared.shape[-1] == size:
             return self.prepared
         corrections = dict(zip((self.frontal, self.lateral), self.corrections, strict=True))
@@ -70,15 +70,12 @@ def read_views(
         if size:
             pixels[path] = squash(film.grey, size)
 
-    found = _choose(FRONTAL, views, verdicts)
-    frontal = found or min(verdicts, key=lambda path: views[path] != FRONTAL)
-    others = {path: verdict for path, verdict in verdicts.items() if path != frontal}
-    lateral = _choose(LATERAL, views, others) or frontal
-    verdicts[lateral] = _follow_frontal(lateral, verdicts[lateral], verdicts[frontal])
+    frontal, lateral = choose_films(views, verdicts)
+    verdicts[lateral] = follow_frontal(lateral, verdicts[lateral], verdicts[frontal])
     used = {path: verdicts[path] for path in (frontal, lateral)}
 
     refusals = [(frontal, mixed_patients(views))]
-    if not found:
+    if not _choose(FRONTAL, views, verdicts):
         refusals.append((frontal, "it is a lateral film, and a report needs a frontal one"))
     refusals += [(path, verdict.refusal) for path, verdict in used.items()]
     warnings = []
@@ -98,6 +95,14 @@ def read_views(
     return replace(study, prepared=np.stack([pixels[frontal], pixels[lateral]]))
 
 
+def choose_films(given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]) -> tuple[Path, Path]:
+    """The frontal film and the lateral one. One film stands for both if a view is lacking."""
+    frontal = _choose(FRONTAL, given, verdicts)
+    frontal = frontal or min(verdicts, key=lambda path: given[path] != FRONTAL)
+    others = {path: verdict for path, verdict in verdicts.items() if path != frontal}
+    return frontal, _choose(LATERAL, given, others) or frontal
+
+
 def _choose(view: str, given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]) -> Path | None:
     """The best film of that view. Of equals it is the first by name, as in the workflow.
 
@@ -111,7 +116,7 @@ def _choose(view: str, given: Mapping[Path, str], verdicts: Mapping[Path, Verdic
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
-def _follow_frontal(path: Path, lateral: Verdict, frontal: Verdict) -> Verdict:
+def follow_frontal(path: Path, lateral: Verdict, frontal: Verdict) -> Verdict:
     """A lateral film may face either way, so only the frontal one can tell if it is mirrored."""
     if lateral.is_fine or frontal.is_fine or frontal.refusal:
         return lateral

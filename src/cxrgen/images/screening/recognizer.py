@@ -37,6 +37,7 @@ class Chest:
     likelier_view: str
     correction: Correction | None  # It never mirrors. None: one is needed, and none is sure.
     tilted: bool
+    misplaced: bool  # It is surely a chest film, and surely not upright and positive.
 
 
 def recognize(thumbnail: Image.Image) -> Chest | None:
@@ -55,7 +56,11 @@ def recognize(thumbnail: Image.Image) -> Chest | None:
     shares = (by_pose[best, :-1] / chest[best]).reshape(2, 2)  # Upright or tilted, by view.
     share, view = max(zip(shares.sum(axis=0), (FRONTAL, LATERAL), strict=True))
     tilted = bool(shares[1].sum() >= SURE_TILT)
-    return Chest(view if share >= SURE_VIEW else "", view, POSES[best] if is_sure else None, tilted)
+    misplaced = chest[best] >= MIN_CHEST_ONCE_TURNED and (
+        tilted or log_odds[best] - log_odds[0] >= SURE_LEAD
+    )
+    correction = POSES[best] if is_sure else None
+    return Chest(view if share >= SURE_VIEW else "", view, correction, tilted, bool(misplaced))
 
 
 def probabilities(thumbnail: NDArray[np.uint8]) -> Floats:

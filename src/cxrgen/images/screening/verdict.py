@@ -21,6 +21,7 @@ MIN_RANGE, MAX_COLOUR, PAPER, PAPER_SPREAD = 12, 6, 150, 12
 PAPER_SHARE, NOISE_CORRELATION = 0.5, 0.5
 # Log-odds. Nearly every upright film is the right way round, so it takes more to doubt one.
 SURE_MIRRORING, SURE_MIRRORED_UPRIGHT = 5.0, 8.0
+_HEART_ON_THE_RIGHT = "the heart lies on the right, so it is mirrored or shows dextrocardia"
 
 
 class RefusedFilmError(UnreadableRadiographError):
@@ -39,6 +40,8 @@ class Verdict:
     view: str = ""  # Empty if the pixels do not tell.
     correction: Correction = UNCHANGED  # Of a refused film, the part that is sure.
     likelier_view: str = field(default="", compare=False)  # Empty if it is no chest film.
+    # It is surely a chest film in a wrong position, and no sure correction sets it right.
+    misplaced: bool = field(default=False, compare=False)
 
     @property
     def is_fine(self) -> bool:
@@ -57,7 +60,8 @@ def judge(path: Path, film: Radiograph) -> Verdict:
         return Verdict("it is a colour picture, not a chest radiograph")
     if chest := recognize(picture := Image.fromarray(thumbnail)):
         refusal, correction = _set_right(chest, picture)
-        return Verdict(refusal, chest.view, correction, chest.likelier_view)
+        misplaced = chest.misplaced and refusal not in ("", _HEART_ON_THE_RIGHT)
+        return Verdict(refusal, chest.view, correction, chest.likelier_view, misplaced)
     return Verdict(_lookalike(film.grey) or "it does not look like a chest radiograph")
 
 
@@ -68,14 +72,11 @@ def _set_right(chest: Chest, thumbnail: Image.Image) -> tuple[str, Correction]:
         return "it lies at a slant", UNCHANGED
     if correction is None:
         return "it looks rotated or inverted, and the pixels do not tell how", UNCHANGED
+    if not correction.turns and chest.view != FRONTAL:  # A lateral film may face either way.
+        return "", correction
     log_odds = mirroring(np.asarray(correction.apply(thumbnail)))
     if not correction.turns:
-        if chest.view == FRONTAL and log_odds >= SURE_MIRRORED_UPRIGHT:
-            return (
-                "the heart lies on the right, so it is mirrored or shows dextrocardia",
-                correction,
-            )
-        return "", correction
+        return _HEART_ON_THE_RIGHT if log_odds >= SURE_MIRRORED_UPRIGHT else "", correction
     # A lateral film that faces the unusual way may have been taken so, and is not mirrored for it.
     if log_odds >= SURE_MIRRORING and chest.view == FRONTAL:
         return "", correction._replace(mirror=True)

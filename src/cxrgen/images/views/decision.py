@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from PIL import Image
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from cxrgen.errors import CxrgenError
@@ -13,6 +14,7 @@ from cxrgen.images.bad_input import BAD_FILMS, Limit, of_kinds
 from cxrgen.images.film_check import films_of_study, read_thumbnails
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
+from cxrgen.images.screening.verdict import Verdict
 from cxrgen.images.views.pixel_views import (
     THUMBNAIL_SIZE,
     ViewsUnclearError,
@@ -77,15 +79,18 @@ def _look_up(films: pd.DataFrame, views_file: Path) -> None:
 
 
 def _decode(films: pd.DataFrame, threads: int) -> NDArray[np.uint8]:
-    """A thumbnail of each film that this marks `decoded`. A broken one gets its reason."""
+    """An upright thumbnail of each film that this marks `decoded`. A broken one gets its reason."""
     studies = {view: films["study_id"][films["view"] == view] for view in ("", FRONTAL, LATERAL)}
     examples = studies[FRONTAL][studies[FRONTAL].isin(studies[LATERAL])].unique()[:EXAMPLE_STUDIES]
     films["decoded"] = wanted = films["study_id"].isin({*studies[""], *examples})
     paths = films.loc[wanted, "path"].tolist()
-    read = read_thumbnails(paths, THUMBNAIL_SIZE, threads, films_of_study(films))
+    verdicts: dict[Path, Verdict] = {}
+    read = read_thumbnails(paths, THUMBNAIL_SIZE, threads, films_of_study(films), verdicts)
     thumbnails, reasons = zip(*read, strict=True)
     films.loc[wanted, "reason"] = list(reasons)
-    return np.stack(thumbnails)
+    corrections = (verdicts.get(Path(path), Verdict()).correction for path in paths)
+    pairs = zip(corrections, map(Image.fromarray, thumbnails), strict=True)
+    return np.stack([np.asarray(correction.apply(thumbnail)) for correction, thumbnail in pairs])
 
 
 def _classify(films: pd.DataFrame, thumbnails: NDArray[np.uint8]) -> None:
