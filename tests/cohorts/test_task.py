@@ -78,8 +78,9 @@ def test_indication_is_withheld_unless_the_context_has_it(tmp_path, context, fir
 
 @pytest.mark.parametrize("artifact", [SELECTED, SAMPLES], ids=["selected", "samples"])
 def test_earlier_file_gains_an_empty_indication_and_keeps_its_key_in_the_store(tmp_path, artifact):
-    columns = {name: kind for name, kind in artifact.columns.items() if name != "indication"}
-    earlier = Artifact(artifact.kind, columns, artifact.migrations[:-1], ["fold"])
+    later = ("indication", "frontal_correction", "lateral_correction")
+    columns = {name: kind for name, kind in artifact.columns.items() if name not in later}
+    earlier = Artifact(artifact.kind, columns, artifact.migrations[:-2], ["fold"])
     old, new, told = (tmp_path / f"{name}.parquet" for name in ("old", "new", "told"))
     earlier.write(select().selected.assign(split="test"), old)
     assert "indication" not in pq.read_schema(old).names
