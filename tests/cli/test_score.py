@@ -114,7 +114,7 @@ def test_tables_say_how_uncertain_counts_and_what_a_perfect_system_scores(tmp_pa
         assert f"labeler builtin, with uncertain counted as {uncertain}." in text
     for text in (printed, tables["clinical"], tables["observations"]):
         assert "2 of them occur in the references, so a perfect system scores 0.143" in text
-    assert ('"findings": ["Edema"], "sentences"' in (out / "studies.html").read_text()) == f1
+    assert ('"findings": ["Edema"], "not_assessed"' in (out / "studies.html").read_text()) == f1
 
 
 def test_table_shows_values_intervals_and_what_is_missing(tmp_path):

@@ -364,3 +364,14 @@ def test_floor_is_not_chosen_on_the_test_split_where_there_is_a_training_split()
     write("refs.csv", studies), write("mine.json", dict.fromkeys(studies["study_id"][3:], "Fine."))
     assert score("mine.json --references refs.csv")["floor"]["report"] == "Tube high."
     assert score("mine.json --references refs.csv --split all")["floor"]["report"] == STOCK
+
+
+def test_order_of_the_references_changes_no_interval_shuffled_score_or_test():
+    studies = house_style(["test"] * 30)
+    reports = [*studies["report"][:20], *["Shadow in a field."] * 10]
+    write("mine.json", dict(zip(studies["study_id"], reports, strict=True)))
+    write("refs.csv", studies)
+    expected = score("mine.json --references refs.csv")
+    write("refs.csv", studies.sample(frac=1, random_state=0))
+    assert score("mine.json --references refs.csv") == expected
+    assert expected["intervals"]["cider"]

@@ -24,6 +24,7 @@ from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.settings import ScoringSettings, Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
+from cxrgen.sources.collection import natural_order
 from cxrgen.sources.peers.headings import BARE
 from cxrgen.sources.peers.references import Pairing, pair
 from cxrgen.sources.peers.settings import ReportFile
@@ -122,10 +123,13 @@ def score_files(
     )
     labels = dict(zip(texts, found, strict=True))
     caveats = {name: [*pairing.warnings, *own.joined.warnings] for name, own in submissions.items()}
-    runs = [
-        Run(name, SEED, studies.assign(generated=own), true, labels[name], caveats.get(name, ()))
-        for name, own in texts.items()
-    ]
+    # In a cohort's order, so that the resamples and shuffles are those of the workflow.
+    rows = pairing.studies["study_id"].map(natural_order).sort_values(kind="stable").index
+    runs = []
+    for name, reports in texts.items():
+        tables = (studies.assign(generated=reports), true, labels[name])
+        written, wanted, stated = (table.loc[rows] for table in tables)
+        runs.append(Run(name, SEED, written, wanted, stated, caveats.get(name, ())))
     rivals = {name: [*names[index + 1 :], floor] for index, name in enumerate(names)}
     evaluation = evaluate(
         runs,

@@ -87,7 +87,7 @@ def assemble(
     A study without findings is listed as set aside, and stays for a cohort's funnel to count.
     That does not apply to a collection that has only labels, or only impressions.
     """
-    reports = sorted(reports, key=lambda report: _natural_order(report.study_id))
+    reports = sorted(reports, key=lambda report: natural_order(report.study_id))
     refuse_duplicates("study", ((report.study_id, report.file) for report in reports))
     studies, set_aside = [], list(set_aside)
     for study_id, patient_id, file, content in reports:
@@ -122,5 +122,5 @@ def refuse_duplicates(kind: str, ids_and_files: Iterable[tuple[str, str]]) -> No
         files[name] = file
 
 
-def _natural_order(study_id: str) -> tuple[str, str]:
+def natural_order(study_id: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), study_id), study_id
