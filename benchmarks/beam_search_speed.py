@@ -18,7 +18,7 @@ from cxrgen.models.parts import PARTS
 from cxrgen.models.settings import Decoding, GeneratorModel
 from cxrgen.models.transformer.words import LayeredWords
 from cxrgen.models.word_loop import Rows
-from cxrgen.training.device import choose_device
+from cxrgen.runtime.device import choose_device
 
 VOCABULARY, REGIONS, SENTENCES, WORDS = 760, 98, 6, 10
 

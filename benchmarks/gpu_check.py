@@ -16,7 +16,7 @@ TESTS = ("training/test_cuda.py", "training/test_resume.py", "models/test_agains
 KEPT_LINES = 60
 DESCRIBE = """
 import sys, torch
-from cxrgen.training.device import choose_device
+from cxrgen.runtime.device import choose_device
 device = choose_device(sys.argv[1])
 print("PyTorch", torch.__version__)
 print(torch.cuda.get_device_properties(device) if device.type == "cuda" else "CPU")

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import binarize
-from cxrgen.methods.films.directions import images_of
 from cxrgen.methods.grounded.fit import fit_grounded
 from cxrgen.methods.grounded.model import Grounded
 from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.probes.directions import images_of
 from cxrgen.metrics.scorer import Scorer
 from cxrgen.planning.paths import backbone_key
 from cxrgen.training.packed import PackedStudies

@@ -16,9 +16,7 @@ import torch
 
 from cxrgen import bundle
 from cxrgen.cohorts.schemas import CONCEPTS, MESH_TERMS
-from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.systems import ConfiguredSystem, configure_systems
-from cxrgen.methods.films.features import compute_features
+from cxrgen.methods.features import compute_features
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Inputs, Studies
 from cxrgen.methods.reinforced.discriminators import train_discriminators
@@ -26,9 +24,11 @@ from cxrgen.methods.supervised.mlc import predict_concepts, train_mlc
 from cxrgen.methods.supervised.model import load_network
 from cxrgen.models.backbones import create_network
 from cxrgen.models.settings import MlcModel
+from cxrgen.planning.config.load import load_config, merge, read_overlay
+from cxrgen.planning.config.systems import ConfiguredSystem, configure_systems
+from cxrgen.runtime.device import choose_device
 from cxrgen.text.embeddings import write_embeddings
 from cxrgen.text.vocabulary import Vocabulary
-from cxrgen.training.device import choose_device
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.studies import StudyTensors
 from cxrgen.training.weights import save_weights

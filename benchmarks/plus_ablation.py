@@ -10,13 +10,13 @@ from typing import Any
 import torch
 from sklearn.metrics import f1_score
 
-from cxrgen.methods.films.directions import part_sizes
 from cxrgen.methods.plus.cross_entropy import CrossEntropy, Split, prepare
 from cxrgen.methods.plus.model import PlusDescription, PlusModel, Writer
 from cxrgen.methods.plus.policy_gradient import PolicyGradient
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings, SupervisedPlusSettings
-from cxrgen.methods.plus.targets import Targets
-from cxrgen.models.plus.sentence_types import Plan
+from cxrgen.methods.plus.targets import SentenceTargets
+from cxrgen.methods.probes.directions import part_sizes
+from cxrgen.models.plus.sentence_types import FindingPlan
 from cxrgen.training.loop import fit
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.reward_correlation import stated_observations
@@ -39,7 +39,7 @@ def show(name: str, writer: Writer, val: Split, **further: float) -> None:
 
 def f1_given_the_truth(writer: Writer, train: Split, val: Split) -> float:
     true = val.observations.bool()
-    plan = Plan(true[:, 1:], torch.zeros_like(true[:, 1:]))
+    plan = FindingPlan(true[:, 1:], torch.zeros_like(true[:, 1:]))
     stated = stated_observations(writer.texts(writer.write(val.encoded.visual, plan)))
     scores = f1_score(true.numpy(), stated, average=None, zero_division=0)
     return float(scores[(train.observations.sum(dim=0) >= COMMON).numpy()].mean())
@@ -60,7 +60,7 @@ def main() -> None:
     given = parser.parse_args()
     packed = [PackedStudies.read(given.samples, own, given.features) for own in ("train", "val")]
     settings = SupervisedPlusSettings.model_validate({"image_size": 224, "probes": {}})
-    targets = Targets(list(packed[0].table["findings"]), settings.min_sentences)
+    targets = SentenceTargets(list(packed[0].table["findings"]), settings.min_sentences)
     parts = part_sizes(settings.probes)
     torch.manual_seed(0)
     description = PlusDescription(settings=settings, parts=parts, types=targets.types)

@@ -29,7 +29,7 @@ from cxrgen.images.radiographs import (
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening.borders import film_box
 from cxrgen.images.screening.training_films import FilmSummary
-from cxrgen.images.screening.verdict import Verdict, judge
+from cxrgen.images.screening.verdict import FilmVerdict, judge
 from cxrgen.images.study_films import read_study
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
@@ -60,7 +60,7 @@ BARS = {
 }
 
 
-def judged(picture: Image.Image) -> Verdict:
+def judged(picture: Image.Image) -> FilmVerdict:
     picture = picture.crop(film_box(np.asarray(picture), lossy=False))
     return judge(Path(), Radiograph(picture, picture, "PNG"))
 

@@ -23,8 +23,8 @@ from speed_models import FEATURES, FILMS, Workload
 
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.images.radiographs import decode_radiograph
+from cxrgen.runtime.device import choose_device
 from cxrgen.text.sentences import split_sentences
-from cxrgen.training.device import choose_device
 
 WORKS = ("decoder", "greedy", "arl", "generator", "cider", "packing")
 GRAINS = (0, 2, 4)  # A larger file has more that must be decoded at any scale.

@@ -21,8 +21,8 @@ from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.repeats import repeats
 from cxrgen.text.markup import clean_report
 from cxrgen.text.r2gen_cleaning import original_tokens
+from cxrgen.text.sentences import join_words, split_words
 from cxrgen.text.tokens import r2gen_tokens
-from cxrgen.text.words import join_words, split_words
 
 # "@" stands for a word that is never the same twice, so that nothing is remembered.
 UNITS = (

@@ -10,8 +10,7 @@ import torch
 from safetensors.torch import save_file
 
 from cxrgen import bundle
-from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.methods.films.features import compute_features
+from cxrgen.methods.features import compute_features
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Studies
 from cxrgen.methods.supervised.model import NetworkModel
@@ -19,6 +18,7 @@ from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level, Roll
 from cxrgen.models.parts import MLC, TEMPLATES, NetworkParts
 from cxrgen.models.settings import GeneratorModel
 from cxrgen.models.system import Architecture, System
+from cxrgen.planning.config.load import load_config, merge, read_overlay
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 from cxrgen.training.policy_gradient import RewardSetup
 from cxrgen.training.settings import ReinforcementSchedule, RewardSettings

@@ -37,7 +37,12 @@ _SETTINGS = {
 # A server that has only imported forks quickly, and its children can still start CUDA.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
-    ["torch._dynamo", "cxrgen.config.load", "cxrgen.methods.reinforced.discriminators", "pytest"]
+    [
+        "torch._dynamo",
+        "cxrgen.planning.config.load",
+        "cxrgen.methods.reinforced.discriminators",
+        "pytest",
+    ]
 )
 
 

@@ -1,7 +1,7 @@
 """Plans of the default settings with an overlay."""
 
 from cxrgen import bundle
-from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.planning.config.load import load_config, merge, read_overlay
 from cxrgen.planning.plan import Plan
 from cxrgen.planning.supply import Supply
 

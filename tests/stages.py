@@ -7,7 +7,7 @@ import torch
 
 from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.films.features import compute_features
+from cxrgen.methods.features import compute_features
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.reinforced.discriminators import train_discriminators
 from cxrgen.methods.supervised.cross_entropy import train_generator

@@ -19,23 +19,24 @@ MODULES = {
 }
 # A package imports only from rows above its own. The first row is the single modules at the top.
 ROWS = [
-    {"__init__", "bundle", "errors", "extras", "job", "settings_base"},
-    {"artifacts", "provenance"},
-    {"store", "plugins", "running"},
+    {"__init__", "bundle", "errors", "settings_base"},
+    {"artifacts"},
+    {"runtime"},
+    {"plugins"},
     {"text"},
     {"labels"},
     {"images"},
     {"sources"},
+    {"exports"},
     {"cohorts"},
     {"metrics"},
     {"models"},
     {"training"},
     {"methods"},
     {"results"},
-    {"config"},
     {"planning"},
+    {"api"},
     {"cli"},
-    {"data", "systems"},  # Import paths of an earlier release.
 ]
 TRAINING_SCRIPTS = ["train_mlc", "train_discriminators", "fit_model"]
 
@@ -91,14 +92,12 @@ def test_no_settings_module_imports_torch():
     assert "torch" not in libraries(names)
 
 
-def test_scripts_never_import_config():
+def test_scripts_never_import_planning():
     assert SCRIPTS
     importers = [
         script.name
         for script in SCRIPTS
-        if any(
-            name.startswith(("cxrgen.config", "cxrgen.planning")) for name in reach(imports(script))
-        )
+        if any(name.startswith("cxrgen.planning") for name in reach(imports(script)))
     ]
     assert importers == []
 
@@ -130,7 +129,7 @@ def test_one_module_alone_imports_snakemake():
         for name, path in MODULES.items()
         if any(own.startswith("snakemake") for own in imports(path))
     ]
-    assert importers == ["cxrgen.store.snakemake_internals"]
+    assert importers == ["cxrgen.runtime.store.snakemake_internals"]
 
 
 @pytest.mark.parametrize("layer", ["artifacts", "images", "sources", "cohorts", "metrics"])

@@ -5,8 +5,8 @@ from typing import Any
 
 # Each is imported when it is first used, so that `import cxrgen` stays quick.
 _PUBLIC = {
-    "label": "cxrgen.cli.label_api:label",
-    "score": "cxrgen.cli.score:score",
+    "label": "cxrgen.api.label:label",
+    "score": "cxrgen.api.score:score",
     "Predictor": "cxrgen.methods.predictor:Predictor",
     "read_study": "cxrgen.images.study_films:read_study",
 }

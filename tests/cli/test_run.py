@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 
 from cxrgen import bundle
 from cxrgen.cli.main import app
-from cxrgen.config.load import merge
-from cxrgen.config.overlays import gather_overlay
+from cxrgen.planning.config.load import merge
+from cxrgen.planning.config.overlays import gather_overlay
 
 
 @pytest.fixture

@@ -9,15 +9,15 @@ import pytest
 from typer.testing import CliRunner
 
 import cxrgen
+from cxrgen.api.score import system_names
 from cxrgen.cli.main import app
-from cxrgen.cli.score import system_names
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
+from cxrgen.exports.references import pair
+from cxrgen.exports.settings import ReportFile
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.floors.method import Floors, FloorSettings
 from cxrgen.methods.interface import Inputs, Studies
-from cxrgen.sources.peers.references import pair
-from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.text.constant_report import choose_constant
 from cxrgen.training.packed import PackedStudies
 

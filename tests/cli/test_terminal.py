@@ -14,14 +14,14 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
-from cxrgen.cli.terminal.progress import Progress, Task
+from cxrgen.cli.terminal.progress import Progress, ShownJob
 from cxrgen.cli.terminal.summary import bad_input_warnings, not_caveats, warning_lines
 from cxrgen.cli.terminal.views import LiveView, PlainView
 from cxrgen.images.schemas import SET_ASIDE
 
 SNAKEFILE = """
 from cxrgen import bundle
-from cxrgen.store.snakemake_internals import Run
+from cxrgen.runtime.store.snakemake_internals import Run
 configfile: bundle.ROOT / "config.yaml"
 Run(workflow)
 
@@ -145,8 +145,8 @@ class Timed:
 
     def __init__(self):
         self.now = 0
-        self.quick = [Task("parse", "", "sources", 30, None) for _ in range(2)]
-        self.long = [Task("fit_model", f"[red]{n}", "systems", 720, None) for n in range(3)]
+        self.quick = [ShownJob("parse", "", "sources", 30, None) for _ in range(2)]
+        self.long = [ShownJob("fit_model", f"[red]{n}", "systems", 720, None) for n in range(3)]
         self.progress = Progress([*self.long, *self.quick], lambda: self.now)
 
     def run(self, tasks, seconds):
@@ -173,7 +173,7 @@ def test_time_left_is_a_bound_until_a_training_has_been_timed():
 
 def test_time_left_counts_jobs_that_run_side_by_side():
     timed = Timed()
-    timed.progress.tasks += [Task("fit_model", "", "systems", 720, None) for _ in range(3)]
+    timed.progress.tasks += [ShownJob("fit_model", "", "systems", 720, None) for _ in range(3)]
     timed.run(timed.quick, 1)
     timed.run(timed.long[:2], 600)
     assert timed.progress.time_left() == "about 20 min left"

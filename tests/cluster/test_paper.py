@@ -15,8 +15,8 @@ from PIL import Image
 from workflows import cxrgen
 
 from cxrgen import bundle
-from cxrgen.config.load import read_overlay
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.planning.config.load import read_overlay
 from cxrgen.planning.outputs import PAPER_TARGETS
 from cxrgen.results.table import MISSING
 from cxrgen.sources.phantom.collection import TRUTH

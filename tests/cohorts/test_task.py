@@ -10,7 +10,7 @@ from cxrgen.cohorts.task import Task
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.sections import join_sections
-from cxrgen.store.inputs import input_digest
+from cxrgen.runtime.store.inputs import input_digest
 
 STUDIES = pd.DataFrame(
     [

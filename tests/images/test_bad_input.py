@@ -5,13 +5,13 @@ from PIL import Image
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BROKEN_XML, MISSING_FILM, Limit, SetAside
 from cxrgen.images.film_check import FilmCheck
-from cxrgen.sources.collection import Film, Report, assemble
+from cxrgen.sources.collection import Film, SourceReport, assemble
 
 
 def check(broken=0, missing=0, empty=0):
     """Of ten reports and ten films."""
     reports = [
-        Report(f"S{n}", "P", f"{n}.xml", {"findings": "Kite." * (n >= empty)})
+        SourceReport(f"S{n}", "P", f"{n}.xml", {"findings": "Kite." * (n >= empty)})
         for n in range(10 - broken)
     ]
     films = [Film("S0", str(n), f"{n}.png") for n in range(10 - missing)]

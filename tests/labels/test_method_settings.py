@@ -4,10 +4,10 @@ import pytest
 from pydantic import ValidationError
 
 from cxrgen import bundle
-from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.tree import SourceLabels
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.settings import LabelerSettings, MeshSettings, ObservationSettings
+from cxrgen.planning.config.load import load_config, merge, read_overlay
+from cxrgen.planning.config.tree import SourceLabels
 from cxrgen.planning.plan import dump_method, rules_digest
 
 DEFAULTS = read_overlay(bundle.ROOT / "config.yaml")

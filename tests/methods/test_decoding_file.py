@@ -8,7 +8,7 @@ from cxrgen.methods.supervised.decoding import write_decoding
 from cxrgen.methods.supervised.model import load_network
 from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import Decoding
-from cxrgen.store.inputs import input_digest
+from cxrgen.runtime.store.inputs import input_digest
 
 
 @pytest.fixture

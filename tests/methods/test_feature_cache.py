@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import torch
 
-from cxrgen.methods.films.features import FeatureCache, compute_features
+from cxrgen.methods.features import FeatureCache, compute_features
 from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.settings import BackboneSettings
 

@@ -10,7 +10,7 @@ from builders import load_system, predict, save_system
 from stages import changed, snapshot
 
 from cxrgen.errors import CxrgenError
-from cxrgen.store.entries import Entry
+from cxrgen.runtime.store.entries import Entry
 from cxrgen.training import weights
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

@@ -14,7 +14,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.methods.overlap import check_overlap
 from cxrgen.methods.saved import Saved, SavedSettings
 from cxrgen.methods.training_cohort import COHORT_FILE, CohortReference
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.digests import digest
 
 SPLITS = ["train"] * 6 + ["val"] * 3 + ["test"] * 21
 FILMS = np.random.default_rng(0).integers(256, size=(60, 2, 8, 8), dtype=np.uint8)

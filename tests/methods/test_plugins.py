@@ -12,7 +12,7 @@ from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.supervised.model import NetworkModel
-from cxrgen.provenance.code import _scan
+from cxrgen.runtime.code import _scan
 
 EXAMPLE = bundle.ROOT / "examples/gru_plugin.py"
 ENCODER = """

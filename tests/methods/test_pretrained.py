@@ -5,8 +5,8 @@ import torch
 from safetensors.torch import load_file
 
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.films.pretrained import store_backbone
 from cxrgen.models.settings import BackboneSettings
+from cxrgen.training.pretrained import store_backbone
 
 frozen_or_not = pytest.mark.parametrize("frozen", [False, True], ids=["trained", "frozen"])
 

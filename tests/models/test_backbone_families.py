@@ -13,14 +13,14 @@ import torch
 from torch.nn import functional
 
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.films.features import FeatureCache
-from cxrgen.methods.films.pretrained import store_backbone
+from cxrgen.methods.features import FeatureCache
 from cxrgen.models import backbones
 from cxrgen.models.backbones import FrozenBackbone, TrainedStem, ViewStem
 from cxrgen.models.networks import hub
 from cxrgen.models.networks.names import REPACKAGED
 from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import BackboneSettings
+from cxrgen.training.pretrained import store_backbone
 from cxrgen.training.weights import load_weights
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cxrgen.provenance.digests import file_state
+from cxrgen.runtime.digests import file_state
 
 TEN_YEARS = 10 * 365 * 86_400 * 10**9
 

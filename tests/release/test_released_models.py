@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from workflows import COHORT, cxrgen
 
-from cxrgen.data.study_films import read_study
 from cxrgen.errors import CxrgenError
+from cxrgen.images.study_films import read_study
 from cxrgen.labels.findings.reader import read_findings
-from cxrgen.systems.predictor import Predictor
+from cxrgen.methods.predictor import Predictor
 
 WITH_CODE = ["gru", "varied"]
 MODELS = [

@@ -17,7 +17,7 @@ from cxrgen.results.claims import claims_table
 from cxrgen.results.markup import to_latex
 from cxrgen.results.published import bundled_claims
 from cxrgen.results.scores import Scores
-from cxrgen.results.settings import Claim
+from cxrgen.results.settings import ClaimSettings
 from cxrgen.results.table import Heading
 
 TEXTS = np.array(["The lungs are clear.", "There is cardiomegaly."])
@@ -54,7 +54,7 @@ def judge(folds):
 
     def table(*claims):
         named = {
-            f"claim{number}": Claim(system=system, beats=rival, scores=score)
+            f"claim{number}": ClaimSettings(system=system, beats=rival, scores=score)
             for number, (system, rival, score) in enumerate(claims)
         }
         return claims_table(Scores(evaluation, list(WRONG), []), named, terms)

@@ -19,7 +19,7 @@ from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
 from cxrgen.results.table import show
-from cxrgen.results.table_files import read_table
+from cxrgen.results.table_files import read_result_table
 
 pytestmark = pytest.mark.usefixtures("without_java")
 
@@ -194,7 +194,7 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
         systems=["ours"],
         floors=["constant"],
     )
-    tables = {name: read_table(tmp_path / f"{name}.json")[0] for name in names}
+    tables = {name: read_result_table(tmp_path / f"{name}.json")[0] for name in names}
     assert show(tables["language"].rows[0]["length gap"]) == "2.000"
     assert row_of(tables["comparisons"], against="constant")["length gap p, Holm"] == 1
     assert "except for contradictions and length gap" in tables["comparisons"].notes[0]

@@ -3,7 +3,7 @@ import pytest
 from cxrgen.results.joined import join_tables
 from cxrgen.results.markup import to_markdown
 from cxrgen.results.table import Estimate, Heading, Table
-from cxrgen.results.table_files import to_frame, write_table
+from cxrgen.results.table_files import to_frame, write_result_table
 
 PUBLISHED = {"system": "theirs", "score": 0.9, "source": "Their paper."}
 
@@ -14,7 +14,7 @@ def stored(tmp_path):
         rows = [{"system": "ours", "seed": 0, "score": Estimate(score, 0, 1), **cells}, PUBLISHED]
         facts = {"cohort": cohort, "data": data, "tokens": tokens, "labeler": "builtin"}
         path = tmp_path / f"{cohort}.json"
-        write_table(Table("Scores", rows, ["A note."]), Heading(facts, departures), [path])
+        write_result_table(Table("Scores", rows, ["A note."]), Heading(facts, departures), [path])
         return str(path)
 
     return store

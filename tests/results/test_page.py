@@ -27,7 +27,7 @@ from cxrgen.results.page.document import write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Estimate, Heading, Highlight, Table
-from cxrgen.results.table_files import write_table
+from cxrgen.results.table_files import write_result_table
 
 pytestmark = pytest.mark.xdist_group("page")
 
@@ -99,7 +99,9 @@ def page_file(tmp_path_factory, folder, made_up):
     }
     heading = Heading({"cohort": "own", "data": "synthetic", "studies": 12}, ["size is 8"])
     for name, table in tables.items():
-        write_table(table, heading, [folder / f"{name}.{kind}" for kind in ("json", "csv", "tex")])
+        write_result_table(
+            table, heading, [folder / f"{name}.{kind}" for kind in ("json", "csv", "tex")]
+        )
     figures = {folder / "training.png": 30, folder / "examples.png": 900}
     for path, width in figures.items():
         Image.new("L", (width, 10)).save(path)
@@ -170,7 +172,7 @@ def page_of_files(browser, made_up, tmp_path):
     def open_page(browsed):
         heading = Heading({"references": "own.csv", "data": "real", "studies": 1})
         table = Table("Scores", [{"system": "ours"}], in_paper="Table 3 of Hou et al.")
-        write_table(table, heading, [tmp_path / "scores.json"])
+        write_result_table(table, heading, [tmp_path / "scores.json"])
         scores = made_up(["ours"], ["constant"])
         write_page(scores, [tmp_path / "scores.json"], [], browsed, {}, tmp_path / "index.html")
         browser.get((tmp_path / "studies.html").as_uri())

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cxrgen
+from cxrgen.exports.join import listed
 from cxrgen.results.patient_data import shareable_settings, without_ids
-from cxrgen.sources.peers.join import listed
 
 
 @given(st.lists(st.text("ab1(). ,\n", min_size=1), min_size=1, max_size=12))

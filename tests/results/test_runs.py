@@ -13,7 +13,7 @@ from cxrgen.metrics.significance import paired_test
 from cxrgen.results.claims import claims_table
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
-from cxrgen.results.settings import Claim
+from cxrgen.results.settings import ClaimSettings
 from cxrgen.results.table import ABOVE_FLOORS, Spread
 
 CLEAR = "The lungs are clear."
@@ -61,7 +61,7 @@ def test_one_run_is_tested_against_all_the_seeds_of_its_rival():
     assert (0, "CIDEr", ABOVE_FLOORS) in language.highlights
     assert language.warnings == []
     assert "Means of 3 seeds, or one run with its 95% interval" in headline("Title", scores)
-    claim = Claim(system="ours", beats="floor", scores="cider")
+    claim = ClaimSettings(system="ours", beats="floor", scores="cider")
     assert claims_table(scores, {"better": claim}).rows[0]["runs"] == 3
 
 

@@ -8,7 +8,7 @@ from documents import typeset
 from cxrgen.errors import CxrgenError
 from cxrgen.results.markup import to_latex, to_markdown
 from cxrgen.results.table import Estimate, Heading, Highlight, Spread, Table
-from cxrgen.results.table_files import read_table, write_table
+from cxrgen.results.table_files import read_result_table, write_result_table
 
 TABLE = Table(
     "Scores",
@@ -34,7 +34,7 @@ def heading(reader="iu", departures=()):
 
 
 def written(folder, suffix, table=TABLE, departures=()):
-    write_table(table, heading(departures=departures), [str(folder / f"table{suffix}")])
+    write_result_table(table, heading(departures=departures), [str(folder / f"table{suffix}")])
     return (folder / f"table{suffix}").read_text(encoding="utf-8").splitlines()
 
 
@@ -96,7 +96,7 @@ def test_only_phantoms_are_called_synthetic(markup):
 @pytest.mark.parametrize("table", [TABLE, ANNOTATED])
 def test_json_gives_back_every_kind_of_cell(tmp_path, table):
     written(tmp_path, ".json", table, ["size is 8"])
-    read, its_heading = read_table(tmp_path / "table.json")
+    read, its_heading = read_result_table(tmp_path / "table.json")
     assert repr(read.rows) == repr(table.rows)  # NaN equals nothing.
     assert its_heading == heading(departures=["size is 8"])
 
@@ -135,10 +135,10 @@ def test_json_of_the_first_format_opens_without_highlights(tmp_path):
     stored = json.loads(text) | {"format_version": 1}
     del stored["highlights"]
     (tmp_path / "old.json").write_text(json.dumps(stored))
-    assert repr(read_table(tmp_path / "old.json")[0]) == repr(replace(TABLE, highlights=[]))
+    assert repr(read_result_table(tmp_path / "old.json")[0]) == repr(replace(TABLE, highlights=[]))
 
 
 def test_json_of_another_format_is_refused_by_name(tmp_path):
     (tmp_path / "old.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(CxrgenError, match=r"old\.json"):
-        read_table(tmp_path / "old.json")
+        read_result_table(tmp_path / "old.json")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from cxrgen.results.markup import ROWS_A_PAGE, to_markdown
 from cxrgen.results.table import Heading, Table
-from cxrgen.results.table_files import write_table
+from cxrgen.results.table_files import write_result_table
 
 HEADING = Heading({"cohort": "own", "data": "real"})
 HOSTILE = [
@@ -36,14 +36,14 @@ def squeezed(text):
 
 
 def typeset_table(folder, table):
-    write_table(table, HEADING, [folder / "table.tex"])
+    write_result_table(table, HEADING, [folder / "table.tex"])
     return squeezed(typeset(folder, "table"))
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "+A1", "-A1", "@SUM(A1)", '=HYPERLINK("x","y")'])
 def test_csv_defuses_a_formula_and_leaves_a_negative_score(tmp_path, formula):
     rows = [{"text": formula, "score": -0.5}, {"text": 'a, "b"\nc', "score": 0.5}]
-    write_table(Table("T", rows), HEADING, [tmp_path / "table.csv"])
+    write_result_table(Table("T", rows), HEADING, [tmp_path / "table.csv"])
     with (tmp_path / "table.csv").open(newline="") as file:
         read = [row[:2] for row in csv.reader(file)]
     assert read[1:] == [[f"'{formula}", "-0.5"], ['a, "b"\nc', "0.5"]]

@@ -10,14 +10,19 @@ from cxrgen.sources.iu.reader import parse_collection
 from cxrgen.sources.phantom import collection
 from cxrgen.sources.phantom.collection import TRUTH, draw_collection
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
-from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS, SIDES, Findings, sample_findings
+from cxrgen.sources.phantom.findings import (
+    DRAWN_OBSERVATIONS,
+    SIDES,
+    DrawnFindings,
+    sample_findings,
+)
 from cxrgen.sources.phantom.wording import write_report
 from cxrgen.text.sentences import split_sentences
 
 # Each is both a field of Findings and the word that reports use.
 KEYWORDS = ("effusion", "opacity", "nodule", "tube", "pneumothorax")
 ANY_FINDINGS = st.builds(
-    Findings, st.booleans(), **dict.fromkeys(KEYWORDS, st.sampled_from([None, *SIDES]))
+    DrawnFindings, st.booleans(), **dict.fromkeys(KEYWORDS, st.sampled_from([None, *SIDES]))
 )
 
 
@@ -87,15 +92,17 @@ def test_report_states_each_finding_once_with_its_side(findings, seed):
 @pytest.mark.parametrize("finding", KEYWORDS)
 @pytest.mark.parametrize(("side", "half"), [("right", np.s_[:, :32]), ("left", np.s_[:, 32:])])
 def test_finding_is_bold_and_on_the_patients_side(finding, side, half):
-    abnormal = replace(Findings(), **{finding: side})
-    changed = abs(film(abnormal, draw_frontal) - film(Findings(), draw_frontal)) > 45
+    abnormal = replace(DrawnFindings(), **{finding: side})
+    changed = abs(film(abnormal, draw_frontal) - film(DrawnFindings(), draw_frontal)) > 45
     assert changed[half].sum() > max(40, 0.95 * changed.sum())
-    assert (abs(film(abnormal, draw_lateral) - film(Findings(), draw_lateral)) > 45).sum() > 40
+    assert (abs(film(abnormal, draw_lateral) - film(DrawnFindings(), draw_lateral)) > 45).sum() > 40
 
 
 @pytest.mark.parametrize("draw_view", [draw_frontal, draw_lateral])
 def test_large_heart_covers_more_lung(draw_view):
-    brightened = film(Findings(large_heart=True), draw_view) - film(Findings(), draw_view) > 45
+    brightened = (
+        film(DrawnFindings(large_heart=True), draw_view) - film(DrawnFindings(), draw_view) > 45
+    )
     assert brightened.sum() > 100
 
 

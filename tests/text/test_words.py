@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cxrgen.text.words import join_words, split_words
+from cxrgen.text.sentences import join_words, split_words
 
 
 @pytest.mark.parametrize(

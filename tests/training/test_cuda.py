@@ -12,8 +12,8 @@ from cxrgen.models.interfaces import Encoding
 from cxrgen.models.parts import PARTS
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.models.word_loop import GPU_STEPS_PER_CHECK
+from cxrgen.runtime.device import choose_device
 from cxrgen.text.vocabulary import EOS
-from cxrgen.training.device import choose_device
 from cxrgen.training.policy_gradient import eval_with_gradients
 from cxrgen.training.studies import StudyTensors
 

@@ -9,7 +9,7 @@ import pytest
 from workflows import COHORT, SOURCE, SteppedRun
 
 from cxrgen import bundle
-from cxrgen.config.load import load_config, merge, read_overlay
+from cxrgen.planning.config.load import load_config, merge, read_overlay
 from cxrgen.planning.paths import backbone_key
 from cxrgen.planning.supply import weights_file
 

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from cxrgen.text.words import split_words
+from cxrgen.text.sentences import split_words
 
 pytestmark = pytest.mark.xdist_group("workflow")
 

@@ -6,7 +6,7 @@ import pytest
 from workflows import COHORT, cxrgen, planned_files, planned_rules, snakemake
 
 from cxrgen import bundle
-from cxrgen.config.load import read_overlay
+from cxrgen.planning.config.load import read_overlay
 
 TRAINING = {"train_mlc", "fit_model", "train_discriminators"}
 SCORED = {"language", "clinical", "observations", "comparisons", "probabilities", "claims"}

@@ -19,8 +19,8 @@ from safetensors.torch import load_file
 from workflows import COHORT, cxrgen, planned_files, planned_rules
 
 from cxrgen import bundle
-from cxrgen.config.load import merge
-from cxrgen.store.entries import visible_files
+from cxrgen.planning.config.load import merge
+from cxrgen.runtime.store.entries import visible_files
 
 pytestmark = pytest.mark.xdist_group("workflow")
 

@@ -7,8 +7,8 @@ from plans import plan
 from safetensors.torch import load_file
 from workflows import SteppedRun
 
-from cxrgen.config.load import merge
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.planning.config.load import merge
 
 pytestmark = pytest.mark.xdist_group("workflow")
 

@@ -11,7 +11,7 @@ import yaml
 from safetensors.torch import load_file
 from workflows import COHORT, cxrgen
 
-from cxrgen.config.load import merge
+from cxrgen.planning.config.load import merge
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("workflow")]
 

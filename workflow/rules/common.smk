@@ -4,9 +4,9 @@ import os
 
 from snakemake.exceptions import WorkflowError
 
-from cxrgen.config.load import load_config, read_settings
+from cxrgen.planning.config.load import load_config, read_settings
 from cxrgen.errors import CxrgenError
-from cxrgen.job import take_errors
+from cxrgen.runtime.job import take_errors
 from cxrgen.metrics.java import java_available
 from cxrgen.planning import outputs, paths
 from cxrgen.planning.departures import DATA_SECTIONS, SHAPE_SECTIONS
@@ -20,13 +20,13 @@ from cxrgen.planning.preflight import NO_JAVA_WARNING, check_run, check_servers
 from cxrgen.planning.resources import JobResources
 from cxrgen.planning.sources import mimic_digest, mimic_places, observation_settings
 from cxrgen.planning.supply import Supply, checkpoint_files, starting_files, weights_file
-from cxrgen.running.warm import ScriptJob, start_servers
+from cxrgen.runtime.warm import ScriptJob, start_servers
 from cxrgen.sources.settings import BadInputLimits
-from cxrgen.store.keep import before_jobs, is_keeping
-from cxrgen.store.restore import restore_deleted
-from cxrgen.store.snakemake_internals import Run, as_workflow_error
+from cxrgen.runtime.store.keep import before_jobs, is_keeping
+from cxrgen.runtime.store.restore import restore_deleted
+from cxrgen.runtime.store.snakemake_internals import SnakemakeRun, as_workflow_error
 
-this_run = Run(workflow)
+this_run = SnakemakeRun(workflow)
 with as_workflow_error():
     config.clear()
     config.update(read_settings(this_run.setting_files(), this_run.assigned_settings()))

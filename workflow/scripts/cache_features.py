@@ -7,12 +7,12 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from cxrgen.artifacts.arrays import map_array, write_array
-from cxrgen.job import job
-from cxrgen.methods.films.features import FeatureCache
+from cxrgen.methods.features import FeatureCache
 from cxrgen.models.backbones import VIEWS, FrozenBackbone
 from cxrgen.models.settings import BackboneSettings
-from cxrgen.training.device import choose_device
-from cxrgen.training.gpus import claim_device
+from cxrgen.runtime.device import choose_device
+from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.job import job
 from cxrgen.training.packed import in_batches
 from cxrgen.training.weights import load_weights
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
+from cxrgen.runtime.job import job
 from cxrgen.sources.download import OFFICIAL_CHECKSUMS, download
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
+from cxrgen.runtime.job import job
 from cxrgen.sources.phantom.collection import draw_collection
 from cxrgen.sources.settings import PhantomFiles
 

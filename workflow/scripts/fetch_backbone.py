@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
-from cxrgen.methods.films.pretrained import store_backbone
 from cxrgen.models.settings import BackboneSettings
+from cxrgen.runtime.job import job
+from cxrgen.training.pretrained import store_backbone
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

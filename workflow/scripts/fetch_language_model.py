@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
 from cxrgen.methods.supervised.language_model import store_language_model
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

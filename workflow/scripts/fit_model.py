@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import named_files
 from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
@@ -11,8 +10,9 @@ from cxrgen.methods.supervised.decoding import write_decoding
 from cxrgen.methods.table import method_of
 from cxrgen.methods.training_cohort import CohortReference
 from cxrgen.models.settings import Decoding
+from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.job import named_files
 from cxrgen.training.checkpoints import Checkpoints
-from cxrgen.training.gpus import claim_device
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.stored import train_once
 

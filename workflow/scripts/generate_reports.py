@@ -7,15 +7,15 @@ import pandas as pd
 
 from cxrgen.artifacts.arrays import map_array
 from cxrgen.images.packing import PixelCache
-from cxrgen.job import job, named_files
-from cxrgen.methods.films.features import FeatureCache
+from cxrgen.methods.features import FeatureCache
 from cxrgen.methods.folder import load_model
 from cxrgen.methods.interface import Films, Inputs, Model, Studies
 from cxrgen.methods.report_table import report_table
 from cxrgen.methods.table import method_of
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.models.settings import Decoding
-from cxrgen.training.gpus import claim_device
+from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.job import job, named_files
 from cxrgen.training.packed import PackedStudies
 
 if TYPE_CHECKING:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job, optional_path
 from cxrgen.labels.observation_methods import label_source
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.labels.settings import ObservationSettings
+from cxrgen.runtime.gpus import confine_to_device
+from cxrgen.runtime.job import job, optional_path
 from cxrgen.sources.schemas import STUDIES
-from cxrgen.training.gpus import confine_to_device
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

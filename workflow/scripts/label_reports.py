@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
 from cxrgen.labels.observation_methods import label_reports
 from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.schemas import REPORTS
-from cxrgen.training.gpus import confine_to_device
+from cxrgen.runtime.gpus import confine_to_device
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
-from cxrgen.job import job
 from cxrgen.labels.labeler import Labeler
+from cxrgen.runtime.job import job
 from cxrgen.text.settings import TemplateSettings
 from cxrgen.text.template_file import TEMPLATES
 from cxrgen.text.templates import mine_templates

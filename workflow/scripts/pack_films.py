@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SELECTED
 from cxrgen.images.packing import PixelCache, pack_films
-from cxrgen.job import job
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.job import job
 from cxrgen.results.joined import join_tables
-from cxrgen.results.table_files import write_table
+from cxrgen.results.table_files import write_result_table
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -14,4 +14,4 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]), atomic_path(Path(snakemake.output[0])) as folder:
     for name, files in snakemake.params.tables.items():
         paths = [folder / f"{name}{suffix}" for suffix in (".csv", ".md", ".tex")]
-        write_table(*join_tables(name, files), paths)
+        write_result_table(*join_tables(name, files), paths)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import Limit
 from cxrgen.images.film_watch import watch_films
-from cxrgen.job import job
+from cxrgen.runtime.job import job
 from cxrgen.sources.manifest_source import parse_manifest
-from cxrgen.sources.problems import Level
+from cxrgen.sources.problems import Severity
 from cxrgen.sources.schemas import SPLITS
 from cxrgen.sources.settings import ManifestLayout
 
@@ -21,7 +21,7 @@ with job(snakemake.log[0]) as log:
     try:
         parsed.collection.check(*(Limit(**limit) for limit in params.limits))
     except CxrgenError as error:
-        parsed.problems.add(Level.ERROR, str(error))
+        parsed.problems.add(Severity.ERROR, str(error))
     parsed.problems.stop_at_errors()
     for line in filter(None, [parsed.problems.describe(), *parsed.warnings]):
         log.warning("%s", line)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.images.bad_input import Limit
-from cxrgen.job import job
+from cxrgen.runtime.job import job
 from cxrgen.sources.iu.reader import parse_collection
 
 if TYPE_CHECKING:

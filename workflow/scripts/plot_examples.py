@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
-from cxrgen.job import job, optional_path
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.figure import figure
 from cxrgen.results.hou.example_figure import choose_examples, draw_examples, figure_size
 from cxrgen.results.table import Heading
+from cxrgen.runtime.job import job, optional_path
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

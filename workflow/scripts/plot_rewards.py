@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
 from cxrgen.results.figure import figure
 from cxrgen.results.reward_figure import draw_rewards
 from cxrgen.results.table import Heading
+from cxrgen.runtime.job import job
 from cxrgen.training.history import HISTORY, HISTORY_FILE
 
 if TYPE_CHECKING:

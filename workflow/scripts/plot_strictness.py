@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
 from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.results.figure import figure
 from cxrgen.results.strictness_figure import draw_strictness
 from cxrgen.results.table import Heading
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

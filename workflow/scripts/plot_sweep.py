@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
 from cxrgen.results.figure import figure
 from cxrgen.results.hou.score_figures import draw_sweep
 from cxrgen.results.scores import Scores
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

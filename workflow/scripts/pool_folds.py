@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
-from cxrgen.job import job, named_files
+from cxrgen.runtime.job import job, named_files
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

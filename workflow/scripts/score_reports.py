@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
-from cxrgen.job import job
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.plugins.part import Part
-from cxrgen.training.gpus import confine_to_device
+from cxrgen.runtime.gpus import confine_to_device
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

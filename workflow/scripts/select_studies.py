@@ -13,10 +13,10 @@ from cxrgen.images.film_check import FilmCheck
 from cxrgen.images.film_watch import watch_films
 from cxrgen.images.positions import placement_notes, with_placed_films
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
-from cxrgen.job import job, optional_path
 from cxrgen.labels.outside.collection_labels import has_reports
 from cxrgen.labels.outside.imported_labels import studies_with_a_row
 from cxrgen.labels.schemas import MESH_LABELS, OBSERVATION_LABELS
+from cxrgen.runtime.job import job, optional_path
 from cxrgen.sources.schemas import STUDIES
 
 if TYPE_CHECKING:

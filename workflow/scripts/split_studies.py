@@ -8,7 +8,7 @@ from cxrgen.cohorts.selection import choose_mesh_terms
 from cxrgen.cohorts.settings import SplitSettings
 from cxrgen.cohorts.split import split_as_given, split_fold, split_studies
 from cxrgen.cohorts.split_file import read_given_split
-from cxrgen.job import job, optional_path
+from cxrgen.runtime.job import job, optional_path
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

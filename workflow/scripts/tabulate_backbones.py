@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
-from cxrgen.job import job
 from cxrgen.results.hou.mlc_table import MEAN, mlc_areas
 from cxrgen.results.hou.variation_tables import backbone_table
 from cxrgen.results.scores import Scores
-from cxrgen.results.table_files import write_table
+from cxrgen.results.table_files import write_result_table
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -26,4 +26,4 @@ with job(snakemake.log[0]):
         )
     }
     table = backbone_table(scores, params.backbones, areas)
-    write_table(table, scores.heading(params.heading, params.split), snakemake.output)
+    write_result_table(table, scores.heading(params.heading, params.split), snakemake.output)

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
-from cxrgen.job import job, optional_path
 from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms
 from cxrgen.metrics.hrgr.term_tests import TermTests
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.claims import claims_table
 from cxrgen.results.scores import Scores
-from cxrgen.results.settings import Claim
-from cxrgen.results.table_files import write_table
+from cxrgen.results.settings import ClaimSettings
+from cxrgen.results.table_files import write_result_table
+from cxrgen.runtime.job import job, optional_path
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -25,6 +25,6 @@ with job(snakemake.log[0]):
         reports = {run: REPORTS.read(Path(paths[run])) for run in scores.runs}
         found = AbnormalityTerms(list(train["findings"]))
         terms = TermTests(found, reports, params.resamples, scores.evaluation.unfitted)
-    claims = {name: Claim(**claim) for name, claim in params.claims}
+    claims = {name: ClaimSettings(**claim) for name, claim in params.claims}
     heading = scores.heading(params.heading, params.split)
-    write_table(claims_table(scores, claims, terms), heading, snakemake.output.claims)
+    write_result_table(claims_table(scores, claims, terms), heading, snakemake.output.claims)

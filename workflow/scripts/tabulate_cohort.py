@@ -7,12 +7,12 @@ import pandas as pd
 
 from cxrgen.cohorts.schemas import FUNNEL, MESH_TERMS, SAMPLES
 from cxrgen.images.schemas import SET_ASIDE
-from cxrgen.job import job, optional_path
 from cxrgen.labels.outside.collection_labels import has_reports
 from cxrgen.results.cohort_tables import funnel_table, label_table
 from cxrgen.results.published import published
 from cxrgen.results.table import Heading
-from cxrgen.results.table_files import write_table
+from cxrgen.results.table_files import write_result_table
+from cxrgen.runtime.job import job, optional_path
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 if TYPE_CHECKING:
@@ -32,5 +32,5 @@ with job(snakemake.log[0]):
     steps = Path(snakemake.input.funnel)
     notes = FUNNEL.notes(steps)
     funnel = funnel_table(FUNNEL.read(steps), samples, set_aside, sizes, paper, notes)
-    write_table(funnel, heading, snakemake.output.funnel)
-    write_table(label_table(samples, paper, notes), heading, snakemake.output.labels)
+    write_result_table(funnel, heading, snakemake.output.funnel)
+    write_result_table(label_table(samples, paper, notes), heading, snakemake.output.labels)

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job, named_files
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.supervised.method import SupervisedSettings
 from cxrgen.results.hou.complexity import system_costs
 from cxrgen.results.hou.complexity_table import complexity_table
 from cxrgen.results.table import Heading
-from cxrgen.results.table_files import write_table
+from cxrgen.results.table_files import write_result_table
+from cxrgen.runtime.job import job, named_files
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -20,4 +20,6 @@ with job(snakemake.log[0]):
             Inputs(named_files(snakemake.input))
         )
         costs[name] = list(system_costs(system.eval(), counted["discriminators"]))
-    write_table(complexity_table(costs), Heading.of(snakemake.params.heading), snakemake.output)
+    write_result_table(
+        complexity_table(costs), Heading.of(snakemake.params.heading), snakemake.output
+    )

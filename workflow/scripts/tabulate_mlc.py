@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
-from cxrgen.job import job
 from cxrgen.results.hou.mlc_table import mlc_table
 from cxrgen.results.table import Heading
-from cxrgen.results.table_files import write_table
+from cxrgen.results.table_files import write_result_table
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -23,4 +23,4 @@ with job(snakemake.log[0]):
     table = mlc_table(studies, concepts, params.resamples)
     folds = {"folds": count} if (count := studies["fold"].nunique()) > 1 else {}
     heading = Heading.of(params.heading, split=params.split, labeler=params.labeler, **folds)
-    write_table(table, heading, snakemake.output.mlc)
+    write_result_table(table, heading, snakemake.output.mlc)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
 from cxrgen.labels.mesh.methods import tag_studies
 from cxrgen.labels.schemas import MESH_LABELS
 from cxrgen.labels.settings import MeshSettings
+from cxrgen.runtime.job import job
 from cxrgen.sources.schemas import STUDIES
 
 if TYPE_CHECKING:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import named_files, optional_path
 from cxrgen.methods.reinforced.discriminators import train_discriminators
 from cxrgen.methods.supervised.model import load_network
+from cxrgen.runtime.device import choose_device
+from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.job import named_files, optional_path
 from cxrgen.training.checkpoints import Checkpoints
-from cxrgen.training.device import choose_device
-from cxrgen.training.gpus import claim_device
 from cxrgen.training.history import HISTORY, HISTORY_FILE
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import DiscriminatorSchedule

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
-from cxrgen.job import job
+from cxrgen.runtime.job import job
 from cxrgen.text.embeddings import write_embeddings
 from cxrgen.text.settings import Word2VecSettings
 from cxrgen.text.vocabulary import Vocabulary

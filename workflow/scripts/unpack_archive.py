@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.job import job
+from cxrgen.runtime.job import job
 from cxrgen.sources.archives import unpack
 
 if TYPE_CHECKING:

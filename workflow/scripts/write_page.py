@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import SAMPLES
-from cxrgen.job import job
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.marks import read_blank_observations, read_findings
 from cxrgen.results.page.document import write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
+from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

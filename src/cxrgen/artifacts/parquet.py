@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.versioned import check_version
 from cxrgen.errors import CxrgenError
 
 KIND_KEY = b"cxrgen.kind"
@@ -103,11 +104,3 @@ class Artifact:
         if lacking := [name for name, kind in self.columns.items() if types.get(name) != kind]:
             raise CxrgenError(f"{path}: its column {lacking[0]!r} is damaged. Make it again.")
         return table.select(list(self.columns)).replace_schema_metadata(stamp)
-
-
-def check_version(path: Path, found: int, supported: int) -> None:
-    if found > supported:
-        raise CxrgenError(
-            f"{path} has format version {found}, and this cxrgen reads up to {supported}. "
-            "Upgrade cxrgen."
-        )

@@ -12,14 +12,14 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISPLACED_FILM, NO_FINDINGS, Limit, of_kinds
 from cxrgen.images.film_check import films_of_study, read_thumbnails
 from cxrgen.images.positions import place_films
-from cxrgen.images.screening.verdict import Verdict
+from cxrgen.images.screening.verdict import FilmVerdict
 from cxrgen.images.study_films import choose_films
 from cxrgen.images.views.view_names import OTHER
 from cxrgen.labels.outside.collection_labels import has_reports, read_collection_labels
 from cxrgen.sources.collection import ParsedCollection
 from cxrgen.sources.manifest import inspect_manifest
 from cxrgen.sources.manifest_source import existing_films, parse_manifest
-from cxrgen.sources.problems import Level, Problems
+from cxrgen.sources.problems import Problems, Severity
 from cxrgen.sources.settings import BadInputLimits, ManifestLayout
 
 _THUMBNAIL_SIZE = 32
@@ -55,7 +55,7 @@ def check_manifest(
     films = existing_films(rows[rows["view"] != OTHER], problems)
     if decode:
         _decode(films, problems)
-    errors, bad = problems.count(Level.ERROR), problems.count(Level.BAD_INPUT)
+    errors, bad = problems.count(Severity.ERROR), problems.count(Severity.BAD_INPUT)
     verdict = f"Errors: {errors}, bad input: {bad}." if errors or bad else "It can be used."
     if described := problems.describe(limit=None):
         typer.echo(described)
@@ -76,16 +76,16 @@ def _check_content(
         if len(studies) and not has_reports(studies):
             read_collection_labels(problems.path, studies, {}, layout.encoding, layout.columns)
     except CxrgenError as error:
-        problems.add(Level.ERROR, str(error))
+        problems.add(Severity.ERROR, str(error))
 
 
 def _decode(films: pd.DataFrame, problems: Problems) -> None:
     paths = films["path"].tolist()
-    verdicts: dict[Path, Verdict] = {}
+    verdicts: dict[Path, FilmVerdict] = {}
     thumbnails = read_thumbnails(paths, _THUMBNAIL_SIZE, _THREADS, films_of_study(films), verdicts)
     for row, film, (_, reason) in zip(films.index, paths, thumbnails, strict=True):
         if reason:
-            problems.add(Level.BAD_INPUT, f"{film}: {reason}", [row])
+            problems.add(Severity.BAD_INPUT, f"{film}: {reason}", [row])
     sound = films[[Path(path) in verdicts for path in paths]] if paths else films
     for _, study in sound.groupby("study_id"):
         given = dict(zip(map(Path, study["path"]), study["view"], strict=True))
@@ -93,7 +93,9 @@ def _decode(films: pd.DataFrame, problems: Problems) -> None:
         placement = place_films(*chosen, verdicts, given)
         if placement.misplaced and not any(study.get("split", ())):  # A given split stays whole.
             for path, refusal in placement.misplaced.items():
-                problems.add(Level.BAD_INPUT, f"{path}: {MISPLACED_FILM}: {refusal}", study.index)
+                problems.add(
+                    Severity.BAD_INPUT, f"{path}: {MISPLACED_FILM}: {refusal}", study.index
+                )
         else:
             for remark in placement.remarks():
-                problems.add(Level.NOTE, remark, study.index)
+                problems.add(Severity.NOTE, remark, study.index)

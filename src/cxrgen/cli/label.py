@@ -7,10 +7,7 @@ from pathlib import Path
 import pandas as pd
 import typer
 
-from cxrgen.artifacts.table_formats import check_writable, read_numbered, write_table
-from cxrgen.artifacts.table_header import Columns, NoHeaderError
-from cxrgen.artifacts.text_files import UTF8
-from cxrgen.cli.label_api import (
+from cxrgen.api.label import (
     EXPLANATION,
     FINDINGS,
     MESH,
@@ -18,6 +15,9 @@ from cxrgen.cli.label_api import (
     label_columns,
     reports_in_table,
 )
+from cxrgen.artifacts.table_formats import check_writable, read_numbered, write_table
+from cxrgen.artifacts.table_header import Columns, NoHeaderError
+from cxrgen.artifacts.text_files import UTF8
 from cxrgen.cli.labeler_options import labeler_settings
 from cxrgen.cli.write_errors import writing
 from cxrgen.errors import CxrgenError

@@ -162,7 +162,7 @@ def settings(
 def list_store() -> None:
     """List every finished or unfinished training."""
     from cxrgen.cli.store import as_table
-    from cxrgen.store.upkeep import items
+    from cxrgen.runtime.store.upkeep import items
 
     with readable_errors():
         typer.echo(as_table(items()))
@@ -192,7 +192,7 @@ def retrain(
     ],
 ) -> None:
     """Have the next run train these anew. What they hold now stays in the store."""
-    from cxrgen.store.upkeep import retire
+    from cxrgen.runtime.store.upkeep import retire
 
     with readable_errors():
         retire(folders)
@@ -337,7 +337,7 @@ def score(
     import json
 
     gc.set_threshold(100_000)  # The rules and n-grams are many objects, which all live to the end.
-    from cxrgen.cli.score import score_files
+    from cxrgen.api.score import score_files
     from cxrgen.cli.score_text import as_text
 
     with readable_errors():

@@ -10,11 +10,11 @@ from pathlib import Path
 from cxrgen import bundle
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.yaml_text import dump_yaml
-from cxrgen.config.load import read_overlay
-from cxrgen.config.overlays import ASSIGNMENT, DEFAULTS_FILE, gather_overlay
 from cxrgen.errors import CxrgenError
-from cxrgen.provenance.digests import digest
-from cxrgen.store.entries import KEEP_VARIABLE
+from cxrgen.planning.config.load import read_overlay
+from cxrgen.planning.config.overlays import ASSIGNMENT, DEFAULTS_FILE, gather_overlay
+from cxrgen.runtime.digests import digest
+from cxrgen.runtime.store.entries import KEEP_VARIABLE
 
 _DRY_RUN = re.compile(r"--dry(-?r(un?)?|-)?|-[pkfF]*n[a-zA-Z\d]*")
 # Options that ask for Snakemake's own output, or shape it.

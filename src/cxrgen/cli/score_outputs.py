@@ -13,6 +13,7 @@ from cxrgen.artifacts import table_formats
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.cli.score_result import SEED, Scored
 from cxrgen.errors import CxrgenError
+from cxrgen.exports.join import shown
 from cxrgen.labels.observations import binarize
 from cxrgen.metrics.schemas import GENERATED
 from cxrgen.results.marks import findings_of
@@ -23,8 +24,7 @@ from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Heading
-from cxrgen.results.table_files import write_table
-from cxrgen.sources.peers.join import shown
+from cxrgen.results.table_files import write_result_table
 from cxrgen.text.constant_report import NORMAL_REPORT
 from cxrgen.text.sentences import split_sentences
 
@@ -119,7 +119,7 @@ def _write_folder(scored: Scored, folder: Path) -> None:
     tables = score_tables(scores)
     for name in TABLES:
         table = replace(tables[name], notes=[scored.floor_note, *tables[name].notes])
-        write_table(table, heading, _table_paths(folder, name))
+        write_result_table(table, heading, _table_paths(folder, name))
     write_text(json.dumps(_shareable(scored), indent=2, allow_nan=False) + "\n", folder / JSON)
 
     # A file that holds its own references may repeat an id.

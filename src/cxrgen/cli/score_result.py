@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from cxrgen.exports.headings import BARE
+from cxrgen.exports.join import shown
+from cxrgen.exports.references import ALL, NAMED, Pairing, Submission
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.results.score_tables import coverage_notes
 from cxrgen.results.scores import collapse
-from cxrgen.sources.peers.headings import BARE
-from cxrgen.sources.peers.join import shown
-from cxrgen.sources.peers.references import ALL, NAMED, Pairing, Submission
 
 SEED = 0  # Tables are by system and seed, and a file has none.
 _STUDIES = {ALL: "every study", NAMED: "the studies that the reports name"}

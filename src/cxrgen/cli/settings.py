@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from cxrgen.config.load import load_config, merge, read_overlay
-from cxrgen.config.overlays import DEFAULTS_FILE, gather_overlay
 from cxrgen.errors import CxrgenError
+from cxrgen.planning.config.load import load_config, merge, read_overlay
+from cxrgen.planning.config.overlays import DEFAULTS_FILE, gather_overlay
 
 _OF_A_COHORT = re.compile(r"^(?:cohorts|cohort_bases)\.[^.]+\.")
 

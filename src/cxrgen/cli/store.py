@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tqdm import tqdm
 
-from cxrgen.store.upkeep import Item, prunable, remove
+from cxrgen.runtime.store.upkeep import Item, prunable, remove
 
 
 def as_table(items: Iterable[Item]) -> str:

@@ -23,7 +23,7 @@ from cxrgen.images.positions import Placement, place_films
 from cxrgen.images.radiographs import UnreadableRadiographError, squash, trimmed_radiograph
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE
 from cxrgen.images.screening.headers import mixed_patients, read_header
-from cxrgen.images.screening.verdict import Verdict, judge
+from cxrgen.images.screening.verdict import FilmVerdict, judge
 
 FILMS_PER_BLOCK = 256
 _CHECK_SIZE = 32
@@ -43,7 +43,7 @@ def read_thumbnails(
     size: int,
     threads: int,
     studies: Mapping[str, list[str]] | None = None,
-    verdicts: dict[Path, Verdict] | None = None,
+    verdicts: dict[Path, FilmVerdict] | None = None,
 ) -> Iterator[tuple[NDArray[np.uint8], str]]:
     """Each film's thumbnail, and why it is set aside, or the empty string.
 
@@ -83,7 +83,7 @@ class FilmCheck:
         self, views: pd.DataFrame, limit: Limit, threads: int, keep_whole: bool = False
     ) -> None:
         self._views, self._keep_whole = views, keep_whole
-        self._verdicts: dict[Path, Verdict] = {}
+        self._verdicts: dict[Path, FilmVerdict] = {}
         self._reasons: dict[str, str] = {}
         self.placements: dict[str, Placement] = {}  # By study.
         unread = views[~views["decoded"]]

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.digests import digest
 
 WATCHED = Artifact("watched-films", {"path": pa.string(), "state": pa.string()})
 # Not an output of the rule, which Snakemake would delete when the job fails.

@@ -14,8 +14,8 @@ from cxrgen.artifacts.arrays import read_cached, write_array, write_cached
 from cxrgen.images import radiographs
 from cxrgen.images.correction import UNCHANGED, Correction
 from cxrgen.images.schemas import CORRECTIONS, FRONTAL, LATERAL
-from cxrgen.provenance.code import code_digest
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.code import code_digest
+from cxrgen.runtime.digests import digest
 
 STUDIES_PER_BLOCK = 64
 

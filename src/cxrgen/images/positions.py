@@ -11,7 +11,7 @@ import pandas as pd
 
 from cxrgen.images.correction import UNCHANGED
 from cxrgen.images.schemas import CORRECTIONS, FRONTAL, LATERAL
-from cxrgen.images.screening.verdict import Verdict
+from cxrgen.images.screening.verdict import FilmVerdict
 from cxrgen.images.study_films import choose_films, follow_frontal
 
 
@@ -19,7 +19,7 @@ from cxrgen.images.study_films import choose_films, follow_frontal
 class Placement:
     frontal: Path
     lateral: Path
-    verdicts: Mapping[Path, Verdict]  # On those two films.
+    verdicts: Mapping[Path, FilmVerdict]  # On those two films.
     swapped: bool
 
     @property
@@ -57,12 +57,12 @@ class Placement:
 def place_films(
     frontal: Path,
     lateral: Path,
-    verdicts: Mapping[Path, Verdict],
+    verdicts: Mapping[Path, FilmVerdict],
     study: Mapping[Path, str] | None = None,
 ) -> Placement:
     """With `study`, the given view of each of its films, they are chosen as `predict` chooses."""
     given = {lateral: LATERAL, frontal: FRONTAL}
-    judged = {path: verdicts.get(path, Verdict()) for path in given}
+    judged = {path: verdicts.get(path, FilmVerdict()) for path in given}
     sound = {path: verdicts[path] for path in study or () if path in verdicts}
     if study and sound:
         chosen = choose_films(study, sound)

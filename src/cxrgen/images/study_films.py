@@ -18,7 +18,7 @@ from cxrgen.images.radiographs import (
 )
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening.headers import mixed_patients
-from cxrgen.images.screening.verdict import RefusedFilmError, Verdict, judge
+from cxrgen.images.screening.verdict import FilmVerdict, RefusedFilmError, judge
 
 FilePath = str | PathLike[str]
 
@@ -95,7 +95,9 @@ def read_views(
     return replace(study, prepared=np.stack([pixels[frontal], pixels[lateral]]))
 
 
-def choose_films(given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]) -> tuple[Path, Path]:
+def choose_films(
+    given: Mapping[Path, str], verdicts: Mapping[Path, FilmVerdict]
+) -> tuple[Path, Path]:
     """The frontal film and the lateral one. One film stands for both if a view is lacking."""
     frontal = _choose(FRONTAL, given, verdicts)
     frontal = frontal or min(verdicts, key=lambda path: given[path] != FRONTAL)
@@ -103,7 +105,9 @@ def choose_films(given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]) ->
     return frontal, _choose(LATERAL, given, others) or frontal
 
 
-def _choose(view: str, given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]) -> Path | None:
+def _choose(
+    view: str, given: Mapping[Path, str], verdicts: Mapping[Path, FilmVerdict]
+) -> Path | None:
     """The best film of that view. Of equals it is the first by name, as in the workflow.
 
     Pixels that are sure outweigh the given view. A picture that is no chest film fits either view.
@@ -116,7 +120,7 @@ def _choose(view: str, given: Mapping[Path, str], verdicts: Mapping[Path, Verdic
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
-def follow_frontal(path: Path, lateral: Verdict, frontal: Verdict) -> Verdict:
+def follow_frontal(path: Path, lateral: FilmVerdict, frontal: FilmVerdict) -> FilmVerdict:
     """A lateral film may face either way, so only the frontal one can tell if it is mirrored."""
     if lateral.is_fine or frontal.is_fine or frontal.refusal:
         return lateral
@@ -125,7 +129,7 @@ def follow_frontal(path: Path, lateral: Verdict, frontal: Verdict) -> Verdict:
 
 
 def _what_was_done(
-    frontal: Path, lateral: Path, given: Mapping[Path, str], verdicts: Mapping[Path, Verdict]
+    frontal: Path, lateral: Path, given: Mapping[Path, str], verdicts: Mapping[Path, FilmVerdict]
 ) -> list[str]:
     notes = []
     for path, view in {lateral: LATERAL, frontal: FRONTAL}.items():

@@ -18,7 +18,7 @@ _GAP = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class MatchedSentence:
     """A sentence's words, and what the labeler's phrases found in them."""
 
     words: tuple[str, ...]
@@ -43,7 +43,7 @@ class _Weight:
     denied: frozenset[str]
 
 
-class Evidence:
+class EvidenceRules:
     """`rule_words` are all the words that the other rule files use."""
 
     def __init__(self, file: EvidenceFile, segmenter: Segmenter, rule_words: Iterable[str]) -> None:
@@ -63,7 +63,7 @@ class Evidence:
         )
         self._weight = lru_cache(_REMEMBERED_SENTENCES)(self._weigh)
 
-    def is_foreign(self, statements: Sequence[Statement]) -> bool:
+    def is_foreign(self, statements: Sequence[MatchedSentence]) -> bool:
         """Whether it has another language's words, and many of them or of unknown ones."""
         if all(self._file.foreign.isdisjoint(statement.words) for statement in statements):
             return False
@@ -72,7 +72,7 @@ class Evidence:
         known = sum(word in self._known and word not in ("no", "a") for word in words)
         return 2 * known <= len(words) or (foreign > 1 and 3 * foreign >= len(words))
 
-    def is_about_a_film(self, statements: Sequence[Statement]) -> bool:
+    def is_about_a_film(self, statements: Sequence[MatchedSentence]) -> bool:
         """Whether it gives a verdict or, refusing nothing, names a finding or part of the body."""
         weights = [self._weight(statement) for statement in statements]
         if not any(weight.refuses for weight in weights) and (
@@ -82,7 +82,7 @@ class Evidence:
             return True
         return any(weight.gives_verdict and not weight.refuses for weight in weights)
 
-    def has_grounds(self, statements: Sequence[Statement]) -> bool:
+    def has_grounds(self, statements: Sequence[MatchedSentence]) -> bool:
         """Whether it gives a verdict or, refusing nothing, names a finding or a device.
 
         If it says that something cannot be read, only a verdict on the lungs or the whole will do.
@@ -100,7 +100,7 @@ class Evidence:
             and not any(weight.refuses for weight in weights)
         )
 
-    def other_claims(self, statements: Sequence[Statement]) -> Iterator[tuple[int, str, int]]:
+    def other_claims(self, statements: Sequence[MatchedSentence]) -> Iterator[tuple[int, str, int]]:
         """Unknown words that are stated of the chest, and denied verdicts: "not a normal film".
 
         Each comes after its sentence's number, and before its value.
@@ -109,7 +109,7 @@ class Evidence:
             if claim := self._weight(statement).claim:
                 yield number, *claim
 
-    def unjudged(self, statements: Sequence[Statement]) -> Iterator[tuple[int, str, int]]:
+    def unjudged(self, statements: Sequence[MatchedSentence]) -> Iterator[tuple[int, str, int]]:
         """Findings that could not be seen, or whose search has an unread result, as claims.
 
         One that the text denies elsewhere has its verdict.
@@ -121,7 +121,7 @@ class Evidence:
                 if name.removesuffix("s") not in denied:
                     yield number, name, UNCERTAIN
 
-    def _weigh(self, statement: Statement) -> _Weight:
+    def _weigh(self, statement: MatchedSentence) -> _Weight:
         words = statement.words
         sentence = self._segmenter.parse(words, statement.findings)
         governors = self._scopes.governors(sentence, statement.findings, FOR_FINDINGS)
@@ -228,7 +228,7 @@ class Evidence:
         return word in self._file.topics and word != "chest"
 
     def _unknown_claim(
-        self, statement: Statement, sentence: Sentence, governors: Sequence[Cue | None]
+        self, statement: MatchedSentence, sentence: Sentence, governors: Sequence[Cue | None]
     ) -> str | None:
         """The first unknown word that is stated of the chest."""
         words = statement.words

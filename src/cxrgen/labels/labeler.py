@@ -24,7 +24,7 @@ from cxrgen.labels.engine.rule_files import (
 )
 from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
 from cxrgen.labels.engine.segments import Cue, Segmenter, Sentence
-from cxrgen.labels.evidence import Evidence, Statement, is_word
+from cxrgen.labels.evidence import EvidenceRules, MatchedSentence, is_word
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
 
 DEVICES = "Support Devices"
@@ -95,12 +95,14 @@ class Labeler:
         self._history = HistoryFilter(grammar)
         self._terms = _index(observations)
         self._reading = lru_cache(_REMEMBERED_REPORTS)(self._read_report)  # Each metric asks.
-        self._remembered: dict[str, tuple[tuple[Mention, ...], Statement]] = {}
+        self._remembered: dict[str, tuple[tuple[Mention, ...], MatchedSentence]] = {}
         # Without this file the rules may be for any language, so every text counts as read.
         self._evidence = None
         if (path := folder / "evidence.yaml").exists():
             words = words_in([grammar, cues, observations])
-            self._evidence = Evidence(read_rule_file(path, EvidenceFile), self._segmenter, words)
+            self._evidence = EvidenceRules(
+                read_rule_file(path, EvidenceFile), self._segmenter, words
+            )
 
     def label(self, text: str) -> dict[str, int | None]:
         """Each observation as 1, 0, -1 or None. Positive beats uncertain, which beats negative."""
@@ -162,7 +164,7 @@ class Labeler:
         ]
         return _Reading(mentions + unknown, True, has_grounds and not unknown)
 
-    def _read_sentence(self, sentence: str) -> tuple[tuple[Mention, ...], Statement]:
+    def _read_sentence(self, sentence: str) -> tuple[tuple[Mention, ...], MatchedSentence]:
         """Reports share most of their sentences, so recent ones are remembered."""
         if (known := self._remembered.get(sentence)) is None:
             words = sentence_words(sentence)
@@ -260,7 +262,7 @@ def _having(matches: Sequence[Match[_Term]], *kinds: type) -> list[Match[_Term]]
     return [match for match in matches if not wanted.isdisjoint(map(type, match.meanings))]
 
 
-def _statement(words: Sequence[str], matches: Sequence[Match[_Term]]) -> Statement:
+def _statement(words: Sequence[str], matches: Sequence[Match[_Term]]) -> MatchedSentence:
     findings, has_device = [], False
     for match in matches:
         for term in match.meanings:
@@ -270,7 +272,7 @@ def _statement(words: Sequence[str], matches: Sequence[Match[_Term]]) -> Stateme
             ):
                 findings.append((match.start, match.end))
                 has_device |= term is not None and term.observation == DEVICES
-    return Statement(tuple(words), tuple(findings), has_device)
+    return MatchedSentence(tuple(words), tuple(findings), has_device)
 
 
 def _with_denials_upheld(mentions: list[Mention]) -> list[Mention]:

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
-from cxrgen.extras import require_extra
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
@@ -16,6 +15,7 @@ from cxrgen.labels.outside.collection_labels import LabelNames, has_reports, rea
 from cxrgen.labels.outside.imported_labels import import_labels
 from cxrgen.labels.sections import join_sections
 from cxrgen.labels.settings import LabelerSettings, ObservationSettings
+from cxrgen.runtime.extras import require_extra
 from cxrgen.text.markup import clean_report
 
 

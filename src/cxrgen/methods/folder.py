@@ -1,18 +1,77 @@
 """The model folder, which holds all that a system needs and works when copied alone."""
 
+import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+from safetensors import SafetensorError, safe_open
+
+from cxrgen.artifacts.arrays import CHECKSUM_KEY
 from cxrgen.artifacts.atomic import atomic_path, write_text
-from cxrgen.artifacts.parquet import check_version
+from cxrgen.artifacts.versioned import check_version
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.films.described import with_hub_descriptions
-from cxrgen.methods.folder_checksums import check_one_fit, checksums_of
 from cxrgen.methods.interface import Description, Model
 from cxrgen.methods.table import METHODS
+from cxrgen.models.networks.names import is_transformers
 from cxrgen.plugins.part import Part, PartKind
+from cxrgen.runtime.store.entries import Entry, published_id
+from cxrgen.training.history import HISTORY_FILE
+
+
+def checksums_of(folder: Path) -> dict[str, str]:
+    """The same for two fits that come out the same, so the history's times are left out."""
+    return {file.name: _checksum(file) for file in sorted(folder.iterdir()) if _is_fitted(file)}
+
+
+def check_one_fit(folder: Path, checksums: Mapping[str, str] | None) -> None:
+    """A folder of format 1 has no `checksums`, but its provenance.json may stand in."""
+    checksum = _checksum
+    if checksums is None:
+        checksums, checksum = {}, _sha256
+        with suppress(CxrgenError):  # A model loads without its provenance.
+            checksums = Entry.read(folder).files if published_id(folder) else {}
+    for file in filter(_is_fitted, sorted(folder.iterdir())):
+        if file.name in checksums and checksum(file) != checksums[file.name]:
+            raise CxrgenError(
+                f"{file} is damaged or belongs to another model: the rest of its folder was saved "
+                "with another. Copy the whole folder again."
+            )
+
+
+def _is_fitted(file: Path) -> bool:
+    is_data = file.suffix in (".safetensors", ".parquet") and file.name != HISTORY_FILE
+    return is_data and file.is_file()
+
+
+def _checksum(file: Path) -> str:
+    if file.suffix == ".safetensors":  # `load_weights` has checked it against the tensors.
+        with suppress(SafetensorError), safe_open(file, "numpy") as weights:
+            if stated := (weights.metadata() or {}).get(CHECKSUM_KEY):
+                return str(stated)
+    return _sha256(file)
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def with_hub_descriptions(description: Any) -> Any:
+    """A model's description, with `hub` filled in wherever it has such a backbone's settings."""
+    if isinstance(description, list):
+        return list(map(with_hub_descriptions, description))
+    if not isinstance(description, dict):
+        return description
+    is_backbone = {"name", "pretrained", "frozen", "stages", "grid"} <= description.keys()
+    if is_backbone and is_transformers(description["name"]) and "hub" not in description:
+        from cxrgen.models.networks.hub import describe
+
+        return description | {"hub": describe(description["name"]).model_dump(mode="json")}
+    return {key: with_hub_descriptions(own) for key, own in description.items()}
+
 
 FORMAT_VERSION = 3
 DESCRIPTION_FILE = "model.json"

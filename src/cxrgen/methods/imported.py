@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import Field, field_serializer, field_validator
 
 from cxrgen.errors import CxrgenError
+from cxrgen.exports.join import reports_for
+from cxrgen.exports.settings import ReportFile
 from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, Studies
 from cxrgen.settings_base import UserPath
-from cxrgen.sources.peers.join import reports_for
-from cxrgen.sources.peers.settings import ReportFile
 from cxrgen.training.packed import PackedStudies
 
 

@@ -19,7 +19,7 @@ from cxrgen.methods.training_cohort import (
     ids_digest,
     with_full_paths,
 )
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.digests import digest
 from cxrgen.training.packed import PackedStudies
 
 # A folder of format 2 lists its studies here, as digests. They can be guessed, so none is written.

@@ -14,8 +14,8 @@ import pandas as pd
 from cxrgen.errors import CxrgenError
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.study_films import StudyFilms
+from cxrgen.methods.features import compute_features
 from cxrgen.methods.film_summary import read_summaries
-from cxrgen.methods.films.features import compute_features
 from cxrgen.methods.folder import DESCRIPTION_FILE, load_model, override
 from cxrgen.methods.grounded.settings import Denials
 from cxrgen.methods.interface import Films, Prediction, Studies

@@ -12,12 +12,12 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from cxrgen.artifacts.atomic import write_text
-from cxrgen.artifacts.parquet import check_version
+from cxrgen.artifacts.versioned import check_version
 from cxrgen.cohorts.schemas import EXCLUDED, SAMPLES, SELECTED
 from cxrgen.errors import CxrgenError
-from cxrgen.provenance.digests import digest
-from cxrgen.store.entries import Entry, published_id
-from cxrgen.store.inputs import input_digest
+from cxrgen.runtime.digests import digest
+from cxrgen.runtime.store.entries import Entry, published_id
+from cxrgen.runtime.store.inputs import input_digest
 
 COHORT_FILE = "cohort.json"
 FORMAT_VERSION = 1

@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from pydantic.dataclasses import dataclass as checked_dataclass
 
 from cxrgen import settings_base
-from cxrgen.extras import require_extra
 from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.resampling import Floats, weighted_mean
+from cxrgen.runtime.extras import require_extra
 
 Labels = NDArray[np.bool_]
 Statistics = TypeVar("Statistics")

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cxrgen.config.systems import ConfiguredSystem
-from cxrgen.config.tree import MimicSource, Source
+from cxrgen.planning.config.systems import ConfiguredSystem
+from cxrgen.planning.config.tree import MimicSource, Source
 from cxrgen.planning.lineup import FAMILIES, Lineup
 from cxrgen.results.published import assumed_settings, paper_settings, published
 

@@ -1,7 +1,7 @@
 """Which systems stand together in a comparison, and which tables and figures a cohort gets."""
 
-from cxrgen.config.load import invalid
-from cxrgen.config.tree import Cohort
+from cxrgen.planning.config.load import invalid
+from cxrgen.planning.config.tree import Cohort
 from cxrgen.planning.task import usable_floors
 from cxrgen.planning.variants import Systems, add_grid, add_sweep
 from cxrgen.results.published import bundled_claims

@@ -24,7 +24,7 @@ from cxrgen.planning.paths import (
 from cxrgen.planning.plan import MaybePath, Plan, Wildcards, dump
 from cxrgen.planning.supply import Supply
 from cxrgen.planning.variants import SWEPT
-from cxrgen.provenance.digests import content_digest
+from cxrgen.runtime.digests import content_digest
 from cxrgen.training.history import HISTORY_FILE
 
 # Targets called after the papers.

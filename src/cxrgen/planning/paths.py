@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from cxrgen.models.settings import BackboneSettings
-from cxrgen.provenance.digests import digest
 from cxrgen.results.settings import BLANK_SHEET
+from cxrgen.runtime.digests import digest
 
 RESULTS = Path("results")
 SOURCE = RESULTS / "sources" / "{source}"

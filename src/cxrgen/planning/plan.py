@@ -12,21 +12,27 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 
 from cxrgen import bundle
-from cxrgen.config.load import user_paths
-from cxrgen.config.systems import ConfiguredSystem, configure_systems
-from cxrgen.config.tree import Cohort, Config, PhantomSource, Source
 from cxrgen.images.image_names import KAGGLE_VIEWS
 from cxrgen.labels.settings import MethodSettings
 from cxrgen.planning import paths
+from cxrgen.planning.config.load import user_paths
+from cxrgen.planning.config.systems import ConfiguredSystem, configure_systems
+from cxrgen.planning.config.tree import Cohort, Config, PhantomSource, Source
 from cxrgen.planning.departures import departures
 from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.sources import given_split
 from cxrgen.planning.task import task_facts
-from cxrgen.provenance.code import code_digest
-from cxrgen.provenance.digests import content_digest, digest, file_state, files_in, listing_digest
-from cxrgen.provenance.rule_files import meaning_digest
-from cxrgen.store.stage import STORED
+from cxrgen.runtime.code import code_digest
+from cxrgen.runtime.digests import (
+    content_digest,
+    digest,
+    file_state,
+    files_in,
+    listing_digest,
+    meaning_digest,
+)
+from cxrgen.runtime.store.stage import STORED
 
 Archive = Literal["reports", "images"]
 # An input that a job may not have. Snakemake takes an empty list for none.

@@ -9,16 +9,16 @@ from ipaddress import ip_address
 from pydantic import BaseModel
 from urllib3.util import parse_url
 
-from cxrgen.config.load import user_paths
-from cxrgen.config.tree import NAME_PATTERN, require_known
 from cxrgen.errors import CxrgenError
-from cxrgen.extras import require_extra
 from cxrgen.methods.prompted.served_settings import ServedSettings
+from cxrgen.planning.config.load import user_paths
+from cxrgen.planning.config.tree import NAME_PATTERN, require_known
 from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.plan import Plan
 from cxrgen.planning.pretrained import check_backbone, check_repository
 from cxrgen.planning.sources import check_source
 from cxrgen.planning.supply import Job, Supply, backbones_of, language_model_folder, weights_file
+from cxrgen.runtime.extras import require_extra
 
 NO_JAVA_WARNING = (
     "Warning: Java was not found, so METEOR will be shown as missing and `coco` tokens are "

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from cxrgen.errors import CxrgenError
-from cxrgen.extras import require_extra
 from cxrgen.models.networks.names import REPACKAGED, TRAINED_ON, is_transformers, timm_id
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
+from cxrgen.runtime.extras import require_extra
 
 HUB_SECONDS = 5
 _COLLECTIONS = {"iu": "IU X-Ray", "mimic": "MIMIC-CXR"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cxrgen.metrics.model_based.cached import CachedMetric
 from cxrgen.metrics.registry import METRICS
 from cxrgen.planning.plan import Plan, Wildcards
-from cxrgen.training.gpus import usable_gpus
+from cxrgen.runtime.gpus import usable_gpus
 
 Resource = str | Callable[..., int | str | None]
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from cxrgen import bundle
-from cxrgen.config.tree import Cohort, Config
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import METRICS, choose_metrics
+from cxrgen.planning.config.tree import Cohort, Config
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
-from cxrgen.provenance.rule_files import meaning_digest
+from cxrgen.runtime.digests import meaning_digest
 
 
 def check_metrics(config: Config) -> None:

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from cxrgen.config.tree import Config, ManifestSource, MimicSource, Source
 from cxrgen.errors import CxrgenError
 from cxrgen.images.film_watch import current_mark
 from cxrgen.labels.settings import ObservationSettings
+from cxrgen.planning.config.tree import Config, ManifestSource, MimicSource, Source
 from cxrgen.planning.paths import COHORT, SOURCE, fill
 from cxrgen.sources.mimic import layout as mimic_layout
 from cxrgen.sources.settings import ManifestLayout

@@ -4,19 +4,19 @@ import re
 from pathlib import Path
 from typing import Any
 
-from cxrgen.config.systems import ConfiguredSystem
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Needs
 from cxrgen.methods.supervised.decoding import write_decoding
 from cxrgen.models.networks.names import is_transformers
 from cxrgen.models.settings import BackboneSettings, Decoding
 from cxrgen.planning import paths
+from cxrgen.planning.config.systems import ConfiguredSystem
 from cxrgen.planning.paths import backbone_key, fill, weights_key
 from cxrgen.planning.plan import MaybePath, Plan, Wildcards, any_of
 from cxrgen.planning.pretrained import seen_before
-from cxrgen.provenance.digests import digest, file_state
-from cxrgen.store.entries import visible_files
-from cxrgen.store.records import move_result
+from cxrgen.runtime.digests import digest, file_state
+from cxrgen.runtime.store.entries import visible_files
+from cxrgen.runtime.store.records import move_result
 from cxrgen.training.settings import DiscriminatorSchedule, MlcSettings
 
 Job = Any  # One of Snakemake's.

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from cxrgen.config.load import invalid
-from cxrgen.config.systems import ConfiguredSystem
-from cxrgen.config.tree import Cohort
+from cxrgen.planning.config.load import invalid
+from cxrgen.planning.config.systems import ConfiguredSystem
+from cxrgen.planning.config.tree import Cohort
 
 Systems = Mapping[str, ConfiguredSystem]
 

@@ -2,9 +2,9 @@
 
 from itertools import product
 
-from cxrgen.config.systems import ConfiguredSystem
-from cxrgen.config.tree import Cohort
 from cxrgen.models.settings import BackboneSettings
+from cxrgen.planning.config.systems import ConfiguredSystem
+from cxrgen.planning.config.tree import Cohort
 from cxrgen.planning.paths import backbone_key
 
 # The systems that they vary.

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, Literal
 
-from cxrgen.provenance.digests import content_digest
+from cxrgen.runtime.digests import content_digest
 
 PartKind = Literal["encoder", "decoder", "reward", "method", "metric"]
 

@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from cxrgen.errors import CxrgenError
 from cxrgen.plugins.part import Part, PartKind
-from cxrgen.provenance.code import code_digest
+from cxrgen.runtime.code import code_digest
 from cxrgen.settings_base import Settings
 
 TABLE = "PARTS"

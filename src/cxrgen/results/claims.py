@@ -11,7 +11,7 @@ from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.significance import SIGNIFICANCE, PairedTest, holm
 from cxrgen.results.scores import UNDECIDED, Scores, outcome
-from cxrgen.results.settings import Claim
+from cxrgen.results.settings import ClaimSettings
 from cxrgen.results.table import BETTER, WARNING, WORSE, Estimate, Highlight, Row, Table
 
 HOLDS, FAILS = "holds", "fails"
@@ -20,7 +20,7 @@ _TITLE = "Claims"
 
 
 def claims_table(
-    scores: Scores, claims: Mapping[str, Claim], terms: TermTests | None = None
+    scores: Scores, claims: Mapping[str, ClaimSettings], terms: TermTests | None = None
 ) -> Table:
     """A row for each rival and score of each claim. `terms` tests the ABNORMALITY_SCORES."""
     if not claims:
@@ -97,7 +97,7 @@ def _method_notes(shown: Sequence[Score], tested: int, runs: Sequence[int]) -> l
     ]
 
 
-def _warnings(scores: Scores, claims: Mapping[str, Claim]) -> list[str]:
+def _warnings(scores: Scores, claims: Mapping[str, ClaimSettings]) -> list[str]:
     """It takes little to beat a system that has collapsed."""
     named = {name for claim in claims.values() for name in (claim.system, *claim.beats)}
     return [
@@ -107,7 +107,7 @@ def _warnings(scores: Scores, claims: Mapping[str, Claim]) -> list[str]:
     ]
 
 
-def _statements(claims: Mapping[str, Claim]) -> list[str]:
+def _statements(claims: Mapping[str, ClaimSettings]) -> list[str]:
     return [
         " ".join(filter(None, [f"{name}:", claim.says, claim.source and f"({claim.source})"]))
         for name, claim in claims.items()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cxrgen.results.table import MISSING, SOURCE, SYNTHETIC, Heading, Row, Table
-from cxrgen.results.table_files import read_table
+from cxrgen.results.table_files import read_result_table
 
 # Cohorts may differ in these, and a CSV has no notes.
 _ON_EACH_ROW = ("tokens", "labeler")
@@ -12,7 +12,7 @@ _ON_EACH_ROW = ("tokens", "labeler")
 
 def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Heading]:
     """`files` holds each cohort's JSON table, or None if it has not been made."""
-    made = {cohort: read_table(Path(file)) for cohort, file in files.items() if file}
+    made = {cohort: read_result_table(Path(file)) for cohort, file in files.items() if file}
     rows: list[Row] = []
     notes, departures = [], []
     for cohort, (table, heading) in made.items():

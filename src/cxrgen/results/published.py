@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from cxrgen import bundle
-from cxrgen.results.settings import Claim
+from cxrgen.results.settings import ClaimSettings
 
 
 def published(reader: str) -> dict[str, Any]:
@@ -25,9 +25,9 @@ def assumed_settings(paper: str) -> tuple[str, ...]:
 
 
 @cache
-def bundled_claims() -> dict[str, Claim]:
+def bundled_claims() -> dict[str, ClaimSettings]:
     entries = yaml.safe_load((bundle.RESOURCES / "claims.yaml").read_bytes())
-    return {name: Claim(**entry) for name, entry in entries.items()}
+    return {name: ClaimSettings(**entry) for name, entry in entries.items()}
 
 
 @cache

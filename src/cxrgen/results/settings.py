@@ -38,7 +38,7 @@ _Listed = Annotated[
 ]
 
 
-class Claim(Settings):
+class ClaimSettings(Settings):
     """That `system` is better than each system in `beats`, on each of `scores`."""
 
     system: str

@@ -10,15 +10,15 @@ from typing import Any
 import pandas as pd
 
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.artifacts.parquet import check_version
 from cxrgen.artifacts.spreadsheet import write_csv
+from cxrgen.artifacts.versioned import check_version
 from cxrgen.results.markup import to_latex, to_markdown
 from cxrgen.results.table import SOURCE, Cell, Estimate, Heading, Highlight, Spread, Table
 
 FORMAT_VERSION = 2  # Version 1 has no highlights.
 
 
-def write_table(table: Table, heading: Heading, paths: Iterable[str | Path]) -> None:
+def write_result_table(table: Table, heading: Heading, paths: Iterable[str | Path]) -> None:
     """Each path's suffix chooses its format."""
     writers = {".md": to_markdown, ".tex": to_latex, ".json": _to_json}
     for path in map(Path, paths):
@@ -29,7 +29,7 @@ def write_table(table: Table, heading: Heading, paths: Iterable[str | Path]) -> 
                 draft.write_text(writers[path.suffix](table, heading), encoding="utf-8")
 
 
-def read_table(path: Path) -> tuple[Table, Heading]:
+def read_result_table(path: Path) -> tuple[Table, Heading]:
     stored = json.loads(path.read_bytes())
     check_version(path, stored["format_version"], FORMAT_VERSION)
     rows = [{name: _decode(cell) for name, cell in row.items()} for row in stored["rows"]]

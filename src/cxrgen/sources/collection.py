@@ -41,7 +41,7 @@ class BrokenReportError(Exception):
     """The reason why a report is set aside."""
 
 
-class Report(NamedTuple):
+class SourceReport(NamedTuple):
     study_id: str
     patient_id: str
     file: str
@@ -77,7 +77,7 @@ class ParsedCollection:
 
 
 def assemble(
-    reports: Iterable[Report],
+    reports: Iterable[SourceReport],
     films: Iterable[Film],
     set_aside: Iterable[SetAside],
     expects_findings: bool = True,

@@ -10,7 +10,7 @@ from cxrgen.artifacts.table_formats import read_numbered
 from cxrgen.artifacts.table_header import Columns, NoHeaderError
 from cxrgen.errors import CxrgenError
 from cxrgen.images.views.view_names import OTHER, read_view
-from cxrgen.sources.problems import Level, Problems
+from cxrgen.sources.problems import Problems, Severity
 from cxrgen.sources.schemas import SPLIT_NAMES
 from cxrgen.sources.settings import MANIFEST_COLUMNS, ManifestLayout
 from cxrgen.text.markup import clean_text, is_placeholder
@@ -56,7 +56,7 @@ def inspect_manifest(
     _respell(films, problems)
     for name in ("study_id", "path"):
         text = f"{name} is empty. Fill it in, or remove the row."
-        problems.add_for_rows(Level.ERROR, text, films.index[films[name] == ""])
+        problems.add_for_rows(Severity.ERROR, text, films.index[films[name] == ""])
     films = films[films["study_id"] != ""].copy()
     _check_one_each(films, "study_id", "patient_id", problems)
     _check_one_each(films, "study_id", "split", problems)
@@ -66,7 +66,7 @@ def inspect_manifest(
         films[name] = _spread_over_study(films, name)
     if for_training and "patient_id" in given:
         text = "patient_id is empty. Fill it in on one of the study's rows."
-        problems.add_for_rows(Level.ERROR, text, films.index[films["patient_id"] == ""])
+        problems.add_for_rows(Severity.ERROR, text, films.index[films["patient_id"] == ""])
     _check_one_each(films, "patient_id", "split", problems)
 
     films = films[films["path"] != ""]
@@ -89,9 +89,9 @@ def _read_columns(
     if table.cells.empty and not table.broken:
         raise CxrgenError(f"{path} lists no films. Add one row for each film.")
     for row in table.broken:
-        problems.add(Level.ERROR, row.fault, [row.number])
+        problems.add(Severity.ERROR, row.fault, [row.number])
     if for_training and "patient_id" not in table.cells:
-        problems.add(Level.ERROR, f"There is no column 'patient_id' or 'patient'. {_HOW_TO_MAP}")
+        problems.add(Severity.ERROR, f"There is no column 'patient_id' or 'patient'. {_HOW_TO_MAP}")
     return table.cells
 
 
@@ -105,10 +105,10 @@ def _respell(films: pd.DataFrame, problems: Problems) -> None:
         for written, rows in unknown.groupby(unknown):
             shown = str(written)[:_CHARACTERS_SHOWN]
             text = f"unknown {name} {shown!r}. Write {choices}, or leave the cell empty."
-            problems.add(Level.ERROR, text, rows.index)
+            problems.add(Severity.ERROR, text, rows.index)
         films[name] = films[name].map({own: meanings[own] or "" for own in meanings})
     text = "the view is neither frontal nor lateral, so the film is set aside."
-    problems.add_for_rows(Level.NOTE, text, films.index[films["view"] == OTHER])
+    problems.add_for_rows(Severity.NOTE, text, films.index[films["view"] == OTHER])
 
 
 def _read_split(written: str) -> str | None:
@@ -132,7 +132,7 @@ def _check_one_each(films: pd.DataFrame, key: str, name: str, problems: Problems
             else f"patient {owner} is in more than one split{which}. Move all of a patient's "
             "studies to one split."
         )
-        problems.add(Level.ERROR, text, rows.index)
+        problems.add(Severity.ERROR, text, rows.index)
 
 
 def _spread_over_study(films: pd.DataFrame, name: str) -> "pd.Series[str]":
@@ -163,8 +163,10 @@ def _merge_repeats(films: pd.DataFrame, problems: Problems) -> pd.DataFrame:
                 else f"as {' and '.join(views)}"
             )
             text = f"the film {film} is listed more than once, {how}. Keep one row for each film."
-            problems.add(Level.ERROR, text, rows.index)
+            problems.add(Severity.ERROR, text, rows.index)
         else:
             films.loc[rows.index, "view"] = "".join(views)
-            problems.add(Level.NOTE, "an earlier row is repeated, and counts once.", rows.index[1:])
+            problems.add(
+                Severity.NOTE, "an earlier row is repeated, and counts once.", rows.index[1:]
+            )
     return films[~places.duplicated()]

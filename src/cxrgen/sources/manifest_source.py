@@ -10,9 +10,9 @@ from cxrgen.images.bad_input import MISSING_FILM, NO_FINDINGS, SetAside
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.views.view_names import OTHER, OTHER_VIEW
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
-from cxrgen.sources.collection import OVER_THE_LIMIT, Film, ParsedCollection, Report, assemble
+from cxrgen.sources.collection import OVER_THE_LIMIT, Film, ParsedCollection, SourceReport, assemble
 from cxrgen.sources.manifest import inspect_manifest
-from cxrgen.sources.problems import Level, Problems
+from cxrgen.sources.problems import Problems, Severity
 from cxrgen.sources.schemas import SECTIONS
 from cxrgen.sources.settings import ManifestLayout
 from cxrgen.sources.whole_reports import is_whole_report, read_report, without_header_or_signature
@@ -33,7 +33,7 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
     rows, problems = inspect_manifest(path, True, layout)
     studies = rows.drop_duplicates("study_id")
     reports = [
-        Report(study, patient, str(path), _sections(*texts, parse=layout.parse_sections))
+        SourceReport(study, patient, str(path), _sections(*texts, parse=layout.parse_sections))
         for study, patient, *texts in studies[
             ["study_id", "patient_id", "report", "impression", "indication"]
         ].to_numpy()
@@ -41,7 +41,7 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
     has = {name: any(own.content.get(name) for own in reports) for name in SECTIONS}
     usable = rows[rows["view"] != OTHER]
     if len(rows) and usable.empty:
-        problems.add(Level.ERROR, "No film is frontal or lateral. Check the column `view`.")
+        problems.add(Severity.ERROR, "No film is frontal or lateral. Check the column `view`.")
     found = existing_films(usable, problems)
     # The pixels cannot tell views in a collection of lone films, and nearly all such are frontal.
     alone = ~found["study_id"].duplicated(keep=False)
@@ -56,7 +56,7 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
         set_aside,
         expects_findings=has["findings"] or (any(studies["report"]) and not has["impression"]),
     )
-    for level, reason in ((Level.BAD_INPUT, OVER_THE_LIMIT), (Level.NOTE, NO_FINDINGS)):
+    for level, reason in ((Severity.BAD_INPUT, OVER_THE_LIMIT), (Severity.NOTE, NO_FINDINGS)):
         ids = collection.set_aside["study_id"][collection.set_aside["reason"] == reason]
         problems.add_for_rows(level, f"{reason}.", studies.index[studies["study_id"].isin(ids)])
     warnings = [] if layout.parse_sections else _warn_of_whole_reports(rows, problems)
@@ -69,13 +69,13 @@ def existing_films(rows: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     exists = rows["path"].map(os.path.isfile).astype(bool)
     if len(rows) and not exists.any():
         problems.add(
-            Level.ERROR,
+            Severity.ERROR,
             f"None of the films exists, such as {Path(rows['path'].iloc[0]).absolute()}. Write "
             "each path in full, or from the manifest's own folder.",
         )
     else:
         for row, film in zip(rows.index[~exists], rows["path"][~exists], strict=True):
-            problems.add(Level.BAD_INPUT, f"{MISSING_FILM}: {film}", [row])
+            problems.add(Severity.BAD_INPUT, f"{MISSING_FILM}: {film}", [row])
     return rows[exists]
 
 
@@ -106,5 +106,7 @@ def _warn_of_whole_reports(rows: pd.DataFrame, problems: Problems) -> list[str]:
         "`parse_sections: false`."
     )
     # All of their rows, which then read as "Rows 2-601" and not as 300 numbers.
-    problems.add(Level.NOTE, warning, rows.index[rows["study_id"].isin(studies["study_id"][whole])])
+    problems.add(
+        Severity.NOTE, warning, rows.index[rows["study_id"].isin(studies["study_id"][whole])]
+    )
     return [f"Warning: {warning}"]

@@ -12,7 +12,7 @@ from cxrgen.errors import CxrgenError
 _SHOWN_IN_A_RUN = 200
 
 
-class Level(Enum):
+class Severity(Enum):
     ERROR = "Errors, which stop a run"
     BAD_INPUT = "Bad input, which a run sets aside"
     NOTE = "Notes"
@@ -21,21 +21,23 @@ class Level(Enum):
 class Problems:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._rows: dict[Level, dict[str, set[int]]] = {own: defaultdict(set) for own in Level}
+        self._rows: dict[Severity, dict[str, set[int]]] = {
+            own: defaultdict(set) for own in Severity
+        }
 
-    def add(self, level: Level, text: str, rows: Iterable[int] = ()) -> None:
+    def add(self, level: Severity, text: str, rows: Iterable[int] = ()) -> None:
         """Rows with the same text share a line."""
         self._rows[level][text].update(rows)
 
-    def add_for_rows(self, level: Level, text: str, rows: Iterable[int]) -> None:
+    def add_for_rows(self, level: Severity, text: str, rows: Iterable[int]) -> None:
         """Nothing, if there are no such rows."""
         if rows := list(rows):
             self.add(level, text, rows)
 
-    def count(self, level: Level) -> int:
+    def count(self, level: Severity) -> int:
         return len(self._rows[level])
 
-    def lines(self, level: Level, limit: int | None = _SHOWN_IN_A_RUN) -> list[str]:
+    def lines(self, level: Severity, limit: int | None = _SHOWN_IN_A_RUN) -> list[str]:
         """Those about the whole table, and then by first row."""
         found = sorted(self._rows[level].items(), key=lambda item: min(item[1], default=0))
         lines = [
@@ -47,12 +49,12 @@ class Problems:
     def describe(self, limit: int | None = _SHOWN_IN_A_RUN) -> str:
         return "\n".join(
             "\n  ".join([f"{level.value}:", *self.lines(level, limit)])
-            for level in Level
+            for level in Severity
             if self.count(level)
         )
 
     def stop_at_errors(self) -> None:
-        if self.count(Level.ERROR):
+        if self.count(Severity.ERROR):
             raise CxrgenError(f"{self.path} cannot be used as it is.\n{self.describe()}")
 
 

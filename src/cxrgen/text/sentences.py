@@ -1,6 +1,7 @@
 """Sentence boundaries in radiology reports."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 # Dictation often drops the space after a full stop, so a capitalised word also starts a sentence.
 # A question mark that stands alone is a hedge on what follows: "opacity, ? pneumonia".
@@ -28,3 +29,23 @@ def split_sentences(text: str) -> list[str]:
         for sentence in sentences
         if any(map(str.isalnum, sentence)) and not _LIST_NUMBER.fullmatch(sentence)
     ]
+
+
+# Commas and semicolons are kept: they decide how far a negation reaches.
+_WORD = re.compile(r"\d+(?:\.\d+)+|\w+(?:[-/']\w+)*|[,;]")
+_SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[,;])")
+_IU_MASK = "xxxx"
+
+
+def split_words(text: str) -> list[list[str]]:
+    """Lower-case words, sentence by sentence."""
+    return [_WORD.findall(sentence.lower()) for sentence in split_sentences(text)]
+
+
+def join_words(sentences: Iterable[Sequence[str]]) -> str:
+    """Write words out as prose, with capitals and full stops."""
+    written = (
+        _SPACE_BEFORE_PUNCTUATION.sub("", " ".join(words)).strip(",; ") for words in sentences
+    )
+    prose = " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in written if sentence)
+    return re.sub(_IU_MASK, _IU_MASK.upper(), prose, flags=re.IGNORECASE)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
-from cxrgen.text.words import join_words, split_words
+from cxrgen.text.sentences import join_words, split_words
 
 SPECIAL_TOKENS = ("<bos>", "<eos>", "<unk>")
 BOS, EOS, UNKNOWN = range(len(SPECIAL_TOKENS))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cxrgen.artifacts.atomic import atomic_path, unwritable
-from cxrgen.artifacts.parquet import check_version
+from cxrgen.artifacts.versioned import check_version
 
 logger = logging.getLogger(__name__)
 

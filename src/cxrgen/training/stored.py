@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cxrgen.job import job
-from cxrgen.store.stage import Stage
+from cxrgen.runtime.job import job
+from cxrgen.runtime.store.stage import Stage
 from cxrgen.training.checkpoints import Checkpoints
 
 

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from cxrgen.artifacts.arrays import CHECKSUM_KEY
 from cxrgen.artifacts.atomic import atomic_path, unwritable
-from cxrgen.artifacts.parquet import VERSION_KEY, check_version
+from cxrgen.artifacts.parquet import VERSION_KEY
+from cxrgen.artifacts.versioned import check_version
 from cxrgen.errors import CxrgenError
 
 FORMAT_VERSION = 1

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from cxrgen.images.correction import UNCHANGED, Correction
 from cxrgen.images.radiographs import Radiograph, trimmed_radiograph
 from cxrgen.images.screening.recognizer import POSES
-from cxrgen.images.screening.verdict import Verdict, judge
+from cxrgen.images.screening.verdict import FilmVerdict, judge
 
 SEEDS, VIEWS = st.integers(0, 10**6), st.sampled_from(list(pictures.DRAW))
 
@@ -24,7 +24,7 @@ def judged(picture):
 
 @given(SEEDS, VIEWS, st.sampled_from([24, 32, 64, 150]))
 def test_phantom_is_taken_as_its_view(seed, view, size):
-    assert judged(Image.fromarray(pictures.phantom(seed, view, size))) == Verdict(view=view)
+    assert judged(Image.fromarray(pictures.phantom(seed, view, size))) == FilmVerdict(view=view)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_other_picture_is_refused_with_its_reason(tmp_path, draw, reason):
 
 def test_tinted_film_is_no_colour_picture():
     film = ImageOps.colorize(Image.fromarray(pictures.phantom(0)), "navy", "lightcyan")
-    assert judged(film) == Verdict(view="frontal")
+    assert judged(film) == FilmVerdict(view="frontal")
 
 
 @pytest.mark.parametrize(("modality", "words"), [("CT", "a CT slice"), ("MR", "MR"), ("DX", "")])

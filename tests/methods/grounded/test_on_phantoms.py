@@ -14,9 +14,9 @@ from cxrgen.labels.findings.reader import read_findings
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.grounded.fit import fit_grounded
 from cxrgen.methods.grounded.settings import GroundedSettings
-from cxrgen.methods.grounded.sight import Layout
+from cxrgen.methods.grounded.sight import FeatureLayout
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
-from cxrgen.sources.phantom.findings import SIDES, Findings
+from cxrgen.sources.phantom.findings import SIDES, DrawnFindings
 
 SIZE = 64
 LESIONS = ("effusion", "opacity", "nodule", "pneumothorax")
@@ -39,7 +39,7 @@ def films(findings, seed):
 @pytest.mark.parametrize("side", SIDES)
 def test_evidence_lies_on_the_drawn_lesion(model, lesion, side):
     for seed in range(3):
-        sick, well = films(Findings(**{lesion: side}), seed), films(Findings(), seed)
+        sick, well = films(DrawnFindings(**{lesion: side}), seed), films(DrawnFindings(), seed)
         (prediction,) = model.generate(builders.studies(torch.tensor(sick[None])))
         heat = prediction.evidence[lesion].map
         cells = len(heat)
@@ -60,7 +60,7 @@ def test_predict_draws_the_evidence_on_the_lesions_side(model, tmp_path, monkeyp
 
     monkeypatch.chdir(tmp_path)
     save_model(model, "grounded", tmp_path / "model")
-    for name, film in zip("ab", films(Findings(effusion="right"), seed=0), strict=True):
+    for name, film in zip("ab", films(DrawnFindings(effusion="right"), seed=0), strict=True):
         Image.fromarray(film).save(f"{name}.png")
     said = json.loads(predict("a.png b.png --json --evidence one").stdout)
     assert {path.stem for path in tmp_path.glob("one/*")} == set(said["evidence"])
@@ -92,7 +92,7 @@ def test_evidence_of_backbones_on_different_grids_is_put_on_the_finest():
         backbones=[own | {"stages": 2, "grid": 2}],
         frontal_backbones=[own | {"stages": 1, "grid": 4}],
     )
-    layout = Layout(settings, [4, 8, 4, 8, 16])
+    layout = FeatureLayout(settings, [4, 8, 4, 8, 16])
     assert layout.frontal.tolist() == [True] * 12 + [False] * 12 + [True] * 16
     terms = torch.zeros(12 + 16)
     terms[4 + 1], terms[12 + 3] = 1, 0.25  # The top right of each grid.

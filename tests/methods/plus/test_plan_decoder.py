@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from cxrgen.models.plus.decoder import PlanDecoder
 from cxrgen.models.plus.planner import Planner
-from cxrgen.models.plus.sentence_types import FINDINGS, Plan, SentenceType, TypedSentence
+from cxrgen.models.plus.sentence_types import FINDINGS, FindingPlan, SentenceType, TypedSentence
 from cxrgen.models.settings import GeneratorModel
 
 HEDGED = set(FINDINGS[6:])
@@ -29,7 +29,7 @@ def decoder():
 def test_even_untrained_it_states_its_plan_once_and_denies_none_of_it(plans, sample):
     flags = torch.tensor([[name in plan for name in FINDINGS] for plan in plans])
     hedged = torch.tensor([name in HEDGED for name in FINDINGS]).expand_as(flags)
-    decoded = decoder().decode(torch.randn(len(plans), 3), Plan(flags, hedged), sample)
+    decoded = decoder().decode(torch.randn(len(plans), 3), FindingPlan(flags, hedged), sample)
     assert decoded.log_probability.isfinite().all()
     for plan, report in zip(plans, decoded.reports, strict=True):
         types = [TYPES[sentence.type] for sentence in report]

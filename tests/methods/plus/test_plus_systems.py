@@ -16,13 +16,13 @@ from cxrgen.labels.contradictions import contradictions
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.repeats import repeats
-from cxrgen.methods.films.probes import labels_of
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.plus.reinforced import ReinforcedPlus
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings, SupervisedPlusSettings
 from cxrgen.methods.plus.supervised import SupervisedPlus
-from cxrgen.models.plus.sentence_types import Plan
+from cxrgen.methods.probes.probes import labels_of
+from cxrgen.models.plus.sentence_types import FindingPlan
 from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS
 from cxrgen.training.reward_correlation import stated_observations
 
@@ -70,7 +70,7 @@ def f1(reports, studies):
 def test_given_the_true_findings_it_says_them(case):
     writer, visual = case.base.writer, case.base.encoder.encode_all(case.test).visual
     true = labels_of(case.test)[:, 1:].bool()
-    reports = writer.texts(writer.write(visual, Plan(true, torch.zeros_like(true))))
+    reports = writer.texts(writer.write(visual, FindingPlan(true, torch.zeros_like(true))))
     scores = f1(reports, case.test)
     assert min(scores[name] for name in DRAWN_OBSERVATIONS) > 0.95
     for fault in (repeats, contradictions):

@@ -2,7 +2,7 @@ import pytest
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.grounded.writing.wording import STATEMENTS
-from cxrgen.methods.plus.targets import Targets
+from cxrgen.methods.plus.targets import SentenceTargets
 from cxrgen.training.reward_correlation import stated_observations
 
 NORMAL = "The heart is normal in size. The lungs are clear. No pleural effusion."
@@ -11,7 +11,7 @@ CORPUS = [NORMAL] * 3 + ["Mild cardiomegaly. The lungs are clear."] * 3
 
 @pytest.fixture(scope="module")
 def targets():
-    return Targets([*CORPUS, "A nodule overlies the pacemaker scar."], min_sentences=3)
+    return SentenceTargets([*CORPUS, "A nodule overlies the pacemaker scar."], min_sentences=3)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_hedged_finding_is_labelled_uncertain_or_present(targets, finding):
 
 
 def test_a_finding_with_too_few_sentences_of_its_own_takes_the_plain_one():
-    few = Targets(["Patchy atelectasis."] * 3, min_sentences=8)
+    few = SentenceTargets(["Patchy atelectasis."] * 3, min_sentences=8)
     (typed,) = few.of(["Patchy atelectasis."], hedged_share=0)
     assert few.vocabulary.decode([typed[0].words]) == "There is atelectasis."
 

@@ -73,7 +73,7 @@ def test_both_run_on_a_cohort_that_is_all_test_at_their_own_image_size():
 
 
 def test_a_missing_extra_is_named_before_any_job_and_served_needs_none(monkeypatch):
-    monkeypatch.setattr("cxrgen.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("cxrgen.runtime.extras.find_spec", lambda name: None)
     check_run(all_test(asked=SERVED), [])
     with pytest.raises(CxrgenError, match=r"The system local needs transformers"):
         check_run(all_test(local=VLM), [])

@@ -73,7 +73,7 @@ def test_a_model_that_skips_a_report_is_an_error(values):
 
 
 def test_a_missing_extra_is_named_before_any_work(monkeypatch):
-    monkeypatch.setattr("cxrgen.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("cxrgen.runtime.extras.find_spec", lambda name: None)
     for name, extra in {"bertscore": "transformers", "radgraph_partial": "radeval"}.items():
         with pytest.raises(CxrgenError, match=rf"pip install '\.\[{extra}\]'"):
             choose_metrics({name: {}}, {})

@@ -40,7 +40,7 @@ def test_radcliq_sends_every_study_in_one_call_even_if_some_are_cached(values, m
 
 
 def test_ratescore_names_a_spacy_that_cannot_run_before_any_work(monkeypatch):
-    monkeypatch.setattr("cxrgen.extras.find_spec", lambda name: True)
+    monkeypatch.setattr("cxrgen.runtime.extras.find_spec", lambda name: True)
     monkeypatch.setattr(ours, "version", lambda name: "3.7.5")
     with pytest.raises(CxrgenError, match=r"needs spaCy 3\.8"):
         choose_metrics({"ratescore": {}}, {})
@@ -50,7 +50,7 @@ def test_ratescore_names_a_spacy_that_cannot_run_before_any_work(monkeypatch):
 
 @pytest.mark.parametrize("settings", [{}, {"trust_code": False}, {"trust_code": "false"}])
 def test_green_is_refused_before_any_work_unless_its_code_is_trusted(monkeypatch, settings):
-    monkeypatch.setattr("cxrgen.extras.find_spec", lambda name: True)
+    monkeypatch.setattr("cxrgen.runtime.extras.find_spec", lambda name: True)
     with pytest.raises(CxrgenError, match=r"--metrics green\.trust_code=true"):
         choose_metrics({"green": settings}, {})
     assert "green" in choose_metrics({"green": {"trust_code": "true"}}, {})

@@ -23,7 +23,7 @@ _LONG_MINUTES = 60
 
 
 @dataclass(eq=False)
-class Task:
+class ShownJob:
     """A job, as the terminal shows it."""
 
     rule: str
@@ -49,7 +49,9 @@ class Task:
 
 
 class Progress:
-    def __init__(self, tasks: Iterable[Task], clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, tasks: Iterable[ShownJob], clock: Callable[[], float] = time.monotonic
+    ) -> None:
         self.tasks = list(tasks)
         order = [*STAGES, *(task.stage for task in self.tasks)]
         by_stage = {name: [task for task in self.tasks if task.stage == name] for name in order}
@@ -60,10 +62,10 @@ class Progress:
     def elapsed(self) -> float:
         return self._clock() - self._began
 
-    def start(self, task: Task) -> None:
+    def start(self, task: ShownJob) -> None:
         task.started = self.elapsed
 
-    def finish(self, task: Task) -> None:
+    def finish(self, task: ShownJob) -> None:
         task.seconds = self.elapsed - (task.started or 0)
 
     def status(self) -> str:
@@ -95,7 +97,7 @@ class Progress:
         return f"at least {words}, perhaps far more" if is_bound else f"about {words}"
 
 
-def finished(tasks: Iterable[Task]) -> int:
+def finished(tasks: Iterable[ShownJob]) -> int:
     return sum(task.seconds is not None for task in tasks)
 
 

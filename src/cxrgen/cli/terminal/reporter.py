@@ -8,10 +8,10 @@ from typing import Any, TextIO
 
 from rich.console import Console
 
-from cxrgen.cli.terminal.progress import Progress, Task
+from cxrgen.cli.terminal.progress import Progress, ShownJob
 from cxrgen.cli.terminal.streams import PROGRESS_BAR, JobOutput
 from cxrgen.cli.terminal.views import LiveView, PlainView
-from cxrgen.store.snakemake_internals import Run
+from cxrgen.runtime.store.snakemake_internals import SnakemakeRun
 
 # What Snakemake adds to each failure, and advice on what the run does by itself.
 _NOISE = re.compile(
@@ -22,7 +22,7 @@ _REFUSAL = re.compile(
     r'WorkflowError(?: in file "[^\n]*", line \d+)?:\n(?:Error: )?(.*?)(?:\n  File "[^\n]*)*',
     re.DOTALL,
 )
-# As cxrgen.job writes them, after the date and time.
+# As cxrgen.runtime.job writes them, after the date and time.
 _FAILURE = re.compile(r"^\S+ \S+ ((?:Error: |Unexpected error).*)", re.MULTILINE | re.DOTALL)
 _WARNING = re.compile(r"^\S+ \S+ Warning: (.*)", re.MULTILINE)
 _LAST_LINES = 15
@@ -36,11 +36,11 @@ class Reporter(logging.Handler):
         self.has_spoken = False
         self.is_up_to_date = False
         self.progress: Progress | None = None
-        self.failed: dict[int, Task] = {}
+        self.failed: dict[int, ShownJob] = {}
         self.job_warnings: list[str] = []
         self._stream, self._is_interrupted = stream, False
         self._said: set[str] = set()
-        self._tasks: dict[int, Task] = {}
+        self._tasks: dict[int, ShownJob] = {}
         self._output: JobOutput | None = None
         self._output_before: dict[int, int] = {}
         self._view: LiveView | PlainView | None = None
@@ -81,14 +81,14 @@ class Reporter(logging.Handler):
         super().close()
 
     def _begin(self) -> None:
-        assert Run.latest
-        for number, job, rule_file in Run.latest.numbered_jobs():
+        assert SnakemakeRun.latest
+        for number, job, rule_file in SnakemakeRun.latest.numbered_jobs():
             if job.output:  # A named target makes nothing.
                 names = ", ".join(own.strip("/") for own in job.wildcards if own)
                 minutes = job.resources.get("runtime")
                 log = Path(job.log[0]).absolute() if job.log else None
                 asked = minutes if isinstance(minutes, int) else 0
-                self._tasks[number] = Task(str(job.rule), names, rule_file.stem, asked, log)
+                self._tasks[number] = ShownJob(str(job.rule), names, rule_file.stem, asked, log)
         self.progress, self.has_spoken = Progress(self._tasks.values()), True
         self._output = JobOutput()
         console = Console(file=self._stream)
@@ -136,7 +136,7 @@ class Reporter(logging.Handler):
             self.say("\n".join(f"{name}: {value}" for name, value in details.items()))
 
 
-def _log_of(task: Task) -> str:
+def _log_of(task: ShownJob) -> str:
     with suppress(OSError):
         return task.log.read_text(encoding="utf-8", errors="replace") if task.log else ""
     return ""

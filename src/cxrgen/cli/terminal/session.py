@@ -14,8 +14,8 @@ from typing import TextIO
 from cxrgen.cli.terminal import summary
 from cxrgen.cli.terminal.reporter import Reporter
 from cxrgen.cli.terminal.streams import tolerant
-from cxrgen.config.load import load_config
-from cxrgen.store.snakemake_internals import Run
+from cxrgen.planning.config.load import load_config
+from cxrgen.runtime.store.snakemake_internals import SnakemakeRun
 
 
 def run_snakemake(arguments: Sequence[str], folder: Path, verbose: bool) -> int:
@@ -36,8 +36,8 @@ def run_snakemake(arguments: Sequence[str], folder: Path, verbose: bool) -> int:
         status = _snakemake(arguments, out, hidden)
     if not reporter.has_spoken:  # It was asked for something other than jobs, such as --unlock.
         errors.write(hidden.getvalue())
-    elif status == 0 and Run.latest and (reporter.progress or reporter.is_up_to_date):
-        _summarise(Run.latest, folder, reporter.job_warnings, out, errors)
+    elif status == 0 and SnakemakeRun.latest and (reporter.progress or reporter.is_up_to_date):
+        _summarise(SnakemakeRun.latest, folder, reporter.job_warnings, out, errors)
     elif reporter.progress:
         for line in summary.warning_lines(reporter.job_warnings):
             print(line, file=errors)
@@ -59,7 +59,9 @@ def _snakemake(arguments: Sequence[str], out: TextIO, errors: TextIO) -> int:
     return 0
 
 
-def _summarise(run: Run, folder: Path, warnings: list[str], out: TextIO, errors: TextIO) -> None:
+def _summarise(
+    run: SnakemakeRun, folder: Path, warnings: list[str], out: TextIO, errors: TextIO
+) -> None:
     outputs = run.outputs()
     floors = {name: own.floors for name, own in load_config(run.settings).cohorts.items()}
     on_scores: list[str] = []

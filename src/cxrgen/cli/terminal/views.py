@@ -10,7 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Column, Table
 from rich.text import Text
 
-from cxrgen.cli.terminal.progress import Progress, Task, finished
+from cxrgen.cli.terminal.progress import Progress, ShownJob, finished
 from cxrgen.cli.terminal.streams import PROGRESS_BAR
 
 # The silence before a line on the running jobs. It doubles with each such line.
@@ -35,7 +35,7 @@ class PlainView:
         self._stream.write(f"{message}\n")  # In one piece, since two threads write.
         self._last_line = self._progress.elapsed
 
-    def job_ended(self, task: Task) -> None:
+    def job_ended(self, task: ShownJob) -> None:
         progress = self._progress
         title, own = next(item for item in progress.stages.items() if task in item[1])
         if finished(own) == len(own):
@@ -76,7 +76,7 @@ class LiveView:
     def say(self, message: str) -> None:
         self._live.console.print(Text(message), soft_wrap=True)
 
-    def job_ended(self, task: Task) -> None:
+    def job_ended(self, task: ShownJob) -> None:
         pass
 
     def close(self) -> None:

@@ -35,7 +35,7 @@ class RefusedFilmError(UnreadableRadiographError):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class FilmVerdict:
     refusal: str = ""  # The reason.
     view: str = ""  # Empty if the pixels do not tell.
     correction: Correction = UNCHANGED  # Of a refused film, the part that is sure.
@@ -48,21 +48,21 @@ class Verdict:
         return not self.refusal and self.correction == UNCHANGED
 
 
-def judge(path: Path, film: Radiograph) -> Verdict:
+def judge(path: Path, film: Radiograph) -> FilmVerdict:
     if film.format == DICOM and (refusal := read_header(path).refusal):
-        return Verdict(refusal)
+        return FilmVerdict(refusal)
     # In two steps, so that a picture of just this size has its grain smoothed like any other.
     thumbnail = squash(Image.fromarray(squash(film.grey, 2 * SIDE)), SIDE)
     darkest, brightest = usual_range(thumbnail)
     if brightest - darkest < MIN_RANGE:
-        return Verdict(_lookalike(film.grey) or "it is blank, or nearly so")
+        return FilmVerdict(_lookalike(film.grey) or "it is blank, or nearly so")
     if _colour(film.original) > MAX_COLOUR:
-        return Verdict("it is a colour picture, not a chest radiograph")
+        return FilmVerdict("it is a colour picture, not a chest radiograph")
     if chest := recognize(picture := Image.fromarray(thumbnail)):
         refusal, correction = _set_right(chest, picture)
         misplaced = chest.misplaced and refusal not in ("", _HEART_ON_THE_RIGHT)
-        return Verdict(refusal, chest.view, correction, chest.likelier_view, misplaced)
-    return Verdict(_lookalike(film.grey) or "it does not look like a chest radiograph")
+        return FilmVerdict(refusal, chest.view, correction, chest.likelier_view, misplaced)
+    return FilmVerdict(_lookalike(film.grey) or "it does not look like a chest radiograph")
 
 
 def _set_right(chest: Chest, thumbnail: Image.Image) -> tuple[str, Correction]:

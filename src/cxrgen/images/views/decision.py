@@ -14,7 +14,7 @@ from cxrgen.images.bad_input import BAD_FILMS, Limit, of_kinds
 from cxrgen.images.film_check import films_of_study, read_thumbnails
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
-from cxrgen.images.screening.verdict import Verdict
+from cxrgen.images.screening.verdict import FilmVerdict
 from cxrgen.images.views.pixel_views import (
     THUMBNAIL_SIZE,
     ViewsUnclearError,
@@ -84,11 +84,11 @@ def _decode(films: pd.DataFrame, threads: int) -> NDArray[np.uint8]:
     examples = studies[FRONTAL][studies[FRONTAL].isin(studies[LATERAL])].unique()[:EXAMPLE_STUDIES]
     films["decoded"] = wanted = films["study_id"].isin({*studies[""], *examples})
     paths = films.loc[wanted, "path"].tolist()
-    verdicts: dict[Path, Verdict] = {}
+    verdicts: dict[Path, FilmVerdict] = {}
     read = read_thumbnails(paths, THUMBNAIL_SIZE, threads, films_of_study(films), verdicts)
     thumbnails, reasons = zip(*read, strict=True)
     films.loc[wanted, "reason"] = list(reasons)
-    corrections = (verdicts.get(Path(path), Verdict()).correction for path in paths)
+    corrections = (verdicts.get(Path(path), FilmVerdict()).correction for path in paths)
     pairs = zip(corrections, map(Image.fromarray, thumbnails), strict=True)
     return np.stack([np.asarray(correction.apply(thumbnail)) for correction, thumbnail in pairs])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.digests import digest
 
 
 class MtiCache:

@@ -8,7 +8,7 @@ from scipy.stats import mannwhitneyu
 from torch import Tensor
 from torch.nn import functional
 
-from cxrgen.methods.films.probes import calibrate, calibrated_mixing
+from cxrgen.methods.probes.probes import calibrate, calibrated_mixing
 
 _ABOVE_PREVALENCE = 1.01  # Clear of rounding.
 # A score must beat chance at this level. It is strict because some sixty findings are tried.

@@ -12,9 +12,6 @@ from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.films.directions import FilmReader, flatten, images_of, part_sizes
-from cxrgen.methods.films.probes import drawn_rows
-from cxrgen.methods.films.streamed_ridge import StreamedRidge
 from cxrgen.methods.grounded.calibration import (
     Calibrated,
     calibrate_details,
@@ -25,10 +22,13 @@ from cxrgen.methods.grounded.calibration import (
 )
 from cxrgen.methods.grounded.model import LIKELY, Grounded, GroundedDescription, Known
 from cxrgen.methods.grounded.settings import GroundedSettings
-from cxrgen.methods.grounded.sight import Head, Layout, single_films
+from cxrgen.methods.grounded.sight import FeatureLayout, Head, single_films
 from cxrgen.methods.grounded.targets import Targets, all_details
 from cxrgen.methods.grounded.writing.mining import mine_phrasebook
 from cxrgen.methods.grounded.writing.statements import statements
+from cxrgen.methods.probes.directions import FilmReader, flatten, images_of, part_sizes
+from cxrgen.methods.probes.probes import drawn_rows
+from cxrgen.methods.probes.streamed_ridge import StreamedRidge
 from cxrgen.training.packed import PackedStudies
 
 _STUDIES_AT_ONCE = 256
@@ -60,7 +60,7 @@ def fit_grounded(
     groups = functional.one_hot(torch.from_numpy(group_of)).float()
     with torch.device("meta"):
         reader = FilmReader(settings, image_size, parts)
-    everyone, layout = list(range(len(train))), Layout(settings, parts)
+    everyone, layout = list(range(len(train))), FeatureLayout(settings, parts)
     reader.standardise_by(flatten(images_of(train, rows)) for rows in _blocks(everyone))
 
     def directions(rows: list[int], columns: Tensor) -> Iterator[Tensor]:

@@ -14,19 +14,19 @@ from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.findings.lexicon import Gravity, lexicon
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.films.directions import FilmReader, flatten
-from cxrgen.methods.films.probe_settings import WEIGHT_FILES
 from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
 from cxrgen.methods.grounded.settings import GroundedSettings
-from cxrgen.methods.grounded.sight import Head, Layout, Outputs, single_films
+from cxrgen.methods.grounded.sight import FeatureLayout, Head, Outputs, single_films
 from cxrgen.methods.grounded.writing.composer import Composer, OrderedComposer
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
 from cxrgen.methods.grounded.writing.statements import Detail, Statement
 from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS
 from cxrgen.methods.interface import Description, Evidence, Model, Prediction, Studies
+from cxrgen.methods.probes.directions import FilmReader, flatten
+from cxrgen.methods.probes.settings import WEIGHT_FILES
+from cxrgen.runtime.device import choose_device
 from cxrgen.settings_base import Settings
-from cxrgen.training.device import choose_device
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
 CARD_FILE = "README.md"
@@ -82,7 +82,7 @@ class Grounded(Model, FilmReader):
         self.denials = description.settings.denials
         self._composers: dict[frozenset[str] | None, Composer] = {}
         self.curve, self.card = pd.DataFrame(), ""
-        self.layout = Layout(description.settings, description.parts)
+        self.layout = FeatureLayout(description.settings, description.parts)
         sizes = [
             *map(len, (OBSERVATIONS, description.findings, description.details)),
             description.groups,

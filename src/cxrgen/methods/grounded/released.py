@@ -15,8 +15,6 @@ from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS, binarize
-from cxrgen.methods.films.directions import FilmReader, flatten
-from cxrgen.methods.films.probes import fit_probes
 from cxrgen.methods.grounded.calibration import is_seen
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.writing.composer import Composer
@@ -25,8 +23,10 @@ from cxrgen.methods.grounded.writing.expectation import References
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
 from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS, WORDING
 from cxrgen.methods.interface import Description, Model, Prediction, Studies
+from cxrgen.methods.probes.directions import FilmReader, flatten
+from cxrgen.methods.probes.probes import fit_probes
+from cxrgen.runtime.device import choose_device
 from cxrgen.settings_base import Settings
-from cxrgen.training.device import choose_device
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights
 
 WORDING_FILE = "wording.parquet"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from cxrgen.methods.films.probe_settings import ProbeSettings
+from cxrgen.methods.probes.settings import ProbeSettings
 from cxrgen.settings_base import Fraction
 
 # `seen` denies only what the model can see, and `benchmark` whatever the training reports do.

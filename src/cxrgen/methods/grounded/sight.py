@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cxrgen.methods.films.directions import THUMBNAIL_SIDE
-from cxrgen.methods.films.probe_settings import ProbeSettings
+from cxrgen.methods.probes.directions import THUMBNAIL_SIDE
+from cxrgen.methods.probes.settings import ProbeSettings
 
 _THUMBNAIL_CELLS = 8  # Across, in the evidence of a model that reads thumbnails.
 
@@ -54,7 +54,7 @@ class Head(nn.Module):
         return Outputs(observations.sigmoid(), findings, details.sigmoid(), groups.softmax(dim=1))
 
 
-class Layout:
+class FeatureLayout:
     """Where the frontal film lies in a direction: by backbone, view, channel and cell."""
 
     def __init__(self, settings: ProbeSettings, parts: Sequence[int]) -> None:

@@ -9,8 +9,8 @@ from torch import Tensor
 from cxrgen.labels.findings.finding import SIZES
 from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.findings.reader import read_findings
-from cxrgen.methods.films.probes import labels_of
 from cxrgen.methods.grounded.writing.statements import Detail, statements
+from cxrgen.methods.probes.probes import labels_of
 from cxrgen.training.packed import PackedStudies
 
 _Axis = Literal["side", "size"]

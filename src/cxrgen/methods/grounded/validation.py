@@ -7,7 +7,6 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from cxrgen.methods.films.directions import images_of
 from cxrgen.methods.grounded.calibration import rank_test
 from cxrgen.methods.grounded.curve import STRICTNESSES
 from cxrgen.methods.grounded.fit import Fit
@@ -16,6 +15,7 @@ from cxrgen.methods.grounded.targets import Targets
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
+from cxrgen.methods.probes.directions import images_of
 from cxrgen.training.packed import PackedStudies
 
 _BINS = (0, 0.1, 0.25, 0.5, 0.75, 1)

@@ -8,13 +8,13 @@ from sklearn.metrics import f1_score
 from torch import Tensor
 
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.films.directions import part_sizes
-from cxrgen.methods.films.probes import labels_of
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.plus.encoder import Encoded
 from cxrgen.methods.plus.model import PlusDescription, PlusModel, Writer
 from cxrgen.methods.plus.settings import SupervisedPlusSettings
-from cxrgen.methods.plus.targets import Targets
+from cxrgen.methods.plus.targets import SentenceTargets
+from cxrgen.methods.probes.directions import part_sizes
+from cxrgen.methods.probes.probes import labels_of
 from cxrgen.models.plus.sentence_types import TypedReport
 from cxrgen.text.cider import Cider
 from cxrgen.text.tokens import r2gen_tokens
@@ -68,7 +68,7 @@ class CrossEntropy(Objective):
 
 
 def prepare(
-    model: PlusModel, targets: Targets, train: PackedStudies, val: PackedStudies, seed: int
+    model: PlusModel, targets: SentenceTargets, train: PackedStudies, val: PackedStudies, seed: int
 ) -> tuple[Split, Split]:
     """Fit the encoder, in closed form, and encode both splits."""
     model.writer.planner.prevalence = labels_of(train)[:, 1:].mean(dim=0)
@@ -91,7 +91,7 @@ def train_supervised(
             "supervised-plus cannot learn to word findings: the built-in labeler, which reads "
             "English, finds none in the training reports."
         )
-    targets = Targets(list(train.table["findings"]), settings.min_sentences)
+    targets = SentenceTargets(list(train.table["findings"]), settings.min_sentences)
     description = PlusDescription(
         settings=settings, parts=part_sizes(settings.probes), types=targets.types
     )

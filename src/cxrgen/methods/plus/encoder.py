@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.films.directions import FilmReader, flatten, images_of
-from cxrgen.methods.films.probes import drawn_rows, fit_probes, labels_of, regress
 from cxrgen.methods.plus.settings import SupervisedPlusSettings
+from cxrgen.methods.probes.directions import FilmReader, flatten, images_of
+from cxrgen.methods.probes.probes import drawn_rows, fit_probes, labels_of, regress
 from cxrgen.training.packed import INFERENCE_BATCH_SIZE, PackedStudies
 
 

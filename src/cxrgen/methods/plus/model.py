@@ -9,14 +9,14 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.films.probe_settings import WEIGHT_FILES
 from cxrgen.methods.interface import Description, Model, Prediction, Studies
 from cxrgen.methods.plus.encoder import Encoded, RidgeEncoder
 from cxrgen.methods.plus.settings import SupervisedPlusSettings
+from cxrgen.methods.probes.settings import WEIGHT_FILES
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.plus.decoder import PlanDecoder
 from cxrgen.models.plus.planner import Planner
-from cxrgen.models.plus.sentence_types import FINDINGS, Plan, SentenceType, TypedReport
+from cxrgen.models.plus.sentence_types import FINDINGS, FindingPlan, SentenceType, TypedReport
 from cxrgen.models.settings import GeneratorModel
 from cxrgen.settings_base import Settings
 from cxrgen.text.vocabulary import Vocabulary
@@ -46,7 +46,7 @@ class Writer(nn.Module):
         self.decoder = PlanDecoder(description.types, len(vocabulary), own.visual_size, sizes)
 
     @fixed_weights()
-    def write(self, visual: Tensor, plan: Plan) -> list[TypedReport]:
+    def write(self, visual: Tensor, plan: FindingPlan) -> list[TypedReport]:
         return self.decoder.decode(visual, plan, sample=False).reports
 
     def report_on(self, encoded: Encoded) -> list[TypedReport]:

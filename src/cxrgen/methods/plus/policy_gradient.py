@@ -10,7 +10,7 @@ from cxrgen.methods.plus.cross_entropy import Split, prepare
 from cxrgen.methods.plus.model import PlusModel, Writer
 from cxrgen.methods.plus.rewards import REWARDS, Samples, draw_samples
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings
-from cxrgen.methods.plus.targets import Targets
+from cxrgen.methods.plus.targets import SentenceTargets
 from cxrgen.training.checkpoints import State
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.packed import PackedStudies
@@ -73,7 +73,9 @@ def train_reinforced(
     if not isinstance(model, PlusModel):
         raise CxrgenError(f"The base, {settings.base}, must have the method supervised-plus.")
     torch.manual_seed(inputs.seed)
-    targets = Targets(list(train.table["findings"]), model.description.settings.min_sentences)
+    targets = SentenceTargets(
+        list(train.table["findings"]), model.description.settings.min_sentences
+    )
     learnt = (model.description.types, model.writer.vocabulary.tokens)
     if (targets.types, targets.vocabulary.tokens) != learnt:
         raise CxrgenError(

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from cxrgen.methods.films.probe_settings import ProbeSettings
+from cxrgen.methods.probes.settings import ProbeSettings
 from cxrgen.models.settings import Dropout, ImageSize
 from cxrgen.settings_base import Fraction, Settings
 from cxrgen.training.settings import Schedule

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cxrgen.methods.films.probe_settings import ProbeSettings
 from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs, S
 from cxrgen.methods.plus.settings import SupervisedPlusSettings
+from cxrgen.methods.probes.settings import ProbeSettings
 from cxrgen.training.packed import PackedStudies
 
 RULES = ("labeler", "contradictions.yaml")

@@ -15,8 +15,8 @@ from cxrgen.methods.grounded.writing.wording import (
     topics,
 )
 from cxrgen.models.plus.sentence_types import FINDINGS, SentenceType, TypedReport, TypedSentence
+from cxrgen.text.sentences import join_words, split_words
 from cxrgen.text.vocabulary import Vocabulary
-from cxrgen.text.words import join_words, split_words
 
 # Nothing predicts a side or a measurement, and the masks stand for words that were removed.
 _UNPREDICTED = re.compile(r"\b(left|right|bilateral\w*|bibas\w+|biapical|both)\b|\d|xxxx|__", re.I)
@@ -35,7 +35,7 @@ _OUR_OWN = {
 }
 
 
-class Targets:
+class SentenceTargets:
     """A sentence is kept if it says one kind of thing, as `min_sentences` do in all."""
 
     def __init__(self, corpus: Sequence[str], min_sentences: int) -> None:

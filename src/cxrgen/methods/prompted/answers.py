@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from cxrgen.artifacts.atomic import write_text
-from cxrgen.artifacts.parquet import check_version
-from cxrgen.provenance.digests import digest
+from cxrgen.artifacts.versioned import check_version
+from cxrgen.runtime.digests import digest
 from cxrgen.text.model_output import report_text
 
 FORMAT_VERSION = 2

@@ -16,8 +16,8 @@ from cxrgen.methods.interface import Inputs, Model, Needs
 from cxrgen.methods.prompted.answers import Answer, Question, opens_reasoning
 from cxrgen.methods.prompted.model import Keep, PromptedMethod, PromptedModel
 from cxrgen.methods.prompted.prompt import PromptSettings
-from cxrgen.provenance.digests import file_state
-from cxrgen.store.entries import visible_files
+from cxrgen.runtime.digests import file_state
+from cxrgen.runtime.store.entries import visible_files
 from cxrgen.text.model_output import report_text
 from cxrgen.training.packed import PackedStudies
 
@@ -68,7 +68,7 @@ class LocalModel(PromptedModel):
         self._settings, self._device = settings, "cpu"
 
     def use_device(self, device: str) -> None:
-        from cxrgen.training.device import choose_device
+        from cxrgen.runtime.device import choose_device
 
         self._device = str(choose_device(device))
 

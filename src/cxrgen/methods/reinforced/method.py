@@ -50,7 +50,7 @@ class Reinforced(NetworkMethod[ReinforcedSettings]):
         self, settings: ReinforcedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
     ) -> Model:
         from cxrgen.methods.supervised.model import load_network
-        from cxrgen.training.device import choose_device
+        from cxrgen.runtime.device import choose_device
         from cxrgen.training.policy_gradient import RewardSetup, reinforce
 
         setup = RewardSetup(

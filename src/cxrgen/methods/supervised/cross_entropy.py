@@ -11,9 +11,9 @@ from cxrgen.methods.interface import Inputs
 from cxrgen.methods.supervised.language_model import read_weights
 from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.system import Generator, System
+from cxrgen.runtime.device import choose_device
 from cxrgen.text.embeddings import read_embeddings
 from cxrgen.training.augmentation import augment
-from cxrgen.training.device import choose_device
 from cxrgen.training.generation import ReportValidation
 from cxrgen.training.loop import Measures, Objective, fit, make_optimizer
 from cxrgen.training.packed import PackedStudies

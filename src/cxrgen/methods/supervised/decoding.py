@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from cxrgen.artifacts.atomic import write_text
-from cxrgen.artifacts.parquet import check_version
+from cxrgen.artifacts.versioned import check_version
 from cxrgen.errors import CxrgenError
 from cxrgen.models.settings import Decoding
-from cxrgen.store.entries import DECODING_FILE
+from cxrgen.runtime.store.entries import DECODING_FILE
 
 FORMAT_VERSION = 1
 

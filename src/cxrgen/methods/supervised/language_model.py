@@ -7,7 +7,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.artifacts.parquet import check_version
+from cxrgen.artifacts.versioned import check_version
 from cxrgen.errors import CxrgenError
 from cxrgen.models.settings import Gpt2Shape
 from cxrgen.models.transformer.pieces import END_OF_TEXT

@@ -23,9 +23,9 @@ from cxrgen.models.system import Architecture, System
 from cxrgen.models.transformer.pieces import PieceVocabulary
 from cxrgen.models.word_loop import WordLoop
 from cxrgen.plugins.part import PartKind
+from cxrgen.runtime.device import choose_device
 from cxrgen.text.template_file import read_templates, write_variants
 from cxrgen.text.vocabulary import Vocabulary
-from cxrgen.training.device import choose_device
 from cxrgen.training.history import HISTORY, HISTORY_FILE
 from cxrgen.training.packed import indications_of
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights

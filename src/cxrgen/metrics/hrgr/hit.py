@@ -11,7 +11,7 @@ from cxrgen.artifacts.table_formats import read_table
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.resampling import FEWEST_PATIENTS, Floats, bootstrap_weights
 from cxrgen.metrics.schemas import SHEET_KEY
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.digests import digest
 
 NO_MATCH = "NONE"
 

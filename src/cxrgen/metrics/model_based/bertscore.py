@@ -21,7 +21,7 @@ from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.model_based.cached import CachedMetric, Pair
 from cxrgen.metrics.resampling import Floats
-from cxrgen.provenance.digests import listing_digest
+from cxrgen.runtime.digests import listing_digest
 
 # The usual layer of each model, and the F1 of unrelated sentences there, as bert-score has them.
 USUAL = {

@@ -16,7 +16,7 @@ from cxrgen.artifacts.arrays import read_cached, write_cached
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.metric import MeanMetric, Reports
 from cxrgen.metrics.resampling import Floats
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.digests import digest
 from cxrgen.text.markup import clean_text
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from cxrgen.errors import CxrgenError
-from cxrgen.extras import require_extra
 from cxrgen.models.settings import BackboneSettings, HubDescription
+from cxrgen.runtime.extras import require_extra
 
 # A checkpoint for classifying lacks these, and no feature depends on them.
 _UNUSED = ("pooler", "mask_token")

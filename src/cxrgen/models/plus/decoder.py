@@ -13,7 +13,7 @@ from cxrgen.models.plus.sentence_types import (
     FINDINGS,
     STOP,
     Checklist,
-    Plan,
+    FindingPlan,
     SentenceType,
     SentenceTypes,
     TypedReport,
@@ -75,7 +75,7 @@ class PlanDecoder(nn.Module):
         word_loss = self.words.loss(*self._topics(torch.cat(hiddens), torch.cat(chosen)), targets)
         return {"type": torch.stack(type_loss).sum() / len(visual), "word": word_loss / len(visual)}
 
-    def decode(self, visual: Tensor, plan: Plan, sample: bool) -> Decoded:
+    def decode(self, visual: Tensor, plan: FindingPlan, sample: bool) -> Decoded:
         checklist, going = self.types.begin(plan), plan.stated.new_ones(len(visual))
         previous, state = visual.new_zeros(len(visual), self.cell.hidden_size), None
         reports: list[TypedReport] = [[] for _ in range(len(visual))]

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.distributions import Bernoulli
 
-from cxrgen.models.plus.sentence_types import FINDINGS, Plan
+from cxrgen.models.plus.sentence_types import FINDINGS, FindingPlan
 
 # Boldness must travel most of its range while the decoder's weights hardly move.
 _GAIN = 150
@@ -30,13 +30,13 @@ class Planner(nn.Module):
         """In log-odds, between even odds and those of a rare finding's prevalence."""
         return _GAIN * self.boldness * self.prevalence.logit(eps=1e-6).clamp(max=0)
 
-    def decide(self, log_odds: Tensor) -> Plan:
+    def decide(self, log_odds: Tensor) -> FindingPlan:
         """From those of the 14 observations."""
-        return Plan(log_odds[:, 1:] > self.thresholds, log_odds[:, 1:] <= 0)
+        return FindingPlan(log_odds[:, 1:] > self.thresholds, log_odds[:, 1:] <= 0)
 
-    def draw(self, log_odds: Tensor) -> tuple[Plan, Tensor]:
+    def draw(self, log_odds: Tensor) -> tuple[FindingPlan, Tensor]:
         """A plan, and the log-probability of each of its decisions."""
         margins = log_odds[:, 1:].clamp(-_SURE, _SURE) - self.thresholds
         policy = Bernoulli(logits=_SHARPNESS * margins)
         stated = policy.sample()
-        return Plan(stated.bool(), log_odds[:, 1:] <= 0), policy.log_prob(stated)
+        return FindingPlan(stated.bool(), log_odds[:, 1:] <= 0), policy.log_prob(stated)

@@ -33,7 +33,7 @@ class TypedSentence(NamedTuple):
 TypedReport = list[TypedSentence]
 
 
-class Plan(NamedTuple):
+class FindingPlan(NamedTuple):
     """Both are boolean, [batch, 13]."""
 
     stated: Tensor
@@ -44,7 +44,7 @@ class Plan(NamedTuple):
 class Checklist:
     """Where each report of a batch stands."""
 
-    plan: Plan
+    plan: FindingPlan
     remaining: Tensor
     covered: Tensor  # The topics already called normal.
 
@@ -75,11 +75,11 @@ class SentenceTypes(nn.Module):
             [self.states, self.hedges.any(dim=1, keepdim=True), self.topics, self.denies], dim=1
         ).float()
 
-    def plan_of(self, types: Tensor) -> Plan:
+    def plan_of(self, types: Tensor) -> FindingPlan:
         """Of reports with these types, [sentences, batch]."""
-        return Plan(self.states[types].any(dim=0), self.hedges[types].any(dim=0))
+        return FindingPlan(self.states[types].any(dim=0), self.hedges[types].any(dim=0))
 
-    def begin(self, plan: Plan) -> Checklist:
+    def begin(self, plan: FindingPlan) -> Checklist:
         covered = plan.stated.new_zeros(len(plan.stated), self.topics.shape[1])
         return Checklist(plan, plan.stated, covered)
 

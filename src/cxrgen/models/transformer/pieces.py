@@ -8,8 +8,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from cxrgen.errors import CxrgenError
-from cxrgen.extras import require_extra
 from cxrgen.models.interfaces import NO_TOKEN
+from cxrgen.runtime.extras import require_extra
 from cxrgen.text.sentences import split_sentences
 from cxrgen.text.vocabulary import EOS, SPECIAL_TOKENS, UNKNOWN, Report, Vocabulary
 

@@ -24,7 +24,7 @@ from cxrgen.results.patient_data import (
 )
 from cxrgen.results.scores import Scores
 from cxrgen.results.table import SIGNS, Heading, Row, Table, parts, show
-from cxrgen.results.table_files import read_table, write_table
+from cxrgen.results.table_files import read_result_table, write_result_table
 
 STUDIES_PAGE = "studies.html"
 _DOWNLOADS = {"CSV": ("csv", "text/csv"), "LaTeX": ("tex", "application/x-tex")}
@@ -52,7 +52,7 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    read = {file.stem: read_table(file) for file in tables}
+    read = {file.stem: read_result_table(file) for file in tables}
     drawn = {file.stem: data_url("image/png", file.read_bytes()) for file in figures}
     environment.filters["yaml"] = partial(yaml.safe_dump, sort_keys=False, allow_unicode=True)
     environment.globals |= {
@@ -104,7 +104,7 @@ def _downloads(name: str, table: Table, heading: Heading) -> dict[str, tuple[str
     found = {}
     with TemporaryDirectory() as folder:
         for label, (suffix, kind) in _DOWNLOADS.items():
-            write_table(table, heading, [file := Path(folder) / f"{name}.{suffix}"])
+            write_result_table(table, heading, [file := Path(folder) / f"{name}.{suffix}"])
             found[label] = file.name, data_url(f"{kind};charset=utf-8", file.read_bytes())
     return found
 

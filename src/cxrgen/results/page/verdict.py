@@ -16,7 +16,7 @@ _MOST_NAMES = 4
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PageVerdict:
     summary: list[str]  # Sentences, of which the first can stand alone.
     by_score: dict[str, str]  # By the score's name.
     cautions: list[str]
@@ -40,10 +40,10 @@ def ranking(scores: Scores, score: Score) -> dict[str, float]:
     return dict(sorted(known, key=lambda each: each[1], reverse=score.better == "higher"))
 
 
-def verdict(scores: Scores) -> Verdict:
+def verdict(scores: Scores) -> PageVerdict:
     shown = headline_scores(scores)
     systems = [name for name in scores.systems if name not in scores.floors]
-    return Verdict(
+    return PageVerdict(
         _summary(scores, systems, shown),
         {score.name: " ".join(_on_score(scores, score)) for score in shown},
         _cautions(scores, systems, shown),

@@ -8,7 +8,7 @@ from cxrgen.artifacts.user_tables import read_user_table
 from cxrgen.images.bad_input import NOT_A_REPORT, SetAside
 from cxrgen.images.image_names import KAGGLE_VIEWS
 from cxrgen.images.views.views_file import read_views_file
-from cxrgen.sources.collection import Film, Report
+from cxrgen.sources.collection import Film, SourceReport
 from cxrgen.sources.schemas import SECTIONS
 
 _UID = re.compile(r"(?:cxr)?(\d+)", re.IGNORECASE)
@@ -16,7 +16,7 @@ _UID = re.compile(r"(?:cxr)?(\d+)", re.IGNORECASE)
 
 def read_kaggle_reports(
     path: Path, image_keys: Iterable[str]
-) -> tuple[list[Report], list[Film], list[SetAside]]:
+) -> tuple[list[SourceReport], list[Film], list[SetAside]]:
     """A film's `path` is `path`. Its name starts with its study's number."""
     table = read_user_table(path, ["uid", "findings"], optional=[*SECTIONS, "MeSH"])
     reports, set_aside = [], []
@@ -24,7 +24,7 @@ def read_kaggle_reports(
         if uid := _UID.fullmatch(row["uid"].strip()):
             content = {section: row.get(section, "").strip() for section in SECTIONS}
             content["mesh_major"] = [*filter(None, map(str.strip, row.get("MeSH", "").split(";")))]
-            reports.append(Report(f"CXR{uid[1]}", f"CXR{uid[1]}", str(path), content))
+            reports.append(SourceReport(f"CXR{uid[1]}", f"CXR{uid[1]}", str(path), content))
         else:
             cause = f"the uid of row {number} below the header is not a number"
             set_aside.append(SetAside(None, str(path), f"{NOT_A_REPORT}: {cause}"))

@@ -6,7 +6,13 @@ from pathlib import Path
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISSING_FILM, SetAside
 from cxrgen.images.image_names import IMAGE_SUFFIXES, KAGGLE_REPORTS, image_key
-from cxrgen.sources.collection import Film, ParsedCollection, Report, assemble, refuse_duplicates
+from cxrgen.sources.collection import (
+    Film,
+    ParsedCollection,
+    SourceReport,
+    assemble,
+    refuse_duplicates,
+)
 from cxrgen.sources.folders import find_files
 from cxrgen.sources.iu.kaggle import read_kaggle_reports
 from cxrgen.sources.iu.xml_reports import read_xml_reports
@@ -43,7 +49,7 @@ def _index_images(folder: Path) -> dict[str, Path]:
 
 def _read_reports(
     place: Path, image_keys: Iterable[str]
-) -> tuple[list[Report], list[Film], list[SetAside]]:
+) -> tuple[list[SourceReport], list[Film], list[SetAside]]:
     if place.is_file():
         reports, films, set_aside = read_kaggle_reports(place, image_keys)
     else:

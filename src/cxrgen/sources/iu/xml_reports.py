@@ -10,12 +10,14 @@ from cxrgen.sources.collection import (
     OVER_THE_LIMIT,
     BrokenReportError,
     Film,
-    Report,
+    SourceReport,
 )
 from cxrgen.sources.schemas import SECTIONS
 
 
-def read_xml_reports(files: Iterable[Path]) -> tuple[list[Report], list[Film], list[SetAside]]:
+def read_xml_reports(
+    files: Iterable[Path],
+) -> tuple[list[SourceReport], list[Film], list[SetAside]]:
     """A film's `path` is the report that names it."""
     reports, films, set_aside = [], [], []
     for path in files:
@@ -29,7 +31,7 @@ def read_xml_reports(files: Iterable[Path]) -> tuple[list[Report], list[Film], l
     return reports, films, set_aside
 
 
-def _read_report(path: Path) -> tuple[Report, list[str]]:
+def _read_report(path: Path) -> tuple[SourceReport, list[str]]:
     try:
         if path.stat().st_size > MAX_REPORT_BYTES:
             raise BrokenReportError(OVER_THE_LIMIT)
@@ -47,7 +49,7 @@ def _read_report(path: Path) -> tuple[Report, list[str]]:
     }
     for kind in ("major", "automatic"):
         content[f"mesh_{kind}"] = list(filter(None, map(_text, root.iterfind(f"MeSH/{kind}"))))
-    return Report(study_ids[0], study_ids[0], str(path), content), _ids(root, "parentImage")
+    return SourceReport(study_ids[0], study_ids[0], str(path), content), _ids(root, "parentImage")
 
 
 def _ids(root: ElementTree.Element, tag: str) -> list[str]:

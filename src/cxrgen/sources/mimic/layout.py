@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cxrgen.errors import CxrgenError
-from cxrgen.provenance.digests import digest
+from cxrgen.runtime.digests import digest
 
 TREE, REPORTS_ZIP = "files", "mimic-cxr-reports.zip"
 METADATA, LABELS, SPLIT = "metadata", "chexpert", "split"

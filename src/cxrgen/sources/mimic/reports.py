@@ -10,7 +10,12 @@ from typing import IO
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BROKEN_REPORT, SetAside
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
-from cxrgen.sources.collection import MAX_REPORT_BYTES, OVER_THE_LIMIT, BrokenReportError, Report
+from cxrgen.sources.collection import (
+    MAX_REPORT_BYTES,
+    OVER_THE_LIMIT,
+    BrokenReportError,
+    SourceReport,
+)
 from cxrgen.sources.folders import walk_files
 from cxrgen.sources.mimic.layout import REPORTS_ZIP
 from cxrgen.sources.report_sections import split_sections
@@ -23,7 +28,7 @@ _DAMAGE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 Opener = Callable[[str], IO[bytes]]
 
 
-def read_mimic_reports(place: Path) -> tuple[list[Report], list[SetAside]]:
+def read_mimic_reports(place: Path) -> tuple[list[SourceReport], list[SetAside]]:
     if place.is_dir():
         names = sorted(walk_files(place, (".txt",), skip=_STUDY_FOLDER))
         reports, set_aside = _read_all(names, lambda name: Path(name).open("rb"), "")  # noqa: SIM115
@@ -47,7 +52,7 @@ def read_mimic_reports(place: Path) -> tuple[list[Report], list[SetAside]]:
 
 def _read_all(
     names: Iterable[str], open_file: Opener, prefix: str
-) -> tuple[list[Report], list[SetAside]]:
+) -> tuple[list[SourceReport], list[SetAside]]:
     reports, set_aside = [], []
     for name in names:
         if match := _REPORT.search(name):
@@ -57,7 +62,7 @@ def _read_all(
             except BrokenReportError as error:
                 set_aside.append(SetAside(study, prefix + name, str(error)))
             else:
-                reports.append(Report(study, patient, prefix + name, sections))
+                reports.append(SourceReport(study, patient, prefix + name, sections))
     return reports, set_aside
 
 

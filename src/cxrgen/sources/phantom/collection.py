@@ -16,10 +16,10 @@ from cxrgen.sources.phantom.findings import (
     DRAWN_OBSERVATIONS,
     PREVALENCE,
     RARE_PREVALENCE,
-    Findings,
+    DrawnFindings,
     sample_findings,
 )
-from cxrgen.sources.phantom.wording import Report, write_report
+from cxrgen.sources.phantom.wording import PhantomReport, write_report
 
 # Faults of real collections, each in this share of the studies, for selection to deal with.
 ONE_FILM, THIRD_FILM = "one film", "third film"
@@ -97,7 +97,7 @@ def _shuffled_views(quirk: str, rng: np.random.Generator) -> list[str]:
     return [views[index] for index in rng.permutation(len(views))]
 
 
-def _truth(findings: Findings, views: dict[str, str]) -> dict[str, object]:
+def _truth(findings: DrawnFindings, views: dict[str, str]) -> dict[str, object]:
     drawn = findings.observations
     return {
         **{name: name in drawn for name in DRAWN_OBSERVATIONS},
@@ -109,7 +109,7 @@ def _truth(findings: Findings, views: dict[str, str]) -> dict[str, object]:
 
 
 def _to_xml(
-    study_id: str, report: Report, findings_text: str, image_ids: list[str]
+    study_id: str, report: PhantomReport, findings_text: str, image_ids: list[str]
 ) -> ElementTree.ElementTree:
     add = ElementTree.SubElement
     root = ElementTree.Element("eCitation")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cxrgen.sources.phantom.canvas import Canvas, Layer, inside
-from cxrgen.sources.phantom.findings import SIDES, Findings
+from cxrgen.sources.phantom.findings import SIDES, DrawnFindings
 
 # Brightness of each tissue.
 AIR, LUNG, SOFT_TISSUE, HAZE, HEART, FLUID, METAL = 0.0, 0.27, 0.55, 0.68, 0.72, 0.84, 1.0
@@ -30,7 +30,7 @@ class Anatomy:
     contrast: float = 1  # The share of a faint finding's shadow that shows.
 
 
-def sample_anatomy(findings: Findings, rng: np.random.Generator) -> Anatomy:
+def sample_anatomy(findings: DrawnFindings, rng: np.random.Generator) -> Anatomy:
     return Anatomy(
         girth=rng.uniform(0.95, 1.05),
         diaphragm=rng.uniform(0.55, 0.65),
@@ -42,14 +42,14 @@ def sample_anatomy(findings: Findings, rng: np.random.Generator) -> Anatomy:
     )
 
 
-def made_faint(anatomy: Anatomy, findings: Findings, rng: np.random.Generator) -> Anatomy:
+def made_faint(anatomy: Anatomy, findings: DrawnFindings, rng: np.random.Generator) -> Anatomy:
     """Heart sizes overlap, and all else but an effusion is nearly lost in the film's grain."""
     heart_scale = rng.normal(1.13 if findings.large_heart else 1, 0.07)
     return replace(anatomy, contrast=rng.uniform(*FAINT_CONTRAST), heart_scale=heart_scale)
 
 
 def draw_frontal(
-    findings: Findings, anatomy: Anatomy, size: int, rng: np.random.Generator
+    findings: DrawnFindings, anatomy: Anatomy, size: int, rng: np.random.Generator
 ) -> NDArray[np.uint8]:
     canvas = Canvas(size, rng)
     x, y, girth, contrast = canvas.x, canvas.y, anatomy.girth, anatomy.contrast
@@ -83,7 +83,7 @@ def draw_frontal(
 
 
 def draw_lateral(
-    findings: Findings, anatomy: Anatomy, size: int, rng: np.random.Generator
+    findings: DrawnFindings, anatomy: Anatomy, size: int, rng: np.random.Generator
 ) -> NDArray[np.uint8]:
     """The patient faces the viewer's left. Both sides overlap, so this view names neither."""
     canvas = Canvas(size, rng)

@@ -22,7 +22,7 @@ SIDES: tuple[Side, Side] = ("right", "left")
 
 
 @dataclass(frozen=True)
-class Findings:
+class DrawnFindings:
     """The patient's side of each finding that is present."""
 
     large_heart: bool = False
@@ -48,11 +48,11 @@ class Findings:
         return heart + [name for name, side in self.sides.items() if side]
 
 
-def sample_findings(rng: np.random.Generator, prevalence: float = PREVALENCE) -> Findings:
+def sample_findings(rng: np.random.Generator, prevalence: float = PREVALENCE) -> DrawnFindings:
     def side() -> Side | None:
         return SIDES[rng.integers(2)] if rng.random() < prevalence else None
 
-    return Findings(
+    return DrawnFindings(
         large_heart=rng.random() < prevalence,
         effusion=side(),
         opacity=side(),

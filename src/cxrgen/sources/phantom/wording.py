@@ -11,7 +11,7 @@ from cxrgen.sources.phantom.findings import (
     OPACITY,
     PNEUMOTHORAX,
     TUBE,
-    Findings,
+    DrawnFindings,
 )
 
 PRESENT = {
@@ -92,7 +92,7 @@ COMPARISONS = ("None.", "No earlier film.", "")
 
 
 @dataclass(frozen=True)
-class Report:
+class PhantomReport:
     sentences: list[str]
     impression: str
     indication: str
@@ -100,7 +100,7 @@ class Report:
     mesh_major: list[str]
 
 
-def write_report(findings: Findings, rng: np.random.Generator) -> Report:
+def write_report(findings: DrawnFindings, rng: np.random.Generator) -> PhantomReport:
     def pick(phrasings: tuple[str, str, str]) -> str:
         return phrasings[rng.choice(len(phrasings), p=PHRASING_SHARES)]
 
@@ -119,7 +119,7 @@ def write_report(findings: Findings, rng: np.random.Generator) -> Report:
     if rng.random() < BONES_MENTIONED:
         sentences.append(pick(NORMAL_BONES))
     summary = " ".join(with_side(name, SUMMARY[name]).capitalize() for name in drawn)
-    return Report(
+    return PhantomReport(
         sentences=sentences,
         impression=summary or pick(NORMAL_SUMMARY),
         indication=pick(INDICATIONS),

@@ -1,0 +1,75 @@
+"""Kernel ridge regression in closed form, which gives leave-one-out values without refitting."""
+
+from typing import NamedTuple
+
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+
+from cxrgen.errors import CxrgenError
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.probes.settings import ProbeSettings
+from cxrgen.training.packed import PackedStudies
+
+
+class Regression(NamedTuple):
+    coefficients: Tensor  # From the kernel, [studies, targets].
+    intercepts: Tensor
+    held_out: Tensor  # Each training study's values, from a regression on all the others.
+
+
+def drawn_rows(train: PackedStudies, settings: ProbeSettings, seed: int) -> list[int]:
+    drawn = torch.randperm(len(train), generator=torch.Generator().manual_seed(seed))
+    return sorted(drawn[: settings.max_studies].tolist())
+
+
+def labels_of(studies: PackedStudies) -> Tensor:
+    return torch.tensor(studies.table[list(OBSERVATIONS)].to_numpy(), dtype=torch.float32)
+
+
+def ridge_inverse(kernel: Tensor, ridge: float) -> Tensor:
+    return torch.inverse(kernel + ridge * torch.eye(len(kernel))).contiguous()
+
+
+def regress(kernel: Tensor, targets: Tensor, ridge: float) -> Regression:
+    """Onto the targets less their means."""
+    centred, inverse = targets - targets.mean(dim=0), ridge_inverse(kernel, ridge)
+    coefficients = inverse @ centred
+    held_out = centred - coefficients / inverse.diag()[:, None]
+    return Regression(coefficients, torch.zeros(targets.shape[1]), held_out)
+
+
+def fit_probes(kernel: Tensor, labels: Tensor, settings: ProbeSettings) -> Regression:
+    """Onto each observation's log-odds, calibrated on the leave-one-out scores."""
+    coefficients, _, held_out = regress(kernel, labels, settings.finding_ridge)
+    mixing, intercepts = calibrated_mixing(held_out, labels, settings.shared_weight)
+    return Regression(coefficients @ mixing, intercepts, held_out @ mixing + intercepts)
+
+
+def calibrated_mixing(held_out: Tensor, labels: Tensor, weight: float) -> tuple[Tensor, Tensor]:
+    """The matrix and intercepts that turn a regression's scores into log-odds."""
+    mixing = _sharing(held_out, labels, weight)
+    scores = held_out @ mixing
+    if not scores.isfinite().all():
+        raise CxrgenError(
+            "A probe's score is not finite. Check the backbones' weights, and `shared_weight`."
+        )
+    slopes, intercepts = torch.tensor(list(map(calibrate, scores.T, labels.T))).T
+    return mixing * slopes, intercepts
+
+
+def _sharing(scores: Tensor, labels: Tensor, weight: float) -> Tensor:
+    """Standardises each score, and adds those of the observations that tend to come with it."""
+    spread = scores.std(dim=0)
+    companions = torch.corrcoef(labels.T).nan_to_num().fill_diagonal_(0)
+    mixing: Tensor = torch.eye(len(spread)) + weight * companions
+    return torch.where(spread > 0, 1 / spread, 0)[:, None] * mixing
+
+
+def calibrate(scores: Tensor, labels: Tensor) -> tuple[float, float]:
+    """Platt's slope and intercept. Scores that rank no better than chance give the prevalence."""
+    if 0 < labels.sum() < len(labels):
+        fitted = LogisticRegression().fit(scores[:, None].double().numpy(), labels.numpy())
+        if (slope := float(fitted.coef_[0, 0])) > 0:
+            return slope, float(fitted.intercept_[0])
+    return 0.0, float(labels.mean().logit())

@@ -1,0 +1,132 @@
+"""The store: a folder for each finished training, whose `provenance.json` says how it was made."""
+
+import hashlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock
+
+from cxrgen.artifacts.atomic import atomic_path, remove_drafts, write_text
+from cxrgen.artifacts.versioned import check_version
+from cxrgen.errors import CxrgenError
+from cxrgen.runtime.store.migrations import entry_from_1
+
+# Jobs and commands run in the working folder.
+STORE = Path("results") / "store"
+PROVENANCE_FILE = "provenance.json"
+FORMAT_VERSION = 2
+# It lies in a published folder, and is no part of what is stored.
+DECODING_FILE = "decoding.json"
+# Set by `cxrgen run --keep-models`.
+KEEP_VARIABLE = "CXRGEN_KEEP_MODELS"
+
+
+@dataclass
+class Entry:
+    """None stands for what is not known, of a result that was made before there was a store."""
+
+    stage: str  # The rule.
+    made_for: str  # The folder that it was first published as.
+    seed: int
+    settings: dict[str, Any] | None
+    inputs: dict[str, str] | None  # A digest of each one's content.
+    code: dict[str, Any] | None  # What trained it, even if it is later kept for other code.
+    versions: dict[str, str] | None
+    keys: list[str]  # The jobs that it answers.
+    retired: bool = False
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    date: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
+    files: dict[str, str] = field(default_factory=dict)  # The SHA-256 of each.
+    found_for: dict[str, str] = field(default_factory=dict)  # When each folder last took it back.
+
+    @property
+    def folder(self) -> Path:
+        return STORE / self.id
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / PROVENANCE_FILE
+        try:
+            fields = json.loads(path.read_text(encoding="utf-8"))
+            check_version(path, version := fields.pop("format_version"), FORMAT_VERSION)
+            return cls(**(entry_from_1(fields) if version == 1 else fields))
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise CxrgenError(f"{path} cannot be read: {error}. Delete its folder.") from error
+
+    def write(self, folder: Path) -> None:
+        text = json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2)
+        write_text(text, folder / PROVENANCE_FILE)
+
+    def seal(self, draft: Path) -> None:
+        """Make the files in `draft` last through a power cut, and record them."""
+        self.date, self.files = datetime.now(UTC).isoformat(), _checksums(draft)
+        self.write(draft)
+        for path in draft.iterdir():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+
+    def is_whole_in(self, folder: Path) -> bool:
+        return self.files.items() <= _checksums(folder).items()
+
+    def publish_again(self, folder: Path) -> None:
+        """Note it too, so that `prune` knows what the folder held if a rerun deletes it."""
+        self.found_for[str(folder)] = datetime.now(UTC).isoformat()
+        self.write(self.folder)
+        self.publish(folder)
+
+    def publish(self, folder: Path) -> None:
+        """By copy: through a hard link, an edit of the published file would ruin the kept one."""
+        if _checksums(self.folder) != self.files:
+            raise CxrgenError(
+                f"{self.folder} has been changed or damaged since it was trained. Restore it, or "
+                f"run `cxrgen store prune {self.id} --yes` to have it trained again."
+            )
+        remove_drafts(folder)
+        with atomic_path(folder) as draft:
+            copy_files(self.folder, draft)
+
+
+def finished_entries() -> list[Entry]:
+    """The oldest first."""
+    folders = (path.parent for path in STORE.glob(f"{'[0-9a-f]' * 12}/{PROVENANCE_FILE}"))
+    return sorted(map(Entry.read, folders), key=lambda entry: entry.date)
+
+
+def published_id(folder: Path) -> str | None:
+    return Entry.read(folder).id if (folder / PROVENANCE_FILE).is_file() else None
+
+
+def unfinished_folder(key: str) -> Path:
+    return STORE / "unfinished" / key
+
+
+def training_lock(key: str) -> FileLock:
+    """The system releases it when its holder is killed."""
+    return FileLock(STORE / "locks" / key)
+
+
+def copy_files(source: Path, target: Path) -> None:
+    target.mkdir()
+    for path in visible_files(source):
+        shutil.copyfile(path, target / path.name)
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    """Snakemake keeps a hidden file in each folder that is an output."""
+    return (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    checksums = {}
+    for path in visible_files(folder):
+        if path.name != PROVENANCE_FILE and path.is_file():
+            with path.open("rb") as file:
+                checksums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return checksums

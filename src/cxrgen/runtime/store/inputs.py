@@ -1,0 +1,68 @@
+"""Digests of what a training job reads, which stay the same when it is written again."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cxrgen.artifacts.atomic import write_text
+from cxrgen.errors import CxrgenError
+from cxrgen.runtime.digests import digest
+from cxrgen.runtime.store.entries import DECODING_FILE, PROVENANCE_FILE, STORE, visible_files
+
+# Where the films lie. Training reads them from the packed array.
+_PATH_COLUMNS = ("frontal", "lateral")
+# No stage learns from them.
+_ACCOUNTS = (PROVENANCE_FILE, DECODING_FILE, "history.parquet", "cohort.json")
+
+
+def input_digest(path: Path) -> str:
+    if path.is_dir():
+        files = (file for file in visible_files(path) if file.name not in _ACCOUNTS)
+        return digest({file.name: input_digest(file) for file in files})
+    read = {".parquet": _table, ".safetensors": _weights, ".npy": _array}.get(path.suffix, _bytes)
+    try:
+        return read(path)
+    except (ValueError, pa.ArrowException) as error:
+        raise CxrgenError(f"{path} is damaged: {error}. Make it again.") from error
+
+
+def _bytes(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _table(path: Path) -> str:
+    """Of the values, since the bytes name the version of pyarrow."""
+    table = pq.read_table(path)
+    # A later format's blank column changes nothing that a model has learnt from.
+    blank = [name for name in table.column_names if table[name].null_count == len(table) > 0]
+    names = [name for name in table.column_names if name not in (*_PATH_COLUMNS, *blank)]
+    return digest({name: _column(table[name].combine_chunks()) for name in names})
+
+
+def _column(values: pa.Array) -> str:
+    if pa.types.is_list(values.type):
+        return digest([_column(values.value_lengths()), _column(values.flatten())])
+    if pa.types.is_floating(values.type):
+        return hashlib.sha256(values.to_numpy(zero_copy_only=False).tobytes()).hexdigest()
+    return digest(values.to_pylist())
+
+
+def _weights(path: Path) -> str:
+    """safetensors writes its header's metadata in any order."""
+    with path.open("rb") as file:
+        length = min(int.from_bytes(file.read(8), "little"), path.stat().st_size)
+        return digest([json.loads(file.read(length)), hashlib.sha256(file.read()).hexdigest()])
+
+
+def _array(path: Path) -> str:
+    """Gigabytes that many jobs share, so they are read only once after each change."""
+    status = path.stat()
+    state = digest([str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+    note = STORE / "digests" / f"{state}.json"
+    if not note.is_file():
+        write_text(json.dumps({"format_version": 1, "digest": _bytes(path)}), note)
+    return str(json.loads(note.read_text(encoding="utf-8"))["digest"])

@@ -1,0 +1,130 @@
+"""A job that trains: it is looked up in the store by its content, and trained only if not there."""
+
+import logging
+import platform
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import Timeout
+
+from cxrgen import bundle
+from cxrgen.artifacts.atomic import remove_drafts
+from cxrgen.runtime.code import code_digest, code_digests
+from cxrgen.runtime.digests import digest
+from cxrgen.runtime.job import named_files
+from cxrgen.runtime.store.entries import Entry, finished_entries, training_lock, unfinished_folder
+from cxrgen.runtime.store.inputs import input_digest
+
+logger = logging.getLogger(__name__)
+
+# The param that marks a rule as a stage. It lists the parts that the stage loads by name.
+STORED = "stored"
+CHECKPOINT_FILE = "checkpoint.pt"
+LIBRARIES = ("cxrgen", "torch", "torchvision", "timm", "numpy", "pandas", "pyarrow", "scikit-learn")
+
+
+@dataclass(frozen=True)
+class Stage:
+    rule: str
+    seed: int
+    settings: dict[str, Any]
+    code: dict[str, str]
+    input_files: dict[str, Path]
+    folder: Path  # Where it is published.
+
+    @classmethod
+    def of(cls, job: Any) -> Self:
+        """From a script's `snakemake`, or from one of Snakemake's jobs."""
+        rule, params = str(job.rule), dict(job.params.items())
+        parts = params.pop(STORED)
+        del params["code"]  # The code may have been edited since the run was planned.
+        params.pop("decoding", None)  # It changes nothing that is learnt.
+        return cls(
+            rule,
+            int(job.wildcards["seed"]),
+            _without_paths(params),
+            code_digests(bundle.SCRIPTS / f"{rule}.py", parts),
+            dict(_named_files(job.input)),
+            folder_of(job),
+        )
+
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        return {name: input_digest(path) for name, path in self.input_files.items()}
+
+    @property
+    def key(self) -> str:
+        return digest([self.rule, self.seed, self.settings, self.code, self.inputs])
+
+    def make(self, train: Callable[[Path, Path], None]) -> None:
+        """Publish the result. `train` is given a folder to create, and a file for checkpoints."""
+        lock = training_lock(self.key)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            logger.info("Another job is training the same model. Waiting for it.")
+            lock.acquire()
+        try:
+            if found := [entry for entry in finished_entries() if self.key in entry.keys]:
+                logger.info("Found in %s: nothing to train", found[-1].folder)
+                found[-1].publish_again(self.folder)
+            else:
+                self._train(train).publish(self.folder)
+        finally:
+            lock.release()
+
+    def _train(self, train: Callable[[Path, Path], None]) -> Entry:
+        code = {"digest": digest(self.code), "modules": self.code}
+        facts = (self.rule, str(self.folder), self.seed, self.settings, self.inputs, code)
+        entry = Entry(*facts, _versions(), keys=[self.key])
+        unfinished = unfinished_folder(self.key)
+        draft, checkpoint = unfinished / "result", unfinished / CHECKPOINT_FILE
+        entry.write(unfinished)
+        shutil.rmtree(draft, ignore_errors=True)
+        for path in (draft, checkpoint):
+            remove_drafts(path)
+        try:
+            train(draft, checkpoint)
+            entry.seal(draft)
+            draft.rename(entry.folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(unfinished)
+        return entry
+
+
+def folder_of(job: Any) -> Path:
+    """A stage's outputs are a folder, or the files in one."""
+    first = Path(job.output[0])
+    return first if len(job.output) == 1 else first.parent
+
+
+def _without_paths(value: Any) -> Any:
+    """A backbone's `weights` count as an input's content, and a plug-in's `file` as its `code`."""
+    if isinstance(value, list):
+        return list(map(_without_paths, value))
+    if not isinstance(value, dict):
+        return value
+    kept = {name: _without_paths(own) for name, own in value.items()}
+    if "pretrained" in kept:
+        kept.pop("weights", None)
+    if "location" in kept and kept.get("file"):
+        kept["code"] = code_digest(Path(kept.pop("file")))
+    return kept
+
+
+def _versions() -> dict[str, str]:
+    installed = {name: found.version for name in LIBRARIES for found in distributions(name=name)}
+    return {"python": platform.python_version(), **installed}
+
+
+def _named_files(inputs: Any) -> Iterator[tuple[str, Path]]:
+    """An input can be a list. Its files after the first are numbered."""
+    for name, files in named_files(inputs).items():
+        for number, file in enumerate(files):
+            yield f"{name}.{number}" if number else name, file
