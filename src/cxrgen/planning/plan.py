@@ -23,7 +23,7 @@ from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.sources import given_split
 from cxrgen.planning.task import task_facts
-from cxrgen.runtime.code import code_digest
+from cxrgen.runtime.code import code_digest, key_code
 from cxrgen.runtime.digests import (
     content_digest,
     digest,
@@ -246,7 +246,7 @@ class Plan:
     def stored(self, script: str) -> dict[str, Callable[[Wildcards], object]]:
         """The params of a rule whose script calls `train_once`."""
         return {
-            "code": lambda job: code_digest(bundle.SCRIPTS / f"{script}.py", self._parts(job)),
+            "code": lambda job: key_code(bundle.SCRIPTS / f"{script}.py", self._parts(job)).digest,
             STORED: lambda job: self._parts(job),
         }
 

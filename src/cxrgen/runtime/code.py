@@ -1,107 +1,159 @@
 """A digest of the code that a script runs, found without importing it.
 
-Snakemake judges a script by its modification time and ignores what it imports. This digest
-follows imports through the package, and ignores comments, docstrings and layout.
+Snakemake judges a script by its modification time and ignores what it imports. This digest follows
+names from one top-level definition to the next. So an edit counts only for the jobs that use the
+edited function, class or constant, and moving one to another file counts for none.
 """
 
-import ast
-import hashlib
-import json
-from collections.abc import Iterable
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
-from cxrgen.runtime.digests import content_digest, digest
+from cxrgen.runtime.definitions import ON_IMPORT, read_source
+from cxrgen.runtime.digests import digest
 
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
-# A job names the lines of these tables that it uses, so a new line reruns nothing.
-_TABLES = {"cxrgen/models/parts.py": "PARTS", "cxrgen/methods/table.py": "METHODS"}
-_OWN_DIGEST = content_digest(Path(__file__), Path(__file__).with_name("digests.py"))
+# A job names the lines of the two tables that it uses, so a new line reruns nothing.
+_OUTSIDE_EVERY_DIGEST = (
+    "cxrgen.runtime",
+    "cxrgen.methods.table.METHODS",
+    "cxrgen.models.parts.PARTS",
+)
+# Training runs these too, but they only carry, store or describe what is learnt.
+_OUTSIDE_KEYS = (
+    *_OUTSIDE_EVERY_DIGEST,
+    "cxrgen.artifacts",
+    "cxrgen.cohorts.schemas",
+    "cxrgen.errors",
+    "cxrgen.methods.folder",
+    "cxrgen.methods.interface",
+    "cxrgen.methods.side_files",
+    "cxrgen.methods.table",
+    "cxrgen.plugins",
+    "cxrgen.training.checkpoints",
+    "cxrgen.training.reward_correlation.reward_correlation",
+    "cxrgen.training.stored",
+)
+_SCRIPT = "script"
 
 
-class _Scan(NamedTuple):
+class _Place(NamedTuple):
+    module: str
+    file: Path
+    name: str
+
+
+class KeyCode(NamedTuple):
     digest: str
-    imported: list[str]  # Every dotted name that might be a module.
-    imported_at_top: list[str]
+    modules: dict[str, str]  # A digest of what is used of each, for a person to compare.
 
 
 def code_digest(script: Path, parts: Iterable[str] = (), root: Path = SOURCE_ROOT) -> str:
-    return digest(code_digests(script, parts, root))
+    """Of all of `script`, of each `module:Name` that it loads by name, and of what they use."""
+    return _follow(script, frozenset(parts), root, for_key=False).digest
 
 
-def code_digests(
-    script: Path, parts: Iterable[str] = (), root: Path = SOURCE_ROOT
-) -> dict[str, str]:
-    """Of `script`, of the `module:Class` that it loads by name, and of each module they import."""
-    parts = sorted(set(parts))
-    script_digest, imported, _ = _scan(script)
-    digests = {"script": digest([script_digest, parts])}
-    pending = {*imported, *(part.partition(":")[0] for part in parts)}
-    while pending:
-        module = pending.pop()
-        if module not in digests and (path := _locate(module, root)):
-            digests[module], imported, _ = _scan(path)
-            pending.update(imported)
-    return dict(sorted(digests.items()))
+def definition_digest(*locations: str) -> str:
+    """Of each `module:Name`, and of what it uses."""
+    return _follow(None, frozenset(locations), SOURCE_ROOT, for_key=False).digest
 
 
-@cache
-def _locate(module: str, root: Path) -> Path | None:
-    path = root / f"{module.replace('.', '/')}.py"
-    return path if module.startswith("cxrgen.") and path.is_file() else None
+def key_code(script: Path | None, parts: Iterable[str] = (), root: Path = SOURCE_ROOT) -> KeyCode:
+    """As `code_digest`, but only of the code that can decide a stage's weights."""
+    return _follow(script, frozenset(parts), root, for_key=True)
 
 
 def imported_at_start(script: Path) -> set[str]:
     """The dotted names that `script` imports, through the package, before any function runs."""
-    found, pending = set[str](), set(_scan(script).imported_at_top)
+    found, pending = set[str](), set(read_source(script).imported_at_top)
     while pending:
         found.add(name := pending.pop())
-        if path := _locate(name, SOURCE_ROOT):
-            pending |= set(_scan(path).imported_at_top) - found
+        module, file, _ = _split(name, SOURCE_ROOT)
+        if file and (module == name or module not in found):
+            found.add(module)
+            pending |= set(read_source(file).imported_at_top) - found
     return found
 
 
 @cache
-def _scan(path: Path) -> _Scan:
-    """Parsing the package takes a second at each start, so each result is kept by content."""
-    source = path.read_bytes()
-    tables = [table for file, table in _TABLES.items() if path.match(file)]
-    key = hashlib.sha256(repr([_OWN_DIGEST, tables]).encode() + source).hexdigest()
-    note = user_cache_path("cxrgen") / "code" / f"{key}.json"
-    with suppress(OSError, ValueError, TypeError):  # It is missing, or half written.
-        return _Scan(*json.loads(note.read_bytes()))
-    tree = ast.parse(source, path)
-    tree.body = [node for node in tree.body if not any(_assigns(node, own) for own in tables)]
-    imported, at_top = set[str](), set[str]()
-    _outline([node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)], at_top)
-    scan = _Scan(digest(_outline(tree, imported)), sorted(imported), sorted(at_top))
-    with suppress(OSError):
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(json.dumps(scan), encoding="utf-8")
-    return scan
+def _follow(script: Path | None, parts: frozenset[str], root: Path, for_key: bool) -> KeyCode:
+    outside = _OUTSIDE_KEYS if for_key else _OUTSIDE_EVERY_DIGEST
+    pending = {found for part in parts for found in _find(part.replace(":", "."), root)}
+    if script:
+        pending |= {_Place(_SCRIPT, script, name) for name in read_source(script).definitions}
+    reached: dict[_Place, str] = {}
+    # The store calls `save` and `load`. Any other method waits until its name is used.
+    called, waiting = {"save", "load"}, set[_Place]()
+    while pending:
+        place = pending.pop()
+        if isinstance(place, _Place) and place not in reached and not _is_in(place, outside):
+            reached[place], used = _link(place, root, outside)
+            definitions = read_source(place.file).definitions
+            called.update(definitions[place.name].attributes)
+            members = (name for name in definitions if name.startswith(f"{place.name}."))
+            waiting.update(place._replace(name=name) for name in members)
+            pending |= {*used, place._replace(name=ON_IMPORT)}
+        if not pending:
+            due = {method for method in waiting if not for_key or _is_called(method, called)}
+            pending, waiting = set(due), waiting - due
+    by_module = defaultdict(set)
+    for place, linked in reached.items():
+        by_module[place.module].add(linked)
+    names = sorted(part.rpartition(":")[2] for part in parts)
+    modules = {module: digest(sorted(by_module[module])) for module in sorted(by_module)}
+    return KeyCode(digest([names, sorted(set(reached.values()))]), modules)
 
 
-def _assigns(node: ast.stmt, name: str) -> bool:
-    return isinstance(node, ast.AnnAssign) and getattr(node.target, "id", None) == name
+@cache
+def _link(place: _Place, root: Path, outside: tuple[str, ...]) -> tuple[str, set[_Place]]:
+    """A digest of a definition and of what its names stand for, and the definitions among those."""
+    definition = read_source(place.file).definitions[place.name]
+    meanings, used = set(), set()
+    for name in definition.uses:
+        for found in _look_up(place.module, place.file, name, root):
+            if isinstance(found, str):
+                meanings.add((name, found))
+            elif not _is_in(found, outside):
+                meanings.add((name, read_source(found.file).definitions[found.name].digest))
+                used.add(found)
+    return digest([place.name, definition.digest, sorted(meanings)]), used
 
 
-def _outline(node: object, imported: set[str]) -> object:
-    """As `ast.dump`, but without the empty fields, which differ from one Python to the next."""
-    if isinstance(node, list):
-        return [_outline(child, imported) for child in node if not _is_prose(child)]
-    if not isinstance(node, ast.AST):
-        return repr(node)
-    if isinstance(node, ast.Import):
-        imported.update(alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom) and node.module:
-        imported.update([node.module, *(f"{node.module}.{name.name}" for name in node.names)])
-    fields = ((name, _outline(value, imported)) for name, value in ast.iter_fields(node))
-    return [type(node).__name__, {name: own for name, own in fields if own not in ("None", [])}]
+def _look_up(module: str, file: Path, dotted: str, root: Path) -> Iterator[_Place | str]:
+    """What a name in a file stands for: definitions in the package, or a library's dotted name."""
+    name, dot, attributes = dotted.partition(".")
+    source = read_source(file)
+    if name in source.definitions:
+        yield _Place(module, file, name)
+    for target in source.imports.get(name, ()):
+        yield from _find(target + dot + attributes, root)
 
 
-def _is_prose(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+@cache
+def _find(dotted: str, root: Path) -> list[_Place | str]:
+    module, file, rest = _split(dotted, root)
+    if not file:
+        return [dotted]
+    if not rest:
+        return [_Place(module, file, name) for name in read_source(file).definitions]
+    return list(_look_up(module, file, rest, root))
+
+
+def _split(dotted: str, root: Path) -> tuple[str, Path | None, str]:
+    """The package's module that a dotted name begins with, its file, and the rest of the name."""
+    words = dotted.split(".")
+    for end in range(2, len(words) + 1) if words[0] == "cxrgen" else ():
+        if (file := root.joinpath(*words[:end]).with_suffix(".py")).is_file():
+            return ".".join(words[:end]), file, ".".join(words[end:])
+    return "", None, dotted
+
+
+def _is_in(place: _Place, names: tuple[str, ...]) -> bool:
+    return f"{place.module}.{place.name}.".startswith(tuple(f"{name}." for name in names))
+
+
+def _is_called(method: _Place, called: set[str]) -> bool:
+    name = method.name.partition(".")[2]
+    return name in called or name.startswith("__")

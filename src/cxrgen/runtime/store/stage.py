@@ -14,7 +14,7 @@ from filelock import Timeout
 
 from cxrgen import bundle
 from cxrgen.artifacts.atomic import remove_drafts
-from cxrgen.runtime.code import code_digest, code_digests
+from cxrgen.runtime.code import KeyCode, key_code
 from cxrgen.runtime.digests import digest
 from cxrgen.runtime.job import named_files
 from cxrgen.runtime.store.entries import Entry, finished_entries, training_lock, unfinished_folder
@@ -33,7 +33,7 @@ class Stage:
     rule: str
     seed: int
     settings: dict[str, Any]
-    code: dict[str, str]
+    code: KeyCode
     input_files: dict[str, Path]
     folder: Path  # Where it is published.
 
@@ -48,7 +48,7 @@ class Stage:
             rule,
             int(job.wildcards["seed"]),
             _without_paths(params),
-            code_digests(bundle.SCRIPTS / f"{rule}.py", parts),
+            key_code(bundle.SCRIPTS / f"{rule}.py", parts),
             dict(_named_files(job.input)),
             folder_of(job),
         )
@@ -59,7 +59,7 @@ class Stage:
 
     @property
     def key(self) -> str:
-        return digest([self.rule, self.seed, self.settings, self.code, self.inputs])
+        return digest([self.rule, self.seed, self.settings, self.code.digest, self.inputs])
 
     def make(self, train: Callable[[Path, Path], None]) -> None:
         """Publish the result. `train` is given a folder to create, and a file for checkpoints."""
@@ -79,7 +79,7 @@ class Stage:
             lock.release()
 
     def _train(self, train: Callable[[Path, Path], None]) -> Entry:
-        code = {"digest": digest(self.code), "modules": self.code}
+        code = self.code._asdict()
         facts = (self.rule, str(self.folder), self.seed, self.settings, self.inputs, code)
         entry = Entry(*facts, _versions(), keys=[self.key])
         unfinished = unfinished_folder(self.key)
@@ -110,11 +110,11 @@ def _without_paths(value: Any) -> Any:
         return list(map(_without_paths, value))
     if not isinstance(value, dict):
         return value
-    kept = {name: _without_paths(own) for name, own in value.items()}
+    kept = {name: _without_paths(setting) for name, setting in value.items()}
     if "pretrained" in kept:
         kept.pop("weights", None)
     if "location" in kept and kept.get("file"):
-        kept["code"] = code_digest(Path(kept.pop("file")))
+        kept["code"] = key_code(Path(kept.pop("file"))).digest
     return kept
 
 
