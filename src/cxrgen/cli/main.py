@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 
 import cxrgen
 from cxrgen import bundle
+from cxrgen.cli.store import store_app
 from cxrgen.errors import CxrgenError
 
 
@@ -32,8 +33,7 @@ class Commands(TyperGroup):
 app = typer.Typer(
     cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
-store = typer.Typer(no_args_is_help=True, help="The trained models that this folder keeps.")
-app.add_typer(store, name="store")
+app.add_typer(store_app, name="store")
 LabelerOption = Annotated[
     Literal["builtin", "chexbert"], typer.Option(help="What labels the 14 observations.")
 ]
@@ -156,47 +156,6 @@ def settings(
 
     with readable_errors():
         typer.echo(list_settings(word, preset, configfile or [], assignments or []))
-
-
-@store.command("list")
-def list_store() -> None:
-    """List every finished or unfinished training."""
-    from cxrgen.cli.store import as_table
-    from cxrgen.runtime.store.upkeep import items
-
-    with readable_errors():
-        typer.echo(as_table(items()))
-
-
-@store.command()
-def prune(
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID ...]", help="Without any: the unused.")
-    ] = None,
-    unfinished: Annotated[
-        bool, typer.Option("--unfinished", help="The checkpoints of stopped jobs too.")
-    ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Delete them, not just list them.")] = False,
-) -> None:
-    """Free the space of models that the results no longer use."""
-    from cxrgen.cli.store import prune_store
-
-    with readable_errors():
-        typer.echo(prune_store(ids or [], unfinished, yes))
-
-
-@store.command()
-def retrain(
-    folders: Annotated[
-        list[Path], typer.Argument(metavar="FOLDER ...", help="Under models/ or stages/.")
-    ],
-) -> None:
-    """Have the next run train these anew. What they hold now stays in the store."""
-    from cxrgen.runtime.store.upkeep import retire
-
-    with readable_errors():
-        retire(folders)
-    typer.echo("The next run will train them anew.")
 
 
 @app.command()

@@ -58,6 +58,10 @@ class Supply:
             "mlc": any_of(dict.fromkeys(name for _, name in self._mlcs)),
         }
 
+    def adopt_earlier_results(self) -> None:
+        """Bring what earlier releases left in results/ into today's layout."""
+        self.adopt_earlier_weights()
+
     def adopt_earlier_weights(self) -> None:
         """Release 1 stored a network's weights once for each way of pooling its features."""
         for key, backbone in self.backbones.items():
@@ -69,7 +73,6 @@ class Supply:
         if not needs.learns:
             raise CxrgenError(f"{job.system} learns nothing, so it has no model folder.")
         files = self.to_read(job) | {
-            "films": self._films(job, _image_size(system)) if _image_size(system) else [],
             "backbones": [weights_file(backbone) for backbone, _ in needs.backbones],
             "files": list(needs.files),
         }
@@ -105,7 +108,8 @@ class Supply:
             images = images or [self._films(job, size)]
         concepts = needs.mlc and self._mlc_folder(job, needs) / "concepts.parquet"
         samples = _of_job(job, paths.FOLD_SAMPLES)
-        return {"samples": samples, "images": images, "concepts": concepts or []}
+        films = self._films(job, size) if size else []
+        return {"samples": samples, "images": images, "films": films, "concepts": concepts or []}
 
     def to_generate(self, job: Wildcards) -> Files:
         system, own = self.plan.system(job), {"system": job.system, "seed": job.seed}
@@ -176,6 +180,9 @@ class Supply:
     def mlc_images(self, job: Wildcards) -> Path:
         settings, size = self._mlcs[job.cohort, job.mlc]
         return self._images(job, size, settings.backbone)
+
+    def mlc_films(self, job: Wildcards) -> Path:
+        return self._films(job, self._mlcs[job.cohort, job.mlc][1])
 
     def concepts(self, job: Wildcards, *systems: str) -> list[Path]:
         """On the job's split, of each system's MLC and each seed. By default, of the first MLC."""

@@ -1,11 +1,10 @@
 """The store: a folder for each finished training, whose `provenance.json` says how it was made."""
 
 import hashlib
-import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,17 +12,18 @@ from typing import Any, Self
 
 from filelock import FileLock
 
-from cxrgen.artifacts.atomic import atomic_path, remove_drafts, write_text
-from cxrgen.artifacts.versioned import check_version
+from cxrgen.artifacts.atomic import atomic_path, remove_drafts
+from cxrgen.artifacts.versioned import read_json, write_json
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.store.migrations import entry_from_1
 
 # Jobs and commands run in the working folder.
 STORE = Path("results") / "store"
 PROVENANCE_FILE = "provenance.json"
-FORMAT_VERSION = 2
-# It lies in a published folder, and is no part of what is stored.
+FORMAT_VERSION = 3
 DECODING_FILE = "decoding.json"
+# These lie in a published folder, but are no part of what is stored. Earlier releases stored some.
+SIDE_FILES = (DECODING_FILE, "film_summary.parquet", "cohort.json", "seen.parquet")
 # Set by `cxrgen run --keep-models`.
 KEEP_VARIABLE = "CXRGEN_KEEP_MODELS"
 
@@ -45,24 +45,27 @@ class Entry:
     date: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
     files: dict[str, str] = field(default_factory=dict)  # The SHA-256 of each.
     found_for: dict[str, str] = field(default_factory=dict)  # When each folder last took it back.
+    written_as: int = FORMAT_VERSION  # The format that it was first written in.
+    computed_with: dict[str, str] | None = None  # The device and the precision.
 
     @property
     def folder(self) -> Path:
         return STORE / self.id
 
+    @property
+    def stored_files(self) -> dict[str, str]:
+        """`files`, without the side files that an earlier release listed there."""
+        return {name: checksum for name, checksum in self.files.items() if name not in SIDE_FILES}
+
     @classmethod
     def read(cls, folder: Path) -> Self:
         path = folder / PROVENANCE_FILE
-        try:
-            fields = json.loads(path.read_text(encoding="utf-8"))
-            check_version(path, version := fields.pop("format_version"), FORMAT_VERSION)
+        with read_json(path, FORMAT_VERSION, "Delete its folder.") as (version, fields):
+            fields.setdefault("written_as", version)
             return cls(**(entry_from_1(fields) if version == 1 else fields))
-        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise CxrgenError(f"{path} cannot be read: {error}. Delete its folder.") from error
 
     def write(self, folder: Path) -> None:
-        text = json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2)
-        write_text(text, folder / PROVENANCE_FILE)
+        write_json(asdict(self), FORMAT_VERSION, folder / PROVENANCE_FILE)
 
     def seal(self, draft: Path) -> None:
         """Make the files in `draft` last through a power cut, and record them."""
@@ -73,7 +76,7 @@ class Entry:
                 os.fsync(file.fileno())
 
     def is_whole_in(self, folder: Path) -> bool:
-        return self.files.items() <= _checksums(folder).items()
+        return self.stored_files.items() <= _checksums(folder).items()
 
     def publish_again(self, folder: Path) -> None:
         """Note it too, so that `prune` knows what the folder held if a rerun deletes it."""
@@ -83,14 +86,14 @@ class Entry:
 
     def publish(self, folder: Path) -> None:
         """By copy: through a hard link, an edit of the published file would ruin the kept one."""
-        if _checksums(self.folder) != self.files:
+        if _checksums(self.folder) != self.stored_files:
             raise CxrgenError(
                 f"{self.folder} has been changed or damaged since it was trained. Restore it, or "
                 f"run `cxrgen store prune {self.id} --yes` to have it trained again."
             )
         remove_drafts(folder)
         with atomic_path(folder) as draft:
-            copy_files(self.folder, draft)
+            copy_files(self.folder, draft, [*self.stored_files, PROVENANCE_FILE])
 
 
 def finished_entries() -> list[Entry]:
@@ -112,10 +115,11 @@ def training_lock(key: str) -> FileLock:
     return FileLock(STORE / "locks" / key)
 
 
-def copy_files(source: Path, target: Path) -> None:
+def copy_files(source: Path, target: Path, names: Iterable[str] | None = None) -> None:
+    """Copy the named files, or else all that are visible, into a new folder."""
     target.mkdir()
-    for path in visible_files(source):
-        shutil.copyfile(path, target / path.name)
+    for name in [path.name for path in visible_files(source)] if names is None else names:
+        shutil.copyfile(source / name, target / name)
 
 
 def visible_files(folder: Path) -> Iterator[Path]:
@@ -126,7 +130,7 @@ def visible_files(folder: Path) -> Iterator[Path]:
 def _checksums(folder: Path) -> dict[str, str]:
     checksums = {}
     for path in visible_files(folder):
-        if path.name != PROVENANCE_FILE and path.is_file():
+        if path.name not in (PROVENANCE_FILE, *SIDE_FILES) and path.is_file():
             with path.open("rb") as file:
                 checksums[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
     return checksums

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,18 +11,19 @@ import pyarrow.parquet as pq
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.digests import digest
-from cxrgen.runtime.store.entries import DECODING_FILE, PROVENANCE_FILE, STORE, visible_files
+from cxrgen.runtime.store.entries import PROVENANCE_FILE, SIDE_FILES, STORE, visible_files
 
 # Where the films lie. Training reads them from the packed array.
 _PATH_COLUMNS = ("frontal", "lateral")
-# No stage learns from them.
-_ACCOUNTS = (PROVENANCE_FILE, DECODING_FILE, "history.parquet", "cohort.json")
+# No stage learns from these files of a folder.
+_UNREAD = (PROVENANCE_FILE, "history.parquet", *SIDE_FILES)
 
 
-def input_digest(path: Path) -> str:
+def input_digest(path: Path, skip: Collection[str] = _UNREAD) -> str:
+    """Of a file, or of a folder without the files that `skip` names."""
     if path.is_dir():
-        files = (file for file in visible_files(path) if file.name not in _ACCOUNTS)
-        return digest({file.name: input_digest(file) for file in files})
+        files = (file for file in visible_files(path) if file.name not in skip)
+        return digest({file.name: input_digest(file, skip) for file in files})
     read = {".parquet": _table, ".safetensors": _weights, ".npy": _array}.get(path.suffix, _bytes)
     try:
         return read(path)

@@ -47,7 +47,7 @@ def _is_lost(job: Job) -> bool:
     if not all(Path(output).exists() for output in job.output) or not any(visible_files(folder)):
         return True
     with suppress(CxrgenError):  # A folder of the first release lists no files.
-        return not all((folder / name).exists() for name in Entry.read(folder).files)
+        return not all((folder / name).exists() for name in Entry.read(folder).stored_files)
     return False
 
 
