@@ -165,7 +165,7 @@ cohort_defaults:
   templates:
     min_reports: 100 # Training reports that must hold one of a template's variants.
   image_size: 224
-  cpu_precision: fp32 # auto runs backbones in bf16 on a CPU that has it. See docs/encoders.md.
+  cpu_precision: auto # Backbones run in bf16 on a CPU that has it. Or fp32. A change reruns nothing.
   mlc: # The branch that predicts observations and MeSH terms.
     backbone:
       name: vgg16.tv_in1k # A timm id, a hub model's owner/name, or `small`. See docs/encoders.md.
@@ -345,6 +345,7 @@ cohorts:
     source: phantom
     templates: {min_reports: 60}
     image_size: 64
+    cpu_precision: fp32 # Its backbone is tiny, and its figures should hold on any CPU.
     mlc:
       backbone: &small {name: small, pretrained: false}
       training: {learning_rate: 3.0e-3, max_epochs: 10}

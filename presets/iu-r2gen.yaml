@@ -12,7 +12,6 @@ cohorts:
     source: iu
     extends: cpu
     systems: [no-arl, full-arl, hrg, hrgr-agent, transformer, r2gen, grounded]
-    cpu_precision: auto
     split_file: annotation.json # From R2Gen's IU X-Ray download.
     # The file has chosen the studies, so none is filtered out.
     selection: {views: any, min_sentences: 1, require_labels: false, max_normal_share: 1}

@@ -20,6 +20,7 @@ from cxrgen.models.networks import hub
 from cxrgen.models.networks.names import REPACKAGED
 from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import BackboneSettings
+from cxrgen.runtime.device import built_in_precision
 from cxrgen.training.pretrained import store_backbone
 from cxrgen.training.weights import load_weights
 
@@ -156,7 +157,8 @@ def test_bf16_is_used_only_on_a_cpu_that_has_it_and_is_cached_apart(
 ):
     monkeypatch.setattr(backbones, "cpu_has_bf16", lambda: has_bf16)
     exact = FrozenBackbone(BackboneSettings(**builders.FROZEN))
-    half = FrozenBackbone(BackboneSettings(**builders.FROZEN, cpu_precision="bf16"))
+    with built_in_precision("bf16"):
+        half = FrozenBackbone(BackboneSettings(**builders.FROZEN))
     half.load_state_dict(exact.state_dict())
     cache, films = FeatureCache(tmp_path), builders.films(1).numpy()
     first, second = (torch.tensor(cache(own, films)).flatten() for own in (exact, half))

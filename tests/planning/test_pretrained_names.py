@@ -9,11 +9,9 @@ from huggingface_hub.errors import HfHubHTTPError
 from plans import supply
 
 from cxrgen.errors import CxrgenError
-from cxrgen.models.networks import precision
 from cxrgen.planning import pretrained
 from cxrgen.planning.downloads import fetch_target
 from cxrgen.planning.preflight import check_run
-from cxrgen.planning.supply import backbones_of, weights_file
 
 
 def job(system, cohort="demo"):
@@ -115,17 +113,12 @@ def test_backbone_that_has_seen_the_collection_gets_a_warning():
     assert "pretrained on IU X-Ray" in own.cautions(job("full-arl", "iu"))[0]
 
 
-@pytest.mark.parametrize("has_bf16", [False, True])
-def test_auto_precision_is_recorded_and_names_the_features_but_not_the_weights(
-    monkeypatch, has_bf16
-):
-    monkeypatch.setattr(precision, "cpu_has_bf16", lambda: has_bf16)
+def test_cpu_precision_is_in_no_param_and_no_file_name():
     cohort = {"source": "iu", "extends": "cpu"}
-    exact, auto = (supply(cohorts={"iu": cohort | own}) for own in ({}, {"cpu_precision": "auto"}))
+    auto, exact = (
+        supply(cohorts={"iu": cohort | extra}) for extra in ({}, {"cpu_precision": "fp32"})
+    )
     for name in ("no-arl", "grounded", "nearest"):
         task = job(name, "iu")
-        before, after = (backbones_of(own.plan.system(task).needs) for own in (exact, auto))
-        assert not any("cpu_precision" in each.model_dump() for each in before)
-        assert {each.cpu_precision for each in after} == {"bf16" if has_bf16 else "fp32"}
-        assert list(map(weights_file, before)) == list(map(weights_file, after))
-        assert (exact.to_fit(task)["images"] != auto.to_fit(task)["images"]) == has_bf16
+        assert auto.plan.system(task).as_parameter() == exact.plan.system(task).as_parameter()
+        assert auto.to_fit(task) == exact.to_fit(task)

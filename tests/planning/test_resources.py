@@ -7,6 +7,7 @@ from plans import plan
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 from cxrgen.planning.resources import MAY_RUN_A_MODEL, REQUESTS, JobResources
+from cxrgen.runtime.device import built_in_precision, cpu_precision
 from cxrgen.runtime.gpus import claim_device
 
 RULES = dict(
@@ -118,3 +119,20 @@ def test_unset_partition_and_account_are_left_to_the_cluster():
 @pytest.mark.parametrize("here", [True, False])
 def test_this_machines_gpus_limit_only_the_jobs_that_run_on_it(here):
     assert ("gpu_slot" in asked("fit_model", here=here, device="cuda:0")) == here
+
+
+@pytest.mark.parametrize(
+    ("setting", "device", "has_bf16", "used"),
+    [
+        ("auto", "cpu", True, "bf16"),
+        ("auto", "cpu", False, "fp32"),
+        ("auto", "cuda", True, "fp32"),
+        ("fp32", "cpu", True, "fp32"),
+    ],
+)
+def test_job_takes_bf16_on_a_cpu_that_has_it(monkeypatch, setting, device, has_bf16, used):
+    monkeypatch.setattr("cxrgen.runtime.device.cpu_has_bf16", lambda: has_bf16)
+    resources = asked("fit_model", device=device, cohorts={"demo": {"cpu_precision": setting}})
+    with built_in_precision("fp32"):  # So that the job's precision does not outlast the test.
+        claim_device(device, resources)
+        assert cpu_precision() == used

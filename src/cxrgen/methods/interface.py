@@ -1,10 +1,11 @@
 """What every way of making a system has in common. Planning reads this without torch."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from pydantic import BaseModel
 from cxrgen.errors import CxrgenError
 from cxrgen.models.settings import BackboneSettings, Decoding
 from cxrgen.plugins.part import Part
+from cxrgen.runtime.device import Precision
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.packed import PackedStudies, in_batches
 from cxrgen.training.settings import DiscriminatorSchedule, MlcSettings
@@ -114,8 +116,27 @@ class Prediction:
     not_assessed: list[str] = field(default_factory=list)
 
 
+class _NoneUntilSet:
+    """A default of None. A plain one would become the default of a plug-in dataclass's field."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, model: object, owner: type) -> None:
+        if model is None and owner is not Model and self._name in inspect.get_annotations(owner):
+            raise AttributeError(self._name)
+
+
 class Model(ABC):
+    # The side of the films that it reads, in pixels. None: it reads none, or does not say.
+    image_size: int | None = cast(None, _NoneUntilSet())
+    # Whether it reads the studies' `indication`. None: it does not say.
+    reads_indication: bool | None = cast(None, _NoneUntilSet())
     gives_evidence: ClassVar[bool] = False  # Whether it fills `Prediction.evidence`.
+    # The attributes that a user may replace after it is loaded, since they need no new fit.
+    adjustable: ClassVar[Sequence[str]] = ()
+    # What its backbones compute in on a CPU, if not the job's precision. `load_model` sets it.
+    cpu_precision: Precision | None = None
 
     @abstractmethod
     def generate(self, studies: Studies) -> Iterable[Prediction]:
@@ -127,6 +148,9 @@ class Model(ABC):
 
     def use_device(self, device: str) -> None:  # noqa: B027
         """Where to generate, if its Needs ask for a GPU."""
+
+    def use_decoding(self, decoding: Decoding) -> None:  # noqa: B027
+        """How to choose its words, if its Needs have `decoding`."""
 
     def check(self, studies: Studies) -> list[str]:
         """Sentences to show under its scores on these studies. It raises if they would be void."""

@@ -16,8 +16,8 @@ from cxrgen.models.networks.from_timm import timm_network
 from cxrgen.models.networks.hub import HubNetwork
 from cxrgen.models.networks.layout import as_maps, normalised, resized
 from cxrgen.models.networks.names import is_transformers
-from cxrgen.models.networks.precision import cpu_has_bf16
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
+from cxrgen.runtime.device import Precision, cpu_has_bf16, cpu_precision
 
 VIEWS = 2
 
@@ -69,7 +69,7 @@ class FrozenBackbone(nn.Module):
     def __init__(self, settings: BackboneSettings) -> None:
         super().__init__()
         self.network = create_network(settings).requires_grad_(False).eval()
-        self.settings = settings
+        self.settings, self.cpu_precision = settings, cpu_precision()
 
     def forward(self, films: Tensor) -> Tensor:
         """uint8 [batch, views, height, width] -> [batch, views, channels, grid, grid]."""
@@ -85,9 +85,9 @@ class FrozenBackbone(nn.Module):
         return [as_maps(output, channels, network).float() for output, channels in pairs]
 
     @property
-    def precision(self) -> str:
-        """That in which it computes here."""
-        return "bf16" if _cpu_bf16(self.settings, next(self.parameters()).device) else "fp32"
+    def precision(self) -> Precision:
+        """The precision in which it computes on its present device. On a GPU, that is fp32."""
+        return "bf16" if _cpu_bf16(self.cpu_precision, next(self.parameters()).device) else "fp32"
 
 
 def pool_stages(stages: list[Tensor], grid: int) -> Tensor:
@@ -106,7 +106,7 @@ class TrainedStem(nn.Module):
 
     def __init__(self, settings: BackboneSettings, views: int = VIEWS) -> None:
         super().__init__()
-        self.settings = settings
+        self.cpu_precision = cpu_precision()
         self.adapter = adapter(views, 3, kernel=3)
         self.network = create_network(settings)
         self.channels: int = self.network.num_features
@@ -114,13 +114,13 @@ class TrainedStem(nn.Module):
 
     def maps(self, films: Tensor) -> Tensor:
         """uint8 [batch, views, height, width] -> [batch, channels, rows, columns]."""
-        with _half_precision(self.settings, films.device):
+        with _half_precision(self.cpu_precision, films.device):
             output = self.network.forward_features(self._adapt(films))
         return as_maps(output, self.channels, self.network).float()
 
     def vector(self, films: Tensor) -> Tensor:
         """What the network's own classifier would read, [batch, vector_size]."""
-        with _half_precision(self.settings, films.device):
+        with _half_precision(self.cpu_precision, films.device):
             vector: Tensor = self.network(self._adapt(films))
         return vector.float()
 
@@ -135,30 +135,28 @@ class ViewStem(nn.Module):
 
     def __init__(self, settings: BackboneSettings) -> None:
         super().__init__()
-        self.settings = settings
+        self.cpu_precision = cpu_precision()
         self.network = create_network(settings)
         self.channels: int = VIEWS * self.network.num_features
 
     def maps(self, films: Tensor) -> Tensor:
         """The two views side by side as channels, as a CachedStem gives them."""
-        with _half_precision(self.settings, films.device):
+        with _half_precision(self.cpu_precision, films.device):
             output = self.network.forward_features(normalised(films.flatten(0, 1), self.network))
         maps = as_maps(output, self.network.num_features, self.network).float()
         return maps.reshape(len(films), self.channels, *maps.shape[2:])
 
 
-def _half_precision(
-    settings: BackboneSettings, device: torch.device
-) -> AbstractContextManager[Any]:
+def _half_precision(on_cpu: Precision, device: torch.device) -> AbstractContextManager[Any]:
     """bf16 where the device has it. The weights, and all that follows a backbone, stay in fp32."""
     on_gpu = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
-    if on_gpu or _cpu_bf16(settings, device):
+    if on_gpu or _cpu_bf16(on_cpu, device):
         return torch.autocast(device.type, torch.bfloat16)
     return nullcontext()
 
 
-def _cpu_bf16(settings: BackboneSettings, device: torch.device) -> bool:
-    return device.type == "cpu" and settings.cpu_precision == "bf16" and cpu_has_bf16()
+def _cpu_bf16(wanted: Precision, device: torch.device) -> bool:
+    return device.type == "cpu" and wanted == "bf16" and cpu_has_bf16()
 
 
 class CachedStem(nn.Module):

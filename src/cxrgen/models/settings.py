@@ -29,11 +29,8 @@ class BackboneSettings(Settings):
     frozen: bool = False
     stages: PositiveInt = 2
     grid: PositiveInt = 1
-    # Both are filled in, and are left out at their defaults so that files keep their names.
-    cpu_precision: Literal["fp32", "bf16"] = Field(
-        default="fp32", exclude_if=lambda own: own == "fp32"
-    )
-    hub: HubDescription | None = Field(default=None, exclude_if=lambda own: own is None)
+    # A model folder fills this in. It is left out while empty, so that it is in no file's name.
+    hub: HubDescription | None = Field(default=None, exclude_if=lambda hub: hub is None)
 
     @model_validator(mode="after")
     def _check_weights(self) -> Self:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cxrgen.metrics.model_based.cached import CachedMetric
 from cxrgen.metrics.registry import METRICS
 from cxrgen.planning.plan import Plan, Wildcards
+from cxrgen.runtime.device import PRECISION_KEY
 from cxrgen.runtime.gpus import usable_gpus
 
 Resource = str | Callable[..., int | str | None]
@@ -94,7 +95,13 @@ class JobResources:
         def partition(job: Wildcards) -> str | None:
             return (slurm.gpu_partition if gpu(job) else None) or slurm.partition
 
+        def cpu_precision(job: Wildcards) -> str | None:
+            """A change of a resource reruns nothing, which a change of a param would."""
+            return "auto" if self.plan.cohort(job).cpu_precision == "auto" else None
+
         resources: dict[str, Resource] = {"mem_mb": mem_mb, "runtime": runtime}
+        if REQUESTS[rule].gpu:  # These are the rules that can run a backbone.
+            resources[PRECISION_KEY] = cpu_precision
         if may_use_gpu:
             # Never both, since Snakemake would pass on --gres and --gpus.
             resources |= {"gres": gres} if slurm.gres else {"gpu": gpu}

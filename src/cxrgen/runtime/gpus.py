@@ -8,6 +8,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from cxrgen.runtime.device import choose_device, job_precision, set_cpu_precision
+
 _LOCKS = Path(".snakemake") / "cxrgen" / "gpus"
 
 
@@ -26,25 +28,27 @@ def usable_gpus(device: str) -> list[str]:
 
 
 def claim_device(device: str, resources: Any) -> str:
-    """The `device` of a job with these resources. Call it before anything uses CUDA.
+    """The `device` of a job with these resources, whose CPU precision this sets too.
 
-    A job that was given a GPU must use it, so for that job `auto` is `cuda`.
+    Call it before anything uses CUDA or builds a backbone. A job that was given a GPU must use it,
+    so for that job `auto` is `cuda`.
     """
     if not resources.get("gpu") and "gpu" not in (resources.get("gres") or ""):
-        return "cpu"
-    if resources.get("gpu_slot") and len(gpus := usable_gpus(device)) > 1:
+        device = "cpu"
+    elif resources.get("gpu_slot") and len(gpus := usable_gpus(device)) > 1:
         os.environ["CUDA_VISIBLE_DEVICES"] = _least_used(gpus)
-    return "cuda" if device == "auto" and not resources.get("gpu_optional") else device
+    if device == "auto" and not resources.get("gpu_optional"):
+        device = "cuda"
+    set_cpu_precision(job_precision(device, resources))
+    return device
 
 
 def confine_to_device(device: str, resources: Any) -> None:
-    """For a job whose libraries take any GPU that they see: leave only its own in sight."""
+    """For a job whose libraries take any GPU that they see: hide all but the job's."""
     claimed = claim_device(device, resources)
     if device == "cpu":
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     elif claimed != "cpu":
-        from cxrgen.runtime.device import choose_device  # It loads torch.
-
         if index := claimed.partition(":")[2]:
             visible = os.environ.get("CUDA_VISIBLE_DEVICES")
             chosen = [index] if visible is None else visible.split(",")[int(index) :][:1]

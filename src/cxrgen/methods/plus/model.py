@@ -60,6 +60,7 @@ class PlusModel(Model, nn.Module):
     def __init__(self, description: PlusDescription, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.description, self.history = description, pd.DataFrame()
+        self.image_size, self.reads_indication = description.settings.image_size, False
         self.encoder = RidgeEncoder(description.settings, description.parts)
         self.writer = Writer(description, vocabulary)
 

@@ -37,6 +37,8 @@ TEMPLATES_FILE = "templates.parquet"
 class NetworkModel(Model):
     def __init__(self, system: System) -> None:
         self.system, self.history = system, pd.DataFrame()
+        self.image_size = system.architecture.image_size
+        self.reads_indication = system.architecture.reads_indication
         # Kept now, since the user may edit the file while this system trains.
         self._plugin_sources = {
             kind: part.file.read_bytes()

@@ -10,7 +10,6 @@ from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Method, Needs
 from cxrgen.methods.table import METHODS
-from cxrgen.models.networks.precision import with_cpu_precision
 from cxrgen.models.parts import PARTS
 from cxrgen.planning.config.load import describe, inherit, invalid, validate
 from cxrgen.planning.config.tree import Config, require_known
@@ -118,9 +117,7 @@ class _Cohort:
             if unknown := [key for key in own if key not in method.Settings.model_fields]:
                 raise invalid(f"{section(key)}.{key}: there is no such setting" for key in unknown)
             filled = inherit(method.defaults(self._cohort, own), own)
-            settings = validate(
-                method.Settings, with_cpu_precision(filled, self._cohort["cpu_precision"])
-            )
+            settings = validate(method.Settings, filled)
         except ValidationError as error:
             faults = (describe(fault, section(*fault["loc"])) for fault in error.errors())
             raise invalid(faults) from error

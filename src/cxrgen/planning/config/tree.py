@@ -24,7 +24,6 @@ from cxrgen.labels.settings import (
 )
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.metrics.settings import ScoringSettings
-from cxrgen.models.networks.precision import with_cpu_precision
 from cxrgen.models.settings import BackboneSettings, Decoding, GeneratorModel, ImageSize, MlcModel
 from cxrgen.results.settings import ClaimSettings, HumanEvaluation, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
@@ -126,7 +125,7 @@ class CohortDefaults(Task):
     word2vec: Word2VecSettings = Word2VecSettings()
     templates: TemplateSettings = TemplateSettings()
     image_size: ImageSize = 224
-    cpu_precision: Literal["fp32", "auto"] = "fp32"
+    cpu_precision: Literal["fp32", "auto"] = "auto"
     mlc: MlcSettings = MlcSettings()
     generator: GeneratorSettings = GeneratorSettings()
     decoding: Decoding = Decoding()
@@ -162,11 +161,6 @@ class CohortDefaults(Task):
 class Cohort(CohortDefaults):
     source: Name
     extends: Name | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _record_precision(cls, raw: Any) -> Any:
-        return with_cpu_precision(raw, isinstance(raw, dict) and raw.get("cpu_precision"))
 
 
 def _minutes(time: object) -> object:
