@@ -1,0 +1,244 @@
+"""A source's cache of pixels and features, and the indexes through which cohorts read it."""
+
+import fcntl
+import hashlib
+import io
+import json
+import logging
+import os
+import struct
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from cxrgen.artifacts.atomic import unwritable
+from cxrgen.artifacts.parquet import Artifact
+
+logger = logging.getLogger(__name__)
+
+SHARDS = "shards-1"  # A folder of the cache. The number is the version of its format.
+INDEX_SUFFIX = ".index"
+# A row for each study and view. `pixels` is the film's `row_digest`, and its key in every shard.
+_INDEX = Artifact(
+    "array-index", {"path": pa.string(), "correction": pa.list_(pa.int8()), "pixels": pa.string()}
+)
+_ENTRY = struct.Struct("<8s8sQQ")  # A key, and the digest, offset and length of its row.
+# These are loaded by name, so that a job imports neither a decoder nor torch until it needs one.
+_LOST_FILMS = "cxrgen.images.packing:LostFilms"
+_LOST_FEATURES = "cxrgen.methods.features:LostFeatures"
+
+
+class Shard:
+    """Rows of bytes by key, in two files that only grow: NAME.rows, and NAME.keys to find them.
+
+    A row counts only once it has matched its digest. So whatever a kill, a full disk, a lock that
+    failed or later damage leaves is merely missing, and is added again.
+    """
+
+    def __init__(self, cache: Path, name: str) -> None:
+        self.name = name
+        self._rows_file = cache / SHARDS / f"{name}.rows"
+        self._keys_file = cache / SHARDS / f"{name}.keys"
+        self._descriptor = -1  # It stays open, so checked rows outlast the file's deletion.
+        self._forget()
+
+    def __del__(self) -> None:
+        with suppress(OSError):
+            os.close(self._descriptor)
+
+    def holds(self, keys: Iterable[str]) -> bool:
+        self._refresh()
+        return all(map(self._find, keys))
+
+    def fill(self, keys: Sequence[str], rows: NDArray[Any]) -> list[int]:
+        """Read the end of each key's row into `rows`, and return the places of those it lacks."""
+        if all(map(self._read, keys, rows)):
+            return []
+        self._refresh()
+        return [place for place, key in enumerate(keys) if not self._read(key, rows[place])]
+
+    def add(self, rows: Mapping[str, NDArray[Any]]) -> None:
+        """A row that is there already gets only its new key. Its digest also serves as a key."""
+        try:
+            self._keys_file.parent.mkdir(parents=True, exist_ok=True)
+            with self._keys_file.open("ab") as keys:
+                with suppress(OSError):  # A file system without locks.
+                    fcntl.flock(keys, fcntl.LOCK_EX)
+                self._refresh()
+                entries = self._append(rows)
+                size = keys.seek(0, os.SEEK_END)
+                if torn := size % _ENTRY.size:
+                    keys.truncate(size - torn)
+                keys.write(entries)
+        except OSError as error:
+            raise unwritable(self._rows_file, error.strerror) from error
+
+    def _append(self, rows: Mapping[str, NDArray[Any]]) -> bytes:
+        entries, appended = b"", dict[str, tuple[int, int]]()
+        with self._rows_file.open("ab") as file:
+            for key, row in rows.items():
+                digest = row_digest(row)
+                if not (span := appended.get(digest) or self._find(digest)):
+                    span = appended[digest] = file.tell(), row.nbytes
+                    file.write(row.tobytes())
+                entries += _ENTRY.pack(bytes.fromhex(key), bytes.fromhex(digest), *span)
+        return entries
+
+    def _read(self, key: str, row: NDArray[Any]) -> bool:
+        try:
+            span = self._find(key)
+            start = span and span[0] + span[1] - row.nbytes
+            return (
+                start is not None and os.preadv(self._descriptor, [row.data], start) == row.nbytes
+            )
+        except OSError:
+            return False
+
+    def _find(self, key: str) -> tuple[int, int] | None:
+        """The offset and length of a whole row. It is checked when it is first asked for."""
+        digest = self._digests.get(key, key)
+        if digest not in self._checked and digest in self._spans:
+            offset, length = self._spans[digest]
+            with suppress(OSError):
+                is_inside = offset + length <= os.fstat(self._descriptor).st_size
+                if is_inside and _digest(os.pread(self._descriptor, length, offset)) == digest:
+                    self._checked[digest] = offset, length
+        return self._checked.get(digest)
+
+    def _refresh(self) -> None:
+        """Learn of the rows that any job has added since the last time."""
+        with suppress(OSError), self._keys_file.open("rb") as keys:
+            earlier, self._descriptor = self._descriptor, os.open(self._rows_file, os.O_RDONLY)
+            if earlier >= 0:
+                if not os.path.sameopenfile(earlier, self._descriptor):
+                    self._forget()
+                os.close(earlier)
+            keys.seek(self._entries_read * _ENTRY.size)
+            while len(entry := keys.read(_ENTRY.size)) == _ENTRY.size:
+                key, digest, offset, length = _ENTRY.unpack(entry)
+                self._digests[key.hex()], self._spans[digest.hex()] = digest.hex(), (offset, length)
+                self._entries_read += 1
+
+    def _forget(self) -> None:
+        self._entries_read = 0
+        self._digests: dict[str, str] = {}  # By key.
+        self._spans: dict[
+            str, tuple[int, int]
+        ] = {}  # By digest. A later entry replaces an earlier.
+        self._checked: dict[str, tuple[int, int]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class IndexedArray:
+    """A cohort's films or features, [studies, views, ...], which lie in a shard of the cache.
+
+    The index also says how they were made, so that reading computes again what the cache has lost.
+    """
+
+    films: pd.DataFrame  # In the columns of _INDEX.
+    shape: Sequence[int]
+    dtype: str
+    digest: str  # The `array_digest` of the values that were first computed.
+    shard: str
+    image_size: int
+    cache: Path
+    working_folder: Path = Path()  # The paths of the films and of the weights start there.
+    backbone: dict[str, Any] | None = None  # Of features: `settings`, `weights`, and so on.
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        described = json.loads(_INDEX.notes(path)[0])
+        for name in ("cache", "working_folder"):
+            described[name] = Path(os.path.normpath(path.parent / described[name]))
+        return cls(_INDEX.read(path), **described)
+
+    def write(self, path: Path) -> None:
+        """Folders are named from the index's, so that a run can be moved."""
+        described = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        for name in ("cache", "working_folder"):
+            described[name] = os.path.relpath(described[name], path.parent)
+        _INDEX.write(self.films, path, notes=[json.dumps(described)])
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, studies: Any) -> NDArray[Any]:
+        """As numpy indexes the axes of studies and views. The result is a copy."""
+        numbers = self._numbers[studies]
+        return self.rows(np.ravel(numbers)).reshape(*np.shape(numbers), *self.shape[2:])
+
+    def rows(self, numbers: NDArray[np.int64]) -> NDArray[Any]:
+        """By their numbers in `films`."""
+        rows = np.empty((len(numbers), *self.shape[2:]), self.dtype)
+        if lost := self._shard.fill(self.pixel_digests.ravel()[numbers].tolist(), rows):
+            rows[lost] = self._recompute(numbers[lost])
+        return rows
+
+    def source_films(self) -> Self:
+        """The films that these features are of."""
+        shape, shard = (*self.shape[:2], *[self.image_size] * 2), pixel_shard(self.image_size)
+        return replace(self, shape=shape, dtype="uint8", digest="", shard=shard, backbone=None)
+
+    @cached_property
+    def pixel_digests(self) -> NDArray[Any]:
+        """[studies, views]"""
+        return np.array(self.films["pixels"], dtype=object).reshape(self.shape[:2])
+
+    @cached_property
+    def _numbers(self) -> NDArray[np.int64]:
+        return np.arange(len(self.films)).reshape(self.shape[:2])
+
+    @cached_property
+    def _shard(self) -> Shard:
+        return Shard(self.cache, self.shard)
+
+    @cached_property
+    def _recompute(self) -> Callable[[NDArray[np.int64]], NDArray[Any]]:
+        logger.info("%s lacks rows of %s, so they are computed again.", self.cache, self.shard)
+        lost: Callable[[NDArray[np.int64]], NDArray[Any]]
+        lost = resolve_name(_LOST_FEATURES if self.backbone else _LOST_FILMS)(self)
+        return lost
+
+
+StudyArray = NDArray[Any] | IndexedArray
+
+
+def open_array(path: Path) -> StudyArray:
+    """An index, or a whole .npy array such as earlier releases wrote."""
+    if path.suffix == INDEX_SUFFIX:
+        return IndexedArray.read(path)
+    array: NDArray[Any] = np.load(path, mmap_mode="r")
+    return array
+
+
+def pixel_shard(image_size: int) -> str:
+    return f"pixels-{image_size}"
+
+
+def row_digest(row: NDArray[Any]) -> str:
+    return _digest(row.tobytes())
+
+
+def array_digest(blocks: Iterable[NDArray[Any]], shape: Sequence[int], dtype: str) -> str:
+    """That of the .npy file that would hold these blocks, by which earlier releases keyed models."""
+    header = io.BytesIO()
+    described = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": tuple(shape)}
+    npy.write_array_header_1_0(header, described)
+    running = hashlib.sha256(header.getvalue())
+    for block in blocks:
+        running.update(block.tobytes())
+    return running.hexdigest()[:16]
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
