@@ -6,7 +6,8 @@ from snakemake.exceptions import WorkflowError
 
 from cxrgen.planning.config.load import load_config, read_settings
 from cxrgen.errors import CxrgenError
-from cxrgen.runtime.job import take_errors
+from cxrgen.runtime.job import named_files, take_errors
+from cxrgen.methods.side_files import write_side_files
 from cxrgen.metrics.java import java_available
 from cxrgen.planning import outputs, paths
 from cxrgen.planning.departures import DATA_SECTIONS, SHAPE_SECTIONS
@@ -34,13 +35,20 @@ with as_workflow_error():
     config["checkpoint_minutes"] = plan.config.checkpoint_minutes  # Scripts read it there.
     supply = Supply(plan)
     check_run(supply, this_run.targets)
-    if is_keeping():
-        supply.adopt_earlier_weights()
 
 needs = JobResources(plan, this_run.is_local)
 this_run.limit("gpu_slot", needs.gpu_slots)
+
+
+def before_deciding():
+    if not this_run.is_dry():
+        supply.adopt_earlier_results()
+    if not is_keeping():
+        restore_deleted(this_run, logger.warning, complete)
+
+
+this_run.before_deciding = before_deciding
 if not is_keeping():
-    this_run.before_deciding = lambda: restore_deleted(this_run, logger.warning, supply.complete)
     this_run.after_deciding = lambda: check_servers(plan, this_run.jobs_to_submit())
 
 ENVIRONMENT = "../../envs/jobs.yaml"
@@ -65,9 +73,15 @@ def label_file(job):
     return settings.file and {"path": str(settings.file), "sections": list(settings.sections)}
 
 
+def complete(job):
+    """Give a model from the store the files that fit_model would have put beside it."""
+    if str(job.rule) == "fit_model":
+        write_side_files(Path(job.output[0]), named_files(job.input), job.params.decoding)
+
+
 def script_job(job, script):
     by_method = str(job.rule) in ("fit_model", "generate_reports")
-    network = by_method and any(own.needs.gpu for own in plan.system(job.wildcards).chain)
+    network = by_method and any(system.needs.gpu for system in plan.system(job.wildcards).chain)
     return ScriptJob(script, job.threads, bool(job.resources.get("gpu_slot")), network)
 
 
@@ -90,7 +104,7 @@ wildcard_constraints:
 
 onstart:
     with as_workflow_error():
-        before_jobs(this_run, tell=logger.warning)
+        before_jobs(this_run, logger.warning, complete)
     if not HAS_JAVA:
         logger.warning(NO_JAVA_WARNING)
     take_errors()  # Those of an earlier run.
@@ -99,5 +113,5 @@ onstart:
         # A thread that spins while it waits takes the core from the thread that it waits for.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         if not this_run.deploys_software:
-            client = start_servers(script_job(*own) for own in this_run.scripts_to_run())
+            client = start_servers(script_job(*pair) for pair in this_run.scripts_to_run())
             shell.prefix("{client}")

@@ -17,7 +17,7 @@ rule fit_model:
     resources:
         **needs.of("fit_model"),
     params:
-        **plan.stored("fit_model"),
+        **plan.stored("fit_model", "cxrgen.methods.side_files:write_side_files"),
         system=lambda job: plan.system(job).as_parameter(),
         decoding=supply.decoding,
         rules=lambda job: resource_digest(*plan.system(job).needs.resources),
@@ -74,6 +74,7 @@ rule train_mlc:
         samples=FOLD_SAMPLES,
         mesh_terms=paths.MESH_TERMS,
         images=supply.mlc_images,
+        films=supply.mlc_films,
         backbone=lambda job: weights_file(supply.mlc(job).backbone),
     output:
         weights=paths.MLC / "weights.safetensors",

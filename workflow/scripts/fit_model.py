@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.methods.film_summary import SUMMARY, SUMMARY_FILE, summarize_films
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
-from cxrgen.methods.supervised.decoding import write_decoding
+from cxrgen.methods.side_files import write_side_files
 from cxrgen.methods.table import method_of
-from cxrgen.methods.training_cohort import CohortReference
-from cxrgen.models.settings import Decoding
 from cxrgen.runtime.gpus import claim_device
-from cxrgen.runtime.job import named_files
+from cxrgen.runtime.job import job, named_files
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.stored import train_once
@@ -31,10 +28,10 @@ def make(folder: Path, checkpoints: Checkpoints) -> None:
     train, val = (PackedStudies.read(samples, split, images) for split in ("train", "val"))
     model = method.fit(settings, train, val, inputs)
     save_model(model, snakemake.params.system["method"], folder, plugin)
-    CohortReference.of(samples, images, inputs.file("films")).write(folder)
-    SUMMARY.write(summarize_films(samples, inputs.file("films")), folder / SUMMARY_FILE)
 
 
 train_once(snakemake, make)
-if decoding := snakemake.params.decoding:
-    write_decoding(Decoding(**decoding), Path(snakemake.output[0]))
+with job(snakemake.log[0], append=True):
+    write_side_files(
+        Path(snakemake.output[0]), named_files(snakemake.input), snakemake.params.decoding
+    )

@@ -23,7 +23,7 @@ from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.sources import given_split
 from cxrgen.planning.task import task_facts
-from cxrgen.runtime.code import code_digest, key_code
+from cxrgen.runtime.code import code_digest, definition_digest, key_code
 from cxrgen.runtime.digests import (
     content_digest,
     digest,
@@ -37,10 +37,12 @@ from cxrgen.runtime.store.stage import STORED
 Archive = Literal["reports", "images"]
 # An input that a job may not have. Snakemake takes an empty list for none.
 MaybePath = Path | list[Path]
+# A key holds this code in place of the features that it computes.
+_FEATURES = "cxrgen.models.backbones:FrozenBackbone"
 
 
 class Wildcards(Protocol):
-    """Those of them that a rule has."""
+    """A job has only those that its rule names."""
 
     source: str
     cohort: str
@@ -72,18 +74,18 @@ def dump_method(settings: MethodSettings) -> dict[str, Any]:
 def rules_digest(settings: MethodSettings, *resources: str) -> str:
     """Of the files that a labelling method reads. Only `builtin` reads the bundled `resources`.
 
-    Imported labels are data. Theirs says so, and `--keep-models` then overlooks no change of it.
+    The digest of imported labels begins with `data`, so that `--keep-models` overlooks no change.
     """
-    own = dict(user_paths(settings))
-    own.pop("command_folder", None)  # Someone else's program, which may write there.
-    if "mti_files" in own and own["mti_files"].is_dir():
-        return f"data {listing_digest(own['mti_files'])}"
+    given = dict(user_paths(settings))
+    given.pop("command_folder", None)  # That is someone else's program, which may write there.
+    if "mti_files" in given and given["mti_files"].is_dir():
+        return f"data {listing_digest(given['mti_files'])}"
     if settings.method == "chexbert":  # Its checkpoint is too large to read on every run.
-        return f"data {digest([file_state(f) for path in own.values() for f in files_in(path)])}"
+        return f"data {digest([file_state(f) for path in given.values() for f in files_in(path)])}"
     if settings.method in ("file", "mti-files"):
-        return f"data {meaning_digest(*own.values())}"
+        return f"data {meaning_digest(*given.values())}"
     bundled = [bundle.RESOURCES / name for name in resources if settings.method == "builtin"]
-    return meaning_digest(*bundled, *own.values())
+    return meaning_digest(*bundled, *given.values())
 
 
 @cache
@@ -111,7 +113,9 @@ class Plan:
 
     def read_by(self, *readers: str) -> str:
         """A wildcard constraint for the sources of these readers."""
-        return any_of(name for name, own in self.config.sources.items() if own.reader in readers)
+        return any_of(
+            name for name, source in self.config.sources.items() if source.reader in readers
+        )
 
     def limit(self, job: Wildcards, name: str = "max_bad_share") -> dict[str, Any]:
         """The arguments of a Limit."""
@@ -158,10 +162,10 @@ class Plan:
     def own_folders_digest(self, job: Wildcards) -> list[str]:
         """Snakemake sees only a folder's own time, not a change to a file inside."""
         locations = (getattr(self.source(job), part, None) for part in ("reports", "images"))
-        own = [at for at in locations if isinstance(at, Path)]
-        beside = [at.with_name(KAGGLE_VIEWS) for at in own if _is_table(at)]
+        given = [path for path in locations if isinstance(path, Path)]
+        beside = [path.with_name(KAGGLE_VIEWS) for path in given if _is_table(path)]
         digests = [content_digest(file) for file in beside if file.is_file()]
-        return digests + [listing_digest(at) for at in own if at.is_dir()]
+        return digests + [listing_digest(path) for path in given if path.is_dir()]
 
     def lineup(self, job: Wildcards) -> Lineup:
         return self.lineups[job.cohort]
@@ -174,7 +178,9 @@ class Plan:
         return [f"folds/{fold}/" for fold in range(self.cohort(job).folds or 0)] or [""]
 
     def of_folds(self, job: Wildcards, pattern: Path, **wildcards: object) -> list[Path]:
-        return [fill(pattern, cohort=job.cohort, fold=own, **wildcards) for own in self.folds(job)]
+        return [
+            fill(pattern, cohort=job.cohort, fold=fold, **wildcards) for fold in self.folds(job)
+        ]
 
     def samples(self, job: Wildcards) -> Path:
         """The table that holds the studies of the job's split."""
@@ -243,22 +249,33 @@ class Plan:
             parts = self._parts(job, *(() if hasattr(job, "system") else self.lineup(job).networks))
         return code_digest(bundle.SCRIPTS / f"{script}.py", parts)
 
-    def stored(self, script: str) -> dict[str, Callable[[Wildcards], object]]:
-        """The params of a rule whose script calls `train_once`."""
-        return {
-            "code": lambda job: key_code(bundle.SCRIPTS / f"{script}.py", self._parts(job)).digest,
-            STORED: lambda job: self._parts(job),
-        }
+    def stored(self, script: str, *afterwards: str) -> dict[str, Callable[[Wildcards], object]]:
+        """The params of a rule whose script calls `train_once`.
+
+        An edit of a `module:function` in `afterwards` reruns the job, which then trains nothing.
+        """
+
+        def parts(job: Wildcards) -> list[str]:
+            return self._parts(job) + ([_FEATURES] if self._may_read_features(job) else [])
+
+        def code(job: Wildcards) -> str:
+            trained_by = key_code(bundle.SCRIPTS / f"{script}.py", parts(job))
+            return digest([trained_by.digest, definition_digest(*afterwards)])
+
+        return {"code": code, STORED: parts}
+
+    def _may_read_features(self, job: Wildcards) -> bool:
+        return not hasattr(job, "system") or bool(self.system(job).origin.needs.backbones)
 
     def _parts(self, job: Wildcards, *systems: str) -> list[str]:
         """Those of `systems`, and of the job's own system if it has one."""
         names = [*systems, job.system] if hasattr(job, "system") else systems
-        return [at for name in names for at in self.lineup(job).configured[name].locations]
+        return [part for name in names for part in self.lineup(job).configured[name].locations]
 
     def _source_name(self, job: Wildcards) -> str:
         return job.source if hasattr(job, "source") else self.cohort(job).source
 
     def _of_run(self, job: Wildcards, pattern: Path, system: str, seed: int) -> Path:
         """A file of a model is that of the first fold."""
-        own = {"evaluation": getattr(job, "evaluation", ""), "system": system, "seed": seed}
-        return self.of_folds(job, pattern, **own)[0]
+        run = {"evaluation": getattr(job, "evaluation", ""), "system": system, "seed": seed}
+        return self.of_folds(job, pattern, **run)[0]

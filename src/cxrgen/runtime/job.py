@@ -16,12 +16,12 @@ _ERRORS = Path(".snakemake") / "cxrgen" / "errors"
 
 
 @contextmanager
-def job(log_file: str) -> Iterator[logging.Logger]:
+def job(log_file: str, append: bool = False) -> Iterator[logging.Logger]:
     """Log to the terminal and to the rule's log file."""
     logger = logging.getLogger("cxrgen")
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    file = logging.FileHandler(log_file, mode="w", encoding="utf-8")
+    file = logging.FileHandler(log_file, mode="a" if append else "w", encoding="utf-8")
     file.setFormatter(logging.Formatter(_LOG_FORMAT))
     logger.handlers = [file, logging.StreamHandler()]
     note = _ERRORS / hashlib.sha256(str(log_file).encode()).hexdigest()

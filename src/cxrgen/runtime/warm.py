@@ -57,9 +57,9 @@ def start_servers(jobs: Iterable[ScriptJob]) -> str:
         return ""
     folder = tempfile.TemporaryDirectory(prefix="cxrgen-")  # Only its owner can connect.
     atexit.register(folder.cleanup)
-    for threads, own in by_threads.items():
+    for threads, served in by_threads.items():
         with suppress(OSError):  # Without a server, a job starts Python itself.
-            _start_server(Path(folder.name), threads, shared_libraries(own))
+            _start_server(Path(folder.name), threads, shared_libraries(served))
     client = Path(__file__).with_name("warm_client.py")
     return shlex.join([sys.executable, "-I", "-S", str(client), folder.name])
 

@@ -2,8 +2,7 @@
 
 import os
 import re
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,15 @@ from typing import Any
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.store.entries import (
+    FORMAT_VERSION,
     KEEP_VARIABLE,
     Entry,
     copy_files,
     finished_entries,
     published_id,
 )
-from cxrgen.runtime.store.snakemake_internals import SnakemakeRun
+from cxrgen.runtime.store.released import has_inputs_of, has_released_code
+from cxrgen.runtime.store.snakemake_internals import Job, SnakemakeRun
 from cxrgen.runtime.store.stage import STORED, Stage, folder_of
 
 # The names under which params hold a digest of code or of labelling rules.
@@ -29,16 +30,27 @@ def is_keeping() -> bool:
     return bool(os.environ.get(KEEP_VARIABLE))
 
 
-def before_jobs(run: SnakemakeRun, tell: Callable[[str], None]) -> None:
-    """Keep the models and stop, if asked. Otherwise save what Snakemake is about to delete."""
+def before_jobs(
+    run: SnakemakeRun, tell: Callable[[str], None], complete: Callable[[Job], None]
+) -> None:
+    """Keep the models and stop, if asked. Otherwise save what Snakemake is about to delete.
+
+    `complete` adds the side files to a folder that was taken from the store.
+    """
     if is_keeping():
-        _keep(run, tell)
+        _keep(run, tell, complete)
         raise SystemExit(0)
     for job in filter(_trains, run.jobs_to_run()):
         take_back(folder_of(job))
         if _has_no_provenance(job):
             recorded = run.recorded_params(job)
             _take_in(job, same_settings=recorded is not None and _same_settings(job, recorded))
+    if released := [entry for entry in finished_entries() if entry.written_as < FORMAT_VERSION]:
+        for job in filter(_trains, run.jobs_to_run()):
+            stage = Stage.of(job)
+            unchanged = (entry for entry in released if has_released_code(entry, stage))
+            with suppress(CxrgenError):  # A damaged input must not stop the run that would mend it.
+                _give_key(stage, unchanged, published_id(stage.folder))
 
 
 def take_back(folder: Path) -> None:
@@ -52,9 +64,7 @@ def take_back(folder: Path) -> None:
             return
     if entry.is_whole_in(folder):
         with atomic_path(entry.folder) as draft:
-            draft.mkdir()
-            for name in entry.files:
-                shutil.copyfile(folder / name, draft / name)
+            copy_files(folder, draft, entry.stored_files)
             entry.write(draft)
 
 
@@ -69,9 +79,9 @@ def agree(old: Any, new: Any, name: str = "") -> bool:
     return is_code or bool(old == new)
 
 
-def _keep(run: SnakemakeRun, tell: Callable[[str], None]) -> None:
+def _keep(run: SnakemakeRun, tell: Callable[[str], None], complete: Callable[[Job], None]) -> None:
     """Record the models, and all that they were made from, as made by today's code."""
-    remade: set[Any] = set()
+    remade: set[Job] = set()
     for job, dependencies in run.leading_to(_trains):
         recorded = run.recorded_params(job)
         same_settings = _same_settings(job, recorded or [])
@@ -82,7 +92,10 @@ def _keep(run: SnakemakeRun, tell: Callable[[str], None]) -> None:
             if same_settings and _has_no_provenance(job):
                 _take_in(job, same_settings)
             held = published_id(folder_of(job))
-            if entry := _reuse(Stage.of(job), held):
+            if entry := _give_key(Stage.of(job), finished_entries(), held):
+                if entry.id != held:
+                    entry.publish_again(folder_of(job))
+                    complete(job)
                 run.record_as_finished(job)
                 tell(_kept(folder_of(job), entry, entry.id != held, job in remade))
             else:
@@ -107,36 +120,32 @@ def _kept(folder: Path, entry: Entry, from_the_store: bool, inputs_remade: bool)
     return message
 
 
-def _reuse(stage: Stage, held: str | None) -> Entry | None:
+def _give_key(stage: Stage, entries: Iterable[Entry], held: str | None) -> Entry | None:
+    """Let the entry that differs from the stage only in its code answer to the stage's key."""
     if not all(path.exists() for path in stage.input_files.values()):
         return None
-    matches = [entry for entry in finished_entries() if _answers(entry, stage)]
+    matches = [
+        entry
+        for entry in entries
+        if (entry.stage, entry.seed, entry.retired) == (stage.rule, stage.seed, False)
+        and agree(entry.settings, stage.settings)
+        and has_inputs_of(entry, stage)
+    ]
     if not matches:
         return None
-    chosen = max(matches, key=lambda own: (stage.key in own.keys, own.id == held, own.date))
+    chosen = max(matches, key=lambda entry: (stage.key in entry.keys, entry.id == held, entry.date))
     if stage.key not in chosen.keys:
         chosen.keys.append(stage.key)
+        chosen.inputs = stage.inputs  # An earlier release's were other digests of the same files.
         chosen.write(chosen.folder)
-    if chosen.id != held:
-        chosen.publish_again(stage.folder)
     return chosen
 
 
-def _answers(entry: Entry, stage: Stage) -> bool:
-    return (
-        (entry.stage, entry.seed, entry.retired) == (stage.rule, stage.seed, False)
-        and agree(entry.settings, stage.settings)
-        and entry.inputs is not None
-        # A later version may give the stage a further input, which this model did without.
-        and entry.inputs.items() <= stage.inputs.items()
-    )
-
-
-def _take_in(job: Any, same_settings: bool) -> None:
-    """Its code is unknown. So are settings or inputs that have changed since it was trained."""
+def _take_in(job: Job, same_settings: bool) -> None:
+    """Store a folder that has no provenance. What may have changed since is noted as unknown."""
     stage = Stage.of(job)
     made = min(_made_at(Path(output)) for output in job.output)
-    fresh = all(at.exists() and _made_at(at) <= made for at in stage.input_files.values())
+    fresh = all(file.exists() and _made_at(file) <= made for file in stage.input_files.values())
     settings, inputs = stage.settings if same_settings else None, None
     if fresh:
         with suppress(CxrgenError):  # A damaged input must not stop the run that would mend it.
@@ -148,8 +157,8 @@ def _take_in(job: Any, same_settings: bool) -> None:
     entry.write(stage.folder)
 
 
-def _same_settings(job: Any, recorded: list[Any]) -> bool:
-    """A record holds the params without their names, so each needs a partner of its own."""
+def _same_settings(job: Job, recorded: list[Any]) -> bool:
+    """A record holds the params without their names, so each is matched by its value."""
     unmatched = dict(job.params.items())
     for old in recorded:
         partners = [name for name, new in unmatched.items() if agree(old, new, name)]
@@ -159,15 +168,15 @@ def _same_settings(job: Any, recorded: list[Any]) -> bool:
     return True
 
 
-def _trains(job: Any) -> bool:
+def _trains(job: Job) -> bool:
     return job.params.get(STORED) is not None
 
 
-def _has_no_provenance(job: Any) -> bool:
+def _has_no_provenance(job: Job) -> bool:
     return _exists(job) and not published_id(folder_of(job))
 
 
-def _exists(job: Any) -> bool:
+def _exists(job: Job) -> bool:
     return all(Path(output).exists() for output in job.output)
 
 

@@ -65,7 +65,10 @@ def move_result(old: Path, new: Path) -> None:
             write_text(text.replace(json.dumps(str(old)), json.dumps(str(new))), path)
     write_record(str(new), record)
     earliest = min(file.stat().st_mtime_ns for file in (old, new) if file.exists())
-    old.replace(new)
+    if new.exists():
+        old.unlink()
+    else:
+        old.replace(new)
     os.utime(new, ns=(earliest, earliest))
     delete_record(str(old))
 

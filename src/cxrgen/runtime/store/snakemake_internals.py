@@ -27,6 +27,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import snakemake.api  # The others import each other, and load only after this one.
+import snakemake.jobs
 import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.persistence import (
@@ -66,6 +67,7 @@ class SnakemakeRun:
     def __init__(self, workflow: Any) -> None:
         snakemake.workflow.FilePersistence = _Records  # type: ignore[attr-defined]
         snakemake.workflow.DAG = _Graph  # type: ignore[attr-defined]
+        snakemake.jobs.Job.check_protected_output = _check_unless_a_backbone  # type: ignore
         self._workflow, SnakemakeRun.latest = workflow, self
         # Called once the jobs are known, before and after Snakemake decides which are to run.
         self.before_deciding: Callable[[], None] = lambda: None
@@ -164,6 +166,15 @@ class SnakemakeRun:
         self._workflow.async_run(self._workflow.persistence.finished(job))
 
 
+_check_protected_output = snakemake.jobs.Job.check_protected_output
+
+
+async def _check_unless_a_backbone(job: Job) -> None:
+    """A backbone's file is read-only because models link to it, and yet it may be fetched again."""
+    if job.rule.name != "fetch_backbone":
+        await _check_protected_output(job)
+
+
 class _Graph(DAG):
     async def update_needrun(self, create_inventory: bool = False) -> None:
         """Only the first call takes an inventory. An option such as --unlock has no executor."""
@@ -234,7 +245,7 @@ class _Records(FilePersistence):
         return super().has_metadata(job) or job.params.get("code") is not None
 
     def params_changed(self, job: Any, file: Any = None) -> Any:
-        if unknown := {at for at in job.output if not self.metadata(at) and Path(at).exists()}:
+        if unknown := {out for out in job.output if not self.metadata(out) and Path(out).exists()}:
             return ParamsChange(only_old={"no record"}, files=unknown)
         change: Any = super().params_changed(job, file)
         # A record in .snakemake/ has no wiring, and an archive is not fetched again for that.
@@ -250,17 +261,19 @@ class _Records(FilePersistence):
         return super().input_checksums(job, input_path)
 
     def _params(self, job: Any) -> list[Any]:  # type: ignore[override]
-        own = {name: value for name, value in job.params.items() if value in job.non_derived_params}
+        params = {
+            name: value for name, value in job.params.items() if value in job.non_derived_params
+        }
         files = [dict(job.input.items()), dict(job.output.items()), list(job.output)]
-        wiring = [job.rule.script, self._code(job.rule), own, files]
+        wiring = [job.rule.script, self._code(job.rule), params, files]
         text = json.dumps(wiring, default=str, sort_keys=True)
         return [*super()._params(job), _WIRING + digest(text)]
 
     def _input(self, job: Any) -> list[str]:  # type: ignore[override]
         """The names, and after them the state of each of the user's own files."""
         names = super()._input(job)
-        own = (name for name in map(str, names) if not self._is_result(name))
-        return [*names, *(_state(name) for name in own if Path(name).is_file())]
+        users_files = (name for name in map(str, names) if not self._is_result(name))
+        return [*names, *(_state(name) for name in users_files if Path(name).is_file())]
 
     def _input_changed(self, job: Any, file: Any = None) -> bool:
         # A record in .snakemake/ has only the names.

@@ -33,7 +33,7 @@ class Stage:
     rule: str
     seed: int
     settings: dict[str, Any]
-    code: KeyCode
+    parts: list[str]  # The classes that it loads by name, as `module:Class`.
     input_files: dict[str, Path]
     folder: Path  # Where it is published.
 
@@ -48,14 +48,27 @@ class Stage:
             rule,
             int(job.wildcards["seed"]),
             _without_paths(params),
-            key_code(bundle.SCRIPTS / f"{rule}.py", parts),
+            parts,
             dict(_named_files(job.input)),
             folder_of(job),
         )
 
+    @property
+    def code(self) -> KeyCode:
+        return key_code(bundle.SCRIPTS / f"{self.rule}.py", self.parts)
+
     @cached_property
     def inputs(self) -> dict[str, str]:
-        return {name: input_digest(path) for name, path in self.input_files.items()}
+        """Features are left out, since their last digits depend on the device and the precision.
+
+        The films, the backbone, its settings and its code stand for them.
+        """
+        derived = "images" if "films" in self.input_files else None
+        return {
+            name: input_digest(path)
+            for name, path in self.input_files.items()
+            if name.partition(".")[0] != derived
+        }
 
     @property
     def key(self) -> str:
