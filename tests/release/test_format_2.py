@@ -2,19 +2,23 @@
 
 import json
 import re
+import runpy
 import shutil
+from pathlib import Path
 
 import builders
 import numpy as np
 import pytest
 from workflows import COHORT, cxrgen, planned_files
 
+from cxrgen import bundle
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.images.study_films import read_study
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.methods.overlap import check_overlap
 from cxrgen.methods.predictor import Predictor
+from cxrgen.runtime.store.released import released_code
 
 pytestmark = pytest.mark.xdist_group("format 2")
 
@@ -22,6 +26,7 @@ MODELS = [
     *("no-arl", "full-arl", "hrg", "hrgr-retrieval", "no-arl-plus", "arl-plus", "r2gen"),
     *("grounded", "gru", "clusters", "constant", "random", "nearest", "indication"),
 ]
+NETWORKS = ["no-arl", "hrgr-retrieval", "full-arl"]
 
 
 def copied_alone(run, name, folder):
@@ -74,3 +79,36 @@ def test_keep_models_keeps_every_model_and_plans_no_training(format_2_run, tmp_p
     planned = planned_files(cxrgen(run, "run", "--dry-run").stdout)
     assert f"{COHORT}/index.html" in planned
     assert [path for path in planned if "/models/" in path or "/stages/" in path] == []
+
+
+def test_record_of_the_code_that_trains_as_the_release_did_is_up_to_date():
+    """If this fails, see record_code.py."""
+    script = runpy.run_path(Path(__file__).with_name("record_code.py"))
+    assert script["todays_digests"]() == released_code()["same_weights"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("edited", [False, True])
+def test_plain_run_trains_no_network_again_unless_its_code_was_edited(
+    edited, format_2_run, tmp_path
+):
+    def ids(run):
+        files = (run / COHORT / "models" / name / "seed0/provenance.json" for name in NETWORKS)
+        return [json.loads(file.read_text())["id"] for file in files]
+
+    run, code = shutil.copytree(format_2_run, tmp_path / "run"), tmp_path / "code"
+    for name in ("src", "workflow", "resources", "profiles", "envs"):
+        shutil.copytree(bundle.ROOT / name, code / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(bundle.ROOT / name, code)
+    if edited:
+        rewards = next(f for f in code.rglob("*.py") if "class AdversarialReward(" in f.read_text())
+        rewards.write_text(rewards.read_text().replace("(sampled_reward - ", "(sampled_reward + "))
+    targets = [f"{COHORT}/models/{name}/seed0" for name in NETWORKS]
+    result = cxrgen(run, "run", *targets, "--cores", 1, PYTHONPATH=str(code / "src"))
+
+    assert result.returncode == 0, result.stdout
+    kept = [new == old for new, old in zip(ids(run), ids(format_2_run), strict=True)]
+    assert kept == [True, True, not edited]
+    assert list(run.glob(f"{COHORT}/models/no-arl/seed0/seen.parquet")) == []
+    assert (run / COHORT / "models/no-arl/seed0/cohort.json").is_file()

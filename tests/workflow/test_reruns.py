@@ -46,7 +46,7 @@ class Copy:
         overlay = {"cohorts": {"demo": dict(cohort)}, **top}
         (self.folder / "config.yaml").write_text(yaml.safe_dump(merge(self.settings, overlay)))
 
-    def edit(self, name, old=None, new="\nEDITED = 1\n"):
+    def edit(self, name, old=None, new="\nprint(1)\n"):
         text = (self.code / name).read_text()
         assert old is None or old in text
         (self.code / name).write_text(text.replace(old, new, 1) if old else text + new)
@@ -70,14 +70,18 @@ def copy(tiny, tmp_path):
     return Copy(tiny.through("score_reports"), tmp_path)
 
 
-def test_comments_a_reinstall_threads_and_device_rerun_nothing(copy):
+def test_words_a_reinstall_the_hardware_and_an_unused_parts_setting_rerun_nothing(copy):
     for file in copy.code.rglob("*"):
         file.touch()
     for name in ("src/cxrgen/training/loop.py", "workflow/scripts/train_mlc.py"):
         copy.edit(name, '"""', '# A comment.\n"""Reworded. ')
     for name in ("workflow/rules/systems.smk", "resources/labeler/cues.yaml"):
         copy.edit(name, new="\n# A comment.\n")
-    copy.set({"threads": 3}, device="cuda", checkpoint_minutes=1, jobs_per_gpu=2)
+    for file in (copy.code / "src").rglob("*.py"):
+        file.write_text(re.sub(r'(raise CxrgenError\(\s*f?")', r"\1Sorry. ", file.read_text()))
+    copy.edit("src/cxrgen/runtime/store/entries.py")
+    cohort = {"threads": 3, "cpu_precision": "auto", "generator": {"coatt_tags": 3}}
+    copy.set(cohort, device="cuda", checkpoint_minutes=1, jobs_per_gpu=2)
     assert copy.plan() == (set(), set())
 
 
@@ -103,9 +107,9 @@ def test_new_method_is_one_file_and_one_line_and_retrains_nothing_else(copy):
     shutil.copy(bundle.ROOT / "examples/method_plugin.py", copy.code / "src/cxrgen/methods/new.py")
     line = '"new": Part("cxrgen.methods.new:Clusters"), "saved": '
     copy.edit("src/cxrgen/methods/table.py", '"saved": ', line)
-    listed = [*copy.settings["cohorts"]["demo"]["systems"], "own"]
-    copy.set({"systems": listed}, systems={"own": {"method": "new"}})
-    assert copy.plan() == ({"fit_model", *SCORING}, {"own"})
+    listed = [*copy.settings["cohorts"]["demo"]["systems"], "mine"]
+    copy.set({"systems": listed}, systems={"mine": {"method": "new"}})
+    assert copy.plan() == ({"fit_model", *SCORING}, {"mine"})
 
 
 def test_new_seed_trains_only_that(copy):
@@ -142,7 +146,7 @@ def test_edit_of_the_labelers_rules_is_noticed(copy):
 
 def test_result_of_unknown_origin_is_made_again(copy):
     records = (copy.folder / "results/records").iterdir()
-    (record,) = (at for at in records if json.loads(at.read_text())["output"] == SCORES)
+    (record,) = (file for file in records if json.loads(file.read_text())["output"] == SCORES)
     record.unlink()
     assert copy.plan() == ({"score_reports"}, set())
 
@@ -286,15 +290,9 @@ def test_killed_rerun_resumes_and_earlier_settings_need_no_training(copy):
 def test_model_folder_records_how_it_was_made(tiny):
     folder = tiny.through("fit_model on a base").cohort / "models/full-arl/seed0"
     record = json.loads((folder / "provenance.json").read_text())
-    assert (record["format_version"], record["seed"]) == (2, 0)
+    assert (record["format_version"], record["seed"]) == (3, 0)
     assert record["settings"]["system"]["settings"]["fluency_weight"] == 0.5
-    assert set(record["inputs"]) == {
-        "samples",
-        "films",
-        "images",
-        "concepts",
-        "base",
-        "discriminators",
-    }
+    assert set(record["inputs"]) == {"samples", "films", "concepts", "base", "discriminators"}
+    assert record["computed_with"] == {"device": "cpu", "cpu_precision": "fp32"}
     assert "cxrgen.methods.reinforced.adversarial_reward" in record["code"]["modules"]
     assert {"python", "cxrgen", "torch", "timm"} <= set(record["versions"])

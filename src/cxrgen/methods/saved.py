@@ -26,6 +26,7 @@ class SavedModel(Model):
         self.samples = samples
         self.folder, self.model = settings.model, load_model(settings.model, settings.trust_code)
         override(self.model, self.folder, denials=settings.denials)
+        self.image_size, self.reads_indication = self.model.image_size, self.model.reads_indication
 
     def use_device(self, device: str) -> None:
         self.model.use_device(device)

@@ -1,5 +1,6 @@
 """A class that is known by name, cxrgen's or a plug-in's. It is imported only when asked for."""
 
+import ast
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, Literal
 
+from cxrgen.runtime.code import home_of
 from cxrgen.runtime.digests import content_digest
 
 PartKind = Literal["encoder", "decoder", "reward", "method", "metric"]
@@ -36,8 +38,22 @@ def _run_file(file: Path) -> str:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(file)
         try:
-            exec(compile(file.read_bytes(), file, "exec"), vars(module))
+            tree = ast.parse(file.read_bytes(), file)
+            if file.with_name("model.json").is_file():
+                tree = _MovedImports().visit(tree)
+            exec(compile(tree, file, "exec"), vars(module))
         except BaseException:
             del sys.modules[name]
             raise
     return name
+
+
+class _MovedImports(ast.NodeTransformer):
+    """Migrates the plug-in in a model folder, which may import from an earlier release's paths."""
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.ImportFrom]:
+        module = node.module or ""
+        if not module.startswith("cxrgen."):
+            return [node]
+        moved = (ast.ImportFrom(home_of(alias.name, module), [alias], 0) for alias in node.names)
+        return [ast.copy_location(statement, node) for statement in moved]

@@ -65,6 +65,18 @@ def key_code(script: Path | None, parts: Iterable[str] = (), root: Path = SOURCE
     return _follow(script, frozenset(parts), root, for_key=True)
 
 
+def home_of(name: str, module: str) -> str:
+    """`module` if it still has `name`, and otherwise the one module that defines it now."""
+    dotted = f"{module}.{name}"
+    if _find(dotted, SOURCE_ROOT) not in ([], [dotted]):
+        return module
+    files = (SOURCE_ROOT / "cxrgen").glob("[!_]*/**/*.py")
+    homes = [file for file in files if name in read_source(file).definitions]
+    if len(homes) != 1:
+        return module
+    return ".".join(homes[0].relative_to(SOURCE_ROOT).with_suffix("").parts)
+
+
 def imported_at_start(script: Path) -> set[str]:
     """The dotted names that `script` imports, through the package, before any function runs."""
     found, pending = set[str](), set(read_source(script).imported_at_top)

@@ -3,6 +3,7 @@
 import logging
 import platform
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from filelock import Timeout
 from cxrgen import bundle
 from cxrgen.artifacts.atomic import remove_drafts
 from cxrgen.runtime.code import KeyCode, key_code
+from cxrgen.runtime.device import cpu_precision
 from cxrgen.runtime.digests import digest
 from cxrgen.runtime.job import named_files
 from cxrgen.runtime.store.entries import Entry, finished_entries, training_lock, unfinished_folder
@@ -103,6 +105,7 @@ class Stage:
             remove_drafts(path)
         try:
             train(draft, checkpoint)
+            entry.computed_with = _computed_with()
             entry.seal(draft)
             draft.rename(entry.folder)
         finally:
@@ -129,6 +132,13 @@ def _without_paths(value: Any) -> Any:
     if "location" in kept and kept.get("file"):
         kept["code"] = key_code(Path(kept.pop("file"))).digest
     return kept
+
+
+def _computed_with() -> dict[str, str]:
+    torch = sys.modules.get("torch")  # A floor is fitted without it.
+    if torch and torch.cuda.is_initialized():
+        return {"device": torch.cuda.get_device_name()}
+    return {"device": "cpu", "cpu_precision": cpu_precision()}
 
 
 def _versions() -> dict[str, str]:
