@@ -127,7 +127,7 @@ def test_one_module_alone_imports_snakemake():
     importers = [
         name
         for name, path in MODULES.items()
-        if any(own.startswith("snakemake") for own in imports(path))
+        if any(imported.startswith("snakemake") for imported in imports(path))
     ]
     assert importers == ["cxrgen.runtime.store.snakemake_internals"]
 

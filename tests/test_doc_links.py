@@ -20,7 +20,7 @@ def links(page):
 
 def anchors(page):
     headings = re.findall(r"(?m)^#+ (.*)$", prose(page))
-    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

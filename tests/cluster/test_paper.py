@@ -40,7 +40,9 @@ def write_mimic(phantoms, folder):
             Image.open(phantoms / f"images/{film}.png").save(film_path(root, number, view))
     table = root / "mimic-cxr-2.0.0-chexpert.csv.gz"
     drawn = [list(names) or ["No Finding"] for names in truth["observations"]]
-    labels = {name: [1.0 if name in own else None for own in drawn] for name in OBSERVATIONS}
+    labels = {
+        name: [1.0 if name in findings else None for findings in drawn] for name in OBSERVATIONS
+    }
     pd.read_csv(table).assign(**labels).to_csv(table, index=False)
     return {"root": str(root), "reports": str(zip_reports(root, folder))}
 

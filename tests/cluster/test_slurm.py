@@ -102,7 +102,7 @@ def test_job_that_could_not_use_its_gpu_stopped(folder, jobs):
 
 
 def test_every_job_was_charged_to_the_account(jobs):
-    assert {job["Account"] for own in jobs.values() for job in own} == {"lab"}
+    assert {job["Account"] for submitted in jobs.values() for job in submitted} == {"lab"}
 
 
 def test_each_job_asked_for_its_rules_memory_and_time_within_the_limit(jobs):

@@ -17,14 +17,14 @@ def unpack(folder, name="run.tar.xz"):
     """With the files' times in their order, to the nanosecond, and before any clock's today."""
     with tarfile.open(Path(__file__).with_name(name)) as archive:
         archive.extractall(folder)
-        own = folder / "own.safetensors"
-        recorded = file_state(own)
+        weights = folder / "own.safetensors"
+        recorded = file_state(weights)
         for member in archive:
             time = int(Decimal(member.pax_headers["mtime"]) * 10**9) - TEN_YEARS
             os.utime(folder / member.name, ns=(time, time))
     # A user's large file is recorded by its time, so the records must be as old as the files.
     for record in (folder / "results/records").iterdir():
-        record.write_text(record.read_text().replace(recorded, file_state(own)))
+        record.write_text(record.read_text().replace(recorded, file_state(weights)))
     return folder
 
 

@@ -138,9 +138,9 @@ def predict():
     for folder in sorted(COHORT.glob("models/*/seed0")):
         exact, *noisy = (predictions(folder, films, indications, n) for n in range(TRIALS + 1))
         models[folder.parent.name] = {
-            study: own
-            for study, own in exact.items()
-            if all(agree(own, other[study]) for other in noisy)
+            study: prediction
+            for study, prediction in exact.items()
+            if all(agree(prediction, other[study]) for other in noisy)
         }
     studies = {
         study: {view: str(path.relative_to(FOLDER)) for view, path in views.items()}

@@ -54,7 +54,7 @@ def test_every_command_is_of_a_kind_that_is_tried():
     assert {"make", "cxrgen"} <= programs <= {"make", "cxrgen", "source", "pip"}
     for words in commands("pip"):
         assert [
-            own for own in words if own.endswith(".txt") and not (bundle.ROOT / own).exists()
+            word for word in words if word.endswith(".txt") and not (bundle.ROOT / word).exists()
         ] == []
 
 

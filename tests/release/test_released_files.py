@@ -50,7 +50,7 @@ def test_documented_import_works(module):
 
 def artifacts_by_kind():
     modules = pkgutil.walk_packages(package.__path__, "cxrgen.")
-    values = (value for each in modules for value in vars(import_module(each.name)).values())
+    values = (value for module in modules for value in vars(import_module(module.name)).values())
     return {value.kind: value for value in values if isinstance(value, Artifact)}
 
 

@@ -58,7 +58,9 @@ def test_grounded_denies_only_what_its_own_studies_show_that_it_can_see(
 def test_pinned_reports_differ_from_study_to_study(released_predictions):
     """Otherwise a model that ignored its films would pass."""
     models = released_predictions["models"]
-    alike = [name for name in MODELS if len({own["report"] for own in models[name].values()}) == 1]
+    alike = [
+        name for name in MODELS if len({study["report"] for study in models[name].values()}) == 1
+    ]
     assert alike == ["constant"]
 
 

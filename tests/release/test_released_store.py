@@ -20,12 +20,14 @@ def run(folder, *arguments):
 def trained(folder):
     """The store's id of each model and stage, by its folder."""
     files = (folder / COHORT).rglob("provenance.json")
-    return {str(at.parent.relative_to(folder)): json.loads(at.read_text())["id"] for at in files}
+    return {
+        str(file.parent.relative_to(folder)): json.loads(file.read_text())["id"] for file in files
+    }
 
 
 def planned_training(output):
     paths = planned_files(output)
-    return sorted(at for at in paths if {"models", "stages"}.intersection(Path(at).parts))
+    return sorted(file for file in paths if {"models", "stages"}.intersection(Path(file).parts))
 
 
 def stored(folder):

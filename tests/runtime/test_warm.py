@@ -108,8 +108,8 @@ def test_only_libraries_that_two_jobs_import_are_loaded_and_torch_not_beside_a_g
         return [ScriptJob(script, 1, has_gpu, script.stem == "fit_model") for script in scripts]
 
     assert "torch" in shared_libraries(jobs("fit_model", "train_mlc"))
-    for own in (jobs("fit_model", "label_reports"), jobs("fit_model", "train_mlc", has_gpu=True)):
-        packages = {name.partition(".")[0] for name in shared_libraries(own)}
+    for mixed in (jobs("fit_model", "label_reports"), jobs("fit_model", "train_mlc", has_gpu=True)):
+        packages = {name.partition(".")[0] for name in shared_libraries(mixed)}
         assert "pandas" in packages
         assert not packages & {"torch", "timm", "cxrgen"}
 

@@ -11,7 +11,7 @@ def test_every_rule_but_the_download_has_a_digest_of_its_own_script():
     untracked = []
     for rule in re.split(r"^rule ", RULES, flags=re.MULTILINE)[1:]:
         name, script = rule.partition(":")[0], re.search(r'scripts/(\w+)\.py"', rule)[1]
-        stored = f'**plan.stored("{script}")' in rule and script == name
+        stored = f'**plan.stored("{script}"' in rule and script == name
         assert stored == ("train_once(" in (bundle.SCRIPTS / f"{script}.py").read_text()), name
         if not stored and not re.search(rf'code=.*plan\.code\("{script}"', rule):
             untracked.append(name)

@@ -105,6 +105,6 @@ def test_fit_model_makes_nearest_write_the_report_of_the_likest_training_films(t
     train, test = tiny.split("train"), tiny.split("test")
     known, asked = (features[part["image_row"]].reshape(len(part), -1) for part in (train, test))
     spread = known.std(axis=0, ddof=1).clip(min=1e-6)
-    known, asked = ((each - known.mean(axis=0)) / spread for each in (known, asked))
+    known, asked = ((features - known.mean(axis=0)) / spread for features in (known, asked))
     likest = (asked @ known.T / np.linalg.norm(known, axis=1)).argmax(axis=1)
     assert list(written) == list(train["findings"][likest])

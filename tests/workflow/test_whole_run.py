@@ -81,7 +81,11 @@ def test_second_run_has_nothing_to_do(again):
 
 def test_same_seed_gives_the_same_weights_and_reports(tiny, again):
     cohorts = (tiny.through("generate_reports").cohort, again.cohort)
-    first, second = (pd.read_parquet(at / "reports/full-arl/seed0.parquet") for at in cohorts)
+    first, second = (
+        pd.read_parquet(cohort / "reports/full-arl/seed0.parquet") for cohort in cohorts
+    )
     pd.testing.assert_frame_equal(first, second)
-    first, second = (load_file(at / "models/full-arl/seed0/weights.safetensors") for at in cohorts)
+    first, second = (
+        load_file(cohort / "models/full-arl/seed0/weights.safetensors") for cohort in cohorts
+    )
     assert [name for name in first if not torch.equal(first[name], second[name])] == []
