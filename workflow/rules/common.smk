@@ -21,7 +21,6 @@ from cxrgen.planning.preflight import NO_JAVA_WARNING, check_run, check_servers
 from cxrgen.planning.resources import JobResources
 from cxrgen.planning.sources import mimic_digest, mimic_places, observation_settings
 from cxrgen.planning.supply import Supply, checkpoint_files, starting_files, weights_file
-from cxrgen.runtime.warm import ScriptJob, start_servers
 from cxrgen.sources.settings import BadInputLimits
 from cxrgen.runtime.store.keep import before_jobs, is_keeping
 from cxrgen.runtime.store.restore import restore_deleted
@@ -79,12 +78,6 @@ def complete(job):
         write_side_files(Path(job.output[0]), named_files(job.input), job.params.decoding)
 
 
-def script_job(job, script):
-    by_method = str(job.rule) in ("fit_model", "generate_reports")
-    network = by_method and any(system.needs.gpu for system in plan.system(job.wildcards).chain)
-    return ScriptJob(script, job.threads, bool(job.resources.get("gpu_slot")), network)
-
-
 # `evaluation` is empty for the test split, whose results lie at the top of the cohort's folder.
 # `group` is empty for the cohort's own list of systems.
 wildcard_constraints:
@@ -112,6 +105,3 @@ onstart:
     if this_run.is_local():
         # A thread that spins while it waits takes the core from the thread that it waits for.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        if not this_run.deploys_software:
-            client = start_servers(script_job(*pair) for pair in this_run.scripts_to_run())
-            shell.prefix("{client}")

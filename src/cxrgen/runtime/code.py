@@ -77,18 +77,6 @@ def home_of(name: str, module: str) -> str:
     return ".".join(homes[0].relative_to(SOURCE_ROOT).with_suffix("").parts)
 
 
-def imported_at_start(script: Path) -> set[str]:
-    """The dotted names that `script` imports, through the package, before any function runs."""
-    found, pending = set[str](), set(read_source(script).imported_at_top)
-    while pending:
-        found.add(name := pending.pop())
-        module, file, _ = _split(name, SOURCE_ROOT)
-        if file and (module == name or module not in found):
-            found.add(module)
-            pending |= set(read_source(file).imported_at_top) - found
-    return found
-
-
 @cache
 def _follow(script: Path | None, parts: frozenset[str], root: Path, for_key: bool) -> KeyCode:
     outside = _OUTSIDE_KEYS if for_key else _OUTSIDE_EVERY_DIGEST

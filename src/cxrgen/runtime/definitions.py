@@ -35,7 +35,6 @@ class SourceFile(NamedTuple):
     # A method of a `Model` is a definition of its own, called `Class.method`.
     definitions: dict[str, Definition]
     imports: dict[str, list[str]]  # What each imported name stands for, wherever it is imported.
-    imported_at_top: list[str]
 
 
 @cache
@@ -45,8 +44,8 @@ def read_source(path: Path) -> SourceFile:
     key = hashlib.sha256(_PARSER_DIGEST.encode() + source).hexdigest()
     note = user_cache_path("cxrgen") / "code" / f"{key}.json"
     with suppress(OSError, ValueError, TypeError):  # The note is missing, or half written.
-        stored, *imports = json.loads(note.read_bytes())
-        return SourceFile({name: Definition(*stored[name]) for name in stored}, *imports)
+        stored, imports = json.loads(note.read_bytes())
+        return SourceFile({name: Definition(*stored[name]) for name in stored}, imports)
     parsed = _parse(ast.parse(source, path))
     with suppress(OSError):
         note.parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +58,6 @@ def _parse(tree: ast.Module) -> SourceFile:
     for node in ast.walk(tree):
         for name, target in _imported(node):
             imports[name].append(target)
-    at_top = [target for node in tree.body for _, target in _imported(node)]
     statements = defaultdict(list)
     for statement in _WithoutWords().visit(tree).body:
         for name, node in _defined(statement):
@@ -76,7 +74,7 @@ def _parse(tree: ast.Module) -> SourceFile:
         definitions[name] = Definition(
             digest(_outline(nodes)), [*sorted(uses), *starred], sorted(attributes)
         )
-    return SourceFile(definitions, dict(imports), at_top)
+    return SourceFile(definitions, dict(imports))
 
 
 def _imported(node: ast.AST) -> Iterator[tuple[str, str]]:

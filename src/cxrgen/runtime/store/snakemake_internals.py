@@ -76,7 +76,6 @@ class SnakemakeRun:
         self.targets = list(workflow.dag_settings.targets) if workflow.dag_settings else []
         methods = workflow.deployment_settings.deployment_method
         self.with_conda = DeploymentMethod.CONDA in methods
-        self.deploys_software = bool(methods)
 
     def setting_files(self) -> list[Path]:
         """The Snakefile's own, and then those of `--configfile`, which overlay it."""
@@ -120,11 +119,6 @@ class SnakemakeRun:
     def outputs(self) -> set[Path]:
         """All that the targets are made from, whether by this run or an earlier one."""
         return {Path(output) for job in self._workflow.dag.jobs for output in job.output}
-
-    def scripts_to_run(self) -> Iterator[tuple[Job, Path]]:
-        for job in self.jobs_to_run():
-            if job.rule.script:
-                yield job, Path(job.rule.basedir.get_path_or_uri(True), job.rule.script)
 
     def leading_to(self, is_wanted: Callable[[Job], bool]) -> Iterator[tuple[Job, set[Job]]]:
         """These jobs and all before them, in order, each with those that it waits for."""
