@@ -24,7 +24,7 @@ def parts_by_system():
     return {
         name: parts(SimpleNamespace(cohort="demo", system=name))
         for name, system in systems.items()
-        if system.needs.learns
+        if system.needs.learns and name in demo.config.systems
     }
 
 
