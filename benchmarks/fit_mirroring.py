@@ -20,7 +20,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from cxrgen.images.radiographs import read_radiograph, squash
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening import sketch
-from cxrgen.images.screening.mirroring import STRIDES
+from cxrgen.images.screening.recognizer import STRIDES
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
 

@@ -22,7 +22,7 @@ from cxrgen.images.radiographs import decode_radiograph, read_radiograph, squash
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening import sketch
 from cxrgen.images.screening.recognizer import CLASSES, OTHER, TILTED
-from cxrgen.images.views.views_file import read_views_file
+from cxrgen.images.views.view_names import read_views_file
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
 
@@ -55,9 +55,9 @@ def misposed(film: Image.Image, rng: Generator) -> Image.Image:
 
 def variations(film: Image.Image, view: str, rng: Generator) -> Iterator[Example]:
     def varied(degrees: float, zoom: float) -> Image.Image:
-        own = ImageOps.mirror(film) if rng.random() < 0.4 else film
-        own = sicken(own, rng) if rng.random() < 0.5 else own
-        return expose(reframe(own, rng, degrees, zoom), rng)
+        picture = ImageOps.mirror(film) if rng.random() < 0.4 else film
+        picture = sicken(picture, rng) if rng.random() < 0.5 else picture
+        return expose(reframe(picture, rng, degrees, zoom), rng)
 
     yield film, view
     for _ in range(COPIES):
@@ -125,7 +125,8 @@ def phantom_examples(rng: Generator) -> Iterator[Example]:
 
 def sketched(pictures: Iterable[Example]) -> tuple[np.ndarray, np.ndarray]:
     rows = [
-        (sketch.sketch(squash(own, sketch.SIDE)), CLASSES.index(name)) for own, name in pictures
+        (sketch.sketch(squash(picture, sketch.SIDE)), CLASSES.index(name))
+        for picture, name in pictures
     ]
     return np.stack([row[0] for row in rows]), np.array([row[1] for row in rows])
 
@@ -137,7 +138,7 @@ def fit(sketches: np.ndarray, classes: np.ndarray) -> dict[str, np.ndarray]:
     (first, second), (first_bias, second_bias) = network.coefs_, network.intercepts_
     weights = {"mean": mean, "spread": spread, "first": first, "first_bias": first_bias}
     weights |= {"second": second, "second_bias": second_bias}
-    return {name: np.ascontiguousarray(own, np.float16) for name, own in weights.items()}
+    return {name: np.ascontiguousarray(array, np.float16) for name, array in weights.items()}
 
 
 def main() -> None:

@@ -75,10 +75,10 @@ def print_files(name: str, paths: Sequence[Path]) -> None:
     verdicts = [judge(path, film) for path, film in films.items()]
     cut = [film.grey.size != decode_radiograph(path).size for path, film in films.items()]
     print(
-        f"{name}: refused {count(own.refusal for own in verdicts)};",
+        f"{name}: refused {count(verdict.refusal for verdict in verdicts)};",
         f"changed {count(v.correction != UNCHANGED and not v.refusal for v in verdicts)};",
-        f"frontal {count(own.view == FRONTAL for own in verdicts)};",
-        f"lateral {count(own.view == LATERAL for own in verdicts)};",
+        f"frontal {count(verdict.view == FRONTAL for verdict in verdicts)};",
+        f"lateral {count(verdict.view == LATERAL for verdict in verdicts)};",
         f"cut {count(cut)}",
     )
 
@@ -142,7 +142,7 @@ def phantoms(draw: Callable[..., np.ndarray], size: int) -> list[np.ndarray]:
 
 def print_drawings() -> None:
     for size in (32, 96):
-        films = [own for draw in (draw_frontal, draw_lateral) for own in phantoms(draw, size)]
+        films = [film for draw in (draw_frontal, draw_lateral) for film in phantoms(draw, size)]
         verdicts = [judged(Image.fromarray(film)) for film in films]
         print(
             f"Phantoms of {size}: refused or changed",
@@ -156,12 +156,12 @@ def print_drawings() -> None:
 def print_unlike(train: list[Path], test: list[Path], elsewhere: dict[str, list[Path]]) -> None:
     summary = FilmSummary.of([read_radiograph(path, SIZE) for path in train[:400]])
     sets = {"IU": test, **elsewhere}
-    films = {name: [read_radiograph(path, SIZE) for path in own] for name, own in sets.items()}
+    films = {name: [read_radiograph(path, SIZE) for path in paths] for name, paths in sets.items()}
     for name, change in EXPOSURES.items():
-        films[name] = [np.asarray(change(Image.fromarray(own))) for own in films["IU"][:SAMPLE]]
+        films[name] = [np.asarray(change(Image.fromarray(film))) for film in films["IU"][:SAMPLE]]
     films["Phantoms"] = phantoms(draw_frontal, SIZE)
-    for name, own in films.items():
-        print(f"{name}: unlike IU's frontal films", count(map(summary.differences, own)))
+    for name, group in films.items():
+        print(f"{name}: unlike IU's frontal films", count(map(summary.differences, group)))
 
 
 def barred(path: Path, name: str, suffix: str, folder: Path) -> Path:
@@ -176,9 +176,9 @@ def print_bars(paths: Sequence[Path], folder: Path) -> None:
             misses = []
             for path in paths:
                 pixels = np.asarray(decode_radiograph(barred(path, name, suffix, folder)))
-                own = film_box(np.asarray(decode_radiograph(path)), lossy=True)
+                plain_box = film_box(np.asarray(decode_radiograph(path)), lossy=True)
                 found = film_box(pixels, lossy=suffix == ".jpg")
-                misses.append(np.abs(np.subtract(found, own) - (left, top, left, top)).max())
+                misses.append(np.abs(np.subtract(found, plain_box) - (left, top, left, top)).max())
             exact, near = (count(miss <= most for miss in misses) for most in (0, 2))
             print(f"{name}, {suffix}: cut exactly {exact}; within 2 pixels {near}")
 
@@ -189,8 +189,11 @@ def print_reports(model: Path, studies: Sequence[dict[str, Path]], folder: Path)
     predictor = Predictor(model)
 
     def predict(change: Callable[[Path], Path]) -> list[tuple[str, int]]:
-        films = [read_study(**{view: change(own[view]) for view in own}) for own in studies]
-        return [(own.report, len(own.findings or ())) for own in predictor.predict_all(films)]
+        films = [read_study(**{view: change(study[view]) for view in study}) for study in studies]
+        return [
+            (prediction.report, len(prediction.findings or ()))
+            for prediction in predictor.predict_all(films)
+        ]
 
     def saved_again(path: Path) -> Path:
         decode_radiograph(path).save(folder / path.name, quality=60)
@@ -205,7 +208,7 @@ def print_reports(model: Path, studies: Sequence[dict[str, Path]], folder: Path)
         found = predict(change)
         print(
             f"{name}: same report {count(a == b for a, b in zip(plain, found, strict=True))};",
-            f"findings {sum(own[1] for own in found)} against {sum(own[1] for own in plain)}",
+            f"findings {sum(n for _, n in found)} against {sum(n for _, n in plain)}",
         )
 
 

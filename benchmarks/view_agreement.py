@@ -15,10 +15,10 @@ from PIL import Image, ImageOps
 
 from cxrgen.images.radiographs import read_radiograph
 from cxrgen.images.schemas import FRONTAL
-from cxrgen.images.views.decision import decide_views
-from cxrgen.images.views.pixel_views import (
+from cxrgen.images.view_decision import (
     THUMBNAIL_SIZE,
     ViewsUnclearError,
+    decide_views,
     frontal_probabilities,
     is_confident,
 )

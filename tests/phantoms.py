@@ -5,8 +5,12 @@ import pandas as pd
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, made_faint, sample_anatomy
-from cxrgen.sources.phantom.findings import PREVALENCE, RARE_PREVALENCE, sample_findings
-from cxrgen.sources.phantom.wording import write_report
+from cxrgen.sources.phantom.findings import (
+    PREVALENCE,
+    RARE_PREVALENCE,
+    sample_findings,
+    write_report,
+)
 from cxrgen.training.packed import PackedStudies
 
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.artifacts.table_formats import read_numbered, read_table
+from cxrgen.artifacts.table_header import Columns
 from cxrgen.errors import CxrgenError
 
 EXPECTED = {"study_id": ["007", "NA"], "report": ["Clear, no mass.", ""], "Site": ["é", "null"]}
@@ -17,9 +18,11 @@ PLAIN = 'study_id,report,Site\n007,"Clear, no mass.",é\nNA,,null\n'
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("tables") / "table.csv"
 
-    def read(content, required=("study_id", "report"), **options):
+    def read(content, required=("study_id", "report"), keep_empty_rows=False, **options):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_user_table(path, required, **options).to_dict("list")
+        columns = Columns(required, keep_others=True, **options)
+        table = read_numbered(path, columns, keep_empty_rows=keep_empty_rows)
+        return table.whole(path).to_dict("list")
 
     return read
 
@@ -96,7 +99,7 @@ def test_faulty_table_names_the_file_and_cause(read, content, cause):
 
 def test_missing_file_is_named(tmp_path):
     with pytest.raises(CxrgenError, match=r"absent\.csv cannot be read"):
-        read_user_table(tmp_path / "absent.csv", ["report"])
+        read_table(tmp_path / "absent.csv", ["report"])
 
 
 CELLS = st.text('a0é,;\t"\n .').map(str.strip)

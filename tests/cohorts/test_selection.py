@@ -53,7 +53,7 @@ def kept(selection):
 
 def test_collection_without_reports_needs_labels_and_leaves_the_unlabelled_blank():
     given = [{"Edema": 1, "Fracture": 0}, {}, {"Edema": -1, "Fracture": 0}, {"Edema": 0}]
-    selection = select(*({"findings": "", "mesh": [], "labels": own} for own in given))
+    selection = select(*({"findings": "", "mesh": [], "labels": labels} for labels in given))
     assert selection.excluded.to_numpy().tolist() == [["S1", "labels"]]
     assert selection.selected["Edema"].tolist() == [True, True, False]
     assert selection.selected["Fracture"].tolist() == [False] * 3
@@ -92,7 +92,7 @@ def test_with_any_view_a_lone_lateral_film_is_not_read_as_a_frontal_one():
 def test_with_any_view_a_lone_film_stands_for_both_to_keep_a_given_split_whole():
     views = [["frontal", "lateral"], ["frontal", "frontal"], ["lateral"], []]
     selection = select(
-        *({"views": own} for own in views), views="any", listed=["S0", "S1", "S2", "S3"]
+        *({"views": names} for names in views), views="any", listed=["S0", "S1", "S2", "S3"]
     )
     assert selection.selected[["frontal", "lateral"]].to_numpy().tolist() == [
         ["S0-0.png", "S0-1.png"],

@@ -7,8 +7,7 @@ from PIL import Image, ImageOps
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import Limit
 from cxrgen.images.schemas import FRONTAL, LATERAL
-from cxrgen.images.views.decision import decide_views
-from cxrgen.images.views.pixel_views import _weigh_pairs
+from cxrgen.images.view_decision import _weigh_pairs, decide_views
 from cxrgen.sources.archives import unpack
 from cxrgen.sources.iu.reader import parse_collection
 from cxrgen.sources.phantom.collection import TRUTH, draw_collection
@@ -100,7 +99,7 @@ def test_too_many_broken_films_stop_the_run_before_the_pixels_are_judged(phantom
 
 
 def test_pixels_fill_in_missing_views_and_overrule_no_given_one(phantom, monkeypatch):
-    monkeypatch.setattr("cxrgen.images.views.decision.EXAMPLE_STUDIES", 30)
+    monkeypatch.setattr("cxrgen.images.view_decision.EXAMPLE_STUDIES", 30)
     given = phantom["view"].mask(phantom["study_id"] == "CXR60", "")
     given[[0, 1]] = given[[1, 0]].to_numpy()
     views = decide(phantom.assign(given_view=given)).views
@@ -116,7 +115,7 @@ def test_manifest_whose_pixels_do_not_tell_is_asked_for_its_view_column(phantom)
 def test_close_call_is_set_aside(phantom, monkeypatch):
     probabilities = np.resize([0.95, 0.55, 0.45, 0.05], len(phantom))
     monkeypatch.setattr(
-        "cxrgen.images.views.decision.frontal_probabilities", lambda *_: probabilities
+        "cxrgen.images.view_decision.frontal_probabilities", lambda *_: probabilities
     )
     decided = decide(phantom)
     assert decided.views["view"][:2].tolist() == [FRONTAL, LATERAL]

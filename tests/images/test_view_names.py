@@ -1,7 +1,7 @@
 import pytest
 
 from cxrgen.images.views.view_names import read_view
-from cxrgen.images.views.views_file import SYNONYMS
+from cxrgen.sources.mimic import VIEW_NAMES
 
 WRITTEN = {
     "frontal": [
@@ -17,8 +17,8 @@ WRITTEN = {
 
 @pytest.mark.parametrize("view", WRITTEN)
 def test_views_are_read_as_hospitals_write_them(view):
-    assert {own: read_view(own) for own in WRITTEN[view]} == dict.fromkeys(WRITTEN[view], view)
+    assert {text: read_view(text) for text in WRITTEN[view]} == dict.fromkeys(WRITTEN[view], view)
 
 
 def test_plain_names_keep_their_meaning():
-    assert {name: read_view(name) for name in SYNONYMS} == SYNONYMS
+    assert {name: read_view(name) for name in VIEW_NAMES} == VIEW_NAMES

@@ -6,7 +6,7 @@ from PIL import Image
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.schemas import SET_ASIDE, VIEWS
-from cxrgen.images.views.decision import decide_views
+from cxrgen.images.view_decision import decide_views
 
 IMAGE_IDS = ["CXR1_1_IM-0001-1001", "CXR1_1_IM-0001-2001", "CXR7_IM-0002-1001"]
 HEADER = "filename,projection\n"

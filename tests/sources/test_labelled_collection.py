@@ -35,7 +35,9 @@ def test_collections_own_labels_select_its_studies_and_are_their_references(tmp_
 
     targets = ["selected.parquet", "report_labels/constant/seed0/reference.parquet"]
     options = ["--cores", 1, "--allowed-rules", *RULES, "label_reports"]
-    result = cxrgen(tmp_path, "run", *(f"results/cohorts/own/{at}" for at in targets), *options)
+    result = cxrgen(
+        tmp_path, "run", *(f"results/cohorts/own/{target}" for target in targets), *options
+    )
     assert result.returncode == 0, result.stdout
 
     selected, reference = (

@@ -9,7 +9,7 @@ from mimic_trees import FINDINGS, film_path, report_path, study_id, wrap, write_
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import Limit
-from cxrgen.sources.mimic.reader import parse_mimic
+from cxrgen.sources.mimic import parse_mimic
 
 METADATA = "mimic-cxr-2.0.0-metadata.csv.gz"
 
@@ -187,5 +187,5 @@ def test_faulty_tree_stops_the_run_with_the_cause(root, cause):
 def test_cut_zip_is_named(root, tmp_path):
     archive = zip_reports(root, tmp_path)
     archive.write_bytes(archive.read_bytes()[:-100])
-    with pytest.raises(CxrgenError, match=r"reports\.zip is not a whole zip"):
+    with pytest.raises(CxrgenError, match=r"reports\.zip is truncated or damaged"):
         parse(root, archive)

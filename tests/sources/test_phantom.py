@@ -15,8 +15,8 @@ from cxrgen.sources.phantom.findings import (
     SIDES,
     DrawnFindings,
     sample_findings,
+    write_report,
 )
-from cxrgen.sources.phantom.wording import write_report
 from cxrgen.text.sentences import split_sentences
 
 # Each is both a field of Findings and the word that reports use.

@@ -72,6 +72,8 @@ def test_mine_templates_groups_common_sentences_and_counts_training_reports_alon
     findings = tiny.split("train")["findings"]
     assert templates.groupby("template").size().max() > 1
     for _, variants in templates.groupby("template"):
-        holding = sum(any(each in text for each in variants["sentence"]) for text in findings)
+        holding = sum(
+            any(sentence in text for sentence in variants["sentence"]) for text in findings
+        )
         assert set(variants["template_reports"]) == {holding}
         assert holding >= 30

@@ -72,7 +72,7 @@ rule pool_samples:
     log:
         COHORT / "{evaluation}logs" / "pool_samples.log",
     wildcard_constraints:
-        cohort=any_of(name for name, own in plan.config.cohorts.items() if own.folds),
+        cohort=any_of(name for name, cohort in plan.config.cohorts.items() if cohort.folds),
     localrule: True
     conda:
         ENVIRONMENT

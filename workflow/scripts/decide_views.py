@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cxrgen.images.bad_input import Limit, summarize
 from cxrgen.images.schemas import FILMS, SET_ASIDE, VIEWS
-from cxrgen.images.views.decision import decide_views
+from cxrgen.images.view_decision import decide_views
 from cxrgen.runtime.job import job, optional_path
 
 if TYPE_CHECKING:

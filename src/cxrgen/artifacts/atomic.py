@@ -71,12 +71,12 @@ def write_text(text: str, path: Path) -> None:
 
 
 def remove_drafts(final: Path) -> None:
-    """What killed writes of `final` left behind. Nothing may be writing it now."""
+    """Delete the drafts that killed writes left. No process may be writing `final` now."""
     target = _behind_link(final)
     for staging in target.parent.glob(f".{glob.escape(target.name)}.{'?' * 8}{_DRAFT_SUFFIX}"):
         shutil.rmtree(staging)
 
 
 def _behind_link(path: Path) -> Path:
-    """A file is written through a link. A linked folder is not, as all it holds would be lost."""
+    """Follow a link to a file, but not to a folder, whose whole content would be replaced."""
     return Path(os.path.realpath(path)) if path.is_symlink() and not path.is_dir() else path

@@ -23,7 +23,7 @@ Migration = Callable[[pa.Table], pa.Table]
 
 
 def add_blank(columns: Mapping[str, pa.DataType]) -> Migration:
-    """For columns that an earlier version did not have."""
+    """A migration that adds these columns, with every value missing."""
 
     def migrate(table: pa.Table) -> pa.Table:
         for name, kind in columns.items():
@@ -41,7 +41,7 @@ class Artifact:
     columns: Mapping[str, pa.DataType]
     migrations: Sequence[Migration] = ()  # From version 1 to 2, from 2 to 3, and so on.
     optional: Collection[str] = ()  # Columns that are written blank if a frame lacks them.
-    # Optional text that is stored blank where it is empty. Unused, it changes no key in the store.
+    # Columns whose empty strings are stored as missing, so that unused ones change no model's key.
     empty_as_blank: Collection[str] = ()
 
     @property
@@ -71,7 +71,7 @@ class Artifact:
             pq.write_table(pa.table(arrays, metadata=stamp), draft, write_page_checksum=True)
 
     def read(self, path: Path) -> pd.DataFrame:
-        """In today's columns, whichever release wrote it. The file is left as it is."""
+        """The table, migrated to the current version. The file is left as it is."""
         table = self._read(path)
         for name in self.empty_as_blank:
             place = table.column_names.index(name)
@@ -80,11 +80,11 @@ class Artifact:
         return frame
 
     def notes(self, path: Path) -> list[str]:
-        """What its writer had to say of the table as a whole."""
+        """The warnings that were stored with the table."""
         return list(json.loads(self._read(path).schema.metadata.get(NOTES_KEY, "[]")))
 
     def readings(self, path: Path) -> list[str]:
-        """How its rows were read from a user's file. Unlike its notes, these are no warnings."""
+        """The stored account of how the rows were read from a user's file."""
         return list(json.loads(self._read(path).schema.metadata.get(READINGS_KEY, "[]")))
 
     def _read(self, path: Path) -> pa.Table:

@@ -54,7 +54,7 @@ def write_xlsx(rows: Sequence[Sequence[Any]], path: Path) -> None:
 
 
 def _as_texts(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """`map` would make floats of whole numbers beside an empty cell."""
+    """This avoids `Series.map`, which turns whole numbers into floats if a cell is empty."""
     return pd.Series([_as_text(cell) for cell in column], column.index, dtype=object)
 
 

@@ -13,11 +13,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cxrgen.artifacts.atomic import atomic_path, write_text
-from cxrgen.artifacts.sparse_tables import check_is_table, row_numbers
 from cxrgen.artifacts.spreadsheet import write_csv, write_xlsx
-from cxrgen.artifacts.table_header import HEADER_SEARCH_ROWS, Aliases, Columns, Row, find_header
+from cxrgen.artifacts.table_header import HEADER_SEARCH_ROWS, Columns, Row, find_header
 from cxrgen.artifacts.text_files import UTF8, read_json_documents
-from cxrgen.artifacts.user_tables import NumberedTable, read_delimited, read_delimited_rows
+from cxrgen.artifacts.user_tables import (
+    NumberedTable,
+    check_is_table,
+    read_delimited,
+    read_delimited_rows,
+    row_numbers,
+)
 from cxrgen.artifacts.workbooks import Sheet, read_sheets
 from cxrgen.errors import CxrgenError
 
@@ -29,24 +34,19 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_TYPED_SUFFIXES)
 # Above this, a spreadsheet or a float has lost a number's last digits.
 _MAX_EXACT_NUMBER = 2**53
 
-Values = Sequence[Any]  # One column's.
+Values = Sequence[Any]  # The cells of one column.
 
 
 def table_suffix(path: Path) -> str:
-    """In lower case, and without a `.gz` after it."""
+    """The suffix in lower case, ignoring a final `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_table(
-    path: Path,
-    required: Sequence[str],
-    *,
-    optional: Sequence[str] = (),
-    aliases: Aliases | None = None,
-    encoding: str = UTF8,
+    path: Path, required: Sequence[str], *, optional: Sequence[str] = (), encoding: str = UTF8
 ) -> pd.DataFrame:
     """These columns as text, under the spelling given here, whatever their case and spacing."""
-    return read_numbered(path, Columns(required, optional, aliases or {}), encoding).whole(path)
+    return read_numbered(path, Columns(required, optional), encoding).whole(path)
 
 
 def read_numbered(
@@ -87,7 +87,7 @@ def read_headerless(path: Path, encoding: str = UTF8) -> list[list[str]]:
 
 
 def read_parquet_records(path: Path) -> list[dict[str, Any]]:
-    """Without the bytes of images and the arrays of numbers, which can be most of a file."""
+    """The rows, without images and arrays of numbers, which can be most of a file."""
     with _parquet_file(path) as file:
         leaves = [file.schema.column(place) for place in range(len(file.schema))]
         wanted = [
@@ -101,7 +101,7 @@ def read_parquet_records(path: Path) -> list[dict[str, Any]]:
 
 
 def check_writable(path: Path) -> None:
-    """For a command to call before its work, so that a wrong name costs no wait."""
+    """Commands call this before their work, so that a wrong name fails at once."""
     suffix, is_gzipped = table_suffix(path), path.suffix.lower() == ".gz"
     if suffix in WORKBOOK_SUFFIXES[1:] or (is_gzipped and suffix in _TYPED_SUFFIXES):
         raise CxrgenError(
@@ -111,9 +111,9 @@ def check_writable(path: Path) -> None:
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
-    """Whole or not at all, without the index. No text becomes a formula or a number."""
+    """Write atomically, without the index. No text becomes a formula or a number."""
     check_writable(path)
-    suffix, path = table_suffix(path), path.resolve()  # Through a link, not in place of it.
+    suffix, path = table_suffix(path), path.resolve()  # A link is followed, not replaced.
     if suffix == ".xlsx":
         write_xlsx([list(frame.columns), *_rows(frame, nested_as_text=True)], path)
     elif suffix in PARQUET_SUFFIXES:
@@ -128,7 +128,7 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
 
 
 def as_text(value: object) -> str:
-    """As a spreadsheet shows it. Spreadsheets and pandas keep whole numbers as floats."""
+    """A cell as a spreadsheet shows it, so that the float 7.0 is "7"."""
     value = _plain(value)
     if isinstance(value, date | time):
         return value.isoformat()
@@ -138,7 +138,7 @@ def as_text(value: object) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """In Python's own types, with None for whatever is missing or not finite."""
+    """The value as a built-in type, or None if it is missing or not finite."""
     value = value.tolist() if hasattr(value, "tolist") else value
     is_missing = value is pd.NA or value is pd.NaT
     return None if is_missing or (isinstance(value, float) and not math.isfinite(value)) else value
@@ -193,11 +193,8 @@ def _read_workbook(path: Path, columns: Columns) -> tuple[dict[str, Values], lis
         rows = [Row([as_text(sheet[n].get(place)) for place in places], n) for n in top]
         seen += rows
         if header := find_header(rows, columns):
-            used = set(_places({n: row for n, row in sheet.items() if n >= header.number}))
-            cells = zip(places, header.cells, strict=True)
-            names = columns.kept(
-                path, {p: cell or f"Unnamed: {p}" for p, cell in cells if p in used}
-            )
+            used = set(_places({n: row for n, row in sheet.items() if n > header.number}))
+            names = columns.kept(path, header.headings(places, used))
             numbers, values = _below(path, sheet, header.number, list(names))
             return dict(zip(names.values(), values, strict=True)), numbers
     raise columns.not_found(path, seen)
@@ -252,7 +249,7 @@ def _read_json(path: Path, columns: Columns, encoding: str) -> dict[str, Values]
 
 
 def _records(document: Any, columns: Columns) -> list[Any]:
-    """Of a list of rows, of one row, of rows by their keys, or of pandas' object of columns."""
+    """The rows of a document: a list, one row, rows by key, or pandas' object of columns."""
     if not isinstance(document, Mapping):
         return document if isinstance(document, list) else [document]
     if not document or not all(map(_is_nested, document.values())):

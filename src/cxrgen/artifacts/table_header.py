@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +11,6 @@ from typing import TypeVar
 from cxrgen.errors import CxrgenError
 
 HEADER_SEARCH_ROWS = 50
-
-# Other names that a column may go by, under its own name.
-Aliases = Mapping[str, Sequence[str]]
 
 
 class NoHeaderError(CxrgenError):
@@ -30,14 +27,14 @@ class Columns:
 
     required: Sequence[str]
     optional: Sequence[str] = ()
-    aliases: Aliases = field(default_factory=dict)
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Other accepted headings.
     one_of: Sequence[str] = ()
-    # The user's own heading for a column, in place of its usual ones. None: it is not read.
+    # The user's heading for a column, which replaces its usual ones. With None, it is not read.
     mapped: Mapping[str, str | None] = field(default_factory=dict)
     keep_others: bool = False
 
     def name(self, cell: str) -> str | None:
-        """None for a column that was not asked for."""
+        """The wanted column that a header cell stands for, if any."""
         return self._names.get(fold_name(cell))
 
     def missing(self, cells: Sequence[str]) -> list[str]:
@@ -49,7 +46,7 @@ class Columns:
         return len(set(map(self.name, cells)) - {None})
 
     def kept(self, path: Path, cells: Mapping[int, str]) -> dict[int, str]:
-        """By its place, the name of each column that is read."""
+        """The name of each column that is read, by its place. Two of one name are an error."""
         names = {
             place: self.name(cell) or cell
             for place, cell in cells.items()
@@ -69,11 +66,11 @@ class Columns:
         return names
 
     def not_found(self, path: Path, rows: Sequence["Row"]) -> NoHeaderError:
-        """It quotes no cell: without a header, the nearest row could be a patient's report."""
+        """The error quotes no cell, since a row that is no header may be a patient's report."""
         needs = ", ".join(" / ".join(self._spellings(name)) for name in self._needed)
         if not rows:
             return NoHeaderError(f"{path} is empty. It needs a header with: {needs}.")
-        fault = min((own for row in rows if (own := self.missing(row.cells))), key=len, default=[])
+        fault = min(filter(None, (self.missing(row.cells) for row in rows)), key=len, default=[])
         message = f"{path} has no column {' or '.join(map(repr, fault))}."
         if named := [row.number for row in rows if not self.missing(row.cells)]:
             message += (
@@ -89,7 +86,7 @@ class Columns:
     @cached_property
     def _names(self) -> dict[str, str]:
         names = sorted((*self.required, *self.optional, *self.one_of), key=self.mapped.__contains__)
-        return {fold_name(own): name for name in names for own in self._spellings(name)}
+        return {fold_name(heading): name for name in names for heading in self._spellings(name)}
 
     def _spellings(self, name: str) -> list[str]:
         if name in self.mapped:
@@ -103,11 +100,19 @@ class Row:
 
     cells: Sequence[str]
     number: int  # As a spreadsheet shows it.
-    is_prose: bool = False  # Its commas are a sentence's.
+    is_prose: bool = False  # Whether its commas are punctuation, and not delimiters.
 
     @cached_property
     def width(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
+
+    def headings(self, places: Sequence[int], used: Container[int]) -> dict[int, str]:
+        """The cells by their places. A blank one gets a name if the rows below use its column."""
+        return {
+            place: cell if cell.strip() else f"Unnamed: {place}"
+            for place, cell in zip(places, self.cells, strict=True)
+            if cell.strip() or place in used
+        }
 
 
 AnyRow = TypeVar("AnyRow", bound=Row)
@@ -133,10 +138,10 @@ def find_header(rows: Sequence[AnyRow], columns: Columns) -> AnyRow | None:
 
 
 def _continues_a_table(row: Row, above: Sequence[Row]) -> bool:
-    """Then its one known name is a value, such as "Report" in a column of types."""
-    for own in above:
-        width = own.width + (not own.cells[0].strip())  # pandas gives its index no name.
-        is_as_wide = len(own.cells) == len(row.cells) and own.width > 1 and width >= row.width
-        if is_as_wide and (row.is_prose or not own.is_prose):
+    """Whether the row is data, in which a cell such as "Report" only looks like a heading."""
+    for upper in above:
+        width = upper.width + (not upper.cells[0].strip())  # pandas gives its index no name.
+        is_as_wide = len(upper.cells) == len(row.cells) and upper.width > 1 and width >= row.width
+        if is_as_wide and (row.is_prose or not upper.is_prose):
             return True
     return row.width == 1 and len(above) > 1 and above[-2].number == row.number - 2

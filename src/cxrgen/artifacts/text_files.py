@@ -30,7 +30,7 @@ Encoding = Annotated[str, AfterValidator(check_encoding)]
 
 
 def read_lines(path: Path, encoding: str = UTF8) -> list[str]:
-    """Of the file, or of its content if it is a .gz. A byte-order mark is dropped."""
+    """The lines of a plain or gzipped file, without a byte-order mark."""
     open_file = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with open_file(path, "rt", encoding=check_encoding(encoding)) as file:
@@ -53,7 +53,7 @@ def read_lines(path: Path, encoding: str = UTF8) -> list[str]:
 def read_json_documents(
     path: Path, encoding: str = UTF8, objects: Callable[[list[tuple[str, Any]]], Any] = dict
 ) -> Iterator[Any]:
-    """One for JSON, and one a line for JSON Lines, which is often named .json too."""
+    """The one document of a JSON file, or all those of JSON Lines, whatever the suffix."""
     text = "".join(read_lines(path, encoding))
     decoder, end = json.JSONDecoder(object_pairs_hook=objects), 0
     try:

@@ -1,16 +1,16 @@
-"""Tables that people saved as text split by commas, semicolons or tabs."""
+"""Tables that people saved as text, split by commas, semicolons or tabs."""
 
 import csv
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
 
-from cxrgen.artifacts.sparse_tables import check_is_table, row_numbers
 from cxrgen.artifacts.table_header import (
     HEADER_SEARCH_ROWS,
-    Aliases,
     Columns,
     Row,
     find_header,
@@ -19,8 +19,11 @@ from cxrgen.artifacts.text_files import UTF8, read_lines
 from cxrgen.errors import CxrgenError
 
 DELIMITERS = ",;\t"
-# The most that `csv` takes on every platform. What is too long for a cell is the caller's to say.
+# The most that `csv` takes on every platform. Callers apply stricter limits themselves.
 MAX_CELL_CHARACTERS = 2**31 - 1
+# Limits that keep the cost of reading a table in step with what is written in it.
+_SHORT_GAP = 100
+_FEW_CELLS, _SPARSEST = 1_000_000, 50
 
 
 @dataclass(frozen=True)
@@ -32,29 +35,37 @@ class BrokenRow:
 
 @dataclass(frozen=True)
 class NumberedTable:
-    cells: pd.DataFrame  # By row number: a spreadsheet's, or from 1 where no row is the header.
+    cells: pd.DataFrame  # Indexed by row number, as a spreadsheet shows it, or else from 1.
     broken: Sequence[BrokenRow] = ()  # Left out of `cells`.
 
     def whole(self, path: Path) -> pd.DataFrame:
+        """The cells, indexed from 0. A broken row is an error."""
         if self.broken:
             first, *others = self.broken
-            more = f" Lines like it: {', '.join(str(own.line) for own in others[:20])}"
+            more = f" Lines like it: {', '.join(str(row.line) for row in others[:20])}"
             more += ", and more." if others[20:] else "."
             raise CxrgenError(f"{path}, line {first.line}: {first.fault}{more if others else ''}")
         return self.cells.reset_index(drop=True)
 
 
-def read_user_table(
-    path: Path,
-    required: Sequence[str],
-    *,
-    optional: Sequence[str] = (),
-    aliases: Aliases | None = None,
-    keep_empty_rows: bool = False,
-) -> pd.DataFrame:
-    """For a file that is known to be text. `table_formats.read_table` takes any kind."""
-    columns = Columns(required, optional, aliases or {}, keep_others=True)
-    return read_delimited(path, columns, UTF8, keep_empty_rows).whole(path)
+def row_numbers(filled: Sequence[int], first: int, last: int) -> list[int]:
+    """The numbers from `first` to `last`, less any run of empty rows longer than the table.
+
+    Short gaps stay, so that rows keep their places. A huge gap only leads to a stray cell.
+    """
+    numbers = list(filled)
+    for above, below in pairwise([first - 1, *filled, last + 1]):
+        if below - above - 1 <= max(_SHORT_GAP, len(filled)):
+            numbers += range(above + 1, below)
+    return sorted(numbers)
+
+
+def check_is_table(path: Path, rows: int, columns: int, filled: int) -> None:
+    if rows * columns > max(_FEW_CELLS, _SPARSEST * filled):
+        raise CxrgenError(
+            f"{path} spreads {filled:,} values over {rows:,} rows and {columns:,} columns. "
+            "Remove the columns that are not part of its table."
+        )
 
 
 def read_delimited(
@@ -77,12 +88,7 @@ def read_delimited(
     )
     rows = {number: rows[number] for number in kept if number in rows}
     used = {place for row in rows.values() for place, cell in enumerate(row) if cell.strip()}
-    cells = {
-        place: cell if cell.strip() else f"Unnamed: {place}"
-        for place, cell in enumerate(header.cells)
-        if cell.strip() or place in used
-    }
-    names = columns.kept(path, cells)
+    names = columns.kept(path, header.headings(range(len(header.cells)), used))
     check_is_table(path, len(rows), len(names), sum(map(len, rows.values())))
     table = {
         name: pd.Series(
@@ -128,7 +134,7 @@ def _is_empty(cells: Sequence[str]) -> bool:
 def _first_rows(lines: list[str], delimiter: str) -> list[_TextRow]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows: list[_TextRow] = []
-    try:
+    with suppress(csv.Error):  # A fault below the header is reported when the rows are read.
         for number, cells in enumerate(reader, 1):
             if len(rows) == HEADER_SEARCH_ROWS:
                 break
@@ -136,8 +142,6 @@ def _first_rows(lines: list[str], delimiter: str) -> list[_TextRow]:
                 line = lines[reader.line_num - 1].rstrip(f"{delimiter}\n")
                 is_prose = 0 < line.count(delimiter) == line.count(f"{delimiter} ")
                 rows.append(_TextRow(cells, number, is_prose, reader.line_num))
-    except csv.Error:
-        pass  # A fault below the header is reported when the rows are read.
     return rows
 
 
@@ -153,11 +157,11 @@ def _find_headers(path: Path, lines: list[str], columns: Columns) -> dict[str, _
         raise columns.not_found(path, [row for rows in first_rows.values() for row in rows])
 
     def rank(header: Row) -> tuple[int, int, int]:
-        # The last counts an unnamed column, such as pandas' index.
+        # Unlike the width, the count of cells includes unnamed columns such as pandas' index.
         return columns.known(header.cells) if columns.one_of else 0, header.width, len(header.cells)
 
     best = max(map(rank, headers.values()))
-    return {delimiter: own for delimiter, own in headers.items() if rank(own) == best}
+    return {delimiter: header for delimiter, header in headers.items() if rank(header) == best}
 
 
 def _read_rows(

@@ -14,7 +14,7 @@ from zipfile import ZipFile, is_zipfile
 from cxrgen.errors import CxrgenError
 
 MAX_DIGITS = 15  # A spreadsheet rounds a longer number.
-_MAX_REPEATS = 1_000_000  # Of filled cells, which an .ods file can ask for in a few bytes.
+_MAX_REPEATS = 1_000_000  # A few bytes of an .ods file can repeat a filled cell endlessly.
 _OFFICE, _TABLE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("office", "table", "text", "style")
@@ -26,7 +26,7 @@ Cells = Iterable[tuple[int, int, Any]]
 
 
 def read_sheets(path: Path) -> list[Sheet]:
-    """The visible ones. The content says which format it is, since exports are often misnamed."""
+    """The visible sheets. The content decides the format, since exports are often misnamed."""
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             if not is_zipfile(file):

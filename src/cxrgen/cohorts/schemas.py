@@ -6,7 +6,7 @@ from cxrgen.artifacts.parquet import Artifact, add_blank
 from cxrgen.images.schemas import CORRECTIONS
 from cxrgen.labels.observations import OBSERVATIONS
 
-# Empty unless the cohort's `context` has it.
+# The indication is empty unless the cohort's `context` asks for it.
 _CONTEXT = {"indication": pa.string()}
 SELECTED = Artifact(
     "selected",
@@ -26,7 +26,7 @@ SELECTED = Artifact(
     optional=_CONTEXT | CORRECTIONS,
     empty_as_blank=_CONTEXT,
 )
-# Under cross-validation, the fold that tests the study. Otherwise blank.
+# The round of cross-validation that the table belongs to. Without folds it is blank.
 _FOLD = {"fold": pa.int64()}
 SAMPLES = Artifact(
     "samples",

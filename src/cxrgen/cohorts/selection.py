@@ -1,16 +1,15 @@
 """Which studies enter a cohort (Hou et al., section IV-A)."""
 
+import hashlib
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
 
 import pandas as pd
 
-from cxrgen.cohorts.sample import draw_sample
 from cxrgen.cohorts.settings import SelectionSettings
 from cxrgen.cohorts.task import Task, has_text, whole_text
 from cxrgen.errors import CxrgenError
@@ -22,15 +21,12 @@ from cxrgen.text.sentences import split_sentences
 
 logger = logging.getLogger(__name__)
 
-Condition = Callable[[pd.DataFrame], "pd.Series[bool]"]
-# A condition's name in the funnel, itself, and what to do if it leaves no study.
-Step = tuple[str, Condition, str]
+# Takes the paths of films, and gives those that cannot be used.
 FindBroken = Callable[[Collection[str]], Collection[str]]
-# Of these studies, the ids of those with a film that lies wrong and cannot be set right.
+# Takes studies, and gives the ids of those with a turned film that cannot be set upright.
 FindMisplaced = Callable[[pd.DataFrame], Collection[str]]
 
 _CHECK_SOURCE = "The set_aside/ tables of the source say what was left out, and why."
-_ADD_LABELS = "Give these studies their labels."
 
 
 @dataclass(frozen=True)
@@ -41,6 +37,8 @@ class Selection:
 
 
 class _Funnel:
+    """The studies that are still in the cohort, and the step that removed each of the others."""
+
     def __init__(self, studies: pd.DataFrame) -> None:
         self.kept = studies
         self.steps = [("in the collection", 0, len(studies))]
@@ -53,6 +51,9 @@ class _Funnel:
         if self.kept.empty:
             counts = "; ".join(f"{name}: {remaining}" for name, _, remaining in self.steps)
             raise CxrgenError(f"No study is left in the cohort ({counts}). {way_out}")
+
+    def keep_ids(self, step: str, ids: Collection[str], way_out: str) -> None:
+        self.apply(step, self.kept["study_id"].isin(ids), way_out)
 
 
 def select_studies(
@@ -81,26 +82,34 @@ def select_studies(
     everyone = everyone.merge(mesh).merge(observations)
     everyone[list(OBSERVATIONS)] = binarize(everyone, settings.uncertain_is_positive)
     funnel = _Funnel(_with_films(everyone, views, settings, listed))
-    if listed is not None:
-        passes = funnel.kept["study_id"].isin(listed)
-        funnel.apply("in the split file", passes, "Check that the split is of this collection.")
     section = f"cohorts.{cohort}.selection"
+    if listed is not None:
+        funnel.keep_ids("in the split file", listed, "Check that the split is of this collection.")
+    if settings.views == "both":
+        way_out = f"To keep studies with one view, set {section}.views to `any`."
+        funnel.apply("frontal and lateral film", _has_films(funnel.kept), way_out)
+    else:
+        step = "a frontal film" if listed is None else "a film"
+        funnel.apply(step, _has_films(funnel.kept), _CHECK_SOURCE)
+
     unlabelled: list[str] = []
-    content: Iterator[Step]
     if has_reports(studies):
-        content = chain(
-            _text_conditions(studies, task, settings, cohort),
-            [_has_labelled_section(studies, label_sections)]
-            if task.target == "impression" and imported is None
-            else [],
-            _label_conditions(everyone, settings, section, imported),
-        )
+        _require_text(funnel, studies, task, settings.min_sentences, cohort)
+        if imported is not None:  # Labels that are unknown must not pass for negative ones.
+            way_out = (
+                "Add these studies to the label file, or change the source's observations.method."
+            )
+            funnel.keep_ids("in the label file", imported, way_out)
+        elif task.target == "impression":
+            _require_labelled_section(funnel, studies, label_sections)
+        if settings.require_labels:
+            _require_labels(funnel, everyone, settings.min_mesh_count, section)
     else:
         given = observations.set_index("study_id")[list(OBSERVATIONS)].notna()
         unlabelled, labelled = list(given.columns[~given.any()]), given.index[given.any(axis=1)]
-        content = iter([("labels", lambda left: left["study_id"].isin(labelled), _ADD_LABELS)])
-    for step, condition, way_out in _conditions(settings, section, content, listed):
-        funnel.apply(step, condition(funnel.kept), way_out)
+        funnel.keep_ids("labels", labelled, "Give these studies their labels.")
+    way_out = f"All are normal: set {section}.max_normal_share to 1."
+    funnel.apply("normals under-sampled", _survives_undersampling(funnel.kept, settings), way_out)
 
     funnel.kept, drawn, misplaced = _draw_readable(
         funnel.kept, views, settings, listed, find_broken, find_misplaced
@@ -111,8 +120,7 @@ def select_studies(
         step, passes = "films that can be set upright", ~funnel.kept["study_id"].isin(misplaced)
         funnel.apply(step, passes, "Turn the films upright. `cxrgen check` lists a manifest's.")
     if settings.sample:
-        step = f"in a sample of {settings.sample}"
-        funnel.apply(step, funnel.kept["study_id"].isin(drawn), _CHECK_SOURCE)
+        funnel.keep_ids(f"in a sample of {settings.sample}", drawn, _CHECK_SOURCE)
         if len(drawn) < settings.sample:
             logger.warning("Warning: only %d studies are left for the sample.", len(drawn))
     selected = funnel.kept.assign(image_row=range(len(funnel.kept)), **dict.fromkeys(unlabelled))
@@ -129,7 +137,7 @@ def _with_films(
     settings: SelectionSettings,
     listed: Collection[str] | None,
 ) -> pd.DataFrame:
-    """With each study's first film of each view, or a missing value."""
+    """Add the path of each study's first film of each view, or a missing value."""
     first_films, films = views.drop_duplicates(["study_id", "view"]), {}
     for view in (FRONTAL, LATERAL):
         paths = first_films[first_films["view"] == view].set_index("study_id")["path"]
@@ -147,70 +155,40 @@ def _has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
     return studies[[FRONTAL, LATERAL]].notna().all(axis=1)
 
 
-def _conditions(
-    settings: SelectionSettings,
-    section: str,
-    content: Iterator[Step],
-    listed: Collection[str] | None,
-) -> Iterator[Step]:
-    if settings.views == "both":
-        way_out = f"To keep studies with one view, set {section}.views to `any`."
-        yield "frontal and lateral film", _has_films, way_out
-    else:
-        yield "a frontal film" if listed is None else "a film", _has_films, _CHECK_SOURCE
-    yield from content
-    way_out = f"All are normal: set {section}.max_normal_share to 1."
-    yield "normals under-sampled", lambda left: _survives_undersampling(left, settings), way_out
-
-
-def _text_conditions(
-    studies: pd.DataFrame, task: Task, settings: SelectionSettings, cohort: str
-) -> Iterator[Step]:
+def _require_text(
+    funnel: _Funnel, studies: pd.DataFrame, task: Task, min_sentences: int, cohort: str
+) -> None:
     step = f"{' and '.join(task.sections)} section{'s' * (task.target == 'both')}"
     lacking = [name for name in task.sections if not has_text(studies, name).any()]
     way_out = f"No report has the {''.join(lacking)}: change cohorts.{cohort}.target."
-    yield step, lambda left: has_text(left, "findings"), way_out if lacking else _CHECK_SOURCE
+    funnel.apply(step, has_text(funnel.kept, "findings"), way_out if lacking else _CHECK_SOURCE)
 
     # Most impressions are one sentence, so it is the report as a whole that must be long enough.
     texts = studies["findings"] if task.target == "findings" else whole_text(studies)
     by_study = dict(zip(studies["study_id"], texts, strict=True))
-
-    def is_long_enough(left: pd.DataFrame) -> "pd.Series[bool]":
-        counts = left["study_id"].map(lambda study: len(split_sentences(by_study[study])))
-        return counts >= settings.min_sentences
-
-    sentences = f"at least {settings.min_sentences} sentence{'s' * (settings.min_sentences > 1)}"
-    yield sentences, is_long_enough, f"Lower cohorts.{cohort}.selection.min_sentences."
+    counts = funnel.kept["study_id"].map(lambda study: len(split_sentences(by_study[study])))
+    step = f"at least {min_sentences} sentence{'s' * (min_sentences > 1)}"
+    funnel.apply(step, counts >= min_sentences, f"Lower cohorts.{cohort}.selection.min_sentences.")
 
 
-def _has_labelled_section(studies: pd.DataFrame, sections: Sequence[str]) -> Step:
+def _require_labelled_section(
+    funnel: _Funnel, studies: pd.DataFrame, sections: Sequence[str]
+) -> None:
     """A study with only an impression would otherwise pass for one with nothing to report."""
     sections = labelled_sections(studies, sections)
-    ids = studies["study_id"][
-        pd.concat([has_text(studies, s) for s in sections], axis=1).any(axis=1)
-    ]
+    has_any = pd.concat([has_text(studies, name) for name in sections], axis=1).any(axis=1)
     way_out = "Add `impression` to the source's observations.sections."
-    return f"{' or '.join(sections)} to label", lambda left: left["study_id"].isin(ids), way_out
+    funnel.keep_ids(f"{' or '.join(sections)} to label", studies["study_id"][has_any], way_out)
 
 
-def _label_conditions(
-    collection: pd.DataFrame,
-    settings: SelectionSettings,
-    section: str,
-    imported: Collection[str] | None,
-) -> Iterator[Step]:
-    common_terms = set(count_terms(collection, settings.min_mesh_count)["term"])
-
-    def is_labelled(studies: pd.DataFrame) -> "pd.Series[bool]":
-        has_term = studies["mesh"].map(lambda terms: not common_terms.isdisjoint(terms))
-        return studies[list(OBSERVATIONS)].any(axis=1) & has_term
-
-    if imported is not None:  # Labels that are unknown must not pass for negative ones.
-        way_out = "Add these studies to the label file, or change the source's observations.method."
-        yield "in the label file", lambda studies: studies["study_id"].isin(imported), way_out
-    if settings.require_labels:
-        way_out = f"Lower {section}.min_mesh_count, or set {section}.require_labels to false."
-        yield "an observation and a MeSH term", is_labelled, way_out
+def _require_labels(
+    funnel: _Funnel, collection: pd.DataFrame, min_mesh_count: int, section: str
+) -> None:
+    common_terms = set(count_terms(collection, min_mesh_count)["term"])
+    has_term = funnel.kept["mesh"].map(lambda terms: not common_terms.isdisjoint(terms))
+    has_observation = funnel.kept[list(OBSERVATIONS)].any(axis=1)
+    way_out = f"Lower {section}.min_mesh_count, or set {section}.require_labels to false."
+    funnel.apply("an observation and a MeSH term", has_observation & has_term, way_out)
 
 
 def _draw_readable(
@@ -221,9 +199,9 @@ def _draw_readable(
     find_broken: FindBroken | None,
     find_misplaced: FindMisplaced | None,
 ) -> tuple[pd.DataFrame, "pd.Series[str]", set[str]]:
-    """`studies` without the films found broken, the ids to select, and those found misplaced.
+    """Return `studies` without broken films, the ids to select, and the ids with a misplaced film.
 
-    A broken film gives way to its study's next of that view, and a study to the sample's next.
+    A study's next film of that view replaces a broken one, and the next study replaces a lost one.
     """
     misplaced: set[str] = set()
     while True:
@@ -240,13 +218,32 @@ def _draw_readable(
             return studies, drawn["study_id"], misplaced
 
 
+def draw_sample(
+    studies: pd.DataFrame, size: int, normal_share: float | None, seed: int
+) -> pd.DataFrame:
+    """A seeded sample, in the order given. If normal or abnormal studies run short, others fill it.
+
+    A study's rank depends on its id alone, so removing one study lets in only the next in rank.
+    """
+    if len(studies) <= size:
+        return studies
+    queue = studies.sort_values(
+        "study_id",
+        key=lambda ids: ids.map(lambda id_: hashlib.sha256(f"{seed} {id_}".encode()).hexdigest()),
+    )
+    normal, other = queue.index[queue[NO_FINDING]], queue.index[~queue[NO_FINDING]]
+    wanted = size * len(normal) // len(queue) if normal_share is None else size * normal_share
+    count = min(max(round(wanted), size - len(other)), len(normal))
+    return studies[studies.index.isin(normal[:count].append(other[: size - count]))]
+
+
 def _survives_undersampling(
     studies: pd.DataFrame, settings: SelectionSettings
 ) -> "pd.Series[bool]":
     normals = studies[studies[NO_FINDING]]
     allowed = len(normals)
     if settings.max_normal_share < 1:
-        # Exact, since the share must end strictly below the limit.
+        # Exact arithmetic, since the share must end strictly below the limit.
         share = Fraction(str(settings.max_normal_share))
         allowed = max(0, math.ceil((len(studies) - len(normals)) * share / (1 - share)) - 1)
     dropped = normals.sample(max(0, len(normals) - allowed), random_state=settings.seed)
@@ -261,7 +258,7 @@ def count_terms(studies: pd.DataFrame, min_count: float) -> pd.DataFrame:
 
 
 def choose_mesh_terms(samples: pd.DataFrame, min_count: int, cohort: str = "NAME") -> pd.DataFrame:
-    """The terms that models predict: counted on the training split, the threshold scaled to it."""
+    """The terms that models predict. Only the training split counts, so `min_count` is scaled."""
     train = samples[samples["split"] == "train"]
     terms = count_terms(train, min_count * len(train) / len(samples))
     if len(train) and not has_reports(samples):

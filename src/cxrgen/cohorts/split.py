@@ -54,7 +54,7 @@ def split_fold(
 def _stratify(
     studies: pd.DataFrame, shares: Sequence[float], generator: np.random.RandomState
 ) -> "pd.Series[int]":
-    """Each patient's part. Patients are stratified on the union of their studies' labels."""
+    """Assign each patient to a part, stratified on the union of their studies' labels."""
     patients = studies.groupby("patient_id")[list(OBSERVATIONS)].any()
     # The stratifier deals patients in the order given, so the order must be random.
     patients = patients.sample(frac=1, random_state=generator)
@@ -63,7 +63,7 @@ def _stratify(
 
 
 def _top_up(splits: "pd.Series[str]", sizes: "pd.Series[int]", shares: dict[str, float]) -> None:
-    """In a small cohort, balancing rare labels can leave a split short of what its share allows."""
+    """Move training patients to a split that balancing rare labels has left nearly empty."""
     for split in ("val", "test"):
         needed = min(MIN_STUDIES, round(shares[split] * sizes.sum()))
         for patient in splits.index[splits == "train"]:

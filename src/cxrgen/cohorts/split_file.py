@@ -21,11 +21,11 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class GivenSplit:
     splits: dict[str, str]
-    file: str  # The one that the user knows.
+    file: str  # The user's file, which messages name.
     undo: str  # The setting that asks for a random split instead.
 
     def check_ids(self, known: Collection[str], limit: Limit | None) -> list[str]:
-        """Notes for the funnel. `known` are the collection's studies, even those set aside."""
+        """Warn of ids outside `known`, or stop if they are too many. Returns the funnel's notes."""
         unknown = [study for study in self.splits if study not in known]
         if not unknown:
             return []
@@ -46,15 +46,13 @@ class GivenSplit:
 
 
 def read_given_split(path: Path | None, origin: Mapping[str, str]) -> GivenSplit | None:
-    """`path` is `origin["file"]` itself, or that manifest's SPLITS, which may be empty."""
+    """`path` is the user's split file, or the SPLITS table of a manifest, which may be empty."""
     if path is None:
         return None
     if path == Path(origin["file"]):
         return GivenSplit(read_split_file(path), **origin)
-    splits = SPLITS.read(path).set_index("study_id")["split"]
-    return (
-        GivenSplit(dict(zip(splits.index, splits, strict=True)), **origin) if len(splits) else None
-    )
+    splits = dict(SPLITS.read(path).itertuples(index=False))
+    return GivenSplit(splits, **origin) if splits else None
 
 
 def read_split_file(path: Path) -> dict[str, str]:
@@ -74,7 +72,7 @@ def read_split_file(path: Path) -> dict[str, str]:
 
 
 def _is_table(path: Path) -> bool:
-    """A list of rows, or an object with a `split`. R2Gen's has the splits' names as its keys."""
+    """Whether a JSON file has a column `split`. R2Gen's layout has the splits as keys instead."""
     try:
         first = next(read_json_documents(path), None)
     except CxrgenError:

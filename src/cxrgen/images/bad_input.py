@@ -39,7 +39,7 @@ def of_kinds(set_aside: pd.DataFrame, kinds: tuple[str, ...]) -> pd.DataFrame:
 
 
 def summarize(set_aside: pd.DataFrame) -> str:
-    """The count, then that of each kind of reason."""
+    """Such as "3 (blank image: 2; unreadable image: 1)"."""
     counts = _kinds(set_aside).value_counts()
     kinds = "; ".join(f"{kind}: {count}" for kind, count in counts.items())
     return f"{len(set_aside)} ({kinds})" if kinds else "0"

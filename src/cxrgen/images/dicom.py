@@ -1,6 +1,13 @@
 """A DICOM film as a viewer would show it: 8 bits, air dark, head up."""
 
+import io
+import pickle
 import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,18 +15,37 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cxrgen.images.correction import UNCHANGED, Correction
-from cxrgen.images.dicom_files import open_dicom
-from cxrgen.images.gdcm_guard import decode_apart, importing_gdcm
-from cxrgen.images.pixel_limits import check_size, usual_range, white_level
+from cxrgen.images.file_formats import (
+    DICOM_MARK,
+    DICOM_PREAMBLE,
+    check_size,
+    usual_range,
+    white_level,
+)
 
-with importing_gdcm():
-    from pydicom import Dataset, uid
+
+@contextmanager
+def _importing_gdcm() -> Iterator[None]:
+    """GDCM takes any folder named `dl` on the import path for Python 2's module, and fails."""
+    users_module = sys.modules.get("dl")
+    sys.modules["dl"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["dl"]
+        if users_module:
+            sys.modules["dl"] = users_module
+
+
+with _importing_gdcm():
+    from pydicom import Dataset, dcmread, uid
+    from pydicom.encaps import get_frame
     from pydicom.pixels.processing import apply_modality_lut, apply_windowing
 
 GREY = ("MONOCHROME1", "MONOCHROME2")
 # pydicom turns the YBR kinds into RGB.
 COLOUR = ("RGB", "YBR_FULL", "YBR_FULL_422", "YBR_ICT", "YBR_RCT")
-# Named, so that a film's values do not depend on which other plug-ins are installed.
+# Each decoder is named, so that a film's values do not depend on which plug-ins are installed.
 DECODERS = {
     **dict.fromkeys(uid.UncompressedTransferSyntaxes, ""),
     uid.RLELossless: "pydicom",
@@ -31,6 +57,22 @@ DECODERS = {
 DISPLAY_TAGS = ("RescaleSlope", "RescaleIntercept", "WindowCenter", "WindowWidth", "VOILUTFunction")
 # The patient's left and right, head and feet, and front (anterior) and back (posterior).
 OPPOSITES = dict(zip("LRHFAP", "RLFHPA", strict=True))
+# The second byte of the marker that starts a JPEG's frame tells its kind.
+_JPEG_SYNTAXES = {
+    0xC0: uid.JPEGBaseline8Bit,
+    0xC1: uid.JPEGExtended12Bit,
+    0xC3: uid.JPEGLossless,
+    0xF7: uid.JPEGLSNearLossless,
+}
+_JPEG, _JPEG_2000 = b"\xff\xd8", (b"\xff\x4f\xff\x51", b"\x00\x00\x00\x0cjP")
+_GDCM_PROGRAM = """
+import sys
+sys.modules["dl"] = None
+import numpy, pickle
+dataset = pickle.load(sys.stdin.buffer)
+dataset.pixel_array_options(decoding_plugin="gdcm")
+numpy.save(sys.argv[1], dataset.pixel_array)
+"""
 
 
 def read_dicom(path: Path) -> Image.Image:
@@ -51,6 +93,34 @@ def read_dicom(path: Path) -> Image.Image:
         return _stated_correction(dataset).apply(film)
     except Exception as error:  # A damaged file can raise nearly any kind in pydicom.
         raise ValueError(" ".join(str(error).split()) or type(error).__name__) from error
+
+
+def open_dicom(path: Path, *, header_only: bool = False) -> Dataset:
+    """Also opens files without a preamble or a transfer syntax, as older scanners write them."""
+    with path.open("rb") as file:
+        starts_at_mark = file.read(len(DICOM_MARK)) == DICOM_MARK
+    source = io.BytesIO(bytes(DICOM_PREAMBLE) + path.read_bytes()) if starts_at_mark else path
+    dataset = dcmread(source, defer_size="256 KB", stop_before_pixels=header_only, force=True)
+    if "PixelData" in dataset and not dataset.file_meta.get("TransferSyntaxUID"):
+        dataset.file_meta.TransferSyntaxUID = _syntax_of_pixels(dataset)
+    return dataset
+
+
+def _syntax_of_pixels(dataset: Dataset) -> uid.UID:
+    if not dataset["PixelData"].is_undefined_length:  # Only compressed pixels have no length.
+        is_little_endian = dataset.original_encoding[1]
+        return uid.ExplicitVRLittleEndian if is_little_endian else uid.ExplicitVRBigEndian
+    frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
+    if frame.startswith(_JPEG_2000):
+        return uid.JPEG2000
+    if not frame.startswith(_JPEG):
+        return uid.RLELossless
+    marker = len(_JPEG)
+    while frame[marker + 1 : marker + 2] and frame[marker + 1] not in _JPEG_SYNTAXES:
+        marker += 2 + int.from_bytes(frame[marker + 2 : marker + 4])
+    if marker + 1 >= len(frame):
+        raise ValueError("it names no transfer syntax, and its kind of JPEG is not supported")
+    return _JPEG_SYNTAXES[frame[marker + 1]]
 
 
 def _check_header(dataset: Dataset) -> None:
@@ -86,9 +156,25 @@ def _stated_correction(dataset: Dataset) -> Correction:
 def _decode(dataset: Dataset) -> NDArray[np.integer]:
     decoder = DECODERS[dataset.file_meta.TransferSyntaxUID]
     if decoder == "gdcm":
-        return decode_apart(dataset)
+        return _decode_in_subprocess(dataset)
     dataset.pixel_array_options(decoding_plugin=decoder)
     return dataset.pixel_array
+
+
+def _decode_in_subprocess(dataset: Dataset) -> NDArray[np.integer]:
+    """GDCM aborts on damaged pixels, which must not end the run."""
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder) / "pixels.npy"
+        child = subprocess.run(
+            [sys.executable, "-P", "-c", _GDCM_PROGRAM, saved],
+            input=pickle.dumps(dataset),
+            capture_output=True,
+        )
+        # GDCM only prints a warning for a stream that ends early, and makes up the rest.
+        if child.returncode or b"premature end" in child.stderr.lower():
+            raise ValueError("its compressed pixels are damaged")
+        pixels: NDArray[np.integer] = np.load(saved)
+    return pixels
 
 
 def _shades(
@@ -129,7 +215,7 @@ def _shades(
     else:  # Without a window, only the direction of a rescale shows.
         brightness = _by_bits_in_use(stored, usual_range(pixels), dataset.BitsStored)
         brightness = 1 - brightness if values[-1] < values[0] else brightness
-    # A file that says both means one inversion.
+    # A file that asks for inversion in both ways means it only once.
     shape = dataset.get("PresentationLUTShape")
     if dataset.PhotometricInterpretation == "MONOCHROME1" or shape == "INVERSE":
         brightness = 1 - brightness
@@ -142,7 +228,7 @@ def _is_padding(stored: NDArray[np.int64], dataset: Dataset) -> NDArray[np.bool_
     if (value := dataset.get("PixelPaddingValue")) is None:
         return np.zeros(len(stored), bool)
     limit = dataset.get("PixelPaddingRangeLimit")
-    # They have the pixels' sign, whichever type the scanner wrote them as.
+    # These values have the pixels' sign, whichever type the scanner wrote them as.
     ends = np.array([value, value if limit is None else limit])
     ends = ends.astype(np.int16 if dataset.PixelRepresentation else np.uint16)
     return (int(ends.min()) <= stored) & (stored <= int(ends.max()))
@@ -161,7 +247,7 @@ def _table_item(dataset: Dataset, sequence: str) -> Dataset | None:
 def _look_up(
     values: NDArray[np.number], item: Dataset, dataset: Dataset, is_signed: bool
 ) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
-    """What a LUT makes of `values`, and its entries. pydicom's own fails on those of 8 bits."""
+    """Apply a lookup table, and return its entries too. pydicom fails on entries of 8 bits."""
     count, first, bits = item.LUTDescriptor
     count = count or 2**16
     if is_signed and first >= 2**15:  # The first value has the sign of what is looked up.

@@ -47,8 +47,8 @@ def read_thumbnails(
 ) -> Iterator[tuple[NDArray[np.uint8], str]]:
     """Each film's thumbnail, and why it is set aside, or the empty string.
 
-    With `studies`, from `films_of_study`, that is also every film of a study of several patients.
-    `verdicts` gains one for each film that is not set aside, so that none is decoded again for it.
+    Given `studies`, from `films_of_study`, all films of a study of several patients are set aside.
+    The verdict on each sound film is added to `verdicts`, which spares decoding it again.
     """
 
     def read(path: str) -> tuple[NDArray[np.uint8], str]:
@@ -93,7 +93,7 @@ class FilmCheck:
         self.needed = bool(self._unread)
 
     def find_broken(self, paths: Collection[str]) -> list[str]:
-        """Those of `paths` that were not known to be broken, and are."""
+        """Decode those of `paths` that nothing has decoded yet, and return the broken ones."""
         studies = {path: self._unread.pop(path) for path in sorted(self._unread.keys() & paths)}
         broken = [
             SetAside(studies[path], path, reason)
@@ -104,7 +104,7 @@ class FilmCheck:
         return [item.file for item in broken]
 
     def find_misplaced(self, studies: pd.DataFrame) -> set[str]:
-        """Places the films of the studies that are new to it, and names those to set aside."""
+        """Fill in `placements` for new studies, and return the ids of those to set aside."""
         new = studies.loc[~studies["study_id"].isin(self.placements.keys())]
         self._decode({*new[FRONTAL], *new[LATERAL]})
         views, misplaced = dict(zip(self._views["path"], self._views["view"], strict=True)), {}

@@ -16,7 +16,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.runtime.digests import digest
 
 WATCHED = Artifact("watched-films", {"path": pa.string(), "state": pa.string()})
-# Not an output of the rule, which Snakemake would delete when the job fails.
+# This file is no output of the rule, since Snakemake deletes those when a job fails.
 WATCHED_FILE = "watched_films.parquet"
 
 
@@ -27,7 +27,7 @@ def watch_films(paths: Iterable[str], mark: str, folder: Path) -> None:
 
 
 def current_mark(folder: Path) -> str:
-    """A film that is gone changes nothing: its pixels are packed, and its disk may be away."""
+    """A missing film leaves the mark alone: its pixels are cached, and its disk may be offline."""
     file = folder / WATCHED_FILE
     if not file.is_file():
         return ""

@@ -19,7 +19,7 @@ from cxrgen.images.study_films import choose_films, follow_frontal
 class Placement:
     frontal: Path
     lateral: Path
-    verdicts: Mapping[Path, FilmVerdict]  # On those two films.
+    verdicts: Mapping[Path, FilmVerdict]  # The verdicts on those two films.
     swapped: bool
 
     @property
@@ -60,7 +60,7 @@ def place_films(
     verdicts: Mapping[Path, FilmVerdict],
     study: Mapping[Path, str] | None = None,
 ) -> Placement:
-    """With `study`, the given view of each of its films, they are chosen as `predict` chooses."""
+    """Settle a pair's views. Given all of the `study`'s films and views, choose the pair anew."""
     given = {lateral: LATERAL, frontal: FRONTAL}
     judged = {path: verdicts.get(path, FilmVerdict()) for path in given}
     sound = {path: verdicts[path] for path in study or () if path in verdicts}
@@ -76,7 +76,7 @@ def place_films(
 
 
 def with_placed_films(studies: pd.DataFrame, placements: Mapping[str, Placement]) -> pd.DataFrame:
-    """With each film under the view that it shows, and with the columns of CORRECTIONS."""
+    """Put each film under the view that it shows, and add the columns of CORRECTIONS."""
     rows = []
     for study, *given in studies[["study_id", FRONTAL, LATERAL]].to_numpy():
         placement, spelling = placements[study], {Path(path): path for path in given}
@@ -91,7 +91,7 @@ def with_placed_films(studies: pd.DataFrame, placements: Mapping[str, Placement]
 
 
 def placement_notes(placements: Collection[Placement]) -> list[str]:
-    """The counts, without ids, so that tables can show them."""
+    """A note that counts the corrections. It names no study, so that tables can show it."""
     counts: dict[str, list[object]] = {
         "a turned or inverted film, which was corrected": [p.corrected for p in placements],
         "their views the wrong way round, which was corrected": [p.swapped for p in placements],

@@ -9,8 +9,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.correction import UNCHANGED, Correction
-from cxrgen.images.file_formats import is_dicom
-from cxrgen.images.pixel_limits import TOO_LARGE, check_size, usual_range, white_level
+from cxrgen.images.file_formats import TOO_LARGE, check_size, is_dicom, usual_range, white_level
 from cxrgen.images.screening.borders import film_box
 
 FORMATS, DICOM = ("PNG", "JPEG"), "DICOM"
@@ -45,9 +44,9 @@ def read_radiograph(path: Path, size: int, correction: Correction = UNCHANGED) -
 def trimmed_radiograph(
     path: Path, size: int | None, correction: Correction = UNCHANGED
 ) -> Radiograph:
-    """Without bars or a border. `size` is as for `decode_radiograph`."""
+    """The film without bars or a border. `size` is as for `decode_radiograph`."""
     film = _decode(path, size)
-    if correction != UNCHANGED:  # It comes first, since cutting and squashing round by direction.
+    if correction != UNCHANGED:  # Correct first: the later steps round pixels by direction.
         grey = correction.apply(film.grey)
         film = film._replace(grey=grey, original=grey)
     box = film_box(np.asarray(film.grey), lossy=film.format in LOSSY_FORMATS)
@@ -106,6 +105,5 @@ def _to_grey(image: Image.Image) -> Image.Image:
 def _reduce_depth(image: Image.Image) -> Image.Image:
     pixels = np.asarray(image)
     white = white_level(usual_range(pixels)[1])
-    return Image.fromarray(
-        np.rint(pixels.clip(0, white) * np.float32(255 / white)).astype(np.uint8)
-    )
+    scaled = pixels.clip(0, white) * np.float32(255 / white)
+    return Image.fromarray(np.rint(scaled).astype(np.uint8))

@@ -28,7 +28,7 @@ class StudyFilms:
     frontal: Path
     lateral: Path
     warnings: tuple[str, ...]
-    # As `pixels` gives them, if their size was known when the films were read.
+    # The result of `pixels`, if the model's size was known when the films were read.
     prepared: NDArray[np.uint8] | None = field(default=None, compare=False, repr=False)
     corrections: tuple[Correction, Correction] = (UNCHANGED, UNCHANGED)  # The frontal film's first.
 
@@ -60,7 +60,7 @@ def read_study(
 def read_views(
     views: Mapping[Path, str], *, force: bool = False, size: int | None = None
 ) -> StudyFilms:
-    """From each film's given view, which is empty where it is not known."""
+    """As `read_study`, from each film's given view, which is empty where it is not known."""
     if not views:
         raise CxrgenError("No film was given. Name a study's frontal film, and any lateral one.")
     verdicts, pixels = {}, {}

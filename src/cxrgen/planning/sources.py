@@ -8,12 +8,12 @@ from cxrgen.images.film_watch import current_mark
 from cxrgen.labels.settings import ObservationSettings
 from cxrgen.planning.config.tree import Config, ManifestSource, MimicSource, Source
 from cxrgen.planning.paths import COHORT, SOURCE, fill
-from cxrgen.sources.mimic import layout as mimic_layout
+from cxrgen.sources import mimic
 from cxrgen.sources.settings import ManifestLayout
 
 
 def check_source(name: str, source: Source) -> None:
-    """For what has no default, and for tables that are found by name."""
+    """Stop early if a path without a default is not set, or if a needed table is missing."""
     if isinstance(source, ManifestSource) and source.file is None:
         raise CxrgenError(f"sources.{name}.file is not set. Point it at your manifest.")
     if isinstance(source, MimicSource):
@@ -45,21 +45,21 @@ def mimic_places(source: Source) -> dict[str, str]:
     assert source.root
     return {
         "root": str(source.root),
-        "reports": str(mimic_layout.locate_reports(source.reports or source.root)),
+        "reports": str(mimic.locate_reports(source.reports or source.root)),
         "tables": str(source.tables or source.root),
     }
 
 
 def mimic_digest(source: Source) -> str:
     root, reports, tables = map(Path, mimic_places(source).values())
-    metadata = mimic_layout.find_table(tables, mimic_layout.METADATA)
-    return mimic_layout.outline_digest(root, reports, *([metadata] if metadata else []))
+    metadata = mimic.find_table(tables, mimic.METADATA)
+    return mimic.outline_digest(root, reports, *([metadata] if metadata else []))
 
 
 def observation_settings(source: Source) -> ObservationSettings:
     if source.observations.method != "official":
         return source.observations
-    return ObservationSettings(method="file", file=_mimic_table(source, mimic_layout.LABELS))
+    return ObservationSettings(method="file", file=_mimic_table(source, mimic.LABELS))
 
 
 def given_split(config: Config, cohort: str) -> tuple[Path | None, dict[str, str]]:
@@ -70,7 +70,7 @@ def given_split(config: Config, cohort: str) -> tuple[Path | None, dict[str, str
         return split_file, {"file": str(split_file), "undo": f"cohorts.{cohort}.split_file=null"}
     if official := _official_split(source):
         return official, {"file": str(official), "undo": f"sources.{name}.official_split=false"}
-    # Folds, or testing every study, are asked for outright, and `use_split` is only a default.
+    # A user who sets folds, or tests every study, overrules `use_split`, which is only a default.
     is_plain = config.cohorts[cohort].split.train and not config.cohorts[cohort].folds
     if isinstance(source, ManifestSource) and source.use_split and is_plain:
         origin = {"file": str(source.file), "undo": f"sources.{name}.use_split=false"}
@@ -80,8 +80,8 @@ def given_split(config: Config, cohort: str) -> tuple[Path | None, dict[str, str
 
 def _official_split(source: Source) -> Path | None:
     asked = isinstance(source, MimicSource) and source.official_split
-    return _mimic_table(source, mimic_layout.SPLIT) if asked else None
+    return _mimic_table(source, mimic.SPLIT) if asked else None
 
 
 def _mimic_table(source: Source, kind: str) -> Path:
-    return mimic_layout.require_table(Path(mimic_places(source)["tables"]), kind)
+    return mimic.require_table(Path(mimic_places(source)["tables"]), kind)

@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import pandas as pd
 
@@ -22,11 +22,12 @@ from cxrgen.images.bad_input import (
 )
 from cxrgen.images.schemas import FILMS, SET_ASIDE
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.sources.archives import READ_ERRORS
 from cxrgen.sources.schemas import SECTIONS, STUDIES
 
 logger = logging.getLogger(__name__)
 
-# A larger file is not read at all. It leaves room for markup, and for four bytes a character.
+# No more of a file is read. This leaves room for markup, and for four bytes a character.
 MAX_REPORT_BYTES = 20 * MAX_REPORT_CHARACTERS
 OVER_THE_LIMIT = f"{TOO_LONG}: the limit is {MAX_REPORT_CHARACTERS:,} characters"
 
@@ -45,7 +46,7 @@ class SourceReport(NamedTuple):
     study_id: str
     patient_id: str
     file: str
-    content: Mapping[str, str | list[str]]  # Those of the other STUDIES columns that it has.
+    content: Mapping[str, str | list[str]]  # Its sections and MeSH codes, named as in STUDIES.
 
 
 class Film(NamedTuple):
@@ -74,6 +75,18 @@ class ParsedCollection:
         STUDIES.write(self.studies, Path(studies), notes)
         FILMS.write(self.films, Path(films))
         SET_ASIDE.write(self.set_aside, Path(set_aside))
+
+
+def read_report_file(open_file: Callable[[], IO[bytes]], kind_of_fault: str) -> bytes:
+    """The bytes of one report, or else a BrokenReportError whose reason is of that kind."""
+    try:
+        with open_file() as file:
+            content = file.read(MAX_REPORT_BYTES + 1)
+    except READ_ERRORS as error:
+        raise BrokenReportError(f"{kind_of_fault}: {error}") from error
+    if len(content) > MAX_REPORT_BYTES:
+        raise BrokenReportError(OVER_THE_LIMIT)
+    return content
 
 
 def assemble(

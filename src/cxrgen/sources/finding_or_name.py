@@ -42,7 +42,7 @@ _TITLED = re.compile(r"\b(?i:dr|prof|mrs?|miss)\b\.? ?(?:[A-Z]\.? ){0,2}[^\W\d_a
 
 
 def states_finding(text: str) -> bool:
-    """Whether it names a finding, be it denied. The labeler's guess at unknown words is not one."""
+    """Whether the text states or denies a finding. A guess at unknown words does not count."""
     reading = read_findings(text)
     return bool(reading.denied) or any(finding.name != "other" for finding in reading.findings)
 
@@ -69,7 +69,7 @@ def may_be_name(word: str) -> bool:
 
 
 def without_names(text: str) -> str:
-    """A name follows a title, or is an unknown word and a surname, both with capitals."""
+    """Remove names: a title and its word, or an unknown word and a surname, both capitalised."""
     pieces, start = [], 0
     words = [word for word in WORD.finditer(text) if len(word[0]) > 1 and word[0][0].isupper()]
     for first, second in pairwise(words):
@@ -86,7 +86,7 @@ def without_names(text: str) -> str:
 
 
 def _is_medical(word: str) -> bool:
-    """Other words of reports, such as White and Small, are common surnames."""
+    """Stricter than `is_known`, since words of reports such as White and Small are surnames too."""
     return bool(_NO_NAME.fullmatch(word.lower())) or describes_film(word)
 
 

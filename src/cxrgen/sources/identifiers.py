@@ -67,7 +67,7 @@ _NAMED_PATIENT = re.compile(r"(?:Mrs?|Ms|Miss)\.? [A-Z]")
 _NUMBERS = re.compile(
     rf"{_NUMBER}|\b(?i:\d{{1,3}}[ -]?(?:y/?o|yrs?|years?[ -]old|days|months)|aged? \d+)\b"
 )
-# A capital and then a small word, as names have none, or a word that opens sentences in capitals.
+# The start of a sentence: a capitalised word and then one in lower case, or a usual first word.
 OPENING = re.compile(
     r"\b(?:[A-Z][a-z]+ (?!(?:van|von|de[lnr]?|da|di|la|bin|al|at|on|years?)\b)[a-z]{2}"
     r"|(?:THE|THERE|NO|HEART|LUNGS|CARDI\w+|NORMAL|CLEAR|STABLE|MILD|The|There|No|Lungs|Heart|Normal)\b(?!,))"
@@ -115,10 +115,9 @@ def is_prose(text: str) -> bool:
 
 
 def without_identifiers(headed: list[tuple[str, str]]) -> list[str]:
-    """The lines, each given as a section's header or "", and its text.
+    """Remove identifiers from lines, each given as its section header (or "") and its text.
 
-    A line that only may be an identifier goes if it is above or below all of the findings, or
-    beside one that surely is.
+    A doubtful line is removed if it is above or below all of the findings, or beside a sure one.
     """
     lines = _read_lines(headed)
     if any(line.sign in (_Sign.NAME, _Sign.WEAK) for line in lines):
@@ -201,7 +200,7 @@ def _without_fields(line: str) -> str:
 
 
 def _after_value(text: str) -> str:
-    """A field's first word may be the surname Lung."""
+    """The report's text after a field's value, whose first word may be a surname such as Lung."""
     first = WORD.search(text)
     is_name = first and may_be_name(first[0]) and not text[: first.start()].strip()
     return _text_in(text[first.end() :] if first and is_name else text)
@@ -220,7 +219,7 @@ def _after_signature(line: str) -> str:
 
 
 def _sign_of(line: str) -> tuple[_Sign, str]:
-    """Also what the line has besides the identifier."""
+    """How surely the line is an identifier, and what other text it has."""
     if _NAMED_PATIENT.match(line) or _PAGE.fullmatch(line):
         return _Sign.SURE, _text_in(line)
     opening = SENTENCE_END.split(line, maxsplit=1)[0]
@@ -249,6 +248,7 @@ def _sign_of(line: str) -> tuple[_Sign, str]:
 
 
 def long_words(text: str) -> list[str]:
+    """The words of two or more letters, except those of an examination's title."""
     return [word for word in WORD.findall(_TITLE_WORD.sub("", text)) if len(word) > 1]
 
 
@@ -277,7 +277,7 @@ def _is_letterhead(line: str) -> bool:
 
 
 def _text_in(text: str) -> str:
-    """From the first words about the film, in what follows an identifier on its line."""
+    """Cut what follows an identifier on its line down to the first words about the film."""
     sentences = SENTENCE_END.split(text.strip())
     for number, sentence in enumerate(sentences):
         if (start := _start_of_text(sentence, is_whole=number > 0)) is not None:

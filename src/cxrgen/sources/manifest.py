@@ -38,7 +38,7 @@ def inspect_manifest(
 ) -> tuple[pd.DataFrame, Problems]:
     """`COLUMNS` as text, by row number, with each film once. What is not given is empty.
 
-    Only `for_training` are patients, splits and reports read. Each row carries its study's.
+    Patients, splits and reports are read only `for_training`, and repeated on a study's rows.
     Paths are relative where the manifest's own is, so that they hold when both are moved.
     No film is touched.
     """
@@ -58,10 +58,8 @@ def inspect_manifest(
         text = f"{name} is empty. Fill it in, or remove the row."
         problems.add_for_rows(Severity.ERROR, text, films.index[films[name] == ""])
     films = films[films["study_id"] != ""].copy()
-    _check_one_each(films, "study_id", "patient_id", problems)
-    _check_one_each(films, "study_id", "split", problems)
-    _check_one_each(films, "study_id", "report", problems)
-    _check_one_each(films, "study_id", "impression", problems)
+    for name in ("patient_id", "split", "report", "impression"):
+        _check_one_each(films, "study_id", name, problems)
     for name in ("patient_id", "split", *_TEXTS):
         films[name] = _spread_over_study(films, name)
     if for_training and "patient_id" in given:
@@ -106,7 +104,7 @@ def _respell(films: pd.DataFrame, problems: Problems) -> None:
             shown = str(written)[:_CHARACTERS_SHOWN]
             text = f"unknown {name} {shown!r}. Write {choices}, or leave the cell empty."
             problems.add(Severity.ERROR, text, rows.index)
-        films[name] = films[name].map({own: meanings[own] or "" for own in meanings})
+        films[name] = films[name].map({text: meaning or "" for text, meaning in meanings.items()})
     text = "the view is neither frontal nor lateral, so the film is set aside."
     problems.add_for_rows(Severity.NOTE, text, films.index[films["view"] == OTHER])
 

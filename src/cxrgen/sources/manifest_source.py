@@ -21,10 +21,10 @@ from cxrgen.sources.whole_reports import is_whole_report, read_report, without_h
 @dataclass(frozen=True)
 class ParsedManifest:
     collection: ParsedCollection
-    splits: pd.DataFrame  # Of each study that has one.
+    splits: pd.DataFrame  # The split of each study that has one.
     rows: pd.DataFrame  # As `inspect_manifest` gives them.
     problems: Problems
-    warnings: list[str]  # For the tables of its cohorts.
+    warnings: list[str]  # The tables of its cohorts show these.
 
 
 def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedManifest:
@@ -38,7 +38,7 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
             ["study_id", "patient_id", "report", "impression", "indication"]
         ].to_numpy()
     ]
-    has = {name: any(own.content.get(name) for own in reports) for name in SECTIONS}
+    has = {name: any(report.content.get(name) for report in reports) for name in SECTIONS}
     usable = rows[rows["view"] != OTHER]
     if len(rows) and usable.empty:
         problems.add(Severity.ERROR, "No film is frontal or lateral. Check the column `view`.")
@@ -80,7 +80,7 @@ def existing_films(rows: pd.DataFrame, problems: Problems) -> pd.DataFrame:
 
 
 def _sections(report: str, impression: str, indication: str, *, parse: bool) -> dict[str, str]:
-    """A column's own text comes before what the report has under that header."""
+    """The columns `impression` and `indication` overrule the report's sections of those names."""
     sections = _read(report, parse=parse)
     if impression:  # It can be signed too, or hold a whole report.
         cell = _read(impression, parse=parse)
@@ -105,7 +105,7 @@ def _warn_of_whole_reports(rows: pd.DataFrame, problems: Problems) -> list[str]:
         "All sections are learnt and scored as the findings. To split them, remove the source's "
         "`parse_sections: false`."
     )
-    # All of their rows, which then read as "Rows 2-601" and not as 300 numbers.
+    # Naming all of their rows gives "Rows 2-601", and not 300 separate numbers.
     problems.add(
         Severity.NOTE, warning, rows.index[rows["study_id"].isin(studies["study_id"][whole])]
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cxrgen.errors import CxrgenError
 
-# Of lines in a run's message, and of runs of rows in each line. `cxrgen check` shows all.
+# The most lines in a run's message, and the most ranges of rows in one. `cxrgen check` shows all.
 _SHOWN_IN_A_RUN = 200
 
 
@@ -21,16 +21,14 @@ class Severity(Enum):
 class Problems:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._rows: dict[Severity, dict[str, set[int]]] = {
-            own: defaultdict(set) for own in Severity
-        }
+        self._rows = {level: defaultdict[str, set[int]](set) for level in Severity}
 
     def add(self, level: Severity, text: str, rows: Iterable[int] = ()) -> None:
         """Rows with the same text share a line."""
         self._rows[level][text].update(rows)
 
     def add_for_rows(self, level: Severity, text: str, rows: Iterable[int]) -> None:
-        """Nothing, if there are no such rows."""
+        """As `add`, but only if there are such rows."""
         if rows := list(rows):
             self.add(level, text, rows)
 
@@ -38,7 +36,7 @@ class Problems:
         return len(self._rows[level])
 
     def lines(self, level: Severity, limit: int | None = _SHOWN_IN_A_RUN) -> list[str]:
-        """Those about the whole table, and then by first row."""
+        """The problems of the whole table come first, and then the others by their first row."""
         found = sorted(self._rows[level].items(), key=lambda item: min(item[1], default=0))
         lines = [
             f"{_name_rows(rows, limit)}: {text}" if rows else text for text, rows in found[:limit]

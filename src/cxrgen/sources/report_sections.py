@@ -13,12 +13,12 @@ _PRELIMINARY = "preliminary"
 _DESCRIBING = ("findings", _EXAMINATION)
 _WITH_ORGANS = (*_DESCRIBING, "impression")
 
-# The first of these that a header has a word of decides.
+# A header is of the first kind that shares a word with it.
 _HEADER_WORDS = {
     # PFI is a provisional findings impression.
     _PRELIMINARY: "wet wetread pfi preliminary provisional",
     _OTHER: "addendum notification recommendation recommendations technique communication",
-    # Before the findings: a joint header's text is no plain description.
+    # This precedes the findings, so that FINDINGS AND IMPRESSION counts as an impression.
     "impression": "impression conclusion summary",
     "indication": "indication history reason",
     "comparison": "comparison",
@@ -110,7 +110,7 @@ def _describes(text: str) -> bool:
 
 
 def _blocks(lines: list[str]) -> list[tuple[str, str, list[str]]]:
-    """Each one's kind, its header if that says what the text is about, and its lines."""
+    """Cut at headers. A block is its kind, its header if that names a subject, and its lines."""
     blocks: list[tuple[str, str, list[str]]] = [(_OTHER, "", [])]
     for line in lines:
         inside, _, body = blocks[-1]
@@ -140,12 +140,12 @@ def _match_header(line: str) -> re.Match[str] | None:
 
 @lru_cache(maxsize=4096)
 def _kinds_of(header: str) -> tuple[str, ...]:
-    """Empty for an unknown header."""
+    """The kinds that the header has a word of, in order of precedence."""
     named, *qualifier = _QUALIFIER.split(header, maxsplit=1)
     if qualifier and (kinds := _kinds_of(named)):
         return kinds
     words = set(map(_respell, re.findall(r"[a-z]+", header.lower())))
-    return tuple(kind for kind, own in _WORDS.items() if own & words)
+    return tuple(kind for kind, known in _WORDS.items() if known & words)
 
 
 def _respell(word: str) -> str:

@@ -87,10 +87,10 @@ _SIGNER = re.compile(
     rf"(?<=[Bb][Yy])(?::? {_WORD})(?=[ ,.]*(?:$|on |\d))|{_WORD} {_WORD},? {_DEGREE}"
 )
 _LONGEST_SIGNATURE = 200
-_OWN_LINE = re.compile(rf"^({_CAPITALS}|SIGNED):", re.MULTILINE)
+_LEADING_HEADER = re.compile(rf"^({_CAPITALS}|SIGNED):", re.MULTILINE)
 _FINDINGS = re.compile(r"^FINDING[^:.\n]{0,20}:", re.MULTILINE)
 _CLOSING = ("IMPRESSION", "CONCLUSION", "SUMMARY", "RECOMMEND", "NOTIF", "ADDENDUM")
-# These can name a finding that the film does not show.
+# These sections can name a finding that the film does not show.
 _OTHER_TEXT = r"[A-Z ]{0,20}(?:INDICATION|HISTORY|REASON|DIAGNOSIS|PFI|WET ?READ)[A-Z ]{0,20}:"
 _ONE_SENTENCE_LONG = ("COMPARISON", "TECHNIQUE", "EXAM", "TYPE", "PROCEDURE")
 # A history can run to several sentences, so only an empty line or the findings' wording ends it.
@@ -120,7 +120,7 @@ def is_whole_report(text: str) -> bool:
 
 
 def split_whole_report(text: str) -> dict[str, str]:
-    """As `split_sections`, less names and numbers. Text under no header can be the findings."""
+    """The sections, without names and numbers. Text under no header can be the findings."""
     text = "\n".join(_drop_identifiers(_lines_by_section(text)))
     if not _FINDINGS.search(text) and (start := _start_of_findings(text)) is not None:
         text = f"{text[:start]}\nFINDINGS: {text[start:]}"
@@ -138,7 +138,7 @@ def without_header_or_signature(text: str) -> str:
     lines = _lines_by_section(text)
     kept = _drop_identifiers(lines)
     if any(map(_FINDINGS.match, kept)):
-        kept = list(dropwhile(lambda line: not _OWN_LINE.match(line), kept))
+        kept = list(dropwhile(lambda line: not _LEADING_HEADER.match(line), kept))
     is_unchanged = " ".join(kept).split() == " ".join(lines).split()
     return text if is_unchanged else "\n".join(filter(None, kept))
 
@@ -149,7 +149,7 @@ def _is_plain(text: str) -> bool:
 
 def _lines_by_section(text: str) -> list[str]:
     """Each header starts a line, in capitals, and a signature starts the section SIGNED."""
-    text = _HEADER.sub(_own_line, _SET_OFF_HEADER.sub(r"\1:", text.replace("\r\n", "\n")))
+    text = _HEADER.sub(_on_new_line, _SET_OFF_HEADER.sub(r"\1:", text.replace("\r\n", "\n")))
     if not _FINDINGS.search(text):
         text = _OTHER_NAME.sub("\nFINDINGS: ", text)
     lines = (line.strip() for line in _close_at_signatures(text).splitlines())
@@ -172,7 +172,7 @@ def _is_qualified(header: re.Match[str]) -> bool:
     return bool(qualifier and is_known(qualifier[0].strip(". \n")))
 
 
-def _own_line(header: re.Match[str]) -> str:
+def _on_new_line(header: re.Match[str]) -> str:
     if _is_qualified(header):
         return header[0]
     name = header[header.lastgroup or 0].lower()
@@ -189,7 +189,7 @@ def _close_at_signatures(text: str) -> str:
 
 
 def _is_signature(opening: re.Match[str]) -> bool:
-    """Its sentence must say nothing about the film, and "Read by" needs a person or a date."""
+    """A signature says nothing about the film, and "Read by" needs a person or a date."""
     text, start = opening.string, opening.start()
     if ends_open(text[max(0, start - 20) : start]):
         return False
@@ -210,7 +210,7 @@ def _is_signature(opening: re.Match[str]) -> bool:
 
 
 def _drop_identifiers(lines: list[str]) -> list[str]:
-    headers = [found[0] if (found := _OWN_LINE.match(line)) else "" for line in lines]
+    headers = [found[0] if (found := _LEADING_HEADER.match(line)) else "" for line in lines]
     pairs = zip(headers, lines, strict=True)
     return without_identifiers([(header, line[len(header) :].strip()) for header, line in pairs])
 
@@ -232,8 +232,8 @@ def _resume_findings(lines: list[str]) -> Iterator[str]:
 
 
 def _start_of_findings(text: str) -> int | None:
-    """Under no header of their own, they come just before the impression, or else first."""
-    headers = list(_OWN_LINE.finditer(text))
+    """Findings without a header come just before the impression, or else at the very start."""
+    headers = list(_LEADING_HEADER.finditer(text))
     end = next((found.start() for found in headers if found[1].startswith(_CLOSING)), len(text))
     above = [found for found in headers if found.start() < end]
     spans = [(0, above[0].start() if above else end)]

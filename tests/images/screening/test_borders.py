@@ -25,7 +25,7 @@ def test_film_without_bars_keeps_its_pixels(seed, view, size):
 @given(SEEDS, VIEWS, SHADES, st.integers(2, 70), st.sampled_from([(1, 0), (0, 1), (1, 1)]))
 def test_bars_and_borders_are_cut_exactly(seed, view, shade, width, axes):
     film = pictures.phantom(seed, view)
-    barred = np.pad(film, [(width * own,) * 2 for own in axes], constant_values=shade)
+    barred = np.pad(film, [(width * is_barred,) * 2 for is_barred in axes], constant_values=shade)
     np.testing.assert_array_equal(inside(barred), film)
 
 

@@ -7,7 +7,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import Limit
 from cxrgen.images.film_check import FilmCheck
 from cxrgen.images.screening.headers import mixed_patients, read_header
-from cxrgen.images.views.decision import decide_views
+from cxrgen.images.view_decision import decide_views
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*for VR CS", "ignore:The value length")
 FILM = pictures.phantom(0, size=24)

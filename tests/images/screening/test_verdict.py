@@ -79,7 +79,9 @@ def test_upright_film_is_never_mirrored_back(view, refusal):
 
 def test_real_films_from_another_hospital_are_taken_and_set_upright(real_data):
     with tarfile.open(real_data / "nih/films-224.tgz") as archive:
-        files = [archive.extractfile(own).read() for own in archive if own.name.endswith(".jpg")]
+        files = [
+            archive.extractfile(member).read() for member in archive if member.name.endswith(".jpg")
+        ]
     films = [Image.open(io.BytesIO(file)) for file in files]
     assert len(films) > 400
     assert np.mean([bool(judged(film).refusal) for film in films]) <= 0.02

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Pixels = NDArray[np.uint8]
 Box = tuple[int, int, int, int]  # Left, top, right, bottom.
 
-# In grey levels, as means along a line.
+# Steps in brightness at a bar's edge, in grey levels averaged along it.
 CLEAR_STEP, FAINT_STEP = 12.0, 1.0
 # JPEG ripples the bar within the block that holds its edge: by a little, and a share of the step.
 JPEG_BLOCK, RIPPLE, RIPPLE_SHARE = 8, 1.0, 0.08
@@ -27,11 +27,11 @@ MIN_SIDE = 16
 @dataclass(frozen=True)
 class _Side:
     shade: float
-    flat: int  # Lines of exactly that shade.
+    flat: int  # How many outer lines have exactly that shade.
     reach: int  # The widest that a bar could be.
-    edge: int  # Its likeliest width,
-    step: float  # and how far the film differs from it there,
-    share: float  # and along what share of the line. A body's outline only touches it.
+    edge: int  # The bar's likeliest width.
+    step: float  # How far the film differs from the bar at that edge.
+    share: float  # The share of the edge that differs. It is small for a body's outline.
 
 
 def film_box(pixels: Pixels, lossy: bool) -> Box:
@@ -58,7 +58,7 @@ def _is_rim(cut: list[int], shape: tuple[int, ...], lossy: bool) -> bool:
 
 
 def _bar_widths(film: Pixels, lossy: bool) -> list[int]:
-    """Left, top, right and bottom."""
+    """The widths of the left, top, right and bottom bars."""
     inwards = [film.T, film, film.T[::-1], film[::-1]]
     flat = [_flat_lines(lines) for lines in inwards]
     if min(film.shape[1] - flat[0] - flat[2], film.shape[0] - flat[1] - flat[3]) < MIN_SIDE:
@@ -69,7 +69,7 @@ def _bar_widths(film: Pixels, lossy: bool) -> list[int]:
         _measure(lines[:, spans[place % 2]], flat[place], lossy)
         for place, lines in enumerate(inwards)
     ]
-    own = [_own_width(sides[place], sides[place - 2]) for place in range(4)]
+    widths = [_visible_width(sides[place], sides[place - 2]) for place in range(4)]
 
     def borrowed(place: int) -> int:
         """Where the film is of the bar's shade, the edge is taken from another side."""
@@ -77,17 +77,19 @@ def _bar_widths(film: Pixels, lossy: bool) -> list[int]:
         for other in (place - 2, place - 1, place - 3):
             alike = abs(side.shade - sides[other].shade) <= MAX_RIPPLE
             # Two bars are no border, unless both of the other sides could be part of it.
-            paired = other == place - 2 or own[other] <= sides[place - 2].reach
-            if alike and paired and 0 < own[other] <= side.reach:
-                return own[other]
+            paired = other == place - 2 or widths[other] <= sides[place - 2].reach
+            if alike and paired and 0 < widths[other] <= side.reach:
+                return widths[other]
         return 0
 
     if lossy:
-        clear = [own[place] for place in range(4) if sides[place].step >= CLEAR_STEP]
+        clear = [widths[place] for place in range(4) if sides[place].step >= CLEAR_STEP]
         for place, side in enumerate(sides):
-            if own[place] and side.step < CLEAR_STEP:
-                own[place] = next((w for w in clear if abs(w - side.edge) <= MAX_BLUR), side.edge)
-    return [own[place] or borrowed(place) for place in range(4)]
+            if widths[place] and side.step < CLEAR_STEP:
+                widths[place] = next(
+                    (w for w in clear if abs(w - side.edge) <= MAX_BLUR), side.edge
+                )
+    return [widths[place] or borrowed(place) for place in range(4)]
 
 
 def _flat_lines(lines: Pixels) -> int:
@@ -97,9 +99,8 @@ def _flat_lines(lines: Pixels) -> int:
 
 def _measure(lines: Pixels, flat: int, lossy: bool) -> _Side:
     shade = float(np.median(lines[0]))
-    gaps = np.abs(lines[flat : flat + (JPEG_BLOCK if lossy else 1)] - np.float32(shade)).mean(
-        axis=1
-    )
+    candidates = lines[flat : flat + (JPEG_BLOCK if lossy else 1)]
+    gaps = np.abs(candidates - np.float32(shade)).mean(axis=1)
     ripples = np.maximum.accumulate(np.r_[0, gaps[:-1]])
     possible = ripples <= np.minimum(RIPPLE + RIPPLE_SHARE * gaps, MAX_RIPPLE)
     steps = np.where(possible, gaps - ripples, 0)
@@ -109,8 +110,8 @@ def _measure(lines: Pixels, flat: int, lossy: bool) -> _Side:
     return _Side(shade, flat, reach, flat + edge, float(steps[edge]), share)
 
 
-def _own_width(side: _Side, opposite: _Side) -> int:
-    """0 if the side shows no edge of a bar."""
+def _visible_width(side: _Side, opposite: _Side) -> int:
+    """The width of the bar on this side, or 0 if the side shows no edge."""
     alike = abs(side.shade - opposite.shade) <= MAX_RIPPLE
     twins = alike and abs(side.edge - opposite.edge) <= 1
     clear = max(side.step, opposite.step) >= CLEAR_STEP

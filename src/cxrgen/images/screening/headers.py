@@ -1,4 +1,4 @@
-"""What DICOM headers say against a film or a study, in `predict`, `check` and the workflow."""
+"""What a DICOM header says of a film: its view, its patient, and any reason to refuse it."""
 
 import re
 import unicodedata
@@ -34,11 +34,11 @@ class Header(NamedTuple):
 
 
 def read_header(path: Path) -> Header:
-    """Empty for another format, and for a damaged file, of which decoding gives the cause."""
+    """The header is empty for other formats and damaged files. Decoding reports the damage."""
     try:
         if not is_dicom(path):
             return Header()
-        from cxrgen.images.dicom_files import open_dicom  # Only DICOM needs pydicom.
+        from cxrgen.images.dicom import open_dicom  # Only DICOM needs pydicom.
 
         header = open_dicom(path, header_only=True)
         modality, part, patient = (
@@ -70,3 +70,18 @@ def _is_other_part(written: str) -> bool:
     if "CHEST" in part or _UNSAID.fullmatch(part) or read_view(part) is not None:
         return False
     return not _CHEST.search(part) or bool(_SPINE.search(part))
+
+
+def stated_view(path: Path) -> str | None:
+    """The view position, or else the view code's meaning. None if the header cannot be read."""
+    from cxrgen.images.dicom import open_dicom
+
+    try:
+        if not is_dicom(path):
+            return None
+        header = open_dicom(path, header_only=True)
+        codes = header.get("ViewCodeSequence")
+        meaning = codes[0].get("CodeMeaning") if codes else None
+        return str(header.get("ViewPosition") or meaning or "")
+    except Exception:  # A damaged file can raise nearly any kind in pydicom.
+        return None

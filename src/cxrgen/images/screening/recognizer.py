@@ -1,13 +1,16 @@
-"""Whether a picture is a chest film, of which view, and which way up and round.
+"""Whether a picture is a chest film, of which view, which way up, and whether it is mirrored.
 
 A classifier with one small hidden layer reads a sketch. It takes only a film that is upright and
-positive, so any other is found by turning and inverting it. benchmarks/fit_recognizer.py fits it.
+positive, so any other is found by turning and inverting it. A small convolutional network then
+tells a half turn from a flip: a frontal film has the heart on the viewer's right, and most lateral
+ones face the viewer's left. benchmarks/fit_recognizer.py and fit_mirroring.py fit the two.
 """
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL import Image
 from safetensors.numpy import load_file
@@ -15,18 +18,19 @@ from safetensors.numpy import load_file
 from cxrgen import bundle
 from cxrgen.images.correction import Correction
 from cxrgen.images.schemas import FRONTAL, LATERAL
-from cxrgen.images.screening.sketch import Floats, sketch
+from cxrgen.images.screening.sketch import Floats, sketch, standardized
 
-WEIGHTS = bundle.RESOURCES / "chest_recognizer.safetensors"
 OTHER = "other"
 TILTED = {FRONTAL: "tilted frontal", LATERAL: "tilted lateral"}
 CLASSES = (FRONTAL, LATERAL, *TILTED.values(), OTHER)
+STRIDES = (2, 2, 1, 2, 1)  # The mirroring network has a 3 x 3 convolution for each.
 
-# Probabilities. docs/screening.md has the measurements.
+# Thresholds on probabilities. docs/screening.md has the measurements.
 MIN_CHEST = 0.5
-MIN_CHEST_ONCE_TURNED = 0.95  # Seven more tries give another picture seven more chances.
+MIN_CHEST_ONCE_TURNED = 0.95  # Higher, since trying eight poses lets more other pictures pass.
 SURE_VIEW, SURE_TILT = 0.95, 0.9
-# In log-odds: how far another pose must lead the given one to cast doubt, and all to be taken.
+# In log-odds, a pose casts doubt if it leads the given pose by the first margin, and is taken if it
+# leads all others by the second.
 DOUBTFUL_LEAD, SURE_LEAD = 1.0, 4.0
 POSES = [Correction(turns, invert=invert) for invert in (False, True) for turns in range(4)]
 
@@ -35,13 +39,13 @@ POSES = [Correction(turns, invert=invert) for invert in (False, True) for turns 
 class Chest:
     view: str  # Empty if it could be either.
     likelier_view: str
-    correction: Correction | None  # It never mirrors. None: one is needed, and none is sure.
+    correction: Correction | None  # Never a mirroring. None if one is needed and none is sure.
     tilted: bool
     misplaced: bool  # It is surely a chest film, and surely not upright and positive.
 
 
 def recognize(thumbnail: Image.Image) -> Chest | None:
-    """From 64 x 64 pixels. None if they show no chest film."""
+    """What a thumbnail of 64 x 64 pixels shows, or None if that is no chest film."""
     by_pose = np.stack([probabilities(np.asarray(pose.apply(thumbnail))) for pose in POSES])
     chest = by_pose[:, :-1].sum(axis=1)
     log_odds = np.log(chest + 1e-30) - np.log(by_pose[:, -1] + 1e-30)
@@ -64,8 +68,8 @@ def recognize(thumbnail: Image.Image) -> Chest | None:
 
 
 def probabilities(thumbnail: NDArray[np.uint8]) -> Floats:
-    """Of CLASSES."""
-    weights = _weights()
+    """The probability of each of CLASSES."""
+    weights = _weights("chest_recognizer.safetensors")
     features = (sketch(thumbnail) - weights["mean"]) / weights["spread"]
     hidden = (features @ weights["first"] + weights["first_bias"]).clip(0)
     logits = hidden @ weights["second"] + weights["second_bias"]
@@ -74,6 +78,23 @@ def probabilities(thumbnail: NDArray[np.uint8]) -> Floats:
     return odds
 
 
+def mirroring(thumbnail: NDArray[np.uint8]) -> float:
+    """The log-odds that [64, 64] pixels are mirrored. Mirroring them changes only the sign."""
+    film = standardized(thumbnail)
+    return _orientation_score(film[:, ::-1]) - _orientation_score(film)
+
+
+def _orientation_score(film: Floats) -> float:
+    weights, maps = _weights("chest_mirroring.safetensors"), film[None]
+    for layer, stride in enumerate(STRIDES):
+        padded = np.pad(maps, ((0, 0), (1, 1), (1, 1)))
+        patches = sliding_window_view(padded, (3, 3), axis=(1, 2))[:, ::stride, ::stride]
+        maps = np.tensordot(weights[f"kernel{layer}"], patches, axes=((1, 2, 3), (0, 3, 4)))
+        maps = (maps + weights[f"bias{layer}"][:, None, None]).clip(0)
+    return float((maps * weights["readout"]).sum())
+
+
 @cache
-def _weights() -> dict[str, Floats]:
-    return {name: own.astype(np.float32) for name, own in load_file(WEIGHTS).items()}
+def _weights(file: str) -> dict[str, Floats]:
+    tensors = load_file(bundle.RESOURCES / file)
+    return {name: tensor.astype(np.float32) for name, tensor in tensors.items()}

@@ -16,7 +16,7 @@ from cxrgen.images.screening.sketch import SIDE, edge_histograms
 Values = NDArray[np.float64]
 
 MAX_DEVIATIONS = 4.0
-# Each trait's words for too little and too much, and the least deviation that is reckoned with.
+# Each trait's words for too little and for too much, and a floor for its standard deviation.
 TRAITS = {
     "brightness": ("darker", "brighter", 3.0),
     "contrast": ("lower in contrast", "higher in contrast", 0.05),
@@ -28,10 +28,10 @@ TRAITS = {
 
 @dataclass(frozen=True)
 class FilmSummary:
-    """Of one view."""
+    """The statistics of the training films of one view."""
 
     edges: Values  # The mean share of each direction in each cell of the film.
-    means: Values  # Of TRAITS.
+    means: Values  # The mean of each of TRAITS.
     deviations: Values
 
     @classmethod
@@ -39,11 +39,11 @@ class FilmSummary:
         edges = np.stack([_edges(film) for film in films])
         # A film is compared with the mean of the others, as a new one will be.
         others = (edges.sum(axis=0) - edges) / (len(films) - 1)
-        traits = np.stack([_traits(*own) for own in zip(films, edges, others, strict=True)])
+        traits = np.stack([_traits(*parts) for parts in zip(films, edges, others, strict=True)])
         return cls(edges.mean(axis=0), traits.mean(axis=0), traits.std(axis=0, ddof=1))
 
     def differences(self, film: NDArray[np.uint8]) -> list[str]:
-        """`film` is as the model sees it."""
+        """In words, how a film at the model's size differs from the training films."""
         deviations = np.maximum(self.deviations, [least for *_, least in TRAITS.values()])
         scores = (_traits(film, _edges(film), self.edges) - self.means) / deviations
         words = [

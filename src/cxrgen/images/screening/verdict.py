@@ -8,18 +8,17 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from cxrgen.images.correction import UNCHANGED, Correction
-from cxrgen.images.pixel_limits import usual_range
+from cxrgen.images.file_formats import usual_range
 from cxrgen.images.radiographs import DICOM, Radiograph, UnreadableRadiographError, squash
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.screening.headers import read_header
-from cxrgen.images.screening.mirroring import mirroring
-from cxrgen.images.screening.recognizer import Chest, recognize
+from cxrgen.images.screening.recognizer import Chest, mirroring, recognize
 from cxrgen.images.screening.sketch import SIDE
 
-# In grey levels.
+# Thresholds in grey levels.
 MIN_RANGE, MAX_COLOUR, PAPER, PAPER_SPREAD = 12, 6, 150, 12
 PAPER_SHARE, NOISE_CORRELATION = 0.5, 0.5
-# Log-odds. Nearly every upright film is the right way round, so it takes more to doubt one.
+# Thresholds in log-odds. An upright film is rarely mirrored, so it takes more to doubt one.
 SURE_MIRRORING, SURE_MIRRORED_UPRIGHT = 5.0, 8.0
 _HEART_ON_THE_RIGHT = "the heart lies on the right, so it is mirrored or shows dextrocardia"
 
@@ -36,9 +35,9 @@ class RefusedFilmError(UnreadableRadiographError):
 
 @dataclass(frozen=True)
 class FilmVerdict:
-    refusal: str = ""  # The reason.
+    refusal: str = ""  # Why the film is refused, if it is.
     view: str = ""  # Empty if the pixels do not tell.
-    correction: Correction = UNCHANGED  # Of a refused film, the part that is sure.
+    correction: Correction = UNCHANGED  # For a refused film, only the steps that are sure.
     likelier_view: str = field(default="", compare=False)  # Empty if it is no chest film.
     # It is surely a chest film in a wrong position, and no sure correction sets it right.
     misplaced: bool = field(default=False, compare=False)
@@ -51,7 +50,7 @@ class FilmVerdict:
 def judge(path: Path, film: Radiograph) -> FilmVerdict:
     if film.format == DICOM and (refusal := read_header(path).refusal):
         return FilmVerdict(refusal)
-    # In two steps, so that a picture of just this size has its grain smoothed like any other.
+    # Resizing twice smooths the grain even of a picture that already has the thumbnail's size.
     thumbnail = squash(Image.fromarray(squash(film.grey, 2 * SIDE)), SIDE)
     darkest, brightest = usual_range(thumbnail)
     if brightest - darkest < MIN_RANGE:
@@ -98,7 +97,7 @@ def _colour(picture: Image.Image) -> float:
 
 
 def _lookalike(grey: Image.Image) -> str:
-    """Words a refusal more closely. It decides none."""
+    """A more exact reason for a picture that is refused anyway, or the empty string."""
     pixels: NDArray[np.float64] = np.asarray(_sampled(grey, min(*grey.size, 256)), dtype=float)
     if pixels.std() < MIN_RANGE:
         return ""

@@ -1,11 +1,16 @@
-"""A film's view, as hospitals write it."""
+"""A film's view as hospitals write it, and a user's table of such views."""
 
 import re
+from pathlib import Path
 
+from cxrgen.artifacts.table_formats import read_table
+from cxrgen.errors import CxrgenError
+from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FRONTAL, LATERAL
 
 OTHER = "other"
 OTHER_VIEW = "neither frontal nor lateral"  # Why such a film is set aside.
+COLUMNS = ("filename", "projection")  # A views file's, as in Kaggle's indiana_projections.csv.
 
 _WORDS = {
     OTHER: "oblique obliques obl lao rao lpo rpo decubitus decub lld rld lordotic apical axial "
@@ -40,3 +45,25 @@ def read_view(written: str) -> str | None:
     if {FRONTAL, LATERAL} <= meanings:  # That names the examination, not this film.
         return ""
     return LATERAL if LATERAL in meanings else FRONTAL if meanings - {""} else ""
+
+
+def read_views_file(path: Path) -> dict[str, str]:
+    """The view of each listed film, by `image_key`. A row without a view lists nothing."""
+    views: dict[str, str] = {}
+    table = read_table(path, COLUMNS)
+    for name, written in table[list(COLUMNS)].itertuples(index=False):
+        if (view := read_view(written)) in ("", OTHER):
+            continue
+        if not name.strip():
+            raise CxrgenError(
+                f"{path} has a row with the view {written!r} and no filename. "
+                "Fill it in, or remove the row."
+            )
+        if view is None:
+            raise CxrgenError(
+                f"{path} gives {name} the unknown view {written!r}. Write frontal (or PA, AP) or "
+                "lateral (or LL, RL), or leave the cell empty to set the film aside."
+            )
+        if views.setdefault(image_key(name), view) != view:
+            raise CxrgenError(f"{path} lists {name} as both frontal and lateral. Remove one row.")
+    return views

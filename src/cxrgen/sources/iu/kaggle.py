@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from cxrgen.artifacts.user_tables import read_user_table
+from cxrgen.artifacts.table_formats import read_table
 from cxrgen.images.bad_input import NOT_A_REPORT, SetAside
 from cxrgen.images.image_names import KAGGLE_VIEWS
-from cxrgen.images.views.views_file import read_views_file
+from cxrgen.images.views.view_names import read_views_file
 from cxrgen.sources.collection import Film, SourceReport
 from cxrgen.sources.schemas import SECTIONS
 
@@ -18,7 +18,7 @@ def read_kaggle_reports(
     path: Path, image_keys: Iterable[str]
 ) -> tuple[list[SourceReport], list[Film], list[SetAside]]:
     """A film's `path` is `path`. Its name starts with its study's number."""
-    table = read_user_table(path, ["uid", "findings"], optional=[*SECTIONS, "MeSH"])
+    table = read_table(path, ["uid", "findings"], optional=[*SECTIONS, "MeSH"])
     reports, set_aside = [], []
     for number, row in enumerate(table.to_dict("records"), start=1):
         if uid := _UID.fullmatch(row["uid"].strip()):

@@ -6,6 +6,7 @@ from pathlib import Path
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISSING_FILM, SetAside
 from cxrgen.images.image_names import IMAGE_SUFFIXES, KAGGLE_REPORTS, image_key
+from cxrgen.sources.archives import find_files
 from cxrgen.sources.collection import (
     Film,
     ParsedCollection,
@@ -13,7 +14,6 @@ from cxrgen.sources.collection import (
     assemble,
     refuse_duplicates,
 )
-from cxrgen.sources.folders import find_files
 from cxrgen.sources.iu.kaggle import read_kaggle_reports
 from cxrgen.sources.iu.xml_reports import read_xml_reports
 

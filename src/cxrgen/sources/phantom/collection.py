@@ -17,9 +17,10 @@ from cxrgen.sources.phantom.findings import (
     PREVALENCE,
     RARE_PREVALENCE,
     DrawnFindings,
+    PhantomReport,
     sample_findings,
+    write_report,
 )
-from cxrgen.sources.phantom.wording import PhantomReport, write_report
 
 # Faults of real collections, each in this share of the studies, for selection to deal with.
 ONE_FILM, THIRD_FILM = "one film", "third film"
@@ -67,7 +68,7 @@ def draw_collection(
 def _draw_study(
     number: int, reports: Path, images: Path, size: int, seed: int, hard: bool
 ) -> dict[str, object]:
-    # A generator per study, spent on pixels last: neither `studies` nor `size` changes a report.
+    # Each study has a generator and draws pixels last, so `studies` and `size` change no report.
     rng = np.random.default_rng([seed, number])
     study_id = f"CXR{number}"
     findings = sample_findings(rng, RARE_PREVALENCE if hard else PREVALENCE)
