@@ -10,11 +10,10 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cxrgen.artifacts.spreadsheet import write_xlsx
+from cxrgen.artifacts.spreadsheet import read_sheets, write_xlsx
 from cxrgen.artifacts.table_formats import read_headerless, read_numbered
 from cxrgen.artifacts.table_header import Columns
 from cxrgen.artifacts.user_tables import row_numbers
-from cxrgen.artifacts.workbooks import read_sheets
 from cxrgen.errors import CxrgenError
 
 ROW = {"id": 7, "report": "Two  spaces.\nNo edema.", "day": date(2020, 1, 2), "done": True}

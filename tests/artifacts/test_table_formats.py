@@ -7,9 +7,9 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cxrgen.artifacts.spreadsheet import read_sheets
 from cxrgen.artifacts.table_formats import read_numbered, read_table, write_table
 from cxrgen.artifacts.table_header import Columns
-from cxrgen.artifacts.workbooks import read_sheets
 from cxrgen.errors import CxrgenError
 
 SUFFIXES = [".csv", ".tsv", ".tsv.gz", ".XLSX", ".parquet", ".json", ".jsonl"]

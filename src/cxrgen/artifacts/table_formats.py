@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cxrgen.artifacts.atomic import atomic_path, write_text
-from cxrgen.artifacts.spreadsheet import write_csv, write_xlsx
+from cxrgen.artifacts.spreadsheet import Sheet, read_sheets, write_csv, write_xlsx
 from cxrgen.artifacts.table_header import HEADER_SEARCH_ROWS, Columns, Row, find_header
 from cxrgen.artifacts.text_files import UTF8, read_json_documents
 from cxrgen.artifacts.user_tables import (
@@ -23,7 +23,6 @@ from cxrgen.artifacts.user_tables import (
     read_delimited_rows,
     row_numbers,
 )
-from cxrgen.artifacts.workbooks import Sheet, read_sheets
 from cxrgen.errors import CxrgenError
 
 PARQUET_SUFFIXES = (".parquet", ".pq")

@@ -37,7 +37,8 @@ _NO_NAME = re.compile(
     r"|tion|ment|tic|oid|ional|atal|sound|scopy|graphy|gram|[ie]dly)s?"
     r"|signs?|syndrome"
 )
-_INSIDE_NAME = r"[ ,^]{1,2}(?:(?:[A-Z]\.?|van|von|de[lnr]?|d[ai]|la|bin|al) ){0,2}"
+NAME_PARTICLE = r"van|von|de[lnr]?|d[ai]|la|bin|al"
+_INSIDE_NAME = rf"[ ,^]{{1,2}}(?:(?:[A-Z]\.?|{NAME_PARTICLE}) ){{0,2}}"
 _TITLED = re.compile(r"\b(?i:dr|prof|mrs?|miss)\b\.? ?(?:[A-Z]\.? ){0,2}[^\W\d_a-z][\w'-]*")
 
 

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from cxrgen.sources.finding_or_name import (
     FILM_WORD,
+    NAME_PARTICLE,
     WORD,
     describes_film,
     is_known,
@@ -69,7 +70,7 @@ _NUMBERS = re.compile(
 )
 # The start of a sentence: a capitalised word and then one in lower case, or a usual first word.
 OPENING = re.compile(
-    r"\b(?:[A-Z][a-z]+ (?!(?:van|von|de[lnr]?|da|di|la|bin|al|at|on|years?)\b)[a-z]{2}"
+    rf"\b(?:[A-Z][a-z]+ (?!(?:{NAME_PARTICLE}|at|on|years?)\b)[a-z]{{2}}"
     r"|(?:THE|THERE|NO|HEART|LUNGS|CARDI\w+|NORMAL|CLEAR|STABLE|MILD|The|There|No|Lungs|Heart|Normal)\b(?!,))"
 )
 SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?])(?<!Prof\.)(?<!Mrs\.)\s+")
@@ -95,7 +96,7 @@ class _Sign(Enum):
 
 
 @dataclass
-class _Line:
+class _ScreenedLine:
     header: str
     text: str  # Without what is surely an identifier.
     sign: _Sign
@@ -125,15 +126,15 @@ def without_identifiers(headed: list[tuple[str, str]]) -> list[str]:
     return [f"{line.header} {line.text}".strip() for line in lines]
 
 
-def _read_lines(headed: list[tuple[str, str]]) -> list[_Line]:
+def _read_lines(headed: list[tuple[str, str]]) -> list[_ScreenedLine]:
     lines, previous, is_signed = [], "", False
     for header, text in headed:
         is_signed = header == SIGNED or (is_signed and not header)
         if is_signed:
-            line = _Line("", _after_signature(_without_fields(text)), _Sign.SURE)
+            line = _ScreenedLine("", _after_signature(_without_fields(text)), _Sign.SURE)
             is_signed = not line.text
         else:
-            line = _Line(header, _without_fields(text), _Sign.NONE)
+            line = _ScreenedLine(header, _without_fields(text), _Sign.NONE)
             if line.text and not header and not _goes_on(previous, text):
                 line.sign, line.rest = _sign_of(line.text)
             if line.sign is _Sign.SURE:
@@ -147,7 +148,9 @@ def _read_lines(headed: list[tuple[str, str]]) -> list[_Line]:
     return lines
 
 
-def _drop_doubtful(lines: list[_Line]) -> None:
+def _drop_doubtful(lines: list[_ScreenedLine]) -> None:
+    """Cut the lines that may be identifiers, by where their run stands among the report's text."""
+
     def is_text(number: int) -> bool:
         line = lines[number]
         return bool(line.header or line.text) and line.sign in (_Sign.NONE, _Sign.SURE)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from cxrgen.sources.finding_or_name import (
+    NAME_PARTICLE,
     WORD,
     describes_film,
     is_known,
@@ -58,7 +59,7 @@ _OTHER_NAME = re.compile(
 )
 _STANDS_FOR = {"opinion": "impression", "clinical": "indication", "patient": "indication"}
 _WORD = r"[^\W\d_a-z](?:\.(?:[A-Z]\.)?|[\w'-]{0,30})"
-_NAME = rf"{_WORD}(?:[ ,^]{{1,2}}(?:{_WORD}|van|von|de[lnr]?|da|di|la|bin|al)){{0,5}}"
+_NAME = rf"{_WORD}(?:[ ,^]{{1,2}}(?:{_WORD}|{NAME_PARTICLE})){{0,5}}"
 _DEGREE = r"(?:M\.? ?D|D\.O|(?<=, )DO|MBBS|MBChB|FRCR|FRANZCR|FRCPC|Ph\.?D|(?i:radiologist))"
 # A name with a title or a degree, as a sentence of its own.
 _NAMED_DOCTOR = (

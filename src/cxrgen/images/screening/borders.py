@@ -25,7 +25,7 @@ MIN_SIDE = 16
 
 
 @dataclass(frozen=True)
-class _Side:
+class _Margin:
     shade: float
     flat: int  # How many outer lines have exactly that shade.
     reach: int  # The widest that a bar could be.
@@ -97,7 +97,7 @@ def _flat_lines(lines: Pixels) -> int:
     return next((row for row, line in enumerate(lines) if (line != shade).any()), len(lines))
 
 
-def _measure(lines: Pixels, flat: int, lossy: bool) -> _Side:
+def _measure(lines: Pixels, flat: int, lossy: bool) -> _Margin:
     shade = float(np.median(lines[0]))
     candidates = lines[flat : flat + (JPEG_BLOCK if lossy else 1)]
     gaps = np.abs(candidates - np.float32(shade)).mean(axis=1)
@@ -107,10 +107,10 @@ def _measure(lines: Pixels, flat: int, lossy: bool) -> _Side:
     edge = int(steps.argmax())
     reach = flat + int((ripples <= MAX_RIPPLE).sum()) - 1
     share = float((lines[flat + edge] != shade).mean())
-    return _Side(shade, flat, reach, flat + edge, float(steps[edge]), share)
+    return _Margin(shade, flat, reach, flat + edge, float(steps[edge]), share)
 
 
-def _visible_width(side: _Side, opposite: _Side) -> int:
+def _visible_width(side: _Margin, opposite: _Margin) -> int:
     """The width of the bar on this side, or 0 if the side shows no edge."""
     alike = abs(side.shade - opposite.shade) <= MAX_RIPPLE
     twins = alike and abs(side.edge - opposite.edge) <= 1

@@ -28,16 +28,16 @@ _SPINE = re.compile(r"SPINE|RACHI|COL[UO][MN]NA?|WIRBEL|VERTEBR|LUMB|椎")
 _UNSAID = re.compile(r"|N ?A|NONE|NULL|DEFAULT|GENERAL|UN(?:SPECIFIED|DEFINED)|ANONYM\w*|REMOVED")
 
 
-class Header(NamedTuple):
+class DicomHeader(NamedTuple):
     refusal: str = ""
     patient: str = ""
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> DicomHeader:
     """The header is empty for other formats and damaged files. Decoding reports the damage."""
     try:
         if not is_dicom(path):
-            return Header()
+            return DicomHeader()
         from cxrgen.images.dicom import open_dicom  # Only DICOM needs pydicom.
 
         header = open_dicom(path, header_only=True)
@@ -48,12 +48,13 @@ def read_header(path: Path) -> Header:
     except ImportError:
         raise
     except Exception:  # A damaged file can raise nearly any kind in pydicom.
-        return Header()
+        return DicomHeader()
     if kind := OTHER_MODALITIES.get(modality.upper()):
-        return Header(f"its DICOM header says that it is {kind}, not a chest radiograph", patient)
+        refusal = f"its DICOM header says that it is {kind}, not a chest radiograph"
+        return DicomHeader(refusal, patient)
     if _is_other_part(part):
-        return Header(f"its DICOM BodyPartExamined is {part[:32]!r}, not the chest", patient)
-    return Header(patient=patient)
+        return DicomHeader(f"its DICOM BodyPartExamined is {part[:32]!r}, not the chest", patient)
+    return DicomHeader(patient=patient)
 
 
 def mixed_patients(films: Iterable[Path]) -> str:
