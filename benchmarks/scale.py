@@ -55,7 +55,8 @@ def main() -> None:
         "run": ["sample"],
         "sources": {"mimic": {"root": "tree"}},
         "cohorts": {
-            name: {"source": "mimic", "selection": own} for name, own in selections.items()
+            name: {"source": "mimic", "selection": selection}
+            for name, selection in selections.items()
         },
     }
     (folder / "config.yaml").write_text(yaml.safe_dump(settings))
@@ -78,7 +79,7 @@ def main() -> None:
     for count in packed:
         cohort = f"{COHORTS}/packed-{count}"
         measure(folder, cores, f"{cohort}/selected.parquet")
-        show(f"pack {count} studies", *measure(folder, cores, f"{cohort}/images/films.npy"))
+        show(f"pack {count} studies", *measure(folder, cores, f"{cohort}/images/films.index"))
 
     whole = pd.read_parquet(folder / COHORTS / "whole/samples.parquet")
     drawn = pd.read_parquet(folder / COHORTS / "sample/samples.parquet")

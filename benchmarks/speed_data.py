@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from cxrgen.artifacts.arrays import map_array
 from cxrgen.images.packing import PixelCache, pack_films
 from cxrgen.images.schemas import FRONTAL, LATERAL
+from cxrgen.runtime.shards import open_array
 from cxrgen.text.cider import Cider
 from cxrgen.text.tokens import r2gen_tokens
 
@@ -78,8 +78,8 @@ def packing() -> Iterator[Ways]:
         selected = pd.DataFrame({FRONTAL: paths[::2], LATERAL: paths[1::2]}).astype(str)
         empty = PixelCache(Path(tempfile.mkdtemp(dir=packed.parent)))
         pack_films(selected.reset_index(names="image_row"), PACKED_SIZE, empty, packed)
-        return map_array(packed).reshape(-1, PACKED_SIZE, PACKED_SIZE)
+        return open_array(packed)[:].reshape(-1, PACKED_SIZE, PACKED_SIZE)
 
     with tempfile.TemporaryDirectory() as folder:
-        packed = Path(folder) / "films.npy"
+        packed = Path(folder) / "films.index"
         yield {"cxrgen": ours, "full decode": plain}

@@ -36,6 +36,7 @@ from cxrgen.methods.interface import Evidence
 from cxrgen.methods.predictor import Predictor
 from cxrgen.methods.training_cohort import CohortReference
 from cxrgen.models.parts import NetworkParts
+from cxrgen.runtime.shards import open_array
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
 
@@ -102,8 +103,8 @@ def predict(arguments):
 
 def as_the_workflow(folder, name, size, frontal="b.png", lateral="a.png"):
     selected = pd.DataFrame({"frontal": [frontal], "lateral": [lateral], "image_row": [0]})
-    pack_films(selected, size, PixelCache(folder), folder / "packed.npy")
-    model, films = load_model(folder / name), torch.tensor(np.load("packed.npy"))
+    pack_films(selected, size, PixelCache(folder), folder / "packed.index")
+    model, films = load_model(folder / name), torch.tensor(open_array(folder / "packed.index")[:])
     concepts = model.system.read(films)[1][0].tolist() if name != "random" else None
     return builders.reports(model, films)[0], concepts
 

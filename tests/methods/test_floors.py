@@ -30,8 +30,8 @@ def fitted(folder, kind, backbone=None):
     stages = Stages(folder, settings)
     SAMPLES.write(stages.samples.assign(findings=[*TRAIN, *VAL, *TEST]), stages.inputs.samples)
     inputs = Inputs({"backbones": [stages.start.generator_backbone] if backbone else []})
-    own = FloorSettings(floor=kind, image_size=32, backbone=backbone)
-    return Floors().fit(own, *stages.splits, inputs), stages.films[
+    settings = FloorSettings(floor=kind, image_size=32, backbone=backbone)
+    return Floors().fit(settings, *stages.splits, inputs), stages.films[
         list(stages.samples["image_row"])
     ]
 
@@ -88,7 +88,8 @@ def test_stored_floor_gives_a_study_the_same_report_however_batched(tmp_path, ki
     loaded, expected = load_model(tmp_path / "floor"), builders.reports(floor, films)
     assert builders.reports(loaded, films.flip(0)) == expected[::-1]
     assert [builders.reports(loaded, one[None])[0] for one in films] == expected
-    sentences = [own for each in loaded.generate(builders.studies(films)) for own in each.sentences]
+    predictions = loaded.generate(builders.studies(films))
+    sentences = [sentence for prediction in predictions for sentence in prediction.sentences]
     assert {retrieved for _, retrieved in sentences} == {True}
 
 
@@ -101,9 +102,12 @@ def test_floor_is_refused_where_a_trained_system_is_needed(tmp_path):
 @pytest.mark.parametrize(("kind", "backbone"), KINDS)
 def test_folder_holds_no_report_and_no_studys_features(tmp_path, kind, backbone):
     folder = store(fitted(tmp_path, kind, backbone)[0], tmp_path)
+    weights = builders.starting_weights(tmp_path).generator_backbone
     for file in folder.iterdir():
-        if file.suffix == ".safetensors":
-            arrays = {n: a for n, a in load_file(file).items() if not n.startswith("backbone.")}
+        if file.name.startswith("backbone-"):
+            assert load_file(file).keys() == load_file(weights).keys()
+        elif file.suffix == ".safetensors":
+            arrays = load_file(file)
             assert {name: array.ndim for name, array in arrays.items()} == {"mean": 1, "spread": 1}
         else:
             assert [text for text in TRAIN if text in file.read_text()] == []

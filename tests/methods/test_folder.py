@@ -89,7 +89,7 @@ def test_newer_description_asks_for_an_upgrade(folder):
 def test_newer_weights_ask_for_an_upgrade(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(weights, "FORMAT_VERSION", 99)
-        save(tmp_path / "model")
+        save(tmp_path / "model", generator={"backbone": builders.FROZEN})
     with pytest.raises(CxrgenError, match=r"safetensors has format version 99.*Upgrade"):
         load_system(tmp_path / "model")
 
@@ -127,3 +127,15 @@ def test_weights_are_as_readable_as_the_umask_says(tmp_path, umask):
     finally:
         os.umask(earlier)
     assert (tmp_path / "weights.safetensors").stat().st_mode & 0o777 == 0o666 & ~umask
+
+
+@pytest.mark.parametrize("damage", ["missing", "edited"])
+def test_frozen_backbone_has_a_file_of_its_own_whose_damage_is_named(tmp_path, damage):
+    save(tmp_path / "model", generator={"backbone": builders.FROZEN})
+    (file,) = (tmp_path / "model").glob("backbone-*.safetensors")
+    assert file.stat().st_size > (tmp_path / "model/weights.safetensors").stat().st_size
+    file.write_bytes(file.read_bytes()[:-4] + b"edit")
+    if damage == "missing":
+        file.unlink()
+    with pytest.raises(CxrgenError, match=f"{file.name} is damaged"):
+        load_system(tmp_path / "model")

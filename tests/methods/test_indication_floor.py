@@ -28,7 +28,9 @@ def fit(train=TRAIN):
 
 def reports(model, **table):
     # It has no way to read a film.
-    return [own.report for own in model.generate(Studies(pd.DataFrame(table), None, None))]
+    return [
+        prediction.report for prediction in model.generate(Studies(pd.DataFrame(table), None, None))
+    ]
 
 
 def test_it_gives_the_report_of_the_likest_indication_or_else_the_constant_one(tmp_path):

@@ -19,9 +19,9 @@ def store(folder, name=builders.TINY_TIMM, **settings):
 @frozen_or_not
 @pytest.mark.parametrize("suffix", [".pth", ".safetensors"])
 def test_users_weights_are_stored_less_the_classifier(tmp_path, frozen, suffix):
-    own = load_file(builders.write_timm_weights(tmp_path / "expected.safetensors"))
+    given = load_file(builders.write_timm_weights(tmp_path / "expected.safetensors"))
     path = builders.write_timm_weights(tmp_path / f"own{suffix}")
-    expected = {name: weight for name, weight in own.items() if not name.startswith("fc.")}
+    expected = {name: weight for name, weight in given.items() if not name.startswith("fc.")}
     torch.testing.assert_close(store(tmp_path, weights=path, frozen=frozen), expected)
 
 
@@ -35,9 +35,9 @@ def test_file_of_another_network_is_an_error_and_not_a_random_start(tmp_path, fr
 @frozen_or_not
 @pytest.mark.parametrize("prefix", ["", "backbone."])
 def test_file_that_lacks_some_weights_is_an_error(tmp_path, frozen, prefix):
-    own = torch.load(builders.write_timm_weights(tmp_path / "own.pth"))
-    del own["conv1.0.weight"]
-    torch.save({prefix + name: weight for name, weight in own.items()}, tmp_path / "own.pth")
+    given = torch.load(builders.write_timm_weights(tmp_path / "own.pth"))
+    del given["conv1.0.weight"]
+    torch.save({prefix + name: weight for name, weight in given.items()}, tmp_path / "own.pth")
     with pytest.raises(CxrgenError, match=r"could not be loaded from .*own\.pth"):
         store(tmp_path, weights=tmp_path / "own.pth", frozen=frozen)
 

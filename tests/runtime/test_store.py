@@ -11,18 +11,21 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.numpy import save_file
 from typer.testing import CliRunner
 
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.cli.main import app
 from cxrgen.errors import CxrgenError
-from cxrgen.runtime.store.entries import STORE, published_id, training_lock
+from cxrgen.runtime.shards import IndexedArray, Shard
+from cxrgen.runtime.store.entries import BACKBONES, STORE, Entry, published_id, training_lock
 from cxrgen.runtime.store.inputs import input_digest
 from cxrgen.runtime.store.keep import agree, take_back
+from cxrgen.runtime.store.records import staying_alive, write_record
 from cxrgen.runtime.store.stage import Stage
-from cxrgen.runtime.store.upkeep import items
+from cxrgen.runtime.store.upkeep import items, space
 
-FOLDER = Path("results/cohorts/own/models/system/seed0")
+FOLDER = Path("results/cohorts/mine/models/system/seed0")
 DATA = Path("data.txt")
 
 
@@ -43,7 +46,7 @@ def make(text="weights", error=None, **changes):
         if error:
             raise error
 
-    stage = Stage("train", 0, {"rate": 1}, {"script": "a"}, {"data": DATA}, FOLDER)
+    stage = Stage("train_mlc", 0, {"rate": 1}, [], {"data": DATA}, FOLDER)
     replace(stage, **changes).make(train)
     return found[0] if found else None
 
@@ -67,7 +70,12 @@ def states():
     return [item.state for item in items()]
 
 
-CHANGES = [{"settings": {"rate": 2}}, {"seed": 1}, {"code": {"script": "b"}}, {"rule": "other"}]
+CHANGES = [
+    {"settings": {"rate": 2}},
+    {"seed": 1},
+    {"parts": ["cxrgen.text.vocabulary:Vocabulary"]},
+    {"rule": "train_discriminators"},
+]
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -202,7 +210,7 @@ def test_store_takes_back_a_published_model_whose_entry_is_damaged(name):
 
 def test_moved_weights_of_a_backbone_in_a_list_are_the_same_stage():
     def key(weights):
-        backbones = [{"name": "own", "pretrained": True, "weights": weights}]
+        backbones = [{"name": "mine", "pretrained": True, "weights": weights}]
         params = {"stored": [], "code": "", "settings": {"backbones": backbones}}
         files = {"input": {"data": DATA}, "output": [FOLDER]}
         job = SimpleNamespace(rule="fit_model", params=params, wildcards={"seed": 0}, **files)
@@ -292,3 +300,103 @@ def test_keeping_looks_into_lists():
 def test_keeping_overlooks_no_digest_of_data():
     assert not agree("0" * 16, "1" * 16, "outline")
     assert not agree(f"data {0:016}", f"data {1:016}", "rules")
+
+
+def test_side_files_of_an_earlier_release_are_neither_published_nor_required():
+    make()
+    entry, before = Entry.read(FOLDER), input_digest(FOLDER)
+    for folder in (FOLDER, entry.folder):
+        (folder / "seen.parquet").write_text("ids")
+    entry.files["seen.parquet"] = "0" * 64
+    entry.write(entry.folder)
+    assert input_digest(FOLDER) == before
+    assert make() is None
+    assert entry.is_whole_in(FOLDER)
+    assert not (FOLDER / "seen.parquet").exists()
+
+
+FETCHED = BACKBONES / "network.safetensors"
+FROZEN = f"backbone-{0:016}.safetensors"
+
+
+def write_backbone(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save_file({"weight": np.arange(10**5)}, path, metadata=dict.fromkeys("abcd", ""))
+
+
+def make_with_backbone(seed):
+    folder = FOLDER.with_name(f"seed{seed}")
+    stage = Stage("train_mlc", seed, {}, [], {"data": DATA}, folder)
+    stage.make(lambda draft, _: write_backbone(draft / FROZEN))
+    return folder / FROZEN
+
+
+def test_frozen_backbone_is_stored_once_and_read_only():
+    write_backbone(FETCHED)
+    files = [make_with_backbone(seed) for seed in (0, 1)]
+    assert all(file.samefile(FETCHED) for file in files)
+    assert (FETCHED.stat().st_nlink, FETCHED.stat().st_mode & 0o222) == (5, 0)
+    sizes = {path.name: size for path, _, size in space()}
+    assert sizes["backbones"] > 800_000 > 10 * (sizes["store"] + sizes["mine"])
+    assert "results/backbones" in store("space")
+
+
+def test_frozen_backbone_is_copied_where_there_are_no_hard_links(monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EPERM, os.strerror(errno.EPERM))
+
+    monkeypatch.setattr("os.link", refuse)
+    write_backbone(FETCHED)
+    file = make_with_backbone(0)
+    assert (file.stat().st_nlink, input_digest(file)) == (1, input_digest(FETCHED))
+
+
+def test_edit_of_a_shared_backbone_is_refused_until_it_is_fetched_again():
+    write_backbone(FETCHED)
+    file, name = make_with_backbone(0), published_id(FOLDER)
+    file.chmod(0o644)
+    file.write_bytes(file.read_bytes()[:-4] + b"edit")
+    with pytest.raises(CxrgenError, match="--forcerun fetch_backbone"):
+        make_with_backbone(0)
+    FETCHED.unlink()
+    write_backbone(FETCHED)
+    assert make_with_backbone(0).samefile(FETCHED)
+    assert published_id(FOLDER) == name
+
+
+CACHE = Path("results/sources/iu/cache")
+EARLIER = CACHE / f"pixels/{0:016}/224/film.npz"
+
+
+@pytest.fixture
+def cluttered():
+    """The files that no result uses, among some that one does and some of the user's."""
+    for shard in ("pixels-8", "used", "unused"):
+        Shard(CACHE, shard).add({f"{0:016}": np.zeros(1)})
+    films = pd.DataFrame({"path": ["film.png"], "correction": [[0, 0, 0]], "pixels": [f"{0:016}"]})
+    index = Path("results/cohorts/mine/images/features/network.index")
+    IndexedArray(films, (1, 1, 1), "float64", "", "used", 8, CACHE).write(index)
+    unused = BACKBONES / "unused.safetensors"
+    users = [BACKBONES / "mine.safetensors", CACHE / "pixels/notes.txt", CACHE / "answers/a/b.json"]
+    for file in (FETCHED, unused, EARLIER, *users):
+        write_text("content", file)
+    for output, inputs in {index: [str(FETCHED)], FETCHED: [], unused: []}.items():
+        write_record(str(output), {"input": inputs})
+    return {unused, EARLIER, *CACHE.rglob("unused.*")}
+
+
+def deleted_by(*arguments):
+    before = [file for file in Path("results").rglob("*") if file.is_file()]
+    store(*arguments)
+    return {file for file in before if not file.exists()}
+
+
+def test_prune_deletes_only_the_cache_and_backbones_that_no_result_uses(cluttered):
+    assert deleted_by("prune") == set()
+    assert deleted_by("prune", "--yes") == cluttered
+
+
+@pytest.mark.usefixtures("cluttered")
+def test_prune_spares_what_a_live_run_may_be_about_to_use():
+    with staying_alive():
+        assert deleted_by("prune", "--yes") == {EARLIER}

@@ -39,10 +39,11 @@ def steps(*backbones):
         "mine_templates": [f"{COHORT}/templates.parquet"],
         "tabulate_templates": [f"{COHORT}/tables/templates.csv"],
         "tabulate_cohort": [f"{COHORT}/tables/funnel.csv"],
-        "pack_films": [f"{COHORT}/images/films.npy"],
+        "pack_films": [f"{COHORT}/images/films.index"],
+        "export_films": [f"{COHORT}/images/films.npy"],
         "fetch_backbone": [str(weights_file(backbone)) for backbone in backbones],
         "cache_features": [
-            f"{COHORT}/images/features/{views}{frozen}.npy" for views in ("", "frontal/")
+            f"{COHORT}/images/features/{views}{frozen}.index" for views in ("", "frontal/")
         ],
         "train_mlc": [f"{COHORT}/stages/mlc/{frozen}/seed0/concepts.parquet"],
         "tabulate_mlc": [f"{COHORT}/tables/mlc.csv", f"{COHORT}/validation/tables/mlc.csv"],

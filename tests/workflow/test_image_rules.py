@@ -6,11 +6,13 @@ from builders import TINY_TIMM
 from PIL import Image
 from safetensors.torch import load_file
 
+from cxrgen.runtime.shards import open_array
+
 pytestmark = pytest.mark.xdist_group("workflow")
 
 
 def test_pack_films_puts_each_studys_frontal_then_lateral_in_its_row(tiny):
-    packed = np.load(tiny.through("pack_films").cohort / "images/films.npy")
+    packed = open_array(tiny.through("pack_films").cohort / "images/films.index")[:]
     samples, truth = tiny.cohort_table("samples"), tiny.truth()
     assert (packed.shape, packed.dtype) == ((len(samples), 2, 32, 32), np.uint8)
     for study in samples.itertuples():
@@ -20,19 +22,27 @@ def test_pack_films_puts_each_studys_frontal_then_lateral_in_its_row(tiny):
                 assert np.array_equal(packed[study.image_row, channel], film)
 
 
+def test_export_films_writes_an_array_that_numpy_reads(tiny):
+    images = tiny.through("export_films").cohort / "images"
+    indexed = open_array(images / "films.index")[:]
+    np.testing.assert_array_equal(np.load(images / "films.npy"), indexed, strict=True)
+
+
 def test_fetch_backbone_stores_the_weights_of_the_users_file(tiny):
     stored = load_file(tiny.through("fetch_backbone").folder / tiny.steps["fetch_backbone"][0])
-    own = load_file(tiny.folder / "own.safetensors")
-    assert set(own) - set(stored) == {"fc.weight", "fc.bias"}
-    assert all(torch.equal(weight, own[name]) for name, weight in stored.items())
+    given = load_file(tiny.folder / "own.safetensors")
+    assert set(given) - set(stored) == {"fc.weight", "fc.bias"}
+    assert all(torch.equal(weight, given[name]) for name, weight in stored.items())
 
 
 def test_cache_features_pools_the_last_two_stages_of_each_view(tiny):
-    features = np.load(tiny.through("cache_features").folder / tiny.steps["cache_features"][0])
+    features = open_array(tiny.through("cache_features").folder / tiny.steps["cache_features"][0])[
+        :
+    ]
     network = timm.create_model(TINY_TIMM).eval()
     network.load_state_dict(load_file(tiny.folder / "own.safetensors"))
     mean, std = (np.reshape(network.pretrained_cfg[key], (3, 1, 1)) for key in ("mean", "std"))
-    films = np.load(tiny.cohort / "images/films.npy")
+    films = open_array(tiny.cohort / "images/films.index")[:]
     for view in range(2):
         images = torch.tensor((films[:, view, None] / 255 - mean) / std, dtype=torch.float32)
         with torch.no_grad():

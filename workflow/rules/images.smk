@@ -1,8 +1,8 @@
-# Films and features. They follow the selection, and come from the source's cache where they can.
+# Films and features. They lie in the source's cache, and a cohort has an index of its own rows.
 
 
 rule pack_films:
-    """Put the selected films in one array."""
+    """Decode the selected films, and index them."""
     input:
         selected=COHORT / "selected.parquet",
     output:
@@ -20,6 +20,23 @@ rule pack_films:
         code=plan.code("pack_films"),
     script:
         "../scripts/pack_films.py"
+
+
+rule export_films:
+    """Copy those films into one array, for another program or machine. No other rule needs it."""
+    input:
+        paths.SIZED_FILMS,
+    output:
+        paths.SIZED_FILMS.with_suffix(".npy"),
+    log:
+        COHORT_LOGS / "{size}export_films.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=plan.code("export_films"),
+    script:
+        "../scripts/export_films.py"
 
 
 rule fetch_backbone:
@@ -41,7 +58,7 @@ rule fetch_backbone:
 
 
 rule cache_features:
-    """Put a frozen backbone's features of those films in one array."""
+    """Compute a frozen backbone's features of those films, and index them."""
     input:
         films=paths.SIZED_FILMS,
         backbone=lambda job: weights_file(supply.backbones[job.backbone]),

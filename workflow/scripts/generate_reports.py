@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from cxrgen.artifacts.arrays import map_array
 from cxrgen.images.packing import PixelCache
 from cxrgen.methods.features import FeatureCache
 from cxrgen.methods.folder import load_model
@@ -16,6 +15,7 @@ from cxrgen.metrics.schemas import REPORTS
 from cxrgen.models.settings import Decoding
 from cxrgen.runtime.gpus import claim_device
 from cxrgen.runtime.job import job, named_files
+from cxrgen.runtime.shards import open_array
 from cxrgen.training.packed import PackedStudies
 
 if TYPE_CHECKING:
@@ -23,17 +23,17 @@ if TYPE_CHECKING:
 
 
 def read_films(studies: pd.DataFrame, size: int) -> Films:
-    for packed in map(map_array, inputs.files["films"]):
+    for packed in packed_films:
         if packed.shape[-1] == size:
             return packed[studies["image_row"].to_numpy()]
-    return PixelCache(cache, snakemake.threads).read(studies, size)
+    return pixel_cache.read(studies, size)
 
 
 def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     studies = Studies(table, read_films, FeatureCache(cache))
     model.use_device(device)
-    if hasattr(model, "use_decoding"):  # `--keep-models` may have kept a folder that has another.
-        model.use_decoding(Decoding(**snakemake.params.decoding or {}))
+    # `--keep-models` may have kept a folder that has another decoding.
+    model.use_decoding(Decoding(**snakemake.params.decoding or {}))
     warnings.extend(model.check(studies))
     readings.extend(model.readings(studies))
     return report_table(model, studies)
@@ -45,6 +45,8 @@ with job(snakemake.log[0]) as log:
     readings: list[str] = []
     seed = int(snakemake.wildcards["seed"])
     inputs = Inputs(named_files(snakemake.input), seed, device, cache=cache)
+    packed_films = list(map(open_array, inputs.files["films"]))
+    pixel_cache = PixelCache(cache, snakemake.threads)
     table = PackedStudies.read(inputs["samples"], snakemake.params.split, []).table
     if system := snakemake.params.unfitted:
         _, method, settings = method_of(system)

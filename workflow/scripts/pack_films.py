@@ -1,4 +1,4 @@
-"""Put a cohort's films in one array."""
+"""Decode a cohort's films into the source's cache, and write their index."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

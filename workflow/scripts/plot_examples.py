@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import CONCEPTS, SAMPLES
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.figure import figure
 from cxrgen.results.hou.example_figure import choose_examples, draw_examples, figure_size
 from cxrgen.results.table import Heading
 from cxrgen.runtime.job import job, optional_path
+from cxrgen.runtime.shards import open_array
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -19,7 +19,7 @@ with job(snakemake.log[0]):
     concepts = optional_path(files.concepts)
     examples = choose_examples(
         SAMPLES.read(Path(files.samples)).query("split == 'test'"),
-        map_array(Path(files.films)),
+        open_array(Path(files.films)),
         {
             system: REPORTS.read(Path(path))
             for system, path in zip(params.systems, files.reports, strict=True)

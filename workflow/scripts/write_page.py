@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.marks import read_blank_observations, read_findings
@@ -12,6 +11,7 @@ from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 from cxrgen.runtime.job import job
+from cxrgen.runtime.shards import open_array
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -29,7 +29,7 @@ with job(snakemake.log[0]):
     }
     studies = browsed_studies(
         SAMPLES.read(Path(files.samples)).query("split == 'test'"),
-        map_array(Path(files.films)),
+        open_array(Path(files.films)),
         read_findings(Path(files.true_labels[0]), uncertain_is_positive),
         systems,
         PageSettings(**settings["cohort"]["page"]),

@@ -9,7 +9,9 @@ import typer
 if TYPE_CHECKING:
     from cxrgen.runtime.store.upkeep import Item
 
-store_app = typer.Typer(no_args_is_help=True, help="The trained models that this folder keeps.")
+store_app = typer.Typer(
+    no_args_is_help=True, help="The trained models and caches that this folder keeps."
+)
 
 
 @store_app.command("list")
@@ -18,6 +20,18 @@ def list_store() -> None:
     from cxrgen.runtime.store.upkeep import items
 
     typer.echo(_as_table(items()))
+
+
+@store_app.command("space")
+def show_space() -> None:
+    """Show what takes space under results/. A file with several hard links counts once."""
+    from cxrgen.runtime.store.upkeep import space
+
+    parts = [(str(path), files, size) for path, files, size in space()]
+    parts.append(("in all", sum(part[1] for part in parts), sum(part[2] for part in parts)))
+    typer.echo(f"{'size':>7}  {'files':>7}  folder")
+    for name, files, size in parts:
+        typer.echo(f"{_size(size):>7}  {files:>7}  {name}")
 
 
 @store_app.command()
@@ -30,21 +44,26 @@ def prune(
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Delete them, not just list them.")] = False,
 ) -> None:
-    """Free the space of models that the results no longer use."""
-    from cxrgen.runtime.store.upkeep import prunable, remove
+    """Free the space of the models, cached files and backbones that no result uses."""
+    from cxrgen.runtime.store.upkeep import freed_by, is_run_alive, prunable, remove, unused_files
 
-    items = prunable(ids or [], unfinished)
-    if not items:
+    items, files = prunable(ids or [], unfinished), {} if ids else unused_files()
+    if items:
+        typer.echo(_as_table(items))
+    for path, reason in files.items():
+        typer.echo(f"{_size(freed_by([path])):>7}  {path}: {reason}")
+    if not ids and is_run_alive():
+        typer.echo("A run may be going on in this folder, so shards and backbones are spared.")
+    paths = [*(item.folder for item in items), *files]
+    size = _size(freed_by(paths))
+    if not paths:
         typer.echo("Nothing to prune.")
-        return
-    typer.echo(_as_table(items))
-    size = _size(sum(item.size for item in items))
-    if not yes:
+    elif not yes:
         typer.echo(f"Nothing was deleted. --yes deletes these, and frees {size}.")
-        return
-    for item in items:
-        remove(item)
-    typer.echo(f"Deleted these, and freed {size}.")
+    else:
+        for path in paths:
+            remove(path)
+        typer.echo(f"Deleted these, and freed {size}.")
 
 
 @store_app.command()

@@ -1,25 +1,32 @@
 """A frozen backbone's features, computed once for each film. Only computing them loads torch."""
 
-import hashlib
-import inspect
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from tqdm import tqdm
 
-from cxrgen.artifacts.arrays import read_cached, write_cached
 from cxrgen.methods.interface import Features, Films
-from cxrgen.runtime.code import code_digest
+from cxrgen.models.settings import BackboneSettings
+from cxrgen.runtime.code import definition_digest
+from cxrgen.runtime.device import Precision, built_in_precision
 from cxrgen.runtime.digests import digest
+from cxrgen.runtime.shards import IndexedArray, Shard, array_digest, row_digest
+from cxrgen.runtime.store.entries import stated_checksum
+from cxrgen.training.packed import in_batches
 
 if TYPE_CHECKING:
     from cxrgen.models.backbones import FrozenBackbone
 
 FILMS_AT_ONCE = 8
 # One pass keeps all these poolings, so that asking for another does not run the network again.
-STAGES, GRIDS = 4, (1, 2, 3, 4)
+STAGES, GRIDS = 4, (1, 2, 4)
+_CODE = ("cxrgen.models.backbones:FrozenBackbone", "cxrgen.models.backbones:pool_stages")
 
 
 def compute_features(backbone: "FrozenBackbone", films: Films) -> Features:
@@ -30,76 +37,199 @@ def compute_features(backbone: "FrozenBackbone", films: Films) -> Features:
 
 
 class FeatureCache:
-    """By the film's pixels and the network's weights, whichever cohort or model asks."""
+    """Keeps features by the film's pixels and the network's weights, whoever asks for them."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder / "features"
-        self._networks: dict[FrozenBackbone, _Network] = {}
-        self.computed = 0
+        self._folder = folder
+        self._networks: dict[FrozenBackbone, _CachedNetwork] = {}
+
+    @property
+    def computed(self) -> int:
+        """How many films the networks have read."""
+        return sum(network.computed for network in self._networks.values())
 
     def __call__(self, backbone: "FrozenBackbone", films: Films) -> Features:
-        network, flat = self.network(backbone), films.reshape(-1, *films.shape[2:])
-        files = [network.file(film) for film in flat]
-        found = {file: network.read(file) for file in files}
-        unseen = list(
-            {
-                file: film for file, film in zip(files, flat, strict=True) if found[file] is None
-            }.items()
-        )
-        for start in range(0, len(unseen), FILMS_AT_ONCE):
-            found |= network.compute(unseen[start : start + FILMS_AT_ONCE])
-        self.computed += len(unseen)
-        features = np.array([found[file] for file in files], dtype=np.float32)
+        network, flat = self._network(backbone), films.reshape(-1, *films.shape[2:])
+        keys = list(map(row_digest, flat))
+        features = network.read(network.shard_for(keys), keys, flat.__getitem__)
         return features.reshape(*films.shape[:2], *features.shape[1:])
 
-    def network(self, backbone: "FrozenBackbone") -> "_Network":
+    def index(
+        self, backbone: "FrozenBackbone", weights: Path, films: IndexedArray, views: int
+    ) -> IndexedArray:
+        """Compute the features of a cohort's first `views` films, and give their index."""
+        network, keys = self._network(backbone), films.pixel_digests[:, :views]
+        # bf16 is only a permission to round, so an earlier release's fp32 is not computed again.
+        precision: Precision = "fp32"
+        if not (shard := network.adopted(keys.ravel().tolist(), precision)):
+            shard, precision = network.shard_for(keys.ravel().tolist()), backbone.precision
+
+        def block(studies: list[int]) -> Features:
+            def pixels(places: list[int]) -> Films:
+                return films[studies, :views].reshape(-1, *films.shape[2:])[places]
+
+            return network.read(shard, keys[studies].ravel().tolist(), pixels)
+
+        shape = (*keys.shape, *network.row_shape)
+        batches = tqdm(list(in_batches(len(films))), desc="Features", unit="batch")
+        whole = array_digest(map(block, batches), shape, "float32")
+        made_by = _made_by(backbone.settings, weights, precision, network.device)
+        return _index(films, shape, whole, shard, made_by)
+
+    def _network(self, backbone: "FrozenBackbone") -> "_CachedNetwork":
         if backbone not in self._networks:
-            self._networks[backbone] = _Network(backbone, self._folder)
+            self._networks[backbone] = _CachedNetwork(backbone, self._folder)
         return self._networks[backbone]
 
 
-class _Network:
-    def __init__(self, backbone: "FrozenBackbone", cache: Path) -> None:
-        from cxrgen.training.weights import checksum_of
+class LostFeatures:
+    """Computes the features of an index that the cache no longer has, by their numbers."""
 
-        settings, stages = backbone.settings, backbone.network.feature_info
-        self._backbone = backbone
-        self._whole: FrozenBackbone | None = None  # With all the stages that are kept.
-        self._channels, self._grid = sum(stages.channels()), settings.grid
-        self._stages = max(settings.stages, min(STAGES, len(stages.info)))
-        self._grids = GRIDS if settings.grid in GRIDS else (settings.grid,)
-        weights = checksum_of(
-            {name: own.cpu().contiguous() for name, own in backbone.state_dict().items()}
-        )
-        code = code_digest(Path(inspect.getfile(type(backbone))))
-        given = backbone.network.pretrained_cfg
-        reads = [given["mean"], given["std"], given["input_size"], backbone.precision]
-        key = [settings.name, weights, reads, self._stages, self._grids, code]
-        self.folder = cache / digest(key)
-
-    def file(self, film: NDArray[np.uint8]) -> Path:
-        key = hashlib.sha256(film.tobytes()).hexdigest()[:32]
-        return self.folder / key[:2] / f"{key}.npz"
-
-    def read(self, file: Path) -> NDArray[Any] | None:
-        cached = read_cached(file, str(self._grid))
-        return cached[0][-self._channels :] if cached else None
-
-    def compute(self, films: Sequence[tuple[Path, NDArray[np.uint8]]]) -> dict[Path, NDArray[Any]]:
+    def __init__(self, index: IndexedArray) -> None:
         import torch
 
-        from cxrgen.models.backbones import FrozenBackbone, pool_stages
+        from cxrgen.training.weights import load_weights
 
-        if self._whole is None:
-            settings = self._backbone.settings.model_copy(update={"stages": self._stages})
-            self._whole = FrozenBackbone(settings).to(next(self._backbone.parameters()).device)
-            self._whole.load_state_dict(self._backbone.state_dict())
+        made_by = index.backbone or {}
+        backbone = _build(BackboneSettings(**made_by["settings"]), made_by["precision"])
+        load_weights(backbone.network, index.working_folder / made_by["weights"])
+        device = torch.device(made_by["device"])
+        # A job that has not been given a GPU must not take one.
+        if torch.cuda.is_initialized() and (device.index or 0) < torch.cuda.device_count():
+            backbone.to(device)
+        self._network, self._films = _CachedNetwork(backbone, index.cache), index.source_films()
+
+    def __call__(self, numbers: NDArray[np.int64]) -> Features:
+        keys = self._films.pixel_digests.ravel()[numbers].tolist()
+        shard = self._network.shard_for(keys)
+        return self._network.read(shard, keys, lambda places: self._films.rows(numbers[places]))
+
+
+def adopt_features(
+    array: Features, films: IndexedArray, settings: BackboneSettings, weights: Path, precision: str
+) -> IndexedArray:
+    """Put an earlier release's array in the cache, and give its index."""
+    if len(array) != len(films):
+        raise ValueError("The features are of other films.")
+    shard = _adopted_shard(films.cache, settings, stated_checksum(weights), precision)
+    keys = films.pixel_digests[:, : array.shape[1]]
+    for studies in in_batches(len(array)):
+        rows = array[studies].reshape(-1, *array.shape[2:])
+        shard.add(dict(zip(keys[studies].ravel(), rows, strict=True)))
+    whole = array_digest(array, array.shape, "float32")
+    return _index(films, array.shape, whole, shard, _made_by(settings, weights, precision, "cpu"))
+
+
+class _CachedNetwork:
+    def __init__(self, backbone: "FrozenBackbone", cache: Path) -> None:
+        from cxrgen.training.weights import checksum_of, tensors_of
+
+        settings, stages = backbone.settings, backbone.network.feature_info
+        self._backbone, self._grid, self.computed = backbone, settings.grid, 0
+        self.device = str(next(backbone.parameters()).device)
+        self.row_shape = (sum(stages.channels()), settings.grid, settings.grid)
+        self._stages = max(settings.stages, min(STAGES, len(stages.info)))
+        weights, given = checksum_of(tensors_of(backbone)), backbone.network.pretrained_cfg
+        key = [weights, given["mean"], given["std"], given["input_size"], self._stages]
+        self._shards = {
+            grid: _shard(cache, settings, backbone.precision, grid, key)
+            for grid in (GRIDS if settings.grid in GRIDS else [settings.grid])
+        }
+        self._adopted = {
+            precision: _adopted_shard(cache, settings, weights, precision)
+            for precision in ("fp32", "bf16")
+        }
+
+    def adopted(self, keys: Sequence[str], precision: str) -> Shard | None:
+        """The shard of an earlier release's features, if it has all these films."""
+        return self._adopted[precision] if self._adopted[precision].holds(keys) else None
+
+    def shard_for(self, keys: Sequence[str]) -> Shard:
+        return self.adopted(keys, self._backbone.precision) or self._shards[self._grid]
+
+    def read(
+        self, shard: Shard, keys: Sequence[str], pixels: Callable[[list[int]], Films]
+    ) -> Features:
+        """[films, channels, grid, grid]. `pixels` gives the films at some places among `keys`."""
+        features = np.empty((len(keys), *self.row_shape), np.float32)
+        if lacking := shard.fill(keys, features):
+            lacking_keys, computed = [keys[place] for place in lacking], dict[str, Features]()
+            unseen = list(dict(zip(lacking_keys, pixels(lacking), strict=True)).items())
+            for start in range(0, len(unseen), FILMS_AT_ONCE):
+                computed |= self._compute(dict(unseen[start : start + FILMS_AT_ONCE]))
+            features[lacking] = [computed[key][-self.row_shape[0] :] for key in lacking_keys]
+        return features
+
+    def _compute(self, films: dict[str, Films]) -> dict[str, Features]:
+        import torch
+
+        from cxrgen.models.backbones import pool_stages
+
         # Always a full batch, so that rounding does not depend on which films were seen before.
-        batch = np.stack([films[row % len(films)][1] for row in range(FILMS_AT_ONCE)])
-        stages = self._whole.stages(torch.from_numpy(batch))
-        pooled = {str(grid): pool_stages(stages, grid).cpu().numpy() for grid in self._grids}
-        computed = {}
-        for row, (file, _) in enumerate(films):
-            write_cached({grid: features[row] for grid, features in pooled.items()}, file)
-            computed[file] = pooled[str(self._grid)][row, -self._channels :]
-        return computed
+        given = list(films.values())
+        batch = np.stack([given[row % len(given)] for row in range(FILMS_AT_ONCE)])
+        stages, pooled = self._with_all_stages.stages(torch.from_numpy(batch)), {}
+        for grid, shard in self._shards.items():
+            pooled[grid] = dict(zip(films, pool_stages(stages, grid).cpu().numpy(), strict=False))
+            shard.add(pooled[grid])
+        self.computed += len(films)
+        return pooled[self._grid]
+
+    @cached_property
+    def _with_all_stages(self) -> "FrozenBackbone":
+        settings = self._backbone.settings.model_copy(update={"stages": self._stages})
+        backbone = _build(settings, self._backbone.precision).to(self.device)
+        backbone.load_state_dict(self._backbone.state_dict())
+        return backbone
+
+
+def _build(settings: BackboneSettings, precision: Precision) -> "FrozenBackbone":
+    import torch
+
+    from cxrgen.models.backbones import FrozenBackbone
+
+    # A network is built with random weights, which must not disturb a training that is under way.
+    with torch.random.fork_rng(devices=[]), built_in_precision(precision):
+        return FrozenBackbone(settings)
+
+
+def _shard(
+    cache: Path, settings: BackboneSettings, precision: str, grid: int, key: object
+) -> Shard:
+    name = re.sub(r"[^\w.-]", "_", Path(settings.name).name)
+    network = digest([settings.name, key, definition_digest(*_CODE)])
+    return Shard(cache, f"{name}-{precision}-{network}-grid{grid}")
+
+
+def _adopted_shard(
+    cache: Path, settings: BackboneSettings, checksum: str | None, precision: str
+) -> Shard:
+    """An earlier release's array has only one pooling, so it cannot join the other rows."""
+    return _shard(cache, settings, precision, settings.grid, ["adopted", checksum, settings.stages])
+
+
+def _made_by(
+    settings: BackboneSettings, weights: Path, precision: str, device: str
+) -> dict[str, Any]:
+    described = settings.model_dump(mode="json", exclude={"weights"})
+    return {
+        "settings": described,
+        "weights": str(weights),
+        "precision": precision,
+        "device": device,
+    }
+
+
+def _index(
+    films: IndexedArray, shape: Sequence[int], whole: str, shard: Shard, made_by: dict[str, Any]
+) -> IndexedArray:
+    table = films.films[np.arange(len(films.films)) % films.shape[1] < shape[1]]
+    return replace(
+        films,
+        films=table,
+        shape=shape,
+        dtype="float32",
+        digest=whole,
+        shard=shard.name,
+        backbone=made_by,
+    )

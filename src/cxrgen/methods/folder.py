@@ -1,23 +1,20 @@
 """The model folder, which holds all that a system needs and works when copied alone."""
 
 import hashlib
-import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError, safe_open
-
-from cxrgen.artifacts.arrays import CHECKSUM_KEY
-from cxrgen.artifacts.atomic import atomic_path, write_text
-from cxrgen.artifacts.versioned import check_version
+from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.versioned import read_json, write_json
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Description, Model
 from cxrgen.methods.table import METHODS
 from cxrgen.models.networks.names import is_transformers
 from cxrgen.plugins.part import Part, PartKind
-from cxrgen.runtime.store.entries import Entry, published_id
+from cxrgen.runtime.device import PRECISION_KEY, built_in_precision, cpu_precision, pop_precision
+from cxrgen.runtime.store.entries import Entry, is_backbone, published_id, stated_checksum
 from cxrgen.training.history import HISTORY_FILE
 
 
@@ -43,15 +40,13 @@ def check_one_fit(folder: Path, checksums: Mapping[str, str] | None) -> None:
 
 def _is_fitted(file: Path) -> bool:
     is_data = file.suffix in (".safetensors", ".parquet") and file.name != HISTORY_FILE
-    return is_data and file.is_file()
+    # The checksum of a model's weights covers their frozen backbones.
+    return is_data and file.is_file() and not is_backbone(file)
 
 
 def _checksum(file: Path) -> str:
-    if file.suffix == ".safetensors":  # `load_weights` has checked it against the tensors.
-        with suppress(SafetensorError), safe_open(file, "numpy") as weights:
-            if stated := (weights.metadata() or {}).get(CHECKSUM_KEY):
-                return str(stated)
-    return _sha256(file)
+    """`load_weights` has checked the stated one against the tensors."""
+    return (file.suffix == ".safetensors" and stated_checksum(file)) or _sha256(file)
 
 
 def _sha256(file: Path) -> str:
@@ -70,7 +65,7 @@ def with_hub_descriptions(description: Any) -> Any:
         from cxrgen.models.networks.hub import describe
 
         return description | {"hub": describe(description["name"]).model_dump(mode="json")}
-    return {key: with_hub_descriptions(own) for key, own in description.items()}
+    return {key: with_hub_descriptions(value) for key, value in description.items()}
 
 
 FORMAT_VERSION = 3
@@ -84,37 +79,38 @@ def save_model(
     model: Model, method: str, folder: Path, plugin: tuple[Part, bytes] | None = None
 ) -> None:
     """`plugin` is a plug-in's method, with the source that fitted the model."""
-    own: Description = {"format_version": FORMAT_VERSION, "method": method}
+    header: Description = {"method": method, PRECISION_KEY: model.cpu_precision or cpu_precision()}
     with atomic_path(folder) as draft:
         draft.mkdir()
         if plugin:
-            own["method_class"] = plugin[0].location
+            header["method_class"] = plugin[0].location
             plugin_file(draft, "method").write_bytes(plugin[1])
         description = with_hub_descriptions(model.save(draft))
-        own[_CHECKSUMS] = checksums_of(draft)
-        if taken := description.keys() & {*own, "method_class"}:
+        header[_CHECKSUMS] = checksums_of(draft)
+        if taken := description.keys() & {*header, "format_version", "method_class"}:
             raise CxrgenError(f"{type(model).__name__}.save cannot use the key '{min(taken)}'.")
-        write_text(json.dumps(own | description, indent=2), draft / DESCRIPTION_FILE)
+        write_json(header | description, FORMAT_VERSION, draft / DESCRIPTION_FILE)
 
 
 def load_model(folder: Path, trust_code: bool = False) -> Model:
     """Any release's, of any method, on the CPU. A plug-in's runs the Python files in its folder."""
-    with _described(folder):
-        description = json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"))
-        version = description.pop("format_version")
-        check_version(folder / DESCRIPTION_FILE, version, FORMAT_VERSION)
+    way_out = f"{folder} is not a whole model folder. Copy it again."
+    with read_json(folder / DESCRIPTION_FILE, FORMAT_VERSION, way_out) as (version, description):
         checksums = description.pop(_CHECKSUMS, None)
+        precision = pop_precision(description)
         if version == 1:
             (key,) = description
             description["method"] = _METHOD_BY_KEY[key]
         part = _method(folder, description, trust_code)
-        model: Model = part.load()().load(folder, description, trust_code)
+        with built_in_precision(precision):
+            model: Model = part.load()().load(folder, description, trust_code)
+        object.__setattr__(model, PRECISION_KEY, precision)  # A plug-in's model may be frozen.
         check_one_fit(folder, checksums)  # Last, since loading can tell more of a damaged file.
     return model
 
 
 def override(model: Model, folder: Path, **settings: object) -> None:
-    """Replaces the settings of a loaded `grounded` that need no refit. None leaves one as it is."""
+    """Replace the settings of a loaded model that need no new fit. None leaves one as it is."""
     for name, value in settings.items():
         if value is not None:
             if not hasattr(model, name):
@@ -145,14 +141,3 @@ def _method(folder: Path, description: Description, trust_code: bool) -> Part:
     if name not in METHODS:
         raise CxrgenError(f"{folder} is of the method {name!r}, which is unknown. Upgrade cxrgen.")
     return METHODS[name]
-
-
-@contextmanager
-def _described(folder: Path) -> Iterator[None]:
-    """A fault in making sense of the description is reported as the folder's."""
-    try:
-        yield
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise CxrgenError(
-            f"{folder} is not a whole model folder: {DESCRIPTION_FILE}: {error}"
-        ) from error

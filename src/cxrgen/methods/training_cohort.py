@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Self
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from cxrgen.artifacts.atomic import write_text
-from cxrgen.artifacts.versioned import check_version
+from cxrgen.artifacts.versioned import read_json, write_json
 from cxrgen.cohorts.schemas import EXCLUDED, SAMPLES, SELECTED
-from cxrgen.errors import CxrgenError
 from cxrgen.runtime.digests import digest
+from cxrgen.runtime.shards import present_array
 from cxrgen.runtime.store.entries import Entry, published_id
 from cxrgen.runtime.store.inputs import input_digest
 
@@ -26,7 +25,6 @@ _MIN_DIGESTED = 20  # A smaller set of ids could be guessed whole.
 
 
 class CohortReference(BaseModel):
-    format_version: int = FORMAT_VERSION
     samples: Path  # Where its table of studies lay when the model was fitted.
     images: list[Path]  # The arrays that the model was fitted on, relative to that table's folder.
     films: Path | None  # The packed films, likewise.
@@ -52,15 +50,11 @@ class CohortReference(BaseModel):
         file = folder / COHORT_FILE
         if not file.is_file():
             return None
-        try:
-            reference = cls.model_validate_json(file.read_bytes())
-        except ValidationError as error:
-            raise CxrgenError(f"{file} is damaged. Copy the whole folder again.") from error
-        check_version(file, reference.format_version, FORMAT_VERSION)
-        return reference
+        with read_json(file, FORMAT_VERSION, "Copy the whole folder again.") as (_, fields):
+            return cls(**fields)
 
     def write(self, folder: Path) -> None:
-        write_text(self.model_dump_json(indent=2), folder / COHORT_FILE)
+        write_json(self.model_dump(mode="json"), FORMAT_VERSION, folder / COHORT_FILE)
 
     def find(self, folder: Path) -> Path | None:
         """The table of studies: around the folder, where it was, or in the working folder."""
@@ -89,7 +83,7 @@ def find_cohort(folder: Path) -> tuple[Path, Path | None] | None:
             samples = None
     if samples is None:
         return None
-    return samples, samples.parent / films if films and (samples.parent / films).is_file() else None
+    return samples, films and present_array(samples.parent / films)
 
 
 def collection_marks(samples: Path) -> set[str]:
@@ -101,7 +95,7 @@ def collection_marks(samples: Path) -> set[str]:
     table, marks = with_full_paths(samples), []
     if table["patient_id"].nunique() >= _MIN_DIGESTED:  # Or it might be one patient's folder.
         marks.append(digest(os.path.commonpath(list(table["frontal"]))))
-    # A fold's table lies two folders below the cohort's own.
+    # A fold's table lies two folders below its cohort's.
     for cohort in samples.resolve().parents[:3]:
         if (excluded := cohort / "excluded.parquet").is_file():
             kept = SELECTED.read(cohort / "selected.parquet")

@@ -12,11 +12,12 @@ SOURCE = RESULTS / "sources" / "{source}"
 COHORT = RESULTS / "cohorts" / "{cohort}"
 CACHE = SOURCE / "cache"
 BACKBONE = RESULTS / "backbones" / "{weights}.safetensors"
+# Films and features are indexes into the source's cache.
 # `size` is empty for the cohort's image size, or such as `96px/` for a system's own.
-SIZED_FILMS = COHORT / "images" / "{size}films.npy"
-FILMS = COHORT / "images" / "films.npy"
+SIZED_FILMS = COHORT / "images" / "{size}films.index"
+FILMS = COHORT / "images" / "films.index"
 # `views` is `frontal/`, or empty for both films.
-FEATURES = COHORT / "images" / "{size}features" / "{views}{backbone}.npy"
+FEATURES = COHORT / "images" / "{size}features" / "{views}{backbone}.index"
 # `fold` is such as `folds/0/`, or empty without cross-validation.
 FOLD_SAMPLES = COHORT / "{fold}samples.parquet"
 MESH_TERMS = COHORT / "{fold}mesh_terms.parquet"
@@ -40,7 +41,7 @@ SHEET = COHORT / BLANK_SHEET
 SHEET_KEY = SHEET.with_name("key.parquet")
 JOINED = RESULTS / "paper"
 
-POOLING = ("stages", "grid", "cpu_precision")
+POOLING = ("stages", "grid")
 TABLE_SUFFIXES = (".csv", ".md", ".tex", ".json")
 FIGURE_SUFFIXES = (".png", ".pdf")
 
@@ -49,10 +50,14 @@ def fill(pattern: Path, **wildcards: object) -> Path:
     return Path(str(pattern).format(**wildcards))
 
 
-def backbone_key(backbone: BackboneSettings, *without: str) -> str:
-    """Branches and cohorts with the same backbone share its files."""
+def backbone_key(backbone: BackboneSettings, *without: str, **earlier: str) -> str:
+    """Branches and cohorts with the same backbone share its files.
+
+    `earlier` has settings that an earlier release counted too.
+    """
     name = re.sub(r"[^\w.-]", "_", backbone.name)
-    return f"{name}-{digest(backbone.model_dump(mode='json', exclude=set(without)))[:8]}"
+    settings = backbone.model_dump(mode="json", exclude=set(without))
+    return f"{name}-{digest(settings | earlier)[:8]}"
 
 
 def weights_key(backbone: BackboneSettings) -> str:

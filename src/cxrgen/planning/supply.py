@@ -6,10 +6,10 @@ from typing import Any
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Needs
-from cxrgen.methods.supervised.decoding import write_decoding
 from cxrgen.models.networks.names import is_transformers
 from cxrgen.models.settings import BackboneSettings, Decoding
 from cxrgen.planning import paths
+from cxrgen.planning.adoption import adopt_arrays, adopt_mlc
 from cxrgen.planning.config.systems import ConfiguredSystem
 from cxrgen.planning.paths import backbone_key, fill, weights_key
 from cxrgen.planning.plan import MaybePath, Plan, Wildcards, any_of
@@ -37,7 +37,9 @@ class Supply:
             cohort = lineup.cohort
             shared = Needs(cohort.image_size, mlc=cohort.mlc, discriminators=cohort.discriminators)
             for needs in (shared, *(system.needs for system in lineup.configured.values())):
-                self.backbones |= {backbone_key(own): own for own in backbones_of(needs)}
+                self.backbones |= {
+                    backbone_key(backbone): backbone for backbone in backbones_of(needs)
+                }
                 if model := needs.language_model:
                     self.language_models[language_model_folder(model).name] = model
                 if needs.mlc:
@@ -45,7 +47,7 @@ class Supply:
                     self._mlcs[name, self._mlc_name(name, needs)] = needs.mlc, size
                 if needs.discriminators:
                     self._discriminators[name, self._variant(name, needs)] = needs.discriminators
-        self.weights = {weights_key(own): own for own in self.backbones.values()}
+        self.weights = {weights_key(backbone): backbone for backbone in self.backbones.values()}
 
     def constraints(self) -> dict[str, str]:
         """The values that wildcards can take."""
@@ -60,12 +62,14 @@ class Supply:
 
     def adopt_earlier_results(self) -> None:
         """Bring what earlier releases left in results/ into today's layout."""
-        self.adopt_earlier_weights()
-
-    def adopt_earlier_weights(self) -> None:
-        """Release 1 stored a network's weights once for each way of pooling its features."""
+        # Release 1 stored a network's weights once for each way of pooling its features.
         for key, backbone in self.backbones.items():
             move_result(fill(paths.BACKBONE, weights=key), weights_file(backbone))
+        for name, lineup in self.plan.lineups.items():
+            cache = fill(paths.CACHE, source=lineup.cohort.source)
+            adopt_arrays(name, cache, self.backbones.values())
+        for (cohort, name), (mlc, _) in self._mlcs.items():
+            adopt_mlc(cohort, name, mlc.backbone)
 
     def to_fit(self, job: Wildcards) -> Files:
         system = self.plan.system(job)
@@ -101,7 +105,7 @@ class Supply:
         if job.fold not in self.plan.folds(job):
             raise CxrgenError(f"{job.cohort} has its models in {self.plan.folds(job)[0]}models/.")
         system = self.plan.system(job)
-        needs = next((own.needs for own in system.chain if own.needs.image_size), Needs())
+        needs = _reading_needs(system)
         images = []
         if size := needs.image_size:
             images = [self._images(job, size, *reader) for reader in needs.backbones]
@@ -112,12 +116,12 @@ class Supply:
         return {"samples": samples, "images": images, "films": films, "concepts": concepts or []}
 
     def to_generate(self, job: Wildcards) -> Files:
-        system, own = self.plan.system(job), {"system": job.system, "seed": job.seed}
-        learns, size = system.needs.learns, _image_size(system)
+        system, run = self.plan.system(job), {"system": job.system, "seed": job.seed}
+        learns, size = system.needs.learns, _reading_needs(system).image_size
         return {
             "samples": self.plan.samples(job),
             "films": self._films(job, size) if learns and size else [],
-            "models": self.plan.of_folds(job, paths.MODEL, **own) if learns else [],
+            "models": self.plan.of_folds(job, paths.MODEL, **run) if learns else [],
             "files": [] if learns else list(filter(self.is_made, system.needs.files)),
         }
 
@@ -129,8 +133,10 @@ class Supply:
         system = self.plan.system(job)
         if system.needs.learns:
             return None
-        places = [at for at in system.needs.files if at.exists() and not self.is_made(at)]
-        files = [file for at in places for file in (visible_files(at) if at.is_dir() else [at])]
+        places = [path for path in system.needs.files if path.exists() and not self.is_made(path)]
+        files = [
+            file for path in places for file in (visible_files(path) if path.is_dir() else [path])
+        ]
         state = digest([file_state(file) for file in files if file.is_file()])
         return system.as_parameter() | {"files": state}
 
@@ -140,15 +146,10 @@ class Supply:
         return bool(match and match[1] in self.plan.config.run)
 
     def decoding(self, job: Wildcards) -> dict[str, Any] | None:
-        """The system's own, or else its base's. None: it is greedy, or has no such setting."""
+        """That of the system, or else of its base. None if it is greedy or has no such setting."""
         chain = self.plan.system(job).chain
-        decoding = next((own.needs.decoding for own in chain if own.needs.decoding), Decoding())
+        decoding = next((link.needs.decoding for link in chain if link.needs.decoding), Decoding())
         return None if decoding == Decoding() else decoding.model_dump()
-
-    def complete(self, job: Job) -> None:
-        """Give a model folder from the store the decoding that `fit_model` would have added."""
-        if decoding := job.params.get("decoding"):
-            write_decoding(Decoding(**decoding), Path(job.output[0]))
 
     def metric_files(self, job: Wildcards) -> list[Path]:
         """Those of a metric's model that lies in a folder of the user's."""
@@ -159,7 +160,8 @@ class Supply:
     def cautions(self, job: Wildcards) -> list[str]:
         """Sentences to show under the scores of the job's system."""
         reader, chain = self.plan.source(job).reader, self.plan.system(job).chain
-        found = (seen_before(each, reader) for own in chain for each in backbones_of(own.needs))
+        backbones = (backbone for link in chain for backbone in backbones_of(link.needs))
+        found = (seen_before(backbone, reader) for backbone in backbones)
         return list(dict.fromkeys(filter(None, found)))
 
     def embeddings(self, job: Wildcards) -> MaybePath:
@@ -188,12 +190,12 @@ class Supply:
         """On the job's split, of each system's MLC and each seed. By default, of the first MLC."""
         lineup, cohort = self.plan.lineup(job), self.plan.cohort(job)
         chosen = [
-            lineup.configured[own].origin.needs for own in systems or lineup.having("mlc")[:1]
+            lineup.configured[name].origin.needs for name in systems or lineup.having("mlc")[:1]
         ]
         pattern = paths.POOLED_CONCEPTS if cohort.folds else paths.MLC / "concepts.parquet"
-        own = {"cohort": job.cohort, "fold": "", "evaluation": getattr(job, "evaluation", "")}
+        wildcards = {"cohort": job.cohort, "fold": "", "evaluation": getattr(job, "evaluation", "")}
         return [
-            fill(pattern, mlc=self._mlc_name(job.cohort, needs), seed=seed, **own)
+            fill(pattern, mlc=self._mlc_name(job.cohort, needs), seed=seed, **wildcards)
             for needs in chosen or [Needs()]
             for seed in cohort.seeds
         ]
@@ -204,8 +206,8 @@ class Supply:
     def discriminators_of(
         self, job: Wildcards, system: ConfiguredSystem, fold: str, seed: object
     ) -> Path:
-        own = {"system": system.needs.base, "variant": self._variant(job.cohort, system.needs)}
-        return fill(paths.DISCRIMINATORS, cohort=job.cohort, fold=fold, seed=seed, **own)
+        names = {"system": system.needs.base, "variant": self._variant(job.cohort, system.needs)}
+        return fill(paths.DISCRIMINATORS, cohort=job.cohort, fold=fold, seed=seed, **names)
 
     def _films(self, job: Wildcards, size: int | None) -> Path:
         return fill(paths.SIZED_FILMS, cohort=job.cohort, size=self._size(job, size))
@@ -216,8 +218,8 @@ class Supply:
         """Packed films, or features if the backbone is frozen."""
         if not backbone.frozen:
             return self._films(job, size)
-        own = {"views": "frontal/" if views == 1 else "", "backbone": backbone_key(backbone)}
-        return fill(paths.FEATURES, cohort=job.cohort, size=self._size(job, size), **own)
+        names = {"views": "frontal/" if views == 1 else "", "backbone": backbone_key(backbone)}
+        return fill(paths.FEATURES, cohort=job.cohort, size=self._size(job, size), **names)
 
     def _size(self, job: Wildcards, size: int | None) -> str:
         return "" if size == self.plan.cohort(job).image_size else f"{size}px/"
@@ -228,18 +230,21 @@ class Supply:
     def _mlc_name(self, cohort: str, needs: Needs) -> str:
         shared = self.plan.config.cohorts[cohort]
         mlc, size = needs.mlc or shared.mlc, needs.image_size or shared.image_size
-        own = [mlc.model_dump(exclude={"backbone"}), size]
-        is_shared = own == [shared.mlc.model_dump(exclude={"backbone"}), shared.image_size]
-        return backbone_key(mlc.backbone) + ("" if is_shared else f"+{digest(own)[:8]}")
+        settings = [mlc.model_dump(exclude={"backbone"}), size]
+        is_shared = settings == [shared.mlc.model_dump(exclude={"backbone"}), shared.image_size]
+        return backbone_key(mlc.backbone) + ("" if is_shared else f"+{digest(settings)[:8]}")
 
     def _variant(self, cohort: str, needs: Needs) -> str:
-        own = needs.discriminators
-        is_shared = own == self.plan.config.cohorts[cohort].discriminators
-        return "" if own is None or is_shared else f"+{digest(own.model_dump())[:8]}"
+        schedule = needs.discriminators
+        is_shared = schedule == self.plan.config.cohorts[cohort].discriminators
+        return "" if schedule is None or is_shared else f"+{digest(schedule.model_dump())[:8]}"
 
 
 def backbones_of(needs: Needs) -> list[BackboneSettings]:
-    return [*(own for own, _ in needs.backbones), *([needs.mlc.backbone] if needs.mlc else [])]
+    return [
+        *(backbone for backbone, _ in needs.backbones),
+        *([needs.mlc.backbone] if needs.mlc else []),
+    ]
 
 
 def checkpoint_files(name: str | Path) -> list[Path]:
@@ -249,7 +254,7 @@ def checkpoint_files(name: str | Path) -> list[Path]:
 
 
 def starting_files(backbone: BackboneSettings) -> list[Path]:
-    """The user's own files that a backbone's starting weights come from."""
+    """The user's files that a backbone's starting weights come from."""
     if backbone.weights:
         return [backbone.weights]
     return checkpoint_files(backbone.name) if is_transformers(backbone.name) else []
@@ -264,8 +269,9 @@ def language_model_folder(name: str) -> Path:
     return fill(LANGUAGE_MODEL, language_model=f"{stem}-{digest(name)[:8]}")
 
 
-def _image_size(system: ConfiguredSystem) -> int | None:
-    return next((own.needs.image_size for own in system.chain if own.needs.image_size), None)
+def _reading_needs(system: ConfiguredSystem) -> Needs:
+    """Those of the system, or else of its nearest base, that reads films."""
+    return next((link.needs for link in system.chain if link.needs.image_size), Needs())
 
 
 def _of_job(job: Wildcards, pattern: Path, **wildcards: object) -> Path:

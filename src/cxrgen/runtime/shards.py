@@ -21,7 +21,7 @@ import pyarrow as pa
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from cxrgen.artifacts.atomic import unwritable
+from cxrgen.artifacts.atomic import atomic_path, unwritable
 from cxrgen.artifacts.parquet import Artifact
 
 logger = logging.getLogger(__name__)
@@ -74,7 +74,6 @@ class Shard:
             with self._keys_file.open("ab") as keys:
                 with suppress(OSError):  # A file system without locks.
                     fcntl.flock(keys, fcntl.LOCK_EX)
-                self._refresh()
                 entries = self._append(rows)
                 size = keys.seek(0, os.SEEK_END)
                 if torn := size % _ENTRY.size:
@@ -86,6 +85,7 @@ class Shard:
     def _append(self, rows: Mapping[str, NDArray[Any]]) -> bytes:
         entries, appended = b"", dict[str, tuple[int, int]]()
         with self._rows_file.open("ab") as file:
+            self._refresh()
             for key, row in rows.items():
                 digest = row_digest(row)
                 if not (span := appended.get(digest) or self._find(digest)):
@@ -153,7 +153,7 @@ class IndexedArray:
     image_size: int
     cache: Path
     working_folder: Path = Path()  # The paths of the films and of the weights start there.
-    backbone: dict[str, Any] | None = None  # Of features: `settings`, `weights`, and so on.
+    backbone: dict[str, Any] | None = None  # Of features: settings, weights, precision, device.
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -168,6 +168,12 @@ class IndexedArray:
         for name in ("cache", "working_folder"):
             described[name] = os.path.relpath(described[name], path.parent)
         _INDEX.write(self.films, path, notes=[json.dumps(described)])
+
+    def export(self, path: Path) -> None:
+        """Write the whole array as a .npy file, holding one study at a time."""
+        with atomic_path(path) as draft, draft.open("wb") as file:
+            file.write(_npy_header(self.shape, self.dtype))
+            file.writelines(self[study].tobytes() for study in range(len(self)))
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -221,6 +227,11 @@ def open_array(path: Path) -> StudyArray:
     return array
 
 
+def present_array(path: Path) -> Path | None:
+    """The file itself, or the index that has since taken the place of a whole array."""
+    return next(filter(Path.is_file, [path.with_suffix(INDEX_SUFFIX), path]), None)
+
+
 def pixel_shard(image_size: int) -> str:
     return f"pixels-{image_size}"
 
@@ -230,14 +241,18 @@ def row_digest(row: NDArray[Any]) -> str:
 
 
 def array_digest(blocks: Iterable[NDArray[Any]], shape: Sequence[int], dtype: str) -> str:
-    """That of the .npy file that would hold these blocks, by which earlier releases keyed models."""
-    header = io.BytesIO()
-    described = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": tuple(shape)}
-    npy.write_array_header_1_0(header, described)
-    running = hashlib.sha256(header.getvalue())
+    """That of the .npy file of these blocks, by which earlier releases keyed their models."""
+    running = hashlib.sha256(_npy_header(shape, dtype))
     for block in blocks:
         running.update(block.tobytes())
     return running.hexdigest()[:16]
+
+
+def _npy_header(shape: Sequence[int], dtype: str) -> bytes:
+    header = io.BytesIO()
+    described = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": tuple(shape)}
+    npy.write_array_header_1_0(header, described)
+    return header.getvalue()
 
 
 def _digest(data: bytes) -> str:

@@ -8,8 +8,9 @@ from typing import Any, Self
 import pandas as pd
 from numpy.typing import NDArray
 
-from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import SAMPLES
+from cxrgen.runtime.device import Precision
+from cxrgen.runtime.shards import IndexedArray, StudyArray, open_array
 
 INFERENCE_BATCH_SIZE = 32
 
@@ -30,13 +31,19 @@ class PackedStudies:
     """Only the rows of one split are kept, so that a stage cannot look at another."""
 
     table: pd.DataFrame  # In the columns of SAMPLES. The text to learn is `findings`.
-    arrays: Sequence[NDArray[Any]]  # The cohort's films or features, by `image_row`.
+    arrays: Sequence[StudyArray]  # The cohort's films or features, by `image_row`.
 
     @classmethod
     def read(cls, samples: Path, split: str, images: Iterable[Path]) -> Self:
         table = SAMPLES.read(samples)
-        own = table[table["split"] == split].reset_index(drop=True)
-        return cls(own, [map_array(file) for file in images])
+        studies = table[table["split"] == split].reset_index(drop=True)
+        return cls(studies, [open_array(file) for file in images])
+
+    @property
+    def precision(self) -> Precision | None:
+        """The one in which its features were computed. None if it has none."""
+        made_by = (array.backbone for array in self.arrays if isinstance(array, IndexedArray))
+        return next((backbone["precision"] for backbone in made_by if backbone), None)
 
     def __len__(self) -> int:
         return len(self.table)

@@ -40,17 +40,19 @@ def store_backbone(settings: BackboneSettings, path: Path) -> None:
 
 def _source(settings: BackboneSettings) -> dict[str, Any]:
     """Where timm finds the weights. Empty: in the network's own place."""
-    own = REPACKAGED.get(settings.name)
-    if not own or not settings.pretrained:
+    repackaged = REPACKAGED.get(settings.name)
+    if not repackaged or not settings.pretrained:
         return {"file": str(settings.weights)} if settings.weights else {}
     from huggingface_hub import hf_hub_download
     from timm.models import load_state_dict
 
-    weights = load_state_dict(str(settings.weights or hf_hub_download(own.repository, own.file)))
-    names = [name for name in weights if name.startswith(own.prefix)]
+    weights = load_state_dict(
+        str(settings.weights or hf_hub_download(repackaged.repository, repackaged.file))
+    )
+    names = [name for name in weights if name.startswith(repackaged.prefix)]
     if not names:
-        raise ValueError(f"the file holds no '{own.prefix}'")
-    return {"state_dict": {name.removeprefix(own.prefix): weights[name] for name in names}}
+        raise ValueError(f"the file holds no '{repackaged.prefix}'")
+    return {"state_dict": {name.removeprefix(repackaged.prefix): weights[name] for name in names}}
 
 
 def _load(settings: BackboneSettings, source: dict[str, Any], seed: int) -> nn.Module:

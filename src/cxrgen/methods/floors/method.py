@@ -1,6 +1,6 @@
 """Floors: systems that hand out training reports as they are, and learn no language."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,17 @@ import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.floors.model import CrossValidatedConstant, Floor, FloorDescription, FloorKind
+from cxrgen.methods.floors.model import (
+    ByIndication,
+    CrossValidatedConstant,
+    Floor,
+    FloorDescription,
+    FloorKind,
+)
 from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs
 from cxrgen.methods.training_cohort import COHORT_FILE, CohortReference
 from cxrgen.models.settings import FrozenBackboneSettings, ImageSize
+from cxrgen.runtime.shards import present_array
 from cxrgen.settings_base import Settings
 from cxrgen.text.constant_report import choose_constant
 from cxrgen.training.packed import PackedStudies
@@ -35,14 +42,14 @@ class Floors(Method[FloorSettings]):
     Settings = FloorSettings
     is_floor = True
 
-    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-        defaults = super().defaults(cohort, own)
+    def defaults(self, cohort: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        defaults = super().defaults(cohort, given)
         for name, floor in (("backbone", "nearest"), ("report", "constant")):
-            if own.get(name) is not None and own.get("floor") != floor:
+            if given.get(name) is not None and given.get("floor") != floor:
                 raise ValueError(f"only the floor '{floor}' reads {name}")
-        if own.get("floor") == "nearest":
+        if given.get("floor") == "nearest":
             defaults["backbone"] = cohort["nearest_backbone"]
-        if own.get("floor") == "constant" and not cohort["split"]["train"]:
+        if given.get("floor") == "constant" and not cohort["split"]["train"]:
             defaults["cross_validated"] = True
         return defaults
 
@@ -78,7 +85,7 @@ class Floors(Method[FloorSettings]):
             reports = list(FLOOR_REPORTS.read(folder / _REPORTS_FILE)["report"])
             if floor.floor == "indication":
                 indications = INDICATIONS.read(folder / "indications.parquet")["indication"]
-                return _by_indication(floor, reports, indications)
+                return ByIndication(floor, reports, list(indications))
             train = PackedStudies(pd.DataFrame({"findings": reports}), [])
         else:
             train = _from_cohort(floor, folder)
@@ -95,16 +102,8 @@ def _handing_out(description: FloorDescription, train: pd.DataFrame) -> Floor:
         return Floor(description, reports)
     constant = reports[description.constant_row]
     if description.floor == "indication":
-        return _by_indication(description, [*reports, constant], train["indication"])
+        return ByIndication(description, [*reports, constant], list(train["indication"]))
     return Floor(description, [constant])
-
-
-def _by_indication(
-    description: FloorDescription, reports: list[str], indications: Iterable[str]
-) -> Floor:
-    from cxrgen.methods.floors.indication import ByIndication
-
-    return ByIndication(description, reports, list(indications))
 
 
 def _from_cohort(description: FloorDescription, folder: Path) -> PackedStudies:
@@ -118,6 +117,6 @@ def _from_cohort(description: FloorDescription, folder: Path) -> PackedStudies:
             f"{reference.absence}"
         )
     images = [samples.parent / file for file in reference.images if description.floor == "nearest"]
-    if missing := [file for file in images if not file.is_file()]:
+    if missing := [file for file in images if not present_array(file)]:
         raise CxrgenError(f"{folder} compares films with {missing[0]}, which is not there.")
-    return PackedStudies.read(samples, "train", images)
+    return PackedStudies.read(samples, "train", filter(None, map(present_array, images)))

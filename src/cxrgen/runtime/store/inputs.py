@@ -11,7 +11,15 @@ import pyarrow.parquet as pq
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.digests import digest
-from cxrgen.runtime.store.entries import PROVENANCE_FILE, SIDE_FILES, STORE, visible_files
+from cxrgen.runtime.shards import INDEX_SUFFIX, IndexedArray
+from cxrgen.runtime.store.entries import (
+    PROVENANCE_FILE,
+    SIDE_FILES,
+    STORE,
+    is_backbone,
+    visible_files,
+    weights_digest,
+)
 
 # Where the films lie. Training reads them from the packed array.
 _PATH_COLUMNS = ("frontal", "lateral")
@@ -23,10 +31,18 @@ def input_digest(path: Path, skip: Collection[str] = _UNREAD) -> str:
     """Of a file, or of a folder without the files that `skip` names."""
     if path.is_dir():
         files = (file for file in visible_files(path) if file.name not in skip)
-        return digest({file.name: input_digest(file, skip) for file in files})
-    read = {".parquet": _table, ".safetensors": _weights, ".npy": _array}.get(path.suffix, _bytes)
+        # The other weights name their frozen backbones by content.
+        return digest(
+            {file.name: input_digest(file, skip) for file in files if not is_backbone(file)}
+        )
+    readers = {
+        ".parquet": _table,
+        ".safetensors": weights_digest,
+        ".npy": _array,
+        INDEX_SUFFIX: _index,
+    }
     try:
-        return read(path)
+        return readers.get(path.suffix, _bytes)(path)
     except (ValueError, pa.ArrowException) as error:
         raise CxrgenError(f"{path} is damaged: {error}. Make it again.") from error
 
@@ -53,15 +69,12 @@ def _column(values: pa.Array) -> str:
     return digest(values.to_pylist())
 
 
-def _weights(path: Path) -> str:
-    """safetensors writes its header's metadata in any order."""
-    with path.open("rb") as file:
-        length = min(int.from_bytes(file.read(8), "little"), path.stat().st_size)
-        return digest([json.loads(file.read(length)), hashlib.sha256(file.read()).hexdigest()])
+def _index(path: Path) -> str:
+    return IndexedArray.read(path).digest
 
 
 def _array(path: Path) -> str:
-    """Gigabytes that many jobs share, so they are read only once after each change."""
+    """An array can have gigabytes, so it is read only once after each change."""
     status = path.stat()
     state = digest([str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
     note = STORE / "digests" / f"{state}.json"

@@ -33,7 +33,11 @@ def restore_deleted(
             tell(f"{folder} is missing. A run will take it from the store.")
         else:
             entry.publish_again(folder)
-            complete(job)
+            try:
+                complete(job)
+            except CxrgenError:  # The job meets the same fault, and reports it.
+                run.force(job)
+                continue
             for output, time in times.items():
                 os.utime(output, (time, time))
             tell(f"{folder} was missing, and is back from the store.")

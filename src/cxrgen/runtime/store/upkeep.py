@@ -1,7 +1,10 @@
-"""Listing what the store holds, pruning it, and asking for a model to be trained again."""
+"""Listing what results/ holds, pruning it, and asking for a model to be trained again."""
 
+import os
 import shutil
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,7 +12,9 @@ from typing import Literal
 from filelock import Timeout
 
 from cxrgen.errors import CxrgenError
+from cxrgen.runtime.shards import INDEX_SUFFIX, SHARDS, IndexedArray, pixel_shard
 from cxrgen.runtime.store.entries import (
+    BACKBONES,
     PROVENANCE_FILE,
     STORE,
     Entry,
@@ -19,13 +24,22 @@ from cxrgen.runtime.store.entries import (
     unfinished_folder,
     visible_files,
 )
-from cxrgen.runtime.store.records import mark_unfinished
+from cxrgen.runtime.store.records import mark_unfinished, may_be_alive, read_record
 
 State = Literal["in use", "last", "unused", "unfinished", "running"]
 _MODELS = "models/*/seed*"
 _PUBLISHED = [
-    f"cohorts/*/{fold}{own}" for fold in ("", "folds/*/") for own in (_MODELS, "stages/*/*/*")
+    f"cohorts/*/{fold}{kind}" for fold in ("", "folds/*/") for kind in (_MODELS, "stages/*/*/*")
 ]
+_RESULTS = STORE.parent
+# `space` counts a file under the first of these that holds it, or a hard link to it.
+_PARTS = (
+    *("backbones", "language_models", "store"),
+    *("sources/*/cache/answers", "sources/*/cache", "sources/*", "cohorts/*", "*"),
+)
+_DIGEST = "[0-9a-f]" * 16
+# Earlier releases cached a file for each film in these.
+_EARLIER_CACHE = (f"pixels/{_DIGEST}", f"features/{_DIGEST}", f"features/{_DIGEST}.lock")
 
 
 @dataclass(frozen=True)
@@ -36,14 +50,12 @@ class Item:
 
     @property
     def size(self) -> int:
-        return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
+        """With its frozen backbones, which other entries may share."""
+        return sum(status.st_size for status in _files_under(self.folder))
 
 
 def items() -> list[Item]:
-    if not STORE.is_dir():
-        raise CxrgenError(f"There is no {STORE} in {Path.cwd()}. Go to a run's folder.")
-    folders = (folder for pattern in _PUBLISHED for folder in STORE.parent.glob(pattern))
-    in_use = set(map(published_id, folders))
+    in_use = set(map(published_id, _published_folders()))
     entries = finished_entries()
     last = _last_of_each_folder(entries)
     listed = []
@@ -69,23 +81,82 @@ def prunable(ids: Sequence[str], unfinished: bool) -> list[Item]:
     return [item for name, item in known.items() if name in ids or item.state in states]
 
 
-def remove(item: Item) -> None:
-    # This goes first, so that what a kill leaves of the folder is no entry.
-    (item.folder / PROVENANCE_FILE).unlink()
-    shutil.rmtree(item.folder)
+def space() -> Iterator[tuple[Path, int, int]]:
+    """Each part of results/, with its count of files and their bytes on disk."""
+    counted = set[tuple[int, int]]()
+    for part in (path for pattern in _PARTS for path in _in_results(pattern)):
+        sizes = {_inode(status): _on_disk(status) for status in _files_under(part)}
+        if new := sizes.keys() - counted:
+            yield part, len(new), sum(sizes[inode] for inode in new)
+        counted |= new
+
+
+def is_run_alive() -> bool:
+    return Path(".snakemake/cxrgen").is_dir() and may_be_alive()
+
+
+def unused_files() -> dict[Path, str]:
+    """The cached files and backbones that no result uses, each with the reason.
+
+    A live run may be about to use any shard or backbone, so then none is listed. If one starts
+    later, it makes again what it lacks.
+    """
+    unused = {
+        path: "an earlier release's cache"
+        for pattern in _EARLIER_CACHE
+        for path in _in_results(f"sources/*/cache/{pattern}")
+    }
+    if is_run_alive():
+        return unused
+    index_files = _in_results(f"cohorts/*/images/**/*{INDEX_SUFFIX}")
+    used = {
+        (index.cache / SHARDS / name).resolve()
+        for index in map(IndexedArray.read, index_files)
+        for name in (index.shard, pixel_shard(index.image_size))
+    }
+    for file in _in_results(f"sources/*/cache/{SHARDS}/*"):
+        if file.suffix in (".rows", ".keys") and file.with_suffix("").resolve() not in used:
+            unused[file] = "no cohort indexes it"
+    for films in (file for file in index_files if file.stem == "films"):
+        for file in films.parent.glob("features/**/*.npy"):
+            if read_record(str(file)) and file.stat().st_mtime < films.stat().st_mtime:
+                unused[file] = "an earlier release's features of other films"
+    folders = _published_folders()
+    outputs = [*index_files, *folders, *(file for folder in folders for file in folder.iterdir())]
+    read = {name for path in outputs for name in (read_record(str(path)) or {}).get("input") or ()}
+    for file in BACKBONES.glob("*.safetensors"):
+        if read_record(str(file)) and str(file) not in read:  # One without a record is the user's.
+            unused[file] = "no result was made from it"
+    return unused
+
+
+def freed_by(paths: Iterable[Path]) -> int:
+    """In bytes. A file that has a hard link elsewhere frees none."""
+    files = [status for path in paths for status in _files_under(path)]
+    links = Counter(map(_inode, files))
+    gone = {_inode(status): status for status in files if links[_inode(status)] >= status.st_nlink}
+    return sum(map(_on_disk, gone.values()))
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        # This goes first, so that what a kill leaves of a store's folder is no entry.
+        (path / PROVENANCE_FILE).unlink(missing_ok=True)
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def retire(folders: Sequence[Path]) -> None:
     """Have the next run train these anew. The models that they hold now stay in the store."""
-    results = STORE.parent
-    published = {at.resolve(): at for pattern in _PUBLISHED for at in results.glob(pattern)}
+    published = {folder.resolve(): folder for folder in _published_folders()}
     for folder in folders:
         if folder.resolve() not in published:
-            raise CxrgenError(f"{folder} is not the folder of a model or a stage under {results}.")
+            raise CxrgenError(f"{folder} is not the folder of a model or a stage under {_RESULTS}.")
         if not published_id(folder):
             raise CxrgenError(f"{folder} is not in the store. Run `cxrgen run --keep-models`.")
     ids = set(map(published_id, folders))
-    # The folders' own records too, since the store takes back from them what it has lost.
+    # The published records are marked too, since the store takes back from them what it has lost.
     records = {entry.folder: entry for entry in finished_entries()}
     records |= {folder: Entry.read(folder) for folder in folders}
     keys = {key for entry in records.values() if entry.id in ids for key in entry.keys}
@@ -98,8 +169,33 @@ def retire(folders: Sequence[Path]) -> None:
             mark_unfinished(str(output))
 
 
+def _in_results(pattern: str) -> list[Path]:
+    if not _RESULTS.is_dir():
+        raise CxrgenError(f"There is no {_RESULTS} in {Path.cwd()}. Go to a run's folder.")
+    return sorted(_RESULTS.glob(pattern))
+
+
+def _published_folders() -> list[Path]:
+    return [folder for pattern in _PUBLISHED for folder in _in_results(pattern) if folder.is_dir()]
+
+
+def _files_under(path: Path) -> Iterator[os.stat_result]:
+    below = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    for file in below if path.is_dir() else [path]:
+        with suppress(FileNotFoundError):  # A running job has renamed it.
+            yield file.lstat()
+
+
+def _inode(status: os.stat_result) -> tuple[int, int]:
+    return status.st_dev, status.st_ino
+
+
+def _on_disk(status: os.stat_result) -> int:
+    return status.st_blocks * 512
+
+
 def _last_of_each_folder(entries: Sequence[Entry]) -> set[str]:
-    """After a failed rerun, or a copy that found the disk full, the store has the only one."""
+    """The model that each folder last held. After a failed rerun, only the store has it."""
     uses = (
         (date, folder, entry.id)
         for entry in entries
