@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from cxrgen.cli.predict import predict_manifest
+from cxrgen.api.predict import predict_manifest
 from cxrgen.methods.predictor import Predictor
 from cxrgen.models.backbones import FrozenBackbone
 

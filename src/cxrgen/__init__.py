@@ -7,6 +7,8 @@ from typing import Any
 _PUBLIC = {
     "label": "cxrgen.api.label:label",
     "score": "cxrgen.api.score:score",
+    "predict": "cxrgen.api.predict:predict",
+    "check": "cxrgen.api.check:check",
     "Predictor": "cxrgen.methods.predictor:Predictor",
     "read_study": "cxrgen.images.study_films:read_study",
 }

@@ -5,6 +5,7 @@ from dicoms import write_dicom
 from PIL import Image
 from typer.testing import CliRunner
 
+import cxrgen
 from cxrgen.artifacts.table_formats import write_table
 from cxrgen.cli.main import app
 from cxrgen.errors import CxrgenError
@@ -52,12 +53,23 @@ def check(content, *options, encoding="utf-8"):
 def test_check_and_a_run_list_every_problem_by_the_row_that_a_spreadsheet_shows(tmp_path):
     result = check(FAULTY)
     assert result.exit_code == 1
-    assert [own for own in IN_A_RUN if own not in result.stdout] == []
+    assert [line for line in IN_A_RUN if line not in result.stdout] == []
     assert "Row 8: cut.png: unreadable image" in result.stdout
     assert "Errors: 6, bad input: 2." in result.stdout
     with pytest.raises(CxrgenError) as stopped:
         parse_manifest(tmp_path.relative_to(tmp_path) / "films.csv").problems.stop_at_errors()
-    assert [own for own in IN_A_RUN if own not in str(stopped.value)] == []
+    assert [line for line in IN_A_RUN if line not in str(stopped.value)] == []
+
+
+def test_python_function_gives_the_commands_problems_and_prints_nothing(capsys):
+    printed = check(FAULTY).stdout
+    checked = cxrgen.check("films.csv")
+    assert (checked["usable"], checked["text"] + "\n") == (False, printed)
+    assert [len(checked[kind]) for kind in ("errors", "bad_input")] == [6, 2]
+    assert checked["notes"][0].startswith("Row 4: an earlier row is repeated")
+    assert capsys.readouterr() == ("", "")
+    with pytest.raises(CxrgenError, match="no column 'Side'"):
+        cxrgen.check("films.csv", columns={"view": "Side"})
 
 
 def test_notes_alone_pass_and_quick_opens_no_film():
@@ -74,7 +86,7 @@ def test_notes_alone_pass_and_quick_opens_no_film():
 def test_own_headings_and_encoding_serve_labels_too():
     content = "Nº;Sujet;Cliché;Diagnostic\n1;p;a.png;Edema\n"
     mapped = ["study=Nº", "patient=Sujet", "path=Cliché", "labels=Diagnostic"]
-    options = ["--encoding", "cp1252", *(f"--column={own}" for own in mapped)]
+    options = ["--encoding", "cp1252", *(f"--column={pair}" for pair in mapped)]
     assert check(content, *options, encoding="cp1252").exit_code == 0
     assert "no reports and no labels" in check(content, *options[:-1], encoding="cp1252").stdout
     assert "--column NAME=HEADING" in check(content, *options[:2], encoding="cp1252").stderr
@@ -83,7 +95,7 @@ def test_own_headings_and_encoding_serve_labels_too():
 def test_predicting_needs_no_patient_and_reads_no_split():
     content = "study,image,split\n1,a.png,dev\n"
     assert check(content, "--for-predict").exit_code == 0
-    assert all(own in check(content).stdout for own in ("no column 'patient_id'", "'dev'"))
+    assert all(words in check(content).stdout for words in ("no column 'patient_id'", "'dev'"))
 
 
 def test_another_body_part_and_a_study_of_two_patients_are_bad_input():

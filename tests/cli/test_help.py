@@ -72,7 +72,7 @@ def test_settings_names_what_it_cannot_find(say, words, message):
 def test_import_loads_nothing_until_a_name_is_used():
     program = "import sys, cxrgen.cli.main; sys.exit(bool({'pandas', 'torch'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
-    for name in ("label", "score", "Predictor", "read_study"):
+    for name in ("label", "score", "predict", "check", "Predictor", "read_study"):
         assert (getattr(cxrgen, name).__name__, name in dir(cxrgen)) == (name, True)
     assert not hasattr(cxrgen, "other")
 
@@ -84,9 +84,9 @@ def test_label_gives_the_commands_columns_under_the_tables_index(say):
     with pytest.warns(UserWarning, match="1 of 3 reports could not be read"):
         labels = cxrgen.label(table, findings=True)
     assert (list(labels.index), labels.loc[7, "Cardiomegaly"]) == ([7, 3, 5], 1)
-    labels.to_csv("own.csv", index=False)
+    labels.to_csv("mine.csv", index=False)
     written = pd.read_csv("out.csv").drop(columns=["report", "id"])
-    pd.testing.assert_frame_equal(pd.read_csv("own.csv"), written, check_dtype=False)
+    pd.testing.assert_frame_equal(pd.read_csv("mine.csv"), written, check_dtype=False)
     assert list(cxrgen.label("No edema.")["Edema"]) == [0]
 
 

@@ -16,13 +16,14 @@ import pytest
 import torch
 from builders import load_system, save_system
 from dicoms import write_dicom
+from disk import no_writing
 from PIL import Image, ImageOps
 from stages import made_up_samples
 from typer.testing import CliRunner
 
+import cxrgen
 from cxrgen import bundle
 from cxrgen.cli.main import app
-from cxrgen.cli.predict_evidence import draw_evidence
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.images.packing import PixelCache, pack_films
@@ -36,6 +37,7 @@ from cxrgen.methods.interface import Evidence
 from cxrgen.methods.predictor import Predictor
 from cxrgen.methods.training_cohort import CohortReference
 from cxrgen.models.parts import NetworkParts
+from cxrgen.results.predictions import draw_evidence
 from cxrgen.runtime.shards import open_array
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
@@ -140,23 +142,34 @@ def test_system_gives_the_probabilities_that_it_has(folder, name):
     for key, names in (("observations", OBSERVATIONS), ("mesh", builders.MESH_TERMS)):
         if key in printed:
             assert list(printed[key]) == list(names)
-            assert all(0 < chance < 1 for chance in printed[key].values())
+            assert all(0 < probability < 1 for probability in printed[key].values())
 
 
 def test_python_api_gives_the_mlc_probabilities_by_name(folder):
     prediction = Predictor("hou").predict(read_study("a.png", "b.png"))
-    chances = [*prediction.observations.values(), *prediction.mesh.values()]
+    probabilities = [*prediction.observations.values(), *prediction.mesh.values()]
     report, outputs = as_the_workflow(folder, "hou", 32)
-    assert (prediction.report, chances) == (report, pytest.approx(outputs))
+    assert (prediction.report, probabilities) == (report, pytest.approx(outputs))
+
+
+def test_python_function_gives_the_commands_json_and_table_and_writes_nothing(folder, capsys):
+    (folder / "two.csv").write_text("study,image\nA,a.png\nA,b.png\nB,gone.png\n")
+    with no_writing():
+        study, table = cxrgen.predict("hou", "a.png", "b.png"), cxrgen.predict("hou", "two.csv")
+    assert capsys.readouterr() == ("", "")
+    assert study == predict("hou a.png b.png")
+    invoke("hou two.csv --output two.parquet")
+    pd.testing.assert_frame_equal(table, pd.read_parquet("two.parquet"), check_dtype=False)
+    assert (table["report"][0], "No such file" in table["error"][1]) == (study["report"], True)
 
 
 def test_probabilities_are_at_the_stored_base_rates(folder, tmp_path):
     system = load_system(folder / "hou")
     system.mlc.shares.fill_(0.1)
     save_system(system, pd.DataFrame(), tmp_path / "rare")
-    chances = Predictor(tmp_path / "rare").predict(read_study("a.png", "b.png")).observations
+    probabilities = Predictor(tmp_path / "rare").predict(read_study("a.png", "b.png")).observations
     odds = [output / (1 - output) / 9 for output in as_the_workflow(folder, "hou", 32)[1][:14]]
-    assert list(chances.values()) == pytest.approx([x / (1 + x) for x in odds], rel=1e-4)
+    assert list(probabilities.values()) == pytest.approx([x / (1 + x) for x in odds], rel=1e-4)
 
 
 def test_warning_and_notice_go_to_stderr():
@@ -223,6 +236,7 @@ def test_manifest_with_no_readable_study_fails(folder):
         ("hou a.png cut.png --json", "cut.png cannot be read"),
         ("hou a.png b.png a.dcm", "3 films were given"),
         ("hou one.csv", "Give a manifest with --output"),
+        ("hou one.csv b.png --output o.csv", "Give a manifest alone"),
         ("hou a.png --output o.csv", "--output is for a manifest"),
         ("hou one.csv --output one.csv", "is an input"),
         ("hou one.csv --output b.png", "is an input"),
@@ -291,18 +305,18 @@ def test_manifest_longer_than_a_batch_keeps_each_report_with_its_study(folder, f
     manifest, films = forty
     invoke(f"random {manifest} --output {tmp_path}/out.csv")
     reports = builders.reports(load_model(folder / "random"), np.stack([films, films], axis=1))
-    expected = [f"'{own}" for own in reports]
+    expected = [f"'{report}" for report in reports]
     expected[31] = ""
     assert list(pd.read_csv(tmp_path / "out.csv")["report"].fillna("")) == expected
 
 
 def test_manifest_may_have_its_own_headings_and_oblique_films(folder):
     rows = "Nº,image,view,split\n1,a.png,RAO,x\n1,b.png,AP portable,y\n2,a.dcm,oblique,\n"
-    (folder / "own.csv").write_text(rows, "cp1252")
+    (folder / "mine.csv").write_text(rows, "cp1252")
     assert (
-        invoke("random own.csv -o own-out.csv --column study=Nº --encoding cp1252").exit_code == 0
+        invoke("random mine.csv -o mine-out.csv --column study=Nº --encoding cp1252").exit_code == 0
     )
-    table = pd.read_csv(folder / "own-out.csv")
+    table = pd.read_csv(folder / "mine-out.csv")
     assert table["lateral"][0] == str(folder / "b.png")
     assert table["error"][1] == "each film is neither frontal nor lateral"
 
@@ -362,7 +376,7 @@ def test_stopped_run_keeps_the_old_table_and_its_own_rows(forty, old_table, monk
 
 def test_killed_run_keeps_the_old_table_and_its_own_rows(forty, old_table):
     code = (
-        "import os, signal; from cxrgen.cli import main, predict_table as module\n"
+        "import os, signal; from cxrgen.cli import main; from cxrgen.api import predict as module\n"
         "save = module.GrowingTable.save_if_due\n"
         "module.GrowingTable.save_if_due = lambda t: (save(t), os.kill(os.getpid(), 9))\n"
         "main.app()"
@@ -405,7 +419,9 @@ def test_manifests_films_are_each_opened_once(folder, tmp_path, monkeypatch, nam
     (folder / "pair.csv").write_text("study,image\n1,a.png\n1,b.png\n")
     opened, open_image = [], Image.open
     monkeypatch.setattr(
-        Image, "open", lambda path, **own: opened.append(path.name) or open_image(path, **own)
+        Image,
+        "open",
+        lambda path, **options: opened.append(path.name) or open_image(path, **options),
     )
     invoke(f"{name} pair.csv --output {tmp_path}/out.csv")
     assert opened == ["a.png", "b.png"]
@@ -471,7 +487,9 @@ def test_film_unlike_the_training_set_brings_a_warning(folder, tmp_path):
     drawn = [
         Image.fromarray(pictures.phantom(n, view)) for n in range(30) for view in pictures.DRAW
     ]
-    np.save(tmp_path / "films.npy", np.reshape([squash(own, 24) for own in drawn], (30, 2, 24, 24)))
+    np.save(
+        tmp_path / "films.npy", np.reshape([squash(film, 24) for film in drawn], (30, 2, 24, 24))
+    )
     model = shutil.copytree(folder / "random", tmp_path / "model")
     SUMMARY.write(summarize_films(tmp_path / "s", tmp_path / "films.npy"), model / SUMMARY_FILE)
     Image.open("b.png").point(lambda level: level // 2).save("dim.png")
@@ -491,14 +509,16 @@ def test_model_that_reads_the_indication_warns_where_it_has_none(folder, tmp_pat
     model = tmp_path / "model"
     save_floor(model, ["Hazy.", "Clear."], ["cough", ""], floor="indication", constant_row=1)
     missing = "This model was trained to read the indication, and none was given."
-    given, without = (predict(f"{model} a.png b.png {own}") for own in ("--indication cough", ""))
+    given, without = (predict(f"{model} a.png b.png {flag}") for flag in ("--indication cough", ""))
     assert (given["report"], given["warnings"]) == ("Hazy.", [])
     assert (without["report"], without["warnings"]) == ("Clear.", [missing])
 
     (folder / "why.csv").write_text("study,image,indication\n1,b.png,cough\n2,b.dcm,\n")
     for name, expected in ((model, [False, True]), ("random", [False, False])):
         assert invoke(f"{name} why.csv -o {tmp_path}/out.csv").exit_code == 0
-        assert [missing in own for own in pd.read_csv(tmp_path / "out.csv")["warning"]] == expected
+        assert [
+            missing in cell for cell in pd.read_csv(tmp_path / "out.csv")["warning"]
+        ] == expected
 
 
 def test_network_says_whether_it_reads_the_indication(folder, tmp_path):

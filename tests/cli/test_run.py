@@ -25,7 +25,7 @@ def run(tmp_path, monkeypatch):
             verbose.append(is_verbose)
             return 0
 
-        monkeypatch.setattr("cxrgen.cli.run.start_snakemake", start)
+        monkeypatch.setattr("cxrgen.cli.terminal.session.run_snakemake", start)
         result = CliRunner().invoke(app, ["run", *arguments], catch_exceptions=False)
         if not command:
             return result
@@ -163,21 +163,13 @@ def test_bad_option_is_a_readable_error(run, arguments, words):
     assert [word for word in words if word not in result.stderr] == []
 
 
-def test_rule_of_the_first_release_stands_for_the_one_that_took_its_work(run):
-    given = (
-        "-d reinforce --set-resources reinforce:runtime=9 train_mlc:gpu=1 --until=compose_reports"
-    )
-    expected = given.replace("reinforce:", "fit_model:").replace("compose_", "generate_")
-    assert run(*given.split()).arguments == expected.split()
-
-
 @pytest.mark.parametrize(
     ("given", "handed", "verbose"),
     [
         ("data -c1 -k -R fit_model", "data -c1 -k -R fit_model", False),
         ("data --verbose", "data", True),
         ("--verbose --verbose", "--verbose", True),
-        *((own, own, True) for own in ("-n", "-np", "--dry-run", "--dryrun", "--quiet", "-p")),
+        *((flag, flag, True) for flag in ("-n", "-np", "--dry-run", "--dryrun", "--quiet", "-p")),
     ],
 )
 def test_snakemakes_own_output_is_shown_when_asked_for_or_a_dry_run(run, given, handed, verbose):

@@ -14,7 +14,7 @@ from cxrgen.cli.main import app
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.references import pair
-from cxrgen.exports.settings import ReportFile
+from cxrgen.exports.rows import ExportSettings
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.floors.method import Floors, FloorSettings
 from cxrgen.methods.interface import Inputs, Studies
@@ -62,8 +62,7 @@ def score(line):
 
 
 def paired(*files, references="refs.csv", split=None):
-    given = [ReportFile(reports=file) for file in files]
-    return pair(given, references and Path(references), None, split)
+    return pair([*map(Path, files)], references and Path(references), ExportSettings(), None, split)
 
 
 def annotation():
@@ -107,14 +106,14 @@ def test_every_form_of_references_gives_the_test_studies_by_id_or_by_order(refer
     )
     assert list(pairing.studies["reference"]) == list(TEST.values())
     for file in pairing.files:
-        assert (file.joined.reports, file.joined.warnings) == (list(TEST.values()), [])
+        assert (file.reports, file.warnings) == (list(TEST.values()), [])
     assert pairing.warnings == []
 
 
 def test_references_without_ids_pair_by_order_and_say_so_if_the_reports_have_ids():
     write("gts.csv", "\n".join(TEST.values()) + "\n\n")
     pairing = paired(write("res.csv", "A.\nB.\nC.\nD.\n"), "perfect.json", references="gts.csv")
-    assert pairing.files[0].joined.reports == ["A.", "B.", "C.", "D."]
+    assert pairing.files[0].reports == ["A.", "B.", "C.", "D."]
     assert "the rows of perfect.json are taken to be in its order" in pairing.warnings[0]
     with pytest.raises(CxrgenError, match=r"res\.csv has 3 reports, and gts\.csv has [45] in all"):
         paired(write("res.csv", "A.\nB.\nC.\n"), references="gts.csv")
@@ -122,7 +121,7 @@ def test_references_without_ids_pair_by_order_and_say_so_if_the_reports_have_ids
 
 def test_of_a_report_a_film_a_manifests_frontal_one_is_scored():
     write("films.json", {"CXR5b": "Side.", "CXR5a": "Front."})
-    assert paired("films.json", references=manifest()).files[0].joined.reports[0] == "Front."
+    assert paired("films.json", references=manifest()).files[0].reports[0] == "Front."
 
 
 @pytest.mark.parametrize(
@@ -160,10 +159,10 @@ def test_study_without_a_reference_is_left_out_and_named():
 
 
 def test_files_that_hold_their_references_must_agree_on_them():
-    own = STUDIES.rename(columns={"report": "reference"}).assign(generated="Clear.")
-    write("a.csv", own), write("b.csv", own[::-1])
+    both = STUDIES.rename(columns={"report": "reference"}).assign(generated="Clear.")
+    write("a.csv", both), write("b.csv", both[::-1])
     assert len(paired("a.csv", "b.csv", references=None).studies) == 6
-    write("b.csv", own[::-1].drop(columns="study_id"))
+    write("b.csv", both[::-1].drop(columns="study_id"))
     with pytest.raises(CxrgenError, match="row 1 below the header: its reference is not the one"):
         paired("a.csv", "b.csv", references=None)
 
@@ -175,8 +174,8 @@ def test_several_files_get_their_own_scores_a_floor_and_a_paired_test():
     assert perfect == score("perfect.json --references refs.csv")
     assert (perfect["rouge_l"], perfect["rows"], perfect["split"]) == (1, 4, "test")
     assert 0 < perfect["floor"]["rouge_l"] == constant["rouge_l"] < 1
-    edema = [own["observations"]["Edema"] for own in (perfect, constant)]
-    assert [(own["support"], own["recall"]) for own in edema] == [(1, 1), (1, 0)]
+    edema = [scores["observations"]["Edema"] for scores in (perfect, constant)]
+    assert [(row["support"], row["recall"]) for row in edema] == [(1, 1), (1, 0)]
     (test,) = [test for test in both["comparisons"] if test["metric"] == "rouge_l"]
     assert (test["system"], test["against"]) == ("perfect", "normal")
     assert test["difference"] == pytest.approx(1 - constant["rouge_l"])
@@ -265,7 +264,7 @@ def test_output_has_the_tables_the_json_and_a_page_of_every_row():
     )
     data = Path("out/studies.html").read_text().split('type="application/json">')[1]
     studies = json.loads(data.partition("</script>")[0])
-    assert [(own["id"], own["reports"][0]["sentences"]) for own in studies] == [
+    assert [(study["id"], study["reports"][0]["sentences"]) for study in studies] == [
         ("1 (row 1)", [["Edema.", "right", False]]),
         ("1 (row 2)", [["Clear.", "", False]]),
     ]

@@ -14,16 +14,15 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
-from cxrgen.cli.terminal.progress import Progress, ShownJob
+from cxrgen.cli.terminal.progress import LiveView, PlainView, Progress, ShownJob
 from cxrgen.cli.terminal.summary import bad_input_warnings, not_caveats, warning_lines
-from cxrgen.cli.terminal.views import LiveView, PlainView
 from cxrgen.images.schemas import SET_ASIDE
 
 SNAKEFILE = """
 from cxrgen import bundle
-from cxrgen.runtime.store.snakemake_internals import Run
+from cxrgen.runtime.store.snakemake_internals import SnakemakeRun
 configfile: bundle.ROOT / "config.yaml"
-Run(workflow)
+SnakemakeRun(workflow)
 
 rule waits:
     output: "waited"
@@ -51,8 +50,8 @@ from cxrgen.cli.terminal.session import run_snakemake
 # As in a terminal. Tests that were started in the background inherit an ignored SIGINT.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if "impatient" in sys.argv:
-    from cxrgen.cli.terminal import views
-    views._FIRST_SILENCE, views._SECONDS_BETWEEN_LOOKS = 0, 0.05
+    from cxrgen.cli.terminal import progress
+    progress._FIRST_SILENCE, progress._SECONDS_BETWEEN_LOOKS = 0, 0.05
 sys.exit(run_snakemake([sys.argv[1], "--cores", "1"], Path.cwd(), "verbose" in sys.argv))
 """
 
@@ -115,7 +114,7 @@ def test_failing_run_ends_though_its_pipe_has_closed(start, mode):
 
 
 def test_pipe_hears_of_a_running_job_without_the_progress_of_an_earlier_one(start):
-    line = next(own for own in start("late", "impatient").stderr if own.startswith("is_silent"))
+    line = next(line for line in start("late", "impatient").stderr if line.startswith("is_silent"))
     assert line.startswith("is_silent: running. 1 of 2 jobs in ")
 
 
@@ -226,20 +225,20 @@ def test_many_warnings_are_cut_and_counted():
 
 def test_run_ends_with_a_count_of_its_bad_input(tmp_path):
     reasons = {
-        "sources/own/set_aside/parse.parquet": ["image file not found", "no findings section"],
-        "sources/own/set_aside/views.parquet": [],
-        "cohorts/own/set_aside.parquet": ["unreadable image: cut", "unreadable image: empty"],
+        "sources/mine/set_aside/parse.parquet": ["image file not found", "no findings section"],
+        "sources/mine/set_aside/views.parquet": [],
+        "cohorts/mine/set_aside.parquet": ["unreadable image: cut", "unreadable image: empty"],
         "cohorts/stale/set_aside.parquet": ["blank image"],
     }
-    for name, own in reasons.items():
-        table = pd.DataFrame({"reason": own}, dtype=str).assign(study_id="1", file="a.png")
+    for name, of_file in reasons.items():
+        table = pd.DataFrame({"reason": of_file}, dtype=str).assign(study_id="1", file="a.png")
         SET_ASIDE.write(table, tmp_path / name)
     outputs = {Path(name) for name in reasons if "stale" not in name}
     assert list(bad_input_warnings(tmp_path, outputs)) == [
         "Files set aside as bad input: 2 (unreadable image: 2). "
-        "cohorts/own/set_aside.parquet lists them.",
+        "cohorts/mine/set_aside.parquet lists them.",
         "Files set aside as bad input: 1 (image file not found: 1). "
-        "sources/own/set_aside/parse.parquet lists them.",
+        "sources/mine/set_aside/parse.parquet lists them.",
     ]
 
 

@@ -12,7 +12,7 @@ from cxrgen.artifacts.table_formats import write_table
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.join import reports_for
 from cxrgen.exports.references import pair
-from cxrgen.exports.settings import ReportFile
+from cxrgen.exports.rows import ExportSettings
 
 TRUE = {
     30: "The heart is enlarged. The lungs are clear.",
@@ -100,16 +100,14 @@ def annotation(tmp_path, monkeypatch):
 
 
 def paired(path, references="annotation.json", column=None, **options):
-    return pair(
-        [ReportFile(reports=path, **options)], references and Path(references), column, None
-    )
+    return pair([Path(path)], references and Path(references), ExportSettings(**options), column)
 
 
 def assert_right(pairing):
     (file,) = pairing.files
-    pairs = zip(pairing.studies["reference"], file.joined.reports, strict=True)
+    pairs = zip(pairing.studies["reference"], file.reports, strict=True)
     assert sorted(pairs) == sorted((TRUE[n], SAID[n]) for n in TRUE)
-    assert (pairing.warnings, file.joined.warnings) == ([], [])
+    assert (pairing.warnings, file.warnings) == ([], [])
 
 
 def both(reference, output, **more):
@@ -239,9 +237,9 @@ WITH_IDS = {
 def test_output_is_found_and_joined_by_its_ids(name):
     path = write(name, (WITH_BOTH_TEXTS | WITH_IDS)[name])
     assert_right(pairing := paired(path))
-    assert pairing.files[0].joined.reading.joined_by == "id"
+    assert pairing.files[0].joined_by == "id"
     studies = frame(lambda n: {"study_id": f"CXR{n}", "findings": TRUE[n]}, TRUE)
-    assert reports_for(ReportFile(reports=path), studies).reports == list(SAID.values())
+    assert reports_for(path, ExportSettings(), studies).reports == list(SAID.values())
 
 
 @pytest.mark.parametrize("name", WITH_BOTH_TEXTS)
@@ -307,7 +305,7 @@ def test_a_column_that_both_files_have_joins_them(ids, more):
 )
 def test_rows_without_ids_are_joined_by_order_and_that_is_said(more):
     assert_right(pairing := paired(write("a.csv", pd.DataFrame({**more, "text": SAID.values()}))))
-    assert pairing.files[0].joined.reading.phrase == (
+    assert pairing.files[0].phrase == (
         "the column 'text' in a.csv, joined by order, as in annotation.json"
     )
 
@@ -373,25 +371,25 @@ def test_named_column_is_not_doubted():
     path = write("a.csv", both("report", "medgemma"))
     assert_right(paired(path, report_column="medgemma"))
     assert_right(paired(path, references=None, column="report"))
-    assert paired(path, report_column="report").files[0].joined.reports == list(TRUE.values())
+    assert paired(path, report_column="report").files[0].reports == list(TRUE.values())
 
 
 def test_perfect_output_beside_its_references_is_scored():
     path = write("a.jsonl", rows(lambda n: swift(n) | {"response": TRUE[n]}))
     for references in ("annotation.json", None):
         pairing = paired(path, references)
-        assert pairing.files[0].joined.reports == list(pairing.studies["reference"])
+        assert pairing.files[0].reports == list(pairing.studies["reference"])
 
 
 def test_known_form_vouches_for_a_perfect_output():
     path = write("a.jsonl", rows(lambda n: swift(n) | {"response": TRUE[n], "labels": SAID[n]}))
-    assert paired(path).files[0].joined.reports == list(TRUE.values())
+    assert paired(path).files[0].reports == list(TRUE.values())
 
 
 def test_regions_are_joined_as_sentences():
     regions = {"lung": "No effusion", "heart": ["Large.", "Round"], "bone": ""}
     pairing = paired(write("a.json", keyed(lambda _: {"report": regions})))
-    assert set(pairing.files[0].joined.reports) == {"No effusion. Large. Round."}
+    assert set(pairing.files[0].reports) == {"No effusion. Large. Round."}
 
 
 @pytest.mark.parametrize("references", [None, "a.csv"])
@@ -399,7 +397,7 @@ def test_row_without_a_reference_is_left_out_with_one_warning(references):
     table = both("reference", "generated")
     table.loc[len(table)] = [77, "", "Normal chest."]
     pairing = paired(write("a.csv", table), references)
-    assert (len(pairing.studies), pairing.files[0].joined.warnings) == (4, [])
+    assert (len(pairing.studies), pairing.files[0].warnings) == (4, [])
     assert pairing.warnings == ["a.csv has an empty reference for 1 study (77). They are left out."]
 
 
@@ -499,7 +497,7 @@ def test_perfect_output_is_scored_where_heading_or_form_leaves_no_doubt(heading,
     path = write("a.csv", frame(lambda n: {"id": n, heading: TRUE[n]}).assign(**more))
     for references in ["annotation.json", None][: 1 + ("reference" in more)]:
         pairing = paired(path, references)
-        assert pairing.files[0].joined.reports == list(pairing.studies["reference"])
+        assert pairing.files[0].reports == list(pairing.studies["reference"])
 
 
 @pytest.mark.parametrize("heading", ["num", "label", "num_study", "n_case", "fold", "title"])

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.ids import StudyFinder
 from cxrgen.exports.join import reports_for
-from cxrgen.exports.settings import ReportFile
+from cxrgen.exports.rows import ExportSettings
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.text.markup import is_placeholder
 
@@ -43,7 +43,7 @@ def joined(tmp_path):
         for file, text in [(name, content), *([order] if order else [])]:
             (tmp_path / file).write_text(text if isinstance(text, str) else json.dumps(text))
         order = tmp_path / order[0] if order else None
-        return reports_for(ReportFile(reports=tmp_path / name, order=order, **options), studies)
+        return reports_for(tmp_path / name, ExportSettings(order=order, **options), studies)
 
     return run
 
@@ -84,7 +84,7 @@ def test_our_own_reports_and_a_gzip_are_read(tmp_path):
     REPORTS.write(frame.assign(sentences=[[]] * 3, origins=[[]] * 3), tmp_path / "a.parquet")
     (tmp_path / "a.json.gz").write_bytes(gzip.compress(json.dumps(dict(PAIRS)).encode()))
     for name in ("a.parquet", "a.json.gz"):
-        assert reports_for(ReportFile(reports=tmp_path / name), STUDIES).reports == TEXTS
+        assert reports_for(tmp_path / name, ExportSettings(), STUDIES).reports == TEXTS
 
 
 @pytest.mark.parametrize(
@@ -230,7 +230,7 @@ def test_columns_can_be_named(joined, name):
 
 def test_ids_come_from_a_column_or_an_order_and_not_both():
     with pytest.raises(ValidationError, match="Keep one"):
-        ReportFile(reports="a.csv", id_column="id", order="ids.txt")
+        ExportSettings(id_column="id", order="ids.txt")
 
 
 @settings(max_examples=30, derandomize=True, deadline=None)
@@ -247,7 +247,7 @@ def test_each_study_gets_its_own_report_or_is_named(tmp_path_factory, reports, f
     rows = [{"id": study, "report": text} for study, text in reports.items()]
     path = tmp_path_factory.mktemp("peers") / f"a.{form}"
     path.write_text({"csv": table(rows), "json": json.dumps(reports), "jsonl": lines(rows)}[form])
-    result = reports_for(ReportFile(reports=path), STUDIES)
+    result = reports_for(path, ExportSettings(), STUDIES)
     assert result.reports == [reports.get(study, "") for study in ("7", "30", "1")]
     said = " ".join(result.warnings)
     assert ("(99)" in said) == ("99" in reports)

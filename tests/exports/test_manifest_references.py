@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from cxrgen.exports.references import pair
-from cxrgen.exports.settings import ReportFile
+from cxrgen.exports.rows import ExportSettings
 from cxrgen.sources.manifest_source import parse_manifest
 
 REPORTS = [
@@ -19,8 +19,8 @@ def references(tmp_path):
         table = pd.DataFrame({"study": ["a1", "a2"], "report": REPORTS, **columns})
         table.to_csv(tmp_path / "films.csv", index=False)
         (tmp_path / "mine.json").write_text('{"a1": "No edema.", "a2": "No effusion."}')
-        files = [ReportFile(reports=tmp_path / "mine.json")]
-        return list(pair(files, tmp_path / "films.csv", column, None).studies["reference"])
+        pairing = pair([tmp_path / "mine.json"], tmp_path / "films.csv", ExportSettings(), column)
+        return list(pairing.studies["reference"])
 
     return read
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from cxrgen.cli.check import check_manifest
+import cxrgen
 from cxrgen.cohorts.schemas import SELECTED
 from cxrgen.cohorts.selection import select_studies
 from cxrgen.cohorts.settings import SelectionSettings
@@ -20,7 +20,6 @@ from cxrgen.images.study_films import read_study
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
-from cxrgen.sources.settings import ManifestLayout
 
 VIEWS = ("frontal", "lateral")
 
@@ -118,11 +117,12 @@ def test_pictures_that_are_not_recognized_are_read_as_they_are(tmp_path):
     assert placement_notes(check.placements.values()) == []
 
 
-def test_check_names_corrected_and_misplaced_films(tmp_path, one_slanted, capsys):
+def test_check_names_corrected_and_misplaced_films(tmp_path, one_slanted):
     studies = one_slanted | {"c": [film.rotate(180) for film in phantom()]}
     films = save(tmp_path, studies)[["study_id", "path", "view"]]
     films.rename(columns={"path": "image"}).to_csv(tmp_path / "m.csv", index=False)
-    assert not check_manifest(tmp_path / "m.csv", ManifestLayout(), for_training=False)
-    printed = capsys.readouterr().out
+    checked = cxrgen.check(tmp_path / "m.csv", for_predict=True)
+    assert not checked["usable"]
+    printed = checked["text"]
     assert "b0.png: film in a wrong position: it lies at a slant" in printed
     assert "c0.png is rotated by a half turn" in printed

@@ -1,21 +1,25 @@
-"""`cxrgen.label`, and the labelling that it shares with `cxrgen label`."""
+"""The observations and MeSH terms of reports, in memory or in a table's file."""
 
 import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from cxrgen.artifacts.table_header import fold_name
-from cxrgen.cli.labeler_options import labeler_settings
+from cxrgen.api.arguments import FilePath, check_outputs, labeler_settings, writing
+from cxrgen.artifacts.table_formats import check_writable, read_numbered, write_table
+from cxrgen.artifacts.table_header import Columns, NoHeaderError, fold_name
+from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.cells import filled
 from cxrgen.exports.columns import GENERATED, TextColumns, are_copies
-from cxrgen.exports.headings import Role
-from cxrgen.exports.tables import flat_table
+from cxrgen.exports.forms import flat_table
+from cxrgen.exports.headings import Role, spelled
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.explanations import explain_labels
 from cxrgen.labels.findings.reader import read_findings
@@ -23,11 +27,10 @@ from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observation_methods import label_texts
-from cxrgen.labels.settings import LabelerSettings
+from cxrgen.labels.observations import OBSERVATIONS
 
 REPORT, MESH, FINDINGS, EXPLANATION = "report", "mesh", "findings", "explanation"
 _PHRASE = 6  # More words than this are a sentence, even without a full stop.
-FilePath = str | os.PathLike[str]
 
 
 def label(
@@ -46,41 +49,101 @@ def label(
 
     `reports` is one text, several, or a table with them in `column`. A pandas index is kept.
     """
-    folder, terms, weights = (Path(at) if at else None for at in (rules, lexicon, checkpoint))
-    settings = labeler_settings(labeler, weights)
-    if explain and labeler != "builtin":
-        raise CxrgenError(f"explain shows the built-in labeler's cues, and {labeler} has none.")
-    given = _as_series(reports, column or REPORT)
-    builtin, tagger = Labeler(folder), MeshTagger(terms, count_denied, folder)
+    name = _heading(reports, column or REPORT)
+    texts = _as_series(reports[name] if isinstance(reports, pd.DataFrame) else reports)
     others = reports if isinstance(reports, pd.DataFrame) else pd.DataFrame()
-    table = others.rename(columns=str).assign(**{str(column or REPORT): given.tolist()})
-    texts = reports_in_table(table, column and str(column), builtin, "The table", "column=")
-    check_lengths(texts, lambda index: f"The report at position {index}")
-    if unreadable := sum(not builtin.is_readable(text) for text in texts):
-        warnings.warn(unreadable_warning(unreadable, len(texts)), stacklevel=2)
-    return label_columns(texts, settings, builtin, tagger, findings, explain).set_axis(given.index)
+    table = others.rename(columns=str).assign(**{str(name): texts.tolist()})
+    options = explain, findings, rules, lexicon, count_denied, labeler, checkpoint
+    labels, unreadable = _label_table(table, None, str(name), bool(column), *options)
+    if unreadable:
+        warnings.warn(unreadable_warning(len(unreadable), len(labels)), stacklevel=2)
+    return labels.set_axis(texts.index)
 
 
-def reports_in_table(
-    table: pd.DataFrame, column: str | None, labeler: Labeler, source: str, option: str
+def label_file(
+    table: FilePath,
+    output: FilePath,
+    *,
+    column: str | None = None,
+    encoding: str = UTF8,
+    **options: Any,
 ) -> list[str]:
-    """Without reasoning or an echoed prompt. Beside other reports, `report` is no default."""
+    """Write the table with its labels added, and return the warnings. `options` are `label`'s."""
+    source, output, name = Path(table), Path(output), column or REPORT
+    columns = Columns([name], keep_others=True)
+    try:
+        given = read_numbered(source, columns, encoding, keep_empty_rows=True).whole(source)
+    except NoHeaderError as error:
+        raise CxrgenError(f"{error} Name the reports' column with --column.") from error
+    check_writable(output)
+    check_outputs([(output, "--output")], [source])
+    asked = compress([FINDINGS, EXPLANATION], map(options.get, ["findings", "explain"]))
+    if clashes := [added for added in (*OBSERVATIONS, MESH, *asked) if added in given]:
+        raise CxrgenError(
+            f"{source} already has columns that the output adds: {', '.join(clashes)}. "
+            "Rename or remove them."
+        )
+    labels, unreadable = _label_table(given, source, name, bool(column), **options)
+    with writing(output, "--output"):
+        write_table(pd.concat([given, labels], axis=1), output)
+    warning = unreadable_warning(len(unreadable), len(labels))
+    return [f"{warning} The first is in row {row + 1} below the header." for row in unreadable[:1]]
+
+
+def _label_table(
+    table: pd.DataFrame,
+    file: Path | None,
+    name: str,
+    is_named: bool,
+    explain: bool = False,
+    findings: bool = False,
+    rules: FilePath | None = None,
+    lexicon: FilePath | None = None,
+    count_denied: bool = False,
+    labeler: str = "builtin",
+    checkpoint: FilePath | None = None,
+) -> tuple[pd.DataFrame, list[int]]:
+    """The labels of the column `name`, and the positions of the reports that cannot be read."""
+    settings = labeler_settings(labeler, checkpoint)
+    if explain and labeler != "builtin":
+        raise CxrgenError(f"--explain shows the built-in labeler's cues, and {labeler} has none.")
+    folder, terms = (Path(path) if path else None for path in (rules, lexicon))
+    builtin, tag = Labeler(folder), cache(MeshTagger(terms, count_denied, folder).tag)
+    reports = _reports_in(table, file, name, is_named, builtin)
+    if file:
+        check_lengths(reports, lambda index: f"{file}, row {index + 1} below the header")
+    else:
+        check_lengths(reports, lambda index: f"The report at position {index}")
+
+    labels = builtin.label_all(reports) if labeler == "builtin" else label_texts(reports, settings)
+    labels[MESH] = [";".join(tag(report)) for report in reports]
+    if findings:
+        labels[FINDINGS] = ["; ".join(map(str, read_findings(r).findings)) for r in reports]
+    if explain:
+        labels[EXPLANATION] = [explain_labels(builtin, report) for report in reports]
+    return labels, [index for index, text in enumerate(reports) if not builtin.is_readable(text)]
+
+
+def _reports_in(
+    table: pd.DataFrame, file: Path | None, name: str, is_named: bool, labeler: Labeler
+) -> list[str]:
+    """The texts without reasoning or prompts. Of two columns of reports, one must be named."""
     if not len(table):
         return []
     records = (dict(zip(table.columns, row, strict=True)) for row in table.to_numpy(dtype=object))
-    name = column or REPORT
-    columns = TextColumns(Path(source), flat_table(enumerate(records), [fold_name(name)]))
+    path, option = (file, "--column") if file else (Path("The table"), "column=")
+    columns = TextColumns(path, flat_table(enumerate(records), [fold_name(name)]))
     reports = columns.reports(name)
     roles = Role.OUTPUT, Role.REFERENCE, Role.LABEL, Role.REPORT, Role.UNKNOWN
     rivals = [
         other
-        for other in ([] if column else columns.rivals(name, *roles))
+        for other in ([] if is_named else columns.rivals(name, *roles))
         if _are_reports(filled(columns.table[other]), labeler)
         and (columns.roles[other] != Role.UNKNOWN or columns.variety(other) > 1 or len(table) == 1)
         and not are_copies(reports, columns.reports(other))  # A section of the same report.
     ]
     if rivals:
-        raise columns.ambiguous(replace(GENERATED, setting=option), [name, *rivals])
+        raise columns.ambiguous(replace(GENERATED, option=option), [name, *rivals])
     return reports
 
 
@@ -90,34 +153,20 @@ def _are_reports(texts: Sequence[str], labeler: Labeler) -> bool:
     return 2 * sum(labeler.is_readable(text[:1000]) for text in sentences) > len(texts)
 
 
-def label_columns(
-    reports: Sequence[str],
-    settings: LabelerSettings,
-    labeler: Labeler,
-    tagger: MeshTagger,
-    findings: bool,
-    explain: bool,
-) -> pd.DataFrame:
-    is_builtin = settings.method == "builtin"
-    labels = labeler.label_all(reports) if is_builtin else label_texts(reports, settings)
-    tag = cache(tagger.tag)
-    labels[MESH] = [";".join(tag(report)) for report in reports]
-    if findings:
-        labels[FINDINGS] = ["; ".join(map(str, read_findings(r).findings)) for r in reports]
-    if explain:
-        labels[EXPLANATION] = [explain_labels(labeler, report) for report in reports]
-    return labels
+def _heading(reports: object, column: str) -> str:
+    """The table's spelling of `column`, which is found whatever its case, as in a file."""
+    if not isinstance(reports, pd.DataFrame) or column in reports:
+        return column
+    if found := spelled([str(column)], (name for name in reports if isinstance(name, str))):
+        return found[0]
+    raise CxrgenError(f"The table has no column '{column}'. Name its reports with column=.")
 
 
-def _as_series(reports: str | Iterable[str | None] | pd.DataFrame, column: str) -> "pd.Series[str]":
+def _as_series(reports: str | Iterable[str | None]) -> "pd.Series[str]":
     if isinstance(reports, os.PathLike) or (isinstance(reports, str) and os.path.isfile(reports)):  # noqa: PTH113
         raise CxrgenError(f"{reports} is a file. Give its table, as pandas.read_csv returns it.")
-    if isinstance(reports, pd.DataFrame):
-        if column not in reports:
-            raise CxrgenError(f"The table has no column '{column}'. Name its reports with column=.")
-        reports = reports[column]
     given = pd.Series([reports] if isinstance(reports, str) else reports, dtype=object)
     given = given.where(given.notna(), "")
-    if others := [own for own in given if not isinstance(own, str)]:
+    if others := [cell for cell in given if not isinstance(cell, str)]:
         raise CxrgenError(f"Each report must be text, and one is {others[0]!r:.60}.")
     return given

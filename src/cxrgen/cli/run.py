@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
@@ -18,20 +18,9 @@ from cxrgen.runtime.store.entries import KEEP_VARIABLE
 
 _DRY_RUN = re.compile(r"--dry(-?r(un?)?|-)?|-[pkfF]*n[a-zA-Z\d]*")
 # Options that ask for Snakemake's own output, or shape it.
-_OWN_OUTPUT = re.compile(
+_SNAKEMAKE_OUTPUT = re.compile(
     rf"{_DRY_RUN.pattern}|-[kfF]*[pq]\w*"
     r"|--(quiet|printshellcmds|logger|debug|debug-dag|show-failed-logs|lint|report)(=.*)?"
-)
-# Rules of an earlier release, which users' scripts and cluster settings name.
-_RENAMED_RULES = {
-    **dict.fromkeys(
-        ("train_generator", "reinforce", "keep_retrieved", "fit_floor", "fit_grounded"), "fit_model"
-    ),
-    "compose_reports": "generate_reports",
-}
-_TAKE_RULES = (
-    *("--set-resources", "--set-threads", "--allowed-rules"),
-    *("--forcerun", "-R", "--until", "-U", "--prioritize", "-P"),
 )
 
 
@@ -52,7 +41,6 @@ def run_workflow(
     folder = working_folder(arguments)
     assignments, arguments = take_assignments(assignments, arguments)
     config_files, arguments = take_config_files(config_files, arguments)
-    arguments = list(rename_rules(arguments))
     text = dump_yaml(gather_overlay(preset, folder, config_files, assignments))
     # Cluster jobs read the file again, so it stays, and its name changes with its content.
     overlay = folder / ".snakemake" / "cxrgen" / f"settings-{digest(text)}.yaml"
@@ -62,28 +50,11 @@ def run_workflow(
         arguments = [*arguments, "--workflow-profile", str(bundle.ROOT / "profiles" / "slurm")]
     # --configfile goes last: it would take a target after it for another file.
     options = ["--snakefile", str(bundle.ROOT / "Snakefile"), "--configfile", str(overlay)]
-    verbose = bool(verbosity) or any(map(_OWN_OUTPUT.fullmatch, arguments))
+    verbose = bool(verbosity) or any(map(_SNAKEMAKE_OUTPUT.fullmatch, arguments))
     debugging = ["--verbose"] * (verbosity > 1)
-    return start_snakemake([*arguments, *debugging, *options], folder, verbose)
+    from cxrgen.cli.terminal.session import run_snakemake  # It loads Snakemake, which is slow.
 
-
-def start_snakemake(arguments: Sequence[str], folder: Path, verbose: bool) -> int:
-    from cxrgen.cli.terminal.session import run_snakemake
-
-    return run_snakemake(arguments, folder, verbose)
-
-
-def rename_rules(arguments: Sequence[str]) -> Iterator[str]:
-    option = ""
-    for argument in arguments:
-        attached = ""
-        if argument.startswith("-"):
-            option, equals, argument = argument.partition("=")
-            attached = option + equals
-        rule = re.split("[:=]", argument)[0]
-        if option in _TAKE_RULES and rule in _RENAMED_RULES:
-            argument = _RENAMED_RULES[rule] + argument.removeprefix(rule)
-        yield attached + argument
+    return run_snakemake([*arguments, *debugging, *options], folder, verbose)
 
 
 def working_folder(arguments: Sequence[str]) -> Path:
@@ -96,7 +67,7 @@ def working_folder(arguments: Sequence[str]) -> Path:
 def take_config_files(
     config_files: Sequence[Path], arguments: Sequence[str]
 ) -> tuple[list[Path], list[str]]:
-    """Snakemake would drop the files of `--configfiles`, and take a second file for a target."""
+    """Take out all files of settings, which Snakemake would drop or mistake for targets."""
     parser = argparse.ArgumentParser(prog="cxrgen run", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfiles", type=Path, nargs="+", action="extend", default=[])
     parsed, others = parser.parse_known_args(arguments)
@@ -109,9 +80,9 @@ def take_config_files(
 def take_assignments(
     assignments: Sequence[str], arguments: Sequence[str]
 ) -> tuple[list[str], list[str]]:
-    """`--set a=1 b=2` leaves `b=2` among the arguments.
+    """Move the `b=2` of `--set a=1 b=2` from the arguments to the assignments.
 
-    After an option it is that option's, unless it is dotted or names a setting.
+    After another option it is that option's value, unless it is dotted or names a setting.
     """
     taken, others = list(assignments), list[str]()
     settings = read_overlay(DEFAULTS_FILE)
@@ -120,6 +91,6 @@ def take_assignments(
         is_setting = not argument.startswith("-") and ASSIGNMENT.fullmatch(argument)
         name = argument.partition("=")[0]
         is_known = name in settings and options[-1:] not in (["--config"], ["-C"])
-        mine = assignments and is_setting and ("." in name or is_known or not options)
-        (taken if mine else others).append(argument)
+        is_ours = assignments and is_setting and ("." in name or is_known or not options)
+        (taken if is_ours else others).append(argument)
     return taken, others

@@ -19,7 +19,7 @@ _OF_A_COHORT = re.compile(r"^(?:cohorts|cohort_bases)\.[^.]+\.")
 def list_settings(
     word: str, preset: str | None, config_files: Sequence[Path], assignments: Sequence[str]
 ) -> str:
-    """Those with `word` in their name or meaning, as `cxrgen run` would take them here."""
+    """The settings with `word` in their name or meaning, as `cxrgen run` would take them here."""
     overlay = gather_overlay(preset, Path.cwd(), config_files, assignments)
     values = merge(read_overlay(DEFAULTS_FILE), overlay)
     values = _converted(values, load_config(values).model_dump())

@@ -10,6 +10,7 @@ from cxrgen.artifacts.table_formats import as_text
 from cxrgen.artifacts.table_header import fold_name
 from cxrgen.exports.headings import (
     IMPRESSION,
+    TEXT_ROLES,
     Role,
     names_reports,
     role_of,
@@ -19,9 +20,8 @@ from cxrgen.exports.headings import (
 from cxrgen.text.markup import clean_report
 from cxrgen.text.model_output import report_text
 
-_SAMPLE = 200  # So many cells tell what a column holds.
+_SAMPLE = 200  # About this many cells are read to tell what a column holds.
 _MAX_DEPTH = 8
-_TEXTS = (Role.OUTPUT, Role.REFERENCE, Role.LABEL, Role.REPORT)
 _SPEAKERS = {"assistant": "assistant", "gpt": "assistant", "model": "assistant", "system": "system"}
 _PRINTED_LIST = re.compile(r"""\s*[\[(]\s*['"{]""")
 _FILM = re.compile(r"\.(?:png|jpe?g|dcm|dicom|tiff?|npy)\b", re.IGNORECASE)
@@ -46,7 +46,7 @@ def _leaves(name: str, value: Any, whole: Collection[str], depth: int) -> Iterat
         value = _parsed(value)
     if isinstance(value, list) and value and depth < _MAX_DEPTH:
         if turns := _turns(value):
-            if role_of(name) in _TEXTS or fold_name(name) in whole:
+            if role_of(name) in TEXT_ROLES or fold_name(name) in whole:
                 yield name, turns.get("assistant")
             else:
                 yield from ((f"{name}.{speaker}", text) for speaker, text in turns.items())
@@ -68,7 +68,7 @@ def _leaves(name: str, value: Any, whole: Collection[str], depth: int) -> Iterat
 
 
 def _parsed(text: str) -> Any:
-    """pandas writes a list to CSV as Python prints it."""
+    """The list that the text spells, as pandas writes one to CSV. Otherwise the text."""
     try:
         value = ast.literal_eval(text.strip())
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
@@ -95,7 +95,7 @@ def _turns(messages: list[Any]) -> dict[str, Any]:
 def _is_in_parts(name: str, value: Mapping[str, Any]) -> bool:
     """Whether this is one report, cut up by region or by sentence."""
     return (
-        role_of(name) in _TEXTS
+        role_of(name) in TEXT_ROLES
         and not any(
             (names_reports(key) and section_of(key) != IMPRESSION)
             or key == "content"
@@ -120,7 +120,7 @@ def _joined(values: Iterable[Any]) -> Any:
 
 
 def as_cell(value: object) -> str:
-    """As text. A list stands for a study's films, and any one of them names the study."""
+    """The value as text. Of a list of a study's films, the first is enough to name the study."""
     while isinstance(value, list):
         value = value[0] if value else None
     if isinstance(value, dict):
@@ -148,7 +148,7 @@ def filled(cells: Iterable[object]) -> list[str]:
     return [text for text in texts if clean_report(text)]
 
 
-def is_prose(cells: Iterable[object]) -> bool:
+def holds_prose(cells: Iterable[object]) -> bool:
     texts = [text[:1000] for text in filled(cells)]
     prose = sum(bool(_PROSE.search(text)) and not is_film(text) for text in texts)
     return 3 * prose >= len(texts) > 0

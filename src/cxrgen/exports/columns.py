@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
-from cxrgen.exports.cells import as_cell, filled, is_film, is_prose, report_in
+from cxrgen.exports.cells import as_cell, filled, holds_prose, is_film, report_in
 from cxrgen.exports.headings import (
     BARE,
     FINDINGS,
@@ -25,7 +25,8 @@ from cxrgen.exports.headings import (
     words_of,
 )
 
-_MOST = 0.8  # Of rows, and of a text's words. No model comes so close to its references.
+# A copy agrees in this share of its rows and words. No model comes so close to its references.
+_COPY_SHARE = 0.8
 _NUMBER = re.compile(r"[-+]?\d[\d.,e+-]*|\[[\d\s.,e+-]*\]|true|false", re.IGNORECASE)
 _TWO_WORDS = re.compile(r"[^\W\d_]{2} [a-z]{2}")
 _ANSWERS = {"response", "output", "completion"}  # A data set for tuning calls its references so.
@@ -37,20 +38,15 @@ def option(setting: str) -> str:
 
 @dataclass(frozen=True)
 class Side:
-    """The generated reports or the references, and the column that the user named for them."""
+    """How messages speak of the generated reports, or of the references."""
 
-    role: Role
-    usual: str
-    what: str
-    setting: str
-    name: str | None = None
-
-    def named(self, name: str | None) -> "Side":
-        return replace(self, name=name)
+    usual_heading: str
+    noun: str
+    option: str  # The one that names their column.
 
 
-GENERATED = Side(Role.OUTPUT, "generated", "reports", option("report_column"))
-REFERENCE = Side(Role.REFERENCE, "reference", "references", "--reference-column")
+GENERATED = Side("generated", "reports", option("report_column"))
+REFERENCE = Side("reference", "references", "--reference-column")
 
 
 @dataclass(frozen=True)
@@ -72,7 +68,7 @@ class TextColumns:
 
     @cached_property
     def prose(self) -> list[str]:
-        return [name for name in self.table.columns if is_prose(self.table[name])]
+        return [name for name in self.table.columns if holds_prose(self.table[name])]
 
     def reports(self, name: str) -> list[str]:
         asked = [self.table[n] for n in self.prompts if n != name]
@@ -86,7 +82,7 @@ class TextColumns:
         return [name for name, role in self.roles.items() if role == Role.PROMPT]
 
     def having(self, *roles: Role) -> list[str]:
-        """Those with one of these roles that hold prose, or words under a heading for reports."""
+        """The columns with these roles that hold prose, or words under a heading for reports."""
         return [
             name
             for name, role in self.roles.items()
@@ -101,7 +97,7 @@ class TextColumns:
         return not cells or not (is_numeric or 2 * sum(map(is_film, cells)) > len(cells))
 
     def rivals(self, name: str, *roles: Role) -> list[str]:
-        """The other columns of prose with these roles, but for the same report's impression."""
+        """The other columns of prose with these roles, except copies and `name`'s impression."""
         return [
             other
             for other in self.having(*roles)
@@ -137,26 +133,26 @@ class TextColumns:
         )
 
     def could_be_references(self, others: Iterable[str], name: str) -> list[str]:
-        """References differ from study to study, unlike a status or a stock sentence."""
+        """Those that vary from study to study about as `name` does, unlike a stock sentence."""
         return [other for other in others if 2 * self.variety(other) > self.variety(name)]
 
-    def output(self, side: Side) -> tuple[str, list[str]]:
+    def output(self, named: str | None) -> tuple[str, list[str]]:
         """The generated reports' column, and others that must prove to be the references."""
-        if side.name:
-            return self._named(side), []
+        if named:
+            return self._named(GENERATED, named), []
         if found := self.having(Role.OUTPUT):
-            name = self._only(side, [name for name in found if name in self.prose] or found)
+            name = self._only(GENERATED, [name for name in found if name in self.prose] or found)
             # A `prediction` without prose may be a class that stands beside the report.
             is_class = name not in self.prose and bool(filled(self.table[name]))
             return name, self.rivals(name, Role.REPORT) if is_class else []
         found = [name for name in self.having(Role.REPORT) if section_of(name) != IMPRESSION]
-        name = self._only(side, found or self.having(Role.UNKNOWN))
+        name = self._only(GENERATED, found or self.having(Role.UNKNOWN))
         return name, self.rivals(name, Role.UNKNOWN)
 
-    def reference(self, side: Side, output: str, is_beside: bool) -> str:
-        """`output` is the heading of the generated reports, which are here too if `is_beside`."""
-        if side.name:
-            return self._named(side)
+    def reference(self, named: str | None, output: str, is_beside: bool) -> str:
+        """The references' column. `output` heads the reports, in this table if `is_beside`."""
+        if named:
+            return self._named(REFERENCE, named)
         taken = [output] * is_beside
         found = self.having(Role.REFERENCE)
         found = [name for name in found if name not in taken and filled(self.table[name])] or [
@@ -176,15 +172,16 @@ class TextColumns:
             answers = [n for n in self.having(Role.OUTPUT) if set(words_of(n)) <= _ANSWERS]
             found = answers if self.prompts and answers else self.having(Role.UNKNOWN)
         section = section_of(output)
-        return self._only(side, [n for n in found if section and section_of(n) == section] or found)
+        of_same_section = [name for name in found if section and section_of(name) == section]
+        return self._only(REFERENCE, of_same_section or found)
 
-    def _named(self, side: Side) -> str:
-        if found := spelled([side.name or "", BARE], self.table.columns):
+    def _named(self, side: Side, named: str) -> str:
+        if found := spelled([named, BARE], self.table.columns):
             return found[0]
-        raise self.not_found(side)
+        raise self.not_found(side, named)
 
     def _only(self, side: Side, found: Sequence[str]) -> str:
-        """An impression beside its findings is no second choice, nor is an empty column."""
+        """The one column that is left once empty ones and impressions are passed over."""
         found = [name for name in found if filled(self.table[name])] or found
         found = [name for name in found if section_of(name) != IMPRESSION] or found
         if not found:
@@ -195,28 +192,29 @@ class TextColumns:
 
     def ambiguous(self, side: Side, names: Sequence[str], why: str = "") -> CxrgenError:
         return CxrgenError(
-            f"{self.path}: the {side.what} could be in {' or '.join(map(repr, names))}{why}. "
-            f"Name the column with {side.setting}."
+            f"{self.path}: the {side.noun} could be in {' or '.join(map(repr, names))}{why}. "
+            f"Name the column with {side.option}."
         )
 
-    def not_found(self, side: Side, advice: str = "Name") -> CxrgenError:
+    def not_found(self, side: Side, named: str | None = None, advice: str = "Name") -> CxrgenError:
         texts = f" It has text in {', '.join(map(repr, self.prose))}." if self.prose else ""
-        if not side.name:
-            texts = f", nor another that is sure to hold the {side.what}.{texts}"
+        if not named:
+            texts = f", nor another that is sure to hold the {side.noun}.{texts}"
         return CxrgenError(
-            f"{self.path} has no column {side.name or side.usual!r}{'.' * bool(side.name)}{texts} "
-            f"{advice} the column of the {side.what} with {side.setting}."
+            f"{self.path} has no column {named or side.usual_heading!r}{'.' * bool(named)}{texts} "
+            f"{advice} the column of the {side.noun} with {side.option}."
         )
 
 
 def are_copies(texts: Sequence[str | None], others: Sequence[str | None]) -> bool:
     """Whether most pairs are one report, however it was cleaned, and with or without headings."""
     pairs = [(a, b) for a, b in zip(texts, others, strict=True) if a and b]
-    return sum(_is_copy(a, b) for a, b in pairs) >= _MOST * len(pairs) > 0
+    return sum(_is_copy(a, b) for a, b in pairs) >= _COPY_SHARE * len(pairs) > 0
 
 
 def _is_copy(text: str, other: str) -> bool:
-    words, others = (re.findall(r"[^\W\d_]+", each.casefold()) for each in (text, other))
+    words, others = (re.findall(r"[^\W\d_]+", side.casefold()) for side in (text, other))
     if "".join(others) in "".join(words):
         return True
-    return len(set(words) & set(others)) >= _MOST * len({*words, *others} - {FINDINGS, IMPRESSION})
+    all_words = {*words, *others} - {FINDINGS, IMPRESSION}
+    return len(set(words) & set(others)) >= _COPY_SHARE * len(all_words)

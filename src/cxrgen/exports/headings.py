@@ -30,6 +30,7 @@ class Role(Enum):
     UNKNOWN = auto()
 
 
+TEXT_ROLES = (Role.OUTPUT, Role.REFERENCE, Role.LABEL, Role.REPORT)
 _WORDS = {
     Role.OUTPUT: "generated generation generate gen predicted prediction predict pred hypothesis "
     "hypotheses hyp hypo candidate cand output response resp res completion decoded inference ai",
@@ -81,7 +82,7 @@ _FORMS = [
 
 
 def roles_by_form(headings: Collection[str]) -> dict[str, Role]:
-    """For those headings to which a known program's form gives a meaning."""
+    """The roles that a known program gives these headings, if the file is in its form."""
     folded, meanings = set(map(fold_name, headings)), dict[str, Role]()
     for signs, meaning in _FORMS:
         meanings |= meaning if signs <= folded else {}
@@ -114,15 +115,14 @@ def role_of(heading: str) -> Role:
 
 
 def names_reports(heading: str) -> bool:
-    """Whether every word of it is one for a column of reports, so that it cannot be a value."""
+    """Whether all its words are names for reports, so that it is a heading and not a value."""
     words = [word for word in words_of(heading) if word not in _FILLERS]
-    texts = (Role.OUTPUT, Role.REFERENCE, Role.LABEL, Role.REPORT)
     is_sentence = heading.rstrip().endswith(".")
-    return bool(words) and not is_sentence and all(_ROLES.get(word) in texts for word in words)
+    return bool(words) and not is_sentence and all(_ROLES.get(w) in TEXT_ROLES for w in words)
 
 
 def is_plain(heading: str) -> bool:
-    """Whether every word of it has a role, so that none can be a model's name."""
+    """Whether every word of the heading has a role, so that none can be a model's name."""
     return all(word in _ROLES for word in words_of(heading.rpartition(".")[2]))
 
 
@@ -135,7 +135,7 @@ def mentions_reports(heading: str) -> bool:
 
 
 def names_a_measure(heading: str) -> bool:
-    """Then its numbers may match the studies' by chance."""
+    """Whether it heads a count or a score, whose numbers may equal study ids by chance."""
     words = words_of(heading) or [""]
     is_count = words[0] in ("n", "num") and words[-1].endswith("s")
     return is_count or words[-1].removesuffix("s") in _MEASURES

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -11,8 +11,8 @@ from cxrgen.artifacts.table_header import fold_name
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.cells import is_film, names_in
 from cxrgen.exports.columns import option
-from cxrgen.exports.headings import names_a_measure
-from cxrgen.exports.reader import Rows
+from cxrgen.exports.headings import names_a_measure, spelled
+from cxrgen.exports.rows import Rows
 from cxrgen.images.image_names import image_key
 from cxrgen.labels.study_ids import StudyIds
 
@@ -28,6 +28,7 @@ _STUDY = re.compile(r"cxr\d+|s?5\d{7}", re.IGNORECASE)
 _COMMONPLACE = re.compile(r"\d{1,2}|(?:view\d_)?(?:frontal|lateral)|pa|ap|ll|image")
 _PATH_PARTS = 4  # MIMIC-CXR's group, patient, study and film. CheXpert's names need three.
 _SMALL_NUMBER = re.compile(r"-?\d{1,5}(?:\.\d+)?")
+_MOST_FILMS = 4  # A column with fewer values than a quarter of the studies names none of them.
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,16 @@ class IdMatch:
         return sum(map(bool, self.studies))
 
 
-def study_within(written: str) -> str:
+def _study_within(written: str) -> str:
     """The study's number, where an id holds more than that. Otherwise the id."""
     match = _STUDY_WITHIN.search(written)
     return next(filter(None, match.groups())) if match else written
 
 
 class StudyFinder:
-    """`aliases` pairs a study with another name for it, such as a film's path.
+    """Finds a study by its id, or by an alias such as a film's path.
 
-    `numbers` does so by heading, for numbers that mean something only under that heading.
+    `aliases` are (study, name) pairs. `numbers` has pairs that hold only under one heading.
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class StudyFinder:
         self._ids = StudyIds(study_ids)
         named = [(study, study) for study in study_ids]
         named += (pair for pair in aliases if pair[0] != pair[1])
-        within = [(study_within(name), study) for study, name in named]
+        within = [(_study_within(name), study) for study, name in named]
         of_films = [pair for pair, (_, name) in zip(within, named, strict=True) if pair[0] != name]
         # The study 10 whose film is CXR77_IM-1.png has a row's number, and is not IU's CXR10.
         self._ids_are_numbers = all(
@@ -90,9 +91,9 @@ class StudyFinder:
     def find(self, written: str) -> str | None:
         if written in self._exact:
             return written
-        if (number := study_within(written)) != written and (study := self._numbered(number)):
+        if (number := _study_within(written)) != written and (study := self._numbered(number)):
             return study
-        if not self._ids_are_numbers and are_small_numbers([written]):
+        if not self._ids_are_numbers and _are_small_numbers([written]):
             return self._ids.find(written)
         # A bare number is a study's before it is a film's, which may well be 1.png.
         if study := (self._ids_are_numbers and self._ids.find(written)) or self._numbered(written):
@@ -108,7 +109,7 @@ class StudyFinder:
         return self._by_number.get(self._numbers.find(number) or "")
 
     def match(self, rows: Rows) -> IdMatch | None:
-        """By the column that fits the studies. None if the file has no ids, but only an order."""
+        """Each row's study, by the column that fits best. None if the file has no ids."""
         if found := self.fitting(rows):
             best = max(found, key=lambda match: match.count)
             for other in found:
@@ -134,17 +135,17 @@ class StudyFinder:
             return usual[:1]
         titles = [n for n in rows.text_columns.prose if any(map(self._ids.find, rows.column(n)))]
         others = [self._by(rows, name) for name in (*rows.other_columns, *titles)]
-        names = [m for m in others if _may_be_ids(m) and not are_small_numbers(m.ids)]
-        numbers = [m for m in others if are_small_numbers(m.ids) and self._is_no_chance(m)]
+        names = [m for m in others if _may_be_ids(m) and not _are_small_numbers(m.ids)]
+        numbers = [m for m in others if _are_small_numbers(m.ids) and self._is_no_chance(m)]
         # A column such as `prior_image` names studies too, but no better than the usual ones do.
-        most = max((match.count for match in usual if not are_small_numbers(match.ids)), default=0)
+        most = max((match.count for match in usual if not _are_small_numbers(match.ids)), default=0)
         sure = [m for m in usual if not count_up(m.ids)] + [m for m in names if m.count > most]
         exact = [m for m in others if Counter(m.studies) == Counter(self._exact)]
         return sure or [m for m in numbers if not count_up(m.ids)] or usual or numbers or exact
 
     def _by(self, rows: Rows, name: str) -> IdMatch:
         ids, cells = rows.column(name), rows.table[name]
-        if (numbers := self._by_heading.get(fold_name(name))) and are_small_numbers(ids):
+        if (numbers := self._by_heading.get(fold_name(name))) and _are_small_numbers(ids):
             return IdMatch(name, ids, list(map(numbers.get, ids)))
         names = list(map(names_in, cells))
         found = {written: self.find(written) for written in set().union(*names)}
@@ -158,7 +159,7 @@ class StudyFinder:
         return (is_shared or not all(match.studies)) and not set(match.studies) >= self._exact
 
     def _is_no_chance(self, match: IdMatch) -> bool:
-        """Any small number may pass for a study's. Under an unusual heading, all of them must."""
+        """Whether so many small numbers match studies that it cannot be a coincidence."""
         covers = set(match.studies) >= self._exact
         if not _may_be_ids(match):
             return False
@@ -167,7 +168,7 @@ class StudyFinder:
         return covers or all(match.studies)
 
     def _refuse_if_ids(self, rows: Rows, match: IdMatch) -> None:
-        """Rows that have ids of their own, which do not fit, are not in the studies' order."""
+        """Refuse a file whose ids do not fit: joining it by order would pair the wrong rows."""
         ids, is_usual = match.ids, match.column in rows.id_columns
         example = next(filter(None, ids), "")
         is_most = 2 * match.count >= len(ids) and _may_be_ids(match)
@@ -195,23 +196,23 @@ class StudyFinder:
             )
 
     def _looks_like_theirs(self, name: str) -> bool:
-        shapes = {re.sub(r"\d", "0", each) for each in (name, self._ids.example)}
-        return looks_like_id(name) or (len(shapes) == 1 and not are_small_numbers([name]))
+        shapes = {re.sub(r"\d", "0", written) for written in (name, self._ids.example)}
+        return _looks_like_id(name) or (len(shapes) == 1 and not _are_small_numbers([name]))
 
 
 def _may_be_ids(match: IdMatch) -> bool:
     """A study has a few films at most, whereas a class or a seed is the same in many rows."""
-    is_measure = names_a_measure(match.column) and are_small_numbers(match.ids)
+    is_measure = names_a_measure(match.column) and _are_small_numbers(match.ids)
     is_constant = len(match.ids) > 1 and len(set(match.ids)) == 1
     studies = len(set(match.studies) - {None})
     return 3 * studies >= match.count > 0 and not is_measure and not is_constant
 
 
-def looks_like_id(name: str) -> bool:
-    return is_film(name) or study_within(name) != name or bool(_STUDY.fullmatch(name))
+def _looks_like_id(name: str) -> bool:
+    return is_film(name) or _study_within(name) != name or bool(_STUDY.fullmatch(name))
 
 
-def are_small_numbers(ids: Iterable[str]) -> bool:
+def _are_small_numbers(ids: Iterable[str]) -> bool:
     return all(map(_SMALL_NUMBER.fullmatch, filter(None, ids)))
 
 
@@ -232,8 +233,51 @@ def _endings(path: str) -> list[str]:
 
 
 def _unshared(pairs: Iterable[tuple[str, str]]) -> dict[str, str | None]:
-    """A name that two studies share names neither."""
+    """The study of each name, or None for a name that two studies share."""
     owners: dict[str, str | None] = {}
     for name, study in pairs:
         owners[name] = study if owners.get(name, study) == study else None
     return owners
+
+
+def with_ids(truth: Rows, given: Sequence[Rows]) -> Rows:
+    """The references with their columns of ids, known by their look or from the `given` files."""
+    if truth.id_columns:
+        return truth
+    titles = [name for name in truth.text_columns.prose if name != truth.text_column]
+    found = [name for name in (*truth.other_columns, *titles) if _holds_ids(truth, name, given)]
+    # The column with the fewest values names the studies, and the others name their films.
+    return replace(truth, id_columns=sorted(found, key=lambda name: len(set(truth.column(name)))))
+
+
+def _holds_ids(truth: Rows, name: str, given: Sequence[Rows]) -> bool:
+    ids = truth.column(name)
+    reports = {(study, text) for study, text in zip(ids, truth.texts, strict=True) if text}
+    named = [study for study, _ in reports]
+    if not all(named) or len(set(named)) < len(named):  # An id has one report.
+        return False
+    is_measure = _are_small_numbers(ids) and names_a_measure(name)
+    # Such a column is taken for ids only if another file has its values in another order.
+    if is_measure or number_rows(ids) or name in truth.text_columns.prose:
+        theirs = [rows.column(name) for rows in given if spelled([name], rows.table.columns)]
+        theirs += [rows.column(*rows.id_columns) for rows in given if not number_rows(ids)]
+        return any(other != ids and set(other) == set(ids) for other in theirs)
+    if all(map(_looks_like_id, named)):
+        return True
+    finder = StudyFinder(ids)
+    return any(not count_up(match.ids) for rows in given for match in finder.fitting(rows))
+
+
+def finder_of(truth: Rows, ids: list[str]) -> StudyFinder:
+    """A finder that also knows each study by any other value that only its rows hold."""
+    studies, aliases, numbers = list(dict.fromkeys(ids)), [], {}
+    for name in (*truth.id_columns, *truth.other_columns):
+        cells, is_usual = truth.column(name), name in truth.id_columns
+        if not is_usual and _MOST_FILMS * len(set(cells)) < len(studies):
+            continue
+        if not _are_small_numbers(cells) or (is_usual and not number_rows(cells)):
+            names = zip(ids, map(names_in, truth.table[name]), strict=True)
+            aliases += [(study, alias) for study, of_row in names for alias in of_row]
+        elif name != truth.id_columns[0]:
+            numbers[name] = list(zip(ids, cells, strict=True))
+    return StudyFinder(studies, aliases, numbers)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.columns import option
+from cxrgen.exports.forms import Source
 from cxrgen.exports.headings import BARE, FILM_IDS, KEY, spelled
 from cxrgen.exports.ids import IdMatch, StudyFinder, count_up
-from cxrgen.exports.reader import Rows, in_order, read_ids, read_output
-from cxrgen.exports.settings import ReportFile
+from cxrgen.exports.rows import ExportSettings, Rows, in_order, read_ids, read_output
 from cxrgen.images.image_names import image_key
 from cxrgen.labels.study_ids import StudyIds
 
@@ -20,46 +20,45 @@ NAMED_IDS = 10
 
 
 @dataclass(frozen=True)
-class FileReading:
-    """Which column of a file was scored, and how its rows were given to the studies."""
+class Joined:
+    """A file's rows, and the study that each was given to."""
 
-    file: str
-    column: str
-    id_column: str | None = None
-    order: str | None = None  # The file whose order was followed.
+    rows: Rows
+    ids: list[str]  # For each row, its study's id, or else the id that the row has.
+    used: list[int | None]  # For each study, the row that holds its report.
+    warnings: list[str]
+    id_column: str | None = None  # None if the rows were not joined by ids that they have.
+
+    @property
+    def reports(self) -> list[str]:
+        """A report for each study, which is empty where the file has none."""
+        return ["" if index is None else self.rows.texts[index] for index in self.used]
 
     @property
     def joined_by(self) -> str:
-        return "id" if self.id_column else "order" if self.order else "row"
+        return "id" if self.id_column else "order" if self.rows.order else "row"
 
     @property
     def phrase(self) -> str:
-        how = {
-            "id": "by id, from " + ("its keys" if self.id_column == KEY else shown(self.id_column)),
-            "order": f"by order, as in {self.order}",
-            "row": "row by row",
-        }
-        return f"{shown(self.column)} in {self.file}, joined {how[self.joined_by]}"
+        """Which column was scored, and how its rows were given to the studies."""
+        how = "row by row"
+        if self.id_column:
+            how = "by id, from " + ("its keys" if self.id_column == KEY else shown(self.id_column))
+        elif self.rows.order:
+            how = f"by order, as in {self.rows.order.name}"
+        return f"{shown(self.rows.text_column)} in {self.rows.path.name}, joined {how}"
 
 
-def shown(column: str | None) -> str:
+def shown(column: str) -> str:
     """A column, as a sentence names it."""
     if column == BARE:
         return "the texts"
-    return column if column and re.fullmatch(r"column \d+", column) else f"the column {column!r}"
+    return column if re.fullmatch(r"column \d+", column) else f"the column {column!r}"
 
 
-@dataclass(frozen=True)
-class Joined:
-    reports: list[str]  # In the studies' order. Empty where the file has none.
-    warnings: list[str]
-    rows: list[int | None]  # The row of the file that each report came from.
-    reading: FileReading
-
-
-def reports_for(file: ReportFile, studies: pd.DataFrame) -> Joined:
+def reports_for(source: Source, settings: ExportSettings, studies: pd.DataFrame) -> Joined:
     """`studies` has `study_id`, and may have `findings` and the paths `frontal` and `lateral`."""
-    rows, finder = read_reports(file), StudyFinder.of(studies)
+    rows, finder = read_reports(source, settings), StudyFinder.of(studies)
     if not (match := finder.match(rows)):
         raise CxrgenError(
             f"{rows.path} has no ids that were found, other than row numbers. Name their column "
@@ -70,15 +69,15 @@ def reports_for(file: ReportFile, studies: pd.DataFrame) -> Joined:
         for name in ("findings", "frontal")
     )
     rows.check_is_output(list(map(references.get, match.studies)), match.column)
-    return join(rows, match, finder.study_ids, frontals, file.repeats)
+    return join(rows, match, finder.study_ids, frontals, settings.repeats)
 
 
-def read_reports(file: ReportFile) -> Rows:
-    rows = read_output(file)
-    if not file.order:
+def read_reports(source: Source, settings: ExportSettings) -> Rows:
+    rows = read_output(source, settings)
+    if not settings.order:
         return rows
     # Ids that name the order's studies say more than a row's place does.
-    order = read_ids(file.order, file.encoding)
+    order = read_ids(settings.order, settings.encoding)
     fitting = StudyFinder(order.column(*order.id_columns)).fitting(rows)
     return rows if any(not count_up(match.ids) for match in fitting) else in_order(rows, order)
 
@@ -99,7 +98,7 @@ def join(
         elif study not in left_out:
             extra.append(match.ids[index] or f"no id in {rows.table.index[index]}")
 
-    # Of `predict`'s table, `frontal` is no reason for a study to have two rows.
+    # `frontal` and `lateral` are left out: a table that has them has one row for each study.
     films = [*map(rows.column, spelled(FILM_IDS[:-2], rows.table.columns)), match.ids]
     chosen, same, by_film, differing = {}, [], [], []
     for study in study_ids:
@@ -140,9 +139,8 @@ def join(
             f"{len(study_ids)} studies is not scored."
         )
     used = [chosen.get(study) for study in study_ids]
-    reports = ["" if index is None else rows.texts[index] for index in used]
-    by = (None, rows.order.name) if rows.order else (match.column, None)
-    return Joined(reports, warnings, used, FileReading(name, rows.text_column, *by))
+    ids = [study or written for study, written in zip(match.studies, match.ids, strict=True)]
+    return Joined(rows, ids, used, warnings, None if rows.order else match.column)
 
 
 def listed(ids: Sequence[str], one: str, many: str) -> str:
@@ -157,7 +155,7 @@ def _studies(ids: Sequence[str]) -> str:
 
 
 def _film_names(columns: Sequence[Sequence[str]], indices: Sequence[int]) -> list[str]:
-    """The film of each of a study's rows, if each has its own."""
+    """The films that these rows of a study name, if they all differ. Otherwise none."""
     for column in columns:
         names = [image_key(column[index]) for index in indices]
         # CXR12 and 12 differ too, but as two spellings of the study.

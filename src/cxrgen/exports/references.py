@@ -2,26 +2,25 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import compress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from cxrgen.errors import CxrgenError
-from cxrgen.exports.agreement import (
-    check_is_reference,
-    check_same_order,
-    check_same_references,
-    references_beside,
+from cxrgen.exports.columns import GENERATED, REFERENCE, are_copies
+from cxrgen.exports.forms import Source
+from cxrgen.exports.headings import (
+    PATIENT_IDS,
+    Role,
+    names_a_measure,
+    section_of,
+    spelled,
+    words_of,
 )
-from cxrgen.exports.columns import REFERENCE
-from cxrgen.exports.headings import BARE, PATIENT_IDS, names_a_measure, spelled
-from cxrgen.exports.ids import IdMatch, StudyFinder, count_up, number_rows
-from cxrgen.exports.join import FileReading, Joined, join, listed, read_reports
-from cxrgen.exports.reader import Rows, in_order, read_output, read_rows
-from cxrgen.exports.reference_ids import finder_of, with_ids
-from cxrgen.exports.settings import ReportFile
+from cxrgen.exports.ids import IdMatch, StudyFinder, count_up, finder_of, number_rows, with_ids
+from cxrgen.exports.join import Joined, join, listed, read_reports
+from cxrgen.exports.rows import ExportSettings, Rows, in_order, read_output, read_rows
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.views.view_names import read_view
 from cxrgen.sources.settings import MANIFEST_COLUMNS
@@ -29,29 +28,20 @@ from cxrgen.sources.whole_reports import read_report
 from cxrgen.text.markup import is_placeholder
 
 ALL, NAMED = "all", "named"
-MOST = 0.9  # A few stray or lost ids do not change which split a file is of.
-
-
-@dataclass(frozen=True)
-class Submission:
-    """One file, and what became of each of its rows."""
-
-    rows: Rows
-    ids: list[str]  # Its study's, or else as the row has it.
-    joined: Joined
+_MOST = 0.9  # A few stray or lost ids do not change which split a file is of.
 
 
 @dataclass(frozen=True)
 class Pairing:
-    studies: pd.DataFrame  # study_id, patient_id and reference.
-    files: list[Submission]
-    references: Path
+    studies: pd.DataFrame  # Those that are scored: study_id, patient_id, split and reference.
+    files: list[Joined]
+    references: Rows
     split: str
     warnings: list[str]
-    training: Sequence[str] = ()  # The references of the training split, if there is one.
-    validation: list[str] = field(default_factory=list)  # Likewise, in the file's order.
-    column: str = BARE  # The references' own.
-    left_out: Sequence[str] = ()  # The studies that have no reference.
+    left_out: list[str]  # The studies that have no reference.
+    # The references of these two splits, in the file's order.
+    training: Sequence[str] = ()
+    validation: Sequence[str] = ()
 
     @property
     def has_unscored_training(self) -> bool:
@@ -60,29 +50,33 @@ class Pairing:
 
 
 def pair(
-    files: Sequence[ReportFile], references: Path | None, column: str | None, split: str | None
+    sources: Sequence[Source],
+    references: Source | None,
+    settings: ExportSettings,
+    column: str | None = None,
+    split: str | None = None,
 ) -> Pairing:
-    """Without `references`, they are in the first file. `column` is theirs."""
-    first = files[0]
+    """Without `references`, the first source holds them. `column` is the references' heading."""
     if references:
-        given = [read_reports(file) for file in files]
-        rows = read_rows(references, first.encoding, None, column)
-        name = rows.text_columns.reference(REFERENCE.named(column), given[0].text_column, False)
-        truth = rows.of(name, is_named=bool(column))
-        truth, said = (truth, []) if column else _findings_of_manifest(truth)
-        pairing = _pair(given, truth, split, first.repeats)
-        pairing.warnings.extend(said)
+        given = [read_reports(source, settings) for source in sources]
+        rows = read_rows(references, settings.encoding, None, column)
+        name = rows.text_columns.reference(column, given[0].text_column, is_beside=False)
+        truth = rows.with_texts(name, is_named=bool(column))
+        truth, warnings = (truth, []) if column else _findings_of_manifest(truth)
+        pairing = _pair(given, truth, split, settings.repeats)
+        pairing.warnings.extend(warnings)
         for file in pairing.files:
-            check_same_order(file.rows, _references_of(file, pairing), references)
+            _check_same_order(file, pairing)
         return pairing
 
-    rows = read_output(first, column)
-    truth, given = references_beside(rows, column), [rows, *map(read_reports, files[1:])]
-    if not files[1:] and not split:
+    rows = read_output(sources[0], settings, column)
+    truth = _references_beside(rows, column)
+    others = [read_reports(source, settings) for source in sources[1:]]
+    if not others and not split:
         return _row_by_row(rows, truth)
-    pairing = _pair(given, truth, split or ALL, first.repeats)
+    pairing = _pair([rows, *others], truth, split or ALL, settings.repeats)
     for file in pairing.files[1:]:
-        check_same_references(file.rows, _references_of(file, pairing), pairing.references)
+        _check_same_references(file, pairing)
     return pairing
 
 
@@ -110,13 +104,7 @@ def _row_by_row(rows: Rows, truth: Rows) -> Pairing:
     counts, said = Counter(studies["study_id"]), []
     if repeated := [study for study in counts if counts[study] > 1]:
         said = [f"{rows.path.name} repeats {listed(repeated, 'id', 'ids')}. Each row is scored."]
-    reports = list(compress(rows.texts, map(_has_words, truth.texts)))
-    file = Submission(
-        rows, ids, Joined(reports, said, used, FileReading(rows.path.name, rows.text_column))
-    )
-    return Pairing(
-        studies, [file], truth.path, ALL, warnings, column=truth.text_column, left_out=left_out
-    )
+    return Pairing(studies, [Joined(rows, ids, used, said)], truth, ALL, warnings, left_out)
 
 
 def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pairing:
@@ -152,20 +140,8 @@ def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pa
                 f"{rows.path} has no report for any of the {len(studies)} studies that are scored "
                 f"(split: {split}). Score it alone, or choose another --split."
             )
-        joined = join(rows, match, scored, frontals, repeats, set(left_out))
-        shown = [study or written for study, written in zip(match.studies, match.ids, strict=True)]
-        files.append(Submission(rows, shown, joined))
-    return Pairing(
-        studies,
-        files,
-        truth.path,
-        split,
-        warnings,
-        training,
-        validation,
-        truth.text_column,
-        left_out,
-    )
+        files.append(join(rows, match, scored, frontals, repeats, set(left_out)))
+    return Pairing(studies, files, truth, split, warnings, left_out, training, validation)
 
 
 def _matched(
@@ -176,12 +152,12 @@ def _matched(
         rows = _by_order(rows, truth)
     theirs = [references.get(study or "") for study in match.studies]
     rows.check_is_output(theirs, match.column)
-    check_is_reference(truth, rows, theirs)
+    _check_is_reference(truth, rows, theirs)
     return rows, match
 
 
 def _by_order(rows: Rows, truth: Rows) -> Rows:
-    """Shards that were put together in any order show it in their rows' numbers."""
+    """Join by order, unless row numbers show that shards were put together out of order."""
     for name in (*rows.id_columns, *rows.other_columns):
         ids = rows.column(name)
         if number_rows(ids) and not count_up(ids) and not names_a_measure(name):
@@ -190,12 +166,6 @@ def _by_order(rows: Rows, truth: Rows) -> Rows:
                 "another order than they stand in. Sort it by that column, or remove the column."
             )
     return in_order(rows, truth)
-
-
-def _references_of(file: Submission, pairing: Pairing) -> list[str | None]:
-    """For each row of the file, the reference that it is scored against."""
-    by_row = dict(zip(file.joined.rows, pairing.studies["reference"], strict=True))
-    return [by_row.get(row) for row in range(len(file.ids))]
 
 
 def _with_references(
@@ -219,14 +189,14 @@ def _with_references(
 def _choose(
     studies: pd.DataFrame, found: set[str], split: str | None, name: str
 ) -> tuple[pd.DataFrame, str, list[str]]:
-    """The studies that are meant, what they are called, and what may surprise about that."""
+    """The studies to score, the name of their split, and warnings on that choice."""
     splits, is_found, said = studies["split"], studies["study_id"].isin(found), []
     if split is None:
         shares = splits[is_found].value_counts(normalize=True)
-        if shares.iloc[0] >= MOST:
+        if shares.iloc[0] >= _MOST:
             split = str(shares.index[0]) or (ALL if not splits.any() else NAMED)
         else:
-            split = "test" if is_found[splits == "test"].mean() >= MOST else NAMED
+            split = "test" if is_found[splits == "test"].mean() >= _MOST else NAMED
             meant = "Its test split is" if split == "test" else "The studies that they name are"
             said = [
                 f"The reports are of several splits of {name}. {meant} scored: --split chooses."
@@ -277,3 +247,79 @@ def _frontals(truth: Rows, ids: list[str]) -> Mapping[str, str]:
 
 def _has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
+
+
+def _references_beside(rows: Rows, column: str | None) -> Rows:
+    """The references of a file that holds both texts. A heading must say which text is which."""
+    columns, output = rows.text_columns, rows.text_column
+    lacking = columns.not_found(REFERENCE, column, "Give --references FILE, or name")
+    if not column and not set(columns.having(Role.REFERENCE, Role.LABEL, Role.REPORT)) - {output}:
+        raise lacking
+    if (name := columns.reference(column, output, is_beside=True)) == output:
+        raise lacking
+    truth = rows.with_texts(name, is_named=bool(column))
+    is_output = rows.text_named or columns.roles[output] == Role.OUTPUT
+    # `findings` is the twin of `generated_findings`, whereas `answer` may be cut from `response`.
+    shorter, longer = sorted((set(words_of(name)), set(words_of(output))), key=len)
+    is_copy = not shorter < longer and are_copies(rows.texts, truth.texts)
+    if is_copy and not is_output:
+        raise columns.not_found(GENERATED)
+    if not column:
+        is_prompt = len(truth.texts) > 1 and len(set(truth.texts)) == 1
+        is_doubtful = columns.roles[name] == Role.REPORT and (is_copy or is_prompt or not is_output)
+        if is_doubtful or len({section_of(name), section_of(output)} - {None}) > 1:
+            raise lacking
+    rows.check_is_output(truth.texts)
+    return truth
+
+
+def _check_is_reference(truth: Rows, rows: Rows, references: Sequence[str | None]) -> None:
+    """Refuse references that repeat the reports, if another column could hold the real ones."""
+    columns, name = truth.text_columns, truth.text_column
+    is_sure = truth.text_named or truth.path == rows.path or columns.roles[name] == Role.REFERENCE
+    if is_sure or not are_copies(rows.texts, references):
+        return
+    others = [n for n in columns.rivals(name, Role.UNKNOWN) if n not in truth.id_columns]
+    if others := columns.could_be_references(others, name):
+        raise columns.ambiguous(
+            REFERENCE, [name, *others], f", as {name!r} repeats {rows.path.name}"
+        )
+
+
+def _check_same_order(file: Joined, pairing: Pairing) -> None:
+    """Refuse a file that was joined by order, if it holds the same references in other rows."""
+    rows, references = file.rows, _references_of(file, pairing)
+    if rows.order and (held := _held_references(rows)) and not are_copies(held, references):
+        known = {_letters(text) for text in references if text}
+        if 2 * sum(_letters(text) in known for text in held) > len(held):
+            raise CxrgenError(
+                f"{rows.path} shares no ids with {pairing.references.path}, and its own references "
+                "show that it is in another order. Score it without --references, or give it ids."
+            )
+
+
+def _check_same_references(file: Joined, pairing: Pairing) -> None:
+    pairs = zip(_held_references(file.rows), _references_of(file, pairing), strict=False)
+    for row, (held, reference) in enumerate(pairs):
+        if held and reference and _letters(held) != _letters(reference):
+            raise CxrgenError(
+                f"{file.rows.place(row)}: its reference is not the one in {pairing.references.path}"
+                ". Put the files in one order or give them ids, or choose with --references."
+            )
+
+
+def _references_of(file: Joined, pairing: Pairing) -> list[str | None]:
+    """For each row of the file, the reference that it is scored against."""
+    by_row = dict(zip(file.used, pairing.studies["reference"], strict=True))
+    return [by_row.get(row) for row in range(len(file.ids))]
+
+
+def _held_references(rows: Rows) -> list[str]:
+    """The references that a file of reports holds itself, if their heading leaves no doubt."""
+    columns = rows.text_columns
+    names = [name for name in columns.having(Role.REFERENCE, Role.LABEL) if name in columns.prose]
+    return columns.reports(names[0]) if len(names) == 1 and names != [rows.text_column] else []
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold())).encode("ascii", "ignore").decode()

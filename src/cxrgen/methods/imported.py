@@ -1,21 +1,21 @@
 """Reports that another program wrote, joined to the studies by id. Each file is one run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, field_serializer, field_validator
 
 from cxrgen.errors import CxrgenError
-from cxrgen.exports.join import reports_for
-from cxrgen.exports.settings import ReportFile
+from cxrgen.exports.join import Joined, reports_for
+from cxrgen.exports.rows import ExportSettings
 from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, Studies
 from cxrgen.settings_base import UserPath
 from cxrgen.training.packed import PackedStudies
 
 
-class ImportedSettings(ReportFile):
-    reports: Annotated[list[UserPath], Field(min_length=1)]  # type: ignore[assignment]
+class ImportedSettings(ExportSettings):
+    reports: Annotated[list[UserPath], Field(min_length=1)]
 
     @field_validator("reports", mode="before")
     @classmethod
@@ -35,28 +35,27 @@ class ImportedSettings(ReportFile):
     def _as_typed(self, reports: list[Path]) -> Path | list[Path]:
         return reports if len(reports) > 1 else reports[0]
 
-    @property
-    def files(self) -> list[ReportFile]:
-        return [ReportFile.model_validate(dict(self) | {"reports": path}) for path in self.reports]
-
 
 class ImportedReports(Model):
-    def __init__(self, file: ReportFile, earlier: Sequence[ReportFile] = ()) -> None:
-        self.file, self.earlier = file, earlier
+    def __init__(self, settings: ImportedSettings, run: int) -> None:
+        self._settings, self._run = settings, run
 
     def check(self, studies: Studies) -> list[str]:
-        joined = reports_for(self.file, studies.table)
-        for place, other in enumerate(self.earlier):
-            if reports_for(other, studies.table).reports == joined.reports:
-                files = f"Files {place + 1} and {len(self.earlier) + 1} of its list"
+        joined = self._join(self._run, studies)
+        for earlier in range(self._run):
+            if self._join(earlier, studies).reports == joined.reports:
+                files = f"Files {earlier + 1} and {self._run + 1} of its list"
                 return [*joined.warnings, f"{files} hold the same reports, so they are one run."]
         return joined.warnings
 
     def readings(self, studies: Studies) -> list[str]:
-        return [reports_for(self.file, studies.table).reading.phrase]
+        return [self._join(self._run, studies).phrase]
 
     def generate(self, studies: Studies) -> Iterable[Prediction]:
-        return map(Prediction, reports_for(self.file, studies.table).reports)
+        return map(Prediction, self._join(self._run, studies).reports)
+
+    def _join(self, run: int, studies: Studies) -> Joined:
+        return reports_for(self._settings.reports[run], self._settings, studies.table)
 
 
 class Imported(Method[ImportedSettings]):
@@ -69,11 +68,11 @@ class Imported(Method[ImportedSettings]):
     def fit(
         self, settings: ImportedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
     ) -> Model:
-        files = settings.files
+        files = settings.reports
         run = inputs.seed if len(files) > 1 else 0
         if run >= len(files):
             raise CxrgenError(
                 f"`reports` lists {len(files)} files, so there is no seed {run}. They are the "
                 f"seeds 0 to {len(files) - 1}."
             )
-        return ImportedReports(files[run], files[:run])
+        return ImportedReports(settings, run)

@@ -1,13 +1,22 @@
-"""How far a run has come, and how long the rest may take."""
+"""How far a run has come and how long the rest may take, shown in a terminal or as plain lines."""
 
+import re
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, median
+from typing import TextIO
 
-# By the file that holds a job's rule.
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Column, Table
+from rich.text import Text
+
+# Each stage's title, by the name of the file that holds its rules.
 STAGES = {
     "sources": "Reading the collection",
     "labels": "Labelling its reports",
@@ -20,6 +29,11 @@ STAGES = {
 }
 # A job that asks a cluster for this long may take far longer than those seen so far.
 _LONG_MINUTES = 60
+# The silence before a line on the running jobs. It doubles with each such line.
+_FIRST_SILENCE, _LONGEST_SILENCE = 120, 600
+_SECONDS_BETWEEN_LOOKS = 5
+# A progress bar as tqdm draws it.
+PROGRESS_BAR = re.compile(r"(?P<title>.*?):? +(?P<share>\d+%)\|")
 
 
 @dataclass(eq=False)
@@ -55,7 +69,7 @@ class Progress:
         self.tasks = list(tasks)
         order = [*STAGES, *(task.stage for task in self.tasks)]
         by_stage = {name: [task for task in self.tasks if task.stage == name] for name in order}
-        self.stages = {STAGES.get(name, name): own for name, own in by_stage.items() if own}
+        self.stages = {STAGES.get(name, name): jobs for name, jobs in by_stage.items() if jobs}
         self._clock, self._began = clock, clock()
 
     @property
@@ -73,7 +87,7 @@ class Progress:
         return ", ".join(filter(None, [done, self.time_left()]))
 
     def time_left(self) -> str:
-        """From the times of finished jobs. It is a lower bound until each long kind is timed."""
+        """An estimate from finished jobs, which is a lower bound until each long kind is timed."""
         now, timed, running = self.elapsed, defaultdict(list), defaultdict(list)
         waiting = [task for task in self.tasks if task.seconds is None]
         for task in self.tasks:
@@ -81,16 +95,16 @@ class Progress:
                 timed[task.kind].append(task.seconds)
             elif task.started is not None:
                 running[task.kind].append(now - task.started)
-        times = [seconds for own in timed.values() for seconds in own]
+        times = [seconds for of_kind in timed.values() for seconds in of_kind]
         if not times or not waiting:
             return ""
         work, is_bound = 0.0, False
         for task in waiting:
             spent = 0 if task.started is None else now - task.started
-            own = timed[task.kind]
-            expected = mean(own) if own else max([median(times), *running[task.kind]])
+            alike = timed[task.kind]
+            expected = mean(alike) if alike else max([median(times), *running[task.kind]])
             work += max(expected - spent, 0)
-            is_bound |= task.minutes_asked >= _LONG_MINUTES and (not own or spent > expected)
+            is_bound |= task.minutes_asked >= _LONG_MINUTES and (not alike or spent > expected)
         at_once = (sum(times) + sum(map(sum, running.values()))) / max(now, 1e-3)
         left = work / min(max(at_once, 1), len(waiting))
         words = f"{duration(max(left, 1))} left"
@@ -105,3 +119,81 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+class PlainView:
+    """A line as each stage ends, and one on the running jobs after a long silence."""
+
+    def __init__(self, progress: Progress, stream: TextIO, latest: Callable[[], str]) -> None:
+        """`latest` gives the last line that a job has printed."""
+        self._progress, self._stream, self._latest = progress, stream, latest
+        self._last_line, self._silence = 0.0, _FIRST_SILENCE
+        count = len(progress.tasks)
+        self.say(f"Running {count} job{'s' * (count != 1)}.")
+        self._closed = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    def say(self, message: str) -> None:
+        self._stream.write(f"{message}\n")  # In one piece, since two threads write.
+        self._last_line = self._progress.elapsed
+
+    def job_ended(self, task: ShownJob) -> None:
+        progress = self._progress
+        title, stage = next(item for item in progress.stages.items() if task in item[1])
+        if finished(stage) == len(stage):
+            self.say(f"{title}: done. {progress.status()}.")
+
+    def close(self) -> None:
+        self._closed.set()
+        self._watcher.join()
+
+    def break_silence(self) -> None:
+        progress = self._progress
+        running = [task.name for task in progress.tasks if task.is_running]
+        if running and progress.elapsed - self._last_line >= self._silence:
+            others = f" and {len(running) - 1} more" if running[1:] else ""
+            bar = PROGRESS_BAR.match(self._latest())
+            share = f" {bar['title']}: {bar['share']}." if bar else ""
+            self.say(f"{running[0]}{others}: running.{share} {progress.status()}.")
+            self._silence = min(2 * self._silence, _LONGEST_SILENCE)
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_SECONDS_BETWEEN_LOOKS):
+            self.break_silence()
+
+
+class LiveView:
+    def __init__(self, progress: Progress, console: Console, latest: Callable[[], str]) -> None:
+        """`latest` gives the last line that a job has printed."""
+        self._progress, self._latest = progress, latest
+        self._live = Live(
+            console=console,
+            get_renderable=self._draw,
+            refresh_per_second=2,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self._live.start()
+
+    def say(self, message: str) -> None:
+        self._live.console.print(Text(message), soft_wrap=True)
+
+    def job_ended(self, task: ShownJob) -> None:
+        pass
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def _draw(self) -> Group:
+        now = Column(ratio=1, no_wrap=True)
+        columns = Column(no_wrap=True), Column(), Column(justify="right", no_wrap=True), now
+        table = Table.grid(*columns, padding=(0, 1), expand=True)
+        for title, tasks in self._progress.stages.items():
+            done, running = finished(tasks), [task.name for task in tasks if task.is_running]
+            bar = ProgressBar(len(tasks), done, width=12)
+            table.add_row(Text(title), bar, f"{done}/{len(tasks)}", Text(", ".join(running)))
+        lines = [Text(self._progress.status(), "bold")]
+        if any(task.is_running for task in self._progress.tasks):
+            lines.append(Text(self._latest(), "dim", no_wrap=True, overflow="ellipsis"))
+        return Group(table, *lines)

@@ -1,16 +1,16 @@
 """Turns Snakemake's log into a view of the stages, and says why a job failed."""
 
 import logging
+import os
 import re
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from rich.console import Console
 
-from cxrgen.cli.terminal.progress import Progress, ShownJob
-from cxrgen.cli.terminal.streams import PROGRESS_BAR, JobOutput
-from cxrgen.cli.terminal.views import LiveView, PlainView
+from cxrgen.cli.terminal.progress import PROGRESS_BAR, LiveView, PlainView, Progress, ShownJob
 from cxrgen.runtime.store.snakemake_internals import SnakemakeRun
 
 # What Snakemake adds to each failure, and advice on what the run does by itself.
@@ -22,10 +22,38 @@ _REFUSAL = re.compile(
     r'WorkflowError(?: in file "[^\n]*", line \d+)?:\n(?:Error: )?(.*?)(?:\n  File "[^\n]*)*',
     re.DOTALL,
 )
-# As cxrgen.runtime.job writes them, after the date and time.
+# Errors and warnings in a job's log, where they follow the date and time.
 _FAILURE = re.compile(r"^\S+ \S+ ((?:Error: |Unexpected error).*)", re.MULTILINE | re.DOTALL)
 _WARNING = re.compile(r"^\S+ \S+ Warning: (.*)", re.MULTILINE)
 _LAST_LINES = 15
+
+
+class JobOutput:
+    """Takes over this process's stdout and stderr, which jobs inherit, until it is closed."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._saved = {number: os.dup(number) for number in (1, 2)}
+        for number in self._saved:
+            os.dup2(self._file.fileno(), number)
+
+    @property
+    def size(self) -> int:
+        return os.fstat(self._file.fileno()).st_size
+
+    def last_lines(self, count: int, since: int = 0) -> list[str]:
+        """A progress bar counts as a line each time that it is drawn."""
+        size = self.size
+        start = max(since, size - 500 * count)
+        text = os.pread(self._file.fileno(), size - start, start).decode(errors="replace")
+        lines = re.sub(r"\x1b\[[\d;]*\w", "", text).splitlines()
+        return [line for line in lines if line.strip()][-count:]
+
+    def close(self) -> None:
+        for number, saved in self._saved.items():
+            os.dup2(saved, number)
+            os.close(saved)
+        self._file.close()
 
 
 class Reporter(logging.Handler):
@@ -64,7 +92,7 @@ class Reporter(logging.Handler):
             self.say(f"Error: {refusal[1]}" if refusal else message)
 
     def say(self, message: str) -> None:
-        """Once only: Snakemake repeats each failure at the end."""
+        """Show a message once only, since Snakemake repeats each failure at the end."""
         if message and message not in self._said:
             self._said.add(message)
             self.has_spoken = True
@@ -74,9 +102,8 @@ class Reporter(logging.Handler):
                 print(message, file=self._stream)
 
     def close(self) -> None:
-        for own in (self._view, self._output):
-            if own:
-                own.close()
+        for opened in filter(None, (self._view, self._output)):
+            opened.close()
         self._view = self._output = None
         super().close()
 
@@ -84,7 +111,7 @@ class Reporter(logging.Handler):
         assert SnakemakeRun.latest
         for number, job, rule_file in SnakemakeRun.latest.numbered_jobs():
             if job.output:  # A named target makes nothing.
-                names = ", ".join(own.strip("/") for own in job.wildcards if own)
+                names = ", ".join(value.strip("/") for value in job.wildcards if value)
                 minutes = job.resources.get("runtime")
                 log = Path(job.log[0]).absolute() if job.log else None
                 asked = minutes if isinstance(minutes, int) else 0

@@ -9,11 +9,10 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from cxrgen.cli.terminal import summary
 from cxrgen.cli.terminal.reporter import Reporter
-from cxrgen.cli.terminal.streams import tolerant
 from cxrgen.planning.config.load import load_config
 from cxrgen.runtime.store.snakemake_internals import SnakemakeRun
 
@@ -27,10 +26,10 @@ def run_snakemake(arguments: Sequence[str], folder: Path, verbose: bool) -> int:
         os.environ.setdefault("TQDM_DISABLE", "1")
     else:  # The jobs' bars are captured, and only their shares are shown.
         os.environ.setdefault("TQDM_MININTERVAL", "30")
-    out = tolerant(1)
+    out = _tolerant(1)
     if verbose:
-        return _snakemake(arguments, out, tolerant(2))
-    errors, hidden = tolerant(os.dup(2)), io.StringIO()
+        return _snakemake(arguments, out, _tolerant(2))
+    errors, hidden = _tolerant(os.dup(2)), io.StringIO()
     with closing(Reporter(errors)) as reporter:
         logging.getLogger("snakemake").addHandler(reporter)
         status = _snakemake(arguments, out, hidden)
@@ -63,7 +62,7 @@ def _summarise(
     run: SnakemakeRun, folder: Path, warnings: list[str], out: TextIO, errors: TextIO
 ) -> None:
     outputs = run.outputs()
-    floors = {name: own.floors for name, own in load_config(run.settings).cohorts.items()}
+    floors = {name: cohort.floors for name, cohort in load_config(run.settings).cohorts.items()}
     on_scores: list[str] = []
     for title, scores in summary.cohort_scores(folder, outputs, floors):
         print(f"\n{summary.headline(title, scores)}\n", file=out)
@@ -73,3 +72,20 @@ def _summarise(
     for line in summary.warning_lines([*on_data, *on_jobs, *on_scores]):
         print(line, file=errors)
     print(*summary.what_to_open(folder, outputs), sep="\n", file=out)
+
+
+class _PipeTolerantFile(io.FileIO):
+    """Ignores a closed pipe, whose error would end Snakemake's logging thread and hang the run."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), self.fileno())  # For the jobs that inherit it too.
+            return len(data)
+
+
+def _tolerant(descriptor: int) -> TextIO:
+    file = io.BufferedWriter(_PipeTolerantFile(descriptor, "w", closefd=False))
+    return io.TextIOWrapper(file, errors="backslashreplace", line_buffering=True)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import mean
 
-from cxrgen.cli.score_text import aligned
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BAD_FILMS, BAD_REPORTS, of_kinds, summarize
 from cxrgen.images.schemas import SET_ASIDE
 from cxrgen.results.patient_data import without_ids
+from cxrgen.results.scored import aligned
 from cxrgen.results.scores import Scores
 
 HEADLINE = ("bleu_4", "cider", "f1_macro", "finding_f1")
@@ -22,29 +22,29 @@ _MAX_WARNINGS = 12
 def cohort_scores(
     folder: Path, outputs: set[Path], floors: Mapping[str, Sequence[str]]
 ) -> Iterator[tuple[str, Scores]]:
-    """Only those among the run's own `outputs`: any others may be stale."""
-    for cohort, own in floors.items():
+    """Each title with its scores, if they are among this run's `outputs`. Others may be stale."""
+    for cohort, its_floors in floors.items():
         for split, part in (("test", ""), ("validation", "validation")):
             place = Path("results", "cohorts", cohort, part)
             files = {name: folder / place / f"{name}.parquet" for name in _SCORE_FILES}
             if place / "scores.parquet" in outputs and all(map(Path.exists, files.values())):
                 evaluation = Scores(files, [], []).evaluation
                 scored = list(evaluation.scores["system"].unique())
-                systems = [name for name in scored if name not in own]
-                scores = Scores(evaluation, systems, [name for name in own if name in scored])
-                studies = f"{evaluation.studies} {split} studies"
-                yield f"{cohort}, {studies}", scores
+                systems = [name for name in scored if name not in its_floors]
+                scores = Scores(evaluation, systems, [n for n in its_floors if n in scored])
+                yield f"{cohort}, {evaluation.studies} {split} studies", scores
 
 
 def headline(title: str, scores: Scores) -> str:
     rows = [["system", *(scores.described[name].heading for name in HEADLINE)]]
     for system in scores.systems:
         rows.append([system, *(_cell(scores, system, metric) for metric in HEADLINE)])
-    own, counts = scores.evaluation, sorted({len(scores.seeds_of[n]) for n in scores.systems})
+    counts = sorted({len(scores.seeds_of[n]) for n in scores.systems})
     shown = "With 95% intervals"
     if several := " or ".join(str(count) for count in counts if count > 1):
         shown = f"Means of {several} seeds" + ", or one run with its 95% interval" * (1 in counts)
-    lines = [f"{title}. {shown}. Tokens: {own.tokens}. Labeler: {own.labeler}.", aligned(rows)]
+    how = f"Tokens: {scores.evaluation.tokens}. Labeler: {scores.evaluation.labeler}."
+    lines = [f"{title}. {shown}. {how}", aligned(rows)]
     if scores.floors:
         lines.append(f"Floors, which any useful system must beat: {', '.join(scores.floors)}.")
     return "\n".join(lines)
@@ -58,19 +58,19 @@ def score_warnings(scores: Scores) -> Iterator[str]:
 
 def bad_input_warnings(folder: Path, outputs: set[Path]) -> Iterator[str]:
     """A run goes on without broken or missing files, and must not do so in silence."""
-    for at in sorted(outputs):
-        if "set_aside" in (at.stem, at.parent.name) and at.suffix == ".parquet":
+    for path in sorted(outputs):
+        if "set_aside" in (path.stem, path.parent.name) and path.suffix == ".parquet":
             with suppress(CxrgenError, OSError):  # The scores stand without it.
-                bad = of_kinds(SET_ASIDE.read(folder / at), BAD_FILMS + BAD_REPORTS)
+                bad = of_kinds(SET_ASIDE.read(folder / path), BAD_FILMS + BAD_REPORTS)
                 if len(bad):
-                    yield f"Files set aside as bad input: {summarize(bad)}. {at} lists them."
+                    yield f"Files set aside as bad input: {summarize(bad)}. {path} lists them."
 
 
 def not_caveats(job_warnings: Iterable[str], on_scores: Sequence[str]) -> Iterator[str]:
-    """Without each "SYSTEM: text" that the warning on that system's scores repeats."""
+    """The jobs' warnings, less each "SYSTEM: text" that a warning on its scores repeats."""
     for warning in job_warnings:
         system, _, text = without_ids(warning).rstrip(".").partition(": ")
-        if not any(text and own.startswith(f"{system} ") and text in own for own in on_scores):
+        if not any(text and line.startswith(f"{system} ") and text in line for line in on_scores):
             yield warning
 
 
@@ -83,14 +83,14 @@ def warning_lines(warnings: Iterable[str]) -> list[str]:
 
 
 def what_to_open(folder: Path, outputs: set[Path]) -> list[str]:
-    pages = sorted(folder / at for at in outputs if at.name == "index.html")
+    pages = sorted(folder / path for path in outputs if path.name == "index.html")
     lines = [f"Open {page}" for page in pages if page.exists()]
     return lines or [f"The results are in {folder / 'results'}"]
 
 
 def _cell(scores: Scores, system: str, metric: str) -> str:
     first, *others = (scores.estimate(system, seed, metric) for seed in scores.seeds_of[system])
-    value = mean(own.value for own in (first, *others))
+    value = mean(estimate.value for estimate in (first, *others))
     if math.isnan(value):
         return "missing"
     if others or math.isnan(first.low):

@@ -1,18 +1,14 @@
-"""The files that `cxrgen score` writes: a row for each study, the tables and the pages."""
+"""The files that `score` writes: a row for each study, the tables and the pages."""
 
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cxrgen.artifacts import table_formats
 from cxrgen.artifacts.atomic import write_text
-from cxrgen.cli.score_result import SEED, Scored
-from cxrgen.errors import CxrgenError
 from cxrgen.exports.join import shown
 from cxrgen.labels.observations import binarize
 from cxrgen.metrics.schemas import GENERATED
@@ -21,6 +17,7 @@ from cxrgen.results.page.document import STUDIES_PAGE, write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.patient_data import without_ids
 from cxrgen.results.score_tables import score_tables
+from cxrgen.results.scored import SEED, Scored
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Heading
@@ -32,55 +29,16 @@ TABLES = ("language", "clinical", "comparisons", "observations")
 PAGE, JSON = "index.html", "scores.json"
 
 
-def check_outputs(per_study: Path | None, folder: Path | None, inputs: Sequence[Path]) -> None:
-    """Before any scoring, so that a mistake costs no wait."""
-    if per_study:
-        table_formats.check_writable(per_study)
-    planned = [(per_study, "--per-study")] if per_study else []
-    if folder:
-        tables = [path for name in TABLES for path in _table_paths(folder, name)]
-        files = [folder / name for name in (PAGE, STUDIES_PAGE, JSON)]
-        planned += [(path, "--output") for path in (*files, *tables)]
-    places = [Path(os.path.realpath(path)) for path, _ in planned]
-    for (path, option), place in zip(planned, places, strict=True):
-        parent = next(filter(os.path.exists, place.parents))
-        if os.path.exists(place) and not place.is_file():  # noqa: PTH110
-            fault = "is not a regular file"
-        elif not parent.is_dir() or not os.access(parent, os.W_OK):
-            fault = f"cannot be written, as {parent} is not a folder open to you"
-        elif any(_is_same(place, given) for given in inputs):
-            fault = "is an input, which would be lost"
-        elif sum(other.is_relative_to(place) for other in places) > 1:
-            fault = "is needed by --output"
-        else:
-            continue
-        raise CxrgenError(f"{path} {fault}. Choose another {option}.")
-
-
-def write_outputs(scored: Scored, per_study: Path | None, folder: Path | None) -> None:
-    try:
-        if per_study:
-            tables = [_per_study(scored, system) for system in scored.files]
-            table_formats.write_table(pd.concat(tables, ignore_index=True), per_study)
-        if folder:
-            _write_folder(scored, folder)
-    except OSError as error:
-        raise CxrgenError(f"{error.filename} cannot be written: {error.strerror}.") from error
-
-
-def _is_same(a: Path, b: Path) -> bool:
-    try:
-        return a.samefile(b)
-    except OSError:
-        return False
+def per_study_table(scored: Scored) -> pd.DataFrame:
+    return pd.concat([_per_study(scored, system) for system in scored.files], ignore_index=True)
 
 
 def _per_study(scored: Scored, system: str) -> pd.DataFrame:
     """The file's rows in its order, and then the studies that it lacks."""
     file, studies = scored.files[system], scored.pairing.studies
     values = scored.evaluation.per_study[system, SEED].assign(reference=studies["reference"])
-    study_of = {row: study for study, row in enumerate(file.joined.rows) if row is not None}
-    lacking = [study for study, row in enumerate(file.joined.rows) if row is None]
+    study_of = {row: study for study, row in enumerate(file.used) if row is not None}
+    lacking = [study for study, row in enumerate(file.used) if row is None]
     causes = dict.fromkeys(studies["study_id"], "repeated")
     causes |= dict.fromkeys(scored.pairing.left_out, "no reference")
     notes = [
@@ -92,6 +50,12 @@ def _per_study(scored: Scored, system: str) -> pd.DataFrame:
     table.insert(0, "system", system)
     texts = [*file.rows.texts, *[""] * len(lacking)]
     return table.assign(generated=texts, note=[*notes, *["no row: scored as empty"] * len(lacking)])
+
+
+def folder_files(folder: Path) -> list[Path]:
+    """Every file that `write_folder` writes."""
+    tables = [path for name in TABLES for path in _table_paths(folder, name)]
+    return [folder / PAGE, folder / STUDIES_PAGE, folder / JSON, *tables]
 
 
 def _table_paths(folder: Path, name: str) -> list[Path]:
@@ -108,11 +72,17 @@ def _shareable(scored: Scored) -> dict[str, Any]:
     return printed
 
 
-def _write_folder(scored: Scored, folder: Path) -> None:
+def write_folder(
+    scored: Scored,
+    true_labels: pd.DataFrame,
+    labels: Mapping[str, pd.DataFrame],
+    uncertain_is_positive: bool,
+    folder: Path,
+) -> None:
     scores, pairing = Scores(scored.evaluation, list(scored.files), [scored.floor]), scored.pairing
     facts = {
-        "scored": ", and ".join(file.joined.reading.phrase for file in pairing.files),
-        "references": f"{shown(pairing.column)} in {pairing.references.name}",
+        "scored": ", and ".join(file.phrase for file in pairing.files),
+        "references": f"{shown(pairing.references.text_column)} in {pairing.references.path.name}",
         "split": pairing.split,
     }
     heading = Heading({"data": "your files", **facts, **scores.facts})
@@ -128,12 +98,12 @@ def _write_folder(scored: Scored, folder: Path) -> None:
     systems = {}
     for name, reports in scored.reports.items():
         sentences = list(map(split_sentences, reports))
-        origins = [[GENERATED] * len(each) for each in sentences]
+        origins = [[GENERATED] * len(report) for report in sentences]
         written = pd.DataFrame({"study_id": ids, "sentences": sentences, "origins": origins})
-        stated = binarize(scored.labels[name], scored.uncertain_is_positive)
+        stated = binarize(labels[name], uncertain_is_positive)
         systems[name] = SystemReports(written, findings_of(ids, stated))
     test = pd.DataFrame({"study_id": ids, "findings": pairing.studies["reference"]})
-    true = findings_of(ids, binarize(scored.true_labels, scored.uncertain_is_positive))
+    true = findings_of(ids, binarize(true_labels, uncertain_is_positive))
     studies = browsed_studies(test, None, true, systems, PageSettings())
     stored = [_table_paths(folder, name)[-1] for name in TABLES]
     write_page(scores, stored, [], studies, {}, folder / PAGE)

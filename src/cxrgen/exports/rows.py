@@ -5,20 +5,38 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal, Self
 
 import pandas as pd
+from pydantic import model_validator
 
-from cxrgen.artifacts.text_files import UTF8
+from cxrgen.artifacts.text_files import UTF8, Encoding
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.cells import as_cell, filled
 from cxrgen.exports.columns import GENERATED, TextColumns, are_copies, option
+from cxrgen.exports.forms import InMemory, Source, read_export
 from cxrgen.exports.headings import BARE, IDS, spelled
-from cxrgen.exports.settings import ReportFile
-from cxrgen.exports.tables import read_export
 from cxrgen.labels.length_limit import check_lengths
+from cxrgen.settings_base import Settings, UserPath
 from cxrgen.sources.schemas import SPLIT_NAMES
 
 _FRACTION = re.compile(r"-?\d\.(?!0$)\d+(?:e-?\d+)?")  # A score or a feature, and never an id.
+
+
+class ExportSettings(Settings):
+    """How a file of reports is read."""
+
+    id_column: str | None = None  # Without these two, the usual names are looked for.
+    report_column: str | None = None
+    order: UserPath | None = None  # A file that lists the ids of the reports, in their order.
+    repeats: Literal["refuse", "first"] = "refuse"  # For an id with reports that differ.
+    encoding: Encoding = UTF8
+
+    @model_validator(mode="after")
+    def _has_one_source_of_ids(self) -> Self:
+        if self.id_column and self.order:
+            raise ValueError("id_column and order both say whose the reports are. Keep one")
+        return self
 
 
 @dataclass(frozen=True)
@@ -26,10 +44,10 @@ class Rows:
     """A row for each report of a file, in its order."""
 
     path: Path
-    table: pd.DataFrame  # Under the file's own headings.
+    table: pd.DataFrame  # Under the file's headings.
     texts: list[str]
     id_columns: list[str]  # Those with a usual name for ids, or the one that the user named.
-    ids_named: bool = False  # By the user, so they are not doubted.
+    ids_named: bool = False  # The user named the ids' column, so it is not doubted.
     text_column: str = BARE
     text_named: bool = False
     doubts: Sequence[str] = ()  # Columns that could be the output, unless they are the references.
@@ -40,23 +58,22 @@ class Rows:
         return TextColumns(self.path, self.table)
 
     def column(self, *names: str) -> list[str]:
-        """The first of these that the file has, or empty cells."""
-        found = [name for name in names[:1] if name in self.table] or spelled(
-            names, self.table.columns
-        )
+        """The cells of the first of these columns that the file has, or else empty ones."""
+        exact = [name for name in names[:1] if name in self.table]
+        found = exact or spelled(names, self.table.columns)
         return list(map(as_cell, self.table[found[0]])) if found else [""] * len(self.table)
 
     @cached_property
     def other_columns(self) -> list[str]:
-        """Those that could hold ids under an unusual heading."""
+        """The columns that could hold ids under an unusual heading."""
         taken = {*self.id_columns, self.text_column, *self.text_columns.prose}
         others = (name for name in self.table.columns if name not in taken)
         return [
             name for name in others if not all(map(_FRACTION.fullmatch, filled(self.table[name])))
         ]
 
-    def of(self, name: str, is_named: bool = False) -> "Rows":
-        """With the texts of that column."""
+    def with_texts(self, name: str, is_named: bool = False) -> "Rows":
+        """These rows, with the reports of that column as their texts."""
         for place, cell in self.table[name].items():
             if not isinstance(cell, str) and as_cell(cell):
                 raise CxrgenError(
@@ -96,10 +113,11 @@ class Rows:
 
 
 def read_rows(
-    path: Path, encoding: str, id_column: str | None = None, *text_columns: str | None
+    source: Source, encoding: str, id_column: str | None = None, *text_columns: str | None
 ) -> Rows:
-    """With no texts yet. The columns are those that the user named."""
-    table = read_export(path, [id_column, *text_columns], encoding)
+    """The rows, with no column of texts chosen yet. The arguments are the user's headings."""
+    path = source.path if isinstance(source, InMemory) else source
+    table = read_export(source, [id_column, *text_columns], encoding)
     if not len(table):
         raise CxrgenError(f"{path} has no rows. Add a row for each study.")
     ids = spelled([id_column] if id_column else IDS, table.columns)
@@ -109,14 +127,15 @@ def read_rows(
     return Rows(path, table, [""] * len(table), ids, ids_named=bool(id_column))
 
 
-def read_output(file: ReportFile, reference_column: str | None = None) -> Rows:
-    """`reference_column` is one of this file's that the user named, so it is not the output."""
-    named = file.id_column, file.report_column, reference_column
-    rows = read_rows(file.reports, file.encoding, *named)
-    taken = spelled(filter(None, [file.id_column, reference_column]), rows.table.columns)
-    columns = TextColumns(rows.path, rows.table.drop(columns=taken))
-    name, doubts = columns.output(GENERATED.named(file.report_column))
-    return replace(rows.of(name, is_named=bool(file.report_column)), doubts=doubts)
+def read_output(
+    source: Source, settings: ExportSettings, reference_column: str | None = None
+) -> Rows:
+    """The rows with their generated reports, which are not those of `reference_column`."""
+    id_column, report_column = settings.id_column, settings.report_column
+    rows = read_rows(source, settings.encoding, id_column, report_column, reference_column)
+    taken = spelled(filter(None, [id_column, reference_column]), rows.table.columns)
+    name, doubts = TextColumns(rows.path, rows.table.drop(columns=taken)).output(report_column)
+    return replace(rows.with_texts(name, is_named=bool(report_column)), doubts=doubts)
 
 
 def read_ids(path: Path, encoding: str = UTF8) -> Rows:
@@ -132,7 +151,7 @@ def read_ids(path: Path, encoding: str = UTF8) -> Rows:
 
 
 def in_order(rows: Rows, order: Rows) -> Rows:
-    """`rows` under the ids of `order`: its test split, or else a part that is as long."""
+    """`rows` under the ids of `order`'s test split, or of another part that is as long."""
     splits = order.splits()
     parts = {
         f"its {split} split": [index for index, name in enumerate(splits) if name == split]
@@ -142,7 +161,7 @@ def in_order(rows: Rows, order: Rows) -> Rows:
     ids = order.column(*order.id_columns)
     # A manifest has a row for each film, and the reports are one a film or one a study.
     by_study = {name: list({ids[i]: i for i in part}.values()) for name, part in parts.items()}
-    for part in (each[name] for name in parts for each in (parts, by_study)):
+    for part in (counted[name] for name in parts for counted in (parts, by_study)):
         if len(part) == len((fitted := rows.without_end_blanks(len(part))).texts):
             theirs = order.take(part).table[order.id_columns].set_axis(fitted.table.index)
             replaced = [*rows.id_columns, *order.id_columns]

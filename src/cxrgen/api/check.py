@@ -1,13 +1,14 @@
-"""`cxrgen check`: every problem of a manifest and its films, at once."""
+"""Every problem of a manifest and its films, at once."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-import typer
-from pydantic import ValidationError
 
+from cxrgen.api.arguments import FilePath, validated
+from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISPLACED_FILM, NO_FINDINGS, Limit, of_kinds
 from cxrgen.images.film_check import films_of_study, read_thumbnails
@@ -26,47 +27,45 @@ _THUMBNAIL_SIZE = 32
 _THREADS = min(8, os.cpu_count() or 1)
 
 
-def manifest_layout(
-    columns: Sequence[str], encoding: str, parse_sections: bool = True
-) -> ManifestLayout:
-    """From the options --column NAME=HEADING, --encoding and --parse-sections."""
-    if bare := [own for own in columns if "=" not in own]:
-        raise CxrgenError(
-            f"--column takes NAME=HEADING, such as study_id=Accession, not {bare[0]}."
-        )
-    mapped = {name: heading or None for name, _, heading in (c.partition("=") for c in columns)}
-    try:
-        return ManifestLayout(columns=mapped, encoding=encoding, parse_sections=parse_sections)
-    except ValidationError as error:
-        faults = (fault["msg"].removeprefix("Value error, ") for fault in error.errors())
-        raise CxrgenError(f"{'; '.join(faults)}.") from error
+def check(
+    manifest: FilePath,
+    *,
+    columns: Mapping[str, str | None] | None = None,
+    encoding: str = UTF8,
+    parse_sections: bool = True,
+    for_predict: bool = False,
+    quick: bool = False,
+) -> dict[str, Any]:
+    """The manifest's `errors`, `bad_input` and `notes`, and the `text` that `cxrgen check` prints.
 
-
-def check_manifest(
-    path: Path, layout: ManifestLayout, *, for_training: bool = True, decode: bool = True
-) -> bool:
-    """Print its problems, and say whether it has neither errors nor bad input."""
-    if for_training:
+    It is `usable` if it has only notes. `columns` maps a column's usual name to its heading.
+    """
+    path = Path(manifest)
+    layout = validated(
+        ManifestLayout, columns=columns or {}, encoding=encoding, parse_sections=parse_sections
+    )
+    if for_predict:
+        rows, problems = inspect_manifest(path, False, layout)
+    else:
         parsed = parse_manifest(path, layout)
         rows, problems = parsed.rows, parsed.problems
         _check_content(parsed.collection, layout, problems)
-    else:
-        rows, problems = inspect_manifest(path, False, layout)
     films = existing_films(rows[rows["view"] != OTHER], problems)
-    if decode:
+    if not quick:
         _decode(films, problems)
-    errors, bad = problems.count(Severity.ERROR), problems.count(Severity.BAD_INPUT)
-    verdict = f"Errors: {errors}, bad input: {bad}." if errors or bad else "It can be used."
-    if described := problems.describe(limit=None):
-        typer.echo(described)
-    typer.echo(f"{path}: {rows['study_id'].nunique()} studies, {len(rows)} films. {verdict}")
-    return not errors and not bad
+    levels = Severity.ERROR, Severity.BAD_INPUT, Severity.NOTE
+    errors, bad, notes = (problems.lines(level, limit=None) for level in levels)
+    is_usable = not errors and not bad
+    verdict = "It can be used." if is_usable else f"Errors: {len(errors)}, bad input: {len(bad)}."
+    summary = f"{path}: {rows['study_id'].nunique()} studies, {len(rows)} films. {verdict}"
+    text = "\n".join(filter(None, [problems.describe(limit=None), summary]))
+    return {"usable": is_usable, "errors": errors, "bad_input": bad, "notes": notes, "text": text}
 
 
 def _check_content(
     collection: ParsedCollection, layout: ManifestLayout, problems: Problems
 ) -> None:
-    """What would stop a run with the default settings once the table has been read."""
+    """Add what would stop a run with the default settings once the table has been read."""
     studies = collection.studies
     limit = Limit(
         BadInputLimits().max_share_without_findings, "the source's max_share_without_findings"
