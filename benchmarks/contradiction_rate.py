@@ -17,8 +17,8 @@ from labeler_reports import read_reports
 
 from cxrgen.labels.contradictions import contradictions
 from cxrgen.labels.labeler import Labeler
-from cxrgen.metrics.consistency import contradiction_rate
-from cxrgen.metrics.resampling import bootstrap_weights, interval
+from cxrgen.metrics.consistency import Contradictions
+from cxrgen.metrics.resampling import bootstrap_weights, interval, weighted_mean
 from cxrgen.text.sentences import split_sentences
 
 SENTENCES_OF_EACH = 3
@@ -40,7 +40,7 @@ def spliced(reports: pd.DataFrame, count: int, seed: int) -> Iterator[str]:
     pools = [list(map(split_sentences, pool["findings"])) for pool in (abnormal, reports)]
     for _ in range(count):
         studies = map(draw.choice, pools)
-        parts = (draw.sample(own, min(len(own), SENTENCES_OF_EACH)) for own in studies)
+        parts = (draw.sample(study, min(len(study), SENTENCES_OF_EACH)) for study in studies)
         yield " ".join(sentence for part in parts for sentence in part)
 
 
@@ -58,7 +58,7 @@ def main() -> None:
     )
     labeler, weights = Labeler(), bootstrap_weights(len(texts), 1000, seed=0)
     start = time.process_time()
-    rate = contradiction_rate(texts, labeler, weights)
+    rate = weighted_mean(weights, Contradictions(None, labeler).has_fault(texts))
     seconds = time.process_time() - start
     low, high = interval(rate)
     print(f"{rate[0] * len(texts):.0f} of {len(texts)}: {rate[0]:.1%} ({low:.1%} to {high:.1%})")

@@ -64,11 +64,15 @@ class Design:
         lasting = random.random(true.shape)[self.patients]
         runs = []
         for _ in range(self.seeds):
-            own = skill + random.normal(0, self.run_noise, self.folds)[self.patients % self.folds]
-            own += random.normal(0, self.seed_noise)
+            ability = (
+                skill + random.normal(0, self.run_noise, self.folds)[self.patients % self.folds]
+            )
+            ability += random.normal(0, self.seed_noise)
             luck = np.where(random.random(true.shape) < 0.5, lasting, random.random(true.shape))
-            stated = luck < np.where(true, expit(own)[:, None], PROPORTIONS * expit(-own)[:, None])
-            skewed = np.exp(own + random.normal(0, 0.8, self.studies))
+            stated = luck < np.where(
+                true, expit(ability)[:, None], PROPORTIONS * expit(-ability)[:, None]
+            )
+            skewed = np.exp(ability + random.normal(0, 0.8, self.studies))
             # One product, since the metrics' own code also gives scores that are not needed here.
             columns = [true & stated, (true * 1.0 + stated) / 2, skewed, np.ones(self.studies)]
             sums = weights @ np.column_stack(columns)

@@ -122,7 +122,9 @@ def count_agreement(reports: pd.DataFrame) -> pd.DataFrame:
 def grading(reports: pd.DataFrame) -> pd.Series:
     """Whether each score falls as errors grow in number. This is no radiologist's rating."""
     reports = reports[reports.text.str.strip() != ""]
-    a, b = (reports.iloc[at] for at in np.random.default_rng(0).choice(len(reports), (2, PAIRS)))
+    a, b = (
+        reports.iloc[rows] for rows in np.random.default_rng(0).choice(len(reports), (2, PAIRS))
+    )
     headings = (
         [{code.split("/")[0] for code in codes} - {"normal"} for codes in side.codes]
         for side in (a, b)
@@ -139,7 +141,7 @@ def grading(reports: pd.DataFrame) -> pd.Series:
 def tally(name: str, all_codes: pd.Series, readings: list) -> Counter:
     """Hedged findings count. A side or size that was coded but not read counts as wrong."""
     names = name.split("+")
-    has = frozenset.intersection(*(lexicon().findings[own].has for own in names))
+    has = frozenset.intersection(*(lexicon().findings[name].has for name in names))
     counts = Counter(coded=0, read=0, both=0)
     for codes, reading in zip(all_codes, readings, strict=True):
         coded = [code.lower() for code in codes if re.match(CODES[name], code, re.I)]
@@ -150,8 +152,10 @@ def tally(name: str, all_codes: pd.Series, readings: list) -> Counter:
             is_right = sides == sides_of({finding.side for finding in read})
             counts.update({"side coded": 1, "side right": int(is_right)})
         if "size" in has and (sizes := [CODED_SIZES[term] for term in terms & CODED_SIZES.keys()]):
-            own = [SIZES.index(finding.size) for finding in read if finding.size]
-            counts.update({"size coded": 1, "size right": int(max(sizes) == max(own, default=-1))})
+            stated = [SIZES.index(finding.size) for finding in read if finding.size]
+            counts.update(
+                {"size coded": 1, "size right": int(max(sizes) == max(stated, default=-1))}
+            )
     return counts
 
 

@@ -53,9 +53,9 @@ def main() -> None:
         for _ in range(given.rounds):
             for name, (checkout, options) in ways.items():
                 times[name].append(cpu_seconds(checkout, table, options))
-    for name, own in times.items():
-        ratio = median(times["the baseline"]) / median(own)
-        print(f"{name:36} {median(own):5.1f} s  {ratio:4.1f} times as fast")
+    for name, seconds in times.items():
+        ratio = median(times["the baseline"]) / median(seconds)
+        print(f"{name:36} {median(seconds):5.1f} s  {ratio:4.1f} times as fast")
 
 
 if __name__ == "__main__":

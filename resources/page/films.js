@@ -11,7 +11,7 @@ function mapCanvas(encoded) {
   const cells = Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
   const side = Math.sqrt(cells.length);
   const pixels = new ImageData(side, side);
-  cells.forEach((value, at) => pixels.data.set([...MAP_COLOUR, value * MAP_OPACITY], 4 * at));
+  cells.forEach((value, cell) => pixels.data.set([...MAP_COLOUR, value * MAP_OPACITY], 4 * cell));
   const square = (size) => Object.assign(element("canvas", "map"), { width: size, height: size });
   const [grid, smooth] = [square(side), square(MAP_PIXELS)];
   grid.getContext("2d").putImageData(pixels, 0, 0);
@@ -39,21 +39,21 @@ function filmViewer(study, { chosen = "", onChoice = () => {}, enlarged = false 
   const menu = element("select", "", new Option("none", ""));
   const caption = element("p", "note map-caption");
   const maps = [];
-  for (const { system, evidence } of study.reports.filter((own) => own.evidence.length)) {
-    const options = evidence.map((own) => {
-      maps.push({ system, ...own });
-      return new Option(`${own.finding} (${percent(own.probability)})`, maps.length - 1);
+  for (const { system, evidence } of study.reports.filter((report) => report.evidence.length)) {
+    const options = evidence.map((seen) => {
+      maps.push({ system, ...seen });
+      return new Option(`${seen.finding} (${percent(seen.probability)})`, maps.length - 1);
     });
     menu.append(Object.assign(element("optgroup", "", ...options), { label: system }));
   }
 
   function draw(number) {
-    const own = maps[number];
+    const shown = maps[number];
     menu.value = number;
     films[0].querySelector(".map")?.remove();
-    if (own) films[0].append(mapCanvas(own.map));
-    caption.textContent = own
-      ? `${own.system} gives ${own.finding} a probability of ${percent(own.probability)}. ` +
+    if (shown) films[0].append(mapCanvas(shown.map));
+    caption.textContent = shown
+      ? `${shown.system} gives ${shown.finding} a probability of ${percent(shown.probability)}. ` +
         `Stronger orange counted for more. ${MAP_CAUTION}`
       : "";
     onChoice(number);

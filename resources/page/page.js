@@ -29,17 +29,17 @@ const MOST_PRINTED_COLUMNS = 9;
 function printedParts(table) {
   const headings = [...table.rows[0].cells].map((cell) => cell.textContent);
   const parts = [[]];
-  for (let at = 1; at < headings.length; ) {
+  for (let next = 1; next < headings.length; ) {
     // A difference keeps its two p-values beside it.
-    const together = headings[at + 1] === `${headings[at]} p` ? [at, at + 1, at + 2] : [at];
+    const together = headings[next + 1] === `${headings[next]} p` ? [next, next + 1, next + 2] : [next];
     if (parts.at(-1).length + together.length > MOST_PRINTED_COLUMNS) parts.push([]);
     parts.at(-1).push(...together);
-    at += together.length;
+    next += together.length;
   }
   return parts.map((columns) => {
     const part = table.cloneNode(true);
     for (const row of part.rows) {
-      row.replaceChildren(...[0, ...columns].map((at) => row.cells[at]));
+      row.replaceChildren(...[0, ...columns].map((column) => row.cells[column]));
     }
     return part;
   });

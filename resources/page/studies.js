@@ -30,7 +30,7 @@ function reportRow(name, className, report, study) {
     const unseen = report.not_assessed.join(", ").replaceAll("_", " ");
     text.push(element("div", "note not-assessed", `Not assessed: ${unseen}.`));
   }
-  const chips = outcomes(report, study).map(([own, mark]) => element("span", `finding ${mark}`, own));
+  const chips = outcomes(report, study).map(([finding, mark]) => element("span", `finding ${mark}`, finding));
   const cells = [element("th", "", name), element("td", "", ...text), element("td", "", ...chips)];
   return element("tr", className, ...cells);
 }
@@ -66,7 +66,7 @@ function matchingStudies({ study: linked, search, system, outcome, observation }
   return studies
     .filter((study) => study.id.toLowerCase().includes(wanted))
     .filter((study) => {
-      const report = study.reports.find((own) => own.system === system) ?? reference(study);
+      const report = study.reports.find((other) => other.system === system) ?? reference(study);
       return !(outcome || observation) || outcomes(report, study).some(fits);
     })
     .sort((a, b) => isExact(b) - isExact(a));

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import precision_score
 
-from cxrgen.metrics.hrgr import abnormalities
-from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, abnormality_scores
+from cxrgen.metrics import abnormalities
+from cxrgen.metrics.abnormalities import AbnormalityTerms, abnormality_scores
 from cxrgen.metrics.resampling import bootstrap_weights, derangements
 
 LABELS = arrays(bool, (5, 3))

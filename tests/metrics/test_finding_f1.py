@@ -138,12 +138,12 @@ def test_definite_precision_pools_unhedged_findings(scorer):
         ("XXXX.", "Cardiomegaly."),
     ]
     measurement = measure(scorer, *zip(*pairs, strict=True))
-    each = measurement.per_study()
-    np.testing.assert_array_equal(each["definite_precision"], [0.5, 0, np.nan, np.nan])
-    np.testing.assert_array_equal(each["finding_f1"], [finding_f1(*pair) for pair in pairs])
+    by_study = measurement.per_study()
+    np.testing.assert_array_equal(by_study["definite_precision"], [0.5, 0, np.nan, np.nan])
+    np.testing.assert_array_equal(by_study["finding_f1"], [finding_f1(*pair) for pair in pairs])
     found = values(measurement)
     assert found["definite_precision"] == found["definite_recall"] == pytest.approx(1 / 3)
-    assert found["finding_f1"] == pytest.approx(each["finding_f1"][:3].mean())
+    assert found["finding_f1"] == pytest.approx(by_study["finding_f1"][:3].mean())
 
 
 def test_they_are_missing_without_reference_text_or_a_stated_finding(scorer):

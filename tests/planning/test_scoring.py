@@ -27,9 +27,9 @@ def edited(plugin, old, new):
 
 def test_only_a_cohort_that_names_a_plug_ins_metric_depends_on_its_code(plugin):
     def code(file, cohort="demo"):
-        own = config(file, "length", "f1_macro_5")
-        check_metrics(own)
-        return [part["code"] for part in plugged_metrics(own, own.cohorts[cohort]).values()]
+        loaded = config(file, "length", "f1_macro_5")
+        check_metrics(loaded)
+        return [part["code"] for part in plugged_metrics(loaded, loaded.cohorts[cohort]).values()]
 
     assert code(plugin, "other") == []
     assert code(plugin) == code(edited(plugin, "By how many", "How many"))

@@ -7,6 +7,7 @@ import pytest
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING, SHUFFLED
+from cxrgen.results.rule_job import RuleJob
 from cxrgen.results.scores import Scores
 
 METRICS = [name for name, score in DEFAULT_SCORES.items() if score.table != "probabilities"]
@@ -54,5 +55,23 @@ def made_up(tmp_path_factory):
             columns = [column for column in artifact.columns if column not in left_out]
             artifact.write(pd.DataFrame(rows, columns=columns), tmp_path / name)
         return Scores({name: tmp_path / name for name in stored}, systems, floors)
+
+    return build
+
+
+@pytest.fixture
+def rule_job(tmp_path):
+    """What a rule would give its function: these files and params, and the files of `scores`."""
+
+    def build(scores=None, files=(), **params):
+        files = dict(files)
+        params["heading"] = {"cohort": "mine", "reader": "manifest", "departures": []}
+        if scores:
+            names = ("scores", "comparisons", "observation_scores", "scoring")
+            files |= {name: tmp_path / name for name in names}
+            scores.evaluation.write(files)
+            systems = [name for name in scores.systems if name not in scores.floors]
+            params |= {"systems": systems, "floors": scores.floors, "split": "test"}
+        return RuleJob(files, params)
 
     return build

@@ -7,9 +7,8 @@ from plans import DEFAULTS, demo_plan
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
 from cxrgen.metrics.evaluation import Run, evaluate
-from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES, AbnormalityTerms
-from cxrgen.metrics.hrgr.term_tests import TermTests
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.planning.scoring import check_metrics
@@ -45,8 +44,8 @@ def labels(texts):
 def judge(folds):
     tables = {(system, 0): reports(system, folds) for system in WRONG}
     runs = [
-        Run(*run, own, labels(own["reference"]), labels(own["generated"]))
-        for run, own in tables.items()
+        Run(*run, table, labels(table["reference"]), labels(table["generated"]))
+        for run, table in tables.items()
     ]
     baselines = dict.fromkeys(("good", "twin", "lucky"), ("poor",))
     evaluation = evaluate(runs, baselines, ScoringSettings(tokens="r2gen"), meteor=False)

@@ -5,7 +5,7 @@ import pytest
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.results.cohort_tables import PAPER, funnel_table, label_table
-from cxrgen.results.hou.mlc_table import mlc_table
+from cxrgen.results.hou.tables import mlc_table
 from cxrgen.results.published import published
 
 SAMPLES = pd.DataFrame(
@@ -53,7 +53,7 @@ def test_mimic_stands_beside_the_papers_counts_and_says_that_its_studies_are_oth
     table, labels = funnel("mimic"), label_table(SAMPLES, published("mimic"))
     assert {row["step"]: row[PAPER] for row in table.rows}["selected"] == 19364
     assert (labels.rows[0]["label"], labels.rows[0][PAPER]) == ("Edema", 2027)
-    assert all("not the same ones" in each.notes[-1] for each in (table, labels))
+    assert all("not the same ones" in shown.notes[-1] for shown in (table, labels))
 
 
 def test_phantoms_are_not_compared_with_the_paper():

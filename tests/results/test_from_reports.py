@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from snakemake.iocontainers import Params
 
 from cxrgen import bundle
 from cxrgen.artifacts.parquet import Artifact
@@ -74,8 +75,8 @@ def test_studies_in_another_order_are_paired_by_id_and_other_studies_are_refused
     tables = (floor.reports, floor.reference_labels, floor.generated_labels)
     turned = scores_of(ours, Run("constant", 0, *(table[::-1] for table in tables))).evaluation
     assert turned.comparisons.equals(scores_of(ours, floor).evaluation.comparisons)
-    own = turned.per_study["constant", 0]["f1_example"]
-    assert list(own.loc[7:11]) == [1, 1, 0, 0, 1]
+    by_study = turned.per_study["constant", 0]["f1_example"]
+    assert list(by_study.loc[7:11]) == [1, 1, 0, 0, 1]
     with pytest.raises(CxrgenError, match="constant are not of the same studies"):
         scores_of(ours, run("constant", 0, study_id=["other", *IDS[1:]]))
 
@@ -158,7 +159,7 @@ def test_probabilities_of_some_studies_are_not_scored_and_that_is_said():
 
 
 def script(name, folder, files, output, **params):
-    given = {"input": files, "output": output, "params": SimpleNamespace(**params)}
+    given = {"input": files, "output": output, "params": Params(fromdict=params)}
     given |= {"config": {"device": "auto"}, "resources": {}}
     snakemake = SimpleNamespace(log=[folder / f"{name}.log"], **given)
     runpy.run_path(str(bundle.SCRIPTS / f"{name}.py"), {"snakemake": snakemake})
@@ -166,12 +167,12 @@ def script(name, folder, files, output, **params):
 
 def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_path):
     files = SimpleNamespace(reports=[], reference_labels=[], generated_labels=[])
-    for each in (run("ours", 80), run("constant", 0)):
+    for scored in (run("ours", 80), run("constant", 0)):
         for name, paths in vars(files).items():
-            paths.append(tmp_path / f"{each.system}-{name}")
-            frame = getattr(each, name).assign(study_id=IDS, sentences=None, origins=None)
+            paths.append(tmp_path / f"{scored.system}-{name}")
+            frame = getattr(scored, name).assign(study_id=IDS, sentences=None, origins=None)
             artifact = REPORTS if name == "reports" else OBSERVATION_LABELS
-            artifact.write(frame, paths[-1], ["2 ids are missing."] * (each.system == "ours"))
+            artifact.write(frame, paths[-1], ["2 ids are missing."] * (scored.system == "ours"))
     files.training = []
     stored = {name: tmp_path / name for name in STORED}
     plugin = {"location": ":LengthGap", "file": bundle.ROOT / "examples/length_metric.py"}
@@ -188,8 +189,9 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
     )
     names = ("language", "clinical", "observations", "comparisons", "probabilities")
     script(
-        *("tabulate_scores", tmp_path, stored, {n: [tmp_path / f"{n}.json"] for n in names}),
+        *("tabulate", tmp_path, stored, {n: [tmp_path / f"{n}.json"] for n in names}),
         heading={"cohort": "mine", "reader": "manifest", "departures": []},
+        function="cxrgen.results.score_tables:tabulate_scores",
         split="test",
         systems=["ours"],
         floors=["constant"],

@@ -1,9 +1,8 @@
 import pytest
 
-from cxrgen.results.joined import join_tables
 from cxrgen.results.markup import to_markdown
 from cxrgen.results.table import Estimate, Heading, Table
-from cxrgen.results.table_files import to_frame, write_result_table
+from cxrgen.results.table_files import join_tables, to_frame, write_result_table
 
 PUBLISHED = {"system": "theirs", "score": 0.9, "source": "Their paper."}
 
@@ -53,7 +52,7 @@ def test_warnings_and_departures_name_their_cohort(stored):
 
 def test_joined_table_speaks_of_no_paper_unless_its_cohorts_do(stored):
     def notes(**departures):
-        files = {name: stored(name, departures=own) for name, own in departures.items()}
+        files = {name: stored(name, departures=listed) for name, listed in departures.items()}
         return join_tables("scores", files)[1].departure_notes
 
     assert notes(a=None, b=None) == notes(a=None, b=[]) == []

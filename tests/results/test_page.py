@@ -22,7 +22,6 @@ from selenium.webdriver.support.wait import WebDriverWait
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.schemas import OBSERVATION_LABELS
-from cxrgen.results.marks import read_blank_observations
 from cxrgen.results.page.document import write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.settings import PageSettings
@@ -226,8 +225,8 @@ def test_page_opens_on_the_verdict_and_explains_each_system(results):
     assert read(results, "section", "e.id")[:2] == ["verdict", "systems"]
     assert texts(results, ".summary strong") == ["ours beats the floor on CIDEr."]
     assert texts(results, "#systems > dl dt") == ["ours", HOSTILE, "nearest"]
-    ours, own, floor = texts(results, "#systems > dl dd")
-    assert ("R2Gen" in ours, "the method mine" in own, "most alike" in floor) == (True,) * 3
+    ours, plugged, floor = texts(results, "#systems > dl dd")
+    assert ("R2Gen" in ours, "the method mine" in plugged, "most alike" in floor) == (True,) * 3
 
 
 def test_plot_puts_each_interval_and_the_best_floor_where_the_axis_says(results):
@@ -445,7 +444,7 @@ def strongest_cell(page, within):
         """(() => {
         const small = new OffscreenCanvas(16, 16).getContext("2d");
         small.drawImage(e, 0, 0, 16, 16);
-        return [...small.getImageData(0, 0, 16, 16).data].filter((_, at) => at % 4 === 3);
+        return [...small.getImageData(0, 0, 16, 16).data].filter((_, index) => index % 4 === 3);
     })()""",
     )
     assert boxes(page, f"{within} .map") == boxes(page, f"{within} img[alt^=Frontal]")
@@ -549,7 +548,9 @@ def test_right_wrong_and_missed_findings_are_marked_with_their_sentences(page):
     assert texts(ours, ".sentence.wrong") == ["There is a pneumothorax."]
     assert texts(ours, ".sentence.retrieved") == ["No effusion."]
     assert texts(reference, ".finding") == ["Cardiomegaly", "Edema"]
-    colours = {each.value_of_css_property("background-color") for each in find(ours, ".sentence")}
+    colours = {
+        sentence.value_of_css_property("background-color") for sentence in find(ours, ".sentence")
+    }
     assert len(colours) == 3
 
 
@@ -585,7 +586,7 @@ def test_only_in_a_collection_of_labels_is_a_blank_observation_not_judged(
         {"S0": ["Cardiomegaly"]},
         {"ours": SystemReports(pd.DataFrame({"study_id": ["S0"], **written}), {"S0": stated})},
         PageSettings(),
-        read_blank_observations(tmp_path / "true.parquet"),
+        OBSERVATION_LABELS.read(tmp_path / "true.parquet"),
     )
     page_of_files(browsed)
 
@@ -635,5 +636,5 @@ def test_studies_past_the_limit_are_sampled_and_stay_in_order():
 
 
 def test_card_shows_the_indication_where_there_is_one(page):
-    shown = [own.text for own in page.find_elements(By.CSS_SELECTOR, ".study .indication")]
+    shown = [element.text for element in page.find_elements(By.CSS_SELECTOR, ".study .indication")]
     assert shown == ["Indication: Cough.", f"Indication: {HOSTILE}"]

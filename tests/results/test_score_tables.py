@@ -5,7 +5,7 @@ import pytest
 
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.registry import DEFAULT_SCORES
-from cxrgen.results.hou.variation_tables import backbone_table, sweep_table
+from cxrgen.results.hou.tables import backbone_table, tabulate_sweep
 from cxrgen.results.published import published
 from cxrgen.results.score_tables import (
     clinical_table,
@@ -119,8 +119,11 @@ def test_observation_table_of_mimic_ends_in_the_published_means(made_up):
     assert (macro["system"], macro["F1"], micro["F1"]) == ("Full-ARL (published)", 0.156, 0.428)
 
 
-def test_sweep_table_gives_lambda_for_each_system_and_its_mean_but_not_for_a_floor(made_up):
-    table = sweep_table(made_up(["a", "b"], ["random"], [0, 1]), {"a": 0.0, "b": 0.3})
+def test_sweep_table_gives_lambda_for_each_system_and_its_mean_but_not_for_a_floor(
+    made_up, rule_job
+):
+    job = rule_job(made_up(["a", "b"], ["random"], [0, 1]), weights={"a": 0.0, "b": 0.3})
+    table = tabulate_sweep(job)[0]["sweep"]
     assert column(table, "lambda") == ["0"] * 3 + ["0.3"] * 3 + [""] * 3
 
 

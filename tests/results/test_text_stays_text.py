@@ -86,5 +86,5 @@ def test_latex_prints_the_code_of_a_character_that_it_has_no_glyph_for(tmp_path)
 
 def test_latex_compiles_with_any_character_of_the_first_blocks(tmp_path):
     blocks = [*range(0x400), *range(0x2000, 0x2300)]
-    texts = ["".join(map(chr, blocks[at : at + 16])) for at in range(0, len(blocks), 16)]
+    texts = ["".join(map(chr, blocks[start : start + 16])) for start in range(0, len(blocks), 16)]
     assert "[U+00FE]" in typeset_table(tmp_path, hostile_table(texts))

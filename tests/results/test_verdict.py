@@ -10,9 +10,8 @@ from plans import plan
 
 from cxrgen.methods.table import METHODS
 from cxrgen.metrics.schemas import SHUFFLED
-from cxrgen.results.page.explanations import explain_system, explanations
-from cxrgen.results.page.intervals import interval_plot
-from cxrgen.results.page.verdict import HEADLINE, verdict
+from cxrgen.results.page.document import explain_system, explanations
+from cxrgen.results.page.verdict import HEADLINE, interval_plot, verdict
 from cxrgen.results.published import published
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.table import SIGNS
@@ -137,7 +136,7 @@ def test_best_follows_the_scores_direction_and_is_never_a_published_or_shuffled_
 def test_difference_below_zero_is_better_where_lower_is(scored):
     tests = {("ours", "constant", metric): BEHIND for metric in ("contradictions", "cider")}
     found = highlighted(score_tables(scored(tests))["comparisons"], "against")
-    assert {each[1:] for each in found if each[0] == "constant"} == {
+    assert {mark[1:] for mark in found if mark[0] == "constant"} == {
         ("contradictions", "better"),
         ("CIDEr", "worse"),
     }
@@ -156,10 +155,10 @@ def test_plots_axis_spans_zero_and_every_interval_in_a_few_ticks(made_up, ours, 
 
 def test_every_bundled_method_and_system_has_a_line_of_its_own():
     assert set(METHODS) <= set(explanations()["methods"])
-    own = plan()
+    planned = plan()
     lines = {}
-    for name in own.config.systems:
-        system = own.lineups["demo"].configured[name]
+    for name in planned.config.systems:
+        system = planned.lineups["demo"].configured[name]
         entry = {"method": system.method_name, **system.settings.model_dump(include=system.own)}
         lines[name] = explain_system(entry)
     assert len(set(lines.values())) == len(lines)

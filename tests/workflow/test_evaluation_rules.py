@@ -103,10 +103,10 @@ def test_score_reports_compares_a_reinforced_system_with_its_base(tiny):
 
 
 def test_score_reports_scores_a_group_apart_and_its_shared_systems_alike(tiny):
-    own, sweep = tiny.through("score_reports").scores(), tiny.scores("sweep/")
+    listed, sweep = tiny.through("score_reports").scores(), tiny.scores("sweep/")
     assert list(sweep.index.unique("system")) == ["arl-fd", "full-arl", "constant", "nearest"]
-    assert "arl-fd" not in own
-    assert sweep["full-arl", "cider"] == own["full-arl", "cider"]
+    assert "arl-fd" not in listed
+    assert sweep["full-arl", "cider"] == listed["full-arl", "cider"]
 
 
 def test_draw_sheet_hides_the_systems_and_keys_each_column_to_its_writer(tiny):

@@ -81,10 +81,10 @@ def test_pool_samples_has_each_study_once_with_the_fold_that_holds_it_out(run):
     selected = run.table(f"{COHORT}/selected")
     assert list(run.table(f"{COHORT}/samples")["study_id"]) == list(selected["study_id"])
     for fold in range(FOLDS):
-        own = run.table(f"{COHORT}/folds/{fold}/samples")
+        of_fold = run.table(f"{COHORT}/folds/{fold}/samples")
         for split, name in (("test", "samples"), ("val", "validation/samples")):
             pooled = run.table(f"{COHORT}/{name}").query("fold == @fold")
-            assert list(pooled["study_id"]) == list(own["study_id"][own["split"] == split])
+            assert list(pooled["study_id"]) == list(of_fold["study_id"][of_fold["split"] == split])
 
 
 def test_each_study_is_reported_by_the_model_that_never_saw_it(run):
@@ -95,10 +95,12 @@ def test_each_study_is_reported_by_the_model_that_never_saw_it(run):
             run.folder / COHORT / f"folds/{fold}/models/own/seed0", trust_code=True
         )
         films = [
-            read_study(frontal=run.folder / own.frontal, lateral=run.folder / own.lateral)
-            for own in studies.itertuples()
+            read_study(frontal=run.folder / study.frontal, lateral=run.folder / study.lateral)
+            for study in studies.itertuples()
         ]
-        assert [own.report for own in predictor.predict_all(films)] == list(studies["generated"])
+        assert [result.report for result in predictor.predict_all(films)] == list(
+            studies["generated"]
+        )
         trained = run.table(f"{COHORT}/folds/{fold}/samples").query("split == 'train'")
         assert set(studies["generated"]) <= set(trained["findings"])
         assert studies["generated"].nunique() > 1

@@ -93,7 +93,7 @@ def test_tabulate_templates_lists_each_commonest_variant_with_its_share_of_train
 def test_tabulate_complexity_counts_the_decoder_that_was_trained(tiny, system):
     rows = tiny.through("fit_model on a base").csv("complexity").query("system == @system")
     stored = load_file(tiny.cohort / f"models/{system}/seed0/weights.safetensors")
-    expected = sum(each.numel() for name, each in stored.items() if ".decoder." in name)
+    expected = sum(tensor.numel() for name, tensor in stored.items() if ".decoder." in name)
     assert rows[rows["module"].str.endswith("decoder")]["parameters"].sum() == expected
     assert rows["FLOPs"].iloc[-1] == rows["FLOPs"].iloc[:-1].sum() > 0
 
@@ -153,7 +153,7 @@ def test_tabulate_hrgr_has_no_hit_until_filled_in_sheets_are_listed(tiny, tmp_pa
 
 def test_paper_joins_the_cohorts_that_ran_and_marks_the_one_that_did_not(tiny):
     joined = pd.read_csv(tiny.through("paper").folder / "results/paper/language.csv")
-    own = joined.query("cohort == 'demo'")
-    assert list(own["CIDEr"]) == pytest.approx(list(tiny.csv("language")["CIDEr"]))
+    of_demo = joined.query("cohort == 'demo'")
+    assert list(of_demo["CIDEr"]) == pytest.approx(list(tiny.csv("language")["CIDEr"]))
     assert list(joined.query("cohort == 'unrun'")["status"]) == ["missing"]
     assert not (tiny.folder / "results/cohorts/unrun").exists()

@@ -1,10 +1,11 @@
-# Figures, each as PNG and PDF, and the pages.
+# Figures, each as PNG and PDF, and the pages. A rule `plot_*` names the function in
+# src/cxrgen/results/ that draws it from the rule's inputs and params.
 
 
 rule plot_discriminators:
     """The discriminators' pre-training, for the first seed."""
     input:
-        lambda job: outputs.discriminator_history(supply, job),
+        history=lambda job: outputs.discriminator_history(supply, job),
     output:
         figure_files("discriminators"),
     log:
@@ -13,17 +14,17 @@ rule plot_discriminators:
     conda:
         ENVIRONMENT
     params:
+        **outputs.made_by("hou.figures:plot_discriminators"),
         heading=lambda job: plan.first_fold_heading(job, group="ablation"),
         seed=lambda job: plan.cohort(job).seeds[0],
-        code=plan.code("plot_discriminators"),
     script:
-        "../scripts/plot_discriminators.py"
+        "../scripts/plot.py"
 
 
 rule plot_training:
     """CIDEr, loss and reward during training, for the first seed."""
     input:
-        lambda job: outputs.ablation_histories(plan, job),
+        models=lambda job: plan.of_first_seed(job, MODEL, plan.lineup(job).ablation_stages()),
     output:
         figure_files("training"),
     log:
@@ -32,18 +33,18 @@ rule plot_training:
     conda:
         ENVIRONMENT
     params:
+        **outputs.made_by("hou.figures:plot_training"),
         heading=lambda job: plan.first_fold_heading(job, group="ablation"),
         seed=lambda job: plan.cohort(job).seeds[0],
         systems=lambda job: plan.lineup(job).ablation_stages(),
-        code=plan.code("plot_training"),
     script:
-        "../scripts/plot_training.py"
+        "../scripts/plot.py"
 
 
 rule plot_rewards:
     """Each reward's correlation with clinical F1 during reinforcement, for the first seed."""
     input:
-        lambda job: plan.of_first_seed(job, MODEL, plan.lineup(job).rewarded()),
+        models=lambda job: plan.of_first_seed(job, MODEL, plan.lineup(job).rewarded()),
     output:
         figure_files("rewards"),
     log:
@@ -52,12 +53,12 @@ rule plot_rewards:
     conda:
         ENVIRONMENT
     params:
+        **outputs.made_by("figures:plot_rewards"),
         heading=plan.first_fold_heading,
         seed=lambda job: plan.cohort(job).seeds[0],
         systems=lambda job: plan.lineup(job).rewarded(),
-        code=plan.code("plot_rewards"),
     script:
-        "../scripts/plot_rewards.py"
+        "../scripts/plot.py"
 
 
 rule plot_ablation:
@@ -72,12 +73,10 @@ rule plot_ablation:
     conda:
         ENVIRONMENT
     params:
-        heading=lambda job: plan.heading(job, group="ablation"),
-        systems=lambda job: plan.lineup(job).members("ablation"),
-        floors=lambda job: plan.lineup(job).floors,
-        code=plan.code("plot_ablation"),
+        **outputs.made_by("hou.figures:plot_ablation"),
+        **scored("ablation"),
     script:
-        "../scripts/plot_ablation.py"
+        "../scripts/plot.py"
 
 
 rule plot_sweep:
@@ -92,17 +91,17 @@ rule plot_sweep:
     conda:
         ENVIRONMENT
     params:
-        heading=lambda job: plan.heading(job, group="sweep"),
+        **outputs.made_by("hou.figures:plot_sweep"),
+        **scored("sweep") | {"floors": []},
         weights=lambda job: outputs.sweep_weights(plan, job),
-        code=plan.code("plot_sweep"),
     script:
-        "../scripts/plot_sweep.py"
+        "../scripts/plot.py"
 
 
 rule plot_strictness:
     """Sensitivity against precision on the validation split, for the first seed."""
     input:
-        lambda job: plan.of_first_seed(job, MODEL, [outputs.strictness_system(plan, job)]),
+        models=lambda job: plan.of_first_seed(job, MODEL, [outputs.strictness_system(plan, job)]),
     output:
         figure_files("strictness"),
     log:
@@ -111,12 +110,12 @@ rule plot_strictness:
     conda:
         ENVIRONMENT
     params:
+        **outputs.made_by("figures:plot_strictness"),
         heading=plan.first_fold_heading,
         seed=lambda job: plan.cohort(job).seeds[0],
         system=lambda job: outputs.strictness_system(plan, job),
-        code=plan.code("plot_strictness"),
     script:
-        "../scripts/plot_strictness.py"
+        "../scripts/plot.py"
 
 
 rule plot_examples:
@@ -134,13 +133,14 @@ rule plot_examples:
     conda:
         ENVIRONMENT
     params:
+        **outputs.made_by("hou.example_figure:plot_examples"),
         heading=plan.heading,
+        split="test",
         seed=lambda job: plan.cohort(job).seeds[0],
         systems=lambda job: plan.lineup(job).illustrated(),
         rules=resource_digest("labeler"),
-        code=plan.code("plot_examples"),
     script:
-        "../scripts/plot_examples.py"
+        "../scripts/plot.py"
 
 
 rule write_page:

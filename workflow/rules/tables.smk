@@ -1,4 +1,15 @@
-# Tables, each as CSV, Markdown, LaTeX and JSON.
+# Tables, each as CSV, Markdown, LaTeX and JSON. A rule `tabulate_*` names its function in
+# src/cxrgen/results/, which gets the rule's inputs and params and returns its outputs by name.
+
+
+def scored(group="", paper="hou"):
+    """The params of a table or figure that shows the scores of a group of systems."""
+    return {
+        "heading": lambda job: plan.heading(job, paper, group=group),
+        "split": plan.split,
+        "systems": lambda job: plan.lineup(job).members(group),
+        "floors": lambda job: plan.lineup(job).floors,
+    }
 
 
 rule tabulate_cohort:
@@ -11,9 +22,10 @@ rule tabulate_cohort:
         ),
         mesh_terms=lambda job: plan.of_folds(job, paths.MESH_TERMS)[0],
         set_aside=lambda job: [
-            plan.source_file(job, f"set_aside/{stage}.parquet") for stage in ("parse", "views")
+            plan.source_file(job, "set_aside/parse.parquet"),
+            plan.source_file(job, "set_aside/views.parquet"),
+            paths.fill(COHORT / "set_aside.parquet", cohort=job.cohort),
         ],
-        broken_films=COHORT / "set_aside.parquet",
     output:
         funnel=table_files("funnel"),
         labels=table_files("labels"),
@@ -23,11 +35,11 @@ rule tabulate_cohort:
     conda:
         ENVIRONMENT
     params:
+        **outputs.made_by("cohort_tables:tabulate_cohort"),
         heading=lambda job: plan.heading(job, sections=DATA_SECTIONS),
         labeler=lambda job: plan.source(job).observations.method,
-        code=plan.code("tabulate_cohort"),
     script:
-        "../scripts/tabulate_cohort.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_complexity:
@@ -39,7 +51,7 @@ rule tabulate_complexity:
             plan.of_folds(job, paths.TEMPLATES)[0] if plan.lineup(job).having("templates") else []
         ),
     output:
-        table_files("complexity"),
+        complexity=table_files("complexity"),
     log:
         COHORT_LOGS / "tabulate_complexity.log",
     conda:
@@ -47,11 +59,12 @@ rule tabulate_complexity:
     resources:
         **needs.of("tabulate_complexity"),
     params:
+        **outputs.made_by("hou.complexity:tabulate_complexity"),
         heading=lambda job: plan.first_fold_heading(job, "hou", SHAPE_SECTIONS),
         systems=lambda job: outputs.counted_systems(plan, job),
-        code=lambda job: plan.code("tabulate_complexity", job),
+        networks_code=lambda job: plan.code("tabulate", job),
     script:
-        "../scripts/tabulate_complexity.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_mlc:
@@ -68,14 +81,14 @@ rule tabulate_mlc:
     resources:
         **needs.of("tabulate_mlc"),
     params:
+        **outputs.made_by("hou.tables:tabulate_mlc"),
         heading=lambda job: plan.heading(job, sections=[*DATA_SECTIONS, "image_size", "mlc"]),
         split=plan.split,
         seeds=lambda job: plan.cohort(job).seeds,
         labeler=lambda job: plan.source(job).observations.method,
         resamples=lambda job: plan.cohort(job).scoring.resamples,
-        code=plan.code("tabulate_mlc"),
     script:
-        "../scripts/tabulate_mlc.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_scores:
@@ -94,13 +107,10 @@ rule tabulate_scores:
     conda:
         ENVIRONMENT
     params:
-        heading=plan.heading,
-        split=plan.split,
-        systems=lambda job: plan.lineup(job).trained,
-        floors=lambda job: plan.lineup(job).floors,
-        code=plan.code("tabulate_scores"),
+        **outputs.made_by("score_tables:tabulate_scores"),
+        **scored(),
     script:
-        "../scripts/tabulate_scores.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_claims:
@@ -117,17 +127,14 @@ rule tabulate_claims:
     resources:
         **needs.of("tabulate_claims"),
     params:
-        heading=plan.heading,
-        split=plan.split,
+        **outputs.made_by("claims:tabulate_claims"),
+        **scored(),
         runs=plan.runs,
-        claims=lambda job: [(name, dump(own)) for name, own in plan.lineup(job).claims.items()],
-        systems=lambda job: plan.lineup(job).trained,
-        floors=lambda job: plan.lineup(job).floors,
+        claims=lambda job: [(name, dump(claim)) for name, claim in plan.lineup(job).claims.items()],
         resamples=lambda job: plan.cohort(job).scoring.resamples,
         rules=resource_digest("labeler", "mesh"),
-        code=plan.code("tabulate_claims"),
     script:
-        "../scripts/tabulate_claims.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_backbones:
@@ -145,15 +152,13 @@ rule tabulate_backbones:
     resources:
         **needs.of("tabulate_backbones"),
     params:
-        heading=lambda job: plan.heading(job, group="grid"),
-        split=plan.split,
+        **outputs.made_by("hou.tables:tabulate_backbones"),
+        **scored("grid"),
         seeds=lambda job: plan.cohort(job).seeds,
         backbones=lambda job: outputs.grid_backbones(plan, job),
-        floors=lambda job: plan.lineup(job).floors,
         resamples=lambda job: plan.cohort(job).scoring.resamples,
-        code=plan.code("tabulate_backbones"),
     script:
-        "../scripts/tabulate_backbones.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_sweep:
@@ -168,13 +173,11 @@ rule tabulate_sweep:
     conda:
         ENVIRONMENT
     params:
-        heading=lambda job: plan.heading(job, group="sweep"),
-        split=plan.split,
+        **outputs.made_by("hou.tables:tabulate_sweep"),
+        **scored("sweep"),
         weights=lambda job: outputs.sweep_weights(plan, job),
-        floors=lambda job: plan.lineup(job).floors,
-        code=plan.code("tabulate_sweep"),
     script:
-        "../scripts/tabulate_sweep.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_hrgr:
@@ -195,16 +198,13 @@ rule tabulate_hrgr:
     resources:
         **needs.of("tabulate_hrgr"),
     params:
-        heading=lambda job: plan.heading(job, "hrgr", group="hrgr"),
-        split=plan.split,
+        **outputs.made_by("hrgr_tables:tabulate_hrgr"),
+        **scored("hrgr", paper="hrgr"),
         runs=lambda job: plan.runs(job, "hrgr"),
-        systems=lambda job: plan.lineup(job).members("hrgr"),
-        floors=lambda job: plan.lineup(job).floors,
         resamples=lambda job: plan.cohort(job).scoring.resamples,
         rules=resource_digest("labeler", "mesh"),
-        code=plan.code("tabulate_hrgr"),
     script:
-        "../scripts/tabulate_hrgr.py"
+        "../scripts/tabulate.py"
 
 
 rule tabulate_templates:
@@ -213,17 +213,18 @@ rule tabulate_templates:
         samples=lambda job: plan.of_folds(job, paths.FOLD_SAMPLES)[0],
         templates=lambda job: plan.of_folds(job, paths.TEMPLATES)[0],
     output:
-        table_files("templates"),
+        templates=table_files("templates"),
     log:
         COHORT_LOGS / "tabulate_templates.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
+        **outputs.made_by("hrgr_tables:tabulate_templates"),
         heading=lambda job: plan.first_fold_heading(job, "hrgr", [*DATA_SECTIONS, "templates"]),
-        code=plan.code("tabulate_templates"),
+        split="train",
     script:
-        "../scripts/tabulate_templates.py"
+        "../scripts/tabulate.py"
 
 
 rule draw_sheet:

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.results.joined import join_tables
-from cxrgen.results.table_files import write_result_table
+from cxrgen.results.table_files import join_tables, write_result_table
 from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:

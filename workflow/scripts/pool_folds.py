@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]):
     files, output = named_files(snakemake.input), Path(snakemake.output[0])
     folds = [
-        own[own["split"] == snakemake.params.split] for own in map(SAMPLES.read, files["samples"])
+        fold[fold["split"] == snakemake.params.split]
+        for fold in map(SAMPLES.read, files["samples"])
     ]
     if "concepts" in files:
         pairs = zip(folds, map(CONCEPTS.read, files["concepts"]), strict=True)

@@ -39,8 +39,8 @@ with job(snakemake.log[0]):
         snakemake.params.meteor,
         snakemake.params.rules and Path(snakemake.params.rules),
         plugins={
-            name: Part(own["location"], file=Path(own["file"]))
-            for name, own in snakemake.params.plugins.items()
+            name: Part(plugin["location"], file=Path(plugin["file"]))
+            for name, plugin in snakemake.params.plugins.items()
         },
         labeler=snakemake.params.labeler,
         training=training,

@@ -10,7 +10,7 @@ from cxrgen.metrics.metric import Labels, Metric, Reports, Score
 from cxrgen.metrics.resampling import Floats, ratio, weighted_mean
 
 RATIOS = {"precision": "precision", "recall": "recall", "f1": "F1"}
-# Those of the CheXpert competition, which many papers report alone.
+# Many papers report only these observations, which are those of the CheXpert competition.
 FIVE = ("Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion")
 _FIVE_NOTE = f"The five observations are {', '.join(FIVE)}."
 
@@ -18,7 +18,7 @@ _Sides = tuple[Reports, Reports]
 
 
 class Clinical(Metric[_Sides]):
-    """Also gives each observation's own ratios, named like `f1 Edema`, where 0 over 0 is NaN."""
+    """Averages of the ratios, and each observation's, named like `f1 Edema` and NaN for 0 / 0."""
 
     needs_reference_text = False
     scores = (
@@ -49,12 +49,12 @@ class Clinical(Metric[_Sides]):
             moved = [_ratios(weights @ _counts(true, generated[o]))["f1"] for o in reports.shuffles]
             found["f1_macro_shuffled"] = np.mean(moved, axis=(0, 2))
         for name, values in _ratios(weights @ _counts(true, generated), np.nan).items():
-            found |= {f"{name} {each}": values[:, column] for column, each in enumerate(names)}
+            found |= {f"{name} {label}": values[:, column] for column, label in enumerate(names)}
         return found
 
     def per_study(self, statistics: _Sides) -> Mapping[str, Floats]:
         counts = _counts(*(side.labels[:, side.labelled] for side in statistics))
-        return {f"{name}_example": each for name, each in _ratios(counts.sum(axis=-1)).items()}
+        return {f"{name}_example": values for name, values in _ratios(counts.sum(axis=-1)).items()}
 
     def contributions(self, statistics: _Sides) -> Mapping[str, Floats]:
         """Whether each label is a hit, among those that the ratio's divisor counts."""
@@ -77,13 +77,11 @@ def clinical_scores(true: Labels, generated: Labels, weights: Floats) -> dict[st
     """Macro, micro and per-example scores. A ratio of 0 to 0 counts as 0 (Hou et al., Table 4)."""
     counts = _counts(true, generated)
     totals = weights @ counts
-    macro = _ratios(totals)
-    micro = _ratios(totals.sum(axis=-1))
-    example = _ratios(counts.sum(axis=-1))
+    macro, micro, example = map(_ratios, (totals, totals.sum(axis=-1), counts.sum(axis=-1)))
     return {
-        **{f"{name}_macro": each.mean(axis=-1) for name, each in macro.items()},
-        **{f"{name}_micro": each for name, each in micro.items()},
-        **{f"{name}_example": weighted_mean(weights, each) for name, each in example.items()},
+        **{f"{name}_macro": values.mean(axis=-1) for name, values in macro.items()},
+        **{f"{name}_micro": values for name, values in micro.items()},
+        **{f"{name}_example": weighted_mean(weights, values) for name, values in example.items()},
     }
 
 

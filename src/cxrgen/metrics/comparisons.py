@@ -1,4 +1,4 @@
-"""Which runs are runs of their own, the paired tests between them, and which tests are claims."""
+"""Which runs only copy another, the paired tests between the rest, and their correction."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -11,13 +11,13 @@ from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
 from cxrgen.metrics.schemas import COMPARISONS, SHUFFLED
 from cxrgen.metrics.significance import holm
 
-_ROUNDING = 1e-4  # Two exact fits differ by no more in a probability.
+_ROUNDING = 1e-4  # The probabilities of two equal fits differ by no more than this.
 
 
 def originals_of(
     systems: Sequence[str], reports: Sequence[pd.DataFrame], unfitted: Collection[str]
 ) -> list[int]:
-    """For each run, the place of the run that it copies, or else its own place.
+    """For each run, the index of the run that it copies, or else its own index.
 
     Trained seeds are copies only if they all agree. Where some differ, each is a fair draw.
     """
@@ -67,6 +67,12 @@ def compare_systems(
                 yield paired_tests(ours, theirs, suffix, folds).assign(**named, seed=np.nan)
 
 
+def compared_scores(described: Mapping[str, Score], of_probabilities: bool = False) -> list[Score]:
+    """The scores tested in the table of comparisons, or else in the table of probabilities."""
+    compared = (score for score in described.values() if score.compared)
+    return [score for score in compared if (score.table == "probabilities") == of_probabilities]
+
+
 def is_final(tests: pd.DataFrame) -> "pd.Series[bool]":
     """Which tests have the last word on their pair: those over all runs, where it has several."""
     over_runs = tests["seed"].isna()
@@ -74,14 +80,10 @@ def is_final(tests: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def corrected(tests: pd.DataFrame, described: Mapping[str, Score]) -> pd.DataFrame:
-    """With Holm's p-values. A table's claims are the final tests that it shows."""
+    """Add Holm's p-values. Each table is corrected for the final tests that it shows."""
     tests = tests.assign(p_holm=np.nan)
     for of_probabilities in (False, True):
-        shown = [
-            name
-            for name, score in described.items()
-            if score.compared and (score.table == "probabilities") == of_probabilities
-        ]
+        shown = [score.name for score in compared_scores(described, of_probabilities)]
         claims = tests[is_final(tests) & tests["metric"].isin(shown)]
         p_values = holm(claims["p_value"].to_numpy(), claims["p_tail"].to_numpy())
         tests.loc[claims.index, "p_holm"] = p_values

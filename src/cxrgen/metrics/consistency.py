@@ -1,14 +1,15 @@
 """How often reports contradict or repeat themselves."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from cxrgen.labels.contradictions import contradictions
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.repeats import repeats
-from cxrgen.metrics.metric import MeanMetric, Reports, Score
-from cxrgen.metrics.resampling import Floats, weighted_mean
+from cxrgen.metrics.metric import REFERENCE_SUFFIX, MeanMetric, Reports, Score
+from cxrgen.metrics.resampling import Floats
 
 _NOTE = (
     "Contradictions are the share of reports that state a finding and also deny it or call its "
@@ -20,47 +21,37 @@ _REPEATS_NOTE = (
 )
 
 
-class Contradictions(MeanMetric):
+class FaultShare(MeanMetric):
+    """The share of the reports, and of the references, in which `find` finds a fault."""
+
     needs_reference_text = False
     gives_shares = True
     resources = ("labeler", "contradictions.yaml")
+    find: ClassVar[Callable[[str, Labeler], Sequence[object]]]
+
+    def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
+        name = self.scores[0].name
+        found = {name: self.has_fault(reports.texts)}
+        if any(references.tokens):
+            found[name + REFERENCE_SUFFIX] = self.has_fault(references.texts)
+        return found
+
+    def has_fault(self, texts: Sequence[str]) -> Floats:
+        faulty = {text for text in set(texts) if type(self).find(text, self.labeler)}
+        return np.array([text in faulty for text in texts], np.float64)
+
+
+class Contradictions(FaultShare):
+    find = contradictions
     scores = (
         Score("contradictions", "contradictions", "lower", note=_NOTE),
         Score("contradictions_reference", "contradictions, references", "lower", compared=False),
     )
 
-    def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
-        found = {"contradictions": _having(contradictions, reports.texts, self.labeler)}
-        if any(references.tokens):
-            found["contradictions_reference"] = _having(
-                contradictions, references.texts, self.labeler
-            )
-        return found
 
-
-class Repeats(MeanMetric):
-    needs_reference_text = False
-    gives_shares = True
-    resources = Contradictions.resources
+class Repeats(FaultShare):
+    find = repeats
     scores = (
         Score("repeats", "repeats", "lower", note=_REPEATS_NOTE, compared=False),
         Score("repeats_reference", "repeats, references", "lower", compared=False),
     )
-
-    def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
-        found = {"repeats": _having(repeats, reports.texts, self.labeler)}
-        if any(references.tokens):
-            found["repeats_reference"] = _having(repeats, references.texts, self.labeler)
-        return found
-
-
-def contradiction_rate(reports: Sequence[str], labeler: Labeler, weights: Floats) -> Floats:
-    """The share of reports with at least one contradiction."""
-    return weighted_mean(weights, _having(contradictions, reports, labeler))
-
-
-def _having(
-    faults: Callable[[str, Labeler], Sequence[object]], reports: Sequence[str], labeler: Labeler
-) -> Floats:
-    faulty = {report for report in set(reports) if faults(report, labeler)}
-    return np.array([report in faulty for report in reports], np.float64)

@@ -19,13 +19,7 @@ from cxrgen.metrics.measurement import Measurement
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.resampling import Floats, patient_numbers
-from cxrgen.metrics.schemas import (
-    COMPARISONS,
-    OBSERVATION_SCORES,
-    REPORTS,
-    SCORES,
-    SCORING,
-)
+from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, REPORTS, SCORES, SCORING
 from cxrgen.metrics.scorer import Scorer
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.plugins.part import Part
@@ -50,7 +44,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """The first three are in the columns of metrics/schemas.py."""
+    """All that scoring found. The three frames have the columns of metrics/schemas.py."""
 
     scores: pd.DataFrame
     observation_scores: pd.DataFrame
@@ -65,7 +59,7 @@ class Evaluation:
     warnings: Sequence[Mapping[str, Any]] = ()  # Each has a system, a seed and a text.
     unfitted: Sequence[str] = ()  # The systems that learn nothing here, and so have no folds.
     readings: Sequence[str] = ()  # A sentence for each file that reports were imported from.
-    # By system and seed, indexed as the run's reports are. It is not stored.
+    # Each study's scores, by system and seed, indexed as the run's reports are. It is not stored.
     per_study: Mapping[tuple[str, int], pd.DataFrame] = field(default_factory=dict)
 
     def write(self, files: Any) -> None:
@@ -107,14 +101,14 @@ def evaluate(
     """
     first = _read(REPORTS, runs[0].reports)
     tables = [_tables(run, first) for run in runs]
-    # An imported system knows neither, so they come from any run that does.
-    patients, folds = (
-        _known(name, [each[0] for each in tables]) for name in ("patient_id", "fold")
-    )
+    written = [reports for reports, _, _ in tables]
+    # An imported system knows neither patients nor folds, so they come from any run that does.
+    patients, folds = _known("patient_id", written), _known("fold", written)
     has_texts = bool(first["reference"].str.strip().any()) or first.empty
-    originals = originals_of([run.system for run in runs], [own[0] for own in tables], unfitted)
+    originals = originals_of([run.system for run in runs], written, unfitted)
     measured: dict[str, dict[int, Measurement]] = {}
     scores, observations, per_study, warnings = [], [], {}, []
+    described: dict[str, Score] = {}
     with Scorer(
         settings.tokens,
         settings.resamples,
@@ -150,16 +144,11 @@ def evaluate(
                 labelled=labelled,
             )
             measured.setdefault(run.system, {})[run.seed] = measurement
+            described |= measurement.described
             scores.append(measurement.scores().assign(**named))
             observations.append(measurement.by_observation().assign(**named))
             per_study[run.system, run.seed] = measurement.per_study().set_axis(reports.index)
             warnings += [named | {"text": text} for text in doubts]
-    described = {
-        name: score
-        for seeds in measured.values()
-        for each in seeds.values()
-        for name, score in each.described.items()
-    }
     uncertain = "positive" if settings.uncertain_is_positive else "negative"
     note = f"Observations are by the labeler {labeler}, with uncertain counted as {uncertain}."
     described["f1_macro"] = replace(described["f1_macro"], note=note)
@@ -218,8 +207,11 @@ def _tables(run: Run, first: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def _known(column: str, reports: Sequence[pd.DataFrame]) -> list[Any] | None:
-    filled = (each[column] for each in reports if column in each and each[column].notna().any())
-    return next((list(each.astype(object).where(each.notna(), None)) for each in filled), None)
+    """The column's values in the first table that has any, with None for blanks."""
+    for table in reports:
+        if column in table and (is_known := table[column].notna()).any():
+            return list(table[column].astype(object).where(is_known, None))
+    return None
 
 
 def _probabilities(run: Run, reports: pd.DataFrame) -> tuple[Floats | None, list[str]]:

@@ -19,8 +19,8 @@ GRAVITY = {"critical": 4.0, "major": 2.0, "moderate": 1.25, "minor": 0.6, "incid
 _SIZE_WEIGHT = {"small": 0.75, "large": 1.25}
 _HEDGED_WEIGHT = 0.6
 _EACH_SIDE_WEIGHT = 0.75
-# The rest of the chest, on which the reports agree, as a matched finding in each. Without it a
-# missed osteophyte, a missed pneumothorax and five missed findings would all score 0.
+# Both reports get a matched finding of this weight, for the rest of the chest, on which they agree.
+# Without it a missed osteophyte, a missed pneumothorax and five missed findings would all score 0.
 REST_OF_CHEST = 0.5
 
 # The share of its credit that a finding keeps. Below a half, to leave a finding out could score
@@ -59,7 +59,7 @@ class Findings(Metric[_Statistics]):
         ours, theirs = list(map(weigh, written)), list(map(weigh, true))
         f1 = np.array(list(map(_f1, theirs, ours)))
         moved = [
-            [_f1(reference, ours[at]) for reference, at in zip(theirs, order, strict=True)]
+            [_f1(reference, ours[study]) for reference, study in zip(theirs, order, strict=True)]
             for order in reports.shuffles
         ]
         shuffled = np.mean(moved, axis=0) if moved else np.full_like(f1, nan)
@@ -97,23 +97,25 @@ def finding_f1(reference: str, report: str) -> float:
 def wrong_sides(reference: Reading, report: Reading) -> list[Finding]:
     """The report's findings that the reference has too, but only on the other side."""
     names = {finding.name for finding in reference.findings}
-    return [own for own in report.findings if own.name in names and not _is_in(own, reference)]
+    shared = (finding for finding in report.findings if finding.name in names)
+    return [finding for finding in shared if not _is_in(finding, reference)]
 
 
 def _is_in(finding: Finding, reading: Reading) -> bool:
-    return any(own.name == finding.name and not _opposed(own, finding) for own in reading.findings)
+    namesakes = (other for other in reading.findings if other.name == finding.name)
+    return any(not _opposed(other, finding) for other in namesakes)
 
 
 def _opposed(a: Finding, b: Finding) -> bool:
     return {a.side, b.side} == {"left", "right"}
 
 
-def _counts(reference: Reading, report: Reading) -> tuple[int, int, int]:
-    """A finding counts once, whatever its sides."""
+def _counts(reference: Reading, report: Reading) -> list[int]:
+    """One study's row of `_Statistics.counts`. A finding counts once, whatever its sides."""
     definite = [finding for finding in report.findings if reference.readable and not finding.hedged]
     right = [finding for finding in definite if _is_in(finding, reference)]
-    a, b, c = (len({own.name for own in each}) for each in (right, definite, reference.findings))
-    return a, b, c
+    groups = right, definite, reference.findings
+    return [len({finding.name for finding in group}) for group in groups]
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,22 +154,22 @@ def _f1(reference: _Weighted, report: _Weighted) -> float:
     if not report.reading.readable:
         return 0.0
     earned = possible = 2 * REST_OF_CHEST
-    for own, other in ((reference, report), (report, reference)):
-        for finding, weight in own.weights.items():
-            earned += weight * _best_credit(finding, own, other)
+    for source, other in ((reference, report), (report, reference)):
+        for finding, weight in source.weights.items():
+            earned += weight * _best_credit(finding, source, other)
             possible += weight
     return earned / possible
 
 
-def _best_credit(finding: Finding, own: _Weighted, other: _Weighted) -> float:
+def _best_credit(finding: Finding, source: _Weighted, other: _Weighted) -> float:
     if finding.name in other.reading.denied:
         return 0.0
     credits = (
         kinship * _agreement(finding, match)
         for match in other.weights
         if (kinship := _kinship(finding, match))
-        # The other side's finding is no misplaced match if this report has it there as well.
-        and not (_opposed(finding, match) and _is_in(match, own.reading))
+        # A match on the opposite side earns nothing if `source` states that side as well.
+        and not (_opposed(finding, match) and _is_in(match, source.reading))
     )
     return max(credits, default=0.0)
 

@@ -1,6 +1,6 @@
 """One system's scores on one set of studies, and paired tests between such scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -10,54 +10,40 @@ from numpy.typing import NDArray
 
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.clinical import RATIOS, observation_counts
-from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Labels, Reports, Score
+from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Reports, Score
 from cxrgen.metrics.probabilities import MEASURES
 from cxrgen.metrics.resampling import NO_INTERVAL, Floats, Patients, interval, share_interval
 from cxrgen.metrics.significance import PairedTest, paired_test
 
 # What stored comparisons call the other side of `against_references`.
 REFERENCES = "the references"
-_TEST_COLUMNS = ["metric", "difference", "low", "high", "p_value"]
+TEST_COLUMNS = ["metric", "difference", "low", "high", "p_value"]
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
-    """What a measurement's scores rest on, which bounds their intervals and p-values."""
+class Measurement:
+    """`Scorer.measure` fills in the mappings, by score. What was not measured is absent."""
 
+    references: Reports
+    reports: Reports
     patients: Patients
-    # By score, as `Metric.contributions` gives them.
-    contributions: dict[str, Floats] = field(default_factory=dict)
+    # Equal for two measurements whose resamples hold the same studies.
+    pairing: tuple[object, ...]
+    described: dict[str, Score] = field(default_factory=dict)
+    # The value, then its resamples if it has any.
+    estimates: dict[str, Floats] = field(default_factory=dict)
+    # The value with each fold left out in turn.
+    without_fold: dict[str, Floats] = field(default_factory=dict)
+    study_values: dict[str, Floats] = field(default_factory=dict)
+    contributions: dict[str, Floats] = field(default_factory=dict)  # See `Metric.contributions`.
     shares: set[str] = field(default_factory=set)  # The scores that are a share of the studies.
-    # By shuffled score, the chance that a random order of the reports is as good as their own.
+    # For a shuffled score, the chance that a random order of the reports is as good as their own.
     chance_of_order: dict[str, float] = field(default_factory=dict)
 
     def counted(self, name: str) -> NDArray[np.bool_]:
         """Which studies have a part in a score."""
         rows = self.contributions.get(name, self.patients)
         return np.asarray(~np.isnan(np.column_stack([rows])).all(axis=1))
-
-
-@dataclass(frozen=True, eq=False)
-class Measurement:
-    described: Mapping[str, Score]
-    # By score: the value, then its resamples if it has any. What was not measured is absent.
-    estimates: Mapping[str, Floats]
-    # By score, its value with each fold left out in turn.
-    without_fold: Mapping[str, Floats]
-    study_values: Mapping[str, Floats]
-    basis: Basis
-    references: Reports
-    reports: Reports
-    # Equal for two measurements whose resamples hold the same studies.
-    pairing: tuple[object, ...]
-
-    @property
-    def true_labels(self) -> Labels:
-        return self.references.labels
-
-    @property
-    def generated_labels(self) -> Labels:
-        return self.reports.labels
 
     def scores(self) -> pd.DataFrame:
         """Each score's value and 95% interval."""
@@ -66,7 +52,7 @@ class Measurement:
 
     def per_study(self) -> pd.DataFrame:
         """A row for each study, and a column for each score that has a value for one study."""
-        return pd.DataFrame(self.study_values, index=range(len(self.true_labels)))
+        return pd.DataFrame(self.study_values, index=range(len(self.patients)))
 
     def by_observation(self) -> pd.DataFrame:
         """Counts, precision, recall and F1 of each observation, with intervals. 0 over 0 is NaN."""
@@ -84,50 +70,42 @@ class Measurement:
         The p-value is one-sided. A few lucky matches carry CIDEr, so a system at chance level often
         falls below its shuffled mean, and a two-sided test would call that significant.
         """
-        return paired_tests([self], [self], SHUFFLED_SUFFIX)[_TEST_COLUMNS]
+        return paired_tests([self], [self], SHUFFLED_SUFFIX)[TEST_COLUMNS]
 
     def against_references(self) -> pd.DataFrame:
         """How much more often the reports contradict themselves than their references do."""
-        return paired_tests([self], [self], REFERENCE_SUFFIX)[_TEST_COLUMNS]
+        return paired_tests([self], [self], REFERENCE_SUFFIX)[TEST_COLUMNS]
 
     def _of(self, name: str) -> Floats:
         return self.estimates.get(name, np.array([np.nan]))
 
     def _interval(self, name: str) -> tuple[float, float]:
-        estimates, basis = self._of(name), self.basis
+        estimates = self._of(name)
         measure, _, observation = name.partition(" ")
         if len(estimates) < 2 or np.isnan(estimates[0]):
             return NO_INTERVAL
-        if name not in basis.shares and not (measure in RATIOS and observation):
-            return interval(estimates, basis.patients[basis.counted(name)])
-        hits = basis.contributions[name]
+        if name not in self.shares and not (measure in RATIOS and observation):
+            return interval(estimates, self.patients[self.counted(name)])
+        hits = self.contributions[name]
         if measure != "f1":
-            return share_interval(estimates, hits, basis.patients)
+            return share_interval(estimates, hits, self.patients)
         # F1 is 2J / (1 + J), where J is the share of hits among the hits, misses and false alarms.
-        low, high = share_interval(estimates / (2 - estimates), hits, basis.patients)
+        low, high = share_interval(estimates / (2 - estimates), hits, self.patients)
         return 2 * low / (1 + low), 2 * high / (1 + high)
-
-
-def compare(a: Measurement, b: Measurement) -> pd.DataFrame:
-    """Each score's difference, a - b, with a paired 95% interval and a two-sided p-value.
-
-    Where lower is better, as for `contradictions`, a difference below zero favours `a`.
-    """
-    return paired_tests([a], [b])[_TEST_COLUMNS]
 
 
 def paired_tests(
     ours: Sequence[Measurement], theirs: Sequence[Measurement], suffix: str = "", folds: int = 0
 ) -> pd.DataFrame:
-    """Each of our scores less their score of that name and `suffix`. Both have one for each seed.
+    """Test each of our scores against their score of that name and `suffix`.
 
-    The test covers the spread between the seeds and, if their number is given, between the `folds`.
+    Each side has a measurement for each seed. The test covers the spread between the seeds and,
+    if their number is given, between the `folds`.
     """
     first = ours[0]
     for other in (*ours, *theirs):
-        if other.pairing != first.pairing or not np.array_equal(
-            other.true_labels, first.true_labels
-        ):
+        same_labels = np.array_equal(other.references.labels, first.references.labels)
+        if other.pairing != first.pairing or not same_labels:
             raise CxrgenError(
                 "These scores cannot be paired. Score both systems on the same references and "
                 "labels in the same order, with the same tokeniser, seed and number of resamples."
@@ -143,17 +121,17 @@ def paired_tests(
         test = PairedTest(np.nan)
         if all(name in a.estimates and rival in b.estimates for a, b in pairs):
             one_sided = suffix == SHUFFLED_SUFFIX
-            sign = -1 if one_sided and score.better == "lower" else 1
+            sign = score.sign if one_sided else 1
             left_out = 0 if score.count else folds
             differing = np.any([_differing(a, name, b, rival) for a, b in pairs], axis=0)
             test = paired_test(
                 sign * _by_seed(ours, name, left_out),
                 sign * _by_seed(theirs, rival, left_out),
-                first.basis.patients[first.basis.counted(name) | differing],
-                first.basis.patients[differing],
+                first.patients[first.counted(name) | differing],
+                first.patients[differing],
                 left_out,
                 one_sided,
-                min(b.basis.chance_of_order.get(rival, 0) for b in theirs) if one_sided else 0,
+                min(b.chance_of_order.get(rival, 0) for b in theirs) if one_sided else 0,
             )
             if sign < 0:
                 test = test.reversed()
@@ -166,16 +144,16 @@ def _by_seed(seeds: Sequence[Measurement], name: str, folds: int) -> Floats:
 
 
 def _differing(a: Measurement, name: str, b: Measurement, rival: str) -> NDArray[np.bool_]:
-    """The studies that put something else into the one score than into the other."""
+    """Which studies contribute differently to the two scores."""
     if name != rival:  # A score and its yardstick, of the same reports.
-        differing = a.basis.counted(name)
+        differing = a.counted(name)
     else:
         texts = [x != y for x, y in zip(a.reports.texts, b.reports.texts, strict=True)]
-        differing = (a.generated_labels != b.generated_labels).any(axis=1) | np.array(texts, bool)
+        differing = (a.reports.labels != b.reports.labels).any(axis=1) | np.array(texts, bool)
         if a.reports.probabilities is not None and b.reports.probabilities is not None:
             differing |= (a.reports.probabilities != b.reports.probabilities).any(axis=1)
-    if name in a.basis.contributions and rival in b.basis.contributions:
-        ours, theirs = a.basis.contributions[name], b.basis.contributions[rival]
+    if name in a.contributions and rival in b.contributions:
+        ours, theirs = a.contributions[name], b.contributions[rival]
         same = np.isclose(ours, theirs, rtol=1e-9, atol=0, equal_nan=True)
         differing &= ~np.column_stack([same]).all(axis=1)
     return differing

@@ -17,7 +17,7 @@ from cxrgen.runtime.extras import require_extra
 
 Labels = NDArray[np.bool_]
 Statistics = TypeVar("Statistics")
-# A score whose name ends so is the yardstick of the score named by the rest, and is tested with it.
+# NAME_shuffled and NAME_reference are yardsticks of the score NAME, which is tested against them.
 SHUFFLED_SUFFIX, REFERENCE_SUFFIX = "_shuffled", "_reference"
 
 
@@ -32,6 +32,11 @@ class Score:
     compared: bool = True  # Whether its paired tests are shown, and so count as claims.
     count: bool = False  # A whole number that describes the set of studies. It has no interval.
     note: str = ""  # Stands under its table.
+
+    @property
+    def sign(self) -> int:
+        """A difference in this score, times its sign, is above zero where it is a gain."""
+        return 1 if self.better == "higher" else -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +66,7 @@ class Metric(ABC, Generic[Statistics]):
 
     @classmethod
     def check_environment(cls) -> None:
-        """Asked before any work, so it imports nothing."""
+        """Raise if a library is missing. Planning calls this, so it must import nothing slow."""
         if cls.extra:
             require_extra(cls.extra, f"The score {cls.scores[0].name}")
 
@@ -88,7 +93,7 @@ class Metric(ABC, Generic[Statistics]):
         return {}
 
     def readings(self, side: Reports) -> Sequence[Hashable]:
-        """What it reads in each report. To swap two that it reads alike is no shuffle."""
+        """What the metric reads in each report. A shuffle cannot tell equal readings apart."""
         return side.tokens
 
     def close(self) -> None:
@@ -99,9 +104,8 @@ class MeanMetric(Metric[Mapping[str, Floats]]):
     """`statistics` gives each score's value for each study. A study with NaN is left out."""
 
     def reduce(self, statistics: Mapping[str, Floats], weights: Floats) -> Mapping[str, Floats]:
-        return {
-            name: weighted_mean(weights, each) for name, each in self.per_study(statistics).items()
-        }
+        by_score = self.per_study(statistics)
+        return {name: weighted_mean(weights, values) for name, values in by_score.items()}
 
     def per_study(self, statistics: Mapping[str, Floats]) -> Mapping[str, Floats]:
-        return {name: np.asarray(each, np.float64) for name, each in statistics.items()}
+        return {name: np.asarray(values, np.float64) for name, values in statistics.items()}

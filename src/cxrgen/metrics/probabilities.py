@@ -41,11 +41,11 @@ class Probabilities(Metric[_Columns]):
         given = {name: pair for name, pair in statistics.items() if not np.isnan(pair[1]).any()}
         found: dict[str, Floats] = {}
         for measure, estimate in zip(MEASURES, (auc_estimates, _brier, _ece), strict=True):
-            each = {f"{measure} {name}": estimate(*pair, weights) for name, pair in given.items()}
-            found |= each
+            values = {f"{measure} {name}": estimate(*pair, weights) for name, pair in given.items()}
+            found |= values
             # Means over different observations could not be compared between systems.
             if len(given) == len(statistics):
-                found[measure] = pd.DataFrame(each).mean(axis=1).to_numpy()
+                found[measure] = pd.DataFrame(values).mean(axis=1).to_numpy()
         if "auc" in found:
             found["auc"] = widened_mean_auc(found["auc"], [y for y, _ in given.values()], weights)
         return found | {"auc_shuffled": np.full(len(weights), CHANCE_AUC)}

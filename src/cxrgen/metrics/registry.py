@@ -81,7 +81,7 @@ def choose_metrics(
 
 def metric_of(name: str, plugged: Mapping[str, Part], setting: str) -> str:
     """The metric of that name, or the built-in one that gives a score of that name."""
-    owners = {score.name: own for own, metric in METRICS.items() for score in metric.scores}
+    owners = {score.name: owner for owner, metric in METRICS.items() for score in metric.scores}
     if name in plugged or name in METRICS:
         return name
     if name not in owners:

@@ -14,12 +14,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Patients = NDArray[np.int64]  # For each of some studies, the number of its patient.
+Patients = NDArray[np.int64]  # For each study, the number of its patient.
 
-# A bootstrap of fewer patients than the first gives no interval, and of fewer than the second is
-# corrected by Student's t. docs/statistics.md has the error rates.
+# Fewer than FEWEST_PATIENTS give no interval, and with fewer than MANY_PATIENTS it is widened by
+# Student's t. docs/statistics.md has the error rates.
 FEWEST_PATIENTS, MANY_PATIENTS = 10, 50
 NO_INTERVAL = math.nan, math.nan
+DIGITS = 3  # Scores are shown to this many decimals, and count as equal if they look equal.
 _TAIL = 0.025
 _SHUFFLES = 20
 
@@ -34,9 +35,9 @@ def bootstrap_weights(studies: int, resamples: int, seed: int) -> Floats:
 
 
 def patient_numbers(patients: Iterable[Any]) -> Patients:
-    """Each study's patient, numbered as they first appear. One with no id is a patient alone."""
+    """Number patients as they first appear. A study with no patient id gets a new number."""
     numbers: dict[object, int] = {}
-    keys = (object() if pd.isna(each) or each == "" else each for each in patients)
+    keys = (object() if pd.isna(patient) or patient == "" else patient for patient in patients)
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
 
@@ -44,6 +45,13 @@ def patient_weights(patients: Iterable[Any], resamples: int, seed: int = 0) -> F
     """As `bootstrap_weights`, but a patient is drawn with all of their studies."""
     numbers = patient_numbers(patients)
     return bootstrap_weights(len(set(numbers)), resamples, seed).take(numbers, axis=1)
+
+
+def fold_weights(folds: Iterable[Any]) -> NDArray[np.bool_]:
+    """Weights that leave out each fold in turn, [folds, studies]. A single fold gives no row."""
+    numbers = pd.factorize(pd.Series(list(folds), dtype=object))[0]
+    left_out: NDArray[np.bool_] = numbers != np.unique(numbers)[:, None]
+    return left_out if len(left_out) > 1 else left_out[:0]
 
 
 def derangements(studies: int, seed: int) -> list[NDArray[np.int64]]:
@@ -74,7 +82,7 @@ def ratio(above: Floats, below: Floats, undefined: float = math.nan) -> Floats:
 
 
 def weighted_mean(weights: Floats, per_study: Floats) -> Floats:
-    """Over the studies whose value is not NaN."""
+    """The mean for each row of `weights`, over the studies whose value is not NaN."""
     known = ~np.isnan(per_study)
     return ratio(weights @ np.where(known, per_study, 0.0), weights @ known)
 
@@ -120,8 +128,8 @@ def share_interval(estimates: Floats, hits: Floats, patients: Patients) -> tuple
 
 
 def credible(value: float, low: float, high: float) -> tuple[float, float]:
-    """The interval, unless it has no width as shown or misses its value. The bootstrap failed."""
-    value, first, last = np.round([value, low, high], 3)
+    """Drop an interval that has no width or misses its value, since its bootstrap has failed."""
+    value, first, last = np.round([value, low, high], DIGITS)
     return (low, high) if first <= value <= last and first < last else NO_INTERVAL
 
 

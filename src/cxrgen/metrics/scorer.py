@@ -13,13 +13,14 @@ from cxrgen.labels.labeler import Labeler, builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.java import java_available
 from cxrgen.metrics.language.coco_tokens import approximate_coco_lines, coco_lines
-from cxrgen.metrics.measurement import Basis, Measurement, compare
-from cxrgen.metrics.metric import SHUFFLED_SUFFIX, Labels, Metric, Reports, Score
+from cxrgen.metrics.measurement import TEST_COLUMNS, Measurement, paired_tests
+from cxrgen.metrics.metric import SHUFFLED_SUFFIX, Labels, Metric, Reports
 from cxrgen.metrics.registry import choose_metrics
 from cxrgen.metrics.resampling import (
     Floats,
     chance_of_order,
     derangements,
+    fold_weights,
     patient_numbers,
     patient_weights,
 )
@@ -28,8 +29,6 @@ from cxrgen.plugins.part import Part
 from cxrgen.text.markup import clean_report
 from cxrgen.text.r2gen_cleaning import as_references, known_words, original_lines
 from cxrgen.text.tokens import r2gen_tokens
-
-__all__ = ["Measurement", "Scorer", "compare"]
 
 _TOKENIZERS: dict[str, Callable[[Sequence[str]], list[str]]] = {
     "coco": coco_lines,
@@ -106,13 +105,13 @@ class Scorer:
                 f"labels of shapes {generated_labels.shape} and {true_labels.shape}. "
                 f"Give one report per reference, and labels of shape {shape}."
             )
-        if any(each is not None and len(each) != studies for each in (patients, folds)):
+        if any(ids is not None and len(ids) != studies for ids in (patients, folds)):
             raise CxrgenError(f"Give a patient and a fold for each of the {studies} references.")
         if probabilities is not None and (
             probabilities.shape != shape or ((probabilities < 0) | (probabilities > 1)).any()
         ):
             raise CxrgenError(f"Probabilities must lie between 0 and 1, and have shape {shape}.")
-        references, generated = ([*map(clean_report, each)] for each in (references, generated))
+        references, generated = ([*map(clean_report, side)] for side in (references, generated))
         shared = (
             np.ones(len(OBSERVATIONS), bool) if labelled is None else labelled,
             derangements(studies, self._seed),
@@ -125,31 +124,21 @@ class Scorer:
         written = Reports(generated, tokens, generated_labels, *shared, probabilities)
 
         numbers = patient_numbers([None] * studies if patients is None else patients)
-        weights = patient_weights(numbers, self._resamples, self._seed)
-        rows, fold_of = len(weights), pd.factorize(pd.Series(folds, dtype=object))[0]
-        if fold_of.any():
-            weights = np.vstack([weights, fold_of != np.unique(fold_of)[:, None]])
-        basis = Basis(numbers)
-        described, estimates, study_values = self._run_metrics(true, written, weights, basis)
-        return Measurement(
-            described,
-            {name: each[:rows] for name, each in estimates.items()},
-            {name: each[rows:] for name, each in estimates.items()},
-            study_values,
-            basis,
-            true,
-            written,
-            (self.tokenizer_name, self._resamples, self._seed, true.tokens, numbers.tolist()),
-        )
+        pairing = self.tokenizer_name, self._resamples, self._seed, true.tokens, numbers.tolist()
+        measurement = Measurement(true, written, numbers, pairing)
+        drawn = patient_weights(numbers, self._resamples, self._seed)
+        left_out = fold_weights([] if folds is None else folds)
+        weights = np.vstack([drawn, left_out]) if len(left_out) else drawn
+        self._run_metrics(measurement, weights, len(drawn))
+        return measurement
 
     def unreadable(self, texts: Sequence[str]) -> int:
         """How many of the texts cannot be read as a report."""
         return sum(not self._labeler.is_readable(text) for text in texts)
 
-    def _run_metrics(
-        self, references: Reports, reports: Reports, weights: Floats, basis: Basis
-    ) -> tuple[dict[str, Score], dict[str, Floats], dict[str, Floats]]:
-        """The scores, their estimates and each study's values. It also fills in `basis`."""
+    def _run_metrics(self, result: Measurement, weights: Floats, first_fold: int) -> None:
+        """Fill in `result`. From the row `first_fold` on, `weights` leave out one fold each."""
+        references, reports = result.references, result.reports
         # All start before any is asked, so that slow ones load side by side.
         metrics = {
             name: self._start(name)
@@ -158,29 +147,24 @@ class Scorer:
             and (len(reports.texts) or name == "distinct")
             and (any(references.tokens) or not metric.needs_reference_text)
         }
-        estimates: dict[str, Floats] = {}
-        study_values: dict[str, Floats] = {}
         for name, metric in metrics.items():
             if (statistics := metric.statistics(references, reports)) is None:
                 continue
-            own = _checked(name, metric, metric.per_study(statistics), weights.shape[1:])
-            study_values |= own
-            estimates |= _checked(
-                name, metric, metric.reduce(statistics, weights), weights.shape[:1]
-            )
-            basis.contributions.update({**own, **metric.contributions(statistics)})
-            basis.shares.update(own if metric.gives_shares else ())
+            by_study = _checked(name, metric, metric.per_study(statistics), weights.shape[1:])
+            reduced = _checked(name, metric, metric.reduce(statistics, weights), weights.shape[:1])
+            for key, values in reduced.items():
+                result.estimates[key], result.without_fold[key] = np.split(values, [first_fold])
+            result.study_values.update(by_study)
+            result.contributions.update({**by_study, **metric.contributions(statistics)})
+            result.shares.update(by_study if metric.gives_shares else ())
             for score in metric.scores:
                 if score.name.endswith(SHUFFLED_SUFFIX):
                     sides = map(metric.readings, (references, reports))
-                    basis.chance_of_order[score.name] = max(map(chance_of_order, sides))
-        described = {
-            score.name: score
-            for name, (metric, _) in self._chosen.items()
-            for score in metrics.get(name, metric).scores
-            if score.table != "probabilities" or reports.probabilities is not None
-        }
-        return described, estimates, study_values
+                    result.chance_of_order[score.name] = max(map(chance_of_order, sides))
+        for name, (unstarted, _) in self._chosen.items():
+            for score in metrics.get(name, unstarted).scores:
+                if score.table != "probabilities" or reports.probabilities is not None:
+                    result.described[score.name] = score
 
     def _start(self, name: str) -> Metric[Any]:
         if name not in self._started:
@@ -190,16 +174,24 @@ class Scorer:
         return self._started[name]
 
 
+def compare(a: Measurement, b: Measurement) -> pd.DataFrame:
+    """Each score's difference, a - b, with a paired 95% interval and a two-sided p-value.
+
+    Where lower is better, as for `contradictions`, a difference below zero favours `a`.
+    """
+    return paired_tests([a], [b])[TEST_COLUMNS]
+
+
 def _checked(
     name: str, metric: Metric[Any], found: Mapping[str, Floats], shape: tuple[int, ...]
 ) -> dict[str, Floats]:
-    """A plug-in's slip would otherwise show as a missing score or a wrong interval."""
+    """Refuse a wrong name or shape, which would show as a missing score or a wrong interval."""
     declared = {score.name: score for score in metric.scores}
-    arrays = {key: np.asarray(each, np.float64) for key, each in found.items()}
-    for key, each in arrays.items():
+    arrays = {key: np.asarray(values, np.float64) for key, values in found.items()}
+    for key, got in arrays.items():
         score = declared.get(key) or declared.get(key.partition(" ")[0])
         if not score and key.partition(" ")[2] not in OBSERVATIONS:
             raise CxrgenError(f"The metric {name} gave '{key}', which is not in its `scores`.")
-        if each.shape != shape and not (score and score.count):
-            raise CxrgenError(f"The metric {name} gave '{key}' of shape {each.shape}, not {shape}.")
+        if got.shape != shape and not (score and score.count):
+            raise CxrgenError(f"The metric {name} gave '{key}' the shape {got.shape}, not {shape}.")
     return arrays

@@ -13,10 +13,10 @@ class ScoringSettings(Settings):
     tokens: Tokens = "coco"
     resamples: PositiveInt = 1000
     uncertain_is_positive: bool = True
-    # Beyond the default ones. Each is a name, or {name: its settings}.
+    # Metrics to score beside the default ones. Each is a name, or {name: its settings}.
     metrics: list[str | dict[str, dict[str, Any] | None]] = Field(default=[])
 
     @property
     def chosen_metrics(self) -> dict[str, dict[str, Any]]:
-        entries = ({each: None} if isinstance(each, str) else each for each in self.metrics)
-        return {name: own or {} for entry in entries for name, own in entry.items()}
+        entries = ({entry: None} if isinstance(entry, str) else entry for entry in self.metrics)
+        return {name: settings or {} for entry in entries for name, settings in entry.items()}

@@ -31,11 +31,11 @@ class PairedTest(NamedTuple):
     low: float = math.nan
     high: float = math.nan
     p_value: float = math.nan
-    # The same, but not held up by the number of resamples. Holm's correction starts from it.
+    # The p-value without the floor of 1 / resamples. Holm's correction starts from it.
     p_tail: float = math.nan
 
     def reversed(self) -> "PairedTest":
-        """Of the opposite difference."""
+        """The same test with its two sides swapped."""
         return self._replace(difference=0 - self.difference, low=0 - self.high, high=0 - self.low)
 
 
@@ -68,7 +68,7 @@ def paired_test(
         return test
     value, low, high, *p_values = test
     sides, count = 1 if one_sided else 2, effective_count(differing)
-    # By chance alone, this often every patient on whom the sides differ favours the same side.
+    # No p-value is below the sign test's: the chance that all differing patients favour one side.
     least = max(least, sides * 0.5 ** len(np.unique(differing)))
     if 1 < count < MANY_PATIENTS and (error := np.nanstd(drawn[:, 1:].mean(axis=0))):
         from scipy.special import stdtr, stdtrit
@@ -99,7 +99,7 @@ def over_runs(
     one_sided: bool = False,
     unpaired: Floats | None = None,
 ) -> PairedTest:
-    """Of the mean over seeds, covering both the choice of patients and the luck of training.
+    """Test the mean over seeds, covering both the choice of patients and the luck of training.
 
     `differences` are [seeds, 1 + resamples]. `without_fold` is [seeds, folds], each with one
     fold's studies left out. Without folds it is empty, and there must be several seeds.
@@ -150,7 +150,7 @@ def holm(p_values: Floats, tails: Floats) -> Floats:
 
 
 def _seed_variance(estimates: Floats) -> tuple[float, float]:
-    """That of the mean over seeds, and the part due to which studies each happens to get right."""
+    """The variance of the mean over seeds, and the part of it that is due to the studies."""
     seeds = len(estimates)
     resampled = estimates[:, 1:][:, ~np.isnan(estimates[:, 1:]).any(axis=0)]
     of_studies = (resampled - resampled.mean(axis=0)).var(axis=1, ddof=1).sum()

@@ -6,8 +6,8 @@ from cxrgen.planning.task import usable_floors
 from cxrgen.planning.variants import Systems, add_grid, add_sweep
 from cxrgen.results.published import bundled_claims
 
-# A paper's own comparisons. The last system leads: a cohort that lists it compares the members
-# that it lists, and any other cohort trains the whole family when asked for its table or figure.
+# The systems that a paper compares. A cohort that lists the last of a family compares the members
+# that it lists. Any other cohort trains the whole family when asked for its table or figure.
 FAMILIES = {
     "ablation": ("no-arl", "arl-fd", "arl-ad", "full-arl"),
     "hrgr": (
@@ -16,7 +16,7 @@ FAMILIES = {
     ),
 }
 GROUPS = (*FAMILIES, "sweep", "grid")
-# Those that can be made on the validation split too.
+# These tables can be made on the validation split too.
 SCORED_TABLES = (
     *("language", "clinical", "observations", "comparisons", "probabilities", "mlc"),
     *("hrgr", "abnormalities", "backbones", "sweep", "claims"),
@@ -27,29 +27,29 @@ class Lineup:
     def __init__(self, name: str, cohort: Cohort, configured: Systems) -> None:
         self.cohort, self.configured = cohort, configured
         self.sweep, self.grid = add_sweep(configured, cohort), add_grid(configured, cohort)
-        learners = {own for own, system in configured.items() if system.needs.learns}
+        learners = [n for n, system in configured.items() if system.needs.learns]
         floors = usable_floors(name, cohort, configured)
-        for own in floors:
-            if own in learners and not configured[own].method.is_floor:
-                raise invalid([f"cohorts.{name}.floors: '{own}' is trained, so it is no floor"])
+        for floor in floors:
+            if floor in learners and not configured[floor].method.is_floor:
+                raise invalid([f"cohorts.{name}.floors: '{floor}' is trained, so it is no floor"])
         if not cohort.split.train:
-            floors = [own for own in floors if own not in learners]
-            for own in filter(learners.__contains__, cohort.systems):
-                fault = f"'{own}' needs a training split, and this cohort is all test"
+            floors = [floor for floor in floors if floor not in learners]
+            for learner in filter(learners.__contains__, cohort.systems):
+                fault = f"'{learner}' needs a training split, and this cohort is all test"
                 way_out = "List imported, saved, vlm or served systems."
                 raise invalid([f"cohorts.{name}.systems: {fault}. {way_out}"])
         self.listed = list(dict.fromkeys([*cohort.systems, *floors]))
         self.floors = [n for n in self.listed if n in floors or configured[n].method.is_floor]
-        self.trained = [own for own in self.listed if own not in self.floors]
-        self.claims = {  # Those on a listed system, each against the rivals that are listed.
-            own: claim.model_copy(update={"beats": rivals})
-            for own, claim in (bundled_claims() | cohort.claims).items()
+        self.trained = [n for n in self.listed if n not in self.floors]
+        self.claims = {  # The claims about listed systems, each against its listed rivals.
+            title: claim.model_copy(update={"beats": rivals})
+            for title, claim in (bundled_claims() | cohort.claims).items()
             if claim and claim.system in self.listed
             if (rivals := [rival for rival in claim.beats if rival in self.listed])
         }
 
     def members(self, group: str) -> list[str]:
-        """Without the floors. The empty group is the cohort's own list."""
+        """A group's systems, without the floors. The group "" is the cohort's own list."""
         if family := FAMILIES.get(group):
             return [n for n in family if n in self.listed or family[-1] not in self.listed]
         variants = {"sweep": self.sweep.values(), "grid": self.grid}
@@ -59,7 +59,7 @@ class Lineup:
         return [*self.members(group), *self.floors]
 
     def seeds(self, system: str) -> list[int]:
-        """Those of its runs. A system that brings several runs of its own numbers them from 0."""
+        """The seeds of a system's runs. Several runs that it brings are numbered from 0."""
         runs = self.configured[system].needs.runs
         return list(range(runs)) if runs and runs > 1 else self.cohort.seeds[:runs]
 
@@ -69,7 +69,7 @@ class Lineup:
         return [name for name in self.listed if not self.configured[name].needs.learns]
 
     def scored_with(self, group: str) -> str:
-        """The group whose scores serve: the cohort's own, if they hold all of this one's."""
+        """The group whose scores to read. It is "" if the cohort lists all of the members."""
         return "" if set(self.members(group)) <= set(self.listed) else group
 
     def baselines(self, group: str) -> dict[str, list[str]]:
@@ -104,7 +104,7 @@ class Lineup:
         return FAMILIES[family][-1] in self.listed
 
     def tables(self) -> list[str]:
-        """Those of the default target and the page, in the page's order."""
+        """The tables of the default target, in the order in which the page shows them."""
         wanted = {
             "language": True,
             "clinical": True,
@@ -127,9 +127,9 @@ class Lineup:
     def figures(self) -> list[str]:
         ablation = ["discriminators", "training", "ablation"] if self.leads("ablation") else []
         sweep = ["sweep"] if "sweep" in self.cohort.extras else []
-        own = [figure for name in self.trained for figure in self.configured[name].method.figures]
-        own += ["rewards"] if self.rewarded() else []
-        return [*ablation, *sweep, *dict.fromkeys(own), "examples"]
+        others = [figure for n in self.trained for figure in self.configured[n].method.figures]
+        others += ["rewards"] if self.rewarded() else []
+        return [*ablation, *sweep, *dict.fromkeys(others), "examples"]
 
     def rewarded(self) -> list[str]:
         """The systems whose histories say how well their reward follows clinical F1."""

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES
+from cxrgen import bundle
+from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES
 from cxrgen.planning.lineup import SCORED_TABLES
 from cxrgen.planning.paths import (
     FOLD_SAMPLES,
     JOINED,
-    MODEL,
     PAGE,
     REPORTS,
     SHEET,
@@ -24,6 +24,7 @@ from cxrgen.planning.paths import (
 from cxrgen.planning.plan import MaybePath, Plan, Wildcards, dump
 from cxrgen.planning.supply import Supply
 from cxrgen.planning.variants import SWEPT
+from cxrgen.runtime.code import code_digest
 from cxrgen.runtime.digests import content_digest
 from cxrgen.training.history import HISTORY_FILE
 
@@ -71,13 +72,20 @@ def default_target(plan: Plan) -> list[Path]:
     files = [JOINED] if plan.config.joined else []
     for cohort in plan.config.run:
         lineup = plan.lineups[cohort]
-        own = [PAGE, STUDIES_PAGE]
-        own += [file for name in lineup.tables() for file in table_files(name)]
-        own += [file for name in lineup.figures() for file in figure_files(name)]
+        wanted = [PAGE, STUDIES_PAGE]
+        wanted += [file for name in lineup.tables() for file in table_files(name)]
+        wanted += [file for name in lineup.figures() for file in figure_files(name)]
         if set(lineup.cohort.human_evaluation.systems) <= set(lineup.listed):
-            own.append(SHEET)
-        files += [fill(file, cohort=cohort) for file in own]
+            wanted.append(SHEET)
+        files += [fill(file, cohort=cohort) for file in wanted]
     return files
+
+
+def made_by(function: str) -> dict[str, str]:
+    """The params that name a rule's function in `results`, as `module:name`, and track its code."""
+    location = f"cxrgen.results.{function}"
+    script = "plot.py" if ":plot_" in function else "tabulate.py"
+    return {"function": location, "code": code_digest(bundle.SCRIPTS / script, [location])}
 
 
 def page_inputs(plan: Plan, job: Wildcards) -> dict[str, list[Path]]:
@@ -89,19 +97,19 @@ def page_inputs(plan: Plan, job: Wildcards) -> dict[str, list[Path]]:
 
 
 def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
-    """Folders and addresses are left out, since a page gets passed on."""
+    """The settings that the page shows. It gets passed on, so folders and addresses are cut."""
     source, lineup = plan.source(job), plan.lineup(job)
     cohort = lineup.cohort.model_dump(
         exclude={"threads": True, "overrides": True, "scoring": {"labeler": {"command"}}}
     )
-    systems = {
-        name: {"method": own.method_name, **own.settings.model_dump(include=set(own.own) - {"url"})}
-        for name in lineup.listed
-        for own in [lineup.configured[name]]
-    }
+    systems = {}
+    for name in lineup.listed:
+        system = lineup.configured[name]
+        given = system.settings.model_dump(include=set(system.own) - {"url"})
+        systems[name] = {"method": system.method_name, **given}
     labels = {"observations": source.observations.method, "mesh": source.mesh.method}
     shown = {"source": {"reader": source.reader, **labels}, "cohort": cohort, "systems": systems}
-    text = json.dumps(shown, default=lambda own: own.name if isinstance(own, Path) else str(own))
+    text = json.dumps(shown, default=lambda v: v.name if isinstance(v, Path) else str(v))
     return dict(json.loads(text))
 
 
@@ -113,11 +121,6 @@ def strictness_system(plan: Plan, job: Wildcards) -> str:
     return [*plan.lineup(job).drawn_in("strictness"), "grounded"][0]
 
 
-def ablation_histories(plan: Plan, job: Wildcards) -> list[Path]:
-    """Model folders, each of which holds a history."""
-    return plan.of_first_seed(job, MODEL, plan.lineup(job).ablation_stages())
-
-
 def discriminator_history(supply: Supply, job: Wildcards) -> Path:
     plan = supply.plan
     system, seed = plan.lineup(job).configured[SWEPT], plan.cohort(job).seeds[0]
@@ -125,7 +128,7 @@ def discriminator_history(supply: Supply, job: Wildcards) -> Path:
 
 
 def counted_systems(plan: Plan, job: Wildcards) -> dict[str, dict[str, Any]]:
-    """For Table 2."""
+    """The settings of each network whose size Table 2 gives."""
     systems = plan.lineup(job).configured
     return {
         name: {
@@ -140,7 +143,7 @@ def grid_backbones(plan: Plan, job: Wildcards) -> dict[str, list[str]]:
     """What Table 5 calls each system's two backbones. Namesakes are told apart by their key."""
     names = [backbone.name for backbone in plan.cohort(job).backbone_grid]
     return {
-        system: [each.name if names.count(each.name) == 1 else backbone_key(each) for each in pair]
+        system: [net.name if names.count(net.name) == 1 else backbone_key(net) for net in pair]
         for system, pair in plan.lineup(job).grid.items()
     }
 
@@ -150,7 +153,7 @@ def sweep_weights(plan: Plan, job: Wildcards) -> dict[str, float]:
 
 
 def abnormality_inputs(plan: Plan, job: Wildcards) -> dict[str, MaybePath]:
-    """What claims on abnormality terms need beside the stored tests, if there are any."""
+    """The further inputs of the table of claims, if a claim is on abnormality terms."""
     scores = {score for claim in plan.lineup(job).claims.values() for score in claim.scores}
     if scores.isdisjoint(ABNORMALITY_SCORES):
         return {"samples": [], "reports": []}
@@ -158,9 +161,9 @@ def abnormality_inputs(plan: Plan, job: Wildcards) -> dict[str, MaybePath]:
 
 
 def joined_inputs(plan: Plan) -> list[Path]:
-    """Only cohorts in `run` are built. The others' tables are taken as they lie, if they do."""
+    """The tables of the cohorts in `run`. Other cohorts' are used if they exist, and not made."""
     running = [cohort for cohort in _joined(plan) if cohort in plan.config.run]
-    return [_stored_table(each, name) for each in running for name in plan.lineups[each].tables()]
+    return [_stored_table(c, name) for c in running for name in plan.lineups[c].tables()]
 
 
 def joined_tables(plan: Plan) -> dict[str, dict[str, str | None]]:
@@ -175,8 +178,9 @@ def joined_tables(plan: Plan) -> dict[str, dict[str, str | None]]:
 
 
 def joined_digest(plan: Plan) -> str:
-    """Of the tables that are read without being inputs."""
-    files = {Path(file) for own in joined_tables(plan).values() for file in own.values() if file}
+    """A digest of the tables that are joined without being inputs of the rule."""
+    tables = joined_tables(plan).values()
+    files = {Path(file) for by_cohort in tables for file in by_cohort.values() if file}
     return content_digest(*sorted(files - set(joined_inputs(plan))))
 
 

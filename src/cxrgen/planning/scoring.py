@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
-from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES
+from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import METRICS, choose_metrics
 from cxrgen.planning.config.tree import Cohort, Config
@@ -14,13 +14,11 @@ from cxrgen.runtime.digests import meaning_digest
 
 
 def check_metrics(config: Config) -> None:
-    """So that a wrong name or setting stops the run before anything is trained."""
+    """Stop at a wrong name or setting of a metric or claim, before anything is trained."""
     for name, cohort in config.cohorts.items():
         try:
             metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(*config.plugins))
-            _check_claims(
-                cohort, [each for metric, _ in metrics.values() for each in metric.scores]
-            )
+            _check_claims(cohort, [s for metric, _ in metrics.values() for s in metric.scores])
         except CxrgenError as error:
             raise CxrgenError(f"cohorts.{name}: {error}") from error
 
@@ -35,7 +33,7 @@ def _check_claims(cohort: Cohort, scores: list[Score]) -> None:
 
 
 def plugged_metrics(config: Config, cohort: Cohort) -> dict[str, dict[str, str]]:
-    """Those that the cohort names, as plain values. Their `code` makes an edit score again."""
+    """The cohort's plug-in metrics, as plain values. An edit changes `code`, and scores again."""
     return {
         name: {"location": part.location, "file": str(part.file), "code": part.code}
         for name, part in _offered(*config.plugins).items()

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cxrgen.metrics.hrgr.abnormalities import ABNORMALITY_SCORES
-from cxrgen.metrics.hrgr.term_tests import TermTests
+from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.significance import SIGNIFICANCE, PairedTest, holm
+from cxrgen.results.rule_job import RuleJob, Tables
 from cxrgen.results.scores import UNDECIDED, Scores, outcome
 from cxrgen.results.settings import ClaimSettings
 from cxrgen.results.table import BETTER, WARNING, WORSE, Estimate, Highlight, Row, Table
@@ -17,6 +17,16 @@ from cxrgen.results.table import BETTER, WARNING, WORSE, Estimate, Highlight, Ro
 HOLDS, FAILS = "holds", "fails"
 _VERDICTS = {BETTER: HOLDS, WORSE: FAILS, UNDECIDED: UNDECIDED}
 _TITLE = "Claims"
+
+
+def tabulate_claims(job: RuleJob) -> Tables:
+    (scores, heading), tests = Scores.of(job), None
+    if job.files["samples"]:  # The rule gives these only if a claim is on abnormality terms.
+        terms = AbnormalityTerms(list(job.studies("train")["findings"]))
+        unfitted = scores.evaluation.unfitted
+        tests = TermTests(terms, scores.read_reports(job), job.params["resamples"], unfitted)
+    claims = {name: ClaimSettings(**claim) for name, claim in job.params["claims"]}
+    return {"claims": claims_table(scores, claims, tests)}, heading
 
 
 def claims_table(
@@ -59,15 +69,15 @@ def claims_table(
     notes = _method_notes([score for *_, score in asked], int((~np.isnan(corrected)).sum()), runs)
     notes += [*_warnings(scores, claims), *_statements(claims)]
     decided = [
-        Highlight(at, "effect", BETTER if row["verdict"] == HOLDS else WORSE)
-        for at, row in enumerate(rows)
+        Highlight(index, "effect", BETTER if row["verdict"] == HOLDS else WORSE)
+        for index, row in enumerate(rows)
         if row["verdict"] != UNDECIDED
     ]
     return Table(_TITLE, rows, notes, decided)
 
 
 def _stored_test(scores: Scores, system: str, rival: str, score: str) -> PairedTest:
-    """Over all runs, if there are several. A pair is stored in one order only."""
+    """The test over all runs, if there are several. A pair is stored in one order only."""
     tests = scores.evaluation.comparisons
     tests = tests[tests["metric"] == score].sort_values("seed", na_position="first")
     for first, second in ((system, rival), (rival, system)):

@@ -2,17 +2,36 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from cxrgen.cohorts.schemas import FUNNEL, MESH_TERMS, SAMPLES
 from cxrgen.cohorts.selection import count_terms
 from cxrgen.images.bad_input import summarize
+from cxrgen.images.schemas import SET_ASIDE
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS
+from cxrgen.labels.outside.collection_labels import has_reports
+from cxrgen.results.rule_job import RuleJob, Tables
 from cxrgen.results.table import Cell, Row, Table
+from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 PAPER = "Hou et al."
 TOP_TERMS = 14
+
+
+def tabulate_cohort(job: RuleJob) -> Tables:
+    samples, notes = job.read(SAMPLES, "samples"), FUNNEL.notes(Path(job.files["funnel"]))
+    set_aside = pd.concat(SET_ASIDE.read(Path(path)) for path in job.files["set_aside"])
+    sizes = {}
+    if vocabulary := job.files["vocabulary"]:  # A cohort that is all test has none.
+        sizes["words"] = len(Vocabulary.read(Path(vocabulary))) - len(SPECIAL_TOKENS)
+        sizes["MeSH terms"] = len(job.read(MESH_TERMS, "mesh_terms"))
+    funnel = funnel_table(job.read(FUNNEL, "funnel"), samples, set_aside, sizes, job.paper, notes)
+    labels = label_table(samples, job.paper, notes)
+    labeler = job.params["labeler"] if has_reports(samples) else "the collection's own"
+    return {"funnel": funnel, "labels": labels}, job.heading(labeler=labeler)
 
 
 def funnel_table(
@@ -79,5 +98,5 @@ def label_table(
 
 
 def _count(present: "pd.Series[bool]") -> float:
-    """NaN for an observation that the collection does not label."""
+    """The number of positives, or NaN for an observation that the collection does not label."""
     return int(present.sum()) if present.notna().any() else math.nan

@@ -4,7 +4,17 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from cxrgen.results.table import BEST, SIGNS, Cell, Estimate, Heading, Spread, Table, parts
+from cxrgen.results.table import (
+    BEST,
+    SIGNS,
+    Cell,
+    Estimate,
+    Heading,
+    Spread,
+    Table,
+    p_columns,
+    parts,
+)
 
 # Past this, a LaTeX table must break across pages, and so cannot be scaled to fit.
 ROWS_A_PAGE = 40
@@ -74,14 +84,14 @@ def to_latex(table: Table, heading: Heading) -> str:
     else:
         count = max(1, ROWS_A_PAGE // (len(table.rows) + _HEAD_ROWS))
         lines = []
-        for at in range(0, len(panels), count):
+        for first in range(0, len(panels), count):
             continued = [_SAME_NUMBER, rf"\caption[]{{{_latex(title)}, continued.}}"]
             lines += [
                 r"\begin{table}[htbp]",
-                *(continued if at else [rf"\caption{{{caption}}}"]),
+                *(continued if first else [rf"\caption{{{caption}}}"]),
                 *[r"\scriptsize\setlength{\tabcolsep}{3pt}"] * (len(panels) > 1),
-                *(line for panel in panels[at : at + count] for line in _fitted(panel)),
-                *notes * (at + count >= len(panels)),
+                *(line for panel in panels[first : first + count] for line in _fitted(panel)),
+                *notes * (first + count >= len(panels)),
                 r"\end{table}",
             ]
     return "\n".join(["% Needs the packages booktabs, graphicx and longtable.", *lines]) + "\n"
@@ -97,15 +107,15 @@ def _fitted(panel: _Tabular) -> list[str]:
 
 def _long_tables(panels: Sequence[_Tabular], caption: str) -> list[str]:
     lines = [r"{\tiny\setlength{\tabcolsep}{2pt}"]
-    for at, (layout, head, body) in enumerate(panels):
+    for index, (layout, head, body) in enumerate(panels):
         begin = rf"\begin{{longtable}}{{{layout}}}"
-        lines += [_SAME_NUMBER, begin] if at else [begin, rf"\caption{{{caption}}} \\"]
+        lines += [_SAME_NUMBER, begin] if index else [begin, rf"\caption{{{caption}}} \\"]
         lines += [*head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
     return [*lines, "}"]
 
 
 def _panels(table: Table) -> list[list[str]]:
-    """The columns of each."""
+    """Split the columns into panels that each fit a line."""
     widths = {
         name: _COLUMN_GAP + max(map(len, (name, *cells)))
         for name, *cells in zip(table.columns, *table.cells, strict=True)
@@ -114,7 +124,7 @@ def _panels(table: Table) -> list[list[str]]:
     panels = [list(names)]
     for column in (name for name in table.columns if name not in names):
         # A p-value stays beside its difference.
-        together = [name for name in (column, f"{column} p", f"{column} p, Holm") if name in widths]
+        together = [name for name in (column, *p_columns(column)) if name in widths]
         if column not in panels[-1]:
             if panels[-1] != names and sum(map(widths.__getitem__, panels[-1] + together)) > _LINE:
                 panels.append(list(names))
@@ -125,8 +135,8 @@ def _panels(table: Table) -> list[list[str]]:
 def _tabular(table: Table, columns: Sequence[str]) -> _Tabular:
     highlighted = table.highlighted
     body = [
-        _latex_row(_latex_cell(row.get(name), highlighted.get((at, name), ())) for name in columns)
-        for at, row in enumerate(table.rows)
+        _latex_row(_latex_cell(row.get(name), highlighted.get((i, name), ())) for name in columns)
+        for i, row in enumerate(table.rows)
     ]
     head = [r"\toprule", _latex_row(map(_latex, columns)), r"\midrule"]
     return _Tabular("l" * len(columns), head, [*body, r"\bottomrule"])

@@ -15,12 +15,12 @@ _FOLDERS = re.compile(r"\A(?:[/~\\]|\.\.?[/\\]|[A-Za-z]:[/\\]|\S*[/\\]\S*[/\\])(
 
 
 def without_ids(warning: str) -> str:
-    """A warning names studies in brackets after their count, or after "such as"."""
+    """Cut the ids from a warning. They stand in brackets after a count, or after "such as"."""
     return _EXAMPLE_IDS.sub("", _LISTED_IDS.sub(r"\1", warning))
 
 
 def shareable_settings(setting: Any, withheld: str) -> Any:
-    """Without folders, and with `withheld` for long texts, since a prompt can quote a report."""
+    """Drop folders, and put `withheld` for long texts, since a prompt can quote a report."""
     if isinstance(setting, Mapping):
         return {name: shareable_settings(value, withheld) for name, value in setting.items()}
     if isinstance(setting, list):

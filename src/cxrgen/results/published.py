@@ -15,12 +15,12 @@ def published(reader: str) -> dict[str, Any]:
 
 
 def paper_settings(paper: str) -> dict[str, Any]:
-    """In the shape of a cohort's settings, with `labels` for those of its source."""
+    """A paper's settings, in the shape of a cohort's, with its source's under `labels`."""
     return dict(_read()["settings"][paper])
 
 
 def assumed_settings(paper: str) -> tuple[str, ...]:
-    """How the names start of those that the paper does not state."""
+    """Prefixes of the names of the settings that the paper does not state."""
     return tuple(_read()["assumed"][paper])
 
 

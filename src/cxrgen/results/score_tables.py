@@ -6,21 +6,39 @@ from typing import Any
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.clinical import RATIOS
+from cxrgen.metrics.comparisons import compared_scores
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.probabilities import BINS, MEASURES
 from cxrgen.metrics.resampling import FEWEST_PATIENTS
-from cxrgen.results.highlights import best_values, real_differences, standings
-from cxrgen.results.rows import published_rows, with_means
-from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores, whole
-from cxrgen.results.table import SOURCE, WARNING, Cell, Estimate, Row, Table
+from cxrgen.results.rule_job import RuleJob, Tables
+from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores, outcome, whole
+from cxrgen.results.table import (
+    SIGNS,
+    SOURCE,
+    WARNING,
+    Cell,
+    Estimate,
+    Highlight,
+    Row,
+    Table,
+    best_values,
+    p_columns,
+    published_rows,
+    with_means,
+)
 
 NO_TEXTS_NOTE = "This collection has labels and no reports, so scores of their text are missing."
 NO_PROBABILITIES_NOTE = "No system here gives probabilities, so there is nothing to score."
 
 
+def tabulate_scores(job: RuleJob) -> Tables:
+    scores, heading = Scores.of(job)
+    return score_tables(scores, job.paper), heading
+
+
 def score_tables(scores: Scores, paper: Mapping[str, Any] | None = None) -> dict[str, Table]:
-    """By name. `paper` has the published figures that stand beside ours."""
+    """The tables by name. `paper` has the published figures that stand beside ours."""
     return {
         "language": language_table(scores, paper or {}),
         "clinical": clinical_table(scores),
@@ -34,13 +52,13 @@ def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
     rows, notes = _rows_and_notes(scores, "language")
     rows += published_rows(paper.get("language", []), METRIC_NAMES)
     notes = [SCORES_NOTE, *notes]
-    return Table("Language scores", rows, notes, standings(scores, rows), "Table 3 of Hou et al.")
+    return Table("Language scores", rows, notes, scores.highlights(rows), "Table 3 of Hou et al.")
 
 
 def clinical_table(scores: Scores) -> Table:
     rows, notes = _rows_and_notes(scores, "clinical")
     notes = [SCORES_NOTE, *coverage_notes(scores.evaluation), *notes]
-    return Table("Clinical scores", rows, notes, standings(scores, rows))
+    return Table("Clinical scores", rows, notes, scores.highlights(rows))
 
 
 def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
@@ -80,18 +98,16 @@ def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
 
 
 def comparison_table(scores: Scores) -> Table:
-    shown = [s for s in scores.described.values() if s.compared and s.table != "probabilities"]
+    shown = compared_scores(scores.described)
     rows = list(_comparison_rows(scores, scores.systems, shown))
     notes = [*_test_notes(scores, rows, shown), *_notes(shown)]
-    return Table("Paired comparisons", rows, notes, real_differences(rows, shown))
+    return Table("Paired comparisons", rows, notes, _significant(rows, shown))
 
 
 def probability_table(scores: Scores) -> Table:
     title = "AUC and calibration of probabilities"
-    stored = scores.evaluation.scores
-    systems = [
-        name for name in scores.systems if name in set(stored["system"][stored["metric"] == "auc"])
-    ]
+    with_auc = set(scores.evaluation.scores.query("metric == 'auc'")["system"])
+    systems = [name for name in scores.systems if name in with_auc]
     if not systems:
         unmeasured: dict[str, Cell] = dict.fromkeys(MEASURES.values(), math.nan)
         blank: list[Row] = [
@@ -99,7 +115,7 @@ def probability_table(scores: Scores) -> Table:
             for system, seed in scores.runs
         ]
         return Table(title, blank, [NO_PROBABILITIES_NOTE])
-    shown = [s for s in scores.described.values() if s.compared and s.table == "probabilities"]
+    shown = compared_scores(scores.described, of_probabilities=True)
     rows: list[Row] = []
     for system in systems:
         rows += _observation_rows(scores, system, ("support",), MEASURES)
@@ -120,7 +136,7 @@ def probability_table(scores: Scores) -> Table:
     notes = [note, *coverage_notes(scores.evaluation)[1:], *_test_notes(scores, tests, shown)]
     rows = with_means(rows, ("system", "observation"))
     best = best_values(rows, {score.heading: score.better for score in shown})
-    return Table(title, rows + tests, notes, best + real_differences(rows + tests, shown))
+    return Table(title, rows + tests, notes, best + _significant(rows + tests, shown))
 
 
 def _rows_and_notes(scores: Scores, table: str) -> tuple[list[Row], list[str]]:
@@ -131,7 +147,7 @@ def _rows_and_notes(scores: Scores, table: str) -> tuple[list[Row], list[str]]:
 
 
 def _notes(shown: Sequence[Score]) -> list[str]:
-    """The model and settings behind each score."""
+    """Each score's note, once."""
     return list(dict.fromkeys(score.note for score in shown if score.note))
 
 
@@ -155,8 +171,8 @@ def coverage_notes(evaluation: Evaluation) -> list[str]:
 def _observation_rows(
     scores: Scores, system: str, counts: Sequence[str], measures: Mapping[str, str]
 ) -> Iterator[Row]:
-    own = scores.evaluation.observation_scores.query("system == @system")
-    stored = {(row["observation"], row["seed"]): row for row in own.to_dict("records")}
+    table = scores.evaluation.observation_scores.query("system == @system")
+    stored = {(row["observation"], row["seed"]): row for row in table.to_dict("records")}
     for observation in OBSERVATIONS:
         for seed in scores.seeds_of[system]:
             found = stored[observation, seed]
@@ -176,7 +192,7 @@ def _comparison_rows(
     """For each pair: its seeds, their mean, and the test over all runs."""
     tests = scores.evaluation.comparisons
     tests = tests[tests["system"].isin(systems) & tests["metric"].isin([s.name for s in shown])]
-    p_columns = {f"{s.heading} {p}": None for s in shown for p in ("p", "p, Holm")}
+    no_p_values = {column: None for score in shown for column in p_columns(score.heading)}
     warned = set()
     for (system, against), pair in tests.groupby(["system", "against"], sort=False):
         rows: list[dict[str, Cell]] = []
@@ -193,25 +209,35 @@ def _comparison_rows(
                 if caveat := scores.caveat(str(system), seed):
                     row[WARNING] = caveat
             rows.append(row)
-        for each in with_means([row for row in rows if isinstance(row["seed"], int)]):
-            # p-values do not average.
-            named = {**each, "against": str(against)}
-            yield named | p_columns if isinstance(each["seed"], str) else named
+        for shown_row in with_means([row for row in rows if isinstance(row["seed"], int)]):
+            named = {**shown_row, "against": str(against)}
+            is_mean = isinstance(named["seed"], str)
+            yield named | no_p_values if is_mean else named  # A mean of p-values means nothing.
         yield from (row for row in rows if isinstance(row["seed"], str))
 
 
 def _test_cells(heading: str, test: Mapping[Any, Any] | None) -> dict[str, Cell]:
-    if test is None:
-        return dict.fromkeys((heading, f"{heading} p", f"{heading} p, Holm"))
-    return {
-        heading: Estimate(test["difference"], test["low"], test["high"]),
-        f"{heading} p": test["p_value"],
-        f"{heading} p, Holm": None if math.isnan(test["p_holm"]) else test["p_holm"],
-    }
+    cells: list[Cell] = [None] * 3
+    if test is not None:
+        holm = None if math.isnan(test["p_holm"]) else test["p_holm"]
+        cells = [Estimate(test["difference"], test["low"], test["high"]), test["p_value"], holm]
+    return dict(zip((heading, *p_columns(heading)), cells, strict=True))
+
+
+def _significant(rows: Sequence[Row], shown: Sequence[Score]) -> list[Highlight]:
+    """Highlight each difference whose corrected p-value is significant."""
+    return [
+        Highlight(index, score.heading, found)
+        for index, row in enumerate(rows)
+        for score in shown
+        if isinstance(p := row.get(p_columns(score.heading)[-1]), float)
+        if isinstance(difference := row[score.heading], Estimate)
+        if (found := outcome(score, difference.value, p)) in SIGNS
+    ]
 
 
 def _test_notes(scores: Scores, rows: Sequence[Row], shown: Sequence[Score]) -> list[str]:
-    claims = sum(row[f"{s.heading} p, Holm"] is not None for row in rows for s in shown)
+    claims = sum(row[p_columns(s.heading)[-1]] is not None for row in rows for s in shown)
     lower = " and ".join(score.heading for score in shown if score.better == "lower")
     notes = [
         "A row against another gives the system's score less the other's, by a paired bootstrap "

@@ -1,10 +1,10 @@
-"""A cohort's scores as rows, each with a plain word on what it is worth."""
+"""A cohort's scores as rows of tables, with their warnings and highlights."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,20 +14,27 @@ from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
-from cxrgen.metrics.schemas import SHUFFLED
+from cxrgen.metrics.resampling import DIGITS
+from cxrgen.metrics.schemas import REPORTS, SHUFFLED
 from cxrgen.metrics.significance import SIGNIFICANCE
 from cxrgen.results.patient_data import without_ids
-from cxrgen.results.rows import OF_ALL_SEEDS
+from cxrgen.results.rule_job import RuleJob
 from cxrgen.results.table import (
     ABOVE_FLOORS,
     BELOW_FLOOR,
     BETTER,
+    OF_ALL_SEEDS,
+    SIGNS,
     WARNING,
     WORSE,
     Cell,
     Estimate,
     Heading,
+    Highlight,
     Row,
+    best_values,
+    final_rows,
+    listed,
 )
 
 METRIC_NAMES = {name: score.heading for name, score in DEFAULT_SCORES.items()}
@@ -41,6 +48,7 @@ SCORES_NOTE = (
 # A system with fewer distinct reports than this share of the studies has collapsed.
 COLLAPSED_SHARE = 0.05
 UNDECIDED = "undecided"
+_YARDSTICKS = SHUFFLED_SUFFIX, REFERENCE_SUFFIX
 _UNMEASURED = Estimate(math.nan, math.nan, math.nan)
 
 
@@ -54,13 +62,13 @@ def collapse(distinct: int, studies: int) -> str:
 def outcome(score: Score, difference: float, p: float) -> str:
     """What a paired test says of the first of its two sides: BETTER, WORSE or UNDECIDED."""
     # Two BLEU scores without any match differ by their smoothing alone, in every resample.
-    if not p < SIGNIFICANCE or round(difference, 3) == 0:
+    if not p < SIGNIFICANCE or round(difference, DIGITS) == 0:
         return UNDECIDED
-    return BETTER if (difference > 0) == (score.better == "higher") else WORSE
+    return BETTER if difference * score.sign > 0 else WORSE
 
 
 class Scores:
-    """Those of `systems` and then `floors`, from an Evaluation or the files that hold one."""
+    """The scores of `systems` and `floors`, from an Evaluation or the files that hold one."""
 
     def __init__(self, source: Any, systems: Sequence[str], floors: Sequence[str]) -> None:
         self.evaluation = source if isinstance(source, Evaluation) else Evaluation.read(source)
@@ -77,8 +85,19 @@ class Scores:
         self.floors = list(floors)
         self.systems = [*systems, *floors]
         self.runs = [(system, seed) for system in self.systems for seed in self.seeds_of[system]]
-        # Those of a system that has the most.
+        # The longest of the systems' lists of seeds.
         self.seeds = max((self.seeds_of[system] for system in self.systems), key=len, default=[])
+
+    @classmethod
+    def of(cls, job: RuleJob) -> tuple[Self, Heading]:
+        """The scores among a rule's inputs, and the heading of what is made from them."""
+        scores = cls(job.files, job.params["systems"], job.params["floors"])
+        return scores, job.heading(**scores.facts)
+
+    def read_reports(self, job: RuleJob) -> dict[tuple[str, int], pd.DataFrame]:
+        """The reports of each run that was scored, which leaves out copies of a run."""
+        reports = job.read_all(REPORTS, "reports", map(tuple, job.params["runs"]))
+        return {run: reports[run] for run in self.runs}
 
     def run_count(self, *names: str) -> int:
         """The most runs, by seed and fold, that any of these systems has. By default, of all."""
@@ -91,16 +110,13 @@ class Scores:
 
     @property
     def facts(self) -> dict[str, str | int]:
-        """For a heading. Patients are counted only if some have several studies."""
-        own = self.evaluation
-        facts: dict[str, str | int] = {"tokens": own.tokens, "labeler": own.labeler}
-        facts["studies"] = own.studies
-        if own.patients and own.patients < own.studies:
-            facts["patients"] = own.patients
-        return facts | ({"folds": own.folds} if own.folds else {})
-
-    def heading(self, planned: Mapping[str, Any], split: str) -> Heading:
-        return Heading.of(planned, split=split, **self.facts)
+        """What a heading says. Patients are counted only if some have several studies."""
+        scored = self.evaluation
+        facts: dict[str, str | int] = {"tokens": scored.tokens, "labeler": scored.labeler}
+        facts["studies"] = scored.studies
+        if scored.patients and scored.patients < scored.studies:
+            facts["patients"] = scored.patients
+        return facts | ({"folds": scored.folds} if scored.folds else {})
 
     def estimate(self, system: str, seed: int, metric: str) -> Estimate:
         return self._scores.get((system, seed, metric), _UNMEASURED)
@@ -112,7 +128,7 @@ class Scores:
 
     @cached_property
     def outcomes(self) -> dict[tuple[str, str, str], str]:
-        """Of each test that Holm's correction covers, by system, rival and metric, both ways."""
+        """The outcome of each corrected test, by system, rival and metric, in both orders."""
         outcomes = {}
         for test in self.evaluation.comparisons.dropna(subset="p_holm").to_dict("records"):
             system, rival, metric = test["system"], test["against"], test["metric"]
@@ -128,6 +144,23 @@ class Scores:
             return None
         return ABOVE_FLOORS if found == {BETTER} else BELOW_FLOOR if WORSE in found else UNDECIDED
 
+    def highlights(self, rows: Sequence[Row]) -> list[Highlight]:
+        """Mark the best value of each score, and how each system stands to the floors."""
+        judged = [
+            s for s in self.described.values() if not s.count and not s.name.endswith(_YARDSTICKS)
+        ]
+        return best_values(rows, {score.heading: score.better for score in judged}) + [
+            Highlight(index, score.heading, standing)
+            for index, row in final_rows(rows)
+            for score in judged
+            if score.heading in row
+            if (standing := self.standing(str(row["system"]), score.name)) and standing in SIGNS
+        ]
+
+    def collapse(self, system: str, seed: int) -> str:
+        distinct = self.estimate(system, seed, "distinct").value
+        return "" if math.isnan(distinct) else collapse(int(distinct), self.evaluation.studies)
+
     def cells(self, system: str, seed: int, metrics: Sequence[str]) -> dict[str, Cell]:
         cells: dict[str, Cell] = {}
         for score in (self.described[metric] for metric in metrics):
@@ -136,9 +169,8 @@ class Scores:
         return cells
 
     def rows(self, metrics: Sequence[str]) -> list[Row]:
-        """For `with_means`. Each of the `metrics` whose yardstick is among them is judged."""
-        yardsticks = (SHUFFLED_SUFFIX, REFERENCE_SUFFIX)
-        judged = [name for name in metrics if any(name + end in metrics for end in yardsticks)]
+        """A row for each run. It warns about those `metrics` whose yardstick is among them."""
+        judged = [name for name in metrics if any(name + end in metrics for end in _YARDSTICKS)]
         return [
             {
                 "system": system,
@@ -151,22 +183,21 @@ class Scores:
 
     def warnings(self, system: str, seed: int, metrics: Sequence[str]) -> dict[str, Cell]:
         """The cells that hold a run's warnings. Floors are not judged."""
-        own, of_all = list[str](), list[str]()
+        of_run, of_all = list[str](), list[str]()
         if system not in self.floors:
-            studies = self.evaluation.studies
-            if reports := collapse(int(self.estimate(system, seed, "distinct").value), studies):
-                own.append(f"has collapsed to {reports} for {studies} studies")
+            if reports := self.collapse(system, seed):
+                of_run.append(f"has collapsed to {reports} for {self.evaluation.studies} studies")
             tests = self.evaluation.comparisons
             tests = tests[tests["system"] == system]
             tests = tests[is_final(tests) & (tests["seed"].fillna(seed) == seed)]
             has_mean = len(self.seeds_of[system]) > 1 and tests["seed"].isna().any()
-            (of_all if has_mean else own).extend(self._faults(system, seed, tests, metrics))
-        own.append(self.caveat(system, seed))
-        cells: dict[str, Cell] = {WARNING: ", and ".join(filter(None, own))}
+            (of_all if has_mean else of_run).extend(self._faults(system, seed, tests, metrics))
+        of_run.append(self.caveat(system, seed))
+        cells: dict[str, Cell] = {WARNING: ", and ".join(filter(None, of_run))}
         return cells | ({OF_ALL_SEEDS: ", and ".join(of_all)} if of_all else {})
 
     def caveat(self, system: str, seed: int) -> str:
-        """What a run's reports came with, less any ids, unless an earlier seed's had the same."""
+        """The warnings that came with a run's reports, without ids or an earlier seed's."""
         first: dict[str, int] = {}
         for warning in self.evaluation.warnings:
             if warning["system"] == system:
@@ -184,7 +215,7 @@ class Scores:
             ):
                 continue
             clear = tests[(tests["metric"] == score.name) & (tests["p_value"] < SIGNIFICANCE)]
-            gain = clear["difference"] * (1 if score.better == "higher" else -1)
+            gain = clear["difference"] * score.sign
             if score.name + REFERENCE_SUFFIX in self.described:
                 if REFERENCES in set(clear["against"][gain < 0]):
                     faults.append(
@@ -196,8 +227,7 @@ class Scores:
             rivals = {**{floor: floor for floor in self.floors}, SHUFFLED: "its shuffled reports"}
             beaten = set(clear["against"][gain > 0])
             if unbeaten := [shown for rival, shown in rivals.items() if rival not in beaten]:
-                named = " or ".join(filter(None, [", ".join(unbeaten[:-1]), unbeaten[-1]]))
-                faults.append(f"does not beat {named} on {score.heading}")
+                faults.append(f"does not beat {listed(unbeaten, 'or')} on {score.heading}")
         return faults
 
 

@@ -1,18 +1,22 @@
-"""A table that says what it was measured on, whatever it is written as."""
+"""A table that says what it was measured on, and the rows and highlights that tables share."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any, NamedTuple, Self
 
-from cxrgen.metrics.resampling import Floats, Patients, interval
+import numpy as np
+
+from cxrgen.metrics.resampling import DIGITS, Floats, Patients, interval
 
 MISSING = "missing"
 SYNTHETIC = "synthetic"
 SYNTHETIC_WARNING = "The data is synthetic. These figures say nothing about real films."
 # Two columns of whole sentences, which stand below the table everywhere but in CSV.
 WARNING, SOURCE = "warning", "source"
+# In a seed's row, a warning about all of its system's seeds. It moves to the row of their mean.
+OF_ALL_SEEDS = "warning of all seeds"
 _GROUPED_FROM = 10_000  # Larger counts are shown with commas.
 
 # How a cell can stand out. BEST is set in bold, and the others are followed by their sign.
@@ -76,7 +80,7 @@ class Table:
 
     @property
     def naming_columns(self) -> list[str]:
-        """Those that say which row it is: the first few of text, the rival and the seed."""
+        """The columns that identify a row: the leading ones of text, the rival and the seed."""
         columns = self.columns
         texts = takewhile(
             lambda name: all(isinstance(row.get(name), str | None) for row in self.rows), columns
@@ -124,10 +128,10 @@ class Heading:
 
     @classmethod
     def of(cls, planned: Mapping[str, Any], **facts: str | int) -> Self:
-        """From a rule's `heading` parameter."""
+        """`planned` is a rule's parameter `heading`."""
         data = SYNTHETIC if planned["reader"] == "phantom" else "real"
-        own = {"cohort": planned["cohort"], "data": data, **planned.get("task", {})}
-        return cls(own | facts, planned["departures"])
+        cohort = {"cohort": planned["cohort"], "data": data, **planned.get("task", {})}
+        return cls(cohort | facts, planned["departures"])
 
     @property
     def cautions(self) -> list[str]:
@@ -159,15 +163,27 @@ def parts(cell: Cell) -> tuple[str, str]:
         case None:
             return "", ""
         case Estimate(value, low, high):
-            return show(value), "" if math.isnan(low) else f"({low:.3f} to {high:.3f})"
+            return show(value), "" if math.isnan(
+                low
+            ) else f"({low:.{DIGITS}f} to {high:.{DIGITS}f})"
         case Spread(value, sd):
-            return show(value), "" if math.isnan(sd) else f"± {sd:.3f}"
+            return show(value), "" if math.isnan(sd) else f"± {sd:.{DIGITS}f}"
         case float():
-            return MISSING if math.isnan(cell) else f"{cell:.3f}", ""
+            return MISSING if math.isnan(cell) else f"{cell:.{DIGITS}f}", ""
         case int() if cell >= _GROUPED_FROM:
             return f"{cell:,}", ""
         case _:
             return " ".join(str(cell).split()), ""
+
+
+def listed(names: Sequence[str], joint: str = "and") -> str:
+    """Such as "a, b and c"."""
+    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def p_columns(heading: str) -> tuple[str, str]:
+    """The columns of a difference's p-value, as it is and after Holm's correction."""
+    return f"{heading} p", f"{heading} p, Holm"
 
 
 def _name(row: Row) -> str:
@@ -175,3 +191,66 @@ def _name(row: Row) -> str:
     if isinstance(row.get("seed"), str):  # Such as "mean of 3".
         where[-1] = "over all runs"
     return f"{row['system']} ({', '.join(where)})"
+
+
+def with_means(rows: Iterable[Row], keys: Sequence[str] = ("system",)) -> list[Row]:
+    """Add a row of means after neighbouring rows that agree in `keys` and differ in their seed."""
+    result: list[Row] = []
+    for _, group in groupby(rows, lambda row: [row[key] for key in keys]):
+        seeds = [dict(row) for row in group]
+        (warning, *_) = [row.pop(OF_ALL_SEEDS, None) for row in seeds]
+        result += seeds
+        if len(seeds) > 1:
+            mean = {name: _over_seeds([row.get(name) for row in seeds]) for name in seeds[0]}
+            named = {key: seeds[0][key] for key in keys}
+            mean |= {WARNING: warning} if warning else {}
+            result.append(mean | named | {"seed": f"mean of {len(seeds)}"})
+    return result
+
+
+def published_rows(entries: Iterable[Mapping[str, Any]], headings: Mapping[str, str]) -> list[Row]:
+    return [
+        {
+            "system": f"{entry['system']} (published)",
+            **{headings[metric]: value for metric, value in entry["metrics"].items()},
+            SOURCE: entry["source"],
+        }
+        for entry in entries
+    ]
+
+
+def best_values(rows: Sequence[Row], better: Mapping[str, str]) -> list[Highlight]:
+    """Mark the best value in each column of `better`, by observation, unless all values tie."""
+    rivals: dict[tuple[Cell, str], dict[int, float]] = {}
+    for index, row in final_rows(rows):
+        for column in better:
+            cell = row.get(column)
+            value = cell.value if isinstance(cell, Estimate | Spread) else cell
+            if isinstance(value, float) and not math.isnan(value):
+                values = rivals.setdefault((row.get("observation"), column), {})
+                values[index] = round(value, DIGITS)
+    found = []
+    for (_, column), values in rivals.items():
+        if len(distinct := set(values.values())) > 1:
+            best = max(distinct) if better[column] == "higher" else min(distinct)
+            found += [Highlight(index, column, BEST) for index in values if values[index] == best]
+    return found
+
+
+def final_rows(rows: Sequence[Row]) -> Iterator[tuple[int, Row]]:
+    """Number the rows that were measured here. Of several seeds, only their mean is given."""
+    averaged = {row.get("system") for row in rows if isinstance(row.get("seed"), str)}
+    for index, row in enumerate(rows):
+        is_mean = isinstance(row.get("seed"), str)
+        if not row.get(SOURCE) and is_mean == (row.get("system") in averaged):
+            yield index, row
+
+
+def _over_seeds(cells: Sequence[Cell]) -> Cell:
+    values = [cell.value if isinstance(cell, Estimate) else cell for cell in cells]
+    numbers = [value for value in values if isinstance(value, int | float)]
+    if len(numbers) < len(cells):
+        return None
+    # What no seed changes, such as the support of an observation, has no spread to show.
+    spread = np.std(numbers, ddof=1) if len(set(numbers)) > 1 else np.nan
+    return Spread(float(np.mean(numbers)), float(spread))

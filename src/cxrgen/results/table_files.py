@@ -1,40 +1,52 @@
 """A table's files: CSV, Markdown and LaTeX for people, and JSON for the page and for joining."""
 
-import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.atomic import write_text
 from cxrgen.artifacts.spreadsheet import write_csv
-from cxrgen.artifacts.versioned import check_version
+from cxrgen.artifacts.versioned import read_json, write_json
 from cxrgen.results.markup import to_latex, to_markdown
-from cxrgen.results.table import SOURCE, Cell, Estimate, Heading, Highlight, Spread, Table
+from cxrgen.results.table import (
+    MISSING,
+    SOURCE,
+    SYNTHETIC,
+    Cell,
+    Estimate,
+    Heading,
+    Highlight,
+    Row,
+    Spread,
+    Table,
+)
 
 FORMAT_VERSION = 2  # Version 1 has no highlights.
+# Joined cohorts may differ in these facts, and a CSV has no notes to say so.
+_ON_EACH_ROW = ("tokens", "labeler")
 
 
 def write_result_table(table: Table, heading: Heading, paths: Iterable[str | Path]) -> None:
     """Each path's suffix chooses its format."""
-    writers = {".md": to_markdown, ".tex": to_latex, ".json": _to_json}
     for path in map(Path, paths):
         if path.suffix == ".csv":
             write_csv(to_frame(table, heading), path)
+        elif path.suffix == ".json":
+            write_json(_fields(table, heading), FORMAT_VERSION, path)
         else:
-            with atomic_path(path) as draft:
-                draft.write_text(writers[path.suffix](table, heading), encoding="utf-8")
+            write_text({".md": to_markdown, ".tex": to_latex}[path.suffix](table, heading), path)
 
 
 def read_result_table(path: Path) -> tuple[Table, Heading]:
-    stored = json.loads(path.read_bytes())
-    check_version(path, stored["format_version"], FORMAT_VERSION)
-    rows = [{name: _decode(cell) for name, cell in row.items()} for row in stored["rows"]]
-    highlights = [Highlight(*each) for each in stored.get("highlights", [])]
-    return Table(stored["title"], rows, stored["notes"], highlights), Heading(**stored["heading"])
+    with read_json(path, FORMAT_VERSION, "Delete it, and run again.") as (_, stored):
+        rows = [{name: _decode(cell) for name, cell in row.items()} for row in stored["rows"]]
+        highlights = [Highlight(*highlight) for highlight in stored.get("highlights", [])]
+        table = Table(stored["title"], rows, stored["notes"], highlights)
+        return table, Heading(**stored["heading"])
 
 
 def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
@@ -55,16 +67,14 @@ def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
     return frame[sorted(frame.columns, key=lambda name: name in ours)].convert_dtypes()
 
 
-def _to_json(table: Table, heading: Heading) -> str:
-    stored = {
-        "format_version": FORMAT_VERSION,
+def _fields(table: Table, heading: Heading) -> dict[str, Any]:
+    return {
         "title": heading.title(table.title, table.in_paper),
         "heading": asdict(heading),
         "notes": table.notes,
         "highlights": table.highlights,
         "rows": [{name: _encode(cell) for name, cell in row.items()} for row in table.rows],
     }
-    return json.dumps(stored, allow_nan=False)
 
 
 def _encode(cell: Cell) -> object:
@@ -83,3 +93,33 @@ def _decode(stored: Any) -> Cell:
     if "low" in stored:
         return Estimate(*numbers)
     return Spread(*numbers) if "sd" in stored else numbers[0]
+
+
+def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Heading]:
+    """Join cohorts' tables of one kind. `files` has None for a cohort that has not been run."""
+    made = {cohort: read_result_table(Path(file)) for cohort, file in files.items() if file}
+    rows: list[Row] = []
+    notes, departures = [], []
+    for cohort, (table, heading) in made.items():
+        facts = {key: heading.facts[key] for key in _ON_EACH_ROW if key in heading.facts}
+        rows += [{"cohort": cohort, **facts, **row} for row in table.rows if not row.get(SOURCE)]
+        notes.append(f"{heading.line}.")
+        departures += [f"{cohort}: {departure}" for departure in heading.departures or ()]
+    for cohort in files:
+        if cohort not in made:
+            rows.append({"cohort": cohort, "status": MISSING})
+            notes.append(f"{cohort} is missing: it has not been run.")
+    tables = [table for table, _ in made.values()]
+    cited = (tuple(row.items()) for table in tables for row in table.rows if row.get(SOURCE))
+    rows += map(dict, dict.fromkeys(cited))
+    notes += dict.fromkeys(note for table in tables for note in table.notes)
+    synthetic = any(heading.cautions for _, heading in made.values())
+    # "Nothing departs" can be said only if every cohort was compared with a paper.
+    compared = made and all(heading.departures is not None for _, heading in made.values())
+    return (
+        Table(tables[0].title if tables else name, rows, notes),
+        Heading(
+            {"data": SYNTHETIC if synthetic else "real"},
+            departures if departures or compared else None,
+        ),
+    )

@@ -39,8 +39,8 @@ def test_an_empty_report_has_an_f1_of_0_before_rescaling(values):
 
 def test_each_setting_and_new_weights_give_new_values(tmp_path, values):
     def first(**settings):
-        own = metric(**{"model": str(tmp_path / "bert"), "layer": 2, **settings})
-        return values(own, REFERENCES, REPORTS)["bertscore"][0]
+        scorer = metric(**{"model": str(tmp_path / "bert"), "layer": 2, **settings})
+        return values(scorer, REFERENCES, REPORTS)["bertscore"][0]
 
     save_bert(tmp_path / "bert")
     found = [first(), first(layer=1), first(idf=True)]

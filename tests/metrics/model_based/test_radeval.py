@@ -134,7 +134,7 @@ def models(tmp_path_factory):
         if weights:
             return load(model, weights, **options)
         torch.manual_seed(0)
-        return [torch.nn.init.normal_(each) for each in model.parameters()]
+        return [torch.nn.init.normal_(weight) for weight in model.parameters()]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(root)
@@ -170,7 +170,7 @@ def test_green_is_read_from_the_answer_of_its_model(models, values, monkeypatch)
     green = import_module("radeval.metrics.green_score.green")
     monkeypatch.setattr(green, "clean_responses", lambda _: next(answers))
     monkeypatch.setattr(
-        transformers.LlamaForCausalLM, "generate", lambda _, **own: own["input_ids"]
+        transformers.LlamaForCausalLM, "generate", lambda _, **given: given["input_ids"]
     )
     assert list(values(ours.Green(None, None), REFERENCES, REPORTS)["green"]) == [0.25, 1, 0.5]
 

@@ -66,7 +66,7 @@ class Meteor:
         return counts
 
     def score(self, counts: Floats) -> Floats:
-        """Of each row."""
+        """The METEOR score of each row of counts."""
         totals = [" ".join(map(str, total)) for total in counts]
         answers = self._ask(["EVAL", *totals], lines=len(totals) + 1)
         return np.array(answers[:-1], dtype=np.float64)

@@ -99,7 +99,7 @@ def rouge_l(reference: str, report: str) -> float:
 
 
 def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
-    """Of the longest common subsequence, with a row of its table in one integer (Hyyro 2004)."""
+    """The length of the longest common subsequence, by Hyyro's bit-parallel method (2004)."""
     places: dict[str, int] = {}
     for place, word in enumerate(first):
         places[word] = places.get(word, 0) | 1 << place
@@ -110,7 +110,7 @@ def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
     return len(first) - row.bit_count()
 
 
-# Every system has the same references.
+# Every system is scored against the same references, so these two keep their last result.
 @lru_cache(maxsize=1)
 def _counted(*references: str) -> list[object]:
     return [cook_refs([reference]) for reference in references]

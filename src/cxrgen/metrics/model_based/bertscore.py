@@ -38,7 +38,7 @@ class BertScoreSettings(settings_base.Settings):
     layer: NonNegativeInt | None = None
     idf: bool = False
     baseline: float | None = Field(default=None, lt=1)  # 0 leaves the score as it is.
-    # For RoBERTa's first word. False gives what bert-score does beside transformers 5.
+    # Whether RoBERTa reads a space before the first word. With transformers 5, bert-score does not.
     prefix_space: bool = True
 
     @model_validator(mode="after")
@@ -76,8 +76,8 @@ class BertScore(CachedMetric):
 
     def identity(self) -> object:
         files = listing_digest(self._folder) if self._folder.is_dir() else None
-        own = self.settings
-        return [own.name, files, self._layer, own.idf, own.prefix_space, self._baseline]
+        given = self.settings
+        return [given.name, files, self._layer, given.idf, given.prefix_space, self._baseline]
 
     def compute(self, pairs: Sequence[Pair], references: Sequence[str]) -> Floats:
         holding: Counter[int] = Counter()
@@ -134,7 +134,7 @@ class BertScore(CachedMetric):
 
 
 def _f1(reference: Floats, wanted: Floats, report: Floats, written: Floats) -> float:
-    """Of each side's token vectors and their weights."""
+    """The F1 of one pair, from each side's token vectors and their weights."""
     if not wanted.any() or not written.any():
         return 0.0
     similarity = report @ reference.T

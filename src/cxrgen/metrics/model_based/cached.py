@@ -32,7 +32,7 @@ class CachedMetric(MeanMetric):
     hours: ClassVar[float] = 1
     # Pairs scored between two saves, which is the most that a killed job loses.
     batch_size: ClassVar[int] = 256
-    # A text without this is empty, and is not shown to the model.
+    # A text that does not match this pattern counts as empty, and is not shown to the model.
     word: ClassVar[str] = r"\w"
     empty_score: float = 0.0
     # Whether a pair's values depend on the other references, as with idf weights.
@@ -52,7 +52,7 @@ class CachedMetric(MeanMetric):
 
     def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
         true, written = ([clean_text(t).strip() for t in s.texts] for s in (references, reports))
-        pairs, names = list(zip(true, written, strict=True)), [each.name for each in self.scores]
+        pairs, names = list(zip(true, written, strict=True)), [score.name for score in self.scores]
         key = digest([names, self.identity(), sorted(true) if self.reads_all_references else None])
         folder = user_cache_path("cxrgen") / "scores" / f"{names[0]}-{key}"
         known = _read(folder) | {
@@ -93,7 +93,7 @@ class CachedMetric(MeanMetric):
 
 def _read(folder: Path) -> dict[str, Floats]:
     files = (read_cached(file, "keys", "values") for file in sorted(folder.glob("*.npz")))
-    return {str(key): row for own in files if own for key, row in zip(*own, strict=True)}
+    return {str(key): row for batch in files if batch for key, row in zip(*batch, strict=True)}
 
 
 def _write(folder: Path, keys: list[str], values: Floats) -> None:

@@ -27,7 +27,7 @@ GREEN_MODEL = "StanfordAIMI/GREEN-radllama2-7b"
 
 @contextmanager
 def _downloads_as_data() -> Iterator[None]:
-    """RadEval has no settings for these two, which keep what it downloads from being run.
+    """Keep what RadEval downloads from being run, for which it has no settings.
 
     transformers would offer to run a model's own code, and RadGraph's archive could write anywhere.
     """
@@ -41,7 +41,7 @@ def _downloads_as_data() -> Iterator[None]:
 class RadEvalMetric(CachedMetric):
     extra = "radeval"
     name: ClassVar[str]
-    # With a place for the release of RadEval, which fixes each metric's model and settings.
+    # Its {} stands for the release of RadEval, which fixes each metric's model and settings.
     note: ClassVar[str]
 
     def __init__(self, settings: Any, labeler: Labeler) -> None:

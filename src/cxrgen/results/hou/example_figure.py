@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from cxrgen.artifacts.arrays import map_array
+from cxrgen.cohorts.schemas import CONCEPTS
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS
-from cxrgen.results.figure import COLOURS
+from cxrgen.metrics.schemas import REPORTS
+from cxrgen.results.figures import COLOURS, new_figure
 from cxrgen.results.marks import Marker
+from cxrgen.results.rule_job import RuleJob
+from cxrgen.results.table import Heading
 from cxrgen.text.sentences import split_sentences
 
 ABNORMAL, NORMAL = 3, 1
@@ -40,7 +46,7 @@ def choose_examples(
     reports: Mapping[str, pd.DataFrame],
     concepts: pd.DataFrame | None,
 ) -> list[Example]:
-    """Drawn at random by their true labels alone, so that no system is flattered."""
+    """Draw studies at random by their true labels alone, so that no system is flattered."""
     drawn = test.sample(frac=1, random_state=0)
     normal = drawn[NO_FINDING].isin([True])  # Blank where a collection does not label it.
     chosen = [drawn[normal].head(NORMAL), drawn[~normal].head(ABNORMAL)]
@@ -54,21 +60,26 @@ def choose_examples(
         if not study["findings"]:  # The collection has labels alone.
             columns["reference"] = [(name, True) for name in OBSERVATIONS if study[name] is True]
         if concepts is not None:
-            chances = concepts.set_index("study_id")["unweighted"][study["study_id"]]
-            ranked = sorted(zip(chances, OBSERVATIONS, strict=False), reverse=True)
-            columns["MLC's likeliest"] = [
-                (f"{name} {chance:.2f}", False) for chance, name in ranked[:LIKELIEST]
-            ]
+            predicted = concepts.set_index("study_id")["unweighted"][study["study_id"]]
+            ranked = sorted(zip(predicted, OBSERVATIONS, strict=False), reverse=True)[:LIKELIEST]
+            columns["MLC's likeliest"] = [(f"{name} {p:.2f}", False) for p, name in ranked]
         examples.append(Example(study["study_id"], films[study["image_row"]], columns))
     return examples
 
 
-def figure_size(examples: Sequence[Example]) -> tuple[float, float]:
+def plot_examples(job: RuleJob) -> Figure:
+    reports = job.read_all(REPORTS, "reports", job.params["systems"])
+    concepts = job.read(CONCEPTS, "concepts") if job.files["concepts"] else None
+    films = map_array(Path(job.files["films"]))
+    examples = choose_examples(job.studies(), films, reports, concepts)
+    return draw_examples(examples, job.heading(seed=job.params["seed"]))
+
+
+def draw_examples(examples: Sequence[Example], heading: Heading) -> Figure:
     height = sum(LINE_INCHES * example.lines + 0.35 for example in examples)
-    return 3.2 + 2.9 * len(examples[0].columns), height + 0.9
-
-
-def draw_examples(drawing: Figure, examples: Sequence[Example]) -> None:
+    size = 3.2 + 2.9 * len(examples[0].columns), height + 0.9
+    title = "Studies drawn at random, with findings in bold"
+    drawing = new_figure(heading, size, title, "Figure 9 of Hou et al.")
     grid = drawing.subplots(
         len(examples),
         1 + len(examples[0].columns),
@@ -83,6 +94,7 @@ def draw_examples(drawing: Figure, examples: Sequence[Example]) -> None:
             axes.set_axis_off()
         for axes, lines in zip(panels, example.columns.values(), strict=True):
             _write(axes, lines, example.lines)
+    return drawing
 
 
 def _lines(report: str, marker: Marker) -> list[Line]:

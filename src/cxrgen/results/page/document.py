@@ -1,7 +1,8 @@
 """Two offline pages: the results, with nothing of any patient, and beside them the studies."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,12 +13,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from cxrgen import bundle
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.results.page.explanations import explain_system, explanations
-from cxrgen.results.page.intervals import interval_plot
 from cxrgen.results.page.studies import data_url
-from cxrgen.results.page.verdict import headline_scores, verdict
+from cxrgen.results.page.verdict import headline_scores, interval_plot, verdict
 from cxrgen.results.patient_data import (
     FIGURES_OF_PATIENTS,
+    LONGEST_SETTING,
     TABLES_OF_PATIENTS,
     shareable_settings,
     without_ids,
@@ -26,9 +26,42 @@ from cxrgen.results.scores import Scores
 from cxrgen.results.table import SIGNS, Heading, Row, Table, parts, show
 from cxrgen.results.table_files import read_result_table, write_result_table
 
+
+@dataclass(frozen=True)
+class Explanation:
+    text: str
+    settings: str  # The system's settings that the text does not mention.
+
+
+@cache
+def explanations() -> Any:
+    """A plain line on each system, score, table and figure."""
+    return yaml.safe_load((bundle.RESOURCES / "page" / "explanations.yaml").read_bytes())
+
+
+def explain_system(entry: Mapping[str, Any]) -> Explanation:
+    """Describe a system by its method and settings, since its name is the user's to choose."""
+    method = entry["method"]
+    lines = explanations()["methods"].get(method, {"any": explanations()["other method"]})
+    text, said = lines["any"], {"method", "base"} if "{base}" in lines["any"] else {"method"}
+    for setting, value in entry.items():
+        if isinstance(value, str) and value in lines.get("by", {}).get(setting, {}):
+            text = lines["by"][setting][value]
+            said.add(setting)
+    settings = [
+        f"{name}: {value}"
+        for name, value in entry.items()
+        if name not in said and isinstance(value, str | int | float)
+        if len(str(value)) <= LONGEST_SETTING
+    ]
+    return Explanation(
+        text.format(method=method, base=entry.get("base", "Its base")), "; ".join(settings)
+    )
+
+
 STUDIES_PAGE = "studies.html"
 _DOWNLOADS = {"CSV": ("csv", "text/csv"), "LaTeX": ("tex", "application/x-tex")}
-# The entries of a page without settings, whose reports no workflow made.
+# What a system and a floor are taken to be where no workflow made their reports.
 _FILE, _FIXED_REPORT = {"method": "imported"}, {"method": "floor", "floor": "constant"}
 
 
@@ -100,7 +133,7 @@ def write_page(
 
 
 def _downloads(name: str, table: Table, heading: Heading) -> dict[str, tuple[str, str]]:
-    """By format, a file's name and its address, which holds what the file of that name does."""
+    """For each format, the name of the table's file, and a data URL with its content."""
     found = {}
     with TemporaryDirectory() as folder:
         for label, (suffix, kind) in _DOWNLOADS.items():

@@ -1,8 +1,8 @@
 """The studies that the page's script shows, each with its films and every system's report."""
 
-import base64
 import io
-from collections.abc import Collection, Mapping
+from base64 import b64encode
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -13,6 +13,7 @@ from PIL import Image
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, field_validator
 
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.schemas import RETRIEVED
 from cxrgen.results.marks import Marker
 from cxrgen.results.settings import PageSettings
@@ -52,24 +53,24 @@ def browsed_studies(
     true: Findings,
     systems: Mapping[str, SystemReports],
     settings: PageSettings,
-    blank: Collection[str] = (),
+    true_labels: pd.DataFrame | None = None,
 ) -> list[dict[str, Any]]:
-    """What the page's script shows. Past the limit, a random sample.
+    """The data of the page's script. With more studies than the limit, it is a random sample.
 
-    `blank` are the observations for which no study has a true label. Where the labels were read
-    from reports, these are absent. In a collection of labels alone, nobody looked for them.
+    An observation that is blank for all studies in `true_labels` is absent, if the labels were read
+    from reports. In a collection of labels alone, nobody looked for it, so it is not judged.
     """
-    unlabelled = set() if test["findings"].str.strip().any() else set(blank)
+    unlabelled = set()
+    if true_labels is not None and not test["findings"].str.strip().any():
+        unlabelled = {name for name in OBSERVATIONS if true_labels[name].isna().all()}
     shown = test.sample(min(len(test), settings.max_studies), random_state=0).sort_index()
-    rows = {
-        name: own.reports.set_index("study_id").to_dict("index") for name, own in systems.items()
-    }
+    rows = {name: systems[name].reports.set_index("study_id").to_dict("index") for name in systems}
     marker, studies = Marker(), []
     for study in shown.to_dict("records"):
         study_id, reference = study["study_id"], split_sentences(study["findings"])
         reports = []
-        for name, own in systems.items():
-            written, stated = rows[name][study_id], own.findings[study_id]
+        for name, system in systems.items():
+            written, stated = rows[name][study_id], system.findings[study_id]
             judged = set(stated) - unlabelled
             marks = marker.marks(written["sentences"], judged, true[study_id])
             marks, misplaced = marker.with_sides(study["findings"], written["sentences"], marks)
@@ -87,11 +88,11 @@ def browsed_studies(
                 }
             )
         marks = marker.marks(reference, true[study_id], true[study_id])
-        own_films = [] if films is None else list(films[study["image_row"]])
+        study_films = [] if films is None else list(films[study["image_row"]])
         studies.append(
             {
                 "id": study_id,
-                "films": [_jpeg(film, settings.film_size) for film in own_films],
+                "films": [_jpeg(film, settings.film_size) for film in study_films],
                 "fold": None if pd.isna(study.get("fold")) else int(study["fold"]),
                 # The samples have it only if the cohort's systems may read it.
                 "indication": "" if pd.isna(study.get("indication")) else study["indication"],
@@ -105,7 +106,7 @@ def browsed_studies(
 
 
 def data_url(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    return f"data:{kind};base64,{b64encode(content).decode()}"
 
 
 def _jpeg(film: NDArray[np.uint8], size: int) -> str:
@@ -130,8 +131,8 @@ def _evidence(text: object, system: str, study_id: str) -> list[dict[str, Any]]:
     return [
         {
             "finding": name.replace("_", " "),
-            "probability": round(own.probability, 3),
-            "map": base64.b64encode(np.rint(np.multiply(own.map, 255)).astype("u1").data).decode(),
+            "probability": round(seen.probability, 3),
+            "map": b64encode(np.rint(np.multiply(seen.map, 255)).astype("u1").data).decode(),
         }
-        for name, own in sorted(findings.items(), key=lambda each: -each[1].probability)
+        for name, seen in sorted(findings.items(), key=lambda item: -item[1].probability)
     ]

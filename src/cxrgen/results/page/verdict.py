@@ -1,18 +1,20 @@
-"""What was found, in a few sentences. Each rests on the tests of the table of comparisons."""
+"""What was found, in a few sentences that rest on the paired tests, and in plots of intervals."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cxrgen.metrics.comparisons import compared_scores
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.significance import SIGNIFICANCE
-from cxrgen.results.scores import UNDECIDED, Scores, collapse
-from cxrgen.results.table import ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE
+from cxrgen.results.scores import UNDECIDED, Scores
+from cxrgen.results.table import ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE, Estimate, listed, show
 
 # Fixed beforehand, so that the verdict does not pick the scores that look best.
 HEADLINE = ("f1_macro", "finding_f1", "cider")
 _MOST_NAMES = 4
+_MOST_STEPS = 4  # Between the ticks of a plot's axis.
 
 
 @dataclass(frozen=True)
@@ -24,20 +26,16 @@ class PageVerdict:
 
 
 def headline_scores(scores: Scores) -> list[Score]:
-    """Those of HEADLINE that were measured or, with none, the first few that were."""
-    measured = {
-        name: score
-        for name, score in scores.described.items()
-        if score.compared and score.table != "probabilities" and ranking(scores, score)
-    }
+    """The HEADLINE scores that were measured or, if none was, the first few others."""
+    measured = {s.name: s for s in compared_scores(scores.described) if ranking(scores, s)}
     return [measured[n] for n in HEADLINE if n in measured] or [*measured.values()][: len(HEADLINE)]
 
 
 def ranking(scores: Scores, score: Score) -> dict[str, float]:
     """Each system and floor that has this score, the best first."""
     values = {name: scores.over_seeds(name, score.name).value for name in scores.systems}
-    known = [each for each in values.items() if not math.isnan(each[1])]
-    return dict(sorted(known, key=lambda each: each[1], reverse=score.better == "higher"))
+    known = [name for name in values if not math.isnan(values[name])]
+    return {name: values[name] for name in sorted(known, key=lambda n: -score.sign * values[n])}
 
 
 def verdict(scores: Scores) -> PageVerdict:
@@ -73,7 +71,7 @@ def _summary(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> 
         return ["No floor was scored, so the systems are only compared with each other."]
 
     def sentences(standing: str, singular: str, plural: str) -> list[str]:
-        """One for the systems that stand so on the most scores, and one for all the others."""
+        """A sentence on the systems with this standing on the most scores, and one on the rest."""
         on = {
             system: [s.heading for s in shown if scores.standing(system, s.name) == standing]
             for system in systems
@@ -81,13 +79,12 @@ def _summary(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> 
         most = max(on.values(), key=len)
         first = [system for system in systems if most and on[system] == most]
         others = [system for system in systems if on[system] and system not in first]
-        return [
-            f"{_subject(names, singular, plural)} on "
-            + (_listed(own) if all(on[name] == own for name in names) else "at least one score")
-            + "."
-            for names in filter(None, (first, others))
-            for own in [on[names[0]]]
-        ]
+        said = []
+        for names in filter(None, (first, others)):
+            agree = all(on[name] == on[names[0]] for name in names)
+            where = _listed(on[names[0]]) if agree else "at least one score"
+            said.append(f"{_subject(names, singular, plural)} on {where}.")
+        return said
 
     every, any_floor = _floors(scores), _floors(scores, "a")
     nobody = f"{systems[0]} is not" if len(systems) == 1 else "No system is"
@@ -103,9 +100,9 @@ def _on_score(scores: Scores, score: Score) -> list[str]:
     systems = [name for name in values if name not in scores.floors]
     floors = [name for name in values if name in scores.floors]
     leaders = [
-        f"{names[0]} ({values[names[0]]:.3f}) leads the {kind}"
+        f"{names[0]} ({show(values[names[0]])}) leads the {kind}"
         if len(names) > 1
-        else f"{names[0]} scores {values[names[0]]:.3f}"
+        else f"{names[0]} scores {show(values[names[0]])}"
         for kind, names in (("systems", systems), ("floors", floors))
         if names
     ]
@@ -138,10 +135,7 @@ def _on_the_lead(scores: Scores, score: Score, ranked: Sequence[str]) -> list[st
 
 def _cautions(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> list[str]:
     def has_collapsed(system: str) -> bool:
-        seeds = scores.seeds_of[system]
-        counts = (scores.estimate(system, seed, "distinct").value for seed in seeds)
-        studies = scores.evaluation.studies
-        return all(not math.isnan(count) and collapse(int(count), studies) for count in counts)
+        return all(scores.collapse(system, seed) for seed in scores.seeds_of[system])
 
     def is_blind(system: str) -> bool:
         found = {scores.outcomes.get((system, SHUFFLED, score.name)) for score in shown}
@@ -163,13 +157,12 @@ def _cautions(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) ->
 
 
 def _basis(scores: Scores) -> str:
-    own = scores.evaluation
-    runs = scores.run_count()
+    studies, runs = scores.evaluation.studies, scores.run_count()
     is_even = all(scores.run_count(system) == runs for system in scores.systems)
     fewer = "" if is_even else ", or between as many as a system has"
     return (
-        f"To beat is to be ahead in a paired test on these {own.studies:,} "
-        f"{'study' if own.studies == 1 else 'studies'}, with p below {SIGNIFICANCE} after Holm's "
+        f"To beat is to be ahead in a paired test on these {studies:,} "
+        f"{'study' if studies == 1 else 'studies'}, with p below {SIGNIFICANCE} after Holm's "
         "correction for all the tests of the paired comparisons. "
     ) + (
         f"The tests cover the choice of patients and the spread between {runs} runs{fewer}."
@@ -189,4 +182,47 @@ def _subject(names: Sequence[str], singular: str, plural: str) -> str:
 def _listed(names: Sequence[str], joint: str = "and") -> str:
     if len(names) > _MOST_NAMES:
         names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} others"]
-    return f" {joint} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return listed(names, joint)
+
+
+@dataclass(frozen=True)
+class Point:
+    system: str
+    estimate: Estimate
+    is_floor: bool
+    standing: str | None
+
+
+@dataclass(frozen=True)
+class IntervalPlot:
+    score: Score
+    points: list[Point]  # The best first.
+    ticks: list[float]
+
+    @property
+    def best_floor(self) -> Point | None:
+        return next((point for point in self.points if point.is_floor), None)
+
+    def place(self, value: float) -> str:
+        """A value's place along the axis, in percent, so that the plot fits any width."""
+        return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
+
+
+def interval_plot(scores: Scores, score: Score) -> IntervalPlot:
+    points = []
+    for name in ranking(scores, score):
+        estimate, standing = scores.over_seeds(name, score.name), scores.standing(name, score.name)
+        points.append(Point(name, estimate, name in scores.floors, standing))
+    ends = [end for p in points for end in (p.estimate.value, p.estimate.low, p.estimate.high)]
+    ends = [end for end in ends if not math.isnan(end)]
+    return IntervalPlot(score, points, _ticks(min(0, *ends), max(0, *ends)))
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Round numbers that span both. Matplotlib's locators would cost `score` a second to import."""
+    if low == high:
+        return [0, 1]
+    least = (high - low) / _MOST_STEPS
+    unit = 10.0 ** math.floor(math.log10(least))
+    step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
+    return [step * i for i in range(math.floor(low / step), math.ceil(high / step) + 1)]

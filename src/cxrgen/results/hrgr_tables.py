@@ -2,28 +2,21 @@
 
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from cxrgen.metrics.hrgr.abnormalities import AbnormalityTerms, abnormality_scores
+from cxrgen.metrics.abnormalities import AbnormalityTerms, abnormality_scores
+from cxrgen.metrics.hit import hit_rates
 from cxrgen.metrics.resampling import Floats, patient_numbers, patient_weights
-from cxrgen.metrics.schemas import RETRIEVED
-from cxrgen.results.highlights import best_values, standings
-from cxrgen.results.rows import published_rows, with_means
+from cxrgen.metrics.schemas import RETRIEVED, SHEET_KEY
+from cxrgen.results.rule_job import RuleJob, Tables
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores
-from cxrgen.results.table import Estimate, Row, Table
+from cxrgen.results.table import Estimate, Row, Table, best_values, published_rows, with_means
+from cxrgen.text.template_file import TEMPLATES
 
-AUTOMATIC = (
-    "cider",
-    "bleu_1",
-    "bleu_2",
-    "bleu_3",
-    "bleu_4",
-    "rouge_l",
-    "cider_shuffled",
-    "distinct",
-)
+AUTOMATIC = ("cider", "bleu_1", "bleu_2", "bleu_3", "bleu_4", "rouge_l", "cider_shuffled")
 ABNORMALITY_NAMES = {
     "precision": "precision",
     "afp": "AFP",
@@ -35,30 +28,41 @@ VARIANTS_SHOWN = 3
 COMMON_FROM = 5
 
 # Each system's and seed's reports.
-Reports = Mapping[tuple[str, int], pd.DataFrame]
+RunReports = Mapping[tuple[str, int], pd.DataFrame]
 
 
-def automatic_table(scores: Scores, reports: Reports, paper: Mapping[str, Any]) -> Table:
+def tabulate_hrgr(job: RuleJob) -> Tables:
+    (scores, heading), resamples = Scores.of(job), job.params["resamples"]
+    reports = scores.read_reports(job)
+    terms, hits = AbnormalityTerms(list(job.studies("train")["findings"])), {}
+    if sheets := [*map(Path, job.files["sheets"])]:
+        hits = hit_rates(sheets, job.read(SHEET_KEY, "key"), resamples)
+    abnormalities = abnormality_table(scores, reports, terms, hits, resamples, job.paper)
+    automatic = automatic_table(scores, reports, job.paper)
+    return {"hrgr": automatic, "abnormalities": abnormalities}, heading
+
+
+def tabulate_templates(job: RuleJob) -> Tables:
+    table = template_table(job.read(TEMPLATES, "templates"), len(job.studies()))
+    return {"templates": table}, job.heading(labeler="builtin")
+
+
+def automatic_table(scores: Scores, reports: RunReports, paper: Mapping[str, Any]) -> Table:
     rows: list[Row] = [
         {
             **row,
             "retrieved": float((reports[run]["origins"].explode().dropna() == RETRIEVED).mean()),
         }
-        for run, row in zip(scores.runs, scores.rows(AUTOMATIC), strict=True)
+        for run, row in zip(scores.runs, scores.rows([*AUTOMATIC, "distinct"]), strict=True)
     ]
     rows = with_means(rows) + published_rows(paper.get("hrgr", []), METRIC_NAMES)
-    return Table(
-        "Automatic metrics",
-        rows,
-        [SCORES_NOTE, "Retrieved is the share of sentences taken from the training split."],
-        standings(scores, rows),
-        "Table 2 of Li et al.",
-    )
+    notes = [SCORES_NOTE, "Retrieved is the share of sentences taken from the training split."]
+    return Table("Automatic metrics", rows, notes, scores.highlights(rows), "Table 2 of Li et al.")
 
 
 def abnormality_table(
     scores: Scores,
-    reports: Reports,
+    reports: RunReports,
     terms: AbnormalityTerms,
     hits: Mapping[str, Floats],
     resamples: int,

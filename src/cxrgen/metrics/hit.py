@@ -27,15 +27,15 @@ def draw_sheet(
     for study in random.permutation(references.index.to_numpy())[:studies]:
         texts = {system: str(table["generated"][study]) for system, table in by_study.items()}
         shown = dict(zip(ascii_uppercase, random.permutation([*texts.values()]), strict=False))
-        # Made of the texts, so that a sheet about other reports cannot be counted for these.
+        # The id is a digest of the texts, so that a sheet about other reports is refused.
         item = f"item-{digest([study, shown])[:10]}"
         sheet.append({"item": item, "reference": references[study], **shown, "best": ""})
         # Two systems that wrote the same report share its columns, and so its votes.
         key += [
             (item, study, column, system)
             for column, text in shown.items()
-            for system, own in texts.items()
-            if own == text
+            for system, written in texts.items()
+            if written == text
         ]
     return pd.DataFrame(sheet), pd.DataFrame(key, columns=list(SHEET_KEY.columns))
 
