@@ -54,11 +54,11 @@ def test_plot_examples_shows_test_studies_with_their_reference_and_both_systems_
     text = figure_text(tiny, "examples")
     shown = re.split(r"(CXR\d+)", text)[1:]
     assert len(shown) == 2 * 4
-    for study, text in zip(shown[::2], shown[1::2], strict=True):
+    for study, panel in zip(shown[::2], shown[1::2], strict=True):
         base, reinforced = (tiny.reports(name).loc[study] for name in ("no-arl", "full-arl"))
-        assert base["reference"] in text
-        assert base["generated"] in text
-        assert reinforced["generated"] in text
+        assert base["reference"] in panel
+        assert base["generated"] in panel
+        assert reinforced["generated"] in panel
 
 
 def test_write_page_holds_every_table_and_figure(tiny):
