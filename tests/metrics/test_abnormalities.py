@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import precision_score
 
-from cxrgen.metrics import abnormalities
-from cxrgen.metrics.abnormalities import AbnormalityTerms, abnormality_scores
+from cxrgen.metrics import hrgr
+from cxrgen.metrics.hrgr import AbnormalityTerms, abnormality_scores
 from cxrgen.metrics.resampling import bootstrap_weights, derangements
 
 LABELS = arrays(bool, (5, 3))
@@ -22,7 +22,7 @@ def scored(true, written, resamples):
 
 def test_terms_are_the_findings_of_most_training_reports_not_anatomy_or_what_is_denied(monkeypatch):
     assert AbnormalityTerms(TRAINING).terms == ["Cardiomegaly", "Granuloma", "Scoliosis"]
-    monkeypatch.setattr(abnormalities, "TERMS", 2)
+    monkeypatch.setattr(hrgr, "TERMS", 2)
     terms = AbnormalityTerms(TRAINING)
     stated = terms.stated(["Granuloma. No cardiomegaly.", "", "Cardiomegaly. Scoliosis."])
     assert stated.tolist() == [[False, True], [False, False], [True, False]]

@@ -5,7 +5,7 @@ import pytest
 
 from cxrgen.artifacts.spreadsheet import write_csv
 from cxrgen.errors import CxrgenError
-from cxrgen.metrics.hit import draw_sheet, hit_rates
+from cxrgen.metrics.hrgr import draw_sheet, hit_rates
 from cxrgen.metrics.resampling import interval
 from cxrgen.metrics.schemas import SHEET_KEY
 

@@ -7,8 +7,8 @@ from plans import DEFAULTS, demo_plan
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
 from cxrgen.metrics.evaluation import Run, evaluate
+from cxrgen.metrics.hrgr import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.planning.scoring import check_metrics

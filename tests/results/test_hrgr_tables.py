@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
 
-from cxrgen.metrics.abnormalities import AbnormalityTerms
-from cxrgen.metrics.hit import hit_rates
+from cxrgen.metrics.hrgr import AbnormalityTerms, hit_rates
 from cxrgen.results.hrgr_tables import abnormality_table, automatic_table, template_table
 from cxrgen.results.published import published
 from cxrgen.results.table import show

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.artifacts.spreadsheet import write_csv
-from cxrgen.metrics.hit import draw_sheet
+from cxrgen.metrics.hrgr import draw_sheet
 from cxrgen.metrics.schemas import REPORTS, SHEET_KEY
 from cxrgen.results.settings import HumanEvaluation
 from cxrgen.runtime.job import job

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
+from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.metrics.evaluation import Run, evaluate
+from cxrgen.metrics.schemas import REPORTS
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.plugins.part import Part
 from cxrgen.runtime.gpus import confine_to_device
@@ -15,18 +17,13 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     confine_to_device(snakemake.config["device"], snakemake.resources)
-    files = zip(
-        snakemake.input.reports,
-        snakemake.input.reference_labels,
-        snakemake.input.generated_labels,
-        strict=True,
-    )
-    runs = [
-        Run(system, seed, Path(reports), Path(true), Path(generated))
-        for (system, seed), (reports, true, generated) in zip(
-            snakemake.params.runs, files, strict=True
-        )
-    ]
+    files, runs = snakemake.input, []
+    paths = zip(files.reports, files.reference_labels, files.generated_labels, strict=True)
+    for (system, seed), of_run in zip(snakemake.params.runs, paths, strict=True):
+        reports, true, generated = map(Path, of_run)
+        labels = OBSERVATION_LABELS.read(true), OBSERVATION_LABELS.read(generated)
+        remarks = REPORTS.notes(reports), REPORTS.readings(reports)
+        runs.append(Run(system, seed, REPORTS.read(reports), *labels, *remarks))
     training = [
         text
         for file in snakemake.input.training

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.labels.observations import binarize
 from cxrgen.labels.schemas import OBSERVATION_LABELS
@@ -14,6 +13,7 @@ from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 from cxrgen.runtime.job import job
+from cxrgen.runtime.shards import open_array
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -34,7 +34,7 @@ with job(snakemake.log[0]):
     }
     studies = browsed_studies(
         SAMPLES.read(Path(files.samples)).query("split == 'test'"),
-        map_array(Path(files.films)),
+        open_array(Path(files.films)),
         true_findings,
         systems,
         PageSettings(**settings["cohort"]["page"]),

@@ -8,18 +8,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
-from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.labeler import Labeler, builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS, binarize
-from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.metrics.comparisons import compare_systems, corrected, originals_of
 from cxrgen.metrics.measurement import Measurement
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.resampling import Floats, patient_numbers
-from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, REPORTS, SCORES, SCORING
+from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING
 from cxrgen.metrics.scorer import Scorer
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.plugins.part import Part
@@ -29,17 +27,18 @@ _FRAMES = {"scores": SCORES, "observation_scores": OBSERVATION_SCORES, "comparis
 
 @dataclass(frozen=True)
 class Run:
-    """One system with one seed. Each table is a file or a frame, with a row for each study.
+    """One system with one seed. Each table has a row for each study.
 
-    A frame of `reports` needs only `reference` and `generated`, and one of labels no `study_id`.
+    `reports` needs only `reference` and `generated`, and the labels need no `study_id`.
     """
 
     system: str
     seed: int
-    reports: Path | pd.DataFrame
-    reference_labels: Path | pd.DataFrame
-    generated_labels: Path | pd.DataFrame
-    warnings: Sequence[str] = ()  # Shown under the tables, with those that the reports' file has.
+    reports: pd.DataFrame
+    reference_labels: pd.DataFrame
+    generated_labels: pd.DataFrame
+    warnings: Sequence[str] = ()  # Shown under the tables.
+    readings: Sequence[str] = ()  # How imported reports were read from their file.
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def evaluate(
     `labeler` names what did make them. `plugins` has the metrics of plug-in files, by name.
     `unfitted` are the systems that learn nothing here. A run that only copies another is left out.
     """
-    first = _read(REPORTS, runs[0].reports)
+    first = runs[0].reports
     tables = [_tables(run, first) for run in runs]
     written = [reports for reports, _, _ in tables]
     # An imported system knows neither patients nor folds, so they come from any run that does.
@@ -109,11 +108,12 @@ def evaluate(
     measured: dict[str, dict[int, Measurement]] = {}
     scores, observations, per_study, warnings = [], [], {}, []
     described: dict[str, Score] = {}
+    reader = Labeler(rules) if rules else builtin_labeler()
     with Scorer(
         settings.tokens,
         settings.resamples,
         meteor=meteor,
-        labeler=Labeler(rules) if rules else None,
+        labeler=reader,
         metrics=settings.chosen_metrics,
         plugins=plugins,
         training=training,
@@ -121,13 +121,12 @@ def evaluate(
     ) as scorer:
         for run, original, (reports, true, generated) in zip(runs, originals, tables, strict=True):
             named: dict[str, Any] = {"system": run.system, "seed": runs[original].seed}
-            notes = REPORTS.notes(run.reports) if isinstance(run.reports, Path) else []
-            warnings += [named | {"text": text} for text in (*notes, *run.warnings)]
+            warnings += [named | {"text": text} for text in run.warnings]
             if runs[original] is not run:
                 continue
             probabilities, doubts = _probabilities(run, reports)
             for column, what in (("reference", "references"), ("generated", "reports")):
-                count = scorer.unreadable(list(reports[column]))
+                count = sum(not reader.is_readable(text) for text in reports[column])
                 if count and (has_texts or column == "generated"):
                     doubts.append(unreadable_warning(count, len(reports), what))
             # A labeler leaves blank what a report does not mention, so only a collection's own
@@ -155,12 +154,7 @@ def evaluate(
     fold_count = len(set(folds or ()))
     folds_of = {name: fold_count for name in measured if fold_count > 1 and name not in unfitted}
     comparisons = pd.concat(compare_systems(measured, baselines, folds_of), ignore_index=True)
-    readings = [
-        f"The reports of {run.system} are {reading}."
-        for run in runs
-        if isinstance(run.reports, Path)
-        for reading in REPORTS.readings(run.reports)
-    ]
+    readings = [f"The reports of {run.system} are {how}." for run in runs for how in run.readings]
     return Evaluation(
         pd.concat(scores, ignore_index=True),
         pd.concat(observations, ignore_index=True),
@@ -179,16 +173,10 @@ def evaluate(
     )
 
 
-def _read(artifact: Artifact, table: Path | pd.DataFrame) -> pd.DataFrame:
-    return table if isinstance(table, pd.DataFrame) else artifact.read(table)
-
-
 def _tables(run: Run, first: pd.DataFrame) -> list[pd.DataFrame]:
     """Its reports and both sides' labels, with their studies in the order of `first`."""
-    reports = _read(REPORTS, run.reports)
-    tables = [reports]
-    for source in (run.reference_labels, run.generated_labels):
-        labels = _read(OBSERVATION_LABELS, source)
+    reports, tables = run.reports, [run.reports]
+    for labels in (run.reference_labels, run.generated_labels):
         if "study_id" in reports and "study_id" not in labels and len(labels) == len(reports):
             labels = labels.assign(study_id=reports["study_id"].to_numpy())
         tables.append(labels)

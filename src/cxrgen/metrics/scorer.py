@@ -132,10 +132,6 @@ class Scorer:
         self._run_metrics(measurement, weights, len(drawn))
         return measurement
 
-    def unreadable(self, texts: Sequence[str]) -> int:
-        """How many of the texts cannot be read as a report."""
-        return sum(not self._labeler.is_readable(text) for text in texts)
-
     def _run_metrics(self, result: Measurement, weights: Floats, first_fold: int) -> None:
         """Fill in `result`. From the row `first_fold` on, `weights` leave out one fold each."""
         references, reports = result.references, result.reports

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cxrgen import bundle
-from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES
+from cxrgen.metrics.hrgr import ABNORMALITY_SCORES
 from cxrgen.planning.lineup import SCORED_TABLES
 from cxrgen.planning.paths import (
     FOLD_SAMPLES,

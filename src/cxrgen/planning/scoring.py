@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
-from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES
+from cxrgen.metrics.hrgr import ABNORMALITY_SCORES
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import METRICS, choose_metrics
 from cxrgen.planning.config.tree import Cohort, Config

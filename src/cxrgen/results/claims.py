@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from cxrgen.metrics.abnormalities import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
+from cxrgen.metrics.hrgr import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.significance import SIGNIFICANCE, PairedTest, holm

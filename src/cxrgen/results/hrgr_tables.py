@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from cxrgen.metrics.abnormalities import AbnormalityTerms, abnormality_scores
-from cxrgen.metrics.hit import hit_rates
+from cxrgen.metrics.hrgr import AbnormalityTerms, abnormality_scores, hit_rates
 from cxrgen.metrics.resampling import Floats, patient_numbers, patient_weights
 from cxrgen.metrics.schemas import RETRIEVED, SHEET_KEY
 from cxrgen.results.rule_job import RuleJob, Tables
@@ -40,11 +39,6 @@ def tabulate_hrgr(job: RuleJob) -> Tables:
     abnormalities = abnormality_table(scores, reports, terms, hits, resamples, job.paper)
     automatic = automatic_table(scores, reports, job.paper)
     return {"hrgr": automatic, "abnormalities": abnormalities}, heading
-
-
-def tabulate_templates(job: RuleJob) -> Tables:
-    table = template_table(job.read(TEMPLATES, "templates"), len(job.studies()))
-    return {"templates": table}, job.heading(labeler="builtin")
 
 
 def automatic_table(scores: Scores, reports: RunReports, paper: Mapping[str, Any]) -> Table:
@@ -110,6 +104,11 @@ def abnormality_table(
         best_values(rows, {"precision": "higher", "AFP": "lower", "Hit": "higher"}),
         "Table 3 of Li et al.",
     )
+
+
+def tabulate_templates(job: RuleJob) -> Tables:
+    table = template_table(job.read(TEMPLATES, "templates"), len(job.studies()))
+    return {"templates": table}, job.heading(labeler="builtin")
 
 
 def template_table(templates: pd.DataFrame, training_reports: int) -> Table:

@@ -5,14 +5,15 @@ import re
 import sys
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import ClassVar
+from zipfile import BadZipFile
 
 import numpy as np
 from platformdirs import user_cache_path
 
-from cxrgen.artifacts.arrays import read_cached, write_cached
+from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.metric import MeanMetric, Reports
 from cxrgen.metrics.resampling import Floats
@@ -92,13 +93,19 @@ class CachedMetric(MeanMetric):
 
 
 def _read(folder: Path) -> dict[str, Floats]:
-    files = (read_cached(file, "keys", "values") for file in sorted(folder.glob("*.npz")))
-    return {str(key): row for batch in files if batch for key, row in zip(*batch, strict=True)}
+    """A damaged file is passed over, so its pairs are scored again."""
+    known: dict[str, Floats] = {}
+    for path in sorted(folder.glob("*.npz")):
+        damaged = suppress(OSError, ValueError, KeyError, EOFError, BadZipFile)
+        with damaged, path.open("rb") as file, np.load(file) as batch:
+            known |= zip(map(str, batch["keys"]), batch["values"], strict=True)
+    return known
 
 
 def _write(folder: Path, keys: list[str], values: Floats) -> None:
     """A file for each batch, so that jobs need no lock. It holds digests, and no text."""
     try:
-        write_cached({"keys": np.array(keys), "values": values}, folder / f"{digest(keys)}.npz")
+        with atomic_path(folder / f"{digest(keys)}.npz") as draft:
+            np.savez(draft, allow_pickle=False, keys=np.array(keys), values=values)
     except (OSError, CxrgenError) as error:
         logger.warning("Scores cannot be cached in %s: %s. Set XDG_CACHE_HOME.", folder, error)

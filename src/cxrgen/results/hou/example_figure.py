@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from cxrgen.artifacts.arrays import map_array
 from cxrgen.cohorts.schemas import CONCEPTS
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS
 from cxrgen.metrics.schemas import REPORTS
@@ -19,6 +18,7 @@ from cxrgen.results.figures import COLOURS, new_figure
 from cxrgen.results.marks import Marker
 from cxrgen.results.rule_job import RuleJob
 from cxrgen.results.table import Heading
+from cxrgen.runtime.shards import StudyArray, open_array
 from cxrgen.text.sentences import split_sentences
 
 ABNORMAL, NORMAL = 3, 1
@@ -42,7 +42,7 @@ class Example:
 
 def choose_examples(
     test: pd.DataFrame,
-    films: NDArray[np.uint8],
+    films: StudyArray,
     reports: Mapping[str, pd.DataFrame],
     concepts: pd.DataFrame | None,
 ) -> list[Example]:
@@ -70,7 +70,7 @@ def choose_examples(
 def plot_examples(job: RuleJob) -> Figure:
     reports = job.read_all(REPORTS, "reports", job.params["systems"])
     concepts = job.read(CONCEPTS, "concepts") if job.files["concepts"] else None
-    films = map_array(Path(job.files["films"]))
+    films = open_array(Path(job.files["films"]))
     examples = choose_examples(job.studies(), films, reports, concepts)
     return draw_examples(examples, job.heading(seed=job.params["seed"]))
 

@@ -17,6 +17,7 @@ from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.schemas import RETRIEVED
 from cxrgen.results.marks import Marker
 from cxrgen.results.settings import PageSettings
+from cxrgen.runtime.shards import StudyArray
 from cxrgen.text.sentences import split_sentences
 
 # Each study's positive observations.
@@ -49,7 +50,7 @@ class SystemReports:
 
 def browsed_studies(
     test: pd.DataFrame,
-    films: NDArray[np.uint8] | None,
+    films: StudyArray | None,
     true: Findings,
     systems: Mapping[str, SystemReports],
     settings: PageSettings,
