@@ -131,7 +131,7 @@ def test_wide_latex_table_is_one_table_in_panels_that_each_name_their_rows(tmp_p
 
 
 def test_json_of_the_first_format_opens_without_highlights(tmp_path):
-    (text,) = written(tmp_path, ".json")
+    text = "".join(written(tmp_path, ".json"))
     stored = json.loads(text) | {"format_version": 1}
     del stored["highlights"]
     (tmp_path / "old.json").write_text(json.dumps(stored))
