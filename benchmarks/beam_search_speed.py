@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from cxrgen.models.interfaces import Blueprint, Encoding
-from cxrgen.models.parts import PARTS
+from cxrgen.models.parts import PARTS, extended
 from cxrgen.models.settings import Decoding, GeneratorModel
 from cxrgen.models.transformer.words import LayeredWords
 from cxrgen.models.word_loop import Rows
@@ -50,8 +50,9 @@ class Recomputing:
 @torch.no_grad()
 def measure(name: str, size: int, studies: int, beam: int, device: torch.device) -> str:
     torch.manual_seed(0)
-    settings = GeneratorModel(size=size, max_sentences=SENTENCES, max_words=WORDS)
-    decoder = PARTS["decoder"][name].load()(Blueprint(settings, VOCABULARY, 0)).to(device).eval()
+    part = PARTS["decoder"][name]
+    settings = extended(GeneratorModel, [part])(size=size, max_sentences=SENTENCES, max_words=WORDS)
+    decoder = part.load()(Blueprint(settings, VOCABULARY, 0)).to(device).eval()
     words, plain = decoder.words, Recomputing(decoder.words)
     words.decoding = Decoding(beam=beam, min_length=SENTENCES * WORDS)
     regions = torch.randn(studies, REGIONS, size, device=device)

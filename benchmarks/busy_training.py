@@ -17,9 +17,17 @@ EPOCHS = 3
 
 def epoch_seconds(folder: str, seed: int) -> float:
     model = f"results/cohorts/demo/models/no-arl/seed{seed}"
-    settings = [f"cohorts.demo.{own}.training.max_epochs={EPOCHS}" for own in ("mlc", "generator")]
+    settings = [
+        f"cohorts.demo.{branch}.training.max_epochs={EPOCHS}" for branch in ("mlc", "generator")
+    ]
     program = [sys.executable, "-c", "from cxrgen.cli.main import app; app()"]
-    arguments = [model, "--cores", "2", *(f"--set={own}" for own in settings), *sys.argv[1:]]
+    arguments = [
+        model,
+        "--cores",
+        "2",
+        *(f"--set={setting}" for setting in settings),
+        *sys.argv[1:],
+    ]
     subprocess.run([*program, "run", *arguments], cwd=folder, check=True)
     history = pd.read_parquet(Path(folder, model, "history.parquet"))
     return float(history.query("metric == 'seconds' and epoch > 0")["value"].median())

@@ -19,9 +19,9 @@ from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS, binarize
 from cxrgen.methods.supervised.model import load_network
 from cxrgen.models.system import Generator
-from cxrgen.training.auc import auc
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.studies import ReportedStudies
+from cxrgen.training.validation import auc
 
 SAMPLES = 5  # Reports drawn for each study.
 FINDINGS = np.array(OBSERVATIONS) != NO_FINDING

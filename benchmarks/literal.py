@@ -13,9 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.backbones import TrainedStem
-from cxrgen.models.hou.concept_attention import ConceptAttention
+from cxrgen.models.hou.decoder import ConceptAttention, HierarchicalDecoder
 from cxrgen.models.hou.discriminators import Discriminators
-from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
 from cxrgen.models.system import System
 from cxrgen.text.vocabulary import BOS, EOS, UNKNOWN, Report

@@ -93,21 +93,24 @@ def run_stages(cohort: Path, device: torch.device, sizes: tuple[int, ...], folde
             f"{base.needs.image_size} pixels."
         )
     train, val = (
-        PackedStudies(own.table[:size], own.arrays) for own, size in zip(whole, sizes, strict=False)
+        PackedStudies(split.table[:size], split.arrays)
+        for split, size in zip(whole, sizes, strict=False)
     )
     print(f"{len(train)} training and {len(val)} validation studies, epochs: {sizes[2]}")
     inputs = Inputs({name: [folder / name] for name in FILES}, device=str(device))
     write_start(base, whole[0].table, inputs)
 
     with measured("MLC", device) as facts:
-        splits, settings = [StudyTensors(own, device) for own in (train, val)], base.needs.mlc
+        splits, settings = [StudyTensors(split, device) for split in (train, val)], base.needs.mlc
         terms = list(MESH_TERMS.read(inputs["mesh_terms"])["term"])
         model = MlcModel(**settings.model_dump(exclude={"training"}))
         mlc, history = train_mlc(
             *splits, terms, inputs["mlc_backbone"], model, settings.training, inputs.seed
         )
         save_weights(mlc, inputs["mlc"])
-        CONCEPTS.write(pd.concat(predict_concepts(mlc, own) for own in splits), inputs["concepts"])
+        CONCEPTS.write(
+            pd.concat(predict_concepts(mlc, split) for split in splits), inputs["concepts"]
+        )
         facts.append(last_epoch(history))
         del mlc
 

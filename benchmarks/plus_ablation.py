@@ -58,7 +58,9 @@ def main() -> None:
     parser.add_argument("samples", type=Path, help="samples.parquet of a cohort or a fold")
     parser.add_argument("features", type=Path, nargs=2, help="those of ResNet-18, then ConvNeXt")
     given = parser.parse_args()
-    packed = [PackedStudies.read(given.samples, own, given.features) for own in ("train", "val")]
+    packed = [
+        PackedStudies.read(given.samples, split, given.features) for split in ("train", "val")
+    ]
     settings = SupervisedPlusSettings.model_validate({"image_size": 224, "probes": {}})
     targets = SentenceTargets(list(packed[0].table["findings"]), settings.min_sentences)
     parts = part_sizes(settings.probes)
@@ -81,8 +83,8 @@ def main() -> None:
     supervised("last sentence's words not read", train, val, deafen)
     for name, changed in REINFORCED.items():
         torch.manual_seed(0)
-        own, writer = ReinforcedPlusSettings(base="", **changed), copy.deepcopy(base)
-        history = fit(PolicyGradient(own, writer, train, val), own.training)
+        varied, writer = ReinforcedPlusSettings(base="", **changed), copy.deepcopy(base)
+        history = fit(PolicyGradient(varied, writer, train, val), varied.training)
         correlation = history.query("kept and metric == 'val_reward_correlation'")["value"].item()
         show(name, writer, val, reward_correlation=correlation)
         if not changed:

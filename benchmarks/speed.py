@@ -53,9 +53,12 @@ def timed(
                 way(items)
                 times[name].append(1000 * (clock() - start) / len(items))
     print(title)
-    for name, own in times.items():
-        ratio, spread = median(own) / median(times["cxrgen"]), f"{min(own):.4g} to {max(own):.4g}"
-        print(f"  {name:22} {median(own):9.4g} ms ({spread}), {ratio:.2f} times cxrgen's")
+    for name, taken in times.items():
+        ratio, spread = (
+            median(taken) / median(times["cxrgen"]),
+            f"{min(taken):.4g} to {max(taken):.4g}",
+        )
+        print(f"  {name:22} {median(taken):9.4g} ms ({spread}), {ratio:.2f} times cxrgen's")
     return results
 
 

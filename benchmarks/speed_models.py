@@ -13,11 +13,12 @@ import torch
 from forced_lengths import ForcedLengths
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.reinforced.adversarial_reward import AdversarialReward
 from cxrgen.methods.reinforced.discriminators import build_discriminators
+from cxrgen.methods.reinforced.rewards import AdversarialReward
 from cxrgen.methods.supervised.cross_entropy import SupervisedObjective
 from cxrgen.models import backbones
 from cxrgen.models.folded_cell import fixed_weights
+from cxrgen.models.part_settings import FluencySettings
 from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, MlcModel
 from cxrgen.models.system import Architecture, System
@@ -83,7 +84,7 @@ class Served:
         return rows
 
 
-def each(step: Callable[[Batch], object]) -> Callable[[Sequence[Batch]], object]:
+def over_batches(step: Callable[[Batch], object]) -> Callable[[Sequence[Batch]], object]:
     return lambda batches: [step(batch) for batch in batches]
 
 
@@ -101,9 +102,11 @@ def training(workload: Workload, frozen: bool) -> Iterator[Ways]:
             plain_optimizer, literal.loss(generator.decoder, encoding, batch.reports)
         )
 
-    ours = each(lambda batch: optimizer_step(optimizer, objective.loss(batch)[0], objective.name))
+    ours = over_batches(
+        lambda batch: optimizer_step(optimizer, objective.loss(batch)[0], objective.name)
+    )
     variants = {} if frozen else _gpu_variants(ours, workload.device)
-    yield {"cxrgen": ours, "baseline": each(baseline), **variants}
+    yield {"cxrgen": ours, "baseline": over_batches(baseline), **variants}
 
 
 def greedy_decoding(workload: Workload) -> Iterator[Ways]:
@@ -124,7 +127,7 @@ def greedy_decoding(workload: Workload) -> Iterator[Ways]:
         encoding = generator.encoder(batch.images, batch.concepts)
         return literal.decode(generator.decoder, encoding, False, batch.reports)[0]
 
-    yield {"cxrgen": ours, "baseline": each(baseline)}
+    yield {"cxrgen": ours, "baseline": over_batches(baseline)}
 
 
 def arl(workload: Workload) -> Iterator[Ways]:
@@ -147,7 +150,13 @@ def arl(workload: Workload) -> Iterator[Ways]:
             optimizer_step(optimizer, objective.loss(batch)[0], objective.name)
 
     def baseline(batch: Batch) -> None:
-        inputs = (batch.images, batch.reports, batch.labels, entry.fluency_weight, batch.reports)
+        inputs = (
+            batch.images,
+            batch.reports,
+            batch.labels,
+            FluencySettings.within(entry).fluency_weight,
+            batch.reports,
+        )
         literal.arl_step(system, reward.discriminators, plain_optimizers, *inputs)
 
     resnet = timm.create_model("resnet152", num_classes=0).to(workload.device).eval()
@@ -157,11 +166,11 @@ def arl(workload: Workload) -> Iterator[Ways]:
         resnet.zero_grad()
         resnet(images).sum().backward()
 
-    variants = _gpu_variants(each(ours), workload.device)
+    variants = _gpu_variants(over_batches(ours), workload.device)
     yield {
-        "cxrgen": each(ours),
-        "baseline": each(baseline),
-        "bare ResNet-152": each(bare),
+        "cxrgen": over_batches(ours),
+        "baseline": over_batches(baseline),
+        "bare ResNet-152": over_batches(bare),
         **variants,
     }
 

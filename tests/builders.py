@@ -15,7 +15,7 @@ from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Studies
 from cxrgen.methods.supervised.model import NetworkModel
 from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level, Rollout
-from cxrgen.models.parts import MLC, TEMPLATES, NetworkParts
+from cxrgen.models.parts import MLC, NETWORK, TEMPLATES, NetworkParts, built_in, extended
 from cxrgen.models.settings import GeneratorModel
 from cxrgen.models.system import Architecture, System
 from cxrgen.planning.config.load import load_config, merge, read_overlay
@@ -39,7 +39,7 @@ FROZEN = {"name": TINY_TIMM, "pretrained": False, "frozen": True}
 def blueprint(vocabulary_size=None, templates=(), **settings):
     defaults = {"backbone": SMALL, "size": 4, "max_sentences": 3, "max_words": 4}
     return Blueprint(
-        settings=GeneratorModel(**defaults | settings),
+        settings=extended(GeneratorModel, built_in(*NETWORK))(**defaults | settings),
         vocabulary_size=vocabulary_size or len(VOCABULARY),
         mesh_terms=len(MESH_TERMS),
         templates=templates,

@@ -3,7 +3,7 @@ import pytest
 import torch
 from pycocoevalcap.cider.cider import Cider
 
-from cxrgen.methods.reinforced.clinical_reward import CiderClinicalReward
+from cxrgen.methods.reinforced.rewards import CiderClinicalReward
 from cxrgen.text.vocabulary import SPECIAL_TOKENS, Vocabulary
 
 VOCABULARY = Vocabulary([*SPECIAL_TOKENS, "cardiomegaly", "edema", "no", "possible", "mild"])

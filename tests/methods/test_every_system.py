@@ -15,8 +15,7 @@ from stages import Stages, changed, snapshot
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.models.parts import DISCRIMINATORS, MLC
-from cxrgen.training.generation import write_reports
-from cxrgen.training.settings import RewardSettings
+from cxrgen.training.validation import write_reports
 
 SYSTEMS = plans.systems()
 TRAINED = [name for name, system in SYSTEMS.items() if system.origin.setting("decoder")]
@@ -51,7 +50,7 @@ def train(stages, name, folder):
         if entry.needs(DISCRIMINATORS):
             stages.train_discriminators()
         before = snapshot(stages.system.generator)
-        history = stages.train_arl(**entry.model_dump(include=set(RewardSettings.model_fields)))
+        history = stages.train_arl(**entry.model_extra, reward=entry.reward)
         moved = {name.partition(".")[0] for name in changed(before, stages.system.generator)}
         assert moved == {"encoder", "decoder"}
     else:
@@ -70,9 +69,10 @@ def test_system_trains_and_its_folder_writes_the_same_reports_from_films(tmp_pat
     train(stages, name, tmp_path / "model")
     loaded, test = load_system(tmp_path / "model"), stages.studies("test")
     assert not changed(snapshot(stages.system), loaded)
-    written = write_reports(stages.system.generator, test)
-    assert write_reports(loaded.generator, test) == written
-    films, texts = stages.films[list(test.table["image_row"])], [r.text for r in written]
+    films = stages.films[list(test.table["image_row"])]
+    inputs = test.images(list(range(len(test)))), test.concepts
+    assert loaded.generator.write(*inputs) == stages.system.generator.write(*inputs)
+    texts = write_reports(stages.system.generator, test)
     assert builders.reports(loaded, films) == texts
     assert builders.reports(loaded, films[1:2]) == texts[1:2]
 

@@ -15,7 +15,7 @@ from cxrgen.cohorts.schemas import MESH_TERMS
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Inputs
-from cxrgen.methods.reinforced.increment_reward import IncrementReward
+from cxrgen.methods.reinforced.rewards import IncrementReward
 from cxrgen.methods.supervised.cross_entropy import _initialise
 from cxrgen.methods.supervised.language_model import store_language_model
 from cxrgen.methods.supervised.method import Supervised, SupervisedSettings
@@ -97,8 +97,8 @@ def test_pieces_spell_the_report_again_and_rewards_score_whole_words(tmp_path, g
 
 def test_frozen_layers_stay_and_the_folder_alone_writes_the_same_reports(tmp_path, gpt2):
     _, settings, splits, inputs = prepare(tmp_path, gpt2, 1, indications=True, learning_rate=0.03)
-    own = shutil.copytree(gpt2.stored, tmp_path / "language_model")
-    inputs = replace(inputs, files=inputs.files | {"language_model": [own]})
+    copied = shutil.copytree(gpt2.stored, tmp_path / "language_model")
+    inputs = replace(inputs, files=inputs.files | {"language_model": [copied]})
     start = snapshot(untrained(tmp_path, gpt2, 1, indications=True).generator.decoder.words)
     model = Supervised().fit(settings, *splits, inputs)
     words = model.system.generator.decoder.words
@@ -107,7 +107,7 @@ def test_frozen_layers_stay_and_the_folder_alone_writes_the_same_reports(tmp_pat
     assert not moved & {"layers.0.mlp.0.weight", "embedding.weight", "positions.weight"}
 
     save_model(model, "supervised", tmp_path / "model")
-    shutil.rmtree(own)
+    shutil.rmtree(copied)
     loaded, prompts = load_model(tmp_path / "model"), []
     studies = builders.studies(builders.films(3), splits[1].table)
     assert list(loaded.generate(studies)) == list(model.generate(studies))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocoevalcap.cider.cider_scorer import CiderScorer
 
-from cxrgen.methods.reinforced.increment_reward import IncrementReward
+from cxrgen.methods.reinforced.rewards import IncrementReward
 from cxrgen.models.interfaces import Decisions, Level, Rollout
 
 CORPUS = ["Heart large. Lungs clear.", "Lungs hazy. Tube.", "Tube clear.", "Large tube."]

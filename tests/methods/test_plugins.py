@@ -24,7 +24,7 @@ class Mine(CnnEncoder): pass
 
 def systems(plugins, **entries):
     overlay = {"plugins": [str(file) for file in plugins], "systems": entries}
-    return {name: own.settings for name, own in plans.systems(**overlay).items()}
+    return {name: system.settings for name, system in plans.systems(**overlay).items()}
 
 
 def written(folder, text, name="mine.py"):
@@ -35,11 +35,11 @@ def written(folder, text, name="mine.py"):
 @pytest.fixture
 def trained(tmp_path):
     """With the plug-in's own file gone."""
-    own = shutil.copy(EXAMPLE, tmp_path / "own.py")
+    copied = shutil.copy(EXAMPLE, tmp_path / "own.py")
     stages = Stages(tmp_path, builders.tiny_settings())
-    stages.train_generator(systems([own], gru={"encoder": "cnn", "decoder": "gru"})["gru"])
+    stages.train_generator(systems([copied], gru={"encoder": "cnn", "decoder": "gru"})["gru"])
     model = NetworkModel(stages.system)
-    own.unlink()
+    copied.unlink()
     save_model(model, "supervised", tmp_path / "model")
     return model, tmp_path / "model"
 
@@ -84,19 +84,23 @@ def test_example_reward_favours_reports_without_repeats():
 
 def test_edit_changes_only_the_entries_that_use_the_file_and_a_comment_none(tmp_path):
     def dumped(text):
-        entries = systems([written(tmp_path, text)], own={"encoder": "mine", "decoder": "att2in"})
+        entries = systems(
+            [written(tmp_path, text)], custom={"encoder": "mine", "decoder": "att2in"}
+        )
         _scan.cache_clear()
         return {name: entry.model_dump() for name, entry in entries.items()}
 
     text = ENCODER % '["regions"]'
     before, commented, edited = (dumped(text + end) for end in ("", "# Why.\n", "SIZE = 2\n"))
     assert commented == before
-    assert [name for name in before if edited[name] != before[name]] == ["own"]
+    assert [name for name in before if edited[name] != before[name]] == ["custom"]
 
 
 def test_decoder_is_checked_against_what_a_plugins_encoder_gives(tmp_path):
     with pytest.raises(CxrgenError, match="reads regions, which the encoder 'mine' does not give"):
-        systems([written(tmp_path, ENCODER % "[]")], own={"encoder": "mine", "decoder": "att2in"})
+        systems(
+            [written(tmp_path, ENCODER % "[]")], custom={"encoder": "mine", "decoder": "att2in"}
+        )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +129,7 @@ def test_two_plugins_cannot_give_one_name(tmp_path):
 
 
 DECLARING = """
-from cxrgen.models.baselines.cnn_rnn import CnnRnnDecoder
+from cxrgen.models.baselines import CnnRnnDecoder
 PARTS = {"decoder": {"mine": {"class": "Mine", "settings": {"layers": 1, "gain": 0.5}}}}
 class Mine(CnnRnnDecoder):
     def __init__(self, blueprint):
@@ -136,7 +140,7 @@ class Mine(CnnRnnDecoder):
 
 def test_part_gets_the_settings_that_it_declares_and_so_does_its_saved_folder(tmp_path):
     entry = {"encoder": "cnn", "decoder": "mine", "layers": "3"}
-    system = builders.system(systems([written(tmp_path, DECLARING)], own=entry)["own"])
+    system = builders.system(systems([written(tmp_path, DECLARING)], custom=entry)["custom"])
     save_model(NetworkModel(system), "supervised", tmp_path / "model")
     loaded = load_system(tmp_path / "model", trust_code=True)
     assert loaded.generator.decoder.given == {"layers": 3, "gain": 0.5}
@@ -147,9 +151,9 @@ def test_part_gets_the_settings_that_it_declares_and_so_does_its_saved_folder(tm
     [({"layers": "many"}, "layers: .*integer"), ({"layer": 2}, "layer: there is no")],
 )
 def test_bad_setting_of_a_part_is_refused_by_name(tmp_path, setting, complaint):
-    with pytest.raises(CxrgenError, match=f"systems.own.{complaint}"):
+    with pytest.raises(CxrgenError, match=f"systems.custom.{complaint}"):
         systems(
-            [written(tmp_path, DECLARING)], own={"encoder": "cnn", "decoder": "mine", **setting}
+            [written(tmp_path, DECLARING)], custom={"encoder": "cnn", "decoder": "mine", **setting}
         )
 
 
@@ -158,4 +162,4 @@ def test_method_that_cannot_be_loaded_is_named_only_if_a_system_has_it(tmp_path,
     file = written(tmp_path, f"PARTS = {{'method': {{'mine': {{'class': 'Mine'}}}}}}\n{body}")
     assert "no-arl" in systems([file])
     with pytest.raises(CxrgenError, match=r"mine\.py: the method 'mine' cannot be loaded"):
-        systems([file], own={"method": "mine"})
+        systems([file], custom={"method": "mine"})

@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from speed_models import Served
 
-from cxrgen.methods.reinforced.adversarial_reward import AdversarialReward
 from cxrgen.methods.reinforced.discriminators import build_discriminators
+from cxrgen.methods.reinforced.rewards import AdversarialReward
 from cxrgen.models import backbones
 from cxrgen.models.folded_cell import fixed_weights, unfolded
-from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
+from cxrgen.models.hou.decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
 from cxrgen.text.vocabulary import EOS, UNKNOWN
 from cxrgen.training.loop import make_optimizer, optimizer_step
@@ -100,7 +100,7 @@ def test_benchmark_forces_the_same_lengths_on_both(device, seed, batch):
 
 def test_arl_step_has_the_gradients_of_algorithm_3(device, tmp_path, monkeypatch):
     # The two draw in different orders, so both are made to draw the second likeliest.
-    monkeypatch.setattr(torch.Tensor, "multinomial", lambda chances, _: chances.topk(2)[1][:, 1:])
+    monkeypatch.setattr(torch.Tensor, "multinomial", lambda weights, _: weights.topk(2)[1][:, 1:])
     monkeypatch.setattr(torch, "rand_like", lambda like: torch.full_like(like, 0.7))
     monkeypatch.setattr(backbones, "_half_precision", lambda *_: nullcontext())
     monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)

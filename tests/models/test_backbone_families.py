@@ -35,14 +35,14 @@ TIMM = {
 }
 
 
-def settings(name, **own):
-    return BackboneSettings(**{"name": str(name), "pretrained": False} | own)
+def settings(name, **changes):
+    return BackboneSettings(**{"name": str(name), "pretrained": False} | changes)
 
 
-def stored(folder, name, **own):
-    own = settings(name, pretrained=True, frozen=True, **own)
-    store_backbone(own, folder / "stored.safetensors")
-    backbone = FrozenBackbone(own)
+def stored(folder, name, **changes):
+    frozen = settings(name, pretrained=True, frozen=True, **changes)
+    store_backbone(frozen, folder / "stored.safetensors")
+    backbone = FrozenBackbone(frozen)
     load_weights(backbone.network, folder / "stored.safetensors")
     return backbone
 
@@ -105,7 +105,9 @@ def test_transformers_model_reads_films_at_its_own_size_and_normalisation(tmp_pa
     stem = TrainedStem(settings(folder))
     assert stem.vector(films).shape == (2, stem.vector_size)
     stem.maps(films).square().sum().backward()
-    assert any(own.grad is not None and own.grad.any() for own in stem.network.parameters())
+    assert any(
+        weight.grad is not None and weight.grad.any() for weight in stem.network.parameters()
+    )
 
 
 def test_model_folder_works_once_the_transformers_folder_is_gone(tmp_path):
@@ -139,10 +141,10 @@ def test_repackaged_encoder_is_built_at_its_own_size(name):
 
 def test_repackaged_encoder_takes_its_weights_out_of_the_larger_file(tmp_path, monkeypatch):
     name = "microsoft/BiomedVLP-BioViL-T"
-    own = replace(REPACKAGED[name], timm_id=builders.TINY_TIMM, size=32)
-    monkeypatch.setitem(REPACKAGED, name, own)
+    repackaged = replace(REPACKAGED[name], timm_id=builders.TINY_TIMM, size=32)
+    monkeypatch.setitem(REPACKAGED, name, repackaged)
     network = timm.create_model(builders.TINY_TIMM, num_classes=0).eval()
-    weights = {own.prefix + key: weight for key, weight in network.state_dict().items()}
+    weights = {repackaged.prefix + key: weight for key, weight in network.state_dict().items()}
     torch.save(weights | {"projector.weight": torch.ones(1)}, tmp_path / "own.pt")
     films = builders.films(2)[:, 0]
     found = stored(tmp_path, name, weights=tmp_path / "own.pt").stages(films)[-1]
@@ -161,7 +163,7 @@ def test_bf16_is_used_only_on_a_cpu_that_has_it_and_is_cached_apart(
         half = FrozenBackbone(BackboneSettings(**builders.FROZEN))
     half.load_state_dict(exact.state_dict())
     cache, films = FeatureCache(tmp_path), builders.films(1).numpy()
-    first, second = (torch.tensor(cache(own, films)).flatten() for own in (exact, half))
+    first, second = (torch.tensor(cache(backbone, films)).flatten() for backbone in (exact, half))
     assert cache.computed == (4 if has_bf16 else 2)
     assert torch.equal(first, second) != has_bf16
     assert functional.cosine_similarity(first, second, dim=0) > 0.99

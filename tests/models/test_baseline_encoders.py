@@ -5,8 +5,7 @@ import torch
 from equations import array, linear, sigmoid
 
 from cxrgen.models.backbones import FrozenBackbone
-from cxrgen.models.baselines.coatt import TaggingEncoder
-from cxrgen.models.baselines.mvh import MultiViewEncoder
+from cxrgen.models.baselines import MultiViewEncoder, TaggingEncoder
 from cxrgen.models.cnn_encoder import CnnEncoder, PerViewEncoder
 from cxrgen.models.settings import BackboneSettings
 
@@ -28,8 +27,8 @@ def build(kind, **settings):
     return encoder.eval(), images
 
 
-def cross_entropy(chances, labels):
-    return -np.log(np.where(labels, chances, 1 - chances)).sum()
+def cross_entropy(probabilities, labels):
+    return -np.log(np.where(labels, probabilities, 1 - probabilities)).sum()
 
 
 @pytest.mark.parametrize("backbone", [builders.SMALL, GRIDDED], ids=["trained", "frozen"])

@@ -45,8 +45,9 @@ def test_losses_are_equations_11_and_12():
         for real, generated, _ in studies
     )
     accuracy = fmean(
-        -log(equations.accuracy(net, real, own)) - log(1 - equations.accuracy(net, generated, own))
-        for real, generated, own in studies
+        -log(equations.accuracy(net, real, true))
+        - log(1 - equations.accuracy(net, generated, true))
+        for real, generated, true in studies
     )
     losses = {name: loss.item() for name, loss in net.losses(REAL, GENERATED, labels).items()}
     assert losses == pytest.approx({"fluency": fluency, "accuracy": accuracy}, rel=1e-5)

@@ -6,10 +6,7 @@ import numpy as np
 import pytest
 from equations import BOS, EOS, array, linear, lstm_step, sigmoid
 
-from cxrgen.models.baselines.adaatt import AdaAttDecoder
-from cxrgen.models.baselines.att2in import Att2inDecoder
-from cxrgen.models.baselines.cnn_rnn import CnnRnnDecoder
-from cxrgen.models.baselines.lrcn import LrcnDecoder
+from cxrgen.models.baselines import AdaAttDecoder, Att2inDecoder, CnnRnnDecoder, LrcnDecoder
 from cxrgen.models.interfaces import Level
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

@@ -7,7 +7,7 @@ import equations
 import pytest
 import torch
 
-from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
+from cxrgen.models.hou.decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Level
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -92,9 +92,11 @@ def test_reports_are_drawn_as_often_as_their_log_probability_says():
     assert sum(claimed.values()) == pytest.approx(1, abs=1e-5)
     for report in reports:
         words, stops = equations.decision_probabilities(decoder, encoding, 0, report)
-        chance = prod(map(prod, [*words, *stops]))
-        assert claimed[str(report)] == pytest.approx(chance, rel=1e-4)
-        assert counts[str(report)] / draws == pytest.approx(chance, abs=4 * (chance / draws) ** 0.5)
+        expected = prod(map(prod, [*words, *stops]))
+        assert claimed[str(report)] == pytest.approx(expected, rel=1e-4)
+        assert counts[str(report)] / draws == pytest.approx(
+            expected, abs=4 * (expected / draws) ** 0.5
+        )
 
 
 @pytest.mark.parametrize("sample", [True, False])

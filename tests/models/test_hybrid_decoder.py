@@ -6,7 +6,7 @@ import pytest
 import torch
 from equations import array, linear, softmax
 
-from cxrgen.models.hrgr.decoders import GenerationDecoder, HybridDecoder
+from cxrgen.models.hrgr import GenerationDecoder, HybridDecoder
 from cxrgen.models.interfaces import Level
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -64,7 +64,7 @@ def test_each_sentence_is_what_the_policy_chose_and_is_marked_so(sample):
     choices = set()
     for _ in range(4):
         decoder, encoding = build(), builders.encoding(10)
-        rollout, chances = decoder.decode(encoding, sample), policy(decoder, encoding)
+        rollout, probabilities = decoder.decode(encoding, sample), policy(decoder, encoding)
         decisions = rollout.decisions
         for study, report in enumerate(rollout.reports):
             for position, words in enumerate(report):
@@ -72,7 +72,7 @@ def test_each_sentence_is_what_the_policy_chose_and_is_marked_so(sample):
                 choice = 1 + [CLEAR, LARGE].index(words) if retrieved else 0
                 here = (decisions.study == study) & (decisions.sentence == position)
                 claimed = decisions.log_probability[here & (decisions.level == Level.TEMPLATE)]
-                expected = chances[study][position]
+                expected = probabilities[study][position]
                 assert claimed.item() == pytest.approx(log(expected[choice]), abs=1e-4)
                 assert sample or choice == expected.argmax()
                 written = (here & (decisions.level == Level.WORD)).sum()

@@ -4,7 +4,7 @@ import builders
 import pytest
 import torch
 
-from cxrgen.models.hou.mlc import Mlc, weighted_bce
+from cxrgen.models.hou.encoder import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -27,8 +27,8 @@ def test_output_of_least_loss_stands_for_the_share_of_positives(class_weights):
         optimizer.zero_grad()
         weighted_bce(logits.expand(5, 4), labels, mlc.positive_weights).backward()
         optimizer.step()
-    chances = mlc.without_weights(logits.sigmoid()[None])[0]
-    assert chances.tolist() == pytest.approx([1 / 5, 4 / 5, 0, 1], abs=1e-3)
+    probabilities = mlc.without_weights(logits.sigmoid()[None])[0]
+    assert probabilities.tolist() == pytest.approx([1 / 5, 4 / 5, 0, 1], abs=1e-3)
 
 
 def test_equation_2_as_printed_weights_positives_by_their_share():

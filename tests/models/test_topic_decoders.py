@@ -11,10 +11,8 @@ import pytest
 import torch
 from equations import EOS, array, attend_over, linear, lstm_step
 
-from cxrgen.models.baselines.coatt import CoAttDecoder
-from cxrgen.models.baselines.mvh import MvhDecoder
-from cxrgen.models.baselines.nlgr import NlgrDecoder
-from cxrgen.models.hrgr.decoders import GenerationDecoder
+from cxrgen.models.baselines import CoAttDecoder, MvhDecoder, NlgrDecoder
+from cxrgen.models.hrgr import GenerationDecoder
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 

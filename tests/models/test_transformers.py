@@ -6,8 +6,8 @@ import torch
 from torch import nn
 
 from cxrgen.models.transformer.encoders import TransformerEncoder
-from cxrgen.models.transformer.plain import TransformerWords, sinusoids
 from cxrgen.models.transformer.r2gen import MemoryNorm, MemoryWords, RelationalMemory
+from cxrgen.models.transformer.words import TransformerWords, sinusoids
 from cxrgen.text.vocabulary import BOS
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
@@ -30,10 +30,17 @@ def test_transformer_is_pytorchs_own_with_the_same_weights():
     hidden = (2 * words.embedding(tokens) + sinusoids(torch.arange(4), 4))[None]
     for ours in words.layers:
         theirs = nn.TransformerDecoderLayer(4, 2, 6, batch_first=True, norm_first=True).eval()
-        for own, other in (ours.to_tokens, theirs.self_attn), (ours.to_film, theirs.multihead_attn):
-            other.in_proj_weight[:] = torch.cat([own.to_queries.weight, own.to_keys_values.weight])
-            other.in_proj_bias[:] = torch.cat([own.to_queries.bias, own.to_keys_values.bias])
-            other.out_proj = own.to_output
+        for attention, other in (
+            (ours.to_tokens, theirs.self_attn),
+            (ours.to_film, theirs.multihead_attn),
+        ):
+            other.in_proj_weight[:] = torch.cat(
+                [attention.to_queries.weight, attention.to_keys_values.weight]
+            )
+            other.in_proj_bias[:] = torch.cat(
+                [attention.to_queries.bias, attention.to_keys_values.bias]
+            )
+            other.out_proj = attention.to_output
         theirs.norm1, theirs.norm2, theirs.norm3 = ours.token_norm, ours.film_norm, ours.mlp_norm
         theirs.linear1, theirs.linear2 = ours.mlp[0], ours.mlp[3]
         hidden = theirs(hidden, encoding.regions, nn.Transformer.generate_square_subsequent_mask(4))
@@ -67,7 +74,7 @@ def test_loss_of_unequal_reports_is_the_sum_of_each_alone(kind):
     words, encoding = words_of(kind), builders.encoding(3)
     targets = [[3, 1], [4, 5, 6, 7, 1], [5, 3, 1]]
     rows = [encoding.take(torch.tensor([row])) for row in range(3)]
-    alone = sum(words.loss(own.visual, own, [t]) for own, t in zip(rows, targets, strict=True))
+    alone = sum(words.loss(row.visual, row, [t]) for row, t in zip(rows, targets, strict=True))
     torch.testing.assert_close(words.loss(encoding.visual, encoding, targets), alone)
 
 
@@ -96,9 +103,11 @@ def test_memory_shifts_the_gain_and_the_bias_of_a_norm():
 def test_memory_steers_all_three_norms_of_every_layer_and_learns_from_the_loss():
     words, encoding = words_of(MemoryWords), builders.encoding(2)
     words.loss(encoding.visual, encoding, [[3, 4, 1], [5, 1]]).backward()
-    norms = [own for own in words.modules() if isinstance(own, MemoryNorm)]
+    norms = [module for module in words.modules() if isinstance(module, MemoryNorm)]
     assert len(norms) == 6
-    assert all(own.to_gain[2].bias.grad.any() and own.to_bias[2].bias.grad.any() for own in norms)
+    assert all(
+        norm.to_gain[2].bias.grad.any() and norm.to_bias[2].bias.grad.any() for norm in norms
+    )
     assert words.memory.gates_from_memory.weight.grad.any()
 
 

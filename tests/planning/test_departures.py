@@ -17,9 +17,9 @@ ABLATION = ["no-arl", "arl-fd", "arl-ad", "full-arl"]
 
 
 def found(paper="hou", sections=(), source=SOURCE, entries=None, group="", **cohort):
-    own = plan(sources={"iu": source}, cohorts={"own": COHORT | cohort}, systems=entries or {})
-    source = own.config.sources[own.config.cohorts["own"].source]
-    return departures(own.lineups["own"], source, paper, sections, group)
+    planned = plan(sources={"iu": source}, cohorts={"own": COHORT | cohort}, systems=entries or {})
+    source = planned.config.sources[planned.config.cohorts["own"].source]
+    return departures(planned.lineups["own"], source, paper, sections, group)
 
 
 def test_papers_own_settings_have_no_departure():
@@ -81,8 +81,10 @@ def test_random_weights_and_another_lambda_are_departures():
 
 def test_mimic_is_held_to_the_papers_labels_and_sample_of_it():
     mimic = {"official_split": True, "observations": {"method": "official"}}
-    own = plan(sources={"mimic": mimic}, cohorts={"own": {"source": "mimic"}})
-    assert departures(own.lineups["own"], own.config.sources["mimic"], "hou", DATA_SECTIONS) == [
+    planned = plan(sources={"mimic": mimic}, cohorts={"own": {"source": "mimic"}})
+    assert departures(
+        planned.lineups["own"], planned.config.sources["mimic"], "hou", DATA_SECTIONS
+    ) == [
         "labels.mesh is builtin (paper: mti)",
         "selection.min_sentences is 3 (paper: 4)",
         "split_file is the official split (paper: null)",

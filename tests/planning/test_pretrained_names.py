@@ -9,6 +9,8 @@ from huggingface_hub.errors import HfHubHTTPError
 from plans import supply
 
 from cxrgen.errors import CxrgenError
+from cxrgen.models.backbones import create_network
+from cxrgen.models.settings import BackboneSettings
 from cxrgen.planning import pretrained
 from cxrgen.planning.downloads import fetch_target
 from cxrgen.planning.preflight import check_run
@@ -42,14 +44,14 @@ def status(code):
 
 
 def test_system_waits_only_for_the_text_files_that_it_reads():
-    own, text = supply(), {"vocabulary", "embeddings", "language_model"}
-    waits = [text & own.to_fit(job(name)).keys() for name in ("no-arl", "r2gen", "gpt2")]
+    supplied, text = supply(), {"vocabulary", "embeddings", "language_model"}
+    waits = [text & supplied.to_fit(job(name)).keys() for name in ("no-arl", "r2gen", "gpt2")]
     assert waits == [{"vocabulary", "embeddings"}, {"vocabulary"}, {"language_model"}]
 
 
 def test_fetch_includes_the_language_model():
-    own = supply(cohorts={"demo": {"systems": ["gpt2"]}})
-    assert fetch_target(own.plan) == [own.to_fit(job("gpt2"))["language_model"]]
+    supplied = supply(cohorts={"demo": {"systems": ["gpt2"]}})
+    assert fetch_target(supplied.plan) == [supplied.to_fit(job("gpt2"))["language_model"]]
 
 
 def test_decoding_passes_from_cohort_to_system_to_what_is_trained_from_it_and_trains_nothing():
@@ -59,18 +61,29 @@ def test_decoding_passes_from_cohort_to_system_to_what_is_trained_from_it_and_tr
         "wider": {"base": "r2gen", "reward": "cider-clinical", "decoding": {"beam": 5}},
     }
     greedy = supply(systems={"further": systems["further"]})
-    own = supply(systems=systems, cohorts={"demo": {"decoding": {"beam": 2}}})
-    beams = [own.decoding(job(name))["beam"] for name in ("full-arl", *systems)]
+    supplied = supply(systems=systems, cohorts={"demo": {"decoding": {"beam": 2}}})
+    beams = [supplied.decoding(job(name))["beam"] for name in ("full-arl", *systems)]
     assert beams == [2, 3, 3, 5]
-    assert own.decoding(job("grounded")) is greedy.decoding(job("r2gen")) is None
+    assert supplied.decoding(job("grounded")) is greedy.decoding(job("r2gen")) is None
     for name in ("no-arl", "r2gen", "further"):
-        before, after = (each.plan.system(job(name)).as_parameter() for each in (greedy, own))
+        before, after = (
+            planned.plan.system(job(name)).as_parameter() for planned in (greedy, supplied)
+        )
         assert before == after
 
 
 def test_every_name_of_timms_passes():
     for name in (*timm.list_models(), *timm.list_pretrained(), "mobilenetv3_large_100_miil"):
         pretrained._check_timm(name)
+
+
+def test_where_timm_cannot_be_asked_the_fetching_job_refuses_a_wrong_name(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(pretrained, "_PRINT_TIMM_IDS", "raise SystemExit(1)")
+    monkeypatch.setattr(pretrained, "_timm_ids", pretrained._timm_ids.__wrapped__)
+    check_run(with_backbone("resnet19"), [])
+    with pytest.raises(CxrgenError, match=r"Did you mean .*resnet18"):
+        create_network(BackboneSettings(name="resnet19"))
 
 
 @pytest.mark.parametrize(
@@ -107,10 +120,12 @@ def test_backbone_that_has_seen_the_collection_gets_a_warning():
     grounded = {"frontal_backbones": [{"name": "microsoft/rad-dino", "frozen": True}]}
     mlc = {"backbone": {"name": "densenet121", "weights": "densenet121-res224-all.pth"}}
     cohorts = {name: {"source": name, "grounded": grounded, "mlc": mlc} for name in ("iu", "mimic")}
-    own = supply(cohorts=cohorts)
-    assert own.cautions(job("grounded", "iu")) == own.cautions(job("r2gen", "mimic")) == []
-    assert "rad-dino was pretrained on MIMIC-CXR" in own.cautions(job("grounded", "mimic"))[0]
-    assert "pretrained on IU X-Ray" in own.cautions(job("full-arl", "iu"))[0]
+    supplied = supply(cohorts=cohorts)
+    assert (
+        supplied.cautions(job("grounded", "iu")) == supplied.cautions(job("r2gen", "mimic")) == []
+    )
+    assert "rad-dino was pretrained on MIMIC-CXR" in supplied.cautions(job("grounded", "mimic"))[0]
+    assert "pretrained on IU X-Ray" in supplied.cautions(job("full-arl", "iu"))[0]
 
 
 def test_cpu_precision_is_in_no_param_and_no_file_name():

@@ -86,16 +86,16 @@ def test_no_gpu_is_asked_for_a_floor_or_for_a_run_on_the_cpu():
 
 def test_two_retries_double_memory_and_time_up_to_the_partitions_limit():
     tries = [asked("train_mlc", attempt=n, slurm={"max_minutes": 600}) for n in (1, 2, 3, 4)]
-    assert [each["mem_mb"] for each in tries] == [16000, 32000, 64000, 64000]
-    assert [each["runtime"] for each in tries] == [240, 480, 600, 600]
+    assert [request["mem_mb"] for request in tries] == [16000, 32000, 64000, 64000]
+    assert [request["runtime"] for request in tries] == [240, 480, 600, 600]
 
 
 def test_only_jobs_with_a_gpu_go_to_the_gpu_partition():
     slurm = {"partition": "short", "gpu_partition": "cards", "account": 1234}
     jobs = [("fit_model", "full-arl"), ("generate_reports", "constant"), ("fit_model", "constant")]
     answers = [asked(*job, slurm=slurm) for job in jobs]
-    assert [each["slurm_partition"] for each in answers] == ["cards", "short", "short"]
-    assert {each["slurm_account"] for each in answers} == {"1234"}
+    assert [request["slurm_partition"] for request in answers] == ["cards", "short", "short"]
+    assert {request["slurm_account"] for request in answers} == {"1234"}
 
 
 def test_gres_takes_the_place_of_gpus_and_the_job_still_trains_on_its_device():
@@ -104,7 +104,7 @@ def test_gres_takes_the_place_of_gpus_and_the_job_still_trains_on_its_device():
     assert (network["gres"], network["slurm_partition"]) == ("gpu:a100:1", "cards")
     assert "gpu" not in network
     assert set(floor) == {"mem_mb", "runtime"}
-    assert [claim_device("cuda", each) for each in (network, floor)] == ["cuda", "cpu"]
+    assert [claim_device("cuda", request) for request in (network, floor)] == ["cuda", "cpu"]
 
 
 def test_gres_must_name_a_gpu():

@@ -159,7 +159,10 @@ def test_every_bundled_method_and_system_has_a_line_of_its_own():
     lines = {}
     for name in planned.config.systems:
         system = planned.lineups["demo"].configured[name]
-        entry = {"method": system.method_name, **system.settings.model_dump(include=system.own)}
+        entry = {
+            "method": system.method_name,
+            **system.settings.model_dump(include=system.set_by_entry),
+        }
         lines[name] = explain_system(entry)
     assert len(set(lines.values())) == len(lines)
     general = {explanations()["methods"][method]["any"] for method in ("supervised", "floor")}

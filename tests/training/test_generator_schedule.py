@@ -8,8 +8,8 @@ import torch
 from stages import Stages
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
+from cxrgen.methods.supervised.cross_entropy import augment
 from cxrgen.models.parts import NetworkParts
-from cxrgen.training.augmentation import augment
 from cxrgen.training.settings import Augmentation, GeneratorSchedule
 
 
@@ -19,7 +19,7 @@ def train(stages, decoder="transformer"):
 
     def record(optimizer, *_):
         groups = optimizer.param_groups
-        gradients = [own.grad.flatten() for group in groups for own in group["params"]]
+        gradients = [weight.grad.flatten() for group in groups for weight in group["params"]]
         rates, gradient = [group["lr"] for group in groups], torch.cat(gradients)
         steps.append(SimpleNamespace(groups=groups, rates=rates, gradient=gradient))
 
@@ -56,7 +56,7 @@ def test_gradients_are_clipped(tmp_path, setting, order):
 
 
 def test_training_reads_augmented_films(tmp_path):
-    plain, cropped = (train(tiny(tmp_path, augmentation={"crop": own})) for own in (1, 0.5))
+    plain, cropped = (train(tiny(tmp_path, augmentation={"crop": share})) for share in (1, 0.5))
     assert not torch.allclose(plain[0].gradient, cropped[0].gradient)
 
 
@@ -83,7 +83,7 @@ def test_one_step_at_the_size_of_r2gens_own_settings(tmp_path):
     assert all(group["amsgrad"] and group["weight_decay"] == 5e-5 for group in step.groups)
     assert step.gradient.abs().max() == pytest.approx(0.1)
     # The well-known size of ResNet-101, less its classifier.
-    assert sum(own.numel() for own in step.groups[1]["params"]) == 44_549_160 - 2_049_000
+    assert sum(weight.numel() for weight in step.groups[1]["params"]) == 44_549_160 - 2_049_000
     words = stages.system.generator.decoder.words
     assert (len(words.layers), words.memory.first(1).shape) == (3, (1, 3, 512))
     assert words.memory.gates_from_memory.weight.grad.any()

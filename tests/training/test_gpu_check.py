@@ -14,7 +14,7 @@ def test_part_that_fails_or_hangs_is_recorded_and_the_next_still_runs(tmp_path):
     hangs = ["-c", "import time; time.sleep(600)"]
     passed, found = results(tmp_path, 100, a=(1, SAYS), b=(1, FAILS), c=(0, hangs), d=(1, SAYS))
     assert not passed
-    assert [own["status"] for own in found.values()] == [
+    assert [check["status"] for check in found.values()] == [
         "passed",
         "failed",
         "out of time",

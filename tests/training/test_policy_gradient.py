@@ -7,8 +7,8 @@ import pytest
 import torch
 from stages import Stages, changed, snapshot
 
-from cxrgen.methods.reinforced.adversarial_reward import AdversarialReward
 from cxrgen.methods.reinforced.discriminators import build_discriminators
+from cxrgen.methods.reinforced.rewards import AdversarialReward
 from cxrgen.training.loop import fit
 from cxrgen.training.policy_gradient import PolicyGradientObjective, Reward, policy_gradient_loss
 from cxrgen.training.settings import ReinforcementSchedule
@@ -77,7 +77,7 @@ def test_recurrent_layer_is_in_the_mode_that_cudnn_needs_yet_drops_nothing(tmp_p
     words = torch.randn(3, 2, 4)
     deployed, _ = layer.eval()(words)
     objective.start_epoch()
-    assert [each for each in objective.generator.modules() if each.training] == [layer]
+    assert [module for module in objective.generator.modules() if module.training] == [layer]
     assert layer(words)[0].equal(deployed)
 
 

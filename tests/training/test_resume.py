@@ -110,7 +110,7 @@ def test_interruptions_change_neither_the_weights_nor_when_training_stops(
             continue
     assert resumed.module.weight.equal(whole.module.weight)
     pd.testing.assert_frame_equal(
-        *(own.query("metric != 'seconds'") for own in (history, expected))
+        *(table.query("metric != 'seconds'") for table in (history, expected))
     )
 
 

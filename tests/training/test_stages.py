@@ -11,8 +11,8 @@ from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.reinforced.discriminators import DiscriminatorObjective
 from cxrgen.methods.supervised.cross_entropy import SupervisedObjective
 from cxrgen.methods.supervised.mlc import MlcObjective
-from cxrgen.training.generation import write_reports
 from cxrgen.training.policy_gradient import PolicyGradientObjective
+from cxrgen.training.validation import write_reports
 
 STILL = {"learning_rate": 1e-9}
 
@@ -100,7 +100,7 @@ def test_generator_learns_each_films_report_and_predicts_it_from_the_film(tmp_pa
     stages.train_generator()
     expected = list(train["findings"])
     written = write_reports(stages.system.generator, stages.studies("train"))
-    assert [report.text for report in written] == expected
+    assert written == expected
     assert builders.reports(stages.system, stages.films[list(train["image_row"])]) == expected
 
 

@@ -50,8 +50,8 @@ def models(files):
 
 @pytest.mark.parametrize("listed", ["no-arl, full-arl", "cnn-rnn, lrcn"])
 def test_every_named_target_is_planned_for_a_cohort_that_lists_two_systems(tmp_path, listed):
-    own = "--set", f"cohorts.demo.systems=[{listed}]"
-    result = cxrgen(tmp_path, "run", *TARGETS, "--dry-run", *own)
+    chosen = "--set", f"cohorts.demo.systems=[{listed}]"
+    result = cxrgen(tmp_path, "run", *TARGETS, "--dry-run", *chosen)
     plan(result)
     asked = dict(re.findall(r"^(?:local)?rule (\w+):\n +input: (.*)$", result.stdout, re.MULTILINE))
     assert [name for name, file in TARGETS.items() if f"{COHORT}/{file}" not in asked[name]] == []
@@ -94,9 +94,9 @@ def test_iu_cpu_plans_from_the_archives_to_the_scores_on_cached_features(tmp_pat
 
 def test_paper_plans_to_train_vgg16_and_resnet152(tmp_path):
     preset = bundle.ROOT / "presets/paper.yaml"
-    own = tmp_path / "own.yaml"
-    own.write_text("{run: [hou-iu], cohorts: {hou-iu: {systems: [no-arl, full-arl]}}}")
-    rules, files = plan(snakemake(tmp_path, "--dry-run", "--configfile", preset, own))
+    overlay = tmp_path / "own.yaml"
+    overlay.write_text("{run: [hou-iu], cohorts: {hou-iu: {systems: [no-arl, full-arl]}}}")
+    rules, files = plan(snakemake(tmp_path, "--dry-run", "--configfile", preset, overlay))
     assert rules >= TRAINING
     # Only the floor `nearest` reads cached features, of a backbone of its own.
     assert re.findall(r"/features/(\w+)", " ".join(files)) == ["resnet18"]

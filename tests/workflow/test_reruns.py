@@ -294,5 +294,5 @@ def test_model_folder_records_how_it_was_made(tiny):
     assert record["settings"]["system"]["settings"]["fluency_weight"] == 0.5
     assert set(record["inputs"]) == {"samples", "films", "concepts", "base", "discriminators"}
     assert record["computed_with"] == {"device": "cpu", "cpu_precision": "fp32"}
-    assert "cxrgen.methods.reinforced.adversarial_reward" in record["code"]["modules"]
+    assert "cxrgen.methods.reinforced.rewards" in record["code"]["modules"]
     assert {"python", "cxrgen", "torch", "timm"} <= set(record["versions"])

@@ -28,28 +28,28 @@ S = TypeVar("S", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Needs:
-    """What the workflow prepares for a system. A comment gives the names among its Inputs."""
+    """What the workflow prepares for a system. Names in backticks are those of its Inputs."""
 
     image_size: int | None = None  # None: it is fitted without films.
-    # Each with the views that it reads: 1 is the frontal film, 2 both. `backbones`, their weights.
+    # Each backbone, and how many views it reads: the frontal film, or both. Input: `backbones`.
     backbones: Sequence[tuple[BackboneSettings, int]] = ()
     word_vectors: int | None = None  # Their size. `vocabulary`, `embeddings`, `mesh_terms`.
     templates: bool = False  # `templates`
     mlc: MlcSettings | None = None  # `mlc`, `mlc_backbone`, `concepts`
     base: str | None = None  # `base`, that system's folder. Its images and concepts come too.
     discriminators: DiscriminatorSchedule | None = None  # `discriminators`, against the base.
-    files: Sequence[Path] = ()  # The user's own. A change to one reruns the system.
+    files: Sequence[Path] = ()  # Files of the user's. A change to one reruns the system.
     parts: Sequence[Part] = ()  # Classes that it loads by name. An edit of one reruns it.
     resources: Sequence[str] = ()  # Likewise, bundled rule files.
     gpu: bool = False
     # False: it needs no training split and stores no folder. It is made in the job that generates.
     learns: bool = True
-    extras: Sequence[str] = ()  # Of pyproject.toml. A missing one is named before any job starts.
+    extras: Sequence[str] = ()  # Optional installs. A missing one is named before any job starts.
     context: bool = False  # It reads the studies' `indication`, and the tables say so.
     vocabulary: bool = False  # `vocabulary` and `mesh_terms`, without waiting for word vectors.
     language_model: str | None = None  # Its name. `language_model`, its folder, and `mesh_terms`.
-    decoding: Decoding | None = None  # A network's. A change of it retrains nothing.
-    runs: int | None = None  # How many it has, if seeds do not decide that. None: one a seed.
+    decoding: Decoding | None = None  # How a network decodes. A change retrains nothing.
+    runs: int | None = None  # How many runs it has, whatever the seeds. None: one for each seed.
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,13 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Studies:
-    """Those to report on. The workflow serves them from its caches, and `predict` from files."""
+    """The studies to report on. The workflow reads them from its caches, `predict` from files."""
 
     # At least `study_id`, and `indication`, which is empty where there is none or the cohort's
     # `context` withholds it. The workflow gives the columns of SAMPLES.
     table: pd.DataFrame
     read_films: Callable[[pd.DataFrame, int], Films]
-    features: Callable[[Any, Films], Features]  # Those of a FrozenBackbone.
+    features: Callable[[Any, Films], Features]  # Gives a FrozenBackbone's features of the films.
 
     def __post_init__(self) -> None:
         if "indication" not in self.table:
@@ -87,13 +87,13 @@ class Studies:
         return len(self.table)
 
     def films(self, size: int) -> Iterator[Films]:
-        """In batches, in the order of the table."""
+        """Batches of the studies' films, in the order of the table."""
         return (self.read_films(self.table.iloc[rows], size) for rows in in_batches(len(self)))
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """For a finding that a report states."""
+    """How sure a model is of a finding that its report states, and where it saw it."""
 
     probability: float
     hedged: bool
@@ -140,20 +140,20 @@ class Model(ABC):
 
     @abstractmethod
     def generate(self, studies: Studies) -> Iterable[Prediction]:
-        """One for each study, in order."""
+        """One prediction for each study, in order."""
 
     def save(self, folder: Path) -> Description:
         """Write its files into this empty folder. What it returns comes back to `Method.load`."""
         raise CxrgenError(f"{type(self).__name__} needs `save`, unless its Needs say learns=False.")
 
     def use_device(self, device: str) -> None:  # noqa: B027
-        """Where to generate, if its Needs ask for a GPU."""
+        """Move to the device on which to generate, if its Needs ask for a GPU."""
 
     def use_decoding(self, decoding: Decoding) -> None:  # noqa: B027
-        """How to choose its words, if its Needs have `decoding`."""
+        """Set how it chooses its words, if its Needs have `decoding`."""
 
     def check(self, studies: Studies) -> list[str]:
-        """Sentences to show under its scores on these studies. It raises if they would be void."""
+        """Warnings to show under its scores on these studies. Raise if the scores would be void."""
         return []
 
     def readings(self, studies: Studies) -> list[str]:
@@ -164,10 +164,10 @@ class Model(ABC):
 class Method(ABC, Generic[S]):
     Settings: type[S]
     is_floor: ClassVar[bool] = False  # Every other system is tested against it.
-    figures: ClassVar[Sequence[str]] = ()  # Those that are drawn from its model folder.
+    figures: ClassVar[Sequence[str]] = ()  # The figures that are drawn from its model folder.
 
-    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-        """What a system's `own` settings overlay: the cohort's settings of the same names."""
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
+        """What a system's `entry` overlays: the cohort's settings of the same names."""
         return {name: cohort[name] for name in self.Settings.model_fields if name in cohort}
 
     @abstractmethod
@@ -183,5 +183,5 @@ class Method(ABC, Generic[S]):
     ) -> Model: ...
 
     def load(self, folder: Path, description: Description, trust_code: bool) -> Model:
-        """On the CPU. Code in the folder may run only with `trust_code`."""
+        """Load the model on the CPU. Code in the folder may run only with `trust_code`."""
         raise CxrgenError(f"{folder}: {type(self).__name__} needs `load`.")

@@ -12,7 +12,7 @@ from cxrgen.text.sentences import split_sentences
 
 
 def report_table(model: Model, studies: Studies) -> pd.DataFrame:
-    """In the columns of the REPORTS artifact, with the index of the studies' table."""
+    """The reports in the columns of REPORTS, with the index of the studies' table."""
     rows = [_row(prediction) for prediction in model.generate(studies)]
     if len(rows) != len(studies):
         raise CxrgenError(
@@ -29,11 +29,11 @@ def _row(prediction: Prediction) -> dict[str, object]:
     given = prediction.observations
     evidence = {
         name: {
-            "probability": round(own.probability, 3),
-            "hedged": own.hedged,
-            "map": own.map.astype(float).round(2).tolist(),
+            "probability": round(found.probability, 3),
+            "hedged": found.hedged,
+            "map": found.map.astype(float).round(2).tolist(),
         }
-        for name, own in prediction.evidence.items()
+        for name, found in prediction.evidence.items()
     }
     return {
         "generated": prediction.report,

@@ -6,16 +6,16 @@ thin layer over cached features if it is frozen. Heads do not need to know which
 
 from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
+from math import isqrt
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cxrgen.models.networks.from_timm import timm_network
+from cxrgen.errors import CxrgenError
 from cxrgen.models.networks.hub import HubNetwork
-from cxrgen.models.networks.layout import as_maps, normalised, resized
-from cxrgen.models.networks.names import is_transformers
+from cxrgen.models.networks.names import REPACKAGED, is_transformers, timm_id, unknown_backbone
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
 from cxrgen.runtime.device import Precision, cpu_has_bf16, cpu_precision
 
@@ -60,7 +60,72 @@ def create_network(
         return SmallNetwork()
     if is_transformers(settings.name):
         return HubNetwork(settings, pretrained)
-    return timm_network(settings, pretrained, source or {})
+    return _timm_network(settings, pretrained, source or {})
+
+
+def _timm_network(settings: BackboneSettings, pretrained: bool, source: dict[str, Any]) -> Any:
+    """`source` says where the weights are, if timm is not to download them."""
+    import timm  # Late: it takes seconds, which each of the demo's many jobs would pay.
+
+    name, options, reads = timm_id(settings.name), dict[str, Any](), dict[str, Any]()
+    if repackaged := REPACKAGED.get(settings.name):
+        name, options = repackaged.timm_id, dict(repackaged.options)
+        reads = {"input_size": (3, repackaged.size, repackaged.size), "fixed_input_size": True}
+        reads |= {"mean": repackaged.mean, "std": repackaged.std}
+        source = source | {"custom_load": False}
+    elif not timm.is_model(name):
+        raise unknown_backbone(name, timm.list_models())
+    # These ViTs can take any size, so they read films at the cohort's.
+    if name.startswith("vit_") and "relpos" not in name and not repackaged:
+        reads = {"fixed_input_size": False}
+        options |= {"dynamic_img_size": True, "dynamic_img_pad": True}
+    options |= {"pretrained": pretrained, "pretrained_cfg_overlay": source or None}
+    network: Any
+    if not settings.frozen:
+        network = timm.create_model(name, num_classes=0, **options)
+    else:
+        network = _last_stages(name, settings.stages, options)
+    network.pretrained_cfg = network.pretrained_cfg | reads
+    return network
+
+
+def _last_stages(name: str, stages: int, options: dict[str, Any]) -> nn.Module:
+    import timm
+
+    try:
+        last = tuple(range(-stages, 0))
+        return timm.create_model(name, features_only=True, out_indices=last, **options)
+    except (AssertionError, IndexError) as error:
+        raise CxrgenError(f"'{name}' has fewer than {stages} stages.") from error
+
+
+def normalised(films: Tensor, network: Any) -> Tensor:
+    """uint8 [films, height, width] -> [films, channels, size, size], as it was trained."""
+    mean, std = (
+        torch.tensor(network.pretrained_cfg[key], device=films.device).view(-1, 1, 1)
+        for key in ("mean", "std")
+    )
+    images = (resized(films.unsqueeze(1) / 255, network) - mean) / std
+    return images.contiguous(memory_format=torch.channels_last)
+
+
+def resized(images: Tensor, network: Any) -> Tensor:
+    """Resize for a network that reads only one size. The film is never cropped."""
+    reads = network.pretrained_cfg
+    if not reads.get("fixed_input_size") or images.shape[2:] == tuple(reads["input_size"][1:]):
+        return images
+    return functional.interpolate(images, reads["input_size"][1:], mode="bilinear", antialias=True)
+
+
+def as_maps(output: Tensor, channels: int, network: Any) -> Tensor:
+    """[films, channels, rows, columns], from maps in either order, tokens or a vector."""
+    if output.dim() == 2:
+        return output[:, :, None, None]
+    if output.dim() == 3:  # Class and register tokens come before the square of patches.
+        side = isqrt(output.shape[1] - getattr(network, "num_prefix_tokens", 0))
+        return torch.unflatten(output[:, -(side**2) :], 1, (side, side)).permute(0, 3, 1, 2)
+    channels_last = getattr(network, "output_fmt", "") == "NHWC" or output.shape[1] != channels
+    return output.permute(0, 3, 1, 2) if channels_last and output.shape[3] == channels else output
 
 
 class FrozenBackbone(nn.Module):

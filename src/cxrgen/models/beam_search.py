@@ -47,7 +47,10 @@ def beam_search(
     tokens = torch.full((len(rows) * beam,), BOS, device=device)
     sentence, word = torch.zeros_like(tokens), torch.zeros_like(tokens)
     # For each draft and step: the token, its sentence and its place; and its log-probability.
-    path, chances = tokens.new_empty(len(tokens), 0, 3), torch.empty(len(tokens), 0, device=device)
+    path, log_ps = (
+        tokens.new_empty(len(tokens), 0, 3),
+        torch.empty(len(tokens), 0, device=device),
+    )
     totals = torch.full((len(rows), beam), -torch.inf, device=device)
     totals[:, 0] = 0
     best_score, ended = totals.new_full((len(rows),), -torch.inf), torch.zeros_like(rows)
@@ -62,14 +65,15 @@ def beam_search(
         parents, tokens = first + chosen // logits.shape[1], chosen % logits.shape[1]
         steps = torch.stack([tokens, sentence[parents], word[parents]], dim=2)
         path = torch.cat([path[parents], steps[:, :, None]], dim=2)
-        chances = torch.cat([chances[parents], log_probabilities[parents, tokens, None]], dim=2)
+        log_ps = torch.cat([log_ps[parents], log_probabilities[parents, tokens, None]], dim=2)
         tokens, sentence, word = advance(tokens, sentence[parents], word[parents], *limits)
 
         finished, scale = sentence >= limits[0], length**decoding.length_penalty
         scores = totals.masked_fill(~finished, -torch.inf)[:, :beam] / scale
         score, rank = scores.max(dim=1)
-        for at in (score > best_score).nonzero().flatten().tolist():
-            best[int(rows[at])] = path[at, rank[at]].clone(), chances[at, rank[at]].clone()
+        for place in (score > best_score).nonzero().flatten().tolist():
+            winner = place, int(rank[place])
+            best[int(rows[place])] = path[winner].clone(), log_ps[winner].clone()
         best_score, ended = best_score.maximum(score), ended + scores.isfinite().sum(dim=1)
 
         totals, ranks = totals.masked_fill(finished, -torch.inf).topk(beam, dim=1)
@@ -80,20 +84,20 @@ def beam_search(
         if len(going) < len(rows):
             context = take(context, (first[going] + torch.arange(beam, device=device)).flatten())
         rows, totals, best_score, ended = take((rows, totals, best_score, ended), going)
-        parents, tokens, sentence, word, path, chances = (
-            own[going[:, None], ranks[going]].flatten(0, 1)
-            for own in (parents, tokens, sentence, word, path, chances)
+        parents, tokens, sentence, word, path, log_ps = (
+            column[going[:, None], ranks[going]].flatten(0, 1)
+            for column in (parents, tokens, sentence, word, path, log_ps)
         )
         state = take(state, parents)
 
-    paths, all_chances = zip(*best.values(), strict=True)
-    owners = torch.tensor([row for row, (own, _) in best.items() for _ in range(len(own))])
+    paths, best_log_ps = zip(*best.values(), strict=True)
+    owners = torch.tensor([row for row, (draft, _) in best.items() for _ in range(len(draft))])
     tokens, sentence, word = torch.cat(paths).unbind(dim=1)
-    return tokens, torch.cat(all_chances), owners.to(device), sentence, word
+    return tokens, torch.cat(best_log_ps), owners.to(device), sentence, word
 
 
 def _with_bans(log_probabilities: Tensor, written: Tensor, decoding: Decoding) -> Tensor:
-    """Less BAN for ending a report too soon, and for a word that would repeat an n-gram."""
+    """Subtract BAN from a token that would end a report too soon, or repeat an n-gram."""
     costs, length, size = torch.zeros_like(log_probabilities), written.shape[1], decoding.no_repeat
     if size and length >= size:
         grams = written.unfold(1, size, 1)

@@ -19,7 +19,7 @@ NO_TOKEN = -1
 class Blueprint:
     """All that a part may know when it is built."""
 
-    settings: GeneratorModel
+    settings: GeneratorModel  # With those that the system's parts declare. A plug-in gets all.
     vocabulary_size: int
     mesh_terms: int
     # For each template, the word ids of its variants. The first variant is the one retrieved.
@@ -34,11 +34,12 @@ class Encoding:
     """An encoder gives `visual`, and what else its entry in the table of parts lists."""
 
     visual: Tensor  # [batch, 2 * size]
-    observations: Tensor = field(default_factory=lambda: torch.empty(0))  # Chances, [batch, 14].
-    mesh: Tensor = field(default_factory=lambda: torch.empty(0))  # Chances, [batch, terms].
+    # The next two are probabilities.
+    observations: Tensor = field(default_factory=lambda: torch.empty(0))  # [batch, 14]
+    mesh: Tensor = field(default_factory=lambda: torch.empty(0))  # [batch, terms]
     # What a decoder can attend to, cells of the film or whole views: [batch, regions, size].
     regions: Tensor = field(default_factory=lambda: torch.empty(0))
-    # The encoder's own predictions, for its own losses: [batch, ...].
+    # What the encoder predicts, for its `losses`: [batch, ...].
     logits: Tensor = field(default_factory=lambda: torch.empty(0))
     # The indication, for a language model: [batch, tokens], padded on the left with NO_TOKEN.
     prompt: Tensor = field(default_factory=lambda: torch.empty(0))
@@ -96,7 +97,7 @@ class Encoder(nn.Module, ABC):
         """
 
     def losses(self, encoding: Encoding, labels: Tensor) -> dict[str, Tensor]:
-        """Named terms of its own, given the true concepts [batch, concepts]."""
+        """The encoder's named loss terms, given the true concepts [batch, concepts]."""
         return {}
 
     def trained_backbone(self) -> nn.Module:

@@ -1,81 +1,182 @@
-"""The parts that a network can name. It imports none of them until asked."""
+"""The parts that a system can name. It imports none of their networks until asked.
 
-from typing import Annotated, Any, Self
+Code that trains reaches a part, and the class of its settings, only through `PARTS`. So a new
+line retrains nothing, and an edit of one part retrains only its users.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from cxrgen.models import part_settings as declared
+from cxrgen.models.part_settings import joined
 from cxrgen.plugins.part import Part, PartKind
 from cxrgen.settings_base import Settings
 
+S = TypeVar("S", bound=Settings)
+NETWORK = ("encoder", "decoder")  # The kinds of part whose settings stand under `generator`.
+
 # What the workflow prepares for a part that needs it. Any other need is a field of the Encoding.
 MLC, TEMPLATES, DISCRIMINATORS, LABELER = "mlc", "templates", "discriminators", "labeler"
-# A decoder that needs this learns its own embeddings of the vocabulary, and not from word2vec.
-VOCABULARY = "vocabulary"
-LANGUAGE_MODEL = "language model"  # It brings its own vocabulary.
+VOCABULARY = "vocabulary"  # The decoder learns its embeddings from scratch, without word2vec.
+LANGUAGE_MODEL = "language model"  # The decoder's vocabulary is that of a pretrained model.
 
 
-PARTS: dict[PartKind, dict[str, Part]] = {
+@dataclass(frozen=True)
+class BuiltIn(Part):
+    declares: tuple[type[Settings], ...] = ()  # All that it reads beside the shared settings.
+    losses: tuple[str, ...] = ()  # The terms of its loss, beside `word`, that a user can weigh.
+
+
+PARTS: dict[Any, dict[str, BuiltIn]] = {
     "encoder": {
-        "two-branch": Part(
-            "cxrgen.models.hou.two_branch_encoder:TwoBranchEncoder",
+        "two-branch": BuiltIn(
+            "cxrgen.models.hou.encoder:TwoBranchEncoder",
             needs=(MLC,),
             gives=("observations", "mesh"),
         ),
-        "cnn": Part("cxrgen.models.cnn_encoder:CnnEncoder", gives=("regions",)),
-        "per-view": Part("cxrgen.models.cnn_encoder:PerViewEncoder", gives=("regions",)),
-        "tagging": Part("cxrgen.models.baselines.coatt:TaggingEncoder", gives=("regions", "mesh")),
-        "multi-view": Part(
-            "cxrgen.models.baselines.mvh:MultiViewEncoder",
-            gives=("regions", "observations", "mesh"),
+        "cnn": BuiltIn("cxrgen.models.cnn_encoder:CnnEncoder", gives=("regions",)),
+        "per-view": BuiltIn("cxrgen.models.cnn_encoder:PerViewEncoder", gives=("regions",)),
+        "tagging": BuiltIn(
+            "cxrgen.models.baselines:TaggingEncoder", gives=("regions", "mesh"), losses=("concept",)
         ),
-        "patches": Part("cxrgen.models.transformer.encoders:PatchEncoder", gives=("regions",)),
-        "transformer": Part(
-            "cxrgen.models.transformer.encoders:TransformerEncoder", gives=("regions",)
+        "multi-view": BuiltIn(
+            "cxrgen.models.baselines:MultiViewEncoder",
+            gives=("regions", "observations", "mesh"),
+            losses=("concept", "disagreement"),
+        ),
+        "patches": BuiltIn("cxrgen.models.transformer.encoders:PatchEncoder", gives=("regions",)),
+        "transformer": BuiltIn(
+            "cxrgen.models.transformer.encoders:TransformerEncoder",
+            gives=("regions",),
+            declares=(declared.TransformerEncoderSettings,),
         ),
     },
     "decoder": {
-        "hierarchical": Part(
-            "cxrgen.models.hou.hierarchical_decoder:HierarchicalDecoder", ("observations", "mesh")
+        "hierarchical": BuiltIn(
+            "cxrgen.models.hou.decoder:HierarchicalDecoder",
+            needs=("observations", "mesh"),
+            declares=(declared.StopSettings,),
+            losses=("stop",),
         ),
-        "cnn-rnn": Part("cxrgen.models.baselines.cnn_rnn:CnnRnnDecoder"),
-        "lrcn": Part("cxrgen.models.baselines.lrcn:LrcnDecoder"),
-        "adaatt": Part("cxrgen.models.baselines.adaatt:AdaAttDecoder", ("regions",)),
-        "att2in": Part("cxrgen.models.baselines.att2in:Att2inDecoder", ("regions",)),
-        "coatt": Part("cxrgen.models.baselines.coatt:CoAttDecoder", ("regions", "mesh")),
-        "mvh": Part("cxrgen.models.baselines.mvh:MvhDecoder", ("regions", "mesh")),
-        "nlgr": Part("cxrgen.models.baselines.nlgr:NlgrDecoder", ("regions",)),
-        "hrgr-generation": Part("cxrgen.models.hrgr.decoders:GenerationDecoder", ("regions",)),
-        "hrgr-hybrid": Part("cxrgen.models.hrgr.decoders:HybridDecoder", ("regions", TEMPLATES)),
-        "transformer": Part(
-            "cxrgen.models.transformer.plain:TransformerDecoder", ("regions", VOCABULARY)
+        "cnn-rnn": BuiltIn("cxrgen.models.baselines:CnnRnnDecoder"),
+        "lrcn": BuiltIn("cxrgen.models.baselines:LrcnDecoder", declares=(declared.LrcnSettings,)),
+        "adaatt": BuiltIn("cxrgen.models.baselines:AdaAttDecoder", needs=("regions",)),
+        "att2in": BuiltIn("cxrgen.models.baselines:Att2inDecoder", needs=("regions",)),
+        "coatt": BuiltIn(
+            "cxrgen.models.baselines:CoAttDecoder",
+            needs=("regions", "mesh"),
+            declares=(declared.StopSettings, declared.CoAttSettings),
+            losses=("stop",),
         ),
-        "r2gen": Part("cxrgen.models.transformer.r2gen:R2GenDecoder", ("regions", VOCABULARY)),
-        "gpt2": Part("cxrgen.models.transformer.gpt2:Gpt2Decoder", ("regions", LANGUAGE_MODEL)),
+        "mvh": BuiltIn(
+            "cxrgen.models.baselines:MvhDecoder",
+            needs=("regions", "mesh"),
+            declares=(declared.StopSettings,),
+            losses=("stop",),
+        ),
+        "nlgr": BuiltIn(
+            "cxrgen.models.baselines:NlgrDecoder",
+            needs=("regions",),
+            declares=(declared.StopSettings,),
+            losses=("stop",),
+        ),
+        "hrgr-generation": BuiltIn(
+            "cxrgen.models.hrgr:GenerationDecoder",
+            needs=("regions",),
+            declares=(declared.StopSettings, declared.HrgrSettings),
+            losses=("stop",),
+        ),
+        "hrgr-hybrid": BuiltIn(
+            "cxrgen.models.hrgr:HybridDecoder",
+            needs=("regions", TEMPLATES),
+            declares=(declared.StopSettings, declared.HrgrSettings),
+            losses=("stop", "template"),
+        ),
+        "transformer": BuiltIn(
+            "cxrgen.models.transformer.words:TransformerDecoder",
+            needs=("regions", VOCABULARY),
+            declares=(declared.TransformerDecoderSettings,),
+        ),
+        "r2gen": BuiltIn(
+            "cxrgen.models.transformer.r2gen:R2GenDecoder",
+            needs=("regions", VOCABULARY),
+            declares=(declared.R2GenSettings,),
+        ),
+        "gpt2": BuiltIn(
+            "cxrgen.models.transformer.gpt2:Gpt2Decoder",
+            needs=("regions", LANGUAGE_MODEL),
+            declares=(declared.Gpt2Settings,),
+        ),
     },
     "reward": {
-        "adversarial": Part(
-            "cxrgen.methods.reinforced.adversarial_reward:AdversarialReward",
-            needs=(DISCRIMINATORS, LABELER),  # The labeler only measures the reward.
-            options=("fluency_weight",),
+        "adversarial": BuiltIn(
+            "cxrgen.methods.reinforced.rewards:AdversarialReward",
+            needs=(DISCRIMINATORS,),
+            declares=(declared.FluencySettings,),
         ),
-        "cider-clinical": Part(
-            "cxrgen.methods.reinforced.clinical_reward:CiderClinicalReward",
+        "cider-clinical": BuiltIn(
+            "cxrgen.methods.reinforced.rewards:CiderClinicalReward",
             needs=(LABELER,),
-            options=("clinical_weight", "baseline_decay"),
+            declares=(declared.ClinicalSettings, declared.MovingBaselineSettings),
         ),
-        "cider-increments": Part(
-            "cxrgen.methods.reinforced.increment_reward:IncrementReward",
-            options=("discount", "greedy_baseline"),
+        "cider-increments": BuiltIn(
+            "cxrgen.methods.reinforced.rewards:IncrementReward",
+            declares=(declared.IncrementSettings,),
         ),
+    },
+    # The rewards of the method `reinforced-plus`.
+    "plus reward": {
+        "adversarial": BuiltIn(
+            "cxrgen.methods.plus.rewards:Adversarial", declares=(declared.PlusAdversarialSettings,)
+        ),
+        "cider-clinical": BuiltIn(
+            "cxrgen.methods.plus.rewards:CiderClinical", declares=(declared.ClinicalSettings,)
+        ),
+    },
+    # The class that a network holds if one of its parts has this need.
+    "need": {
+        MLC: BuiltIn("cxrgen.models.hou.encoder:Mlc"),
+        LANGUAGE_MODEL: BuiltIn("cxrgen.models.transformer.pieces:PieceVocabulary"),
     },
 }
 
 
-def known_part(kind: PartKind) -> AfterValidator:
+def built_in(*kinds: str) -> list[BuiltIn]:
+    return [part for kind in kinds for part in PARTS[kind].values()]
+
+
+def extended(base: type[S], parts: Iterable[BuiltIn]) -> type[S]:
+    """`base`, with the settings that these parts declare."""
+    settings: type[S] = joined(base, *(cls for part in parts for cls in part.declares))
+    return settings
+
+
+def counted_as(chosen: Sequence[Part], *kinds: str) -> list[BuiltIn]:
+    """The parts whose settings a system keeps: the chosen ones, or all if one is a plug-in's."""
+    ours = [part for part in chosen if isinstance(part, BuiltIn)]
+    return ours if len(ours) == len(chosen) else built_in(*kinds)
+
+
+def narrowed(base: type[S], given: Any, chosen: Sequence[Part], *kinds: str) -> S:
+    """Validate the settings of all parts of these kinds, and keep those of the chosen parts."""
+    if isinstance(given, Settings):
+        given = given.model_dump()
+    checked = extended(base, built_in(*kinds)).model_validate(given).model_dump()
+    return extended(base, counted_as(chosen, *kinds)).model_validate(checked, extra="ignore")
+
+
+def loss_terms(parts: Iterable[BuiltIn]) -> list[str]:
+    return list(dict.fromkeys(["word", *(term for part in parts for term in part.losses)]))
+
+
+def known_part(kind: str) -> AfterValidator:
     def check(name: str, entry: ValidationInfo) -> str:
         if name not in PARTS[kind] and kind not in entry.data.get("plugged", {}):
-            known = ", ".join(PARTS[kind])
-            raise ValueError(f"no {kind} is called '{name}'; choose from {known} or a plug-in's")
+            known = ", ".join(PARTS[kind]) + (" or a plug-in's" if "plugged" in entry.data else "")
+            raise ValueError(f"no {kind} is called '{name}'; choose from {known}")
         return name
 
     return AfterValidator(check)
@@ -84,7 +185,7 @@ def known_part(kind: PartKind) -> AfterValidator:
 class NamesParts(Settings):
     """Settings with fields that name parts, each field called after its kind."""
 
-    # Those that come from `plugins`, with their own settings. The loader fills this in.
+    # Those that come from `plugins`, with their settings. The loader fills this in.
     plugged: dict[PartKind, Part] = Field(default={})
 
     def part(self, kind: PartKind) -> Part:
@@ -105,6 +206,11 @@ class NamesParts(Settings):
 class NetworkParts(NamesParts):
     encoder: Annotated[str, known_part("encoder")] = "two-branch"
     decoder: Annotated[str, known_part("decoder")] = "hierarchical"
+
+    @property
+    def classes(self) -> list[Part]:
+        """All that its network loads by name."""
+        return [*self.parts, *(part for need, part in PARTS["need"].items() if self.needs(need))]
 
     @model_validator(mode="after")
     def _check_fit(self) -> Self:

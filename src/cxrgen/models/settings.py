@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from cxrgen.models.networks.names import is_transformers
-from cxrgen.settings_base import Fraction, Settings, UserPath
+from cxrgen.settings_base import Settings, UserPath
 
 SMALL_BACKBONE = "small"
 
@@ -58,24 +58,8 @@ class MlcModel(Settings):
     class_weights: Literal["balanced", "as-printed"] = "balanced"
 
 
-class TransformerShape(Settings):
-    """The defaults are R2Gen's."""
-
-    layers: PositiveInt = 3
-    encoder_layers: NonNegativeInt = 3
-    heads: PositiveInt = 8
-    feed_forward: PositiveInt = 512
-    dropout: Dropout = 0.1
-    memory_slots: PositiveInt = 3
-
-
-class LanguageModelSettings(Settings):
-    name: str = "distilbert/distilgpt2"  # A GPT-2 on the Hugging Face hub, or its folder.
-    frozen_layers: NonNegativeInt = 0  # So many of the lowest neither learn nor see the film.
-
-
 class Gpt2Shape(Settings):
-    """Read from the language model, and kept in the model's folder."""
+    """The sizes of a pretrained GPT-2. They are read from it, and kept in the model's folder."""
 
     size: PositiveInt
     layers: PositiveInt
@@ -96,16 +80,12 @@ class Decoding(Settings):
 
 
 class GeneratorModel(Settings):
+    """What every encoder and decoder shares. A part's further settings are in parts.py."""
+
     backbone: BackboneSettings = BackboneSettings(name="resnet152.tv_in1k")
     size: PositiveInt = 512
     visual_dropout: Dropout = 0
     word_dropout: Dropout = 0
     max_sentences: PositiveInt = 10
     max_words: PositiveInt = 50
-    stop_threshold: Fraction = 0.5
     drop_repeats: bool = False
-    lrcn_image_layer: Literal[1, 2] = 2
-    coatt_tags: PositiveInt = 10
-    hrgr_layers: PositiveInt = 2
-    transformer: TransformerShape = TransformerShape()
-    language_model: LanguageModelSettings = LanguageModelSettings()

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import torch
+from pydantic import SerializeAsAny, ValidationInfo, field_validator
 from torch import Tensor, nn
 
 from cxrgen.models.backbones import FrozenBackbone
-from cxrgen.models.hou.mlc import Mlc
 from cxrgen.models.interfaces import Blueprint, Decoder, Encoder, Encoding
-from cxrgen.models.parts import NetworkParts
+from cxrgen.models.parts import MLC, NETWORK, PARTS, NetworkParts, narrowed
 from cxrgen.models.settings import BackboneSettings, GeneratorModel, Gpt2Shape, MlcModel
-from cxrgen.models.transformer.pieces import PieceVocabulary
 from cxrgen.settings_base import Settings
 from cxrgen.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from cxrgen.models.hou.encoder import Mlc
 
 
 class Architecture(Settings):
@@ -21,12 +24,19 @@ class Architecture(Settings):
 
     parts: NetworkParts
     mlc: MlcModel | None
-    generator: GeneratorModel
+    generator: SerializeAsAny[GeneratorModel]
     image_size: int
     mesh_terms: list[str]
     retrieved_only: bool = False
     language_model: Gpt2Shape | None = None
-    reads_indication: bool = False
+    reads_indication: bool = False  # Only a language model can.
+
+    @field_validator("generator", mode="before")
+    @classmethod
+    def _keep_declared(cls, generator: Any, fields: ValidationInfo) -> GeneratorModel:
+        """Up to format 3, a model folder held the settings of every part."""
+        chosen = fields.data["parts"].parts if "parts" in fields.data else []
+        return narrowed(GeneratorModel, generator, chosen, *NETWORK)
 
 
 @dataclass(frozen=True)
@@ -67,8 +77,9 @@ class Generator(nn.Module):
 
     def encode(self, images: Tensor, concepts: Tensor, indications: Sequence[str] = ()) -> Encoding:
         encoding: Encoding = self.encoder(images, concepts)
-        if self.reads_indication and indications and isinstance(self.vocabulary, PieceVocabulary):
-            return replace(encoding, prompt=self.vocabulary.prompts(indications).to(images.device))
+        if self.reads_indication and indications:
+            pieces: Any = self.vocabulary
+            return replace(encoding, prompt=pieces.prompts(indications).to(images.device))
         return encoding
 
     @torch.no_grad()
@@ -104,7 +115,7 @@ class System(nn.Module):
         self.generator = Generator(architecture, vocabulary, templates)
         self.generator_backbone = _if_frozen(architecture.generator.backbone)
         mlc = architecture.mlc
-        self.mlc = Mlc(mlc, len(architecture.mesh_terms)) if mlc else None
+        self.mlc = _build_mlc(mlc, len(architecture.mesh_terms)) if mlc else None
         self.mlc_backbone = _if_frozen(mlc.backbone) if mlc else nn.Identity()
 
     @torch.no_grad()
@@ -126,6 +137,11 @@ class System(nn.Module):
         if self.mlc:
             concepts = self.mlc(through(self.mlc_backbone)).sigmoid()
         return through(self.generator_backbone), concepts
+
+
+def _build_mlc(settings: MlcModel, mesh_terms: int) -> "Mlc":
+    """By name, so that its code is in the key of no system that lacks it."""
+    return PARTS["need"][MLC].load()(settings, mesh_terms)  # type: ignore[no-any-return]
 
 
 def _if_frozen(backbone: BackboneSettings) -> nn.Module:

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cxrgen.models.interfaces import Blueprint, Decisions, Decoder, Encoding, Level, Rollout
+from cxrgen.models.part_settings import StopSettings
 from cxrgen.models.word_loop import WordLoop
 from cxrgen.text.vocabulary import EOS, Report
 
@@ -57,6 +58,7 @@ class TopicDecoder(Decoder):
     def __init__(self, blueprint: Blueprint, sentences: SentenceLoop, words: WordLoop) -> None:
         super().__init__()
         self.settings = blueprint.settings
+        self.stop_threshold = StopSettings.within(blueprint.settings).stop_threshold
         self.sentences = sentences
         self.words = words
 
@@ -78,8 +80,8 @@ class TopicDecoder(Decoder):
 
     def decode(self, encoding: Encoding, sample: bool) -> Rollout:
         vectors, stop_logits = self.sentences(encoding, self.settings.max_sentences)
-        bar = torch.rand_like(stop_logits) if sample else self.settings.stop_threshold
-        stops = stop_logits.sigmoid() > bar
+        threshold = torch.rand_like(stop_logits) if sample else self.stop_threshold
+        stops = stop_logits.sigmoid() > threshold
         stops[:, -1] = True
         counts = stops.int().argmax(dim=1) + 1  # The sentence that stops is still written.
         topics = _first_topics(vectors, counts)

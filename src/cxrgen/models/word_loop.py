@@ -50,7 +50,7 @@ class WordLoop(nn.Module, ABC):
         self.embedding = nn.Embedding(blueprint.vocabulary_size, size)
         self.dropout = nn.Dropout(blueprint.settings.word_dropout)
         self.to_logits = nn.Linear(size, blueprint.vocabulary_size)
-        # By the previous token, with every real word in the row of UNKNOWN.
+        # The tokens that may not follow each special token. Real words share the row of UNKNOWN.
         banned = torch.zeros(UNKNOWN + 1, blueprint.vocabulary_size, dtype=torch.bool)
         banned[:, UNKNOWN] = banned[[BOS, EOS], EOS] = banned[[BOS, UNKNOWN], BOS] = True
         self.register_buffer("banned", banned, persistent=False)
@@ -68,7 +68,7 @@ class WordLoop(nn.Module, ABC):
         return embedded
 
     def stepper(self) -> Stepper:
-        """What takes one batch through its steps: a cell may have a faster form."""
+        """The object that takes one batch through its steps. A cell may return a faster form."""
         return self
 
     def loss(self, start: Tensor, encoding: Encoding, targets: Sequence[list[int]]) -> Tensor:
@@ -97,7 +97,7 @@ class WordLoop(nn.Module, ABC):
         return torch.cat(outputs)
 
     def write(self, start: Tensor, encoding: Encoding, sample: bool, sentences: int = 1) -> Written:
-        """Up to so many sentences a row. None is empty, and none holds a special token."""
+        """Write up to `sentences` for each row. No sentence is empty or holds a special token."""
         stepper, limits = self.stepper(), (sentences, self.max_words)
 
         def predict(tokens: Tensor, context: Rows, state: Rows) -> tuple[Tensor, Rows]:
@@ -134,7 +134,7 @@ def choose(logits: Tensor, sample: bool) -> tuple[Tensor, Tensor]:
 def _one_draft(
     predict: Predict, start: tuple[Rows, Rows], rows: Tensor, limits: tuple[int, int], sample: bool
 ) -> Rows:
-    """Greedy or sampled, in the columns that `beam_search` gives."""
+    """Decode greedily or by sampling, and return the same columns as `beam_search`."""
     (context, state), tokens = start, torch.full_like(rows, BOS)
     sentence, word, steps = torch.zeros_like(rows), torch.zeros_like(rows), []
     for number in count(1):

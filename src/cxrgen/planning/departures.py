@@ -17,8 +17,8 @@ SHAPE_SECTIONS = (
     "generator.size",
     "generator.max",
 )
-_OWN = ("image_size", "mlc", "generator", "discriminators", "reinforcement")
-# Each paper's own systems, its method last, and the readers of the collections that it used.
+_TRAINING_SECTIONS = ("image_size", "mlc", "generator", "discriminators", "reinforcement")
+# The systems that each paper proposes, with its full method last, and its collections' readers.
 _SYSTEMS = {
     "hou": FAMILIES["ablation"],
     "hrgr": ("hrgr-generation", "hrgr-retrieval", "hrg", "hrgr-agent"),
@@ -31,26 +31,29 @@ _VARIED = {"sweep": "full-arl", "grid": "no-arl"}
 def departures(
     lineup: Lineup, source: Source, paper: str, sections: Sequence[str] = (), group: str = ""
 ) -> list[str] | None:
-    """Of the stages behind a `group` of systems, and only under one of `sections` if any is given.
+    """A sentence for each setting of a `group` of systems that differs from the paper's.
 
-    None unless the paper is reproduced: one of its own systems is run on one of its collections.
+    `sections`, if given, limit the settings. The result is None unless the paper is reproduced,
+    which means that one of its systems is run on one of its collections.
     """
     members = [_VARIED[group]] if group in _VARIED else lineup.members(group)
     run = list(dict.fromkeys(name for member in members for name in _with_bases(lineup, member)))
-    own = [name for name in _SYSTEMS[paper] if name in run]
-    if not own or source.reader not in _READERS[paper]:
+    reproduced = [name for name in _SYSTEMS[paper] if name in run]
+    if not reproduced or source.reader not in _READERS[paper]:
         return None
     networks = {
         name: _training(lineup.configured[name])
         for name in run
         if lineup.configured[name].origin.setting("decoder")
     }
-    ours = _cohort_settings(lineup, source) | networks.get(own[-1], {})
+    ours = _cohort_settings(lineup, source) | networks.get(reproduced[-1], {})
     theirs = {**dict(_flatten(paper_settings(paper))), "folds": None}
     theirs |= _flatten(published(source.reader).get("settings", {}).get(paper, {}))
-    not_run = set(_OWN) - {name.split(".")[0] for each in networks.values() for name in each}
-    if own[-1] == _SYSTEMS[paper][-1]:
-        ours["fluency_weight"] = lineup.configured[own[-1]].setting("fluency_weight")
+    not_run = set(_TRAINING_SECTIONS) - {
+        name.split(".")[0] for held in networks.values() for name in held
+    }
+    if reproduced[-1] == _SYSTEMS[paper][-1]:
+        ours["fluency_weight"] = lineup.configured[reproduced[-1]].setting("fluency_weight")
     else:
         not_run.add("fluency_weight")
     theirs = {name: value for name, value in theirs.items() if name.split(".")[0] not in not_run}
@@ -58,7 +61,7 @@ def departures(
     found += [
         (f"{name} of {system}", value, theirs[name])
         for system, settings in networks.items()
-        if system in own or lineup.configured[system].own & set(_OWN)
+        if system in reproduced or lineup.configured[system].set_by_entry & set(_TRAINING_SECTIONS)
         for name, value in settings.items()
         if name in theirs and value != ours[name]
     ]
@@ -90,13 +93,13 @@ def _training(system: ConfiguredSystem) -> dict[str, Any]:
     """The settings of the stages that train a system, as they hold for it."""
     held = {
         name: value
-        for own in reversed(system.chain)
-        for name, value in own.as_parameter()["settings"].items()
+        for link in reversed(system.chain)
+        for name, value in link.as_parameter()["settings"].items()
     }
     for stage in ("mlc", "discriminators"):
-        if not any(getattr(own.needs, stage) for own in system.chain):
+        if not any(getattr(link.needs, stage) for link in system.chain):
             held.pop(stage, None)
-    return dict(_flatten({name: held[name] for name in _OWN if held.get(name)}))
+    return dict(_flatten({name: held[name] for name in _TRAINING_SECTIONS if held.get(name)}))
 
 
 def _flatten(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -13,11 +13,11 @@ from cxrgen.errors import CxrgenError
 from cxrgen.methods.prompted.served_settings import ServedSettings
 from cxrgen.planning.config.load import user_paths
 from cxrgen.planning.config.tree import NAME_PATTERN, require_known
-from cxrgen.planning.lineup import Lineup
+from cxrgen.planning.downloads import networks_of
 from cxrgen.planning.plan import Plan
 from cxrgen.planning.pretrained import check_backbone, check_repository
 from cxrgen.planning.sources import check_source
-from cxrgen.planning.supply import Job, Supply, backbones_of, language_model_folder, weights_file
+from cxrgen.planning.supply import Job, Supply, language_model_folder, weights_file
 from cxrgen.runtime.extras import require_extra
 
 NO_JAVA_WARNING = (
@@ -49,14 +49,14 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
     sections: dict[str, BaseModel] = {
         f"{kind}.{name}.": getattr(config, kind)[name] for kind in needed for name in needed[kind]
     }
-    paths = [found for prefix, own in sections.items() for found in user_paths(own, prefix)]
+    paths = [found for prefix, section in sections.items() for found in user_paths(section, prefix)]
     for lineup in (supply.plan.lineups[name] for name in needed["cohorts"]):
         shared = {path for _, path in user_paths(lineup.cohort)}
         for name in lineup.listed:
-            for own in lineup.configured[name].chain:
-                for extra in own.needs.extras:
+            for system in lineup.configured[name].chain:
+                for extra in system.needs.extras:
                     require_extra(extra, f"The system {name}")
-                found = user_paths(own.settings, f"systems.{name}.")
+                found = user_paths(system.settings, f"systems.{name}.")
                 paths += [(setting, path) for setting, path in found if path not in shared]
     missing = [
         f"{setting}: {path.absolute()} does not exist"
@@ -71,7 +71,7 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
     methods += [config.cohorts[name].scoring.labeler.method for name in needed["cohorts"]]
     if "chexbert" in methods:
         require_extra("transformers", "The labeler chexbert")
-    _check_networks(supply.plan.lineups[name] for name in needed["cohorts"])
+    _check_networks(supply.plan, needed["cohorts"])
 
 
 def check_servers(plan: Plan, submitted: Iterable[Job]) -> None:
@@ -90,7 +90,7 @@ def check_servers(plan: Plan, submitted: Iterable[Job]) -> None:
 
 
 def _means_this_machine(host: str) -> bool:
-    """By its spelling alone, so that nothing is looked up."""
+    """Judge by the spelling alone, so that no name is looked up."""
     with suppress(OSError):
         host = socket.inet_ntoa(socket.inet_aton(host))  # Short forms, such as 127.1.
     try:
@@ -101,17 +101,11 @@ def _means_this_machine(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _check_networks(lineups: Iterable[Lineup]) -> None:
-    needs = [
-        own.needs
-        for lineup in lineups
-        for group in ("", *lineup.cohort.extras)
-        for name in lineup.systems(group)
-        for own in lineup.configured[name].chain
-    ]
-    for backbone in dict.fromkeys(each for own in needs for each in backbones_of(own)):
+def _check_networks(plan: Plan, cohorts: Iterable[str]) -> None:
+    backbones, language_models = networks_of(plan, cohorts)
+    for backbone in backbones:
         check_backbone(backbone, weights_file(backbone).exists())
-    for name in dict.fromkeys(filter(None, (own.language_model for own in needs))):
+    for name in language_models:
         require_extra("transformers", f"The language model '{name}'")
         if not language_model_folder(name).exists():
             check_repository("language model", name)

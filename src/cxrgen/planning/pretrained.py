@@ -1,20 +1,32 @@
 """What planning can tell of a pretrained network from its name, without loading torch."""
 
-import re
-from difflib import get_close_matches
+import subprocess
+import sys
+from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import version
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
-from cxrgen.models.networks.names import REPACKAGED, TRAINED_ON, is_transformers, timm_id
+from cxrgen.models.networks.names import (
+    REPACKAGED,
+    TRAINED_ON,
+    is_transformers,
+    timm_id,
+    unknown_backbone,
+)
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
 from cxrgen.runtime.extras import require_extra
 
 HUB_SECONDS = 5
 _COLLECTIONS = {"iu": "IU X-Ray", "mimic": "MIMIC-CXR"}
-_REGISTERED = re.compile(r"^@register_model\s+def (\w+)", re.MULTILINE)
-_QUOTED = re.compile(r"""["'](\w+(?:\.[\w.-]+)?)["']\s*[:,]""")
+_PRINT_TIMM_IDS = """
+from timm.models import get_deprecated_models, list_models
+print(*list_models(), *list_models(include_tags=True), *get_deprecated_models())
+"""
 
 
 def check_backbone(backbone: BackboneSettings, is_fetched: bool) -> None:
@@ -23,9 +35,9 @@ def check_backbone(backbone: BackboneSettings, is_fetched: bool) -> None:
         require_extra("transformers", f"The backbone '{name}'")
         if not is_fetched:
             check_repository("backbone", name)
-    elif own := REPACKAGED.get(name):
+    elif repackaged := REPACKAGED.get(name):
         if backbone.pretrained and not backbone.weights and not is_fetched:
-            check_repository("backbone", own.repository, own.file)
+            check_repository("backbone", repackaged.repository, repackaged.file)
     elif name != SMALL_BACKBONE and not is_fetched:
         _check_timm(timm_id(name))
 
@@ -51,14 +63,14 @@ def check_repository(what: str, name: str, file: str = "config.json") -> None:
                 f"{file} (status {status}). Check the name. If the model is gated, accept its "
                 "terms on the hub and run `hf auth login`."
             ) from error
-    except Exception:  # The hub's client has its own kinds for being offline.
+    except Exception:  # The hub's client raises many kinds of error when it is offline.
         return
 
 
 def seen_before(backbone: BackboneSettings, reader: str) -> str | None:
     """A warning, if the backbone is known to have been trained on this reader's collection."""
     names = f"{backbone.name} {backbone.weights.name if backbone.weights else ''}".lower()
-    if backbone.pretrained and any(reader in TRAINED_ON[own] for own in TRAINED_ON if own in names):
+    if backbone.pretrained and any(reader in TRAINED_ON[key] for key in TRAINED_ON if key in names):
         return (
             f"Its backbone {backbone.name} was pretrained on {_COLLECTIONS[reader]}, so it may "
             "have seen these films, and its scores may be too high."
@@ -67,29 +79,20 @@ def seen_before(backbone: BackboneSettings, reader: str) -> str | None:
 
 
 def _check_timm(name: str) -> None:
-    networks, quoted = _timm_names()
-    if name in networks or name in quoted or not networks:
-        return
-    network = name.partition(".")[0]
-    # A few networks have their tags put together in code, and then any tag passes.
-    any_tag = network in networks and not any(own.startswith(f"{network}.") for own in quoted)
-    if not any_tag:
-        tagged = {own for own in quoted if own.partition(".")[0] in networks}
-        close = get_close_matches(name, networks | tagged)
-        advice = f" Did you mean {' or '.join(close)}?" if close else ""
-        raise CxrgenError(
-            f"The backbone '{name}' is neither '{SMALL_BACKBONE}', a timm id, nor a model on the "
-            f"Hugging Face hub, which is written as owner/name.{advice}"
-        )
+    if (known := _timm_ids()) and name not in known:
+        raise unknown_backbone(name, known)
 
 
 @cache
-def _timm_names() -> tuple[set[str], set[str]]:
-    """Its networks, and the quoted words among which are their tags and former names.
+def _timm_ids() -> list[str]:
+    """Importing timm loads torch, so another process asks it, once for each of timm's versions.
 
-    They are read from its source, because importing timm loads torch.
+    The list is empty if timm cannot be asked. The job that fetches the backbone then tells.
     """
-    spec = find_spec("timm")
-    files = Path(spec.origin).parent.glob("models/*.py") if spec and spec.origin else ()
-    source = "\n".join(file.read_text(encoding="utf-8") for file in files)
-    return set(_REGISTERED.findall(source)), set(_QUOTED.findall(source))
+    with suppress(OSError, ImportError, CxrgenError, subprocess.CalledProcessError):
+        note = user_cache_path("cxrgen") / f"timm-{version('timm')}-ids.txt"
+        if not note.is_file():
+            command = [sys.executable, "-P", "-c", _PRINT_TIMM_IDS]
+            write_text(subprocess.check_output(command, text=True, stderr=subprocess.PIPE), note)
+        return note.read_text(encoding="utf-8").split()
+    return []

@@ -13,7 +13,7 @@ Resource = str | Callable[..., int | str | None]
 
 
 class Request(NamedTuple):
-    """On the first attempt, at the size of the `paper` preset."""
+    """What a job asks for on its first attempt. It is enough for the preset `paper`."""
 
     gigabytes: int
     hours: float
@@ -55,7 +55,7 @@ MAY_RUN_A_MODEL = ("label_observations", "label_reports", "score_reports")
 
 
 def _growth(attempt: int) -> int:
-    """Two retries double. Further ones do not, or soon no node could take the job."""
+    """The first two retries double the request. More doubling would fit on no node."""
     return 1 << min(attempt - 1, 2)
 
 

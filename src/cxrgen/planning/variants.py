@@ -14,7 +14,7 @@ Systems = dict[str, ConfiguredSystem]
 
 
 def add_sweep(systems: Systems, cohort: Cohort) -> dict[float, str]:
-    """Each lambda's system."""
+    """Add a system for each lambda, and return their names."""
     return {
         weight: _share_or_add(
             systems, f"arl-lambda-{weight:g}", systems[SWEPT].varied(fluency_weight=weight)
@@ -24,7 +24,7 @@ def add_sweep(systems: Systems, cohort: Cohort) -> dict[float, str]:
 
 
 def add_grid(systems: Systems, cohort: Cohort) -> dict[str, tuple[BackboneSettings, ...]]:
-    """Each system's backbones: the MLC's, then the generator's."""
+    """Add a system for each pair of backbones, and return the pairs: MLC, then generator."""
     grid = {}
     for pair in product(cohort.backbone_grid, repeat=2):
         branches = {

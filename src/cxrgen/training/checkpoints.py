@@ -48,14 +48,14 @@ def write_state(state: State, path: Path) -> None:
     with atomic_path(path) as draft, draft.open("wb") as file:
         try:
             torch.save({"format_version": FORMAT_VERSION, **state}, file)
-        except RuntimeError as error:  # torch hides the OSError behind one of its own.
+        except RuntimeError as error:  # torch hides the OSError behind a RuntimeError.
             raise unwritable(path, error.__context__ or error) from error
         file.flush()
         os.fsync(file.fileno())
 
 
 def read_state(path: Path) -> State | None:
-    """On the CPU, whichever device wrote it."""
+    """Read it onto the CPU, whichever device wrote it. None: it is missing or damaged."""
     import torch
 
     if not path.is_file():

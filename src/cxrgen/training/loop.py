@@ -3,11 +3,13 @@
 import copy
 import logging
 import math
+import random
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from statistics import fmean
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
@@ -15,7 +17,6 @@ from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
 from cxrgen.training.checkpoints import Checkpoints, State
-from cxrgen.training.random_state import random_state, restore_random_state
 from cxrgen.training.settings import Schedule
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,22 @@ Measures = dict[str, float]
 _REMEDY = "Lower this stage's learning_rate."
 
 
-class Objective(ABC):
+class Resumable:
+    """Something that learns or counts during training, and so has state for a checkpoint."""
+
+    # The attributes that hold that state. Each has `state_dict` and `load_state_dict` too.
+    stateful: tuple[str, ...] = ()
+
+    def state_dict(self) -> State:
+        """The state, as tensors and plain values."""
+        return {name: getattr(self, name).state_dict() for name in self.stateful}
+
+    def load_state_dict(self, state: State) -> None:
+        for name in self.stateful:
+            getattr(self, name).load_state_dict(state[name])
+
+
+class Objective(Resumable, ABC):
     name: str
     module: nn.Module  # What is optimised, and restored to its best epoch.
     train_size: int
@@ -38,11 +54,11 @@ class Objective(ABC):
     def make_optimizer(self, schedule: Schedule) -> torch.optim.Optimizer:
         return make_optimizer(self.module, schedule)
 
-    def before_step(self, optimizer: torch.optim.Optimizer, epochs: float) -> None:  # noqa: B027
+    def before_step(self, optimizer: torch.optim.Optimizer, epochs: float) -> None:
         """Set the rates of a step that is halfway done after so many epochs of training."""
 
-    def prefetch(self, rows: list[int]) -> None:  # noqa: B027
-        """These training rows come after those of the next `loss`."""
+    def prefetch(self, rows: list[int]) -> None:
+        """Start loading these training rows, which follow those of the next `loss`."""
 
     @abstractmethod
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
@@ -52,23 +68,16 @@ class Objective(ABC):
     def validate(self) -> Measures:
         """Measures on the validation split. Called in evaluation mode, without gradients."""
 
-    def state_dict(self) -> State:
-        """What it learns or counts outside `module`, as tensors and plain values."""
-        return {}
-
-    def load_state_dict(self, state: State) -> None:  # noqa: B027
-        """Go on from a checkpoint."""
-
 
 @dataclass
 class _Progress:
     """How far training has come, in the plain values that a checkpoint can hold."""
 
-    epochs: list[Measures] = field(default_factory=list)  # Those that have ended, from 0.
+    epochs: list[Measures] = field(default_factory=list)  # The finished ones, from epoch 0.
     best_epoch: int = 0
     best_score: float = 0.0
     best_weights: State = field(default_factory=dict)
-    # Of the epoch under way.
+    # The rest is about the epoch that is under way.
     batches: list[list[int]] = field(default_factory=list)
     steps: list[Measures] = field(default_factory=list)
     seconds: float = 0.0
@@ -164,7 +173,7 @@ class _Training:
                     "module": self.objective.module.state_dict(),
                     "optimizer": self.optimizer.state_dict(),
                     "objective": self.objective.state_dict(),
-                    "random": random_state(self.device),
+                    "random": _random_state(self.device),
                 }
             )
 
@@ -175,7 +184,7 @@ class _Training:
         self.objective.module.load_state_dict(state["module"])
         self.optimizer.load_state_dict(state["optimizer"])
         self.objective.load_state_dict(state["objective"])
-        restore_random_state(state["random"], self.device)
+        _restore_random_state(state["random"], self.device)
         progress = _Progress(**state["progress"])
         place = (len(progress.epochs) - 1, len(progress.steps))
         logger.info("%s: resuming after %d epochs and %d batches", self.objective.name, *place)
@@ -188,8 +197,9 @@ def make_optimizer(
     """The weights of `apart`, a part of the module, are a second group."""
     rate, decay = schedule.learning_rate, schedule.weight_decay
     weights, second = list(module.parameters()), list(apart.parameters()) if apart else []
-    others = set(weights) - set(second)
-    groups = [{"params": own} for own in ([w for w in weights if w in others], second) if own]
+    in_second = set(second)
+    first = [weight for weight in weights if weight not in in_second]
+    groups = [{"params": group} for group in (first, second) if group]
     if schedule.optimizer == "adam":
         return torch.optim.AdamW(groups, rate, weight_decay=decay, fused=True)
     if schedule.optimizer != "sgd":
@@ -226,3 +236,22 @@ def _plain(measures: Measures) -> Measures:
 def _validate(objective: Objective) -> Measures:
     objective.module.eval()
     return _plain({f"val_{name}": value for name, value in objective.validate().items()})
+
+
+def _random_state(device: torch.device) -> State:
+    """The state of every random generator. Plug-ins may draw from Python's and NumPy's."""
+    kind, words, *rest = np.random.get_state()
+    state = {
+        "torch": torch.get_rng_state(),
+        "python": random.getstate(),
+        "numpy": (kind, np.asarray(words).tolist(), *rest),
+    }
+    return state | ({"cuda": torch.cuda.get_rng_state(device)} if device.type == "cuda" else {})
+
+
+def _restore_random_state(state: State, device: torch.device) -> None:
+    torch.set_rng_state(state["torch"])
+    random.setstate(state["python"])
+    np.random.set_state(state["numpy"])
+    if device.type == "cuda" and "cuda" in state:
+        torch.cuda.set_rng_state(state["cuda"], device)

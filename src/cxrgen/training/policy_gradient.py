@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from cxrgen.models.interfaces import Rollout
 from cxrgen.models.system import Generator, System
 from cxrgen.text.vocabulary import Report
-from cxrgen.training.checkpoints import Checkpoints, State
-from cxrgen.training.generation import ReportValidation
-from cxrgen.training.loop import Measures, Objective, fit
+from cxrgen.training.checkpoints import Checkpoints
+from cxrgen.training.loop import Measures, Objective, Resumable, fit
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import ReinforcementSchedule, RewardSettings
 from cxrgen.training.studies import Batch, ReportedStudies
+from cxrgen.training.validation import ReportValidation, write_reports
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class RewardSetup:
     device: torch.device
 
 
-class Reward(ABC):
+class Reward(Resumable, ABC):
     """Built from a System, a RewardSetup and the training reports."""
 
     @abstractmethod
@@ -42,13 +42,6 @@ class Reward(ABC):
     def validate(self, generator: Generator, studies: ReportedStudies) -> Measures:
         """Measures of the reward itself on the validation split, for the history."""
         return {}
-
-    def state_dict(self) -> State:
-        """What it has learnt or counted so far, as tensors and plain values, for a checkpoint."""
-        return {}
-
-    def load_state_dict(self, state: State) -> None:  # noqa: B027
-        """Go on from a checkpoint."""
 
 
 def policy_gradient_loss(rollout: Rollout, advantages: Tensor) -> Tensor:
@@ -69,6 +62,7 @@ def eval_with_gradients(module: nn.Module) -> None:
 
 class PolicyGradientObjective(Objective):
     name, monitor, higher_is_better = "Reinforcement", "cider", True
+    stateful = ("reward",)
 
     def __init__(
         self, generator: Generator, reward: Reward, train: ReportedStudies, val: ReportedStudies
@@ -76,7 +70,7 @@ class PolicyGradientObjective(Objective):
         self.module = self.generator = generator
         self.reward = reward
         self.train, self.val, self.train_size = train, val, len(train)
-        self.validation = ReportValidation(val)
+        self.validation = ReportValidation(val.texts)
 
     def start_epoch(self) -> None:
         # The policy must be the one that is deployed: no dropout, and no statistics of a batch
@@ -97,13 +91,7 @@ class PolicyGradientObjective(Objective):
 
     def validate(self) -> Measures:
         of_reward = self.reward.validate(self.generator, self.val)
-        return self.validation.measure(self.generator) | of_reward
-
-    def state_dict(self) -> State:
-        return self.reward.state_dict()
-
-    def load_state_dict(self, state: State) -> None:
-        self.reward.load_state_dict(state)
+        return self.validation.measure(write_reports(self.generator, self.val)) | of_reward
 
 
 def reinforce(

@@ -22,7 +22,7 @@ def reward_correlation(draw: Draw, observations: Tensor) -> float:
     A study whose samples all have the same F1 cannot show it. With no other study, it is NaN.
     """
     correlations: list[float] = []
-    # The same draws at each epoch, which leave training's own as they would have been.
+    # Every epoch makes the same draws, and training's random state is left as it was.
     with torch.random.fork_rng([observations.device] if observations.is_cuda else []):
         torch.manual_seed(0)
         for studies in in_batches(min(len(observations), MAX_STUDIES)):
@@ -44,5 +44,5 @@ def reward_correlation(draw: Draw, observations: Tensor) -> float:
 
 
 def stated_observations(texts: list[str]) -> np.ndarray:
-    """By the built-in labeler, with uncertain as positive: [reports, 14]."""
+    """What the built-in labeler finds in each report, [reports, 14]. Uncertain counts too."""
     return binarize(builtin_labeler().label_all(texts))

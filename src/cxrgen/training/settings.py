@@ -1,15 +1,30 @@
 """How each stage is trained. The defaults are those of Hou et al., section IV-B."""
 
 import math
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
-from cxrgen.models.parts import NamesParts, known_part
+from cxrgen.models.parts import (
+    NETWORK,
+    NamesParts,
+    built_in,
+    extended,
+    known_part,
+    loss_terms,
+    narrowed,
+)
 from cxrgen.models.settings import GeneratorModel, MlcModel
 from cxrgen.settings_base import Fraction, Settings
 
-LossTerm = Literal["stop", "word", "template", "concept", "disagreement"]
 STEP_FACTOR = 0.1
 
 
@@ -29,6 +44,12 @@ class Augmentation(Settings):
     rotation: Annotated[float, Field(ge=0, le=45)] = 0  # The most degrees, either way.
 
 
+def _known_loss(term: str) -> str:
+    if term not in (known := loss_terms(built_in(*NETWORK))):
+        raise ValueError(f"no part has this loss term; choose from {', '.join(known)}")
+    return term
+
+
 class GeneratorSchedule(Schedule):
     # `amsgrad` is R2Gen's Adam, whose weight decay is part of the gradient.
     optimizer: Literal["adam", "sgd", "amsgrad"] = "adam"  # type: ignore[assignment]
@@ -40,8 +61,8 @@ class GeneratorSchedule(Schedule):
     clip_norm: PositiveFloat | None = None
     clip_value: PositiveFloat | None = None
     augmentation: Augmentation = Augmentation()
-    loss_weights: dict[LossTerm, NonNegativeFloat] = Field(
-        default=dict.fromkeys(get_args(LossTerm), 1)
+    loss_weights: dict[Annotated[str, AfterValidator(_known_loss)], NonNegativeFloat] = Field(
+        default_factory=lambda: dict.fromkeys(loss_terms(built_in(*NETWORK)), 1.0)
     )
 
     def rate_factor(self, epochs: float) -> float:
@@ -74,17 +95,18 @@ class GeneratorSettings(GeneratorModel):
 
 
 class RewardSettings(NamesParts):
+    """Its extra fields are the settings that its reward declares."""
+
+    model_config = ConfigDict(extra="allow")
+
     reward: Annotated[str, known_part("reward")] = "adversarial"
-    fluency_weight: Fraction = 0.5
-    clinical_weight: NonNegativeFloat = 10
-    baseline_decay: Fraction = 0.95
-    discount: Fraction = 0.95
-    greedy_baseline: bool = True
 
     @model_validator(mode="after")
-    def _check_options(self) -> Self:
-        read = {"plugged", "reward", *self.part("reward").options}
-        for name, field in RewardSettings.model_fields.items():
-            if name not in read and getattr(self, name) != field.default:
+    def _keep_declared(self) -> Self:
+        given = extended(Settings, built_in("reward")).model_validate(self.model_extra)
+        kept = dict(narrowed(Settings, given, self.parts, "reward"))
+        for name in given.model_dump(exclude_defaults=True):
+            if name not in kept or self.plugged:
                 raise ValueError(f"the reward '{self.reward}' does not read {name}")
+        self.__pydantic_extra__ = kept
         return self

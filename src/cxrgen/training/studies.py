@@ -86,7 +86,7 @@ class Batch:
 
 
 class ReportedStudies(StudyTensors):
-    """With what a generator needs beside the images. `concepts` is for one with an MLC branch."""
+    """Studies with their reports, for a generator. `concepts` is for one with an MLC branch."""
 
     def __init__(
         self,

@@ -4,8 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cxrgen.models.plus.decoder import PlanDecoder
-from cxrgen.models.plus.planner import Planner
-from cxrgen.models.plus.sentence_types import FINDINGS, FindingPlan, SentenceType, TypedSentence
+from cxrgen.models.plus.sentence_types import (
+    FINDINGS,
+    FindingPlan,
+    Planner,
+    SentenceType,
+    TypedSentence,
+)
 from cxrgen.models.settings import GeneratorModel
 
 HEDGED = set(FINDINGS[6:])
@@ -33,11 +38,11 @@ def test_even_untrained_it_states_its_plan_once_and_denies_none_of_it(plans, sam
     assert decoded.log_probability.isfinite().all()
     for plan, report in zip(plans, decoded.reports, strict=True):
         types = [TYPES[sentence.type] for sentence in report]
-        topics = [topic for own in types for topic in own.topics]
-        assert sorted(name for own in types for name in own.states) == sorted(plan)
-        assert not any(plan.intersection(own.denies) for own in types)
+        topics = [topic for kind in types for topic in kind.topics]
+        assert sorted(name for kind in types for name in kind.states) == sorted(plan)
+        assert not any(plan.intersection(kind.denies) for kind in types)
         assert len(topics) == len(set(topics))
-        assert {own.states[0] for own in types if own.hedged} == plan & HEDGED
+        assert {kind.states[0] for kind in types if kind.hedged} == plan & HEDGED
         assert report
 
 
@@ -60,6 +65,6 @@ def test_a_batch_costs_what_its_reports_cost_alone():
 
 
 def test_before_reinforcement_a_finding_is_planned_when_likelier_than_not():
-    chances = torch.full((2, 14), 0.49)
-    chances[0, 0] = chances[1, 3] = 0.51
-    assert Planner().decide(chances.logit()).stated.nonzero().tolist() == [[1, 2]]
+    probabilities = torch.full((2, 14), 0.49)
+    probabilities[0, 0] = probabilities[1, 3] = 0.51
+    assert Planner().decide(probabilities.logit()).stated.nonzero().tolist() == [[1, 2]]

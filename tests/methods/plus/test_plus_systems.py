@@ -45,8 +45,8 @@ def case(tmp_path_factory):
 
 
 def reinforce(case, **settings):
-    own = ReinforcedPlusSettings(base="base", **settings)
-    return ReinforcedPlus().fit(own, case.train, case.val, Inputs({"base": [case.folder]}))
+    chosen = ReinforcedPlusSettings(base="base", **settings)
+    return ReinforcedPlus().fit(chosen, case.train, case.val, Inputs({"base": [case.folder]}))
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +78,7 @@ def test_given_the_true_findings_it_says_them(case):
 
 
 def test_the_adversarial_stage_gains_a_tenth_in_macro_f1_over_the_drawn_findings(case, adversarial):
-    before, after = (f1(written(own, case.test), case.test) for own in (case.base, adversarial))
+    before, after = (f1(written(model, case.test), case.test) for model in (case.base, adversarial))
     assert fmean(after[name] - before[name] for name in DRAWN_OBSERVATIONS) >= 0.10
 
 

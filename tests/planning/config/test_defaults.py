@@ -86,7 +86,9 @@ def test_config_yaml_lists_every_setting_with_the_default_of_the_code(section, d
     ("names", "default"),
     [
         (["no-arl"], NetworkParts()),
-        (["hrgr-agent", "nlgr-ccr", "full-arl"], RewardSettings()),
+        (["full-arl"], RewardSettings()),
+        (["nlgr-ccr"], RewardSettings(reward="cider-clinical")),
+        (["hrgr-agent"], RewardSettings(reward="cider-increments")),
     ],
 )
 def test_config_yaml_lists_every_setting_of_a_system_under_one_that_reads_it(names, default):
@@ -158,4 +160,6 @@ def test_demo_needs_no_download():
     cohort = cohort_settings("demo")
     assert (RAW["run"], RAW["sources"][cohort.source]["reader"]) == (["demo"], "phantom")
     backbones = [cohort.mlc.backbone, cohort.generator.backbone, *cohort.backbone_grid]
-    assert not any(each and each.pretrained for each in [*backbones, cohort.nearest_backbone])
+    assert not any(
+        backbone and backbone.pretrained for backbone in [*backbones, cohort.nearest_backbone]
+    )

@@ -165,7 +165,7 @@ def test_cohort_of_an_unknown_source_is_refused_by_name():
 
 
 def test_cohort_takes_the_base_that_it_extends_over_the_defaults_and_under_its_own():
-    own = (
+    generator = (
         load("""
         cohort_defaults: {generator: {size: 1, max_words: 1, max_sentences: 1}}
         cohort_bases: {lab: {generator: {size: 2, max_words: 2}}}
@@ -174,7 +174,7 @@ def test_cohort_takes_the_base_that_it_extends_over_the_defaults_and_under_its_o
         .cohorts["own"]
         .generator
     )
-    assert (own.size, own.max_words, own.max_sentences) == (3, 2, 1)
+    assert (generator.size, generator.max_words, generator.max_sentences) == (3, 2, 1)
 
 
 def test_missing_file_of_a_listed_system_is_named_unless_the_run_will_make_it():

@@ -11,19 +11,19 @@ def test_entry_overlays_the_cohort_and_an_override_overlays_the_entry():
         "generator": {"size": 1, "max_words": 1, "max_sentences": 1},
         "overrides": {"lrcn": {"generator": {"size": 3}}},
     }
-    own = systems(
+    configured = systems(
         systems={"lrcn": {"generator": {"size": 2, "max_words": 2}}}, cohorts={"demo": cohort}
     )
-    lrcn, other = (own[name].settings.generator for name in ("lrcn", "att2in"))
+    lrcn, other = (configured[name].settings.generator for name in ("lrcn", "att2in"))
     assert (lrcn.size, lrcn.max_words, lrcn.max_sentences) == (3, 2, 1)
     assert (other.size, other.max_words) == (1, 1)
 
 
 def test_two_grounded_systems_share_a_cohort_and_what_neither_sets():
     strict = {"strict": {"method": "grounded", "strictness": 2}}
-    own = systems(systems=strict, cohorts={"demo": {"grounded": {"max_edits": 7}}})
+    configured = systems(systems=strict, cohorts={"demo": {"grounded": {"max_edits": 7}}})
     pairs = [
-        (own[name].settings.strictness, own[name].settings.max_edits)
+        (configured[name].settings.strictness, configured[name].settings.max_edits)
         for name in ("grounded", "strict")
     ]
     assert pairs == [(1.1, 7), (2, 7)]
@@ -44,7 +44,9 @@ def test_cohorts_section_is_no_setting_of_a_system_that_does_not_read_it():
 
 
 def test_what_a_system_is_compared_with_is_none_of_its_settings():
-    before, after = (systems(systems={"full-arl": {"against": own}}) for own in ([], ["lrcn"]))
+    before, after = (
+        systems(systems={"full-arl": {"against": rivals}}) for rivals in ([], ["lrcn"])
+    )
     assert before["full-arl"].as_parameter() == after["full-arl"].as_parameter()
 
 

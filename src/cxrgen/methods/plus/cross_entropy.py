@@ -1,7 +1,6 @@
 """Training of the decoder by cross-entropy, on the findings that each report really states."""
 
 from dataclasses import dataclass
-from statistics import fmean
 
 import torch
 from sklearn.metrics import f1_score
@@ -16,11 +15,10 @@ from cxrgen.methods.plus.targets import SentenceTargets
 from cxrgen.methods.probes.directions import part_sizes
 from cxrgen.methods.probes.probes import labels_of
 from cxrgen.models.plus.sentence_types import TypedReport
-from cxrgen.text.cider import Cider
-from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.reward_correlation import stated_observations
+from cxrgen.training.validation import ReportValidation
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Split:
     observations: Tensor  # The true ones, [studies, 14].
     texts: list[str]
     real: list[TypedReport]
-    targets: list[TypedReport]  # The same, but that training adds findings.
+    targets: list[TypedReport]  # The real reports, to which the training split adds findings.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -38,16 +36,11 @@ class Split:
         return writer.decoder.losses(self.encoded.visual[rows], [self.targets[i] for i in rows])
 
     def scores(self, writer: Writer) -> Measures:
-        """Of the greedy reports. They go into the history, and into no loss."""
+        """The greedy reports' scores. They go into the history, and into no loss."""
         reports = writer.texts(writer.report_on(self.encoded))
-        references = list(map(r2gen_tokens, self.texts))
-        ciders = map(Cider(references).score, map(r2gen_tokens, reports), references)
         true, stated = self.observations.bool().numpy(), stated_observations(reports)
-        return {
-            "cider": fmean(ciders),
-            "macro_f1": f1_score(true, stated, average="macro", zero_division=0),
-            "distinct": len(set(reports)),
-        }
+        macro_f1 = f1_score(true, stated, average="macro", zero_division=0)
+        return ReportValidation(self.texts).measure(reports) | {"macro_f1": macro_f1}
 
 
 class CrossEntropy(Objective):

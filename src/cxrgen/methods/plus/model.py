@@ -15,8 +15,13 @@ from cxrgen.methods.plus.settings import SupervisedPlusSettings
 from cxrgen.methods.probes.settings import WEIGHT_FILES
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.plus.decoder import PlanDecoder
-from cxrgen.models.plus.planner import Planner
-from cxrgen.models.plus.sentence_types import FINDINGS, FindingPlan, SentenceType, TypedReport
+from cxrgen.models.plus.sentence_types import (
+    FINDINGS,
+    FindingPlan,
+    Planner,
+    SentenceType,
+    TypedReport,
+)
 from cxrgen.models.settings import GeneratorModel
 from cxrgen.settings_base import Settings
 from cxrgen.text.vocabulary import Vocabulary
@@ -38,12 +43,15 @@ class Writer(nn.Module):
 
     def __init__(self, description: PlusDescription, vocabulary: Vocabulary) -> None:
         super().__init__()
-        own, self.vocabulary = description.settings, vocabulary
+        settings, self.vocabulary = description.settings, vocabulary
         sizes = GeneratorModel(
-            size=own.size, visual_dropout=own.dropout, word_dropout=own.dropout, max_words=MAX_WORDS
+            size=settings.size,
+            visual_dropout=settings.dropout,
+            word_dropout=settings.dropout,
+            max_words=MAX_WORDS,
         )
         self.planner = Planner()
-        self.decoder = PlanDecoder(description.types, len(vocabulary), own.visual_size, sizes)
+        self.decoder = PlanDecoder(description.types, len(vocabulary), settings.visual_size, sizes)
 
     @fixed_weights()
     def write(self, visual: Tensor, plan: FindingPlan) -> list[TypedReport]:
@@ -53,7 +61,9 @@ class Writer(nn.Module):
         return self.write(encoded.visual, self.planner.decide(encoded.log_odds))
 
     def texts(self, reports: Sequence[TypedReport]) -> list[str]:
-        return [self.vocabulary.decode([each.words for each in report]) for report in reports]
+        return [
+            self.vocabulary.decode([sentence.words for sentence in report]) for report in reports
+        ]
 
 
 class PlusModel(Model, nn.Module):
@@ -70,10 +80,10 @@ class PlusModel(Model, nn.Module):
             encoded = self.encoder.encode(images)
             plan = writer.planner.decide(encoded.log_odds)
             texts = writer.texts(writer.write(encoded.visual, plan))
-            for text, own, flags in zip(
+            for text, probabilities, flags in zip(
                 texts, encoded.log_odds.sigmoid(), plan.stated, strict=True
             ):
-                observations = dict(zip(OBSERVATIONS, own.tolist(), strict=True))
+                observations = dict(zip(OBSERVATIONS, probabilities.tolist(), strict=True))
                 stated = [name for name, is_in in zip(FINDINGS, flags, strict=True) if is_in]
                 yield Prediction(
                     text, observations, findings={name: observations[name] for name in stated}

@@ -8,10 +8,9 @@ from cxrgen.methods.folder import load_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.plus.cross_entropy import Split, prepare
 from cxrgen.methods.plus.model import PlusModel, Writer
-from cxrgen.methods.plus.rewards import REWARDS, Samples, draw_samples
+from cxrgen.methods.plus.rewards import PlusReward, Samples, draw_samples
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings
 from cxrgen.methods.plus.targets import SentenceTargets
-from cxrgen.training.checkpoints import State
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.reward_correlation import reward_correlation
@@ -19,13 +18,15 @@ from cxrgen.training.reward_correlation import reward_correlation
 
 class PolicyGradient(Objective):
     name, monitor, higher_is_better = "Reinforcement", "cider", True
+    stateful = ("reward",)
+    reward: PlusReward
 
     def __init__(
         self, settings: ReinforcedPlusSettings, writer: Writer, train: Split, val: Split
     ) -> None:
         self.module = self.writer = writer.eval()
         self.settings, self.train, self.val, self.train_size = settings, train, val, len(train)
-        self.reward = REWARDS[settings.reward](settings, writer, train)
+        self.reward = settings.reward_part.load()(settings, writer, train)
 
     def start_epoch(self) -> None:
         self.writer.eval()  # The policy must be the one that is deployed. Gradients still flow.
@@ -52,12 +53,6 @@ class PolicyGradient(Objective):
 
         correlation = reward_correlation(draw, self.val.observations)
         return self.val.scores(self.writer) | {"reward_correlation": correlation}
-
-    def state_dict(self) -> State:
-        return self.reward.state_dict()
-
-    def load_state_dict(self, state: State) -> None:
-        self.reward.load_state_dict(state)
 
     def _advantages(self, rewards: Tensor) -> Tensor:
         count = self.settings.samples

@@ -13,7 +13,7 @@ class ReinforcedPlus(PlusMethod[ReinforcedPlusSettings]):
     figures = ("rewards",)
 
     def needs(self, settings: ReinforcedPlusSettings) -> Needs:
-        return PlusNeeds(base=settings.base, resources=RULES)
+        return PlusNeeds(base=settings.base, parts=[settings.reward_part], resources=RULES)
 
     def accepts_base(self, chain: Sequence[Needs]) -> bool:
         return isinstance(chain[0], PlusNeeds)

@@ -1,33 +1,65 @@
 """The learnt reward of `arl-plus`, and the rule-based one that is its control."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.methods.plus.cross_entropy import Split
 from cxrgen.methods.plus.model import Writer
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings
-from cxrgen.methods.reinforced.clinical_reward import agreement
+from cxrgen.methods.reinforced.rewards import agreement
 from cxrgen.models.folded_cell import fixed_weights
-from cxrgen.models.plus.discriminators import PlusDiscriminators
-from cxrgen.models.plus.sentence_types import TypedReport
+from cxrgen.models.hou.discriminators import FluencyDiscriminator, ReportReader
+from cxrgen.models.part_settings import ClinicalSettings, PlusAdversarialSettings
+from cxrgen.models.plus.sentence_types import FINDINGS, TypedReport
 from cxrgen.text.cider import Cider
 from cxrgen.text.tokens import r2gen_tokens
 from cxrgen.text.vocabulary import Report
-from cxrgen.training.checkpoints import State
-from cxrgen.training.loop import Measures, make_optimizer, optimizer_step, shuffled_batches
+from cxrgen.training.loop import (
+    Measures,
+    Resumable,
+    make_optimizer,
+    optimizer_step,
+    shuffled_batches,
+)
 from cxrgen.training.settings import Schedule
 
 DISCRIMINATOR_SIZE = 64
 DISCRIMINATOR_SCHEDULE = Schedule(learning_rate=5e-3, batch_size=32)
 
 
+class FindingDiscriminator(nn.Module):
+    """Eq. 9 with a verdict for each finding, from the sentence that speaks most for it."""
+
+    def __init__(self, vocabulary_size: int, size: int) -> None:
+        super().__init__()
+        self.reader = ReportReader(vocabulary_size, size)
+        self.to_logits = nn.Linear(size, len(FINDINGS))
+
+    def forward(self, reports: Sequence[Report], findings: Tensor) -> Tensor:
+        """The log-odds that each report fits each of its labels, [batch, 13]."""
+        sentences = [tuple(words) for report in reports for words in report]
+        # Reports share most of their sentences.
+        places = {words: place for place, words in enumerate(dict.fromkeys(sentences))}
+        logits = self.to_logits(self.reader([[list(words)] for words in places]))
+        by_report = logits[[places[words] for words in sentences]].split(list(map(len, reports)))
+        return torch.stack([rows.amax(dim=0) for rows in by_report]) * (2 * findings - 1)
+
+
+class PlusDiscriminators(nn.Module):
+    def __init__(self, vocabulary_size: int, size: int) -> None:
+        super().__init__()
+        self.fluency = FluencyDiscriminator(vocabulary_size, size)
+        self.accuracy = FindingDiscriminator(vocabulary_size, size)
+
+
 class Samples(NamedTuple):
-    rows: list[int]  # Of the split. They may repeat.
+    rows: list[int]  # The rows of the split that were sampled for. They may repeat.
     stated: Tensor
     reports: list[TypedReport]
 
@@ -40,33 +72,31 @@ class Rewards(NamedTuple):
     of_findings: Tensor  # [samples, 13]
 
 
-class PlusReward(ABC):
-    def __init__(self, settings: ReinforcedPlusSettings, writer: Writer, train: Split) -> None:
-        self.settings, self.writer, self.train = settings, writer, train
+class PlusReward(Resumable, ABC):
+    """Built from the system's settings, the Writer that it trains, and the training split."""
 
     @abstractmethod
     def score(self, split: Split, samples: Samples) -> Rewards: ...
 
     def learn(self, samples: Samples) -> Measures:
-        """From samples on the training split, after they have been scored."""
+        """Learn from samples on the training split, after they have been scored."""
         return {}
-
-    def state_dict(self) -> State:
-        return {}
-
-    def load_state_dict(self, state: State) -> None:  # noqa: B027
-        """Go on from a checkpoint."""
 
 
 class Adversarial(PlusReward):
+    """Hou's two discriminators, repaired so that their reward follows what is right."""
+
+    stateful = ("discriminators", "optimizer")
+
     def __init__(self, settings: ReinforcedPlusSettings, writer: Writer, train: Split) -> None:
-        super().__init__(settings, writer, train)
+        self.settings = PlusAdversarialSettings.within(settings)
+        self.writer, self.train = writer, train
         self.discriminators = PlusDiscriminators(len(writer.vocabulary), DISCRIMINATOR_SIZE)
         self.optimizer = make_optimizer(self.discriminators, DISCRIMINATOR_SCHEDULE)
         # Unweighted, silence would be the best answer on every rare finding.
         present = train.observations[:, 1:].sum(dim=0)
         self.weight_of_present = ((len(train) - present) / present.clamp(min=1)).clamp(min=1)
-        self.weight_of_present **= settings.class_balance
+        self.weight_of_present **= self.settings.class_balance
         self._pretrain()
 
     @torch.no_grad()
@@ -79,26 +109,19 @@ class Adversarial(PlusReward):
         return Rewards(fluency + accuracy.sum(dim=1), fluency, accuracy)
 
     def learn(self, samples: Samples) -> Measures:
-        """Eq. 11, and Eq. 12 for each finding."""
+        """Take one step on Eq. 11, and on Eq. 12 for each finding."""
         rows = list(dict.fromkeys(samples.rows))
         real, generated = _words([self.train.real[row] for row in rows]), _words(samples.reports)
         true, sizes = self.train.observations[rows + samples.rows, 1:], [len(real), len(generated)]
         as_real, as_generated = self.discriminators.fluency(real + generated).split(sizes)
         fluency = softplus(-as_real).mean() + softplus(as_generated).mean()
         # A real report fits its labels, and by the same term fits none that is changed.
-        own, planned = self.discriminators.accuracy(real + generated, true).split(sizes)
+        real_fit, planned_fit = self.discriminators.accuracy(real + generated, true).split(sizes)
         wrong = samples.stated != true[len(real) :]
-        accuracy = (softplus(-own) * self._weights(true[: len(real)])).sum(dim=1).mean()
-        accuracy = accuracy + (softplus(planned) * wrong).sum(dim=1).mean()
+        accuracy = (softplus(-real_fit) * self._weights(true[: len(real)])).sum(dim=1).mean()
+        accuracy = accuracy + (softplus(planned_fit) * wrong).sum(dim=1).mean()
         optimizer_step(self.optimizer, fluency + accuracy, "Discriminators")
         return {"fluency_loss": fluency.item(), "accuracy_loss": accuracy.item()}
-
-    def state_dict(self) -> State:
-        return {"module": self.discriminators.state_dict(), "steps": self.optimizer.state_dict()}
-
-    def load_state_dict(self, state: State) -> None:
-        self.discriminators.load_state_dict(state["module"])
-        self.optimizer.load_state_dict(state["steps"])
 
     def _weights(self, true: Tensor) -> Tensor:
         return torch.where(true > 0, self.weight_of_present, 1)
@@ -110,10 +133,10 @@ class Adversarial(PlusReward):
 
 
 class CiderClinical(PlusReward):
-    """That of `nlgr-ccr`."""
+    """The reward of `nlgr-ccr`: CIDEr, and agreement on the 14 observations."""
 
     def __init__(self, settings: ReinforcedPlusSettings, writer: Writer, train: Split) -> None:
-        super().__init__(settings, writer, train)
+        self.weight, self.writer = ClinicalSettings.within(settings).clinical_weight, writer
         self.cider, self.labeler = Cider(list(map(r2gen_tokens, train.texts))), builtin_labeler()
 
     def score(self, split: Split, samples: Samples) -> Rewards:
@@ -123,12 +146,9 @@ class CiderClinical(PlusReward):
         )
         scores = map(self.cider.score, map(r2gen_tokens, texts), map(r2gen_tokens, references))
         cider = torch.tensor(list(scores))
-        clinical = self.settings.clinical_weight * agreement(self.labeler, texts, references)
+        clinical = self.weight * agreement(self.labeler, texts, references)
         shared = (cider + clinical[:, 0])[:, None]  # Any finding changes No Finding.
         return Rewards(cider + clinical.sum(dim=1), cider, shared + clinical[:, 1:])
-
-
-REWARDS: dict[str, type[PlusReward]] = {"adversarial": Adversarial, "cider-clinical": CiderClinical}
 
 
 @fixed_weights()

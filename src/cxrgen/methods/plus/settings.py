@@ -1,12 +1,13 @@
 """The settings of `no-arl-plus` and of what is trained from it. See docs/arl-plus.md."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from cxrgen.methods.probes.settings import ProbeSettings
+from cxrgen.models.parts import PARTS, BuiltIn, known_part, narrowed
 from cxrgen.models.settings import Dropout, ImageSize
-from cxrgen.settings_base import Fraction, Settings
+from cxrgen.settings_base import Settings
 from cxrgen.training.settings import Schedule
 
 
@@ -35,12 +36,22 @@ class SupervisedPlusSettings(Settings):
 
 
 class ReinforcedPlusSettings(Settings):
+    """Its extra fields are the settings that its reward declares."""
+
+    model_config = ConfigDict(extra="allow")
+
     base: str
-    reward: Literal["adversarial", "cider-clinical"] = "adversarial"
-    fluency_weight: Fraction = 0.5
-    class_balance: Fraction = 0.75
-    clinical_weight: NonNegativeFloat = 10
+    reward: Annotated[str, known_part("plus reward")] = "adversarial"
     samples: Annotated[int, Field(ge=2)] = 4
     cross_entropy_weight: NonNegativeFloat = 0.05
-    discriminator_epochs: PositiveInt = 4
     training: ReinforcedSchedule = ReinforcedSchedule()
+
+    @property
+    def reward_part(self) -> BuiltIn:
+        return PARTS["plus reward"][self.reward]
+
+    @model_validator(mode="after")
+    def _keep_declared(self) -> Self:
+        kept = narrowed(Settings, self.model_extra, [self.reward_part], "plus reward")
+        self.__pydantic_extra__ = dict(kept)
+        return self

@@ -26,7 +26,7 @@ class PlusMethod(Method[S]):
 class SupervisedPlus(PlusMethod[SupervisedPlusSettings]):
     Settings = SupervisedPlusSettings
 
-    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
         probes = {name: cohort["grounded"][name] for name in ProbeSettings.model_fields}
         return {"image_size": cohort["image_size"], "probes": probes}
 

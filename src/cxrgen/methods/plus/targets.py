@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import NEGATIVE, POSITIVE
@@ -24,8 +25,8 @@ _ALSO_NORMAL = re.compile(r"\b(normal|clear|unremarkable|no|not|without)\b", re.
 _SHARED_BY = 3
 _WHOLE_CHEST = ("chest",)  # The topic of "No acute disease."
 _NOTHING_SEEN = SentenceType(topics=_WHOLE_CHEST, denies=FINDINGS)
-# Every plan must have its words, whatever the collection holds.
-_OUR_OWN = {
+# With these, every plan can be worded, whatever the collection holds.
+_STOCK_SENTENCES = {
     **{SentenceType(states=(name,)): text for name, text in STATEMENTS.items()},
     **{
         SentenceType(states=(name,), hedged=True): text.replace(" is ", " may be ")
@@ -36,69 +37,67 @@ _OUR_OWN = {
 
 
 class SentenceTargets:
-    """A sentence is kept if it says one kind of thing, as `min_sentences` do in all."""
+    """Keeps a sentence if it has one type, which at least `min_sentences` sentences share."""
 
     def __init__(self, corpus: Sequence[str], min_sentences: int) -> None:
-        sentences = [each for report in corpus for each in _sentences(report)]
+        sentences = [sentence for report in corpus for sentence in _sentences(report)]
         # A finding's sentence that few reports share has details of one patient.
-        shared = [each for each, count in Counter(sentences).items() if count >= _SHARED_BY]
+        shared = [sentence for sentence, count in Counter(sentences).items() if count >= _SHARED_BY]
         self._types = _normal_types(sentences) | self._finding_types(shared)
         self._seen = set(sentences)
         self._pools: dict[SentenceType, list[str]] = defaultdict(list)
         counts = Counter(map(self._types.get, sentences))
         for sentence in sentences:
-            if (own := self._types.get(sentence)) and counts[own] >= min_sentences:
-                self._pools[own].append(sentence)
-        self._types = {each: own for each, own in self._types.items() if own in self._pools}
-        for own, text in _OUR_OWN.items():
-            self._pools.setdefault(own, [text])
+            if (kind := self._types.get(sentence)) and counts[kind] >= min_sentences:
+                self._pools[kind].append(sentence)
+        self._types = {text: kind for text, kind in self._types.items() if kind in self._pools}
+        for kind, text in _STOCK_SENTENCES.items():
+            self._pools.setdefault(kind, [text])
         self.types = [SentenceType(), *self._pools]
-        self.vocabulary = Vocabulary.fit((each for own in self._pools.values() for each in own), 1)
-        self._numbers = {own: number for number, own in enumerate(self.types)}
+        self.vocabulary = Vocabulary.fit(chain(*self._pools.values()), 1)
+        self._numbers = {kind: number for number, kind in enumerate(self.types)}
 
     def of(self, reports: Sequence[str], hedged_share: float = 0.5) -> list[TypedReport]:
         """A share of the findings is hedged at random, so that both wordings are learnt."""
         split = list(map(_sentences, reports))
-        self._types |= _normal_types(
-            each for own in split for each in own if each not in self._seen
-        )
-        chance = random.Random(0)
-        return [self._report(sentences, hedged_share, chance) for sentences in split]
+        self._types |= _normal_types(text for text in chain(*split) if text not in self._seen)
+        rng = random.Random(0)
+        return [self._report(sentences, hedged_share, rng) for sentences in split]
 
     def with_a_further_finding(self, reports: Sequence[str]) -> list[str]:
         """Each abnormal report gains one at random, or the rarest would be worded too seldom."""
-        chance, statements, changed = random.Random(0), list(STATEMENTS.values()), []
+        rng, statements, changed = random.Random(0), list(STATEMENTS.values()), []
         for sentences in map(_sentences, reports):
             if any(map(self._stated, sentences)):
-                sentences.insert(chance.randint(0, len(sentences)), chance.choice(statements))
+                sentences.insert(rng.randint(0, len(sentences)), rng.choice(statements))
             changed.append(" ".join(sentences))
         return changed
 
     def _report(
-        self, sentences: Sequence[str], hedged_share: float, chance: random.Random
+        self, sentences: Sequence[str], hedged_share: float, rng: random.Random
     ) -> TypedReport:
-        """A finding in a sentence that is not kept takes another report's sentence for it."""
+        """Where a finding's sentence is not kept, another report's sentence stands in for it."""
         stated = [self._stated(sentence) for sentence in sentences]
-        plan = {name for own in stated for name in own}
-        hedged = {name for name in sorted(plan) if chance.random() < hedged_share}
+        plan = set(chain(*stated))
+        hedged = {name for name in sorted(plan) if rng.random() < hedged_share}
         remaining, covered, kept = set(plan), set[str](), []
         for sentence, findings in zip(sentences, stated, strict=True):
-            own = self._types.get(sentence)
-            if own and own in self._pools and (remaining - hedged).issuperset(own.states):
-                if plan.isdisjoint(own.denies) and covered.isdisjoint(own.topics):
-                    kept.append((own, sentence))
-                    covered.update(own.topics)
+            kind = self._types.get(sentence)
+            if kind and kind in self._pools and (remaining - hedged).issuperset(kind.states):
+                if plan.isdisjoint(kind.denies) and covered.isdisjoint(kind.topics):
+                    kept.append((kind, sentence))
+                    covered.update(kind.topics)
             else:
                 singles = (
                     SentenceType(states=(name,), hedged=name in hedged)
                     for name in findings
                     if name in remaining
                 )
-                kept += [(single, chance.choice(self._pools[single])) for single in singles]
+                kept += [(single, rng.choice(self._pools[single])) for single in singles]
             remaining.difference_update(findings)
         return [
-            TypedSentence(self._numbers[own], self.vocabulary.encode(sentence)[0])
-            for own, sentence in kept or [(_NOTHING_SEEN, NOTHING_SEEN)]
+            TypedSentence(self._numbers[kind], self.vocabulary.encode(sentence)[0])
+            for kind, sentence in kept or [(_NOTHING_SEEN, NOTHING_SEEN)]
         ]
 
     def _finding_types(self, sentences: Iterable[str]) -> dict[str, SentenceType]:
@@ -106,7 +105,8 @@ class SentenceTargets:
         for sentence in filter(stands_alone, sentences):
             mentions = builtin_labeler().explain(sentence)
             only_findings = all(
-                each.observation in FINDINGS and each.value == POSITIVE for each in mentions
+                mention.observation in FINDINGS and mention.value == POSITIVE
+                for mention in mentions
             )
             says_more = _UNPREDICTED.search(sentence) or _ALSO_NORMAL.search(sentence)
             if (stated := self._stated(sentence)) and only_findings and not says_more:
@@ -131,6 +131,6 @@ def _normal_types(sentences: Iterable[str]) -> dict[str, SentenceType]:
 
 
 def _sentences(report: str) -> list[str]:
-    """As the decoder would write them."""
+    """The report's sentences, spelt as the decoder would write them."""
     written = (join_words([words]) for words in split_words(report))
     return [sentence for sentence in written if sentence]

@@ -12,12 +12,12 @@ from cxrgen.models.hou.discriminators import Discriminators, mismatched_labels
 from cxrgen.models.system import Generator, System
 from cxrgen.text.embeddings import read_embeddings
 from cxrgen.text.vocabulary import Report
-from cxrgen.training.auc import auc
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import DiscriminatorSchedule
 from cxrgen.training.studies import ReportedStudies
+from cxrgen.training.validation import auc
 
 
 @dataclass(frozen=True)

@@ -23,15 +23,15 @@ class ReinforcedSettings(RewardSettings):
 class Reinforced(NetworkMethod[ReinforcedSettings]):
     Settings = ReinforcedSettings
 
-    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
         reward = RewardSettings(
-            **{name: own[name] for name in ("reward", "plugged") if name in own}
+            **{name: entry[name] for name in ("reward", "plugged") if name in entry}
         )
         reads = reward.needs(DISCRIMINATORS)
-        if own.get("discriminators") is not None and not reads:
+        if entry.get("discriminators") is not None and not reads:
             raise ValueError(f"the reward '{reward.reward}' does not read discriminators")
         unset = ["decoding", *([] if reads else ["discriminators"])]
-        return super().defaults(cohort, own) | dict.fromkeys(unset)
+        return super().defaults(cohort, entry) | dict.fromkeys(unset)
 
     def needs(self, settings: ReinforcedSettings) -> Needs:
         return Needs(

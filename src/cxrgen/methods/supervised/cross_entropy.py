@@ -1,11 +1,13 @@
 """Training of a generator by cross-entropy (Hou et al., Eq. 7)."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.supervised.language_model import read_weights
@@ -13,12 +15,11 @@ from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.system import Generator, System
 from cxrgen.runtime.device import choose_device
 from cxrgen.text.embeddings import read_embeddings
-from cxrgen.training.augmentation import augment
-from cxrgen.training.generation import ReportValidation
 from cxrgen.training.loop import Measures, Objective, fit, make_optimizer
 from cxrgen.training.packed import PackedStudies
-from cxrgen.training.settings import GeneratorSchedule, Schedule
+from cxrgen.training.settings import Augmentation, GeneratorSchedule, Schedule
 from cxrgen.training.studies import Batch, ReportedStudies
+from cxrgen.training.validation import ReportValidation, write_reports
 from cxrgen.training.weights import load_weights
 
 
@@ -33,12 +34,12 @@ class SupervisedObjective(Objective):
         schedule: GeneratorSchedule,
         backbone: nn.Module | None = None,
     ) -> None:
-        """`backbone` is the part of the generator that learns at the backbone's own rate."""
+        """`backbone` is the part of the generator that learns at `backbone_learning_rate`."""
         self.schedule, self.backbone = schedule, backbone
         self.module = self.generator = generator
         self.train, self.val, self.train_size = train, val, len(train)
-        self.weights = {str(name): weight for name, weight in schedule.loss_weights.items()}
-        self.validation = ReportValidation(val)
+        self.weights = schedule.loss_weights
+        self.validation = ReportValidation(val.texts)
 
     def make_optimizer(self, schedule: Schedule) -> torch.optim.Optimizer:
         optimizer = make_optimizer(self.module, schedule, self.backbone)
@@ -46,10 +47,10 @@ class SupervisedObjective(Objective):
         return optimizer
 
     def before_step(self, optimizer: torch.optim.Optimizer, epochs: float) -> None:
-        own = self.schedule
-        rates = (own.learning_rate, own.backbone_learning_rate or own.learning_rate)
+        schedule = self.schedule
+        rates = (schedule.learning_rate, schedule.backbone_learning_rate or schedule.learning_rate)
         for group, rate in zip(optimizer.param_groups, rates, strict=False):
-            group["lr"] = rate * own.rate_factor(epochs)
+            group["lr"] = rate * schedule.rate_factor(epochs)
 
     def prefetch(self, rows: list[int]) -> None:
         self.train.prefetch(rows)
@@ -64,7 +65,8 @@ class SupervisedObjective(Objective):
         total = sum(
             self._loss(self.val.batch(rows))[0].item() * len(rows) for rows in self.val.in_order()
         )
-        return {"loss": total / len(self.val), **self.validation.measure(self.generator)}
+        reports = write_reports(self.generator, self.val)
+        return {"loss": total / len(self.val), **self.validation.measure(reports)}
 
     def _clip(self) -> None:
         if self.schedule.clip_value:
@@ -114,3 +116,17 @@ def _initialise(system: System, inputs: Inputs) -> None:
     if embeddings := inputs.file("embeddings"):
         vectors = torch.from_numpy(read_embeddings(embeddings))
         system.generator.decoder.word_embedding().load_state_dict({"weight": vectors})
+
+
+def augment(films: Tensor, settings: Augmentation) -> Tensor:
+    """Crop and turn each of uint8 [batch, views, size, size]. A flip would change the sides."""
+    if settings == Augmentation():
+        return films
+    flat = films.flatten(0, 1).unsqueeze(1).float()
+    turn, right, down = 2 * torch.rand(3, len(flat), device=films.device) - 1
+    angle, room = turn * math.radians(settings.rotation), 1 - settings.crop
+    cosine, sine = settings.crop * angle.cos(), settings.crop * angle.sin()
+    moves = torch.stack([cosine, -sine, room * right, sine, cosine, room * down], dim=1)
+    grid = functional.affine_grid(moves.view(-1, 2, 3), list(flat.shape), align_corners=False)
+    moved = functional.grid_sample(flat, grid, padding_mode="border", align_corners=False)
+    return moved.round().to(torch.uint8).view_as(films)

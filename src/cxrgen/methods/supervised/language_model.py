@@ -1,21 +1,20 @@
 """A pretrained language model's folder, fetched once so that training needs no network."""
 
-import json
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
 
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.artifacts.versioned import check_version
+from cxrgen.artifacts.versioned import read_json, write_json
 from cxrgen.errors import CxrgenError
 from cxrgen.models.settings import Gpt2Shape
-from cxrgen.models.transformer.pieces import END_OF_TEXT
+from cxrgen.models.transformer.pieces import END_OF_TEXT, TOKENIZER_FILE
 from cxrgen.training.weights import WEIGHTS_FILE
 
 FORMAT_VERSION = 1
-SHAPE_FILE, TOKENIZER_FILE = "shape.json", "tokenizer.json"
-# What the shared layers compute.
+SHAPE_FILE = "shape.json"
+# The shared transformer layers can stand in only for a model with these options.
 _GPT2 = {
     "model_type": "gpt2",
     "activation_function": "gelu_new",
@@ -42,7 +41,7 @@ def store_language_model(name: str, folder: Path) -> None:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
         if None in map(tokenizer.token_to_id, (END_OF_TEXT, ".")):
             raise ValueError("it lacks GPT-2's tokeniser")
-    except Exception as error:  # The hub client, transformers and torch each raise their own kinds.
+    except Exception as error:  # The hub client, transformers and torch each raise different kinds.
         raise CxrgenError(
             f"The language model '{name}' could not be loaded. Set language_model.name to a GPT-2 "
             f"on the Hugging Face hub, or to its folder. ({error})"
@@ -59,18 +58,12 @@ def store_language_model(name: str, folder: Path) -> None:
         draft.mkdir()
         save_file(model.state_dict(), draft / WEIGHTS_FILE)
         tokenizer.save(str(draft / TOKENIZER_FILE))
-        fields = {"format_version": FORMAT_VERSION, **shape.model_dump()}
-        (draft / SHAPE_FILE).write_text(json.dumps(fields, indent=2), encoding="utf-8")
+        write_json(shape.model_dump(), FORMAT_VERSION, draft / SHAPE_FILE)
 
 
 def read_shape(folder: Path) -> Gpt2Shape:
-    fields = json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8"))
-    check_version(folder / SHAPE_FILE, fields.pop("format_version"), FORMAT_VERSION)
-    return Gpt2Shape(**fields)
-
-
-def read_tokenizer(folder: Path) -> str:
-    return (folder / TOKENIZER_FILE).read_text(encoding="utf-8")
+    with read_json(folder / SHAPE_FILE, FORMAT_VERSION, f"Delete {folder}.") as (_, fields):
+        return Gpt2Shape(**fields)
 
 
 def read_weights(folder: Path) -> dict[str, torch.Tensor]:

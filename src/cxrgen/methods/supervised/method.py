@@ -4,12 +4,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator
 
 from cxrgen.cohorts.schemas import MESH_TERMS
-from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs, S
-from cxrgen.models.parts import LANGUAGE_MODEL, MLC, TEMPLATES, VOCABULARY, NetworkParts
+from cxrgen.models.parts import (
+    LANGUAGE_MODEL,
+    MLC,
+    NETWORK,
+    PARTS,
+    TEMPLATES,
+    VOCABULARY,
+    NetworkParts,
+    counted_as,
+    loss_terms,
+    narrowed,
+)
 from cxrgen.models.settings import Decoding, ImageSize
 from cxrgen.text import template_file
 from cxrgen.text.vocabulary import Vocabulary
@@ -22,30 +32,33 @@ if TYPE_CHECKING:
 
 class SupervisedSettings(NetworkParts):
     image_size: ImageSize
-    generator: GeneratorSettings
+    generator: SerializeAsAny[GeneratorSettings]
     mlc: MlcSettings | None = None
     decoding: Decoding = Field(default=Decoding(), exclude=True)  # No part of what is trained.
 
+    @field_validator("generator", mode="before")
+    @classmethod
+    def _keep_declared(cls, given: Any, fields: ValidationInfo) -> GeneratorSettings:
+        """Leave out the settings and the loss weights of the parts that it does not use."""
+        chosen = NetworkParts.model_construct(**fields.data).parts
+        generator = narrowed(GeneratorSettings, given, chosen, *NETWORK)
+        terms, weights = loss_terms(counted_as(chosen, *NETWORK)), generator.training.loss_weights
+        kept = {term: weights[term] for term in terms if term in weights}
+        training = generator.training.model_copy(update={"loss_weights": kept})
+        return generator.model_copy(update={"training": training})
+
     def build(self, inputs: Inputs, train: PackedStudies | None = None) -> "System":
         """With random weights. A language model takes its pieces from the training split."""
-        from cxrgen.methods.supervised.language_model import read_shape, read_tokenizer
+        from cxrgen.methods.supervised.language_model import read_shape
         from cxrgen.models.system import Architecture, System
-        from cxrgen.models.transformer.pieces import PieceVocabulary
 
-        vocabulary: Vocabulary
-        indications = []
+        shape, indications = None, []
         if train is not None and (folder := inputs.file("language_model")):
-            shape, own = read_shape(folder), self.generator.language_model
-            if own.frozen_layers >= shape.layers:
-                raise CxrgenError(
-                    f"{own.name} has {shape.layers} layers, of which one must attend to the film. "
-                    "Lower language_model.frozen_layers."
-                )
-            indications = indications_of(train.table)
+            shape, indications = read_shape(folder), indications_of(train.table)
             texts = [*train.table["findings"], *indications]
-            vocabulary = PieceVocabulary.of_reports(texts, read_tokenizer(folder))
+            vocabulary = PARTS["need"][LANGUAGE_MODEL].load().of_reports(texts, folder)
         else:
-            shape, vocabulary = None, Vocabulary.read(inputs["vocabulary"])
+            vocabulary = Vocabulary.read(inputs["vocabulary"])
         architecture = Architecture.model_validate(
             {
                 "parts": {name: getattr(self, name) for name in NetworkParts.model_fields},
@@ -76,29 +89,29 @@ class NetworkMethod(Method[S]):
 class Supervised(NetworkMethod[SupervisedSettings]):
     Settings = SupervisedSettings
 
-    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
         """The cohort's MLC passes only to a network that has one, and so retrains no other."""
         parts = NetworkParts(
-            **{name: own[name] for name in NetworkParts.model_fields if name in own}
+            **{name: entry[name] for name in NetworkParts.model_fields if name in entry}
         )
-        if own.get("mlc") is not None and not parts.needs(MLC):
+        if entry.get("mlc") is not None and not parts.needs(MLC):
             raise ValueError(f"the encoder '{parts.encoder}' does not read mlc")
-        return super().defaults(cohort, own) | ({} if parts.needs(MLC) else {"mlc": None})
+        return super().defaults(cohort, entry) | ({} if parts.needs(MLC) else {"mlc": None})
 
     def needs(self, settings: SupervisedSettings) -> Needs:
-        pretrained = settings.needs(LANGUAGE_MODEL)
-        own_embeddings = pretrained or settings.needs(VOCABULARY)
+        pretrained, generator = settings.needs(LANGUAGE_MODEL), settings.generator.model_dump()
+        skips_word2vec = pretrained or settings.needs(VOCABULARY)
         return Needs(
             image_size=settings.image_size,
             backbones=[(settings.generator.backbone, 2)],
-            word_vectors=None if own_embeddings else settings.generator.size,
+            word_vectors=None if skips_word2vec else settings.generator.size,
             vocabulary=not pretrained,
-            language_model=settings.generator.language_model.name if pretrained else None,
+            language_model=generator["language_model"]["name"] if pretrained else None,
             context=pretrained,
             decoding=settings.decoding,
             templates=settings.needs(TEMPLATES),
             mlc=settings.mlc,
-            parts=settings.parts,
+            parts=settings.classes,
             gpu=True,
         )
 

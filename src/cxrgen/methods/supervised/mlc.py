@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.models.hou.mlc import Mlc, weighted_bce
+from cxrgen.models.hou.encoder import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
-from cxrgen.training.auc import auc
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.settings import Schedule
 from cxrgen.training.studies import StudyTensors
+from cxrgen.training.validation import auc
 from cxrgen.training.weights import load_weights
 
 

@@ -15,12 +15,11 @@ from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.folder import load_model, plugin_file, trusted_file
 from cxrgen.methods.interface import Description, Films, Model, Prediction, Studies
 from cxrgen.methods.supervised.decoding import read_decoding
-from cxrgen.methods.supervised.language_model import TOKENIZER_FILE, read_tokenizer
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.interfaces import Encoding
+from cxrgen.models.parts import LANGUAGE_MODEL, PARTS
 from cxrgen.models.settings import Decoding
 from cxrgen.models.system import Architecture, System
-from cxrgen.models.transformer.pieces import PieceVocabulary
 from cxrgen.models.word_loop import WordLoop
 from cxrgen.plugins.part import PartKind
 from cxrgen.runtime.device import choose_device
@@ -50,7 +49,7 @@ class NetworkModel(Model):
         self.system.to(choose_device(device))
 
     def use_decoding(self, decoding: Decoding) -> None:
-        loops = [own for own in self.system.modules() if isinstance(own, WordLoop)]
+        loops = [module for module in self.system.modules() if isinstance(module, WordLoop)]
         if not loops and decoding != Decoding():
             raise CxrgenError(
                 f"The decoder '{self.system.architecture.parts.decoder}' has no WordLoop, so it "
@@ -92,10 +91,7 @@ class NetworkModel(Model):
 
     def save(self, folder: Path) -> Description:
         save_weights(self.system, folder / WEIGHTS_FILE)
-        vocabulary = self.system.generator.vocabulary
-        vocabulary.write(folder / VOCABULARY_FILE)
-        if isinstance(vocabulary, PieceVocabulary):
-            (folder / TOKENIZER_FILE).write_text(vocabulary.source, encoding="utf-8")
+        self.system.generator.vocabulary.write(folder / VOCABULARY_FILE)
         write_variants(self.system.templates, folder / TEMPLATES_FILE)
         HISTORY.write(self.history, folder / HISTORY_FILE)
         for kind, source in self._plugin_sources.items():
@@ -113,9 +109,8 @@ class NetworkModel(Model):
             Architecture(**description["architecture"]),
             lambda kind: trusted_file(folder, kind, trust_code),
         )
-        vocabulary = Vocabulary.read(folder / VOCABULARY_FILE)
-        if architecture.language_model:
-            vocabulary = PieceVocabulary(vocabulary.tokens, read_tokenizer(folder))
+        reader = PARTS["need"][LANGUAGE_MODEL].load() if architecture.language_model else Vocabulary
+        vocabulary = reader.read(folder / VOCABULARY_FILE)
         system = System(architecture, vocabulary, read_templates(folder / TEMPLATES_FILE))
         load_weights(system, folder / WEIGHTS_FILE)
         model = cls(system.eval())
@@ -126,7 +121,7 @@ class NetworkModel(Model):
 
 
 def load_network(folder: Path) -> NetworkModel:
-    """One that this run has trained, to go on from."""
+    """Load a network that this run has trained, so as to train it further."""
     model = load_model(folder, trust_code=True)
     if not isinstance(model, NetworkModel):
         raise CxrgenError(f"{folder} holds no encoder and decoder to go on from.")

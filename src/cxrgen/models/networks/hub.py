@@ -32,16 +32,18 @@ class HubNetwork(nn.Module):
     def __init__(self, settings: BackboneSettings, pretrained: bool) -> None:
         super().__init__()
         require_extra("transformers", f"The backbone '{settings.name}'")
-        own, self.frozen = settings.hub or describe(settings.name), settings.frozen
-        shape = (len(own.mean), own.size, own.size)
+        description, self.frozen = settings.hub or describe(settings.name), settings.frozen
+        shape = (len(description.mean), description.size, description.size)
         self.pretrained_cfg = {
-            "mean": own.mean,
-            "std": own.std,
+            "mean": description.mean,
+            "std": description.std,
             "input_size": shape,
             "fixed_input_size": True,
         }
-        self.model = _pretrained(settings.name, own) if pretrained else _random(own.config)
-        self.feature_info = StageInfo(list(_channels(own.config, shape)), settings.stages)
+        self.model = (
+            _pretrained(settings.name, description) if pretrained else _random(description.config)
+        )
+        self.feature_info = StageInfo(list(_channels(description.config, shape)), settings.stages)
         self.num_features = self.head_hidden_size = self.feature_info.info[-1]
         if self.frozen and settings.stages > len(self.feature_info.info):
             raise CxrgenError(f"'{settings.name}' has only {len(self.feature_info.info)} stages.")
@@ -59,7 +61,7 @@ class HubNetwork(nn.Module):
 
 @cache
 def describe(name: str) -> HubDescription:
-    """From the folder, or from the hub's files. Those that were fetched before need no network."""
+    """Read the model's config from its folder or the hub. A cached one needs no network."""
     with suppress(OSError, ValueError):
         return _describe(name, local_files_only=True)
     try:
@@ -87,7 +89,7 @@ def _describe(name: str, **options: bool) -> HubDescription:
         )
         for key, plain in (("image_mean", 0.0), ("image_std", 1.0))
     )
-    fields = {key: own for key, own in config.to_dict().items() if key != "_name_or_path"}
+    fields = {key: value for key, value in config.to_dict().items() if key != "_name_or_path"}
     if config.model_type == "vit_mae":
         fields["mask_ratio"] = 0.0
     size = sizes.get("height") or sizes["shortest_edge"]
@@ -128,7 +130,7 @@ def _pretrained(name: str, description: HubDescription) -> nn.Module:
 
 @cache
 def _channels(config: str, shape: tuple[int, ...]) -> tuple[int, ...]:
-    """Configs name them in many ways, so they are read off a pass that computes nothing."""
+    """Each stage's channels. Configs name them in many ways, so a meta-device pass finds them."""
     with torch.device("meta"), torch.no_grad(), torch.random.fork_rng(devices=[]):
         stages = _stages(_random(config).eval(), torch.empty(1, *shape))
     return tuple(stage.shape[1 if stage.dim() == 4 else 2] for stage in stages)

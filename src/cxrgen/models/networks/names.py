@@ -1,7 +1,11 @@
 """What a backbone's name stands for. Planning reads this without torch."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any
+
+from cxrgen.errors import CxrgenError
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,7 @@ class Repackaged:
     size: int
     mean: tuple[float, ...]
     std: tuple[float, ...]
-    prefix: str = ""  # Of the network's weights in the file.
+    prefix: str = ""  # What the names of the network's weights start with in the file.
     options: dict[str, Any] = field(default_factory=dict)
 
 
@@ -55,7 +59,7 @@ REPACKAGED = {
     "MapleF/eva_x:small": _eva_x("small"),
     "MapleF/eva_x:tiny": _eva_x("tiny"),
 }
-# By a part of the backbone's name or of its file's: the readers of collections that it has seen.
+# The readers of the collections that a backbone was pretrained on, by a part of its name or file.
 TRAINED_ON = {
     "rad-dino": ("mimic",),
     "biovil": ("mimic",),
@@ -72,5 +76,14 @@ def timm_id(name: str) -> str:
 
 
 def is_transformers(name: str) -> bool:
-    """A repository on the hub, or a folder, that transformers loads."""
+    """Whether the name is that of a repository on the hub, or a folder, that transformers loads."""
     return "/" in timm_id(name) and name not in REPACKAGED
+
+
+def unknown_backbone(name: str, timm_ids: Iterable[str]) -> CxrgenError:
+    close = get_close_matches(name, timm_ids)
+    advice = f" Did you mean {' or '.join(close)}?" if close else ""
+    return CxrgenError(
+        f"The backbone '{name}' is neither 'small', a timm id, nor a model on the Hugging Face "
+        f"hub, which is written as owner/name.{advice}"
+    )

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from cxrgen.models.hou.decoder import WordDecoder
 from cxrgen.models.interfaces import Blueprint, Encoding
 from cxrgen.models.plus.sentence_types import (
     FINDINGS,
@@ -20,7 +21,6 @@ from cxrgen.models.plus.sentence_types import (
     TypedSentence,
 )
 from cxrgen.models.settings import GeneratorModel
-from cxrgen.models.word_decoder import WordDecoder
 from cxrgen.models.word_loop import choose
 from cxrgen.text.vocabulary import EOS
 
@@ -53,9 +53,9 @@ class PlanDecoder(nn.Module):
         self.to_topic = nn.Linear(2 * size, 2 * size)
 
     def losses(self, visual: Tensor, reports: Sequence[TypedReport]) -> dict[str, Tensor]:
-        """Each a mean over the batch. The plan is what each report really states."""
+        """The loss terms, averaged over the batch. The plan is what each report really states."""
         types = pad_sequence(
-            [torch.tensor([*(each.type for each in report), STOP]) for report in reports],
+            [torch.tensor([*(sentence.type for sentence in report), STOP]) for report in reports],
             padding_value=STOP,
         )
         checklist = self.types.begin(self.types.plan_of(types))
@@ -70,7 +70,7 @@ class PlanDecoder(nn.Module):
             words = [report[place].words if place < len(report) else [] for report in reports]
             hiddens.append(state[0][wanted != STOP])
             chosen.append(wanted[wanted != STOP])
-            targets += [[*own, EOS] for own in words if own]
+            targets += [[*sentence, EOS] for sentence in words if sentence]
             previous, checklist = self._read(wanted, words), self.types.after(checklist, wanted)
         word_loss = self.words.loss(*self._topics(torch.cat(hiddens), torch.cat(chosen)), targets)
         return {"type": torch.stack(type_loss).sum() / len(visual), "word": word_loss / len(visual)}
@@ -92,9 +92,9 @@ class PlanDecoder(nn.Module):
             decisions = written.decisions
             total = total.index_add(0, rows[decisions.study], decisions.log_probability)
             words: list[list[int]] = [[] for _ in reports]
-            for row, (own,) in zip(rows.tolist(), written.texts, strict=True):
-                words[row] = own
-                reports[row].append(TypedSentence(int(chosen[row]), own))
+            for row, (sentence,) in zip(rows.tolist(), written.texts, strict=True):
+                words[row] = sentence
+                reports[row].append(TypedSentence(int(chosen[row]), sentence))
             chosen = chosen.masked_fill(~going, STOP)
             previous, checklist = self._read(chosen, words), self.types.after(checklist, chosen)
 
@@ -108,13 +108,15 @@ class PlanDecoder(nn.Module):
         return logits.masked_fill(self.types.forbidden(checklist), -torch.inf), (hidden, memory)
 
     def _read(self, types: Tensor, sentences: Sequence[list[int]]) -> Tensor:
-        words = torch.tensor([word for own in sentences for word in own], dtype=torch.long)
+        words = torch.tensor(
+            [word for sentence in sentences for word in sentence], dtype=torch.long
+        )
         lengths = torch.tensor(list(map(len, sentences)))
         offsets = lengths.cumsum(dim=0) - lengths
         read: Tensor = self.from_sentence(words, offsets) + self.from_type(types)
         return read
 
     def _topics(self, hidden: Tensor, types: Tensor) -> tuple[Tensor, Encoding]:
-        """The word LSTM's first state, and the concepts that it attends to: its sentence's own."""
+        """The word LSTM's first state, and the concepts of its sentence's type to attend to."""
         start = self.to_topic(torch.cat([self.dropout(hidden), self.from_type(types)], dim=1))
         return start, Encoding(start, mesh=self.types.concepts[types])

@@ -1,4 +1,4 @@
-"""What a sentence says, apart from its words, and which sentence may come next in a report."""
+"""What a report says, apart from its words: its *plan* of findings, and its sentences' types."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,16 @@ from typing import NamedTuple
 import torch
 from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
+from torch.distributions import Bernoulli
 
 from cxrgen.labels.observations import OBSERVATIONS
 
 FINDINGS = OBSERVATIONS[1:]
 STOP = 0  # The type that ends a report. It says nothing.
+# Boldness must travel most of its range while the decoder's weights hardly move.
+_GAIN = 150
+_SHARPNESS = 3  # How closely a sampled plan follows the thresholds.
+_SURE = 50  # Log-odds are infinite for a finding that every training study has, or none.
 
 
 class SentenceType(BaseModel):
@@ -34,7 +39,7 @@ TypedReport = list[TypedSentence]
 
 
 class FindingPlan(NamedTuple):
-    """Both are boolean, [batch, 13]."""
+    """Which findings each report states, and which it hedges. Both are boolean, [batch, 13]."""
 
     stated: Tensor
     hedged: Tensor  # Stated as possible, if at all.
@@ -42,7 +47,7 @@ class FindingPlan(NamedTuple):
 
 @dataclass(frozen=True)
 class Checklist:
-    """Where each report of a batch stands."""
+    """What each report of a batch has yet to state, and what it has called normal."""
 
     plan: FindingPlan
     remaining: Tensor
@@ -58,11 +63,11 @@ class SentenceTypes(nn.Module):
     def __init__(self, types: Sequence[SentenceType]) -> None:
         """The first of `types` is STOP."""
         super().__init__()
-        topics = sorted({topic for each in types for topic in each.topics})
+        topics = sorted({topic for kind in types for topic in kind.topics})
         for field, names in (("states", FINDINGS), ("topics", topics), ("denies", FINDINGS)):
-            flags = [[name in getattr(each, field) for name in names] for each in types]
+            flags = [[name in getattr(kind, field) for name in names] for kind in types]
             self.register_buffer(field, torch.tensor(flags, dtype=torch.bool), persistent=False)
-        hedged = torch.tensor([[each.hedged] for each in types])
+        hedged = torch.tensor([[kind.hedged] for kind in types])
         self.register_buffer("hedges", self.states & hedged, persistent=False)
 
     def __len__(self) -> int:
@@ -70,13 +75,13 @@ class SentenceTypes(nn.Module):
 
     @property
     def concepts(self) -> Tensor:
-        """[types, concepts]."""
+        """What each type says, as flags for the word LSTM to attend to: [types, concepts]."""
         return torch.cat(
             [self.states, self.hedges.any(dim=1, keepdim=True), self.topics, self.denies], dim=1
         ).float()
 
     def plan_of(self, types: Tensor) -> FindingPlan:
-        """Of reports with these types, [sentences, batch]."""
+        """The plan that reports with these types, [sentences, batch], have carried out."""
         return FindingPlan(self.states[types].any(dim=0), self.hedges[types].any(dim=0))
 
     def begin(self, plan: FindingPlan) -> Checklist:
@@ -88,7 +93,10 @@ class SentenceTypes(nn.Module):
         return Checklist(checklist.plan, remaining, checklist.covered | self.topics[chosen])
 
     def forbidden(self, checklist: Checklist) -> Tensor:
-        """[batch, types]. Every other type ticks something off, so a report always ends."""
+        """The types that may not come next, [batch, types].
+
+        Each allowed type but STOP ticks something off the checklist, so a report always ends.
+        """
         stated, hedged = checklist.plan
         forbidden = (
             _overlap(~checklist.remaining, self.states)
@@ -104,3 +112,33 @@ class SentenceTypes(nn.Module):
 
 def _overlap(rows: Tensor, types: Tensor) -> Tensor:
     return rows.float() @ types.float().T > 0
+
+
+class Planner(nn.Module):
+    """At first it states a finding that is likelier than not. Only reinforcement changes that.
+
+    One number moves all thresholds, so the common findings teach those too rare to be sampled.
+    """
+
+    prevalence: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.boldness = nn.Parameter(torch.zeros(()))
+        self.register_buffer("prevalence", torch.full((len(FINDINGS),), 0.5))
+
+    @property
+    def thresholds(self) -> Tensor:
+        """The log-odds above which each finding is stated. Boldness lowers a rare one's most."""
+        return _GAIN * self.boldness * self.prevalence.logit(eps=1e-6).clamp(max=0)
+
+    def decide(self, log_odds: Tensor) -> FindingPlan:
+        """The likeliest plan, from the log-odds of the 14 observations."""
+        return FindingPlan(log_odds[:, 1:] > self.thresholds, log_odds[:, 1:] <= 0)
+
+    def draw(self, log_odds: Tensor) -> tuple[FindingPlan, Tensor]:
+        """A plan, and the log-probability of each of its decisions."""
+        margins = log_odds[:, 1:].clamp(-_SURE, _SURE) - self.thresholds
+        policy = Bernoulli(logits=_SHARPNESS * margins)
+        stated = policy.sample()
+        return FindingPlan(stated.bool(), log_odds[:, 1:] <= 0), policy.log_prob(stated)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from cxrgen.models.backbones import VIEWS, CachedStem, ViewStem
 from cxrgen.models.interfaces import Blueprint, Encoder, Encoding
+from cxrgen.models.part_settings import LayerShape, TransformerEncoderSettings
 from cxrgen.models.transformer.layers import MultiHeadAttention, feed_forward, xavier
 
 
@@ -33,9 +34,8 @@ class PatchEncoder(Encoder):
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, size: int, shape: LayerShape) -> None:
         super().__init__()
-        size, shape = blueprint.settings.size, blueprint.settings.transformer
         self.attention_norm, self.mlp_norm = nn.LayerNorm(size), nn.LayerNorm(size)
         self.attention = MultiHeadAttention(size, shape.heads, shape.dropout)
         self.mlp = feed_forward(size, shape.feed_forward, nn.ReLU(), shape.dropout)
@@ -51,15 +51,16 @@ class EncoderLayer(nn.Module):
 
 
 class TransformerEncoder(PatchEncoder):
-    """R2Gen's: the patches attend to one another. They carry no positions."""
+    """R2Gen's encoder: the patches attend to one another. They carry no positions."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
         settings = blueprint.settings
+        shape = TransformerEncoderSettings.within(settings).transformer
         self.layers = nn.Sequential(
             nn.ReLU(),
             nn.Dropout(settings.visual_dropout),
-            *(EncoderLayer(blueprint) for _ in range(settings.transformer.encoder_layers)),
+            *(EncoderLayer(settings.size, shape) for _ in range(shape.encoder_layers)),
             nn.LayerNorm(settings.size),
         )
         xavier(self.layers)

@@ -10,8 +10,10 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from cxrgen.errors import CxrgenError
 from cxrgen.models.flat_decoder import FlatDecoder
 from cxrgen.models.interfaces import Blueprint
+from cxrgen.models.part_settings import Gpt2Settings
 from cxrgen.models.settings import Gpt2Shape
 from cxrgen.models.transformer.layers import DecoderLayer, MultiHeadAttention, Norm, feed_forward
 from cxrgen.models.transformer.words import LayeredWords
@@ -21,15 +23,21 @@ class Gpt2Words(LayeredWords):
     def __init__(self, blueprint: Blueprint) -> None:
         settings, shape = blueprint.settings, blueprint.language_model
         assert shape, "the table of parts asks for it"
-        frozen, dropout = settings.language_model.frozen_layers, settings.transformer.dropout
+        declared = Gpt2Settings.within(settings)
+        frozen, dropout = declared.language_model.frozen_layers, declared.transformer.dropout
+        if frozen >= shape.layers:
+            raise CxrgenError(
+                f"{declared.language_model.name} has {shape.layers} layers, of which one must "
+                "attend to the film. Lower language_model.frozen_layers."
+            )
         layers = (
             _layer(shape, None, 0).requires_grad_(False)
             if number < frozen
             else _layer(shape, settings.size, dropout)
             for number in range(shape.layers)
         )
-        at_own_size = settings.model_copy(update={"size": shape.size})
-        super().__init__(replace(blueprint, settings=at_own_size), layers)
+        resized = settings.model_copy(update={"size": shape.size})
+        super().__init__(replace(blueprint, settings=resized), layers)
         self.norm.eps = shape.epsilon
         self.positions = nn.Embedding(shape.positions, shape.size)
         self.input_dropout = nn.Dropout(0 if frozen else dropout)

@@ -53,12 +53,12 @@ class MultiHeadAttention(nn.Module):
         self.to_output = nn.Linear(inner, size)
 
     def split(self, projected: Tensor) -> KeysValues:
-        """What `to_keys_values` gave, as [rows, items, 2 * inner], by head."""
+        """Split the output of `to_keys_values`, [rows, items, 2 * inner], by head."""
         keys, values = map(self._by_head, projected.chunk(2, dim=2))
         return keys, values
 
     def read(self, items: Tensor) -> KeysValues:
-        """Of [rows, items, size]."""
+        """The keys and values of items [rows, items, size]."""
         return self.split(self.to_keys_values(items))
 
     def forward(

@@ -1,6 +1,7 @@
 """A language model's tokeniser as a vocabulary, which rewards and decoding treat as any other."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Self
 
 import torch
@@ -14,6 +15,7 @@ from cxrgen.text.sentences import split_sentences
 from cxrgen.text.vocabulary import EOS, SPECIAL_TOKENS, UNKNOWN, Report, Vocabulary
 
 END_OF_TEXT = "<|endoftext|>"
+TOKENIZER_FILE = "tokenizer.json"
 PROMPT_TOKENS = 64
 
 
@@ -33,10 +35,21 @@ class PieceVocabulary(Vocabulary):
         self.tokenizer.encode_special_tokens = True  # A report that spells one out stays text.
 
     @classmethod
-    def of_reports(cls, texts: Iterable[str], tokenizer: str) -> Self:
+    def of_reports(cls, texts: Iterable[str], folder: Path) -> Self:
+        """The pieces in these texts, by the tokeniser in a language model's folder."""
+        tokenizer = (folder / TOKENIZER_FILE).read_text(encoding="utf-8")
         split = cls(SPECIAL_TOKENS, tokenizer)._split
         pieces = {piece for text in texts for sentence in split(text) for piece in sentence}
         return cls([*SPECIAL_TOKENS, *sorted(pieces)], tokenizer)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        tokenizer = path.with_name(TOKENIZER_FILE).read_text(encoding="utf-8")
+        return cls(Vocabulary.read(path).tokens, tokenizer)
+
+    def write(self, path: Path) -> None:
+        super().write(path)
+        path.with_name(TOKENIZER_FILE).write_text(self.source, encoding="utf-8")
 
     def piece_ids(self) -> list[int]:
         """The language model's id of each token."""
@@ -45,23 +58,26 @@ class PieceVocabulary(Vocabulary):
         return [ids[piece] for piece in pieces]
 
     def encode(self, text: str) -> Report:
-        return [[self._ids.get(piece, UNKNOWN) for piece in own] for own in self._split(text)]
+        return [[self._ids.get(piece, UNKNOWN) for piece in pieces] for pieces in self._split(text)]
 
     def prompts(self, texts: Sequence[str]) -> Tensor:
-        """As an Encoding holds them. Pieces that the training split lacks are left out."""
+        """The texts as an Encoding's `prompt`. Pieces not seen in training are left out."""
         reports = (self.encode(text) for text in texts)
-        rows = [[t for words in own for t in (*words, EOS) if t != UNKNOWN] for own in reports]
+        rows = [
+            [token for words in report for token in (*words, EOS) if token != UNKNOWN]
+            for report in reports
+        ]
         cut = [torch.tensor(row[:PROMPT_TOKENS], dtype=torch.long) for row in rows]
         return pad_sequence(cut, batch_first=True, padding_value=NO_TOKEN, padding_side="left")
 
     def decode(self, report: Report) -> str:
         sentences = filter(None, (" ".join(self.spell(words).split()) for words in report))
-        return " ".join(own if own.endswith(tuple(".?!")) else f"{own}." for own in sentences)
+        return " ".join(text if text.endswith(tuple(".?!")) else f"{text}." for text in sentences)
 
     def spell(self, words: Sequence[int]) -> str:
-        """With the space that a word's first piece starts with."""
+        """The text of these pieces, with the space that a word's first piece starts with."""
         return str(self.tokenizer.decoder.decode([self.tokens[word] for word in words]))
 
     def _split(self, text: str) -> list[list[str]]:
         sentences = (f" {sentence.removesuffix('.')}" for sentence in split_sentences(text))
-        return [self.tokenizer.encode(own, add_special_tokens=False).tokens for own in sentences]
+        return [self.tokenizer.encode(line, add_special_tokens=False).tokens for line in sentences]

@@ -8,8 +8,9 @@ from torch.nn import functional
 
 from cxrgen.models.flat_decoder import FlatDecoder
 from cxrgen.models.interfaces import Blueprint, Encoding
+from cxrgen.models.part_settings import R2GenSettings
 from cxrgen.models.transformer.layers import MultiHeadAttention, Norm, xavier
-from cxrgen.models.transformer.plain import TransformerWords
+from cxrgen.models.transformer.words import TransformerWords
 from cxrgen.models.word_loop import Rows
 
 
@@ -67,7 +68,7 @@ class MemoryNorm(Norm):
 
 class MemoryWords(TransformerWords):
     def __init__(self, blueprint: Blueprint) -> None:
-        size, shape = blueprint.settings.size, blueprint.settings.transformer
+        size, shape = blueprint.settings.size, R2GenSettings.within(blueprint.settings).transformer
         super().__init__(blueprint, partial(MemoryNorm, slots=shape.memory_slots))
         self.memory = RelationalMemory(size, shape.memory_slots, shape.heads)
 

@@ -1,18 +1,27 @@
 """A stack of decoder layers as a word loop: trained on all steps at once, and decoded with a cache.
 
-The context is where the prompt is not padding, then the film's keys and values in each layer that
-attends to it. The state is each layer's keys and values so far, then whatever a memory keeps.
+The context holds a mask of the prompt's real tokens, then the film's keys and values for each layer
+that attends to it. The state holds each layer's keys and values so far, then any memory's state.
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import cast
 
 import torch
 from torch import Tensor, nn
 
+from cxrgen.models.flat_decoder import FlatDecoder
 from cxrgen.models.interfaces import NO_TOKEN, Blueprint, Encoding
-from cxrgen.models.transformer.layers import DecoderLayer, Packing
+from cxrgen.models.part_settings import TransformerDecoderSettings
+from cxrgen.models.transformer.layers import (
+    DecoderLayer,
+    MultiHeadAttention,
+    Norm,
+    Packing,
+    feed_forward,
+    xavier,
+)
 from cxrgen.models.word_loop import Rows, WordLoop
 
 
@@ -34,8 +43,8 @@ class LayeredWords(WordLoop):
 
     def begin(self, start: Tensor, encoding: Encoding) -> tuple[Rows, Rows]:
         layers, rows = cast(Iterable[DecoderLayer], self.layers), len(start)
-        film = sum((own.to_film.read(encoding.regions) for own in layers if own.to_film), ())
-        state: Rows = sum((own.no_past(rows) for own in layers), ())
+        film = sum((layer.to_film.read(encoding.regions) for layer in layers if layer.to_film), ())
+        state: Rows = sum((layer.no_past(rows) for layer in layers), ())
         if not encoding.prompt.numel():
             return (start.new_empty(rows, 0, dtype=torch.bool), *film), state
         context, prompt = (encoding.prompt != NO_TOKEN, *film), encoding.prompt.T.clamp(min=0)
@@ -62,14 +71,14 @@ class LayeredWords(WordLoop):
         films, seen = zip(context[1::2], context[2::2], strict=True), list[Tensor]()
         for number, layer in enumerate(self.layers):
             film = next(films) if layer.to_film else None
-            own = state[2 * number : 2 * number + 2]
-            hidden, own = layer(hidden, packing, own, mask, film, memory)
-            seen += own
+            keys_values = state[2 * number : 2 * number + 2]
+            hidden, keys_values = layer(hidden, packing, keys_values, mask, film, memory)
+            seen += keys_values
         return self.norm(hidden), (*seen, *kept)
 
 
 def _positions_and_mask(prompt: Tensor, past: int, steps: int) -> tuple[Tensor, Tensor | None]:
-    """Of the steps after `past`, [rows, steps]; and what each may look at, or None for all.
+    """The positions of the steps after `past`, and what each may look at. None allows all.
 
     `prompt` is false where a row's prompt is padded on the left.
     """
@@ -81,3 +90,41 @@ def _positions_and_mask(prompt: Tensor, past: int, steps: int) -> tuple[Tensor, 
         return positions, earlier if steps > 1 else None
     itself = places == places[past:, None]  # So that padding has something to look at.
     return positions, earlier & (places >= padding)[:, None, None] | itself
+
+
+class TransformerWords(LayeredWords):
+    """The decoder of Vaswani et al. 2017, with its norms first, which is R2Gen's baseline."""
+
+    def __init__(self, blueprint: Blueprint, norm: Callable[[int], Norm] = Norm) -> None:
+        size = blueprint.settings.size
+        shape = TransformerDecoderSettings.within(blueprint.settings).transformer
+        layers = (
+            DecoderLayer(
+                [norm(size) for _ in range(3)],
+                MultiHeadAttention(size, shape.heads, shape.dropout),
+                MultiHeadAttention(size, shape.heads, shape.dropout),
+                feed_forward(size, shape.feed_forward, nn.ReLU(), shape.dropout),
+                shape.dropout,
+            )
+            for _ in range(shape.layers)
+        )
+        super().__init__(blueprint, layers)
+        self.input_dropout = nn.Dropout(shape.dropout)
+        xavier(self)
+
+    def place(self, embedded: Tensor, positions: Tensor) -> Tensor:
+        size = embedded.shape[1]
+        placed: Tensor = self.input_dropout(embedded * size**0.5 + sinusoids(positions, size))
+        return placed
+
+
+def sinusoids(positions: Tensor, size: int) -> Tensor:
+    """[tokens] -> [tokens, size], with sines in the even columns and cosines in the odd ones."""
+    rates = 10000 ** (-torch.arange(0, size, 2, device=positions.device) / size)
+    angles = positions[:, None] * rates
+    return torch.stack([angles.sin(), angles.cos()], dim=2).flatten(1)[:, :size]
+
+
+class TransformerDecoder(FlatDecoder):
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__(blueprint, TransformerWords(blueprint))

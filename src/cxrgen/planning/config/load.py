@@ -48,7 +48,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
     """Validate config.yaml with its overlays. Each cohort starts from `cohort_defaults`."""
     defaults, cohorts = raw.get("cohort_defaults"), raw.get("cohorts")
     if isinstance(defaults, Mapping) and isinstance(cohorts, Mapping):
-        defaults = {name: _defaults_of(own, raw) for name, own in cohorts.items()}
+        defaults = {name: _defaults_of(cohort, raw) for name, cohort in cohorts.items()}
         raw = {**raw, "cohorts": inherit(defaults, cohorts)}
     try:
         return validate(Config, raw)
@@ -87,13 +87,14 @@ def invalid(faults: Iterable[str]) -> CxrgenError:
     return CxrgenError("\n  ".join(["The settings are not valid:", *faults]))
 
 
-def inherit(defaults: Any, own: Any, section: str = "") -> Any:
+def inherit(defaults: Any, overlay: Any, section: str = "") -> Any:
     """As `merge`, but a file of weights does not pass to a backbone of another name."""
-    if not isinstance(defaults, Mapping) or not isinstance(own, Mapping):
-        return own
-    if section.endswith("backbone") and own.get("name") not in (None, defaults.get("name")):
+    if not isinstance(defaults, Mapping) or not isinstance(overlay, Mapping):
+        return overlay
+    if section.endswith("backbone") and overlay.get("name") not in (None, defaults.get("name")):
         defaults = {**defaults, "weights": None}
-    return {**defaults, **{key: inherit(defaults.get(key), own[key], str(key)) for key in own}}
+    merged = {key: inherit(defaults.get(key), overlay[key], str(key)) for key in overlay}
+    return {**defaults, **merged}
 
 
 def _defaults_of(cohort: Any, raw: Mapping[str, Any]) -> Any:

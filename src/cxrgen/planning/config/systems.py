@@ -23,7 +23,7 @@ _IMPLIED = {"floor": "floor", "keep": "masked", "base": "reinforced"}
 
 @dataclass(frozen=True)
 class ConfiguredSystem:
-    """Two that are equal are trained alike."""
+    """A method with its settings. Two systems that are equal are trained in the same way."""
 
     method_name: str
     line: Part  # The method's, in cxrgen's table or a plug-in's.
@@ -31,7 +31,7 @@ class ConfiguredSystem:
     base: "ConfiguredSystem | None"
     method: Method[Any] = field(compare=False)
     against: list[str] = field(compare=False)
-    own: frozenset[str] = field(compare=False)  # The settings that it does not inherit.
+    set_by_entry: frozenset[str] = field(compare=False)  # The settings that it does not inherit.
 
     @cached_property
     def needs(self) -> Needs:
@@ -49,7 +49,7 @@ class ConfiguredSystem:
     @property
     def locations(self) -> list[str]:
         """Of the classes that fitting it or generating with it loads by name."""
-        return [part.location for own in self.chain for part in (own.line, *own.needs.parts)]
+        return [part.location for link in self.chain for part in (link.line, *link.needs.parts)]
 
     def setting(self, name: str) -> Any:
         """None if its method has no such setting."""
@@ -89,7 +89,7 @@ class _Cohort:
                 require_known(f"systems.{name}.base", [named], list(self._entries))
                 if named not in (name, *waiting):
                     base = self._configure(named, (name, *waiting))
-                if not base or not system.method.accepts_base([own.needs for own in base.chain]):
+                if not base or not system.method.accepts_base([link.needs for link in base.chain]):
                     raise ValueError(
                         f"systems.{name}.base: '{named}' cannot be the base of a "
                         f"{system.method_name} system"
@@ -101,22 +101,24 @@ class _Cohort:
 
     def _validate(self, name: str) -> ConfiguredSystem:
         override = self._cohort["overrides"].get(name, {})
-        own = inherit(self._entries[name], override)
+        entry = inherit(self._entries[name], override)
 
         def section(*keys: object) -> str:
             overridden = keys[0] in override if keys else override
             return f"cohorts.{self._name}.overrides.{name}" if overridden else f"systems.{name}"
 
         try:
-            against = validate(_Header, own).against
-            implied = next((_IMPLIED[key] for key in _IMPLIED if key in own), "supervised")
-            method_name = own.pop("method", implied)
+            against = validate(_Header, entry).against
+            implied = next((_IMPLIED[key] for key in _IMPLIED if key in entry), "supervised")
+            method_name = entry.pop("method", implied)
             line, method = self._method(method_name)
-            own.pop("against", None)
-            keys, own = frozenset(own), self._with_plugged(own)
-            if unknown := [key for key in own if key not in method.Settings.model_fields]:
+            entry.pop("against", None)
+            keys, entry = frozenset(entry), self._with_plugged(entry)
+            # A plug-in's Settings may ignore a typo. Those that allow extra keys check them.
+            unknown = [key for key in entry if key not in method.Settings.model_fields]
+            if unknown and method.Settings.model_config.get("extra") != "allow":
                 raise invalid(f"{section(key)}.{key}: there is no such setting" for key in unknown)
-            filled = inherit(method.defaults(self._cohort, own), own)
+            filled = inherit(method.defaults(self._cohort, entry), entry)
             settings = validate(method.Settings, filled)
         except ValidationError as error:
             faults = (describe(fault, section(*fault["loc"])) for fault in error.errors())
@@ -127,7 +129,7 @@ class _Cohort:
 
     def _method(self, name: str) -> tuple[Part, Method[Any]]:
         lines = METHODS | {
-            own: part for (kind, own), part in self._plugins.items() if kind == "method"
+            title: part for (kind, title), part in self._plugins.items() if kind == "method"
         }
         require_known("method", [name], list(lines))
         try:
@@ -142,16 +144,16 @@ class _Cohort:
             ) from error
         return lines[name], method
 
-    def _with_plugged(self, own: dict[str, Any]) -> dict[str, Any]:
+    def _with_plugged(self, entry: dict[str, Any]) -> dict[str, Any]:
         """Add the parts that it names from `plugins`, each with the settings that it declares."""
         plugged, declared = {}, set()
         for (kind, name), part in self._plugins.items():
-            if kind in PARTS and own.get(kind) == name:
+            if kind in PARTS and entry.get(kind) == name:
                 fields: Any = {key: (type(value), value) for key, value in part.settings.items()}
-                values = validate(create_model(name, **fields), own).model_dump()
+                values = validate(create_model(name, **fields), entry).model_dump()
                 plugged[kind] = replace(part, settings=values)
                 declared |= set(values)
-        others = {key: value for key, value in own.items() if key not in declared}
+        others = {key: value for key, value in entry.items() if key not in declared}
         return others | ({"plugged": plugged} if plugged else {})
 
 

@@ -1,7 +1,7 @@
 """The whole tree of settings, composed of each package's own sections."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -24,6 +24,7 @@ from cxrgen.labels.settings import (
 )
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.models.parts import NETWORK, built_in, extended
 from cxrgen.models.settings import BackboneSettings, Decoding, GeneratorModel, ImageSize, MlcModel
 from cxrgen.results.settings import ClaimSettings, HumanEvaluation, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
@@ -51,6 +52,11 @@ Names = Annotated[list[Name], Field(min_length=1), AfterValidator(_no_repeats)]
 Seeds = Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)]
 # Settings that are validated once they have been laid over their defaults.
 Overlay = dict[str, Any]
+# A cohort can set what any part declares. Each system then keeps only what its parts read.
+if TYPE_CHECKING:
+    CohortGenerator = GeneratorSettings
+else:
+    CohortGenerator = extended(GeneratorSettings, built_in(*NETWORK))
 
 
 class SourceLabels(Settings):
@@ -127,7 +133,7 @@ class CohortDefaults(Task):
     image_size: ImageSize = 224
     cpu_precision: Literal["fp32", "auto"] = "auto"
     mlc: MlcSettings = MlcSettings()
-    generator: GeneratorSettings = GeneratorSettings()
+    generator: CohortGenerator = CohortGenerator()
     decoding: Decoding = Decoding()
     discriminators: DiscriminatorSchedule = DiscriminatorSchedule()
     reinforcement: ReinforcementSchedule = ReinforcementSchedule()
@@ -210,8 +216,8 @@ class Config(Settings):
                 "human_evaluation.systems": cohort.human_evaluation.systems,
                 "overrides": list(cohort.overrides),
                 **{
-                    f"claims.{own}": [claim.system, *claim.beats]
-                    for own, claim in cohort.claims.items()
+                    f"claims.{title}": [claim.system, *claim.beats]
+                    for title, claim in cohort.claims.items()
                     if claim
                 },
             }.items():

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from cxrgen.models.attention import Attention, AttentiveSentences
 from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level
+from cxrgen.models.part_settings import HrgrSettings
 from cxrgen.models.topic_decoder import Sentences, TopicDecoder, Topics
 from cxrgen.models.word_loop import Rows, WordLoop, choose
 
@@ -16,7 +17,7 @@ GENERATE = 0
 
 
 class GenerationModule(WordLoop):
-    """Attends by the last word, the topic and its state; reads the result, the word and topic."""
+    """The word LSTM. Its query to the regions is the last word, the topic and its state."""
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
@@ -41,7 +42,7 @@ class GenerationDecoder(TopicDecoder):
 
     def __init__(self, blueprint: Blueprint) -> None:
         settings = blueprint.settings
-        sentences = AttentiveSentences(settings.size, settings.hrgr_layers)
+        sentences = AttentiveSentences(settings.size, HrgrSettings.within(settings).hrgr_layers)
         super().__init__(blueprint, sentences, GenerationModule(blueprint))
 
 
