@@ -6,7 +6,7 @@ from pathlib import Path
 import builders
 import pandas as pd
 import pytest
-from plans import systems
+from plans import DEFAULTS, systems
 
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
@@ -15,7 +15,7 @@ from cxrgen.models.parts import NetworkParts, loss_terms
 from cxrgen.runtime.code import key_code
 from cxrgen.training.history import HISTORY
 
-SYSTEMS = systems()
+SYSTEMS = {name: system for name, system in systems().items() if name in DEFAULTS["systems"]}
 HRGR = {"hrgr-generation", "hrg"}
 HIERARCHICAL = {"no-arl", "coatt", "mvh", "nlgr", *HRGR}
 NETWORKS = [name for name, system in SYSTEMS.items() if system.method_name == "supervised"]
