@@ -12,7 +12,7 @@ from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.supervised.model import NetworkModel
-from cxrgen.runtime.code import _scan
+from cxrgen.runtime import code
 
 EXAMPLE = bundle.ROOT / "examples/gru_plugin.py"
 ENCODER = """
@@ -87,7 +87,8 @@ def test_edit_changes_only_the_entries_that_use_the_file_and_a_comment_none(tmp_
         entries = systems(
             [written(tmp_path, text)], custom={"encoder": "mine", "decoder": "att2in"}
         )
-        _scan.cache_clear()
+        for cached in (code.read_source, code._follow, code._link):
+            cached.cache_clear()
         return {name: entry.model_dump() for name, entry in entries.items()}
 
     text = ENCODER % '["regions"]'
