@@ -105,7 +105,7 @@ def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
     systems = {}
     for name in lineup.listed:
         system = lineup.configured[name]
-        given = system.settings.model_dump(include=set(system.own) - {"url"})
+        given = system.settings.model_dump(include=set(system.set_by_entry) - {"url"})
         systems[name] = {"method": system.method_name, **given}
     labels = {"observations": source.observations.method, "mesh": source.mesh.method}
     shown = {"source": {"reader": source.reader, **labels}, "cohort": cohort, "systems": systems}
