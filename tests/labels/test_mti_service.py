@@ -99,7 +99,7 @@ def test_silent_service_times_out(server, tag):
 def test_pauses_grow_unless_the_service_names_one(server, tag, pauses):
     server.faults["batch"] = [*[(503, "")] * 3, (429, "", {"Retry-After": 7})]
     assert tag(["Edema."]) == [["Edema"]]
-    assert pauses == [10, 20, 7]
+    assert pauses == [0, 10, 20, 7]
 
 
 def test_wrong_key_stops_at_once_and_is_not_shown(server, tag, monkeypatch):

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from cxrgen.errors import CxrgenError
+from cxrgen.runtime import http
 from cxrgen.sources import download as download_module
 from cxrgen.sources.download import OFFICIAL_CHECKSUMS, download
 
@@ -37,7 +38,7 @@ class ScriptedHandler(BaseHTTPRequestHandler):
 @pytest.fixture
 def pauses(monkeypatch):
     pauses = []
-    monkeypatch.setattr(download_module, "time", SimpleNamespace(sleep=pauses.append))
+    monkeypatch.setattr(http, "time", SimpleNamespace(sleep=pauses.append))
     return pauses
 
 

@@ -1,9 +1,6 @@
 """Checked downloads of archives."""
 
 import hashlib
-import logging
-import time
-from http import HTTPStatus
 from pathlib import Path
 
 import requests
@@ -11,9 +8,8 @@ from tqdm import tqdm
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
+from cxrgen.runtime.http import AttemptError, PatientRetry, is_passing, with_retries
 from cxrgen.sources.archives import is_web_page, read_head
-
-logger = logging.getLogger(__name__)
 
 # NLM publishes no checksums. These are the ones that several unrelated projects record.
 _OPEN_I = "https://openi.nlm.nih.gov/imgs/collections"
@@ -27,14 +23,19 @@ OFFICIAL_CHECKSUMS: dict[str, str] = {
 TIMEOUT_SECONDS = 60.0
 FIRST_PAUSE_SECONDS = 2.0
 _CHUNK_BYTES = 1 << 16
-_PASSING_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _WAY_OUT = "Try again later, or download it yourself and put its path in place of the URL."
 
 
 def download(url: str, target: Path, sha256: str | None, retries: int = 3) -> None:
     """Fetch `url`. After a fault that may pass, try `retries` more times, with growing pauses."""
+    retry = PatientRetry(retries, backoff_factor=FIRST_PAUSE_SECONDS)
     with atomic_path(target) as draft:
-        _fetch_with_retries(url, draft, retries)
+        try:
+            with_retries(lambda: _attempt(url, draft), retry, f"{url} failed:")
+        except AttemptError as fault:
+            raise CxrgenError(
+                f"{url} could not be downloaded (attempt {fault.attempt}): {fault}. {_WAY_OUT}"
+            ) from fault
         if is_web_page(read_head(draft)):
             raise CxrgenError(
                 f"{url} sent an HTML page in place of the archive. The server may be under "
@@ -44,31 +45,20 @@ def download(url: str, target: Path, sha256: str | None, retries: int = 3) -> No
             _verify(url, draft, sha256)
 
 
-def _fetch_with_retries(url: str, draft: Path, retries: int) -> None:
-    for attempt in range(retries + 1):
-        try:
-            _fetch(url, draft)
-        except requests.RequestException as error:
-            if attempt == retries or not _may_pass(error):
-                raise CxrgenError(
-                    f"{url} could not be downloaded (attempt {attempt + 1}): {error}. {_WAY_OUT}"
-                ) from error
-            pause = FIRST_PAUSE_SECONDS * 2**attempt
-            logger.warning("%s failed (%s). Trying again in %g s.", url, error, pause)
-            time.sleep(pause)
-        except OSError as error:
-            raise CxrgenError(
-                f"{url} could not be saved: {error}. Check the free disk space."
-            ) from error
-        else:
-            return
-
-
-def _may_pass(error: requests.RequestException) -> bool:
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        status = error.response.status_code
-        return status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in _PASSING_STATUSES
-    return not isinstance(error, ValueError)  # A malformed URL is a ValueError.
+def _attempt(url: str, draft: Path) -> None:
+    try:
+        _fetch(url, draft)
+    except requests.RequestException as error:
+        is_refused = isinstance(error, requests.HTTPError) and not is_passing(
+            error.response.status_code
+        )
+        if is_refused or isinstance(error, ValueError):  # A malformed URL is a ValueError.
+            raise AttemptError(str(error), retries=0) from error
+        raise AttemptError(str(error), error.response) from error
+    except OSError as error:
+        raise CxrgenError(
+            f"{url} could not be saved: {error}. Check the free disk space."
+        ) from error
 
 
 def _fetch(url: str, draft: Path) -> None:

@@ -6,9 +6,7 @@ used only with the key taken out.
 
 import base64
 import io
-import logging
 import os
-import random
 import re
 import threading
 from contextlib import suppress
@@ -17,17 +15,14 @@ from typing import Annotated, Any
 import requests
 from PIL import Image
 from pydantic import BaseModel, Field, ValidationError
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.prompted.answers import Answer, Question
 from cxrgen.methods.prompted.served_settings import ServedSettings
+from cxrgen.runtime.http import AttemptError, PatientRetry, with_retries
 from cxrgen.text.model_output import report_text
 
-logger = logging.getLogger(__name__)
-
-FIRST_PAUSE, LONGEST_PAUSE = 2.0, 120.0  # Seconds.
+FIRST_PAUSE = 2.0  # Seconds.
 _PASSING_STATUSES = (408, 429, 502, 503, 504)
 # A shorter key is a placeholder such as EMPTY, and may be a word of a report.
 _SHORTEST_SECRET = 8
@@ -81,11 +76,11 @@ class _Completion(BaseModel):
     choices: Annotated[list[_Choice], Field(min_length=1)]
 
 
-class _FailedError(Exception):
-    def __init__(self, cause: str, retries: int = 0, pause: float = 0) -> None:
-        super().__init__(cause)
-        self.retries = retries  # The most that this kind of fault is worth.
-        self.pause = pause  # What the server asked for.
+class _LastingError(AttemptError):
+    """A fault that another attempt would meet again."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, retries=0)
 
 
 class ChatClient:
@@ -100,52 +95,45 @@ class ChatClient:
             )
 
     def answer(self, question: Question) -> Answer:
-        body = request_fields(self._settings) | {"messages": [_message(question)]}
-        faults: list[str] = []
-        while True:
-            try:
-                return self._attempt(body)
-            except _FailedError as fault:
-                faults.append(str(fault))
-                spent = len(faults) > self._settings.retries
-                if not spent and faults.count(str(fault)) <= fault.retries:
-                    # Uneven, so that requests that failed together do not return together.
-                    backoff = FIRST_PAUSE * 2 ** min(len(faults) - 1, 10) * random.uniform(1, 1.25)
-                    pause = min(max(backoff, fault.pause), LONGEST_PAUSE)
-                    logger.warning("The server %s. Trying again in %.0f s.", fault, pause)
-                    if not self.stopped.wait(pause):
-                        continue
-            attempts = f", on attempt {len(faults)}" if len(faults) > 1 else ""
+        settings = self._settings
+        body = request_fields(settings) | {"messages": [_message(question)]}
+        # With jitter, requests that failed together do not all return together.
+        retry = PatientRetry(
+            settings.retries, backoff_factor=FIRST_PAUSE, backoff_jitter=FIRST_PAUSE / 4
+        )
+        try:
+            return with_retries(lambda: self._attempt(body), retry, "The server", self.stopped.wait)
+        except AttemptError as fault:
+            attempts = f", on attempt {fault.attempt}" if fault.attempt > 1 else ""
             raise CxrgenError(
-                f"The server at {self._settings.endpoint} {faults[-1]}{attempts}. The answers so "
-                "far are kept, and another run goes on from them."
-            )
+                f"The server at {settings.endpoint} {fault}{attempts}. The answers so far are "
+                "kept, and another run goes on from them."
+            ) from None
 
     def _attempt(self, body: dict[str, Any]) -> Answer:
-        response, retries = self._post(body), self._settings.retries
-        status = response.status_code
-        if status == 200:
+        response = self._post(body)
+        if (status := response.status_code) == 200:
             return self._read(response)
         failed = f"answered with status {status}"
         if 300 <= status < 400:
-            raise _FailedError(f"{failed}, a redirect, which is never followed. Correct its url")
+            raise _LastingError(f"{failed}, a redirect, which is never followed. Correct its url")
         if status in (401, 403):  # Its message may quote a part of the key.
             variable = self._settings.key_variable
             advice = f"Check the key in {variable}" if self._key else f"Put its key in {variable}"
-            raise _FailedError(f"{failed}. {advice}")
+            raise _LastingError(f"{failed}. {advice}")
         code, message = _error(response)
         if status == 400 and re.search("content_filter|content_policy_violation", code):
             return Answer(text="", withheld=True)
         if message := " ".join(self._without_key(message).split())[:300]:
             failed += f" ({message!r})"
         if status == 429 and _is_out_of_quota(code, message):
-            raise _FailedError(f"{failed}. The key's quota is used up, and waiting will not help")
+            raise _LastingError(f"{failed}. The key's quota is used up, and waiting will not help")
         if status in _PASSING_STATUSES:
-            raise _FailedError(failed, retries, _retry_after(response))
+            raise AttemptError(failed, response)
         if status == 404:
             failed += ". Check the system's `model`, and that its url ends in /v1"
         # A server that cannot read images gives 500 every time.
-        raise _FailedError(failed, 1 if status == 500 else 0)
+        raise AttemptError(failed, retries=1 if status == 500 else 0)
 
     def _post(self, body: dict[str, Any]) -> requests.Response:
         settings = self._settings
@@ -163,22 +151,24 @@ class ChatClient:
             except requests.Timeout:
                 cause = f"did not answer within its timeout of {settings.timeout:g} s"
             except requests.exceptions.SSLError:
-                raise _FailedError(
+                raise _LastingError(
                     "gave no secure connection. Check that it speaks https, or name its "
                     "certificate's authority in REQUESTS_CA_BUNDLE"
                 ) from None
             except (OSError, ValueError) as error:
                 cause = f"could not be reached, or hung up ({type(error).__name__})"
-        raise _FailedError(cause, settings.retries)
+        raise AttemptError(cause)
 
     def _read(self, response: requests.Response) -> Answer:
         try:
             choice = _Completion.model_validate_json(response.content).choices[0]
         except ValidationError:
-            raise _FailedError("answered with no chat completion. Check its url", 1) from None
+            raise AttemptError(
+                "answered with no chat completion. Check its url", retries=1
+            ) from None
         message, reason = choice.message or _Message(), choice.finish_reason
         if reason in ("abort", "error"):
-            raise _FailedError("broke off its answer", self._settings.retries)
+            raise AttemptError("broke off its answer")
         text, is_filtered = message.text, reason == "content_filter"
         refusal = message.refusal or "".join(part.refusal or "" for part in message.parts)
         text = text or refusal.strip()
@@ -195,9 +185,9 @@ class ChatClient:
 
 
 def request_fields(settings: ServedSettings) -> dict[str, Any]:
-    """All but the messages."""
-    own = {"model": settings.model, "max_tokens": settings.max_new_tokens, "temperature": 0}
-    return {name: value for name, value in (own | settings.request).items() if value is not None}
+    """The fields of every request, apart from its messages."""
+    fields = {"model": settings.model, "max_tokens": settings.max_new_tokens, "temperature": 0}
+    return {name: value for name, value in (fields | settings.request).items() if value is not None}
 
 
 def _message(question: Question) -> dict[str, object]:
@@ -211,19 +201,19 @@ def _message(question: Question) -> dict[str, object]:
 
 
 def _check_for_report(message: _Message, finish_reason: str | None) -> None:
-    """A model that chose to say nothing passes."""
+    """Raise if the reply has something else in place of a report. An empty report passes."""
     report, kinds = report_text(message.text), {part.type for part in message.parts}
     calls = message.tool_calls or message.function_call or "tool_use" in kinds
     # What a model says before it waits for a tool is no report yet.
     is_waiting = finish_reason in ("tool_calls", "function_call") or (calls and not report)
     if is_waiting or _TOOL_CALL.match(report):
-        raise _FailedError("answered with only a tool call. Serve the model without tools")
-    if report or finish_reason == "length":  # The caller says how to raise the limit.
+        raise _LastingError("answered with only a tool call. Serve the model without tools")
+    if report or finish_reason == "length":  # The caller reports a limit that was too low.
         return
     if message.reasoning or message.reasoning_content or kinds & {"thinking", "reasoning"}:
-        raise _FailedError("answered with only reasoning. Check the server's reasoning parser")
+        raise _LastingError("answered with only reasoning. Check the server's reasoning parser")
     if "content" not in message.model_fields_set or kinds - {"text", "output_text"}:
-        raise _FailedError("answered with no message", 1)
+        raise AttemptError("answered with no message", retries=1)
 
 
 def _is_out_of_quota(code: str, message: str) -> bool:
@@ -233,7 +223,7 @@ def _is_out_of_quota(code: str, message: str) -> bool:
 
 
 def _error(response: requests.Response) -> tuple[str, str]:
-    """The code and type, and the message, from where OpenAI, Google, vLLM or FastAPI puts them."""
+    """The error's code and type, and its message, as OpenAI, Google, vLLM or FastAPI give them."""
     with suppress(ValueError):
         match response.json():
             case {"error": dict(error)} | [{"error": dict(error)}]:
@@ -241,10 +231,3 @@ def _error(response: requests.Response) -> tuple[str, str]:
             case {"error": str(message)} | {"message": str(message)} | {"detail": str(message)}:
                 return "", message
     return "", ""
-
-
-def _retry_after(response: requests.Response) -> float:
-    try:
-        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
-    except InvalidHeader:
-        return 0
