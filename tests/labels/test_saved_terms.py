@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.mesh.methods import tag_studies
-from cxrgen.labels.mesh.mti_files import import_mti_files
-from cxrgen.labels.mesh.mti_output import parse_mti_output
+from cxrgen.labels.mesh.mti_files import import_mti_files, parse_mti_output
 from cxrgen.labels.settings import MeshSettings
 
 STUDIES = pd.DataFrame(

@@ -3,7 +3,7 @@ import torch
 from sklearn.linear_model import Ridge
 from torch.nn import functional
 
-from cxrgen.methods.probes.streamed_ridge import StreamedRidge
+from cxrgen.methods.probes.probes import StreamedRidge
 
 
 def problem(studies, features):

@@ -1,22 +1,49 @@
 """Where a report contradicts itself: it states a finding that it also rules out."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cxrgen.labels.engine.claim_index import ClaimIndex
-from cxrgen.labels.engine.claims import ClaimReader
+from cxrgen.labels.engine.claims import Claim, ClaimReader
 from cxrgen.labels.engine.history import HistoryFilter
-from cxrgen.labels.engine.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
 from cxrgen.labels.engine.segments import Segmenter
 from cxrgen.labels.labeler import Labeler
+
+# Without this limit, a report that loops would have a clash for every pair of its sentences.
+_SENTENCES_PER_CLAIM = 10
+
+
+class ClaimIndex:
+    """Claims and their sentences' numbers, filed by detail so as not to compare every pair."""
+
+    def __init__(self, claims: Iterable[tuple[int, Claim]]) -> None:
+        self._by_detail: dict[tuple[str, str], list[tuple[Claim, list[int]]]] = defaultdict(list)
+        sentences: dict[Hashable, list[int]] = {}
+        for number, claim in claims:
+            key = claim.observation, claim.details, frozenset(claim.places.items())
+            if key not in sentences:
+                sentences[key] = []
+                # A claim is filed under its rarest detail, which every fuller claim has too.
+                lists = (self._by_detail[claim.observation, name] for name in claim.details or [""])
+                min(lists, key=len).append((claim, sentences[key]))
+            if len(sentences[key]) < _SENTENCES_PER_CLAIM and number not in sentences[key]:
+                sentences[key].append(number)
+
+    def within(self, fuller: Claim) -> Iterator[tuple[int, Claim]]:
+        """The claims on the same observation that have no detail beyond those of `fuller`."""
+        for detail in ("", *fuller.details):
+            for claim, numbers in self._by_detail.get((fuller.observation, detail), ()):
+                if claim.details <= fuller.details:
+                    yield from ((number, claim) for number in numbers)
+
 
 _REMEMBERED_SENTENCES = 50_000
 
 
 @dataclass(frozen=True, slots=True)
 class Contradiction:
-    """The sentence that states `observation`, and the one that rules it out. They may be one."""
+    """The sentence that states `observation`, and the same or another one that rules it out."""
 
     observation: str
     stating: str
@@ -27,14 +54,13 @@ class ContradictionFinder:
     """Reads each sentence once, so reports that share sentences cost little."""
 
     def __init__(self, labeler: Labeler) -> None:
-        grammar = read_rule_file(DEFAULT_RULES / "grammar.yaml", GrammarFile)
-        segmenter = Segmenter(grammar, read_rule_file(DEFAULT_RULES / "cues.yaml", CueFile))
-        self._history = HistoryFilter(grammar)
+        segmenter = Segmenter()
+        self._history = HistoryFilter(segmenter.grammar)
         self.claims = lru_cache(_REMEMBERED_SENTENCES)(ClaimReader(labeler, segmenter).read)
 
     def sentences(self, report: str) -> list[str]:
-        """Those about this film."""
-        return list(self._history.sentences(report))
+        """The report's sentences about this film, without its history."""
+        return self._history.sentences(report)
 
     def in_report(self, report: str) -> list[Contradiction]:
         return self.among(self.sentences(report))

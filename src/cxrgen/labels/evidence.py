@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cxrgen.labels.engine.asides import Aside, Kind
-from cxrgen.labels.engine.phrases import END, PhraseIndex, Span
+from cxrgen.labels.engine.phrases import END, PhraseIndex, Span, positions_in, words_before
 from cxrgen.labels.engine.rule_files import EvidenceFile, words_in
 from cxrgen.labels.engine.scopes import FOR_FINDINGS, Scopes, value_under
-from cxrgen.labels.engine.segments import Cue, Effect, Joint, Segmenter, Sentence
+from cxrgen.labels.engine.segments import LIST_JOINTS, Cue, Effect, Joint, Segmenter, Sentence
 from cxrgen.labels.observations import NEGATIVE, POSITIVE, UNCERTAIN
 
 _DENIALS = frozenset({"no", "not", "without", "cannot"})
@@ -31,10 +31,10 @@ class _Weight:
     """What one sentence adds to the case that a film is normal, or takes from it."""
 
     gives_verdict: bool
-    # It names a finding, and not merely in an aside.
+    # Whether the sentence names a finding outside an aside.
     names_finding: bool
     refuses: bool
-    # It says that the film, or a part of the chest, cannot be read.
+    # Whether the sentence says that the film, or a part of the chest, cannot be read.
     is_blind: bool
     # Words that state something wrong though they name no known finding, with their value.
     claim: tuple[str, int] | None
@@ -57,14 +57,15 @@ class EvidenceRules:
         )
         self._known = self._harmless.union(rule_words, file.pointers, file.alarms)
         self._pointers = file.places | file.pointers | file.foreign | grammar.sightings
+        self._topics = file.topics - {"chest"}
         self._endings = tuple(file.endings)
         self._refusals, self._negations, self._poor_films = (
-            PhraseIndex.of(phrases) for phrases in (file.refusals, file.negations, file.poor_films)
+            PhraseIndex({None: cues}) for cues in (file.refusals, file.negations, file.poor_films)
         )
         self._weight = lru_cache(_REMEMBERED_SENTENCES)(self._weigh)
 
     def is_foreign(self, statements: Sequence[MatchedSentence]) -> bool:
-        """Whether it has another language's words, and many of them or of unknown ones."""
+        """Whether the text has foreign words, and either many of them or many unknown ones."""
         if all(self._file.foreign.isdisjoint(statement.words) for statement in statements):
             return False
         words = [word for statement in statements for word in statement.words if is_word(word)]
@@ -73,7 +74,7 @@ class EvidenceRules:
         return 2 * known <= len(words) or (foreign > 1 and 3 * foreign >= len(words))
 
     def is_about_a_film(self, statements: Sequence[MatchedSentence]) -> bool:
-        """Whether it gives a verdict or, refusing nothing, names a finding or part of the body."""
+        """Whether the text has a verdict, or has no refusal and names a finding or body part."""
         weights = [self._weight(statement) for statement in statements]
         if not any(weight.refuses for weight in weights) and (
             any(weight.names_finding for weight in weights)
@@ -83,9 +84,9 @@ class EvidenceRules:
         return any(weight.gives_verdict and not weight.refuses for weight in weights)
 
     def has_grounds(self, statements: Sequence[MatchedSentence]) -> bool:
-        """Whether it gives a verdict or, refusing nothing, names a finding or a device.
+        """Whether the text has a verdict, or has no refusal and names a finding or a device.
 
-        If it says that something cannot be read, only a verdict on the lungs or the whole will do.
+        If it says that something cannot be read, it needs a verdict on the lungs or the whole film.
         """
         weights = [self._weight(statement) for statement in statements]
         verdicts = [
@@ -103,16 +104,16 @@ class EvidenceRules:
     def other_claims(self, statements: Sequence[MatchedSentence]) -> Iterator[tuple[int, str, int]]:
         """Unknown words that are stated of the chest, and denied verdicts: "not a normal film".
 
-        Each comes after its sentence's number, and before its value.
+        A claim is given as its sentence's number, its words and its value.
         """
         for number, statement in enumerate(statements):
             if claim := self._weight(statement).claim:
                 yield number, *claim
 
     def unjudged(self, statements: Sequence[MatchedSentence]) -> Iterator[tuple[int, str, int]]:
-        """Findings that could not be seen, or whose search has an unread result, as claims.
+        """Uncertain claims for the findings that could not be seen, or were only looked for.
 
-        One that the text denies elsewhere has its verdict.
+        A finding that the text denies elsewhere is left out.
         """
         weights = [self._weight(statement) for statement in statements]
         denied = {name.removesuffix("s") for weight in weights for name in weight.denied}
@@ -127,7 +128,7 @@ class EvidenceRules:
         governors = self._scopes.governors(sentence, statement.findings, FOR_FINDINGS)
         asides = list(self._scopes.asides.find(sentence))
         # A verdict that is supposed, or is of the picture's quality, says nothing of the chest.
-        idle = {at for aside in asides for at in aside.words}
+        idle = {position for aside in asides for position in aside.words}
         for segment in sentence.segments:
             supposed = (cue for cue in segment.cues if cue.effect is Effect.HYPOTHESIS)
             if cue := next(supposed, None):
@@ -137,20 +138,18 @@ class EvidenceRules:
             is_blind = True
             idle.update(range(match.start, match.end))
         claim = None
-        for negation, at in self._negated(sentence):
-            if words[at] in self._file.normalities:
-                if at not in idle and governors[at] and value_under(governors[at]) == UNCERTAIN:
+        for negation, position in self._negated(sentence):
+            if words[position] in self._file.normalities:
+                if position not in idle and value_under(governors[position]) == UNCERTAIN:
                     is_blind = True  # "I cannot confirm that it is normal".
-                elif at not in idle:
-                    claim = sentence.quote(negation, at + 1), POSITIVE
-            elif statement.findings or any(
-                map(self._is_topic, words[max(0, negation - _GAP) : negation])
-            ):
+                elif position not in idle:
+                    claim = sentence.quote(negation, position + 1), POSITIVE
+            elif statement.findings or self._has_topic(words_before(words, negation, _GAP)):
                 continue
             else:
                 is_blind = True
-            idle.update(range(negation, at + 1))
-        is_vague = not (statement.findings or any(map(self._is_topic, words)))
+            idle.update(range(negation, position + 1))
+        is_vague = not (statement.findings or self._has_topic(words))
         if is_vague and "i" in words and (negations := self._negations.find(words)):
             is_blind = True  # "I do not have enough to call the lungs clear".
             idle.update(range(negations[0].start, len(words)))
@@ -161,15 +160,14 @@ class EvidenceRules:
                 claim = sentence.quote(last.start, last.end), POSITIVE
         if not (claim or asides) and (word := self._unknown_claim(statement, sentence, governors)):
             claim = word, UNCERTAIN
-        idle_verdicts = {at for at in idle if words[at] in self._verdicts}
+        void = {position for position in idle if words[position] in self._verdicts}
         stated = [
-            word for at, word in enumerate(words) if at not in idle_verdicts and is_word(word)
+            word for position, word in enumerate(words) if position not in void and is_word(word)
         ]
         aside_starts = {aside.cue.start for aside in asides}
-        names_finding = any(
-            not ((cue := governors[start]) and cue.start in aside_starts)
-            for start, _ in statement.findings
-        )
+        # The last word of each finding's name, and the cue that governs the finding.
+        named = [(words[end - 1], governors[start]) for start, end in statement.findings]
+        names_finding = any(not (cue and cue.start in aside_starts) for _, cue in named)
         # Beside "too dark to read", a "not" is no verdict.
         may_deny = not (is_blind or idle) or any(
             start not in idle for start, _ in statement.findings
@@ -183,20 +181,12 @@ class EvidenceRules:
             bool(self._refusals.find(words)),
             is_blind and not statement.has_device,
             claim,
-            tuple(
-                words[end - 1]
-                for start, end in statement.findings
-                if governors[start] in open_cues and not statement.has_device
-            ),
-            frozenset(
-                words[end - 1]
-                for start, end in statement.findings
-                if value_under(governors[start]) == NEGATIVE
-            ),
+            tuple(name for name, cue in named if cue in open_cues and not statement.has_device),
+            frozenset(name for name, cue in named if value_under(cue) == NEGATIVE),
         )
 
     def _leaves_open(self, sentence: Sentence, aside: Aside) -> bool:
-        """Whether its findings cannot be seen, or its search goes on to an unread result."""
+        """Whether the aside says that a finding cannot be seen, or has an unreadable result."""
         if any(cue.effect is Effect.HYPOTHESIS for cue in sentence.cue_of.values()):
             return False  # A request, or a stock caveat: "limited evaluation for fractures".
         if aside.kind not in (Kind.SEARCHES, Kind.SEARCH_VERBS):
@@ -209,71 +199,71 @@ class EvidenceRules:
         """Where a negation starts, and the word for being normal or in view that it negates."""
         words, file = sentence.words, self._file
         for negation in self._negations.find(words):
-            for at in range(negation.end, min(negation.end + _GAP, len(words) - 1)):
-                word = words[at]
+            for position in range(negation.end, min(negation.end + _GAP, len(words) - 1)):
+                word = words[position]
                 if word in file.normalities:
                     # Not "no clear evidence of", nor "it is not clear whether".
-                    before = words[max(0, at - 2 * _GAP) : at]
+                    before = words_before(words, position, 2 * _GAP)
                     if word != "clear" or self._is_located(before) or "chest" in before:
-                        yield negation.start, at
+                        yield negation.start, position
                     break
                 if word in file.views:
-                    yield negation.start, at
+                    yield negation.start, position
                     break
-                is_joint = sentence.segment_of[at] != sentence.segment_of[at - 1] and word != "that"
-                if is_joint or word == ":" or self._is_unknown(word) or self._is_topic(word):
+                is_joint = (
+                    sentence.segment_of[position] != sentence.segment_of[position - 1]
+                    and word != "that"
+                )
+                if is_joint or word == ":" or self._is_unknown(word) or word in self._topics:
                     break
 
-    def _is_topic(self, word: str) -> bool:
-        return word in self._file.topics and word != "chest"
+    def _has_topic(self, words: Sequence[str]) -> bool:
+        return not self._topics.isdisjoint(words)
 
     def _unknown_claim(
         self, statement: MatchedSentence, sentence: Sentence, governors: Sequence[Cue | None]
     ) -> str | None:
         """The first unknown word that is stated of the chest."""
         words = statement.words
-        unknown = {at for at, word in enumerate(words) if self._is_unknown(word)}
-        unknown.difference_update(at for span in statement.findings for at in range(*span))
+        unknown = {position for position, word in enumerate(words) if self._is_unknown(word)}
+        unknown -= positions_in(statement.findings)
         if not unknown or statement.has_device or not self._file.remarks.isdisjoint(words):
             return None
         if any(cue.effect is Effect.HYPOTHESIS for cue in sentence.cue_of.values()):
             return None
-        excused = self._excused(words, [(s.start, s.end, s.joint) for s in sentence.segments])
-        for at in sorted(unknown):
-            segment = sentence.segments[sentence.segment_of[at]]
+        excused = self._excused(sentence)
+        for position in sorted(unknown):
+            word, segment = words[position], sentence.segment_at(position)
             start = segment.start if segment.joint is Joint.STOP else 0
             is_idle = (
-                at < segment.start
-                or excused[sentence.segment_of[at]]
-                or value_under(governors[at]) in (NEGATIVE, None)
-                or at in sentence.cue_of
-                or at in sentence.landmarks
-                or at in sentence.granted
-                or not _DENIALS.isdisjoint(words[max(segment.start, at - 9) : at])
-                or ":" in words[at + 1 : at + 4]
+                position < segment.start
+                or excused[sentence.segment_of[position]]
+                or value_under(governors[position]) in (NEGATIVE, None)
+                or position in sentence.cue_of
+                or position in sentence.landmarks
+                or position in sentence.granted
+                or not _DENIALS.isdisjoint(words[max(segment.start, position - 9) : position])
+                or ":" in words[position + 1 : position + 4]
             )
-            points = not self._pointers.isdisjoint(
-                words[max(start, at - 12) : min(segment.end, at + 12)]
-            )
-            is_alarm = words[at] in self._file.alarms
-            if is_alarm and "any" in words[max(0, at - 4) : at]:
+            near = words[max(start, position - 12) : min(segment.end, position + 12)]
+            points, is_alarm = not self._pointers.isdisjoint(near), word in self._file.alarms
+            if is_alarm and "any" in words_before(words, position, 4):
                 continue
             if not is_idle and (
-                points or is_alarm or segment.after_verb or words[at].endswith(self._endings)
+                points or is_alarm or segment.after_verb or word.endswith(self._endings)
             ):
-                return words[at]
+                return word
         return None
 
-    def _excused(self, words: Sequence[str], segments: list[tuple[int, int, Joint]]) -> list[bool]:
+    def _excused(self, sentence: Sentence) -> list[bool]:
         """Which segments share in a verdict: "the A, B and C are normal", "normal A and B"."""
-        verdicts = [not self._verdicts.isdisjoint(words[start:end]) for start, end, _ in segments]
-        is_item = [self._segmenter.verbs.isdisjoint(words[start:end]) for start, end, _ in segments]
-        listed = (Joint.COMMA, Joint.ADDITION, Joint.ALTERNATIVE)
+        words, segments = sentence.words, sentence.segments
+        verdicts = [not self._verdicts.isdisjoint(words[s.start : s.end]) for s in segments]
         for number in reversed(range(len(segments) - 1)):
-            if is_item[number] and segments[number + 1][2] in listed:
+            if not segments[number].has_verb and segments[number + 1].joint in LIST_JOINTS:
                 verdicts[number] |= verdicts[number + 1]
         for number in range(1, len(segments)):
-            if is_item[number] and segments[number][2] is Joint.ADDITION:
+            if not segments[number].has_verb and segments[number].joint is Joint.ADDITION:
                 verdicts[number] |= verdicts[number - 1]
         return verdicts
 

@@ -24,6 +24,7 @@ OBSERVATIONS = (
 
 # An observation that is not mentioned has no value.
 POSITIVE, NEGATIVE, UNCERTAIN = 1, 0, -1
+STRENGTH = {None: 0, NEGATIVE: 1, UNCERTAIN: 2, POSITIVE: 3}
 
 
 def binarize(labels: pd.DataFrame, uncertain_is_positive: bool = True) -> NDArray[np.bool_]:

@@ -3,8 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator, Sequence
 
-from cxrgen.labels.contradictions import finder_for
-from cxrgen.labels.engine.claim_index import ClaimIndex
+from cxrgen.labels.contradictions import ClaimIndex, finder_for
 from cxrgen.labels.engine.claims import Claim
 from cxrgen.labels.labeler import Labeler
 from cxrgen.text.tokens import r2gen_tokens
@@ -13,7 +12,7 @@ from cxrgen.text.tokens import r2gen_tokens
 def repeats(report: str, labeler: Labeler) -> list[tuple[str, str]]:
     """Pairs of sentences of which the second says again something that the first said."""
     finder, found = finder_for(labeler), []
-    # By their words, so that a report that loops costs no more than its different sentences.
+    # Exact repeats are taken out first, so a report that loops costs little.
     different: dict[tuple[str, ...], str] = {}
     for sentence in finder.sentences(report):
         if (words := _words(sentence)) in different:
@@ -37,7 +36,7 @@ def _words(sentence: str) -> tuple[str, ...]:
 def _pairs(
     claims: Sequence[Sequence[Claim]], is_repeat: Callable[[Claim, Claim], bool]
 ) -> Iterator[tuple[int, int]]:
-    """The numbers of two sentences, in order, wherever a claim of one repeats one of the other."""
+    """The numbers of each two sentences in which a claim of one repeats a claim of the other."""
     numbered = [(number, claim) for number, made in enumerate(claims) for claim in made]
     index = ClaimIndex(numbered)
     for number, fuller in numbered:

@@ -58,7 +58,7 @@ ServiceUrl = Annotated[HttpUrl, AfterValidator(_check_encrypted)]
 
 
 class MethodSettings(Settings):
-    """A `method`, beside the settings of every method."""
+    """A choice of `method`, with the settings of all the methods to choose from."""
 
     # The settings that each method reads, and the one that it cannot do without.
     READS: ClassVar[dict[str, tuple[str, ...]]]
@@ -83,7 +83,7 @@ class MethodSettings(Settings):
 
     @property
     def unread(self) -> list[str]:
-        """The other methods' settings, whose change reruns nothing."""
+        """The settings that only other methods read, so that a change to them reruns nothing."""
         read = ("method", *self.READS[self.method])
         return [name for name in type(self).model_fields if name not in read]
 
@@ -110,9 +110,9 @@ class LabelerSettings(_LabelerOptions):
 
     @property
     def name(self) -> str:
-        """As tables name it, with any rules or weights of the user's own."""
-        own = self.rules or self.checkpoint
-        return f"{self.method} ({own.name})" if own else self.method
+        """The labeler's name in tables, with that of the user's rules or weights."""
+        custom = self.rules or self.checkpoint
+        return f"{self.method} ({custom.name})" if custom else self.method
 
     @field_validator("method", mode="before")
     @classmethod

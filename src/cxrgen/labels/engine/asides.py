@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from cxrgen.labels.engine.phrases import END, Match, PhraseIndex
+from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, words_before
 from cxrgen.labels.engine.segments import LIST_JOINTS, Cue, Effect, Joint, Segmenter, Sentence
 
-# In words: between the two parts of "too dark to see", and the whole of an aside.
+# The most words between the two parts of "too dark to see", and in a whole aside.
 _GAP, _LENGTH = 7, 60
 _OF_THIS_FILM = (("seen", "in"), ("seen", "with"), (",", "the"))
 _OF_THESE = (("of", "these"), ("of", "this"), ("in", "these"), ("in", "this"))
@@ -33,7 +33,7 @@ _SEEING = (
 
 
 class Kind(Enum):
-    """Each is a key of `asides` in cues.yaml."""
+    """The keys of `asides` in cues.yaml."""
 
     GENERALISATIONS = auto()
     DEFINITIONS = auto()
@@ -60,9 +60,7 @@ class Asides:
         self._file = segmenter.cues.asides
         self._stating = segmenter.verbs | segmenter.grammar.sightings
         self._sizes = (segmenter.grammar.openers | {"large"}) - {"a", "an"}
-        self._index: PhraseIndex[Kind] = PhraseIndex()
-        for kind in Kind:
-            self._index.add(getattr(self._file, kind.name.lower()), kind)
+        self._index = PhraseIndex({kind: getattr(self._file, kind.name.lower()) for kind in Kind})
 
     def find(self, sentence: Sentence) -> Iterator[Aside]:
         matches = self._index.find(sentence.words[:-1])
@@ -70,12 +68,12 @@ class Asides:
             for kind in match.meanings:
                 if kind in _TEACHING:
                     words = self._generalisation(sentence, match)
-                elif sentence.cue_at(match.end - 1, but=Effect.HYPOTHESIS):
+                elif sentence.has_firm_cue(match.end - 1):
                     continue  # "Cannot see" denies, and "hard to rule out" doubts.
                 elif kind is Kind.SEARCHED:
-                    words = self._subject(sentence, match.start, match.end)
+                    words = self._subject(sentence, *match.span)
                 elif kind is Kind.SEARCHES:
-                    words = self._objects(sentence, match.start, match.end)
+                    words = self._objects(sentence, *match.span)
                 elif kind is Kind.SEARCH_VERBS:
                     words = self._search(sentence, match)
                 elif kind is Kind.LOOKING:
@@ -86,26 +84,26 @@ class Asides:
                 else:
                     continue
                 if words:
-                    yield Aside(kind, Cue(match.start, match.end, Effect.HYPOTHESIS, False), words)
+                    yield Aside(kind, Cue(*match.span, Effect.HYPOTHESIS, False), words)
 
     def govern(self, sentence: Sentence, governors: list[Cue | None]) -> None:
-        """Silence the mentions in each aside. A denial of its own stands, unless it teaches."""
+        """Silence the mentions in each aside. A denial within it stands, unless it is teaching."""
         for aside in self.find(sentence):
             teaches = aside.kind in _TEACHING
-            for at in aside.words:
-                cue = governors[at]
+            for position in aside.words:
+                cue = governors[position]
                 is_denied = cue and cue.effect is Effect.DENIAL and cue.start >= aside.cue.end
                 if aside.cue.effect is Effect.DOUBT and cue:
                     continue
-                if teaches or not (is_denied or self._is_known(sentence, at, aside.cue)):
-                    governors[at] = aside.cue
+                if teaches or not (is_denied or self._is_known(sentence, position, aside.cue)):
+                    governors[position] = aside.cue
         if "any" in sentence.words:
-            # "Any effusion" is never one that is there: "glare hides any effusion".
+            # "Any" never states a finding: "glare hides any effusion".
             for start, word in enumerate(sentence.words):
                 if word == "any" and not (governors[start] or start in sentence.cue_of):
                     cue = Cue(start, start + 1, Effect.HYPOTHESIS, looks_back=False)
-                    for at in self._objects(sentence, start, start + 1):
-                        governors[at] = governors[at] or cue
+                    for position in self._objects(sentence, start, start + 1):
+                        governors[position] = governors[position] or cue
 
     def is_anchored(self, sentence: Sentence, words: range) -> bool:
         """Whether the words tie what they name to this film, as "left", "mild" and "mm" do."""
@@ -116,7 +114,7 @@ class Asides:
         return not self._file.sides.isdisjoint(sentence.words[words.start : words.stop])
 
     def _is_known(self, sentence: Sentence, mention: int, cue: Cue) -> bool:
-        """In "the tube is hard to see", there is a tube."""
+        """Whether "the" shows that the thing exists, as in "the tube is hard to see"."""
         floor = cue.end if cue.end <= mention else 0
         for word in reversed(sentence.words[max(floor, mention - 4) : mention]):
             if word == "the":
@@ -126,18 +124,13 @@ class Asides:
         return False
 
     def _generalisation(self, sentence: Sentence, match: Match[Kind]) -> range | None:
-        """Its whole clause, if the subject is a kind of thing and not a thing on this film."""
+        """The clause around `match`, if it is about a kind of thing and not about this film."""
         words, segments = sentence.words, sentence.segments
-        if (
-            words[match.start] in ("if", "had", "were")
-            and "would" in words[match.end : match.end + _LENGTH]
-        ):
+        is_condition = words[match.start] in ("if", "had", "were")
+        if is_condition and "would" in words[match.end : match.end + _LENGTH]:
             # "If there were an effusion, the angle would be blunt" only supposes, up to a "but".
-            ends = (
-                s.start
-                for s in segments[sentence.segment_of[match.end] + 1 :][:_GAP]
-                if s.joint is Joint.STOP and not s.after_verb
-            )
+            later = segments[sentence.segment_of[match.end] + 1 :][:_GAP]
+            ends = (s.start for s in later if s.joint is Joint.STOP and not s.after_verb)
             return range(match.start, min(next(ends, len(words) - 1), match.end + _LENGTH))
         first = last = sentence.segment_of[match.start]
         if first and segments[first].start == match.start and segments[first].joint < Joint.STOP:
@@ -162,20 +155,21 @@ class Asides:
         subject = range(clause.start, match.start)
         while subject and words[subject[-1]] in ("is", "are", "may", "will", "most", "more"):
             subject = subject[:-1]
-        if (
-            words[match.start] == "would"
-            and tuple(words[subject.start : subject.stop][-3:-1]) in _OF_THESE
-        ):
+        ending = tuple(words[subject.start : subject.stop][-3:-1])
+        if words[match.start] == "would" and ending in _OF_THESE:
             subject = subject[:-3]  # "Blunting of these angles would mean" finds no blunting.
         predicate = set(words[match.end : clause.stop])
         if Kind.DEFINITIONS in match.meanings:
-            # "Causes" and "is a" are at home in a report too, so they need a bare finding.
+            # Reports also use "causes" and "is a", so a definition must be of a bare finding.
             beside = (*subject, *range(match.end, clause.stop))
-            cues = (sentence.cue_of[at] for at in clause if at in sentence.cue_of)
+            cues = filter(None, map(sentence.cue_of.get, clause))
             if (
                 sentence.finding_starts.isdisjoint(subject)
-                or any(words[at] in self._sizes for at in subject)
-                or any(words[at] == "the" and "lung" not in words[at + 1] for at in beside)
+                or not self._sizes.isdisjoint(words[subject.start : subject.stop])
+                or any(
+                    words[position] == "the" and "lung" not in words[position + 1]
+                    for position in beside
+                )
                 or self.is_anchored(sentence, clause)
                 or any(cue.effect is not Effect.INFERENCE for cue in cues)
             ):
@@ -187,36 +181,33 @@ class Asides:
             or tuple(words[match.end : match.end + 2]) in _OF_THIS_FILM
             or self.is_anchored(sentence, subject)
             or self.names_side(sentence, clause)
-            or any(words[at] in self._stating or at in sentence.cue_of for at in subject)
+            or not self._stating.isdisjoint(words[subject.start : subject.stop])
+            or not sentence.cue_of.keys().isdisjoint(subject)
             or (words[match.start].endswith("ly") and words[match.end] in grammar.verdicts)
             or (bool({"here", "this"} & predicate) and not {"no", "not", "none"} & predicate)
         )
 
     def _search(self, sentence: Sentence, verb: Match[Kind]) -> range | None:
-        """As in "checked both lungs for nodules", and "nodules were looked for"."""
+        """What was searched for: "checked both lungs for nodules", "nodules were looked for"."""
         words = sentence.words
-        for at in range(verb.end, min(verb.end + _GAP, len(words) - 1)):
-            if words[at] == "for" and not sentence.cue_at(at, but=Effect.HYPOTHESIS):
-                if words[at + 1] in (END, "and", "but", ","):
+        for position in range(verb.end, min(verb.end + _GAP, len(words) - 1)):
+            if words[position] == "for" and not sentence.has_firm_cue(position):
+                if words[position + 1] in (END, "and", "but", ","):
                     return self._subject(sentence, verb.start, verb.end)
-                return self._objects(sentence, verb.start, at + 1)
+                return self._objects(sentence, verb.start, position + 1)
             if (
-                words[at] in self._segmenter.verbs
-                or words[at] in self._file.causes
-                or at in sentence.finding_starts
-                or sentence.cue_at(at, but=Effect.HYPOTHESIS)
+                words[position] in self._segmenter.verbs
+                or words[position] in self._file.causes
+                or position in sentence.finding_starts
+                or sentence.has_firm_cue(position)
             ):
                 break
         return None
 
     def _is_subtle(self, sentence: Sentence, looking: Match[Kind]) -> bool:
-        """As in "a nodule is hard to see" and "a faint, hard to see nodule", which tell of one."""
+        """Whether a finding is there though faint: "a nodule is hard to see"."""
         words = sentence.words
-        before = [
-            word
-            for word in words[max(0, looking.start - 7) : looking.start]
-            if word not in _DEGREES
-        ]
+        before = [word for word in words_before(words, looking.start, 7) if word not in _DEGREES]
         if len(before) == 2 and before[0] in _HARD and looking.end in sentence.finding_starts:
             return sentence.segments[0].has_verb  # "Hard to see nodule is unchanged".
         if words[looking.start] not in _SEEING or len(before) < 3 or before[-2] not in _HARD:
@@ -229,22 +220,15 @@ class Asides:
         )
 
     def _subtle(self, sentence: Sentence, looking: Match[Kind]) -> Iterator[Aside]:
-        """It is there if it is described. It is in doubt if it is bare, or may be any film's."""
+        """Hedge a faint finding, unless the sentence describes it and is about this very film."""
         words = sentence.words
-        verbs = [
-            at
-            for at in range(max(0, looking.start - 6), looking.start)
-            if words[at] in self._segmenter.verbs
-        ]
+        before = range(max(0, looking.start - 6), looking.start)
+        verbs = [position for position in before if words[position] in self._segmenter.verbs]
         if verbs and (subject := self._subject(sentence, verbs[-1], looking.end)):
             is_described = not self._file.subtleties.isdisjoint(words[subject.start : verbs[-1]])
-            if not (
-                is_described
-                and self._file.any_film.isdisjoint(words[looking.end : looking.end + _GAP])
-            ):
-                yield Aside(
-                    Kind.LOOKING, Cue(looking.start, looking.end, Effect.DOUBT, True), subject
-                )
+            after = words[looking.end : looking.end + _GAP]
+            if not (is_described and self._file.any_film.isdisjoint(after)):
+                yield Aside(Kind.LOOKING, Cue(*looking.span, Effect.DOUBT, True), subject)
 
     def _unseen(
         self, sentence: Sentence, looking: Match[Kind], near: list[Match[Kind]]
@@ -266,13 +250,13 @@ class Asides:
             ):
                 objects = self._objects(sentence, looking.start, looking.end)
                 is_passive = "be" in words[obstacle.end : looking.start]
-                before = words[max(0, obstacle.start - 2) : obstacle.start]
+                before = words_before(words, obstacle.start, 2)
                 has_copula = ":" in before or not self._segmenter.verbs.isdisjoint(before)
                 has_object = words[looking.end] not in (END, ",", "on", "in", "with", "at", "here")
                 # "Blur makes an effusion hard to see".
-                for at in range(max(0, obstacle.start - _GAP), obstacle.start - 1):
-                    if words[at] in _MAKING and words[at + 1] != "it":
-                        return range(at, looking.end)
+                for position in range(max(0, obstacle.start - _GAP), obstacle.start - 1):
+                    if words[position] in _MAKING and words[position + 1] != "it":
+                        return range(position, looking.end)
                 if is_passive or (has_copula and not (has_object and len(objects) > 1)):
                     return self._subject(sentence, obstacle.start, looking.end) or objects
                 return objects
@@ -282,10 +266,8 @@ class Asides:
         """The subject of a passive, which may be a list, unless it is a thing on this film."""
         segments, number = sentence.segments, sentence.segment_of[verb]
         for following in segments[number + 1 : number + 2]:
-            goes_on = sentence.words[following.start - 1] in ("but", "and")
-            if (goes_on and sentence.words[following.start] in self._stating) or sentence.words[
-                following.start - 1
-            ] == "found":
+            link, opening = sentence.words[following.start - 1], sentence.words[following.start]
+            if link == "found" or (link in ("but", "and") and opening in self._stating):
                 return None  # "Hard to see, but present".
         while segments[number].joint in LIST_JOINTS and verb - segments[number].start < _LENGTH:
             earlier = segments[number - 1]
@@ -300,7 +282,7 @@ class Asides:
         """From `start` to the end of the list that begins at `end`."""
         words, number = sentence.words, sentence.segment_of[end - 1]
         limit = min(len(words) - 1, end + _LENGTH)
-        lead = [at for at in range(end - 1, min(end + 5, limit)) if words[at] == ":"]
+        lead = [colon for colon in range(end - 1, min(end + 5, limit)) if words[colon] == ":"]
         if lead and sentence.finding_starts.isdisjoint(range(end, lead[0])):
             end = lead[0] + 1
         if ":" in words[end:limit]:
@@ -322,10 +304,10 @@ class Asides:
                 break
             stop = segment.end
         is_clause = not {"if", "whether", "make"}.isdisjoint(words[end - 1 : end + 2])
-        for at in range(end, min(stop, limit)):
-            if words[at] in ("mm", "cm"):
+        for position in range(end, min(stop, limit)):
+            if words[position] in ("mm", "cm"):
                 return range(start, end)  # What has been measured is there.
-            is_verb = words[at] in self._stating
-            if words[at] in self._file.causes or (is_verb and not is_clause):
-                return range(start, at)
+            is_verb = words[position] in self._stating
+            if words[position] in self._file.causes or (is_verb and not is_clause):
+                return range(start, position)
         return range(start, min(stop, limit))

@@ -2,22 +2,53 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from cxrgen.labels.engine.claim_words import CLAIM_WORDS, ClaimWords, Normality
+from cxrgen.bundle import RESOURCES
 from cxrgen.labels.engine.descriptions import REACH, Descriptions
-from cxrgen.labels.engine.phrases import END, PhraseIndex, Span, sentence_words
-from cxrgen.labels.engine.rule_files import Wordings, read_rule_file
+from cxrgen.labels.engine.phrases import END, PhraseIndex, Span, positions_in, sentence_words
+from cxrgen.labels.engine.rule_files import Observation, Phrases, Words, read_rule_file
 from cxrgen.labels.engine.scopes import FOR_FINDINGS, Scopes
 from cxrgen.labels.engine.segments import Joint, Segmenter, Sentence
-from cxrgen.labels.labeler import Labeler, Mention
+from cxrgen.labels.labeler import GAP, Labeler, Mention
 from cxrgen.labels.observations import NEGATIVE, POSITIVE
+from cxrgen.settings_base import Settings
 
-# How the labeler quotes a subject and its state: "heart ... enlarged".
-_GAP = " ... "
 _NOWHERE = ""
 
-# For each way of saying where, such as the side, the places named.
+# The places that a claim names on each axis, such as the side or the zone.
 Places = Mapping[str, frozenset[str]]
+
+
+class Normality(Settings):
+    """A way to call an organ normal, and the details of each observation that this denies."""
+
+    subjects: Phrases = ()
+    states: Phrases = ()
+    phrases: Phrases = ()
+    denies: dict[Observation, frozenset[str]]
+
+
+class ClaimWords(Settings):
+    """The layout of the word lists by which a report's statements are compared."""
+
+    version: Literal[1]
+    empty: Words
+    masks: Words
+    details: dict[str, Phrases]
+    implies: dict[str, Words]
+    presumed: dict[str, Phrases]
+    spreading: Words
+    places: dict[str, dict[str, Phrases]]
+    false_places: Phrases
+    exceptions: Phrases
+    asides: Phrases
+    introducers: Words
+    unjudged: frozenset[Observation]
+    covers: dict[Observation, list[Observation]]
+    normal: list[Normality]
+    other_subjects: Phrases
+    false_states: Phrases
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +62,13 @@ class Claim:
         return (
             self.observation == stated.observation
             and self.details <= stated.details
-            and all(own & stated.places.get(axis, set()) for axis, own in self.places.items())
+            and all(named & stated.places.get(axis, set()) for axis, named in self.places.items())
         )
 
 
 @dataclass(frozen=True, slots=True)
 class Claims:
-    """Those of one sentence. A hedged mention is none of them."""
+    """The claims of one sentence. A hedged mention makes no claim."""
 
     stated: tuple[Claim, ...]
     denied: tuple[Claim, ...]
@@ -59,23 +90,22 @@ class ClaimReader:
         self._labeler = labeler
         self._segmenter = segmenter
         self._scopes = Scopes(segmenter)
-        self._lists = lists = read_rule_file(CLAIM_WORDS, ClaimWords)
+        self._lists = lists = read_rule_file(RESOURCES / "contradictions.yaml", ClaimWords)
         grammar = segmenter.grammar
         self._empty = (
             lists.empty | segmenter.verbs | grammar.prepositions | grammar.sightings | {END}
         )
-        self._details = _index(lists.details)
-        self._presumed = _index(lists.presumed)
-        self._flags = _index({"exception": lists.exceptions, "aside": lists.asides})
+        self._details = PhraseIndex(lists.details)
+        self._presumed = PhraseIndex(lists.presumed)
+        self._flags = PhraseIndex({"exception": lists.exceptions, "aside": lists.asides})
         self._places = {
-            axis: _index({**places, _NOWHERE: lists.false_places})
+            axis: PhraseIndex({**places, _NOWHERE: lists.false_places})
             for axis, places in lists.places.items()
         }
-        self._subjects: PhraseIndex[int | None] = PhraseIndex()
-        self._states: PhraseIndex[int | None] = PhraseIndex()
-        self._phrases: PhraseIndex[int] = PhraseIndex()
-        self._subjects.add(lists.other_subjects, None)
-        self._states.add(lists.false_states, None)
+        # A phrase means the number of its rule of normality. None stands for no rule.
+        self._subjects = PhraseIndex[int | None]({None: lists.other_subjects})
+        self._states = PhraseIndex[int | None]({None: lists.false_states})
+        self._phrases = PhraseIndex[int]({})
         for number, rule in enumerate(lists.normal):
             self._subjects.add(rule.subjects, number)
             self._states.add(rule.states, number)
@@ -99,13 +129,13 @@ class ClaimReader:
         return Claims(stated, denied, tuple(self._normal(sentence, items)))
 
     def _items(self, sentence: Sentence, located: list[tuple[Mention, Span]]) -> list[_Item]:
-        """A mention's words run to the nearest joint, cue or other mention."""
+        """Each mention with the words around it, as far as the nearest joint, cue or mention."""
         spans = [span for _, span in located]
         spans += [(cue.start, cue.end) for segment in sentence.segments for cue in segment.cues]
-        taken = {at for span in spans for at in range(*span)}
+        taken = positions_in(spans)
         items = []
         for mention, (start, end) in located:
-            segment = sentence.segments[sentence.segment_of[start]]
+            segment = sentence.segment_at(start)
             first, last = start, end
             while first > segment.start and first - 1 not in taken:
                 if sentence.words[first - 1] in self._lists.introducers:
@@ -123,7 +153,7 @@ class ClaimReader:
         presumed = self._lists.presumed.keys() - _found(self._presumed, sentence.words)
         denied = _covered(items, NEGATIVE)
         for item in items:
-            # What gives way to a denial, as fluid in a fissure does, cannot clash with one.
+            # A mention that a denial overrules, such as fluid in a fissure, contradicts none.
             if item.mention.value == POSITIVE and not item.mention.yields:
                 details = self._details_of(sentence, item)
                 name = item.mention.observation
@@ -154,14 +184,14 @@ class ClaimReader:
         yield from self._described(mentions, NEGATIVE)
 
     def _described(self, mentions: list[Mention], value: int) -> Iterator[Claim]:
-        """Of an organ and its state, the organ is the one detail."""
+        """The claims of phrases such as "heart ... enlarged", whose only detail is the organ."""
         for mention in mentions:
             organs = _found(self._details, mention.phrase.split())
-            if mention.value == value and _GAP in mention.phrase and organs:
+            if mention.value == value and GAP in mention.phrase and organs:
                 yield Claim(mention.observation, organs, {})
 
     def _normal(self, sentence: Sentence, items: list[_Item]) -> Iterator[Claim]:
-        mentioned = {at for item in items for at in item.words}
+        mentioned = {position for item in items for position in item.words}
         for rule, words in self._normalities(sentence):
             places = self._limits(self._places_of(sentence, words, mentioned))
             for observation, details in rule.denies.items():
@@ -176,44 +206,47 @@ class ClaimReader:
         if not states:
             return
         subjects = {match.start: match for match in self._subjects.find(sentence.words)}
-        nouns = [(match.start, match.end) for match in subjects.values()]
-        spans = [(state.start, state.end) for state in states]
+        nouns = [match.span for match in subjects.values()]
+        spans = [state.span for state in states]
         descriptions = Descriptions(self._segmenter, sentence, nouns, spans)
         governors = self._scopes.governors(sentence, spans, FOR_FINDINGS)
         for state in states:
             if governors[state.start] is not None:
                 continue
-            for start in subjects.keys() & descriptions.subjects_of((state.start, state.end)):
-                segment = sentence.segments[sentence.segment_of[start]]
+            for start in subjects.keys() & descriptions.subjects_of(state.span):
+                segment = sentence.segment_at(start)
                 words = range(max(segment.start, start - REACH), subjects[start].end)
                 for rule in subjects[start].meanings:
                     if rule is not None and rule in state.meanings:
                         yield rules[rule], words
 
     def _details_of(self, sentence: Sentence, item: _Item) -> frozenset[str]:
-        """A word that no list knows is a detail of its own."""
+        """The details among the item's words. An unknown word counts as a detail too."""
         words = sentence.words[item.words.start : item.words.stop]
         indexes = (self._details, *self._places.values())
-        matches = (match for index in indexes for match in index.find(words))
-        known = {at for match in matches for at in range(match.start, match.end)}
-        unknown = {word for at, word in enumerate(words) if at not in known} - self._empty
+        known = positions_in(match.span for index in indexes for match in index.find(words))
+        unknown = {
+            word for position, word in enumerate(words) if position not in known
+        } - self._empty
         # A finding's name may end like an adverb: "splenomegaly".
         name = sentence.words[slice(*item.span)]
         return _found(self._details, words).union(
             word for word in unknown if word in name or not self._segmenter.is_filler(word)
         )
 
-    def _places_of(self, sentence: Sentence, own: range, others: set[int]) -> Places:
-        """Those among its `own` words, or else in its clause, but not among the `others`."""
+    def _places_of(self, sentence: Sentence, nearest: range, others: set[int]) -> Places:
+        """The places in the `nearest` words, or else in their clause outside the `others`."""
         words = sentence.words
-        clause = [words[at] for at in _clause(sentence, own) if at not in others]
+        clause = [
+            words[position] for position in _clause(sentence, nearest) if position not in others
+        ]
         return {
-            axis: _found(index, words[own.start : own.stop]) or _found(index, clause)
+            axis: _found(index, words[nearest.start : nearest.stop]) or _found(index, clause)
             for axis, index in self._places.items()
         }
 
     def _limits(self, places: Places) -> Places:
-        """To name no side, or both, is no limit."""
+        """The places that narrow a denial. Naming every side is the same as naming none."""
         return {
             axis: named
             for axis, named in places.items()
@@ -221,27 +254,22 @@ class ClaimReader:
         }
 
 
-def _index(wordings: Mapping[str, Wordings]) -> PhraseIndex[str]:
-    index: PhraseIndex[str] = PhraseIndex()
-    for name, phrases in wordings.items():
-        index.add(phrases, name)
-    return index
-
-
 def _found(index: PhraseIndex[str], words: Sequence[str]) -> frozenset[str]:
     return frozenset(name for match in index.find(words) for name in match.meanings) - {_NOWHERE}
 
 
 def _locate(mentions: Iterable[Mention], words: list[str]) -> Iterator[tuple[Mention, Span]]:
-    """Where each phrase is. They come in order, and one phrase may name several observations."""
+    """Find each mention's words. Mentions come in order, and several can share a phrase."""
     span, named = (0, 0), set[str]()
     for mention in mentions:
-        if _GAP in mention.phrase:
+        if GAP in mention.phrase:
             continue
         phrase = mention.phrase.split()
         if mention.observation in named or words[slice(*span)] != phrase:
             starts = range(span[1], len(words))
-            start = next((at for at in starts if words[at : at + len(phrase)] == phrase), None)
+            start = next(
+                (first for first in starts if words[first : first + len(phrase)] == phrase), None
+            )
             if start is None:  # A finding that the sentence only implies.
                 continue
             span, named = (start, start + len(phrase)), set()
@@ -250,11 +278,11 @@ def _locate(mentions: Iterable[Mention], words: list[str]) -> Iterator[tuple[Men
 
 
 def _covered(items: Iterable[_Item], value: int) -> set[int]:
-    return {at for item in items if item.mention.value == value for at in item.words}
+    return {position for item in items if item.mention.value == value for position in item.words}
 
 
 def _clause(sentence: Sentence, words: range) -> range:
-    """As far as the nearest joints that no cue reaches across."""
+    """The words around `words`, as far as the nearest joints that end a statement."""
     segments = sentence.segments
     first = last = sentence.segment_of[words.start]
     while segments[first].joint is not Joint.STOP and words.start - segments[first].start < REACH:

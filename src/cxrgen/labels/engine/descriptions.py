@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from cxrgen.labels.engine.phrases import END, Span
-from cxrgen.labels.engine.segments import LIST_JOINTS, Joint, Segment, Segmenter, Sentence
+from cxrgen.labels.engine.phrases import END, Span, positions_in
+from cxrgen.labels.engine.segments import LIST_JOINTS, Joint, Segmenter, Sentence
 
-# In words. It also keeps the time linear in a sentence that never ends.
+# The most words between a state and its subject. It keeps the time linear in an endless sentence.
 REACH = 24
 
 
@@ -21,10 +21,10 @@ class Descriptions:
     ) -> None:
         self._segmenter = segmenter
         self._grammar = segmenter.grammar
-        self._sentence = sentence
+        self._sentence, self._segment = sentence, sentence.segment_at
         self._words = sentence.words
         self._noun_ends = dict(nouns)
-        self._in_state = {at for start, end in states for at in range(start, end)}
+        self._in_state = positions_in(states)
         self._described = {sentence.segment_of[start] for start, _ in states}
         self._in_cue = sentence.cue_of
 
@@ -51,7 +51,7 @@ class Descriptions:
         return list(self._list_up_to(subject))
 
     def _is_mere_heading(self, subject: int, state: int, following: int | None) -> bool:
-        """In "Mediastinum: increased lucency", the state has a noun of its own."""
+        """True for "Mediastinum: increased lucency", where the state describes another noun."""
         between = self._words[subject:state]
         if ":" not in between:
             return False
@@ -59,7 +59,7 @@ class Descriptions:
         has_noun = following is not None and self._words[following].isalpha()
         if following is not None and self._words[following].endswith("ing"):
             has_noun = following + 1 in self._noun_ends
-        has_verb = any(self._words[at] in self._segmenter.verbs for at in body)
+        has_verb = not self._segmenter.verbs.isdisjoint(self._words[body.start : state])
         return has_noun or (has_verb and any(map(self._is_content, body)))
 
     def _shared_object(self, end: int) -> list[int]:
@@ -71,7 +71,7 @@ class Descriptions:
         return []
 
     def _is_attributive(self, start: int, end: int) -> bool:
-        """As in "obscured by a *large* effusion"."""
+        """Whether the state is an adjective before its noun: "obscured by a *large* effusion"."""
         before = self._words[start - 1]
         return end - start == 1 and (
             before in ("a", "an", "the") or (before in self._grammar.prepositions - {"of", "to"})
@@ -80,28 +80,24 @@ class Descriptions:
     def _noun_after_joint(self, state: int) -> list[int]:
         """The subject in "enlarged but stable heart"."""
         number = self._sentence.segment_of[state]
-        own, *rest = self._sentence.segments[number : number + 2]
-        if not rest or own.has_verb or rest[0].has_verb or state - own.start > 2:
+        segment, *rest = self._sentence.segments[number : number + 2]
+        if not rest or segment.has_verb or rest[0].has_verb or state - segment.start > 2:
             return []
-        if any(map(self._is_content, range(own.start, state))):
+        if any(map(self._is_content, range(segment.start, state))):
             return []
         start = rest[0].start
         # The noun must come after another adjective: in "enlarged, heart normal" it does not.
-        for at in range(start, min(rest[0].end, start + 4)):
-            if at in self._noun_ends:
-                return [at] if at > start and not self._is_place(at) else []
+        for noun in range(start, min(rest[0].end, start + 4)):
+            if noun in self._noun_ends:
+                return [noun] if noun > start and not self._is_place(noun) else []
         return []
 
-    def _segment(self, at: int) -> Segment:
-        return self._sentence.segments[self._sentence.segment_of[at]]
-
-    def _is_content(self, at: int) -> bool:
-        word = self._words[at]
-        return at in self._noun_ends or not (
-            at in self._in_state
-            or at in self._in_cue
-            or at >= self._segment(at).end
-            or at < self._segment(at).start
+    def _is_content(self, position: int) -> bool:
+        word = self._words[position]
+        return position in self._noun_ends or not (
+            position in self._in_state
+            or position in self._in_cue
+            or not self._segment(position).start <= position < self._segment(position).end
             or word == END
             or word in self._segmenter.verbs
             or word in self._grammar.prepositions
@@ -113,32 +109,31 @@ class Descriptions:
     def _skip_modifiers(self, start: int) -> int | None:
         """The first word from `start` that could be a noun, if it is in the same phrase."""
         segment = self._segment(start - 1)
-        for at in range(start, min(segment.end, start + REACH)):
-            word = self._words[at]
-            if self._is_content(at) and (
-                at in self._noun_ends
-                or not (word in self._grammar.weak_openers or self._is_modifier(at))
+        for position in range(start, min(segment.end, start + REACH)):
+            word = self._words[position]
+            if self._is_content(position) and (
+                position in self._noun_ends
+                or not (word in self._grammar.weak_openers or self._is_modifier(position))
             ):
-                return at
+                return position
             is_link = word == "of" or (
-                word == "in" and self._segmenter.is_filler(self._words[at + 1])
+                word == "in" and self._segmenter.is_filler(self._words[position + 1])
             )
             if not is_link and (
                 word in self._grammar.prepositions
                 or word in self._segmenter.verbs
-                or at in self._in_cue
+                or position in self._in_cue
             ):
                 break
         return None
 
-    def _is_modifier(self, at: int) -> bool:
-        """As in "thickening of the *apical* pleura"."""
-        return (
-            self._words[at].endswith(("al", "ior", "upper", "lower")) and at + 1 in self._noun_ends
-        )
+    def _is_modifier(self, position: int) -> bool:
+        """Whether the word only qualifies the next noun: "thickening of the *apical* pleura"."""
+        is_adjective = self._words[position].endswith(("al", "ior", "upper", "lower"))
+        return is_adjective and position + 1 in self._noun_ends
 
     def _follows_copula(self, state: int) -> bool:
-        """As in run-on text: "heart is normal lungs are clear"."""
+        """Whether a verb ties the state to an earlier noun: "heart is normal lungs are clear"."""
         subject = self._noun_before(state)
         return (
             subject is not None
@@ -149,20 +144,20 @@ class Descriptions:
 
     def _noun_before(self, end: int) -> int | None:
         """The nearest noun in this segment that is not merely a place."""
-        for at in range(end - 1, max(self._segment(end - 1).start, end - REACH) - 1, -1):
-            if at in self._noun_ends and not self._is_place(at):
-                return at
+        for noun in range(end - 1, max(self._segment(end - 1).start, end - REACH) - 1, -1):
+            if noun in self._noun_ends and not self._is_place(noun):
+                return noun
         return None
 
     def _is_place(self, noun: int) -> bool:
         if noun in self._sentence.landmarks:
             return True
-        at = noun - 1
-        while at > max(0, noun - 3) and self._words[at] in ("the", "left", "right"):
-            at -= 1
-        if at < 0 or at in self._in_cue:
+        before = noun - 1
+        while before > max(0, noun - 3) and self._words[before] in ("the", "left", "right"):
+            before -= 1
+        if before < 0 or before in self._in_cue:
             return False
-        return self._words[at] in self._grammar.prepositions and self._words[at] != "of"
+        return self._words[before] in self._grammar.prepositions and self._words[before] != "of"
 
     def _subject_before(self, state: int) -> int | None:
         number, end = self._sentence.segment_of[state], state
@@ -177,13 +172,13 @@ class Descriptions:
         return None
 
     def _is_aside(self, number: int, state: int) -> bool:
-        """The middle of "the heart, allowing for technique and rotation, is enlarged"."""
+        """Whether the segment interrupts: "the heart, *allowing for rotation*, is enlarged"."""
         segments = self._sentence.segments
-        own = self._sentence.segment_of[state]
+        last = self._sentence.segment_of[state]
         return (
-            0 < number < own
-            and segments[own].after_comma
-            and self._words[segments[own].start] in self._segmenter.verbs
+            0 < number < last
+            and segments[last].after_comma
+            and self._words[segments[last].start] in self._segmenter.verbs
         )
 
     def _shares_state(self, number: int) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import count, takewhile
 
-from cxrgen.labels.engine.phrases import Span
+from cxrgen.labels.engine.phrases import Span, positions_in
 from cxrgen.labels.engine.rule_files import GrammarFile
 from cxrgen.labels.engine.segments import Cue, Effect, Joint, Sentence
 
-# In words.
+# The most words in a heading, and in the answer after its colon.
 _HEADING_LENGTH, _BODY_LENGTH = 10, 16
 _SIDES = ("left", "right", "bilateral", "bibasilar", "bibasal")
 
@@ -21,7 +21,7 @@ def govern_headings(
 ) -> None:
     """Give the mentions before each colon the cue that the words after it amount to."""
     words = sentence.words
-    named = {at for start, end in mentions for at in range(start, end)}
+    named = positions_in(mentions)
     cues = {cue.start: cue for segment in sentence.segments for cue in segment.cues}
     stops = {segment.start for segment in sentence.segments if segment.joint is Joint.STOP}
     start = 0
@@ -31,20 +31,20 @@ def govern_headings(
         if word != ":":
             continue
         heading, start = range(start, colon), colon + 1
-        topics = [at for at in heading if at in named]
+        topics = [position for position in heading if position in named]
         # "Small left effusion: no loculation" states its finding.
         is_statement = any(
-            at in cues
-            or words[at] in grammar.singular_verbs
-            or (at not in named and words[at] in grammar.openers | grammar.weak_openers)
-            for at in heading[:_HEADING_LENGTH]
+            position in cues
+            or words[position] in grammar.singular_verbs
+            or (position not in named and words[position] in grammar.openers | grammar.weak_openers)
+            for position in heading[:_HEADING_LENGTH]
         )
         if not topics or is_statement or len(heading) > _HEADING_LENGTH:
             continue
         cue = _answer(grammar, sentence, heading, named, cues, effects, governors)
         if cue and cue.effect in effects:
-            for at in topics:
-                governors[at] = cue
+            for position in topics:
+                governors[position] = cue
 
 
 def _answer(
@@ -56,35 +56,40 @@ def _answer(
     effects: frozenset[Effect],
     governors: Sequence[Cue | None],
 ) -> Cue | None:
+    """The cue that the words after the colon amount to. None leaves the heading as a statement."""
     words, colon = sentence.words, heading.stop
     body = range(colon + 1, min(colon + _BODY_LENGTH, len(words) - 1))
     silence = Cue(colon, colon + 1, Effect.HYPOTHESIS, looks_back=True)
-    topics = {words[at].removesuffix("s") for at in heading if at in named}
-    if not body or any(at in named and words[at].removesuffix("s") in topics for at in body):
+    topics = {words[position].removesuffix("s") for position in heading if position in named}
+    if not body or any(
+        words[position].removesuffix("s") in topics for position in named.intersection(body)
+    ):
         return silence
     is_device = Effect.REMOVAL in effects
     is_category = any(
-        words[at] in ("/", "and", "or", "&", ",") or words[at].endswith(("es", "ns", "ts", "rs"))
-        for at in heading
+        word in ("/", "and", "or", "&", ",") or word.endswith(("es", "ns", "ts", "rs"))
+        for word in words[heading.start : colon]
     )
-    for at in (colon, *body):
-        if words[at] in ("with", "without") and at > colon + 1 and words[colon + 1] in _SIDES:
+    for position in (colon, *body):
+        word = words[position]
+        if word in ("with", "without") and position > colon + 1 and words[colon + 1] in _SIDES:
             return None
-        if cue := cues.get(at):
+        if cue := cues.get(position):
             # "Pacemaker: no lead fracture" denies something else.
             is_about_more = is_device and not is_category and len(words) - cue.end > 3
             if cue.effect is Effect.DENIAL:
                 return None if is_about_more else cue
             # "Opacity: probably pneumonia" is sure of the opacity.
-            return None if at == colon + 1 and not named.isdisjoint(body) else cue
-        phrase = [words[at], *(words[n] for n in takewhile(named.__contains__, count(at)))]
+            return None if position == colon + 1 and not named.isdisjoint(body) else cue
+        phrase = [word, *(words[n] for n in takewhile(named.__contains__, count(position)))]
         if not is_device and not grammar.verdicts.isdisjoint(phrase):
-            return Cue(at, at + 1, Effect.DENIAL, looks_back=True)
-        if at in named:
+            return Cue(position, position + 1, Effect.DENIAL, looks_back=True)
+        if position in named:
             hedge = next(filter(None, (governors[later] for later in body if later in named)), None)
             return silence if is_category or (hedge and hedge.effect is Effect.DENIAL) else hedge
-        if words[at] in (",", ";", "yes", "present", "positive") or words[at] in grammar.openers:
+        if word in (",", ";", "yes", "present", "positive") or word in grammar.openers:
             return None
-    has_verb = any(words[at] in grammar.singular_verbs | grammar.other_verbs for at in body)
-    is_sighted = any(words[at] in grammar.sightings or words[at] == "there" for at in body)
+    answer = set(words[body.start : body.stop])
+    has_verb = answer & (grammar.singular_verbs | grammar.other_verbs)
+    is_sighted = answer & grammar.sightings or "there" in answer
     return silence if has_verb and not (is_device or is_sighted) else None

@@ -9,7 +9,7 @@ from cxrgen.labels.engine.rule_files import GrammarFile, Wordings
 from cxrgen.text.sentences import split_sentences
 
 BLANK_LINE = r"\n[ \t\r]*\n"
-# Ends a statement though it may not end a sentence: "2)", a bullet, a full stop with no space.
+# These end a statement, if not a sentence: "2)", a bullet, a full stop with no space.
 _BREAK = re.compile(rf"{BLANK_LINE}| \(?\d\) |[\u2022|] |\.(?<=[A-Za-z]{{3}}\.)(?=[A-Za-z]{{2}})")
 _WRAP_WIDTH = 60
 _UNFINISHED = re.compile(
@@ -22,7 +22,7 @@ _NEXT_FIELD = re.compile(rf"(:[^:,;.\n]{{1,40}})[,;] ?(?={_HEADING})")
 _QUESTION = re.compile(
     r"(?:^|(?<=[.:*-] ))(?:is|are) there (?:any |an? )?([^?.\n]{1,60})\?", re.I | re.M
 )
-# "As for an effusion, I see none" has a heading in all but form.
+# "As for an effusion, I see none" is read as a heading and its answer.
 _TOPIC = re.compile(
     r"(?:Regarding|As for|As to|In terms of|With (?:regards?|respect) to) "
     r"(?!the )(?:an? |any )?([a-z -]{1,40}),"
@@ -31,7 +31,7 @@ _GLOSS = re.compile(r" \((?:an?|the|i\.e\.,?|meaning|which|that is,?) [^()\n]{1,
 _DENIES = re.compile(r"\b(?:no|not|without|free of)\b[^.;:\n]*\Z", re.I)
 
 _HAS_LAYOUT = re.compile(r"[^\w .,;'/%]|_")
-# XML's fields. Only a tag that is closed is one.
+# A tag counts as a field of XML only if the text also closes it.
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})>(\s*(?=<[A-Za-z]))?")
 _JSON_KEY = re.compile(r"""["']([A-Za-z][\w /-]{0,40})["'] ?:\s*""")
@@ -150,7 +150,7 @@ class Layout:
         return f": {_PLAIN_ANSWERS[meaning]}"
 
     def _table_rows(self, lines: list[str]) -> Iterator[str]:
-        """A row is a heading and its value, unless it answers the headings in the row above."""
+        """Turn each row into "name: value". A row of answers takes its names from the row above."""
         rows = [
             [cell.strip() for cell in line.strip("| ").split("|")] if "|" in line else [line]
             for line in lines
@@ -200,7 +200,7 @@ def _unwrapped_lines(text: str) -> list[str]:
 
 def _list_items(lines: list[str]) -> Iterator[str]:
     """Each bullet after the words that lead into its list: "No signs of: pneumothorax"."""
-    # Each lead-in with its depth. One that is not itself an item lies above every item.
+    # The open lead-ins with their depths. One that is no list item has the depth -1.
     leads: list[tuple[int, str]] = []
     waiting = after_gap = was_bare = was_dash = False
     for line in map(str.rstrip, lines):
@@ -240,7 +240,7 @@ def _list_items(lines: list[str]) -> Iterator[str]:
 
 
 def _without_denied_gloss(gloss: re.Match[str]) -> str:
-    """In "no effusion (a layer of fluid)", the brackets only explain what is denied."""
+    """Drop brackets that only explain what is denied: "no effusion (a layer of fluid)"."""
     is_denied = _DENIES.search(gloss.string[max(0, gloss.start() - 150) : gloss.start()])
     return (
         ""
@@ -250,7 +250,7 @@ def _without_denied_gloss(gloss: re.Match[str]) -> str:
 
 
 def _from_xml(text: str) -> str:
-    """A tag around text is its heading. One around other tags says nothing."""
+    """Turn a tag around text into its heading, and drop a tag around other tags."""
     closed = set(_CLOSING_TAG.findall(text))
 
     def plain(tag: re.Match[str]) -> str:
@@ -262,7 +262,7 @@ def _from_xml(text: str) -> str:
 
 
 def _from_json(text: str) -> str:
-    """By pattern, since what a model writes is often cut short or quoted as Python does."""
+    """Turn keys into headings. No parser is used, since a model's JSON is often faulty."""
     text = _JSON_VERDICT.sub('"', text).replace("[]", "none")
     text = _JSON_LIST.sub(
         lambda items: re.sub(r"""(?<=["']),|^(?=\s*\S)""", "\n- ", " ".join(items[1].split())), text

@@ -1,7 +1,7 @@
 """Words, the phrase notation of the rule files, and finding phrases in a sentence."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -21,9 +21,17 @@ def split_words(text: str) -> list[str]:
 
 
 def sentence_words(sentence: str) -> list[str]:
-    """The words of a sentence, always closed by `END`, which phrases can name."""
+    """The words of a sentence. The last is always `END`, so that a phrase can require the end."""
     words = split_words(sentence)
     return words if words[-1:] == [END] else [*words, END]
+
+
+def words_before(words: Sequence[str], position: int, count: int) -> Sequence[str]:
+    return words[max(0, position - count) : position]
+
+
+def positions_in(spans: Iterable[Span]) -> set[int]:
+    return {position for start, end in spans for position in range(start, end)}
 
 
 def expand(phrase: str) -> list[str]:
@@ -73,6 +81,10 @@ class Match(Generic[T]):
     end: int
     meanings: list[T]
 
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
 
 @dataclass(slots=True)
 class _Node(Generic[T]):
@@ -83,15 +95,10 @@ class _Node(Generic[T]):
 class PhraseIndex(Generic[T]):
     """A trie of words, so the cost of a search does not grow with the number of phrases."""
 
-    def __init__(self) -> None:
+    def __init__(self, by_meaning: Mapping[T, Iterable[Sequence[str]]]) -> None:
         self._root: _Node[T] = _Node()
-
-    @staticmethod
-    def of(wordings: Iterable[Sequence[str]]) -> "PhraseIndex[None]":
-        """An index of phrases that all mean the same."""
-        index: PhraseIndex[None] = PhraseIndex()
-        index.add(wordings, None)
-        return index
+        for meaning, wordings in by_meaning.items():
+            self.add(wordings, meaning)
 
     def add(self, wordings: Iterable[Sequence[str]], meaning: T) -> None:
         for words in wordings:

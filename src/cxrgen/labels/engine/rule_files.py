@@ -11,7 +11,6 @@ from pydantic import (
     Field,
     PlainValidator,
     ValidationError,
-    field_validator,
     model_validator,
 )
 
@@ -55,6 +54,14 @@ def _single_words(value: object) -> frozenset[str]:
     return frozenset(words[0] for words in wordings)
 
 
+def _known_observation(name: str) -> str:
+    known = [name for name in (*OBSERVATIONS, OTHER) if name != NO_FINDING]
+    if name not in known:
+        raise ValueError(f"'{name}' is not one of: {', '.join(known)}")
+    return name
+
+
+Observation = Annotated[str, AfterValidator(_known_observation)]
 Phrases = Annotated[Wordings, PlainValidator(_wordings)]
 Words = Annotated[frozenset[str], PlainValidator(_single_words)]
 
@@ -176,7 +183,7 @@ class Rule(Settings):
 
     @cached_property
     def place_index(self) -> PhraseIndex[None]:
-        return PhraseIndex.of(self.places)
+        return PhraseIndex({None: self.places})
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -187,20 +194,16 @@ class Rule(Settings):
         return self
 
 
-class ObservationFile(Settings):
-    observations: dict[str, list[Rule]]
+class NeutralTerms(Settings):
+    """The phrases of a lexicon that name no finding."""
+
     anatomy: Phrases = ()
     neutral_states: Phrases = ()
     ignored: Phrases = ()
 
-    @field_validator("observations")
-    @classmethod
-    def _names_are_known(cls, rules: dict[str, list[Rule]]) -> dict[str, list[Rule]]:
-        known = [name for name in (*OBSERVATIONS, OTHER) if name != NO_FINDING]
-        for name in rules:
-            if name not in known:
-                raise ValueError(f"'{name}' is not one of: {', '.join(known)}")
-        return rules
+
+class ObservationFile(NeutralTerms):
+    observations: dict[Observation, list[Rule]]
 
 
 def _plain_heading(heading: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cxrgen.labels.engine.phrases import Span
+from cxrgen.labels.engine.phrases import Span, words_before
 from cxrgen.labels.engine.rule_files import GrammarFile
 
 ADJECTIVE_ENDINGS = ("ed", "ic", "ous", "ive", "al", "ar", "ing", "ary")
@@ -11,7 +11,7 @@ _SUBJECT_LENGTH = 6
 
 
 class RunOns:
-    """`joints` and `cues` are the positions of a sentence's words that belong to either."""
+    """`joints` and `cues` hold the positions of the words that are part of a joint or a cue."""
 
     def __init__(self, grammar: GrammarFile) -> None:
         self._grammar = grammar
@@ -19,64 +19,66 @@ class RunOns:
         self._modifiers = grammar.openers | grammar.weak_openers | {"the"}
 
     def commas(self, words: Sequence[str], findings: Sequence[Span], joints: set[int]) -> set[int]:
-        """As in "no pneumothorax | small effusion", and "no edema | cardiomegaly is stable"."""
+        """Where a comma is missing: "no edema | small effusion", "no edema | mass is stable"."""
         grammar, starts = self._grammar, {start for start, _ in findings}
         ends = [end for _, end in findings if end < len(words)]
         commas = {end for end in ends if words[end] in grammar.openers or words[end] == "the"}
         if len(findings) > 1 or not grammar.general_nouns.isdisjoint(words):
-            ends += [at + 1 for at, word in enumerate(words) if word in grammar.general_nouns]
+            ends += [end for end, word in enumerate(words, 1) if word in grammar.general_nouns]
             for end in ends:
                 is_opener = words[end] in grammar.weak_openers
                 if (
                     (is_opener or end in starts)
-                    and "no" in words[max(0, end - _SUBJECT_LENGTH) : end]
+                    and "no" in words_before(words, end, _SUBJECT_LENGTH)
                     and not words[end - 1].endswith(ADJECTIVE_ENDINGS)
                     and not starts.isdisjoint(subject := self._subject_from(words, end, joints))
                     and (is_opener or words[subject.stop] in self._verbs)
                 ):
                     commas.add(end)
-        return {at for at in commas if at + 2 < len(words)}
+        return {comma for comma in commas if comma + 2 < len(words)}
 
     def stops(
         self, words: Sequence[str], findings: Sequence[Span], joints: set[int], cues: set[int]
     ) -> Iterator[int]:
-        """As in "no effusion is seen | the aorta is tortuous", and "edema: no | effusion: yes"."""
+        """Where a full stop is missing: "no edema is seen | the aorta is tortuous"."""
         starts = {end: start for start, end in findings}
         if words.count(":") > 1:
-            colons = [at for at, word in enumerate(words) if word == ":"]
-            yield from (starts.get(at, at - 1) for at in colons[1:])
+            colons = [position for position, word in enumerate(words) if word == ":"]
+            yield from (starts.get(colon, colon - 1) for colon in colons[1:])
         if self._grammar.sightings.isdisjoint(words):
             return
         named = set(starts.values())
         has_verb = is_complete = False
-        for at, word in enumerate(words[:-1]):
-            if at in joints:
+        for position, word in enumerate(words[:-1]):
+            if position in joints:
                 has_verb = is_complete = False
             elif word in self._grammar.sightings and (
-                has_verb or (at in starts and words[starts[at] - 1] == "no")
+                has_verb or (position in starts and words[starts[position] - 1] == "no")
             ):
-                subject = self._subject_from(words, at + 1, joints)
-                is_complete = not {"which", "that"} & {*words[max(0, at - 3) : at]}
+                subject = self._subject_from(words, position + 1, joints)
+                is_complete = {"which", "that"}.isdisjoint(words_before(words, position, 3))
                 if (
                     subject
                     and cues.isdisjoint(subject)
-                    and not words[at + 1].endswith(("ing", "ly"))
-                    and words[at + 1].isalpha()
+                    and not words[position + 1].endswith(("ing", "ly"))
+                    and words[position + 1].isalpha()
                     and (words[subject.stop] in self._verbs or not named.isdisjoint(subject))
                 ):
-                    yield at + 1
+                    yield position + 1
                     has_verb = is_complete = False
             elif has_verb and (word.endswith("ed") or word in self._grammar.verdicts):
                 # "The heart is not enlarged | an effusion is present".
-                subject = self._subject_from(words, at + 1, joints)
+                subject = self._subject_from(words, position + 1, joints)
                 is_clause = len(subject) > 1 and words[subject.stop] in self._verbs
-                if is_clause and words[at + 1] in ("a", "an", "the"):
-                    yield at + 1
+                if is_clause and words[position + 1] in ("a", "an", "the"):
+                    yield position + 1
                     has_verb = is_complete = False
             elif word in self._verbs:
                 # "A nodule is seen at the base | the effusion has resolved".
-                if is_complete and (start := starts.get(at)):
-                    while words[start - 1] in self._modifiers and at - start < _SUBJECT_LENGTH:
+                if is_complete and (start := starts.get(position)):
+                    while (
+                        words[start - 1] in self._modifiers and position - start < _SUBJECT_LENGTH
+                    ):
                         start -= 1
                         if words[start] == "the":
                             break

@@ -1,6 +1,7 @@
 """Which cue, if any, governs each mention in a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import pairwise
 
 from cxrgen.labels.engine.asides import Asides
@@ -23,7 +24,7 @@ FOR_FINDINGS = frozenset(Effect) - {Effect.REMOVAL}
 FOR_DEVICES = frozenset({Effect.DENIAL, Effect.REMOVAL, Effect.HYPOTHESIS})
 
 _HEDGES = (Effect.DOUBT, Effect.INFERENCE)
-# Words that may stand between a mention and "or": "atelectasis at the base or pneumonia".
+# The most words between a mention and "or": "atelectasis at the base or pneumonia".
 _ALTERNATIVE_GAP = 3
 # The most words in a subject that is denied: "no part of either lung".
 _SUBJECT_LENGTH = 12
@@ -48,7 +49,7 @@ class Scopes:
     def governors(
         self, sentence: Sentence, mentions: Sequence[Span], effects: frozenset[Effect]
     ) -> list[Cue | None]:
-        """The governing cue at each word. That of a mention is the one at its first word."""
+        """The cue that governs each word. A mention obeys the cue of its first word."""
         governors: list[Cue | None] = [None] * len(sentence.words)
         self._reach_forward(sentence, effects, governors)
         floor = 0
@@ -58,8 +59,8 @@ class Scopes:
                     if cue.effect in effects:
                         self._reach_back(sentence, number, cue, floor, governors)
                     floor = cue.end
-        for at in sentence.landmarks | sentence.granted:
-            governors[at] = None
+        for position in sentence.landmarks | sentence.granted:
+            governors[position] = None
         if ":" in sentence.words:
             govern_headings(self._grammar, sentence, mentions, effects, governors)
             self._hedge_listed_causes(sentence, governors)
@@ -68,6 +69,12 @@ class Scopes:
         if Effect.DOUBT in effects:
             _doubt_alternatives(sentence, mentions, governors)
         return governors
+
+    def by_effects(
+        self, sentence: Sentence, mentions: Sequence[Span]
+    ) -> Callable[[frozenset[Effect]], list[Cue | None]]:
+        """`governors` for a sentence whose mentions obey different cues, as tubes and masses do."""
+        return cache(partial(self.governors, sentence, mentions))
 
     def _reach_forward(
         self, sentence: Sentence, effects: frozenset[Effect], governors: list[Cue | None]
@@ -91,22 +98,27 @@ class Scopes:
             predicates = set(segment.predicates)
             if segment.joint is Joint.RELATIVE and predicates:
                 predicates -= {segment.predicates[0], segment.predicates[0] + 1}
-            for at in range(segment.start, segment.end + 1):
-                if cue := cues.get(at):
+            for position in range(segment.start, segment.end + 1):
+                if cue := cues.get(position):
                     if cue.looks_back:
                         active = None
                     elif not (active and cue.effect in _HEDGES and active.effect not in _HEDGES):
                         active = cue  # A denial outlasts hedges: "no opacity to suggest pneumonia".
-                if active and at in predicates and at > active.end and active.effect not in _HEDGES:
+                if (
+                    active
+                    and position in predicates
+                    and position > active.end
+                    and active.effect not in _HEDGES
+                ):
                     # "No findings are suggestive of pneumonia" denies its subject, and so the rest.
-                    denies_subject = active.start == segment.start and at + 1 in cue_starts
-                    in_examples = self._denies_subject(sentence, active, at)
+                    denies_subject = active.start == segment.start and position + 1 in cue_starts
+                    in_examples = self._denies_subject(sentence, active, position)
                     active = active if denies_subject or in_examples else None
-                if at < segment.end:
-                    governors[at] = active
+                if position < segment.end:
+                    governors[position] = active
 
     def _is_item(self, sentence: Sentence, segment: Segment) -> bool:
-        """False for a clause, and for "stable cardiomegaly" after a list's last comma."""
+        """Whether the segment is a list's item: not a clause, nor ", stable cardiomegaly"."""
         is_last = segment.joint is Joint.COMMA and not segment.closer
         # In "or patchy and streaky opacities are seen", the verb is that of the whole list.
         ends_list = sentence.words[segment.start - 2].endswith((*ADJECTIVE_ENDINGS, "y"))
@@ -121,15 +133,20 @@ class Scopes:
         )
 
     def _denies_subject(self, sentence: Sentence, cue: Cue, verb: int) -> bool:
-        """As in "neither lung shows edema", but not the run-on "no edema heart is enlarged"."""
-        words, segment = sentence.words, sentence.segments[sentence.segment_of[cue.start]]
+        """True for "neither lung shows edema", but not the run-on "no edema heart is enlarged"."""
+        words, segment = sentence.words, sentence.segment_at(cue.start)
         opens = cue.start == segment.start or words[cue.start - 1] == ":"
         if cue.effect is not Effect.DENIAL or not opens or verb - cue.end > _SUBJECT_LENGTH:
             return False
-        for at in range(cue.end + 1, verb):
-            is_linked = words[at] in self._grammar.prepositions or words[at] in ("or", "nor")
-            is_parted = words[at] == ":" or (words[at] == "," and words[cue.start] == "no")
-            if is_parted or (at in sentence.finding_ends and not is_linked):
+        for position in range(cue.end + 1, verb):
+            is_linked = words[position] in self._grammar.prepositions or words[position] in (
+                "or",
+                "nor",
+            )
+            is_parted = words[position] == ":" or (
+                words[position] == "," and words[cue.start] == "no"
+            )
+            if is_parted or (position in sentence.finding_ends and not is_linked):
                 return False
         if words[cue.start] != "no":
             return words[cue.start] in _PRONOUNS or words[cue.start + 1] in ("one", "a")
@@ -144,7 +161,7 @@ class Scopes:
     def _hedge_listed_causes(self, sentence: Sentence, governors: list[Cue | None]) -> None:
         """In "Possible causes: Tumor: a mass", the item is hedged and its gloss says nothing."""
         words = sentence.words
-        colons = [at for at, word in enumerate(words) if word == ":"]
+        colons = [position for position, word in enumerate(words) if word == ":"]
         for lead, heading in pairwise(colons[:3]):
             cue = governors[lead]
             if cue and cue.effect in _HEDGES and not cue.looks_back:
@@ -202,8 +219,8 @@ class Scopes:
         )
 
     def _denies_only_a_quality(self, sentence: Sentence, cue: Cue) -> bool:
-        """As in "the effusion is not large and causes atelectasis"."""
-        end = sentence.segments[sentence.segment_of[cue.start]].end
+        """True for "the effusion is not large and causes atelectasis"."""
+        end = sentence.segment_at(cue.start).end
         return (
             sentence.words[cue.start - 1] in self._segmenter.verbs
             and end - cue.end <= 2
@@ -222,8 +239,8 @@ class Scopes:
     ) -> None:
         """Govern the subject of `cue`, which may be a list, but nothing before `floor`."""
         segments = sentence.segments
-        own = sentence.words[max(segments[number].start, floor) : cue.end]
-        is_singular = not self._grammar.singular_verbs.isdisjoint(own)
+        lead = sentence.words[max(segments[number].start, floor) : cue.end]
+        is_singular = not self._grammar.singular_verbs.isdisjoint(lead)
         has_verb = segments[number].has_verb
         in_list = False
         while number > 0 and segments[number].start > floor:
@@ -246,24 +263,24 @@ class Scopes:
             elif not in_list or self._opening(sentence, previous) in self._grammar.openers:
                 break
             number -= 1
-        for at in range(max(segments[number].start, floor), cue.start):
-            earlier = governors[at]
+        for position in range(max(segments[number].start, floor), cue.start):
+            earlier = governors[position]
             if earlier is None or earlier.effect in _HEDGES:
-                governors[at] = cue
+                governors[position] = cue
 
     def _lacks_subject(self, sentence: Sentence, start: int, end: int) -> bool:
         return all(
-            self._segmenter.is_filler(sentence.words[at])
-            or sentence.words[at] in self._segmenter.verbs
-            or sentence.words[at] == ","
-            for at in range(start, end)
+            self._segmenter.is_filler(sentence.words[position])
+            or sentence.words[position] in self._segmenter.verbs
+            or sentence.words[position] == ","
+            for position in range(start, end)
         )
 
 
 def _doubt_alternatives(
     sentence: Sentence, mentions: Sequence[Span], governors: list[Cue | None]
 ) -> None:
-    """In "atelectasis or pneumonia", neither is certain."""
+    """Hedge both findings in "atelectasis or pneumonia"."""
     inside: list[list[Span]] = [[] for _ in sentence.segments]
     for mention in mentions:
         inside[sentence.segment_of[mention[0]]].append(mention)

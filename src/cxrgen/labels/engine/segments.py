@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from itertools import pairwise
+from pathlib import Path
 
-from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, Span
-from cxrgen.labels.engine.rule_files import CueFile, GrammarFile
+from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, Span, positions_in
+from cxrgen.labels.engine.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
 from cxrgen.labels.engine.run_ons import RunOns
 
-# How many words after "adjacent to", "of the" and the like can still be one thing's name.
+# The most words in the name that follows "adjacent to", "of the" and the like.
 NAME_LENGTH = 5
 
 
@@ -66,9 +67,9 @@ class Segment:
     after_verb: bool = False
     # The joint is "no change in" or the like.
     is_unchanged: bool = False
-    # It holds "such as" or the like.
+    # The segment holds "such as" or the like.
     has_examples: bool = False
-    # The "and" or "or" that ends the run of commas after this segment, and any comma before it.
+    # The "and" or "or" that closes this segment's list, and whether a comma precedes that word.
     closer: Joint | None = None
     closer_has_comma: bool = False
     cues: list[Cue] = field(default_factory=list)
@@ -91,21 +92,27 @@ class Sentence:
     # The cue that each word belongs to, if any.
     cue_of: dict[int, Cue] = field(default_factory=dict)
 
-    def cue_at(self, at: int, but: Effect) -> bool:
-        """Whether a word is part of a cue with another effect than `but`."""
-        return at in self.cue_of and self.cue_of[at].effect is not but
+    def has_firm_cue(self, position: int) -> bool:
+        """Whether the word is part of a cue that does more than mark a hypothesis."""
+        return position in self.cue_of and self.cue_of[position].effect is not Effect.HYPOTHESIS
+
+    def segment_at(self, position: int) -> Segment:
+        return self.segments[self.segment_of[position]]
 
     def quote(self, start: int, end: int) -> str:
         return " ".join(word for word in self.words[start:end] if word != END)
 
 
 class Segmenter:
-    def __init__(self, grammar: GrammarFile, cues: CueFile) -> None:
-        self.grammar, self.cues = grammar, cues
+    """Parses by the files in the folder `rules`, or by the built-in ones."""
+
+    def __init__(self, rules: Path | None = None) -> None:
+        self.folder = DEFAULT_RULES if rules is None else Path(rules)
+        self.grammar = grammar = read_rule_file(self.folder / "grammar.yaml", GrammarFile)
+        self.cues = cues = read_rule_file(self.folder / "cues.yaml", CueFile)
         self._run_ons = RunOns(grammar)
         self.verbs = grammar.singular_verbs | grammar.other_verbs
-        self._index: PhraseIndex[_Role] = PhraseIndex()
-        self._index.add([(",",)], Joint.COMMA)
+        self._index = PhraseIndex[_Role]({Joint.COMMA: [(",",)]})
         for joint in Joint:
             self._index.add(getattr(grammar.joints, joint.name.lower()), joint)
         self._index.add(grammar.landmarks, _Marker.LANDMARK)
@@ -168,25 +175,21 @@ class Segmenter:
     def _name_after(
         self, words: Sequence[str], match: Match[_Role], following: Match[_Role]
     ) -> Iterator[int]:
-        for at in range(match.end, min(following.start, match.end + NAME_LENGTH)):
-            if words[at] in self.verbs or words[at] in self.grammar.prepositions:
+        for position in range(match.end, min(following.start, match.end + NAME_LENGTH)):
+            if words[position] in self.verbs or words[position] in self.grammar.prepositions:
                 return
-            yield at
+            yield position
 
     def _missing_stops(
         self, words: Sequence[str], findings: Sequence[Span], matches: list[Match[_Role]]
     ) -> list[Match[_Role]]:
-        taken: set[int] = set()
-        joints: set[int] = set()
-        for match in matches:
-            taken.update(range(match.start, match.end))
-            if isinstance(match.meanings[0], Joint):
-                joints.update(range(match.start, match.end))
+        taken = positions_in(match.span for match in matches)
+        joints = positions_in(m.span for m in matches if isinstance(m.meanings[0], Joint))
         missing: dict[int, _Role] = dict.fromkeys(
             self._run_ons.commas(words, findings, joints), Joint.COMMA
         )
         missing |= dict.fromkeys(self._run_ons.stops(words, findings, joints, taken), Joint.STOP)
-        return [Match(at, at, [joint]) for at, joint in missing.items() if at not in taken]
+        return [Match(cut, cut, [joint]) for cut, joint in missing.items() if cut not in taken]
 
     def _looks_back(
         self, words: Sequence[str], side: str, cue: Match[_Role], following: Match[_Role]
@@ -196,23 +199,27 @@ class Segmenter:
             return ends_statement and words[cue.start - 1] == ":"  # "effusion: no"
         return side == "after" or not self._content_follows(words, cue.end, following)
 
-    def _content_follows(self, words: Sequence[str], at: int, following: Match[_Role]) -> bool:
+    def _content_follows(
+        self, words: Sequence[str], position: int, following: Match[_Role]
+    ) -> bool:
         """Tells "resolved effusion" from "effusion resolved since yesterday"."""
-        while at < following.start and (
-            self.is_filler(words[at]) or words[at] in self.grammar.sightings
+        while position < following.start and (
+            self.is_filler(words[position]) or words[position] in self.grammar.sightings
         ):
-            at += 1
-        # Such a marker can open with the finding itself: "possible enlargement of the heart".
-        goes_on = at < following.start or _Marker.DEFINITE in following.meanings
-        return goes_on and words[at] not in self.grammar.prepositions
+            position += 1
+        # A definite marker can begin with the finding: "possible enlargement of the heart".
+        goes_on = position < following.start or _Marker.DEFINITE in following.meanings
+        return goes_on and words[position] not in self.grammar.prepositions
 
     def _find_verbs(self, words: Sequence[str], segment: Segment) -> None:
-        for at in range(segment.start, segment.end):
-            if words[at] in self.verbs:
+        for position in range(segment.start, segment.end):
+            if words[position] in self.verbs:
                 segment.has_verb = True
-                rest = (word for word in words[at + 1 : at + 4] if not self.is_filler(word))
+                rest = (
+                    word for word in words[position + 1 : position + 4] if not self.is_filler(word)
+                )
                 if next(rest, END) not in self.grammar.sightings:
-                    segment.predicates.append(at)
+                    segment.predicates.append(position)
 
 
 def _cut(segments: list[Segment], match: Match[_Role], joint: Joint, is_comma: bool) -> None:
@@ -238,7 +245,7 @@ def _find_closers(segments: list[Segment]) -> None:
 def _doubt_listed_explanations(
     segments: list[Segment], explanations: list[tuple[int, Match[_Role]]]
 ) -> None:
-    """In "due to edema, hemorrhage or pneumonia", none is certain."""
+    """Hedge a list of possible causes, as in "due to edema, hemorrhage or pneumonia"."""
     for number, match in explanations:
         segment = segments[number]
         if segment.closer is Joint.ALTERNATIVE and segments[number + 1].joint is Joint.COMMA:

@@ -36,9 +36,9 @@ class Reading:
     """One report's findings, in the lexicon's order."""
 
     findings: tuple[Finding, ...]
-    # The names of those that it denies and nowhere states.
+    # The names of the findings that the report denies and nowhere states.
     denied: frozenset[str]
-    # False where it neither states a finding nor shows the chest to be normal.
+    # False if the report neither states a finding nor shows the chest to be normal.
     readable: bool
 
 
@@ -55,24 +55,24 @@ def _by_side(mentions: Sequence[Finding]) -> list[Finding]:
     sides: tuple[Side, ...] = ("left", "right")
     mentions = sorted(mentions, key=lambda mention: mention.side == "bilateral")
     found = [
-        _combine(own, mentions, side)
+        _combine(of_side, mentions, side)
         for side in sides
-        if (own := [mention for mention in mentions if mention.side in (side, "bilateral")])
+        if (of_side := [mention for mention in mentions if mention.side in (side, "bilateral")])
     ]
     if len(found) == 2 and replace(found[0], side="right") == found[1]:
         return [_combine([m for m in mentions if m.side], mentions, "bilateral")]
     return found or [_combine(mentions, mentions, None)]
 
 
-def _combine(own: Sequence[Finding], mentions: Sequence[Finding], side: Side | None) -> Finding:
-    """Mentions that name no side fill in what the side's `own` leave unsaid."""
-    known = [*own, *(mention for mention in mentions if mention.side is None)]
+def _combine(of_side: Sequence[Finding], mentions: Sequence[Finding], side: Side | None) -> Finding:
+    """Merge the mentions `of_side`. Those that name no side supply the details that are missing."""
+    known = [*of_side, *(mention for mention in mentions if mention.side is None)]
     return Finding(
-        own[0].name,
+        of_side[0].name,
         side,
         frozenset().union(*(mention.zones for mention in known)),
         next((mention.size for mention in known if mention.size), None),
-        all(mention.hedged for mention in own),
+        all(mention.hedged for mention in of_side),
         next((mention.change for mention in known if mention.change), None),
         tuple(dict.fromkeys(text for mention in known for text in mention.sentences)),
     )

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from cxrgen.bundle import RESOURCES
-from cxrgen.labels.engine.rule_files import Phrases, Rule, Words, read_rule_file
+from cxrgen.labels.engine.rule_files import NeutralTerms, Phrases, Rule, Words, read_rule_file
 from cxrgen.settings_base import Settings
 
 FINDING_RULES = RESOURCES / "findings"
@@ -22,11 +22,11 @@ Gravity = Literal["critical", "major", "moderate", "minor", "incidental"]
 class Definition(Settings):
     region: str
     gravity: Gravity
-    # What can be said of it. With `diameter`, a measurement gives the size.
+    # The details that a report can give. With `diameter`, a measurement gives the size.
     has: frozenset[Literal["side", "zone", "size", "diameter"]] = frozenset()
     # The labeler's observation that stands in for it, where the labeler alone knows the wording.
     observation: str | None = None
-    # It counts in advice and history too: "retraction is recommended", "he underwent CABG".
+    # Whether advice and history state it too: "retraction is recommended", "he underwent CABG".
     unless_denied: bool = False
     rules: list[Rule]
 
@@ -37,12 +37,9 @@ class Relation(Settings):
     to: list[str]
 
 
-class Lexicon(Settings):
+class Lexicon(NeutralTerms):
     findings: dict[str, Definition]
     related: list[Relation]
-    anatomy: Phrases
-    neutral_states: Phrases
-    ignored: Phrases
 
     @model_validator(mode="after")
     def _relations_are_of_findings(self) -> Self:

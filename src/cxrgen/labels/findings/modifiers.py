@@ -37,11 +37,10 @@ class Modifiers:
         self._breaks = segmenter.verbs | segmenter.grammar.prepositions | {"with"}
         # "Worse on the left" compares sides, not films.
         not_changes = (*file.false_changes, *file.side["bilateral"])
-        self._indexes = {axis: PhraseIndex[str | None]() for axis in _AXES}
-        for axis, index in self._indexes.items():
-            index.add(not_changes if axis == "change" else file.ignored, None)
-            for value, phrases in getattr(file, axis).items():
-                index.add(phrases, value)
+        ignored = dict.fromkeys(_AXES, file.ignored) | {"change": not_changes}
+        self._indexes = {
+            axis: PhraseIndex({None: ignored[axis], **getattr(file, axis)}) for axis in _AXES
+        }
 
     def attach(
         self, sentence: Sentence, mentions: Sequence[Span], described: set[int]
@@ -74,22 +73,25 @@ class Modifiers:
             for match in index.find(words):
                 for value in filter(None, match.meanings):
                     # "No change in" and the like lie between segments, and belong to the next.
-                    at = match.end if axis == "change" and words[match.end] == "in" else match.start
-                    span = (match.start, match.end)
-                    yield Modifier(axis, value, span, sentence.segment_of[at])
-        for at, word in enumerate(words):
-            if word[0].isdigit() and (length := _LENGTH.match(" ".join(words[at : at + 3]))):
-                if at and words[at - 1].isdigit() and len(word.rstrip("cm")) == 1:
+                    leads_on = axis == "change" and words[match.end] == "in"
+                    segment = sentence.segment_of[match.end if leads_on else match.start]
+                    yield Modifier(axis, value, match.span, segment)
+        for start, word in enumerate(words):
+            if word[0].isdigit() and (length := _LENGTH.match(" ".join(words[start : start + 3]))):
+                if start and words[start - 1].isdigit() and len(word.rstrip("cm")) == 1:
                     continue
                 mm = float(f"{length[1]}.{length[2] or 0}") * (10 if length[3][0] == "c" else 1)
                 size = "small" if mm < _SMALL_MM else "large" if mm > _LARGE_MM else "moderate"
-                yield Modifier("diameter", size, (at, at + 1), sentence.segment_of[at])
+                yield Modifier("diameter", size, (start, start + 1), sentence.segment_of[start])
 
     def _in_segment(self, sentence: Sentence, modifier: Modifier, inside: _BySegment) -> Span:
         """The next mention if the modifier leads up to it, or else the one before."""
         segment = sentence.segments[modifier.segment]
-        # A cut with no word in it leaves one phrase: "nodule | again seen on the left".
-        mentions = [own for own in inside.get(modifier.segment - 1, ()) if own[1] == segment.start]
+        # A segment that was cut off with no joining word still belongs to the mention before it:
+        # "nodule | again seen on the left".
+        mentions = [
+            span for span in inside.get(modifier.segment - 1, ()) if span[1] == segment.start
+        ]
         mentions += inside[modifier.segment]
         start, end = modifier.span
         count = bisect_right(mentions, start, key=lambda span: span[0])
@@ -106,10 +108,10 @@ class Modifiers:
     def _in_neighbour(
         self, sentence: Sentence, number: int, inside: _BySegment, starts: set[int]
     ) -> Span | None:
-        """For "*left* and right effusions", and "opacity in the right and *left base*"."""
+        """The mention for a modifier whose segment has none: "*left* and right effusions"."""
         segments = sentence.segments
-        own = segments[number]
-        if any(value_under(cue) == NEGATIVE for cue in own.cues):
+        segment = segments[number]
+        if any(value_under(cue) == NEGATIVE for cue in segment.cues):
             return None  # "Small on the left, none on the right".
         before = after = None
         for other in range(number - 1, max(number - _REACH, 0) - 1, -1):
@@ -127,18 +129,18 @@ class Modifiers:
         following = segments[number + 1]
         leads_on = (
             following.joint in LIST_JOINTS
-            and (following.joint is not Joint.COMMA or own.end - own.start == 1)
+            and (following.joint is not Joint.COMMA or segment.end - segment.start == 1)
             and following.start in starts
-            and self._breaks.isdisjoint(sentence.words[own.start : own.end])
-            and not sentence.words[own.end - 1].startswith(("lobe", "base", "lung", "zone"))
+            and self._breaks.isdisjoint(sentence.words[segment.start : segment.end])
+            and not sentence.words[segment.end - 1].startswith(("lobe", "base", "lung", "zone"))
         )
         return after if leads_on else before
 
 
 def describe(finding: Finding, start: int, modifiers: Sequence[Modifier]) -> Iterator[Finding]:
-    """One for each side named: "small left and large right effusions" are two.
+    """The finding with its details, once for each side: "small left and large right effusions".
 
-    `start` is where the finding's name stands.
+    `start` is the position of the finding's name.
     """
     definition = lexicon().findings[finding.name]
     modifiers = [
@@ -158,17 +160,17 @@ def describe(finding: Finding, start: int, modifiers: Sequence[Modifier]) -> Ite
     for side in sides:
         # What is said beside another side is not said of this one.
         others = {other.segment for other in sides if other.value != side.value} - {side.segment}
-        own = [modifier for modifier in modifiers if modifier.segment not in others]
-        shared = own if side.value == "bilateral" else modifiers
-        yield _detailed(replace(finding, side=side.value), own, shared)
+        beside = [modifier for modifier in modifiers if modifier.segment not in others]
+        shared = beside if side.value == "bilateral" else modifiers
+        yield _detailed(replace(finding, side=side.value), beside, shared)
 
 
-def _detailed(finding: Finding, own: Sequence[Modifier], shared: Sequence[Modifier]) -> Finding:
-    sizes = _on("diameter", own) or _on("size", own) or _on("size", shared)
-    changes = _on("change", own) or _on("change", shared)
+def _detailed(finding: Finding, beside: Sequence[Modifier], shared: Sequence[Modifier]) -> Finding:
+    sizes = _on("diameter", beside) or _on("size", beside) or _on("size", shared)
+    changes = _on("change", beside) or _on("change", shared)
     return replace(
         finding,
-        zones=frozenset(zone.value for zone in _on("zone", own) or _on("zone", shared)),
+        zones=frozenset(zone.value for zone in _on("zone", beside) or _on("zone", shared)),
         size=max((size.value for size in sizes), key=SIZES.index, default=None),
         change=changes[0].value if changes else None,
     )

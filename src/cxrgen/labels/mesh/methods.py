@@ -1,15 +1,40 @@
 """MeSH terms, by the method that the settings name."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
+from cxrgen.errors import CxrgenError
 from cxrgen.labels.mesh.mti_files import import_mti_files
 from cxrgen.labels.mesh.mti_tagging import tag_with_mti
 from cxrgen.labels.mesh.tagger import MeshTagger
-from cxrgen.labels.mesh.xml_terms import read_xml_terms
 from cxrgen.labels.sections import join_sections
 from cxrgen.labels.settings import MeshSettings
+
+_NOT_A_TERM = {"", "No Indexing"}
+
+
+def read_xml_terms(studies: pd.DataFrame, kind: Literal["major", "automatic"]) -> list[list[str]]:
+    clean = _major if kind == "major" else _automatic
+    terms = [sorted(clean(codes) - _NOT_A_TERM) for codes in studies[f"mesh_{kind}"]]
+    if not any(terms):
+        raise CxrgenError(
+            f"No report of this source has MeSH/{kind} terms. Change mesh.xml_terms, or choose "
+            "another mesh.method."
+        )
+    return terms
+
+
+def _major(codes: Iterable[str]) -> set[str]:
+    """Qualifiers, such as side and severity, follow the heading after slashes."""
+    return {code.partition("/")[0].strip() for code in codes}
+
+
+def _automatic(codes: Iterable[str]) -> set[str]:
+    """The same term occurs in either letter case."""
+    return {code.strip().lower() for code in codes}
 
 
 def tag_studies(

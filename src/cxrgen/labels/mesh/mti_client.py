@@ -14,7 +14,7 @@ import requests
 from urllib3.util import Retry
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.mesh.mti_output import MtiFormatError, parse_mti_output
+from cxrgen.labels.mesh.mti_files import MtiFormatError, parse_mti_output
 from cxrgen.labels.settings import MTI_KEY_VARIABLE, MeshSettings
 from cxrgen.runtime.http import AttemptError, is_passing, with_retries
 
@@ -47,7 +47,8 @@ class MtiClient:
             return with_retries(lambda: self._attempt(lines), retry, "MTI failed:")
         except AttemptError as fault:
             raise CxrgenError(
-                f"MTI at {self._url} failed on attempt {fault.attempt}, the last: {fault}. {_WAY_OUT}"
+                f"MTI at {self._url} failed on attempt {fault.attempt}, the last: {fault}. "
+                f"{_WAY_OUT}"
             ) from None
 
     def _attempt(self, lines: Sequence[str]) -> list[list[str] | None]:

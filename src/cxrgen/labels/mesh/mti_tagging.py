@@ -1,20 +1,75 @@
 """Tag a source's studies with MTI, sending only what it has not answered before."""
 
+import json
 import logging
 import os
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 import requests
 
+from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.mesh.mti_cache import MtiCache
 from cxrgen.labels.mesh.mti_client import MtiClient
-from cxrgen.labels.mesh.mti_privacy import require_public
 from cxrgen.labels.sections import join_sections
-from cxrgen.labels.settings import MTI_KEY_VARIABLE, MeshSettings
+from cxrgen.labels.settings import (
+    LOCAL_MESH_METHODS,
+    MTI_KEY_VARIABLE,
+    MeshSettings,
+    refuse_private_reader,
+)
+from cxrgen.runtime.digests import digest
+
+
+class MtiCache:
+    """A file per batch, in a folder per service and options."""
+
+    def __init__(self, root: Path, url: str, options: str) -> None:
+        self._folder = root / digest([url, options])
+        self._headings: dict[str, list[str]] = {}
+        for path in sorted(self._folder.glob("*.json")):
+            try:
+                self._headings.update(json.loads(path.read_bytes()))
+            except (OSError, TypeError, ValueError) as error:
+                raise CxrgenError(
+                    f"{path} is damaged ({error}). Delete it, and its reports are sent again."
+                ) from error
+
+    def get(self, line: str) -> list[str] | None:
+        return self._headings.get(digest(line))
+
+    def add(self, headings_by_line: Mapping[str, list[str]]) -> None:
+        entries = {digest(line): headings for line, headings in headings_by_line.items()}
+        if entries:
+            with atomic_path(self._folder / f"{digest(entries)}.json") as draft:
+                draft.write_text(json.dumps(entries), encoding="utf-8")
+            self._headings.update(entries)
+
+
+# Its mask, the mask of MIMIC's other notes, and the banner above its reports.
+_MIMIC_TEXT = re.compile(r"___|\[\*\*|FINAL\s+REPORT")
+_MIMIC_STUDY_ID = re.compile(r"(?:CXR|s)?5\d{7}")
+_TEXT_COLUMNS = ["findings", "impression", "indication", "comparison"]
+
+
+def require_public(studies: pd.DataFrame, reader: str) -> None:
+    """One marked study stops all of them: most MIMIC-CXR findings bear no mark of their own."""
+    try:
+        refuse_private_reader(reader)
+    except ValueError as error:
+        raise CxrgenError(str(error)) from error
+    for study_id, *texts in studies[["study_id", *_TEXT_COLUMNS]].itertuples(index=False):
+        mark = _MIMIC_TEXT.search(" ".join(texts))
+        if mark or _MIMIC_STUDY_ID.fullmatch(study_id):
+            raise CxrgenError(
+                f"Study {study_id} looks like MIMIC-CXR, by its {repr(mark[0]) if mark else 'id'}. "
+                "PhysioNet's terms forbid sending that text to an online service, so nothing was "
+                f"sent to MTI. {LOCAL_MESH_METHODS}"
+            )
+
 
 logger = logging.getLogger(__name__)
 

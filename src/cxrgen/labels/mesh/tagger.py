@@ -6,14 +6,7 @@ from pathlib import Path
 
 from cxrgen.labels.engine.history import HistoryFilter
 from cxrgen.labels.engine.phrases import PhraseIndex, sentence_words
-from cxrgen.labels.engine.rule_files import (
-    DEFAULT_LEXICON,
-    DEFAULT_RULES,
-    CueFile,
-    GrammarFile,
-    LexiconFile,
-    read_rule_file,
-)
+from cxrgen.labels.engine.rule_files import DEFAULT_LEXICON, LexiconFile, read_rule_file
 from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
 from cxrgen.labels.engine.segments import Effect, Segmenter
 from cxrgen.labels.observations import POSITIVE, UNCERTAIN
@@ -22,7 +15,7 @@ from cxrgen.labels.observations import POSITIVE, UNCERTAIN
 @dataclass(frozen=True, slots=True)
 class _Heading:
     name: str
-    # The cues that can deny it. There are none for what counts whenever it is named.
+    # The cues that can deny the heading. Anatomy and procedures have none.
     effects: frozenset[Effect]
 
 
@@ -36,17 +29,15 @@ class MeshTagger:
     def __init__(
         self, lexicon: Path | None = None, count_denied: bool = False, rules: Path | None = None
     ) -> None:
-        folder = DEFAULT_RULES if rules is None else Path(rules)
-        grammar = read_rule_file(folder / "grammar.yaml", GrammarFile)
-        self._segmenter = Segmenter(grammar, read_rule_file(folder / "cues.yaml", CueFile))
+        self._segmenter = Segmenter(rules)
         self._scopes = Scopes(self._segmenter)
-        self._history = HistoryFilter(grammar)
+        self._history = HistoryFilter(self._segmenter.grammar)
         self._count_denied = count_denied
 
         file = read_rule_file(DEFAULT_LEXICON if lexicon is None else Path(lexicon), LexiconFile)
         # Anatomy has its own index, so that "rib fracture" gives Ribs as well as Rib Fractures.
-        self._named: PhraseIndex[_Heading | None] = PhraseIndex()
-        self._deniable: PhraseIndex[_Heading | None] = PhraseIndex()
+        self._named = PhraseIndex[_Heading | None]({None: file.ignored})
+        self._deniable = PhraseIndex[_Heading | None]({None: file.ignored})
         self.descriptor_ids: dict[str, str] = {}
         for index, headings, effects in (
             (self._named, file.anatomy, frozenset[Effect]()),
@@ -54,7 +45,6 @@ class MeshTagger:
             (self._deniable, file.findings, FOR_FINDINGS),
             (self._deniable, file.devices, FOR_DEVICES),
         ):
-            index.add(file.ignored, None)
             for name, descriptor in headings.items():
                 index.add(descriptor.phrases, _Heading(name, effects))
                 self.descriptor_ids[name] = descriptor.id
@@ -73,12 +63,8 @@ class MeshTagger:
         if self._count_denied or not found:
             yield from (heading.name for _, heading in found)
             return
-        spans = [(match.start, match.end) for match in matches]
-        sentence = self._segmenter.parse(words, spans)
-        governors = {
-            effects: self._scopes.governors(sentence, spans, effects)
-            for effects in {heading.effects for _, heading in found}
-        }
+        spans = [match.span for match in matches]
+        governors = self._scopes.by_effects(self._segmenter.parse(words, spans), spans)
         for match, heading in found:
-            if value_under(governors[heading.effects][match.start]) in (POSITIVE, UNCERTAIN):
+            if value_under(governors(heading.effects)[match.start]) in (POSITIVE, UNCERTAIN):
                 yield heading.name

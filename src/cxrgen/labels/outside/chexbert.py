@@ -13,7 +13,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
-from cxrgen.labels.outside.label_tables import labels_at
+from cxrgen.labels.outside.imported_labels import labels_at
 from cxrgen.text.markup import clean_report
 
 HUB_REPOSITORY, HUB_FILE = "StanfordAIMI/RRG_scorers", "chexbert.pth"

@@ -13,7 +13,12 @@ import pandas as pd
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, POSITIVE
-from cxrgen.labels.outside.label_tables import LabelTable, comparable, labels_at, read_label_table
+from cxrgen.labels.outside.imported_labels import (
+    LabelTable,
+    comparable,
+    labels_at,
+    read_label_table,
+)
 
 logger = logging.getLogger(__name__)
 

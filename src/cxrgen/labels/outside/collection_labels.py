@@ -12,8 +12,7 @@ from cxrgen.artifacts.table_header import Columns
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
-from cxrgen.labels.outside.imported_labels import find_rows
-from cxrgen.labels.outside.label_tables import LabelTable, labels_at, read_values
+from cxrgen.labels.outside.imported_labels import LabelTable, find_rows, labels_at, read_values
 from cxrgen.text.markup import clean_text, is_placeholder
 
 # Each name's observation. None is for a name that says nothing about the film.

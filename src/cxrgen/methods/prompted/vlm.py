@@ -14,8 +14,7 @@ from pydantic import BeforeValidator, Field, JsonValue, PositiveInt
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Inputs, Model, Needs
 from cxrgen.methods.prompted.answers import Answer, Question, opens_reasoning
-from cxrgen.methods.prompted.model import Keep, PromptedMethod, PromptedModel
-from cxrgen.methods.prompted.prompt import PromptSettings
+from cxrgen.methods.prompted.model import Keep, PromptedMethod, PromptedModel, PromptSettings
 from cxrgen.runtime.digests import file_state
 from cxrgen.runtime.store.entries import visible_files
 from cxrgen.text.model_output import report_text
