@@ -18,7 +18,7 @@ from cxrgen.metrics.scorer import Scorer
 from cxrgen.planning.paths import backbone_key
 from cxrgen.training.packed import PackedStudies
 
-# Each with a fit of its own, and then those that only decide or write in another way.
+# FITS need a new fit. USES only decide or write in another way.
 FITS = {
     "As it is": {},
     "Without ConvNeXt": {"frontal_backbones": []},
@@ -41,9 +41,12 @@ METRICS = (
 
 def feature_files(cohort: Path, settings: GroundedSettings) -> list[Path]:
     return [
-        cohort / "images/features" / ("frontal" if views == 1 else "") / f"{backbone_key(each)}.npy"
-        for each, views in settings.readers
-    ] or [cohort / "images/films.npy"]
+        cohort
+        / "images/features"
+        / ("frontal" if views == 1 else "")
+        / f"{backbone_key(backbone)}.index"
+        for backbone, views in settings.readers
+    ] or [cohort / "images/films.index"]
 
 
 def with_settings(model: Grounded, changes: dict[str, object]) -> Grounded:
@@ -54,11 +57,12 @@ def with_settings(model: Grounded, changes: dict[str, object]) -> Grounded:
 
 
 def print_row(name: str, model: Grounded, val: PackedStudies) -> None:
-    seen = (own for rows in val.batches() for own in model.see(images_of(val, rows)))
-    texts = list(val.table["findings"]), [model.write(own).report for own in seen]
-    labels = (binarize(Labeler().label_all(each)) for each in texts)
+    seen = (study for rows in val.batches() for study in model.see(images_of(val, rows)))
+    texts = list(val.table["findings"]), [model.write(study).report for study in seen]
+    labels = (binarize(Labeler().label_all(side)) for side in texts)
     scores = Scorer("r2gen", resamples=1, meteor=False).measure(*texts, *labels).estimates
-    print(f"| {name} | {' | '.join(f'{scores[own][0]:.3f}' for own in METRICS)} |", flush=True)
+    cells = [f"{scores[metric][0]:.3f}" for metric in METRICS]
+    print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main(cohort: Path) -> None:

@@ -88,7 +88,7 @@ def test_label_and_score_use_it_and_count_uncertain_as_positive(tmp_path, bert, 
     CliRunner().invoke(app, ["label", *options, "--column", "generated", "-o", str(output)])
     assert list(pd.read_csv(output)["Fracture"]) == [-1] * 3
     scores = json.loads(CliRunner().invoke(app, ["score", *options, "--json"]).stdout)
-    supported = {name for name, own in scores["observations"].items() if own["support"]}
+    supported = {name for name, counts in scores["observations"].items() if counts["support"]}
     assert (supported, scores["labeler"]) == ({"Fracture"}, "chexbert (c.pth)")
     ignored = CliRunner().invoke(app, ["score", str(table), "--checkpoint", str(file)])
     assert "Give --labeler chexbert" in ignored.stderr

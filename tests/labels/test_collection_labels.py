@@ -18,7 +18,7 @@ def studies(count, findings=""):
 def values(labels):
     """By observation, without those that are blank throughout."""
     filled = labels[list(OBSERVATIONS)].dropna(axis=1, how="all")
-    return {name: [None if pd.isna(each) else each for each in filled[name]] for name in filled}
+    return {name: [None if pd.isna(value) else value for value in filled[name]] for name in filled}
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +30,8 @@ def read(tmp_path_factory):
             (path := folder / "films.csv").write_text(content)
         else:
             pd.DataFrame(content).to_parquet(path := folder / "films.parquet")
-        own = ManifestFiles(label_names=names or {}).label_names
-        labels, notes = label_source(studies(count, findings), ObservationSettings(), path, own)
+        mapped = ManifestFiles(label_names=names or {}).label_names
+        labels, notes = label_source(studies(count, findings), ObservationSettings(), path, mapped)
         assert labels["study_id"].equals(studies(count)["study_id"])
         return values(labels), " ".join(notes)
 

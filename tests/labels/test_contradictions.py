@@ -164,9 +164,9 @@ def test_the_labelers_own_rules_say_what_is_mentioned(labeler, tmp_path):
     file = rules / "observations.yaml"
     text = file.read_text().replace("phrases: effusions?", "phrases: effusions?, pleurisy")
     file.write_text(text.replace("dextrocardia,", "dextrocardia, splenomegaly,"))
-    own = Labeler(rules)
+    custom = Labeler(rules)
     report = "Wet pleurisy. We see no effusion. A sliding hernia. No splenomegaly."
-    assert [found.observation for found in contradictions(report, own)] == ["Pleural Effusion"]
+    assert [found.observation for found in contradictions(report, custom)] == ["Pleural Effusion"]
     assert contradictions(report, labeler) == []
 
 

@@ -52,7 +52,7 @@ def test_letter_case_and_normal_sentences_change_nothing(report):
 
 
 def test_every_finding_of_the_lexicon_has_a_case():
-    names = {finding.split()[0] for _, own in CASES for finding in own.split("; ") if finding}
+    names = {finding.split()[0] for _, listed in CASES for finding in listed.split("; ") if finding}
     assert lexicon().findings.keys() == names
 
 

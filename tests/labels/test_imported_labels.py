@@ -53,7 +53,7 @@ def edema(labels):
 )
 def test_order_of_rows_and_columns_does_not_matter(load, columns, rows, values):
     expected = pd.DataFrame(
-        {name: pd.array(values[at::14], "Int8") for at, name in enumerate(OBSERVATIONS)}
+        {name: pd.array(values[first::14], "Int8") for first, name in enumerate(OBSERVATIONS)}
     ).assign(study_id=STUDIES["study_id"])
     saved = expected.astype(dict.fromkeys(OBSERVATIONS, float)).loc[rows, ["study_id", *columns]]
     pd.testing.assert_frame_equal(load(saved.to_csv(index=False)), expected)

@@ -44,7 +44,7 @@ def test_score_takes_rare_words_from_the_training_split_and_warns_without_one(mo
         reports, references={"train": train, "test": test}, tokens="r2gen-original"
     )
     assert (whole["bleu_1"], split["bleu_1"]) == pytest.approx((1, 6 / 7))
-    assert ["<unk>" in str(each["warnings"]) for each in (whole, split)] == [True, False]
+    assert ["<unk>" in str(result["warnings"]) for result in (whole, split)] == [True, False]
 
 
 def test_vocabulary_of_iu_has_the_size_of_r2gens(real_data):

@@ -76,7 +76,7 @@ def test_predict_at_a_high_strictness_states_nothing(tiny, study):
     arguments = (tiny.cohort / MODEL, *study[0], "--json", "--strictness", 1000)
     result = json.loads(predict(*arguments).stdout)
     assert result["findings"] == {}
-    assert [each for each in STATEMENTS.values() if each in result["report"]] == []
+    assert [sentence for sentence in STATEMENTS.values() if sentence in result["report"]] == []
 
 
 def test_predict_lists_the_stated_findings_of_a_manifests_studies(tiny, study, tmp_path):

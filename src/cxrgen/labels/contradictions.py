@@ -10,8 +10,18 @@ from cxrgen.labels.engine.history import HistoryFilter
 from cxrgen.labels.engine.segments import Segmenter
 from cxrgen.labels.labeler import Labeler
 
+_REMEMBERED_SENTENCES = 50_000
 # Without this limit, a report that loops would have a clash for every pair of its sentences.
 _SENTENCES_PER_CLAIM = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Contradiction:
+    """The sentence that states `observation`, and the same or another one that rules it out."""
+
+    observation: str
+    stating: str
+    denying: str
 
 
 class ClaimIndex:
@@ -36,18 +46,6 @@ class ClaimIndex:
             for claim, numbers in self._by_detail.get((fuller.observation, detail), ()):
                 if claim.details <= fuller.details:
                     yield from ((number, claim) for number in numbers)
-
-
-_REMEMBERED_SENTENCES = 50_000
-
-
-@dataclass(frozen=True, slots=True)
-class Contradiction:
-    """The sentence that states `observation`, and the same or another one that rules it out."""
-
-    observation: str
-    stating: str
-    denying: str
 
 
 class ContradictionFinder:

@@ -9,7 +9,7 @@ from cxrgen.text.markup import clean_report
 
 
 def labelled_sections(studies: pd.DataFrame, sections: Sequence[str]) -> Sequence[str]:
-    """Those asked for. A collection that has only impressions is labelled from them."""
+    """The `sections`, or the impression if the collection has nothing in them."""
     has_any = (studies[list(sections)] != "").any(axis=None)
     return ["impression"] if not has_any and "impression" in studies else sections
 

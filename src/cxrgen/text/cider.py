@@ -29,9 +29,7 @@ class Cider:
     """Scores from 0 to 10. An n-gram counts for more the fewer reports of `corpus` hold it."""
 
     def __init__(self, corpus: Sequence[Sequence[str]]) -> None:
-        frequencies: Counter[NGram] = Counter()
-        for tokens in corpus:
-            frequencies.update({ngram for ngrams in ngrams_by_order(tokens) for ngram in ngrams})
+        frequencies = document_frequencies(corpus)
         self._unseen_idf = math.log(max(len(corpus), 1))
         self._idf = {
             ngram: self._unseen_idf - math.log(count) for ngram, count in frequencies.items()
@@ -47,7 +45,7 @@ class Cider:
         return [similarity(self.weigh(generated), wanted) for generated in candidates]
 
     def weigh(self, tokens: Sequence[str]) -> WeightedText:
-        """Most of the cost of `score`: weigh once a text that is compared many times."""
+        """This is most of the cost of `score`, so weigh a text once to compare it many times."""
         vectors = [self._vector(ngrams) for ngrams in ngrams_by_order(tokens)]
         norms = [math.hypot(*vector.values()) for vector in vectors]
         return WeightedText(vectors, norms, bigrams=max(len(tokens) - 1, 0))
@@ -77,6 +75,10 @@ def similarity(generated: WeightedText, reference: WeightedText) -> float:
             cosines += overlap / (our_norm * their_norm)
     gap = generated.bigrams - reference.bigrams
     return SCALE * cosines / len(ORDERS) * math.exp(-(gap**2) / (2 * LENGTH_SIGMA**2))
+
+
+def document_frequencies(corpus: Iterable[Sequence[str]]) -> Counter[NGram]:
+    return Counter(ngram for tokens in corpus for ngram in set().union(*ngrams_by_order(tokens)))
 
 
 def ngrams_by_order(tokens: Sequence[str]) -> list[list[NGram]]:

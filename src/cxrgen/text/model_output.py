@@ -6,51 +6,6 @@ from dataclasses import dataclass, field
 
 from cxrgen.text.unmarked_output import speaks_of_chest, without_opening
 
-_REPLY_ROLES = ("assistant", "model", "gpt")
-_HAS_ROLE = re.compile(
-    rf"""["'](?:role|from)["']: ?["'](?:user|human|system|{"|".join(_REPLY_ROLES)})["']"""
-)
-# By pattern, since the list may be cut short, or hold objects such as <PIL.Image>.
-_PIECE = re.compile(r"""[{}]|(["'])((?:\\.|(?!\1)[^\\])*+)\1?(\s*:)?""", re.S)
-_ESCAPE = re.compile(r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(.))")
-_ESCAPED = {"n": "\n", "t": "\t", "r": ""}
-
-
-@dataclass
-class _Mapping:
-    """A message, or a part of its content, as far as it has been read."""
-
-    key: str = ""
-    texts: list[str] = field(default_factory=list)
-
-
-def printed_replies(text: str) -> list[str] | None:
-    """The content of each of the model's messages, or None if the text is no printed chat."""
-    if not text.lstrip().startswith(("[", "{")) or not _HAS_ROLE.search(text):
-        return None
-    mappings: list[_Mapping] = [_Mapping()]
-    replies: list[list[str]] = []
-    for piece in _PIECE.finditer(text):
-        mapping = mappings[-1]
-        if piece[0] == "{":
-            # The parts of a message's content share its list of texts.
-            mappings.append(_Mapping(texts=mapping.texts if mapping.key == "content" else []))
-        elif piece[0] == "}":
-            if len(mappings) > 1:
-                mappings.pop()
-        elif piece[3]:
-            mapping.key = piece[2]
-        elif mapping.key in ("role", "from") and piece[2] in _REPLY_ROLES:
-            replies.append(mapping.texts)
-        elif mapping.key in ("content", "text", "value"):
-            mapping.texts.append(piece[2])
-    return [_ESCAPE.sub(_unescape, "\n".join(reply)) for reply in replies]
-
-
-def _unescape(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16)) if escape[1] else _ESCAPED.get(escape[2], escape[2])
-
-
 # A quick test for a plain report: every tag, token and turn has one of these.
 _MARKS = ("<", "[", "{", "\u25c1", "assistant", "model", "response:", "analysis")
 _BAR = r"[|\uff5c]"
@@ -99,6 +54,24 @@ _LOGIN = re.compile(r"user: *+[\w.@-]++(?-i:,? [A-Z][\w.]*+){0,2} *+\r?\n(?!\s*+
 # These answer a question, though they name nothing in the chest.
 _BARE_REPLY = re.compile(r"\b(?:sorry|cannot|can't|unable)\b|^\W*+(?:yes|no)\W*+$", re.I)
 
+# A list of chat messages that was printed into a cell, as JSON or as Python prints it.
+_REPLY_ROLES = ("assistant", "model", "gpt")
+_HAS_ROLE = re.compile(
+    rf"""["'](?:role|from)["']: ?["'](?:user|human|system|{"|".join(_REPLY_ROLES)})["']"""
+)
+# No parser is used, since the list may be cut short, or hold objects such as <PIL.Image>.
+_PIECE = re.compile(r"""[{}]|(["'])((?:\\.|(?!\1)[^\\])*+)\1?(\s*:)?""", re.S)
+_ESCAPE = re.compile(r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(.))")
+_ESCAPED = {"n": "\n", "t": "\t", "r": ""}
+
+
+@dataclass
+class _Mapping:
+    """A message, or a part of its content, as far as it has been read."""
+
+    key: str = ""
+    texts: list[str] = field(default_factory=list)
+
 
 def report_text(text: str) -> str:
     """The text without reasoning, an echoed prompt, a chat template or special tokens.
@@ -107,7 +80,7 @@ def report_text(text: str) -> str:
     """
     while any(map(text.lower().__contains__, _MARKS)) or without_opening(text) != text:
         # The turns come first, since a prompt may ask for reasoning "in <think> tags".
-        replies = printed_replies(text)
+        replies = _printed_replies(text)
         report = _reply(text if replies is None else _last_report(replies))
         report = _answer("\n\n".join(_outside_reasoning(report)))
         report = _TOKENS.sub(lambda run: "\n\n" if _SEPARATOR.search(run[0]) else " ", report)
@@ -185,3 +158,30 @@ def _answer(text: str) -> str:
         return text
     start = max((tag.end() for tag in tags if not tag[1]), default=0)
     return text[start : next((tag.start() for tag in tags if tag.start() >= start), None)]
+
+
+def _printed_replies(text: str) -> list[str] | None:
+    """The content of each of the model's messages, or None if the text is no printed chat."""
+    if not text.lstrip().startswith(("[", "{")) or not _HAS_ROLE.search(text):
+        return None
+    mappings: list[_Mapping] = [_Mapping()]
+    replies: list[list[str]] = []
+    for piece in _PIECE.finditer(text):
+        mapping = mappings[-1]
+        if piece[0] == "{":
+            # The parts of a message's content share its list of texts.
+            mappings.append(_Mapping(texts=mapping.texts if mapping.key == "content" else []))
+        elif piece[0] == "}":
+            if len(mappings) > 1:
+                mappings.pop()
+        elif piece[3]:
+            mapping.key = piece[2]
+        elif mapping.key in ("role", "from") and piece[2] in _REPLY_ROLES:
+            replies.append(mapping.texts)
+        elif mapping.key in ("content", "text", "value"):
+            mapping.texts.append(piece[2])
+    return [_ESCAPE.sub(_unescape, "\n".join(reply)) for reply in replies]
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else _ESCAPED.get(escape[2], escape[2])

@@ -22,7 +22,7 @@ def original_tokens(text: str) -> list[str]:
     line = re.sub(r"\.+", ".", " ".join(text.lower().split()))
     sentences = _LATER_ITEM.sub(". ", _FIRST_ITEM.sub("", line)).split(". ")
     words = [_PUNCTUATION.sub("", sentence).split() for sentence in sentences]
-    return [token for own in words for token in (*own, ".")] if any(words) else []
+    return [token for sentence in words for token in (*sentence, ".")] if any(words) else []
 
 
 def original_lines(texts: Sequence[str]) -> list[str]:
@@ -37,4 +37,4 @@ def known_words(training: Iterable[str]) -> set[str]:
 def as_references(lines: Sequence[str], known: set[str] | None = None) -> list[str]:
     """R2Gen scores against what its decoder was taught: cut short, and without rare words."""
     cut = (line.split()[:REFERENCE_TOKENS] for line in lines)
-    return [" ".join(w if known is None or w in known else UNKNOWN for w in own) for own in cut]
+    return [" ".join(w if known is None or w in known else UNKNOWN for w in line) for line in cut]

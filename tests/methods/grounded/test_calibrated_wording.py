@@ -32,7 +32,7 @@ COMPOSER = composer(REPORTS)
 
 
 def report(composer, *findings):
-    said = {each.name: statements()[each.name].of(each) for each in findings}
+    said = {finding.name: statements()[finding.name].of(finding) for finding in findings}
     return composer.compose(said, np.ones(1) if composer is not COMPOSER else np.full(3, 1 / 3))
 
 
@@ -51,7 +51,7 @@ def test_statement_is_read_back_with_its_side_size_and_certainty(name):
 
 @given(st.dictionaries(st.sampled_from(list(statements())), st.booleans(), max_size=4))
 def test_report_states_just_its_findings_and_denies_none_of_them(hedged):
-    findings = [Finding(name, hedged=own) for name, own in hedged.items()]
+    findings = [Finding(name, hedged=flag) for name, flag in hedged.items()]
     sentences = report(COMPOSER, *findings)
     assert set(read_findings(" ".join(sentences)).findings) == set(findings)
     assert all(read_findings(sentence).denied.isdisjoint(hedged) for sentence in sentences)
@@ -85,9 +85,9 @@ def test_report_runs_from_devices_to_bones_with_findings_first_in_each_part():
 )
 @pytest.mark.parametrize("hedged", [False, True])
 def test_normal_sentence_gives_way_to_what_it_denies_and_no_more(sentence, denied, spared, hedged):
-    own = composer([sentence])
-    assert sentence not in report(own, Finding(denied, hedged=hedged))
-    assert sentence in report(own, Finding(spared, hedged=hedged))
+    writer = composer([sentence])
+    assert sentence not in report(writer, Finding(denied, hedged=hedged))
+    assert sentence in report(writer, Finding(spared, hedged=hedged))
 
 
 def test_group_never_has_fewer_reports_than_must_share_a_sentence():

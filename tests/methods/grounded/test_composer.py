@@ -26,8 +26,8 @@ class Assertive:
         phrasebook = Phrasebook.of(mine_wording(reports, min_reports), References.of(reports))
         self.composer = Composer(phrasebook, bleu_weight=5, max_edits=max_edits)
 
-    def compose(self, findings, chances):
-        return self.composer.compose({name: STATEMENTS[name] for name in findings}, chances)
+    def compose(self, findings, probabilities):
+        return self.composer.compose({name: STATEMENTS[name] for name in findings}, probabilities)
 
 
 COMPOSER = Assertive(REPORTS)
@@ -35,7 +35,9 @@ COMPOSER = Assertive(REPORTS)
 
 def stated(report):
     mentions = LABELER.explain(report)
-    return {each.observation for each in mentions if each.value != NEGATIVE} & set(FINDINGS)
+    return {mention.observation for mention in mentions if mention.value != NEGATIVE} & set(
+        FINDINGS
+    )
 
 
 @pytest.mark.parametrize("finding", FINDINGS)
@@ -47,8 +49,10 @@ def test_statement_is_labelled_as_its_finding_alone(finding):
     st.lists(st.sampled_from(FINDINGS), unique=True),
     st.lists(st.floats(-1, 1), min_size=len(REPORTS), max_size=len(REPORTS)),
 )
-def test_report_states_just_its_findings_and_neither_repeats_nor_contradicts(findings, chances):
-    sentences = COMPOSER.compose(findings, np.array(chances))
+def test_report_states_just_its_findings_and_neither_repeats_nor_contradicts(
+    findings, probabilities
+):
+    sentences = COMPOSER.compose(findings, np.array(probabilities))
     assert stated(" ".join(sentences)) == set(findings)
     assert contradictions(" ".join(sentences), LABELER) == []
     assert len(set(sentences)) == len(sentences) > 0
@@ -81,9 +85,13 @@ def test_abnormal_comparing_and_rare_sentences_are_never_borrowed():
 
 def test_training_split_without_a_normal_sentence_still_gives_a_report():
     composer = Assertive(REPORTS, min_reports=9)
-    chances = np.eye(len(REPORTS))[0]
-    assert composer.compose(["Edema"], chances) == [STATEMENTS["Edema"]]
-    assert stated(" ".join(sentences := composer.compose([], chances))) == set() != set(sentences)
+    probabilities = np.eye(len(REPORTS))[0]
+    assert composer.compose(["Edema"], probabilities) == [STATEMENTS["Edema"]]
+    assert (
+        stated(" ".join(sentences := composer.compose([], probabilities)))
+        == set()
+        != set(sentences)
+    )
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,11 @@ texts = st.lists(st.sampled_from("abcde."), min_size=1, max_size=14).map(" ".joi
 
 @given(st.lists(texts, min_size=2, max_size=6), st.lists(texts, min_size=1, max_size=4), st.data())
 def test_expected_cider_is_the_weighted_sum_of_each_references_cider(reports, drafts, data):
-    chances = np.array([data.draw(st.floats(-1, 1)) for _ in reports])
+    probabilities = np.array([data.draw(st.floats(-1, 1)) for _ in reports])
     references, cider = References.of(reports), Cider([report.split() for report in reports])
-    pairs = [[cider.score(draft.split(), each.split()) for each in reports] for draft in drafts]
-    expected, _ = references.expected(references.encode(drafts), chances)
-    assert expected == pytest.approx(pairs @ chances, abs=1e-9)
+    pairs = [[cider.score(draft.split(), report.split()) for report in reports] for draft in drafts]
+    expected, _ = references.expected(references.encode(drafts), probabilities)
+    assert expected == pytest.approx(pairs @ probabilities, abs=1e-9)
 
 
 @given(texts, texts)
@@ -31,8 +31,8 @@ def test_expected_bleu_of_a_certain_reference_is_pycocoevalcaps(report, draft):
 
 @given(st.lists(texts, min_size=1, max_size=4))
 def test_group_of_reports_of_one_length_is_expected_as_its_members_are(drafts):
-    each = References.of(["a b c d .", "a b e d .", "c c a ."])
+    separate = References.of(["a b c d .", "a b e d .", "c c a ."])
     shares = sparse.csr_array([[0.5, 0], [0.5, 0], [0, 1]])
-    merged, chances = each.merged(shares), np.array([0.7, 0.3])
-    expected = each.expected(each.encode(drafts), shares @ chances)
-    assert np.allclose(merged.expected(merged.encode(drafts), chances), expected)
+    merged, probabilities = separate.merged(shares), np.array([0.7, 0.3])
+    expected = separate.expected(separate.encode(drafts), shares @ probabilities)
+    assert np.allclose(merged.expected(merged.encode(drafts), probabilities), expected)

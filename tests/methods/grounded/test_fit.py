@@ -38,7 +38,7 @@ class Drawn:
     @property
     def table(self):
         labels = pd.DataFrame(self.observations.bool().numpy(), columns=OBSERVATIONS)
-        reports = [f"{STYLES[own]} {SIGNATURE}" for own in self.style.tolist()]
+        reports = [f"{STYLES[style]} {SIGNATURE}" for style in self.style.tolist()]
         return labels.assign(findings=reports, patient_id=range(len(self)))
 
     def __len__(self):
@@ -100,11 +100,11 @@ def test_finding_that_is_stated_though_unseen_is_not_also_listed_as_not_assessed
 def test_words_follow_the_probability():
     model = fit(Drawn(400, seed=0, contrast=2)).model
     said = {"The heart is enlarged.": [], "Possible cardiomegaly.": [], "": []}
-    for own in written(model, Drawn(150, seed=1, contrast=2)):
-        sentence = next(each for each in said if each in own.report)
-        evidence = own.evidence.get("cardiomegaly")
+    for prediction in written(model, Drawn(150, seed=1, contrast=2)):
+        sentence = next(text for text in said if text in prediction.report)
+        evidence = prediction.evidence.get("cardiomegaly")
         said[sentence].append(
-            evidence.probability if evidence else own.observations["Cardiomegaly"]
+            evidence.probability if evidence else prediction.observations["Cardiomegaly"]
         )
     stated, hedged, left_out = said.values()
     assert min(stated) > 0.5 >= max(hedged) >= min(hedged) > 0.1
@@ -114,10 +114,14 @@ def test_words_follow_the_probability():
 def test_plain_finding_that_few_reports_mention_is_only_hedged():
     train = Drawn(400, seed=0)
     train.observations[:, HEART] *= torch.arange(400) % 5 < 2
-    found = [own.evidence for own in written(fit(train).model, Drawn(40, seed=1)) if own.evidence]
-    chances = [own["cardiomegaly"].probability for own in found]
-    assert np.mean(chances) == pytest.approx(0.4, abs=0.08)
-    assert max(chances) < 0.5
+    found = [
+        prediction.evidence
+        for prediction in written(fit(train).model, Drawn(40, seed=1))
+        if prediction.evidence
+    ]
+    probabilities = [evidence["cardiomegaly"].probability for evidence in found]
+    assert np.mean(probabilities) == pytest.approx(0.4, abs=0.08)
+    assert max(probabilities) < 0.5
 
 
 def test_unseen_finding_is_never_stated_but_in_the_assertive_style(case):
@@ -125,7 +129,9 @@ def test_unseen_finding_is_never_stated_but_in_the_assertive_style(case):
         model.strictness, usual = 0.5, model.strictness
         reports = written(model, case.new)
         model.strictness = usual
-        return {each for own in reports for each, _ in own.sentences if "fracture" in each}
+        return {
+            text for prediction in reports for text, _ in prediction.sentences if "fracture" in text
+        }
 
     assert fractures(case.model) == set()
     assert fractures(fit(case.train, style="assertive").model) == {"There is a fracture."}
@@ -151,7 +157,7 @@ def test_probabilities_average_to_the_prevalence(case):
 
 
 def test_finding_that_never_occurred_has_no_chance(case):
-    assert {own.observations["Edema"] for own in written(case.model, case.new)} == {0}
+    assert {prediction.observations["Edema"] for prediction in written(case.model, case.new)} == {0}
 
 
 @pytest.mark.parametrize("spared", [0, 2])
@@ -159,16 +165,18 @@ def test_finding_that_never_occurred_has_no_chance(case):
 def test_finding_that_nearly_everyone_has_is_not_denied(spared, style):
     train = Drawn(40, seed=0)
     train.observations[spared:, EDEMA] = 1
-    for own in written(fit(train, style=style, denials="benchmark").model, Drawn(5, seed=1)):
-        assert "lungs appear clear" not in own.report
-        assert ("There is pulmonary edema." in own.report) == (style == "assertive")
+    for prediction in written(fit(train, style=style, denials="benchmark").model, Drawn(5, seed=1)):
+        assert "lungs appear clear" not in prediction.report
+        assert ("There is pulmonary edema." in prediction.report) == (style == "assertive")
 
 
 @pytest.mark.parametrize("style", ["assertive", "calibrated"])
 def test_blank_films_give_no_finding(style):
     blank = Drawn(30, seed=0)
     blank.films.zero_()
-    assert not any(own.findings for own in written(fit(blank, style=style).model, blank))
+    assert not any(
+        prediction.findings for prediction in written(fit(blank, style=style).model, blank)
+    )
 
 
 def test_single_film_is_not_read_as_a_lateral_one():
@@ -182,11 +190,11 @@ def test_single_film_is_not_read_as_a_lateral_one():
 
     model, new = fit(drawn(200, seed=0)).model, drawn(40, seed=1)
     for column, name in ((HEART, "Cardiomegaly"), (EDEMA, "Edema")):
-        stated = [name in own.findings for own in written(model, new)]
+        stated = [name in prediction.findings for prediction in written(model, new)]
         assert stated == new.observations[:, column].bool().tolist()
     new.films[:, 1] = new.films[:, 0]
-    expected = [["Cardiomegaly"] * int(own) for own in new.observations[:, HEART]]
-    assert [list(own.findings) for own in written(model, new)] == expected
+    expected = [["Cardiomegaly"] * int(large) for large in new.observations[:, HEART]]
+    assert [list(prediction.findings) for prediction in written(model, new)] == expected
 
 
 def test_what_only_the_lateral_film_shows_is_not_denied_from_a_frontal_one():
@@ -209,11 +217,11 @@ def test_what_only_the_lateral_film_shows_is_not_denied_from_a_frontal_one():
 
 def test_curve_counts_what_the_reports_state_and_falls_with_strictness(case):
     curve = case.model.curve
-    own = sum(len(report.findings) for report in written(case.model, case.new))
-    assert list(curve.query("chosen")["stated"]) == [own]
+    total = sum(len(report.findings) for report in written(case.model, case.new))
+    assert list(curve.query("chosen")["stated"]) == [total]
     assert set(curve["true"]) == {case.new.observations.sum().item()}
     assert curve["stated"].is_monotonic_decreasing
-    assert own > curve["stated"].iloc[-1]
+    assert total > curve["stated"].iloc[-1]
 
 
 def test_seed_matters_only_past_max_studies_and_every_study_still_counts(case):
@@ -233,7 +241,7 @@ def test_folder_holds_no_signature_and_nothing_for_each_study(case):
     text = "".join(table.to_json() for table in tables).lower()
     assert "both lungs appear clear" in text
     assert "zzyzx" not in text
-    shapes = [own.shape for own in (*tables, *case.model.state_dict().values())]
+    shapes = [array.shape for array in (*tables, *case.model.state_dict().values())]
     assert len(case.train) not in np.concatenate(shapes)
 
 

@@ -78,19 +78,19 @@ def test_sides_are_given_where_the_films_show_them_and_are_right(model):
     test, right = packed_phantoms(120, seed=1), defaultdict(list)
     predictions = model.generate(builders.studies(torch.tensor(test.arrays[0])))
     for reference, prediction in zip(test.table["findings"], predictions, strict=True):
-        true = {own.name: own.side for own in read_findings(reference).findings}
-        for own in read_findings(prediction.report).findings:
-            if own.side and true.get(own.name):
-                right[own.name].append(own.side == true[own.name])
+        true = {finding.name: finding.side for finding in read_findings(reference).findings}
+        for finding in read_findings(prediction.report).findings:
+            if finding.side and true.get(finding.name):
+                right[finding.name].append(finding.side == true[finding.name])
     assert set(LESIONS) <= set(right)
-    assert np.mean([each for own in right.values() for each in own]) > 0.97
+    assert np.mean([is_right for verdicts in right.values() for is_right in verdicts]) > 0.97
 
 
 def test_evidence_of_backbones_on_different_grids_is_put_on_the_finest():
-    own = {"name": "test_resnet", "frozen": True}
+    backbone = {"name": "test_resnet", "frozen": True}
     settings = GroundedSettings(
-        backbones=[own | {"stages": 2, "grid": 2}],
-        frontal_backbones=[own | {"stages": 1, "grid": 4}],
+        backbones=[backbone | {"stages": 2, "grid": 2}],
+        frontal_backbones=[backbone | {"stages": 1, "grid": 4}],
     )
     layout = FeatureLayout(settings, [4, 8, 4, 8, 16])
     assert layout.frontal.tolist() == [True] * 12 + [False] * 12 + [True] * 16

@@ -14,7 +14,7 @@ from prompting import MockChat, completion, film, prompt_of, prompted, reports, 
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Studies
-from cxrgen.methods.prompted import client
+from cxrgen.methods.prompted import served as served_module
 from cxrgen.methods.prompted.answers import Question
 from cxrgen.methods.prompted.served_settings import ServedSettings
 
@@ -24,7 +24,7 @@ ECHO = {"prompt": "{indication}", "context": ["indication"]}
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(client, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(served_module, "FIRST_PAUSE", 0)
     monkeypatch.setenv("CXRGEN_API_KEY", f"{KEY}\n")
     with MockChat() as mock:
         yield mock
@@ -32,8 +32,8 @@ def server(monkeypatch):
 
 @pytest.fixture
 def served(server, tmp_path):
-    own = {"url": server.url, "model": "m", "concurrency": 1, "retries": 2}
-    return lambda **settings: prompted("served", tmp_path, **own | settings)
+    defaults = {"url": server.url, "model": "m", "concurrency": 1, "retries": 2}
+    return lambda **settings: prompted("served", tmp_path, **defaults | settings)
 
 
 def films_of(body):
@@ -64,10 +64,10 @@ def test_request_adds_and_removes_fields(server, served):
 
 
 def test_an_indication_is_sent_only_if_the_context_has_it(served):
-    model, own = served(prompt="{indication}"), studies(1, ["Cough."])
-    assert reports(model, own) == ["none given"]
-    assert "it was given none" in model.check(own)[0]
-    assert (reports(served(**ECHO), own), served(**ECHO).check(own)) == (["Cough."], [])
+    model, coughing = served(prompt="{indication}"), studies(1, ["Cough."])
+    assert reports(model, coughing) == ["none given"]
+    assert "it was given none" in model.check(coughing)[0]
+    assert (reports(served(**ECHO), coughing), served(**ECHO).check(coughing)) == (["Cough."], [])
 
 
 def test_a_few_requests_go_at_once_and_reports_keep_their_order(server, served):
@@ -214,10 +214,10 @@ def test_a_silent_server_times_out(server, served):
 
 
 def test_pauses_double_and_follow_the_server_up_to_a_limit(server, monkeypatch):
-    monkeypatch.setattr(client, "FIRST_PAUSE", 2)
-    chat, pauses = client.ChatClient(ServedSettings(url=server.url, model="m")), []
+    monkeypatch.setattr(served_module, "FIRST_PAUSE", 2)
+    chat, pauses = served_module.ChatClient(ServedSettings(url=server.url, model="m")), []
     monkeypatch.setattr(chat.stopped, "wait", pauses.append)
-    server.script = [(429, {}, {"Retry-After": own}) for own in ("0", "soon", "60", "9999")]
+    server.script = [(429, {}, {"Retry-After": pause}) for pause in ("0", "soon", "60", "9999")]
     assert chat.answer(Question("Fine.", [film(0, 16)])).text == "Fine."
     assert pauses == [pytest.approx(2.25, abs=0.25), pytest.approx(4.5, abs=0.5), 60, 120]
 

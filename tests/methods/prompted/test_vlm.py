@@ -23,8 +23,8 @@ def folder(tiny_vlm, tmp_path):
 
 @pytest.fixture
 def vlm(folder, tmp_path):
-    own = {"model": str(folder), "batch_size": 3, **ASKING}
-    return lambda **settings: prompted("vlm", tmp_path / "cache", **own | settings)
+    defaults = {"model": str(folder), "batch_size": 3, **ASKING}
+    return lambda **settings: prompted("vlm", tmp_path / "cache", **defaults | settings)
 
 
 @pytest.fixture
@@ -163,8 +163,8 @@ def test_nobody_is_asked_whether_a_processors_code_may_run(vlm, folder, tmp_path
     questions = []
     monkeypatch.setattr("builtins.input", lambda text: questions.append(text) or "n")
     processor = json.loads((folder / "processor_config.json").read_text())
-    own = {"image_processor_type": "Own", "auto_map": {"AutoImageProcessor": "own.Own"}}
-    edit(folder / "processor_config.json", image_processor=processor["image_processor"] | own)
+    custom = {"image_processor_type": "Own", "auto_map": {"AutoImageProcessor": "own.Own"}}
+    edit(folder / "processor_config.json", image_processor=processor["image_processor"] | custom)
     for file in folder.glob("*_config.json"):
         file.write_text(file.read_text().replace('"processor_class"', '"unused"'))
     with pytest.raises(CxrgenError, match="set the system's trust_code"):

@@ -265,8 +265,8 @@ def _parse(path: Path, text: bytes, layout: type[BaseModel]) -> BaseModel:
     try:
         return layout.model_validate(content)
     except ValidationError as error:
-        faults = (
+        faults = "; ".join(
             ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")])
             for fault in error.errors()
         )
-        raise CxrgenError(f"{path} is faulty. {'; '.join(faults)}") from error
+        raise CxrgenError(f"{path} is faulty. {faults.replace(': [key]', '')}") from error

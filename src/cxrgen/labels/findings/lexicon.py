@@ -19,7 +19,7 @@ Change = Literal["worse", "same", "better"]
 Gravity = Literal["critical", "major", "moderate", "minor", "incidental"]
 
 
-class Definition(Settings):
+class FindingDefinition(Settings):
     region: str
     gravity: Gravity
     # The details that a report can give. With `diameter`, a measurement gives the size.
@@ -38,7 +38,7 @@ class Relation(Settings):
 
 
 class Lexicon(NeutralTerms):
-    findings: dict[str, Definition]
+    findings: dict[str, FindingDefinition]
     related: list[Relation]
 
     @model_validator(mode="after")

@@ -1,8 +1,6 @@
 """MeSH terms, by the method that the settings name."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
 
 import pandas as pd
 
@@ -16,27 +14,6 @@ from cxrgen.labels.settings import MeshSettings
 _NOT_A_TERM = {"", "No Indexing"}
 
 
-def read_xml_terms(studies: pd.DataFrame, kind: Literal["major", "automatic"]) -> list[list[str]]:
-    clean = _major if kind == "major" else _automatic
-    terms = [sorted(clean(codes) - _NOT_A_TERM) for codes in studies[f"mesh_{kind}"]]
-    if not any(terms):
-        raise CxrgenError(
-            f"No report of this source has MeSH/{kind} terms. Change mesh.xml_terms, or choose "
-            "another mesh.method."
-        )
-    return terms
-
-
-def _major(codes: Iterable[str]) -> set[str]:
-    """Qualifiers, such as side and severity, follow the heading after slashes."""
-    return {code.partition("/")[0].strip() for code in codes}
-
-
-def _automatic(codes: Iterable[str]) -> set[str]:
-    """The same term occurs in either letter case."""
-    return {code.strip().lower() for code in codes}
-
-
 def tag_studies(
     studies: pd.DataFrame, settings: MeshSettings, reader: str, mti_cache: Path
 ) -> pd.DataFrame:
@@ -44,10 +21,26 @@ def tag_studies(
     if settings.method == "mti":
         terms = tag_with_mti(studies, settings, reader, mti_cache)
     elif settings.method == "xml":
-        terms = read_xml_terms(studies, settings.xml_terms)
+        terms = _xml_terms(studies, settings.xml_terms)
     elif settings.mti_files is not None:
         terms = import_mti_files(settings.mti_files, studies["study_id"].tolist())
     else:
         tagger = MeshTagger(settings.lexicon, settings.count_denied, settings.rules)
         terms = [tagger.tag(text) for text in join_sections(studies, settings.sections)]
     return pd.DataFrame({"study_id": studies["study_id"], "mesh": terms})
+
+
+def _xml_terms(studies: pd.DataFrame, kind: str) -> list[list[str]]:
+    """The terms that IU's XML files carry."""
+
+    def term(code: str) -> str:
+        # A major term has qualifiers after slashes, and an automatic one comes in either case.
+        return (code.partition("/")[0] if kind == "major" else code.lower()).strip()
+
+    terms = [sorted(set(map(term, codes)) - _NOT_A_TERM) for codes in studies[f"mesh_{kind}"]]
+    if not any(terms):
+        raise CxrgenError(
+            f"No report of this source has MeSH/{kind} terms. Change mesh.xml_terms, or choose "
+            "another mesh.method."
+        )
+    return terms

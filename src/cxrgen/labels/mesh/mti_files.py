@@ -1,4 +1,4 @@
-"""Give each study its terms from saved MTI output."""
+"""Parses the output of NLM's Medical Text Indexer, and gives each study its saved terms."""
 
 import logging
 import re
@@ -8,6 +8,9 @@ from pathlib import Path
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.study_ids import StudyIds
 
+logger = logging.getLogger(__name__)
+
+SUFFIXES = (".txt", ".out")
 _FIELDS = 8
 _NOISE = ("NOT DONE LOOP", "<< EOT >>")
 _FAILED_ITEM = re.compile(r"\[\s*\d+\s*\]\s*:.*\bERROR\b")
@@ -19,7 +22,7 @@ _OTHER_TYPES = ("SH", "NM")
 
 
 class MtiFormatError(ValueError):
-    """Names the line, and never quotes it: it could be anything that a server sent."""
+    """Its message names the line but never quotes it, since a server may have sent anything."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class MtiOutput:
 
 
 def parse_mti_output(text: str) -> MtiOutput:
+    """Each line has one term, in fields that are separated by bars."""
     headings: dict[str, set[str]] = {}
     failed_items = 0
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
@@ -55,11 +59,6 @@ def _heading(fields: list[str], number: int) -> str:
     if not heading:
         raise MtiFormatError(f"line {number} names no heading")
     return heading
-
-
-logger = logging.getLogger(__name__)
-
-SUFFIXES = (".txt", ".out")
 
 
 def import_mti_files(location: Path, study_ids: list[str]) -> list[list[str]]:
@@ -116,7 +115,7 @@ def _read(path: Path) -> MtiOutput:
 
 
 def _owners(path: Path, output: MtiOutput, known: StudyIds) -> list[tuple[str, set[str]]]:
-    """A file named after a study is that study's. In any other, each line's id decides."""
+    """The studies that a file has terms for: the one in its name, or those in its lines' ids."""
     named = known.find(path.stem)
     # MTI writes zeros where it was sent no id.
     by_id = [

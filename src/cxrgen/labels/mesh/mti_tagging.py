@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import requests
 
-from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.versioned import check_version, write_json
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.mesh.mti_client import MtiClient
 from cxrgen.labels.sections import join_sections
@@ -23,16 +23,30 @@ from cxrgen.labels.settings import (
 )
 from cxrgen.runtime.digests import digest
 
+logger = logging.getLogger(__name__)
+
+CACHE_VERSION = 1
+# MIMIC-CXR's mask, the mask of MIMIC's other notes, and the banner above its reports.
+_MIMIC_TEXT = re.compile(r"___|\[\*\*|FINAL\s+REPORT")
+_MIMIC_STUDY_ID = re.compile(r"(?:CXR|s)?5\d{7}")
+_TEXT_COLUMNS = ["findings", "impression", "indication", "comparison"]
+
 
 class MtiCache:
-    """A file per batch, in a folder per service and options."""
+    """MTI's answers so far, so that an interrupted run goes on. It holds no report text.
+
+    Each batch has a file, in a folder for the service and its options.
+    """
 
     def __init__(self, root: Path, url: str, options: str) -> None:
         self._folder = root / digest([url, options])
         self._headings: dict[str, list[str]] = {}
         for path in sorted(self._folder.glob("*.json")):
             try:
-                self._headings.update(json.loads(path.read_bytes()))
+                entries = dict(json.loads(path.read_bytes()))
+                # Earlier releases wrote the same entries with no version.
+                check_version(path, entries.pop("format_version", 1), CACHE_VERSION)
+                self._headings.update(entries)
             except (OSError, TypeError, ValueError) as error:
                 raise CxrgenError(
                     f"{path} is damaged ({error}). Delete it, and its reports are sent again."
@@ -44,34 +58,8 @@ class MtiCache:
     def add(self, headings_by_line: Mapping[str, list[str]]) -> None:
         entries = {digest(line): headings for line, headings in headings_by_line.items()}
         if entries:
-            with atomic_path(self._folder / f"{digest(entries)}.json") as draft:
-                draft.write_text(json.dumps(entries), encoding="utf-8")
+            write_json(entries, CACHE_VERSION, self._folder / f"{digest(entries)}.json")
             self._headings.update(entries)
-
-
-# Its mask, the mask of MIMIC's other notes, and the banner above its reports.
-_MIMIC_TEXT = re.compile(r"___|\[\*\*|FINAL\s+REPORT")
-_MIMIC_STUDY_ID = re.compile(r"(?:CXR|s)?5\d{7}")
-_TEXT_COLUMNS = ["findings", "impression", "indication", "comparison"]
-
-
-def require_public(studies: pd.DataFrame, reader: str) -> None:
-    """One marked study stops all of them: most MIMIC-CXR findings bear no mark of their own."""
-    try:
-        refuse_private_reader(reader)
-    except ValueError as error:
-        raise CxrgenError(str(error)) from error
-    for study_id, *texts in studies[["study_id", *_TEXT_COLUMNS]].itertuples(index=False):
-        mark = _MIMIC_TEXT.search(" ".join(texts))
-        if mark or _MIMIC_STUDY_ID.fullmatch(study_id):
-            raise CxrgenError(
-                f"Study {study_id} looks like MIMIC-CXR, by its {repr(mark[0]) if mark else 'id'}. "
-                "PhysioNet's terms forbid sending that text to an online service, so nothing was "
-                f"sent to MTI. {LOCAL_MESH_METHODS}"
-            )
-
-
-logger = logging.getLogger(__name__)
 
 
 def tag_with_mti(
@@ -94,8 +82,24 @@ def tag_with_mti(
     return [cache.get(line) or [] for line in lines]
 
 
+def require_public(studies: pd.DataFrame, reader: str) -> None:
+    """Refuse the whole source if one study looks like MIMIC-CXR, since most have no mark."""
+    try:
+        refuse_private_reader(reader)
+    except ValueError as error:
+        raise CxrgenError(str(error)) from error
+    for study_id, *texts in studies[["study_id", *_TEXT_COLUMNS]].itertuples(index=False):
+        mark = _MIMIC_TEXT.search(" ".join(texts))
+        if mark or _MIMIC_STUDY_ID.fullmatch(study_id):
+            raise CxrgenError(
+                f"Study {study_id} looks like MIMIC-CXR, by its {repr(mark[0]) if mark else 'id'}. "
+                "PhysioNet's terms forbid sending that text to an online service, so nothing was "
+                f"sent to MTI. {LOCAL_MESH_METHODS}"
+            )
+
+
 def as_mti_line(text: str) -> str:
-    """ASCII with no bar or line break, which would end the item. Empty if it has no word."""
+    """The text in ASCII, with no bar or line break to end the item. Empty if it has no word."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     plain = "".join(c if " " < c <= "~" and c != "|" else " " for c in letters)
     return " ".join(plain.split()) if any(map(str.isalpha, plain)) else ""
@@ -115,7 +119,7 @@ def _send(lines: list[str], settings: MeshSettings, cache: MtiCache) -> Iterator
 
         for start in range(0, len(lines), settings.mti_batch_size):
             batch = lines[start : start + settings.mti_batch_size]
-            # Sent alone, a report that failed is told from one that merely has no terms.
+            # Only when a report is sent alone can a failure be told from a lack of terms.
             for line in unanswered(batch):
                 yield from unanswered([line])
             logger.info("MTI has answered %d of %d.", start + len(batch), len(lines))

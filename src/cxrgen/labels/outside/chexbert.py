@@ -25,7 +25,7 @@ MAX_TOKENS, BATCH_SIZE = 512, 16
 
 
 class CheXbert(nn.Module):
-    """Its attributes have the checkpoint's names."""
+    """The attributes are named as in the published checkpoint."""
 
     def __init__(self, config: BertConfig) -> None:
         super().__init__()
@@ -54,7 +54,7 @@ def label_with_chexbert(
             batch, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
         )
         rows += model(**tokens.to(model.bert.device)).tolist()
-    values = [[CLASSES[each] for each in row] for row in rows]
+    values = [[CLASSES[chosen] for chosen in row] for row in rows]
     labels = pd.DataFrame(values, columns=HEADS).astype("Int8")[list(OBSERVATIONS)]
     row_of = {line: row for row, line in enumerate(distinct)}
     return labels_at(labels, [row_of.get(line) for line in lines])

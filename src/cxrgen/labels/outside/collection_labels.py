@@ -1,4 +1,4 @@
-"""The labels of a collection that has no reports: a column of names, or one for each."""
+"""The labels of a collection without reports: a column of names, or a column for each name."""
 
 import re
 from collections import Counter
@@ -35,14 +35,14 @@ _NAMES_SHOWN, _CHARACTERS_SHOWN = 20, 40
 
 
 def has_reports(studies: pd.DataFrame) -> bool:
-    """A collection without any has labels instead."""
+    """Whether any study has a report. A collection without reports has labels instead."""
     return bool((studies.filter(["findings", "impression"]) != "").any(axis=None))
 
 
 def read_collection_labels(
     path: Path,
     studies: pd.DataFrame,
-    own_names: LabelNames,
+    source_names: LabelNames,
     encoding: str = UTF8,
     headings: Mapping[str, str | None] | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -50,7 +50,7 @@ def read_collection_labels(
 
     An observation that the collection does not label is blank, and so is a study without labels.
     """
-    names = {_fold(name): meaning for name, meaning in {**KNOWN_NAMES, **own_names}.items()}
+    names = {_fold(name): meaning for name, meaning in {**KNOWN_NAMES, **source_names}.items()}
     wanted = Columns(["study_id"], ["labels", *names], _ALIASES, mapped=headings or {})
     table = read_numbered(path, wanted, encoding).whole(path)
     columns = {column: name for column in table.columns if (name := names.get(_fold(column)))}
@@ -64,7 +64,7 @@ def read_collection_labels(
                 f"{path} has a column 'labels' and a column for {next(iter(columns.values()))}. "
                 "Keep one of the two forms."
             )
-        labels, unknown = _from_names(path, table, names, own_names)
+        labels, unknown = _from_names(path, table, names, source_names)
     elif columns:
         labels = _from_columns(path, table, columns)
     else:
@@ -97,7 +97,7 @@ def _filled_rows(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _from_names(
-    path: Path, table: pd.DataFrame, names: LabelNames, own_names: LabelNames
+    path: Path, table: pd.DataFrame, names: LabelNames, source_names: LabelNames
 ) -> tuple[pd.DataFrame, Counter[str]]:
     """The rows that have labels, and how many studies have each unknown name."""
     written = {cell: _split(cell, names) for cell in table["labels"].unique()}
@@ -109,16 +109,16 @@ def _from_names(
         if _fold(name) not in names
     }
     unknown = Counter(name for _, name in strangers)
-    meant = {cell: {names.get(_fold(name)) for name in own} for cell, own in written.items()}
+    meant = {cell: {names.get(_fold(name)) for name in listed} for cell, listed in written.items()}
     used = set().union(*meant.values()) - {None}
     if not used:
         raise CxrgenError(
             f"{path}: no name under 'labels' is an observation. Split names by | or ;, and map "
             "them in the source's label_names."
         )
-    labelled = [name for name in OBSERVATIONS if name in used or name in own_names.values()]
-    for cell, own in written.items():
-        if any(_fold(name) not in names for name in own):
+    labelled = [name for name in OBSERVATIONS if name in used or name in source_names.values()]
+    for cell, listed in written.items():
+        if any(_fold(name) not in names for name in listed):
             meant[cell].discard(NO_FINDING)
     # Where normal studies are named so, an empty cell is a study that nobody labelled.
     cells = table["labels"][(table["labels"] != "") | (NO_FINDING not in labelled)]
@@ -127,7 +127,7 @@ def _from_names(
 
 
 def _split(cell: str, names: LabelNames) -> list[str]:
-    """Commas and line breaks split too, except within a known name. So does a Python list."""
+    """The names in a cell. It may be a Python list, and a known name may hold a comma."""
     pieces: list[str] = []
     for part in re.split("[|;]", clean_text(cell)):
         pieces += [part] if _fold(part) in names else re.split("[,\n]", part)
@@ -135,7 +135,7 @@ def _split(cell: str, names: LabelNames) -> list[str]:
 
 
 def _from_columns(path: Path, table: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
-    """Of several columns for one observation, the surest that it is present counts."""
+    """Where several columns mean one observation, positive beats uncertain, then negative."""
     labels = pd.DataFrame(NEGATIVE, table.index, list(dict.fromkeys(columns.values())))
     values = {column: read_values(path, table, column) for column in columns}
     for value in (UNCERTAIN, POSITIVE):

@@ -1,4 +1,4 @@
-"""Give each study its row of a label file: by id or by text, never by position."""
+"""Reads another labeler's table, and gives each study its row: by id or text, never by place."""
 
 import logging
 from collections.abc import Sequence
@@ -13,6 +13,11 @@ from cxrgen.labels.observations import NEGATIVE, OBSERVATIONS, POSITIVE, UNCERTA
 from cxrgen.labels.sections import join_sections
 from cxrgen.labels.study_ids import StudyIds
 
+logger = logging.getLogger(__name__)
+
+# Stock phrases match by chance, and would leave a cohort of normal studies. So nearly all of the
+# file's texts, or nearly all of the source's, must be found in the other.
+MIN_TEXT_OVERLAP = 0.9
 ID_COLUMNS = ("study_id", "uid")
 # As the CheXpert labeler, CheXbert and `cxrgen label` name it.
 TEXT_COLUMNS = ("Reports", "Report Impression", "report")
@@ -38,7 +43,7 @@ class LabelTable:
 
 
 def read_label_table(path: Path) -> LabelTable:
-    """Columns are taken by name, since CheXpert, CheXbert and MIMIC-CXR each have their order."""
+    """Columns are found by name, since CheXpert, CheXbert and MIMIC-CXR order them differently."""
     table = read_table(
         path,
         [name for name in OBSERVATIONS if name != _OPACITY],
@@ -74,15 +79,8 @@ def labels_at(labels: pd.DataFrame, rows: list[int | None]) -> pd.DataFrame:
 
 
 def comparable(text: str) -> str:
-    """Without what the outside labelers ignore: letter case and the kind of white space."""
+    """The text without what other labelers ignore: letter case and kinds of white space."""
     return " ".join(text.casefold().split())
-
-
-logger = logging.getLogger(__name__)
-
-# Stock phrases match by chance, and would leave a cohort of normal studies. So nearly all of the
-# file's texts, or nearly all of the source's, must be found in the other.
-MIN_TEXT_OVERLAP = 0.9
 
 
 def import_labels(path: Path, studies: pd.DataFrame, sections: Sequence[str]) -> pd.DataFrame:
@@ -97,7 +95,7 @@ def import_labels(path: Path, studies: pd.DataFrame, sections: Sequence[str]) ->
 
 
 def studies_with_a_row(path: Path, studies: pd.DataFrame, sections: Sequence[str]) -> set[str]:
-    """Even a blank one, which says that the labeler read the report and found no mention."""
+    """The studies that the file covers. A blank row counts: the labeler found no mention."""
     rows = find_rows(path, read_label_table(path), studies, sections)
     return {study for study, row in zip(studies["study_id"], rows, strict=True) if row is not None}
 
@@ -144,15 +142,15 @@ def _refuse_shifted_ids(
             ["study_id", "findings", "impression"]
         ].itertuples(index=False)
     }
-    everyones = set().union(*reports.values()) - {""}
-    is_own = [
+    any_study = set().union(*reports.values()) - {""}
+    is_right = [
         text in reports[owner]
         for owner, text in zip(owners, map(comparable, texts), strict=True)
-        if owner and text in everyones
+        if owner and text in any_study
     ]
-    if is_own.count(False) > is_own.count(True):
+    if is_right.count(False) > is_right.count(True):
         raise CxrgenError(
-            f"{path}: in {is_own.count(False)} rows the text is not that of the study which the "
+            f"{path}: in {is_right.count(False)} rows the text is not that of the study which the "
             "id names, but another's. Correct the ids, or remove their column to match by text."
         )
 

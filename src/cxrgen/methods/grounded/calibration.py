@@ -10,11 +10,11 @@ from torch.nn import functional
 
 from cxrgen.methods.probes.probes import calibrate, calibrated_mixing
 
-_ABOVE_PREVALENCE = 1.01  # Clear of rounding.
+_ABOVE_PREVALENCE = 1.01  # A margin, so that rounding cannot pass the threshold.
 # A score must beat chance at this level. It is strict because some sixty findings are tried.
 _LEVEL = 0.002
 _LEAST_AUC_OF_DETAIL = 0.8
-_STEEPEST = 20  # For groups that the films tell apart without fail.
+_STEEPEST = 20  # Bounds the slope where the films separate the groups perfectly.
 _USUAL_CEILING = 2.0  # In log-odds: where a ceiling stays if no study is scored high.
 
 
@@ -35,8 +35,8 @@ def calibrate_observations(scores: Tensor, labels: Tensor, shared_weight: float)
 
 
 def calibrate_findings(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
-    """Radiologists leave even a plain finding out of many reports, so each has a ceiling."""
-    # Findings have about twice the companions that observations have.
+    """Calibrate with a ceiling for each finding, since reports often omit even a plain one."""
+    # The weight is halved, since a finding correlates with twice as many others as an observation.
     mixing, intercepts, ceilings, _, seen = calibrate_observations(
         scores, labels, shared_weight / 2
     )
@@ -50,38 +50,42 @@ def calibrate_findings(scores: Tensor, labels: Tensor, shared_weight: float) -> 
 
 
 def _fit_ceilings(log_odds: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Slopes, shifts and ceilings. A rare finding's ceiling stays near that which all share."""
-    own = torch.zeros(3, log_odds.shape[1], requires_grad=True)
+    """Slopes, shifts and ceilings. A prior keeps a rare finding's ceiling near the shared one."""
+    by_finding = torch.zeros(3, log_odds.shape[1], requires_grad=True)
     shared = torch.zeros((), requires_grad=True)
-    optimiser = torch.optim.LBFGS([own, shared], max_iter=100, line_search_fn="strong_wolfe")
+    optimiser = torch.optim.LBFGS([by_finding, shared], max_iter=100, line_search_fn="strong_wolfe")
 
     def values() -> tuple[Tensor, Tensor, Tensor]:
-        return own[0].exp(), own[1], (_USUAL_CEILING + shared + own[2]).sigmoid()
+        return (
+            by_finding[0].exp(),
+            by_finding[1],
+            (_USUAL_CEILING + shared + by_finding[2]).sigmoid(),
+        )
 
     def loss() -> Tensor:
         optimiser.zero_grad()
         slopes, shifts, ceilings = values()
-        chances = ceilings * (slopes * log_odds + shifts).sigmoid()
-        total = functional.binary_cross_entropy(chances, labels, reduction="sum")
-        total = total + own[[0, 2]].square().sum() / 2 + shared.square() / 8
+        probabilities = ceilings * (slopes * log_odds + shifts).sigmoid()
+        total = functional.binary_cross_entropy(probabilities, labels, reduction="sum")
+        total = total + by_finding[[0, 2]].square().sum() / 2 + shared.square() / 8
         torch.autograd.backward(total)
         return total
 
     optimiser.step(loss)
-    own.requires_grad_(False)
+    by_finding.requires_grad_(False)
     shared.requires_grad_(False)
     return values()
 
 
 def calibrate_details(scores: Tensor, labels: Tensor) -> Calibrated:
-    """Each among the studies whose report gives that side or size. One unseen gets no chance."""
+    """Calibrate each side or size on the reports that give one. An unseen one gets zero."""
     rows = []
-    for own, true in zip(scores.T, labels.T, strict=True):
+    for column, true in zip(scores.T, labels.T, strict=True):
         given = ~true.isnan()
-        auc, p_value = rank_test(own[given], true[given])
+        auc, p_value = rank_test(column[given], true[given])
         if p_value < _LEVEL and auc >= _LEAST_AUC_OF_DETAIL:
-            spread = float(own[given].std())
-            slope, intercept = calibrate(own[given] / spread, true[given])
+            spread = float(column[given].std())
+            slope, intercept = calibrate(column[given] / spread, true[given])
             rows.append((slope / spread, intercept))
         else:
             rows.append((0.0, -torch.inf))
@@ -91,7 +95,7 @@ def calibrate_details(scores: Tensor, labels: Tensor) -> Calibrated:
 
 
 def calibrate_groups(scores: Tensor, groups: Tensor) -> Tensor:
-    """Slopes, from each group's score to what it adds to the logarithm of its share."""
+    """The slopes that turn each group's score into a change of its log-probability."""
     shares = groups.mean(dim=0)
     units = shares.rsqrt()  # A rare group's scores are small.
 

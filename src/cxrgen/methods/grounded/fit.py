@@ -37,26 +37,20 @@ from cxrgen.methods.probes.directions import FilmReader, flatten, images_of, par
 from cxrgen.methods.probes.probes import StreamedRidge, drawn_rows, labels_of
 from cxrgen.training.packed import PackedStudies
 
+_STUDIES_AT_ONCE = 256
 _Axis = Literal["side", "size"]
 VALUES: dict[_Axis, Sequence[str]] = {"side": ("left", "right", "bilateral"), "size": SIZES}
 
 
-def all_details() -> list[Detail]:
-    return [
-        Detail(name, axis, value)
-        for name in statements()
-        for axis, values in VALUES.items()
-        if str(axis) in lexicon().findings[name].has
-        for value in values
-    ]
-
-
 class Targets(NamedTuple):
-    """Ones and zeros, with a row for each study. A hedged finding counts as present."""
+    """What the probes learn, as ones and zeros with a row for each study.
+
+    A hedged finding counts as present.
+    """
 
     observations: Tensor
     findings: Tensor  # In the order of `statements()`.
-    details: Tensor  # In that of `all_details()`. NaN where the report does not say.
+    details: Tensor  # In the order of `all_details()`. NaN where the report does not say.
 
     @classmethod
     def of(cls, studies: PackedStudies) -> Self:
@@ -66,9 +60,9 @@ class Targets(NamedTuple):
         values = torch.full((len(studies), len(details)), torch.nan).numpy()
         silent = []
         for row, report in enumerate(studies.table["findings"]):
-            own = [each for each in read_findings(report).findings if each.name in statements()]
-            silent.append(not own)
-            for finding in own:
+            stated = [found for found in read_findings(report).findings if found.name in names]
+            silent.append(not stated)
+            for finding in stated:
                 twice = findings[row, names.index(finding.name)]
                 findings[row, names.index(finding.name)] = 1
                 # A finding is listed twice where its sides differ, as in size.
@@ -77,9 +71,11 @@ class Targets(NamedTuple):
                     "size": finding.size,
                 }
                 for axis, value in said.items():
-                    for each in VALUES[axis] if value else ():
-                        if (column := column_of.get(Detail(finding.name, axis, each))) is not None:
-                            values[row, column] = each == value
+                    for option in VALUES[axis] if value else ():
+                        if (
+                            column := column_of.get(Detail(finding.name, axis, option))
+                        ) is not None:
+                            values[row, column] = option == value
         # Where the reader finds nothing, as in another language, the collection's labels stand in.
         for column, name in enumerate(names):
             if (observation := lexicon().findings[name].observation) is not None:
@@ -90,11 +86,8 @@ class Targets(NamedTuple):
         return self.findings[:, [list(statements()).index(name) for name in names]]
 
 
-_STUDIES_AT_ONCE = 256
-
-
 class Probes(NamedTuple):
-    """One head's, for every finding and detail, seen or not."""
+    """The probes for one set of views. They cover every finding, even those they cannot see."""
 
     weights: Tensor
     observations: Calibrated
@@ -108,10 +101,20 @@ class Fit(NamedTuple):
     probes: Probes  # Those that read both films.
 
 
+def all_details() -> list[Detail]:
+    return [
+        Detail(name, axis, value)
+        for name in statements()
+        for axis, values in VALUES.items()
+        if str(axis) in lexicon().findings[name].has
+        for value in values
+    ]
+
+
 def fit_grounded(
     settings: GroundedSettings, image_size: int, train: PackedStudies, seed: int
 ) -> Fit:
-    """The backbones' weights are not loaded."""
+    """Fit the probes and the phrasebook. The caller loads the backbones' weights."""
     targets, parts = Targets.of(train), part_sizes(settings)
     phrasebook, group_of = mine_phrasebook(
         list(train.table["findings"]), settings, list(train.table.get("patient_id", []))
@@ -125,10 +128,10 @@ def fit_grounded(
     def directions(rows: list[int], columns: Tensor) -> Iterator[Tensor]:
         for block in _blocks(rows):
             images = images_of(train, block)
-            own = reader.direction(flatten(images))
+            vectors = reader.direction(flatten(images))
             # A copy of the frontal film says nothing of what a lateral one would show.
-            own[single_films(images)] *= layout.frontal
-            yield own[:, columns]
+            vectors[single_films(images)] *= layout.frontal
+            yield vectors[:, columns]
 
     basis, fitted = drawn_rows(train, settings, seed), []
     for columns in (torch.ones_like(layout.frontal), layout.frontal):
@@ -160,7 +163,9 @@ def fit_grounded(
 
 
 def _blocks(rows: list[int]) -> list[list[int]]:
-    return [rows[at : at + _STUDIES_AT_ONCE] for at in range(0, len(rows), _STUDIES_AT_ONCE)]
+    return [
+        rows[start : start + _STUDIES_AT_ONCE] for start in range(0, len(rows), _STUDIES_AT_ONCE)
+    ]
 
 
 def _fit_probes(
@@ -170,13 +175,13 @@ def _fit_probes(
     contrasts = (targets.details - targets.details.nanmean(dim=0)).nan_to_num()
     wanted = [targets.observations, targets.findings, contrasts]
     weights, held_out = ridge.solve(torch.cat(wanted, dim=1), settings.finding_ridge)
-    scores = held_out.split([own.shape[1] for own in wanted], dim=1)
+    scores = held_out.split([part.shape[1] for part in wanted], dim=1)
     calibrated = (
         calibrate_observations(scores[0], targets.observations, settings.shared_weight),
         calibrate_findings(scores[1], targets.findings, settings.shared_weight),
         calibrate_details(scores[2], targets.details),
     )
-    mixed = weights @ torch.block_diag(*(own.mixing for own in calibrated))
+    mixed = weights @ torch.block_diag(*(part.mixing for part in calibrated))
     wording, held_out = ridge.solve(groups, settings.wording_ridge)
     wording *= calibrate_groups(held_out, groups)
     return Probes(torch.cat([mixed, wording], dim=1), *calibrated)
@@ -185,11 +190,11 @@ def _fit_probes(
 def _fill(
     head: Head, probes: Probes, targets: Targets, shares: Tensor, kept: Tensor, detailed: Tensor
 ) -> None:
-    """With only the findings that are `kept`, and the details that are `detailed`."""
+    """Copy into `head` the probes of the `kept` findings and the `detailed` sides and sizes."""
     always = [torch.ones(size, dtype=torch.bool) for size in (len(OBSERVATIONS), len(shares))]
     columns = torch.cat([always[0], kept, detailed, always[1]])
     head.set_weights(probes.weights[:, columns])
-    head.intercepts = torch.cat([*(own.intercepts for own in probes[1:]), shares.log()])[columns]
+    head.intercepts = torch.cat([*(part.intercepts for part in probes[1:]), shares.log()])[columns]
     head.thresholds = torch.cat(
         [
             f1_thresholds(probes.observations.probabilities, targets.observations),
@@ -201,7 +206,9 @@ def _fill(
 
 def _known(name: str) -> Known:
     statement = statements()[name]
-    found = {each.observation for each in builtin_labeler().explain(statement.of(Finding(name)))}
-    observations = [own for own in OBSERVATIONS if own in found]
+    found = {
+        mention.observation for mention in builtin_labeler().explain(statement.of(Finding(name)))
+    }
+    observations = [observation for observation in OBSERVATIONS if observation in found]
     gravity = lexicon().findings[name].gravity
     return Known(statement=statement, gravity=gravity, observations=observations)

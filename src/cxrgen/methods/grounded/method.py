@@ -18,7 +18,7 @@ class GroundedMethod(Method[GroundedSystem]):
     Settings = GroundedSystem
     figures = ("strictness",)
 
-    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    def defaults(self, cohort: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
         return {**cohort["grounded"], "image_size": cohort["image_size"]}
 
     def needs(self, settings: GroundedSystem) -> Needs:
@@ -31,8 +31,8 @@ class GroundedMethod(Method[GroundedSystem]):
         from cxrgen.methods.grounded.fit import fit_grounded
         from cxrgen.methods.grounded.validation import validate
 
-        own = GroundedSettings(**settings.model_dump(exclude={"image_size"}))
-        fit = fit_grounded(own, settings.image_size, train, inputs.seed)
+        grounded = GroundedSettings(**settings.model_dump(exclude={"image_size"}))
+        fit = fit_grounded(grounded, settings.image_size, train, inputs.seed)
         fit.model.load_backbones(inputs.files.get("backbones", []))
         validate(fit, train, val)
         return fit.model

@@ -29,11 +29,18 @@ from cxrgen.runtime.device import choose_device
 from cxrgen.settings_base import Settings
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
+CARD_FILE = "README.md"
+LIKELY = 0.5
+# With this cap, the default strictness states whatever is likelier than not.
+_HIGHEST_THRESHOLD = 0.45
+_SURE_DETAIL = 0.8
+# Factors on `least_hedged`. The less a finding matters, the likelier it must be to be mentioned.
+_WORTH_A_LOOK = {"critical": 1, "major": 1, "moderate": 1.5, "minor": 3.5, "incidental": 4}
 _THUMBNAIL_CELLS = 8  # Across, in the evidence of a model that reads thumbnails.
 
 
 class Outputs(NamedTuple):
-    """What a head's columns are, in their order."""
+    """A head's probabilities, in the order of its columns."""
 
     observations: Tensor
     findings: Tensor
@@ -42,13 +49,13 @@ class Outputs(NamedTuple):
 
 
 class Head(nn.Module):
-    """Probes on some of a direction's columns."""
+    """Linear probes on some of a direction's columns."""
 
     weights: Tensor
     scales: Tensor  # Half precision holds the weights, each column scaled to at most 1.
     intercepts: Tensor
     ceilings: Tensor  # The highest probability of each finding.
-    thresholds: Tensor  # Of the highest F1, for each observation and finding.
+    thresholds: Tensor  # Those that give the highest F1, for each observation and finding.
     seen: Tensor  # For each finding, whether the training split shows that it can be seen.
 
     def __init__(self, features: int, sizes: Sequence[int]) -> None:
@@ -66,7 +73,7 @@ class Head(nn.Module):
         self.weights = (weights / self.scales).half()
 
     def forward(self, directions: Tensor) -> Outputs:
-        """Probabilities."""
+        """The probabilities for a batch of directions, [studies, features]."""
         values = directions @ self.weights.float() * self.scales + self.intercepts
         observations, findings, details, groups = values.split(self.sizes, dim=1)
         findings = self.ceilings * findings.sigmoid()
@@ -77,7 +84,7 @@ class FeatureLayout:
     """Where the frontal film lies in a direction: by backbone, view, channel and cell."""
 
     def __init__(self, settings: ProbeSettings, parts: Sequence[int]) -> None:
-        readers = [(own.stages, own.grid, views) for own, views in settings.readers]
+        readers = [(backbone.stages, backbone.grid, views) for backbone, views in settings.readers]
         self._blocks, is_frontal, rest = [], [], list(parts)
         for stages, grid, views in readers or [(1, THUMBNAIL_SIDE, 2)]:
             size, rest = sum(rest[:stages]), rest[stages * views :]
@@ -87,7 +94,7 @@ class FeatureLayout:
         self._cells = max((grid for _, grid, _ in readers), default=_THUMBNAIL_CELLS)
 
     def evidence(self, contributions: Tensor) -> Tensor:
-        """What each cell adds to a score, from the frontal columns' terms. The most is 1."""
+        """How much each cell adds to a score, scaled to at most 1, from the frontal columns."""
         total = torch.zeros(self._cells, self._cells)
         blocks = contributions.split([size for size, _ in self._blocks])
         for block, (_, grid) in zip(blocks, self._blocks, strict=True):
@@ -96,33 +103,23 @@ class FeatureLayout:
         return total.clamp(min=0) / total.max().clamp(min=1e-12)
 
 
-def single_films(images: Sequence[Tensor]) -> Tensor:
-    """Which studies have one film, which then stands for both views."""
-    views = images[0].flatten(2).float()
-    return torch.isclose(views[:, 0], views[:, -1], rtol=1e-3, atol=1e-3).all(dim=1)
-
-
-CARD_FILE = "README.md"
-LIKELY = 0.5
-# So that at the default strictness, whatever is likelier than not is stated.
-_HIGHEST_THRESHOLD = 0.45
-_SURE_DETAIL = 0.8
-# Times `least_hedged`. The less a finding matters, the likelier it must be to be worth a look.
-_WORTH_A_LOOK = {"critical": 1, "major": 1, "moderate": 1.5, "minor": 3.5, "incidental": 4}
-
-
 class Known(Settings):
     """A finding that the model has a probe for."""
 
     statement: Statement
     gravity: Gravity
-    observations: list[str]  # Those that the labeler finds in its statement.
+    observations: list[str]  # What the labeler finds in its statement.
 
 
-class GroundedDescription(Settings):
+class ReaderDescription(Settings):
+    """What the folders of all releases describe."""
+
     settings: GroundedSettings
     image_size: PositiveInt
     parts: list[PositiveInt]  # The size of each part of the features.
+
+
+class GroundedDescription(ReaderDescription):
     studies: PositiveInt  # In the training split.
     findings: dict[str, Known]
     details: list[Detail]
@@ -130,7 +127,7 @@ class GroundedDescription(Settings):
 
 
 class Seen(NamedTuple):
-    """One study."""
+    """What the probes make of one study."""
 
     head: Head
     direction: Tensor  # The columns that the head reads.
@@ -142,46 +139,53 @@ class Stated(NamedTuple):
     sentence: str
     observations: Sequence[str]
     hedged: bool
-    column: int  # Of its head.
+    column: int  # The column of the head that decided it.
 
 
-class Grounded(Model, FilmReader):
+class GroundedReader(Model, FilmReader):
+    """What the models of all releases share."""
+
+    adjustable = ("strictness", "denials")
+
+    def __init__(self, description: ReaderDescription) -> None:
+        super().__init__(description.settings, description.image_size, description.parts)
+        self.settings, self.reads_indication = description.settings, False
+        self.strictness, self.denials = self.settings.strictness, self.settings.denials
+
+    def use_device(self, device: str) -> None:
+        self.backbones.to(choose_device(device))
+
+
+class Grounded(GroundedReader):
     gives_evidence = True
 
     def __init__(self, description: GroundedDescription, phrasebook: Phrasebook) -> None:
-        super().__init__(description.settings, description.image_size, description.parts)
+        super().__init__(description)
         self.description, self.phrasebook = description, phrasebook
-        self.strictness = description.settings.strictness
-        self.denials = description.settings.denials
         self._composers: dict[frozenset[str] | None, Composer] = {}
         self.curve, self.card = pd.DataFrame(), ""
         self.layout = FeatureLayout(description.settings, description.parts)
-        sizes = [
-            *map(len, (OBSERVATIONS, description.findings, description.details)),
-            description.groups,
-        ]
+        sizes = [*map(len, (OBSERVATIONS, description.findings, description.details))]
+        sizes.append(description.groups)
         self.both_films = Head(len(self.layout.frontal), sizes)
         self.one_film = Head(int(self.layout.frontal.sum()), sizes)
 
     def visible(self, head: Head) -> frozenset[str]:
         """The findings that these probes can see, and that the style has a way to state."""
         seen = compress(self.description.findings, head.seen.tolist())
-        if self.description.settings.style == "assertive":
+        if self.settings.style == "assertive":
             return frozenset(name for name in seen if lexicon().findings[name].observation)
         return frozenset(seen)
 
     def composer(self, head: Head) -> Composer:
         visible = self.visible(head) if self.denials == "seen" else None
         if visible not in self._composers:
-            settings = self.description.settings
+            settings = self.settings
             kind = OrderedComposer if settings.style == "calibrated" else Composer
             self._composers[visible] = kind(
                 self.phrasebook, settings.bleu_weight, settings.max_edits, visible
             )
         return self._composers[visible]
-
-    def use_device(self, device: str) -> None:
-        self.backbones.to(choose_device(device))
 
     def generate(self, studies: Studies) -> Iterator[Prediction]:
         for images in self.read(studies):
@@ -190,58 +194,61 @@ class Grounded(Model, FilmReader):
     def see(self, images: Sequence[Tensor]) -> Iterator[Seen]:
         directions, single = self.direction(flatten(images)), single_films(images).tolist()
         read = {self.both_films: directions, self.one_film: directions[:, self.layout.frontal]}
-        heads = [self.one_film if own else self.both_films for own in single]
+        heads = [self.one_film if is_single else self.both_films for is_single in single]
         outputs = {head: head(read[head]) for head in set(heads)}
         for row, head in enumerate(heads):
-            yield Seen(head, read[head][row], Outputs(*(own[row] for own in outputs[head])))
+            yield Seen(head, read[head][row], Outputs(*(output[row] for output in outputs[head])))
 
     def decide(self, seen: Seen, strictness: float) -> list[Stated]:
-        """What to say, the unhedged first."""
-        settings = self.description.settings
-        thresholds, own = seen.head.thresholds.tensor_split([len(OBSERVATIONS)])
-        if settings.style == "assertive":
-            passed = (seen.probabilities.observations > strictness * thresholds)[1:].tolist()
+        """The findings to state, with the unhedged ones first."""
+        of_observations, of_findings = seen.head.thresholds.tensor_split([len(OBSERVATIONS)])
+        if self.settings.style == "assertive":
+            passed = (seen.probabilities.observations > strictness * of_observations)[1:].tolist()
             return [
                 Stated(name, STATEMENTS[name], [name], False, OBSERVATIONS.index(name))
                 for name in compress(FINDINGS, passed)
             ]
-        chances = seen.probabilities.findings
+        probabilities = seen.probabilities.findings
         least = [_WORTH_A_LOOK[known.gravity] for known in self.description.findings.values()]
-        bars = own.maximum(settings.least_hedged * torch.tensor(least))
-        bars = strictness * bars.clamp(max=_HIGHEST_THRESHOLD)
-        passed, stated = (seen.head.seen & (chances > bars)).tolist(), []
+        thresholds = of_findings.maximum(self.settings.least_hedged * torch.tensor(least))
+        thresholds = strictness * thresholds.clamp(max=_HIGHEST_THRESHOLD)
+        passed, stated = (seen.head.seen & (probabilities > thresholds)).tolist(), []
         for place, (name, known) in compress(enumerate(self.description.findings.items()), passed):
-            hedged = bool(chances[place] <= LIKELY)
+            hedged = bool(probabilities[place] <= LIKELY)
             sentence = known.statement.of(Finding(name, hedged=hedged, **self._details(name, seen)))
             column = len(OBSERVATIONS) + place
             stated.append(Stated(name, sentence, known.observations, hedged, column))
-        return sorted(stated, key=lambda each: each.hedged)
+        return sorted(stated, key=lambda finding: finding.hedged)
 
     def write(self, seen: Seen) -> Prediction:
-        stated, chances = self.decide(seen, self.strictness), seen.probabilities
-        said: dict[str, str | None] = {each.name: each.sentence for each in stated}
-        if self.description.settings.style == "calibrated":
+        stated, outputs = self.decide(seen, self.strictness), seen.probabilities
+        said: dict[str, str | None] = {finding.name: finding.sentence for finding in stated}
+        if self.settings.style == "calibrated":
             # What is likely is never denied, even where it is not seen well enough to be stated.
-            for name in compress(self.description.findings, (chances.findings > LIKELY).tolist()):
+            for name in compress(self.description.findings, (outputs.findings > LIKELY).tolist()):
                 said.setdefault(name, None)
         composer = self.composer(seen.head)
-        sentences = composer.compose(said, chances.groups.double().numpy())
-        observations = dict(zip(OBSERVATIONS, chances.observations.tolist(), strict=True))
-        named = {name for each in stated for name in each.observations}
+        sentences = composer.compose(said, outputs.groups.double().numpy())
+        observations = dict(zip(OBSERVATIONS, outputs.observations.tolist(), strict=True))
+        named = {name for finding in stated for name in finding.observations}
         return Prediction(
             " ".join(sentences),
             observations,
             findings={name: observations[name] for name in FINDINGS if name in named},
             sentences=composer.origins(sentences),
-            evidence={each.name: self._evidence(each, seen) for each in stated},
-            not_assessed=not_assessed(self.visible(seen.head), [each.name for each in stated]),
+            evidence={finding.name: self._evidence(finding, seen) for finding in stated},
+            not_assessed=not_assessed(
+                self.visible(seen.head), [finding.name for finding in stated]
+            ),
         )
 
     def _details(self, name: str, seen: Seen) -> dict[str, Any]:
         sure = (seen.probabilities.details >= _SURE_DETAIL).tolist()
-        own = [each for each in compress(self.description.details, sure) if each.finding == name]
-        axes = [each.axis for each in own]
-        return {each.axis: each.value for each in own if axes.count(each.axis) == 1}
+        details = [
+            detail for detail in compress(self.description.details, sure) if detail.finding == name
+        ]
+        axes = [detail.axis for detail in details]
+        return {detail.axis: detail.value for detail in details if axes.count(detail.axis) == 1}
 
     def _evidence(self, stated: Stated, seen: Seen) -> Evidence:
         terms = seen.direction * seen.head.weights[:, stated.column]
@@ -254,12 +261,18 @@ class Grounded(Model, FilmReader):
         self.phrasebook.save(folder)
         CURVE.write(self.curve, folder / CURVE_FILE)
         write_text(self.card, folder / CARD_FILE)
-        own = self.description.model_dump(mode="json", exclude={"settings": WEIGHT_FILES})
-        return {"grounded": own}
+        fields = self.description.model_dump(mode="json", exclude={"settings": WEIGHT_FILES})
+        return {"grounded": fields}
 
     @classmethod
     def load(cls, folder: Path, description: Description) -> Self:
-        own = GroundedDescription(**description["grounded"])
-        model = cls(own, Phrasebook.load(folder, own.studies))
+        described = GroundedDescription(**description["grounded"])
+        model = cls(described, Phrasebook.load(folder, described.studies))
         load_weights(model, folder / WEIGHTS_FILE)
         return model.eval()
+
+
+def single_films(images: Sequence[Tensor]) -> Tensor:
+    """Which studies have one film, which then stands for both views."""
+    views = images[0].flatten(2).float()
+    return torch.isclose(views[:, 0], views[:, -1], rtol=1e-3, atol=1e-3).all(dim=1)

@@ -8,7 +8,6 @@ from typing import Self
 
 import pandas as pd
 import torch
-from pydantic import PositiveInt
 from torch import Tensor
 
 from cxrgen.labels.findings.lexicon import lexicon
@@ -16,17 +15,15 @@ from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS, binarize
 from cxrgen.methods.grounded.calibration import is_seen
-from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.grounded.model import GroundedReader, ReaderDescription
 from cxrgen.methods.grounded.writing.composer import Composer
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.expectation import References
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
 from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS, WORDING
-from cxrgen.methods.interface import Description, Model, Prediction, Studies
-from cxrgen.methods.probes.directions import FilmReader, flatten
+from cxrgen.methods.interface import Description, Prediction, Studies
+from cxrgen.methods.probes.directions import flatten
 from cxrgen.methods.probes.probes import fit_probes
-from cxrgen.runtime.device import choose_device
-from cxrgen.settings_base import Settings
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights
 
 WORDING_FILE = "wording.parquet"
@@ -34,46 +31,32 @@ _RENAMED_SINCE_1 = {"bars": "thresholds", "unmixing": "reference_weights"}
 _ROWS_AT_ONCE = 256
 
 
-class _Description(Settings):
-    settings: GroundedSettings
-    image_size: PositiveInt
-    parts: list[PositiveInt]  # The size of each part of the features.
-
-
-class ReleasedGrounded(Model, FilmReader):
+class ReleasedGrounded(GroundedReader):
     memory: Tensor  # The training studies' directions.
     thresholds: Tensor  # Each observation is stated above this probability, at strictness 1.
     probes: Tensor  # From the kernel to each observation's log-odds.
     intercepts: Tensor
     reference_weights: Tensor  # From the kernel to the probability of each training report.
 
-    def __init__(self, description: _Description, wording: pd.DataFrame) -> None:
-        super().__init__(description.settings, description.image_size, description.parts)
-        self.description, self.wording = description, wording
-        self.strictness = description.settings.strictness
-        self.denials = description.settings.denials
+    def __init__(self, description: ReaderDescription, wording: pd.DataFrame) -> None:
+        super().__init__(description)
+        self.wording = wording
         studies, size = len(wording), sum(description.parts)
         self.register_buffer("memory", torch.zeros(studies, size, dtype=torch.float16))
-        for name, shape in {
-            "thresholds": (len(OBSERVATIONS),),
-            "probes": (studies, len(OBSERVATIONS)),
-            "intercepts": (len(OBSERVATIONS),),
-            "reference_weights": (studies, studies),
-        }.items():
-            self.register_buffer(name, torch.zeros(shape))
+        self.register_buffer("thresholds", torch.zeros(len(OBSERVATIONS)))
+        self.register_buffer("probes", torch.zeros(studies, len(OBSERVATIONS)))
+        self.register_buffer("intercepts", torch.zeros(len(OBSERVATIONS)))
+        self.register_buffer("reference_weights", torch.zeros(studies, studies))
 
     @cached_property
     def visible(self) -> frozenset[str]:
-        """The folder does not say, so the test of a fit is made on the studies that it holds."""
-        settings = self.description.settings
-        kernel = torch.cat(
-            [self._kernel(rows.float()) for rows in self.memory.split(_ROWS_AT_ONCE)]
-        )
+        """The findings that it can see. The folder lacks them, so its studies are tested again."""
+        blocks = self.memory.split(_ROWS_AT_ONCE)
+        kernel = torch.cat([self._kernel(block.float()) for block in blocks])
         reports = list(self.wording["report"])
         labels = torch.tensor(binarize(builtin_labeler().label_all(reports)), dtype=torch.float32)
-        held_out = dict(
-            zip(OBSERVATIONS, fit_probes(kernel, labels, settings).held_out.T, strict=True)
-        )
+        scores = fit_probes(kernel, labels, self.settings).held_out
+        held_out = dict(zip(OBSERVATIONS, scores.T, strict=True))
         # A probe without weights gives every study one probability, whatever the reports say.
         fitted = set(compress(OBSERVATIONS, self.probes.any(dim=0).tolist()))
         # The test is on the finding itself, since to see old fractures is not to see an acute one.
@@ -89,13 +72,9 @@ class ReleasedGrounded(Model, FilmReader):
 
     @cached_property
     def composer(self) -> Composer:
-        settings = self.description.settings
         phrasebook = Phrasebook.of(self.wording, References.of(list(self.wording["report"])))
         visible = self.visible if self.denials == "seen" else None
-        return Composer(phrasebook, settings.bleu_weight, settings.max_edits, visible)
-
-    def use_device(self, device: str) -> None:
-        self.backbones.to(choose_device(device))
+        return Composer(phrasebook, self.settings.bleu_weight, self.settings.max_edits, visible)
 
     def generate(self, studies: Studies) -> Iterator[Prediction]:
         for images in self.read(studies):
@@ -107,8 +86,8 @@ class ReleasedGrounded(Model, FilmReader):
         decisions = (probabilities > self.strictness * self.thresholds)[:, 1:].tolist()
         weights = kernel @ self.reference_weights
         weights += (1 - weights.sum(dim=1, keepdim=True)) / weights.shape[1]
-        for own, stated, row in zip(probabilities, decisions, weights.double(), strict=True):
-            observations = dict(zip(OBSERVATIONS, own.tolist(), strict=True))
+        for study, stated, row in zip(probabilities, decisions, weights.double(), strict=True):
+            observations = dict(zip(OBSERVATIONS, study.tolist(), strict=True))
             said = {name: STATEMENTS[name] for name in compress(FINDINGS, stated)}
             sentences = self.composer.compose(said, row.numpy())
             yield Prediction(
@@ -125,7 +104,8 @@ class ReleasedGrounded(Model, FilmReader):
 
     @classmethod
     def load(cls, folder: Path, description: Description) -> Self:
-        own = _Description(**description["grounded"])
-        model = cls(own, WORDING.read(folder / WORDING_FILE))
+        model = cls(
+            ReaderDescription(**description["grounded"]), WORDING.read(folder / WORDING_FILE)
+        )
         load_weights(model, folder / WEIGHTS_FILE, _RENAMED_SINCE_1)
         return model.eval()

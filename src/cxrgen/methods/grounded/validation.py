@@ -38,32 +38,31 @@ def validate(fit: Fit, train: PackedStudies, val: PackedStudies) -> None:
     model, targets = fit.model, Targets.of(val)
     # Without its direction, which only the evidence needs, a study takes little memory.
     seen = [
-        own._replace(direction=torch.empty(0))
+        study._replace(direction=torch.empty(0))
         for rows in val.batches()
-        for own in model.see(images_of(val, rows))
+        for study in model.see(images_of(val, rows))
     ]
     true, rows = targets.observations[:, 1:].bool(), []
     for strictness in sorted({*STRICTNESSES, model.strictness}):
-        said = [
-            [o for each in model.decide(s, strictness) for o in each.observations] for s in seen
-        ]
+        decided = (model.decide(study, strictness) for study in seen)
+        said = [[name for finding in found for name in finding.observations] for found in decided]
         stated = _marked(said, FINDINGS)
         counts = {"true": true, "stated": stated, "right": true & stated}
         rows.append(
             {"strictness": strictness, "chosen": strictness == model.strictness}
-            | {"studies": len(true), **{name: int(each.sum()) for name, each in counts.items()}}
+            | {"studies": len(true), **{name: int(marks.sum()) for name, marks in counts.items()}}
         )
     model.curve = pd.DataFrame(rows)
     model.card = _card(fit, train, targets, seen)
 
 
 def _marked(rows: Sequence[Sequence[str]], names: Sequence[str]) -> Tensor:
-    return torch.tensor([[name in own for name in names] for own in rows]).view(-1, len(names))
+    return torch.tensor([[name in row for name in names] for row in rows]).view(-1, len(names))
 
 
 def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) -> str:
-    description, settings = fit.model.description, fit.model.description.settings
-    backbones = ", ".join(f"`{own.name}`" for own, _ in settings.readers) or "thumbnails"
+    description, settings = fit.model.description, fit.model.settings
+    backbones = ", ".join(f"`{backbone.name}`" for backbone, _ in settings.readers) or "thumbnails"
     patients = train.table["patient_id"].nunique()
     return "\n\n".join(
         [
@@ -97,12 +96,12 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
 
 def _scores(fit: Fit, val: Targets, seen: Sequence[Seen]) -> str:
     model, rows = fit.model, []
-    is_calibrated = model.description.settings.style == "calibrated"
+    is_calibrated = model.settings.style == "calibrated"
     names = list(statements() if is_calibrated else FINDINGS)
     true = (val.findings if is_calibrated else val.observations[:, 1:]).bool()
-    decided = [model.decide(own, model.strictness) for own in seen]
+    decided = [model.decide(study, model.strictness) for study in seen]
     for label, hedged in (("Stated", False), ("Hedged", True)):
-        said = _marked([[e.name for e in own if e.hedged == hedged] for own in decided], names)
+        said = _marked([[f.name for f in found if f.hedged == hedged] for found in decided], names)
         right = (said & true).sum()
         rows.append(
             [label, int(said.sum()), _number(right / said.sum()), _number(right / true.sum())]
@@ -116,7 +115,9 @@ def _sight(fit: Fit) -> str:
         if findings.seen[column]:
             true = fit.targets.findings[:, column]
             auc, _ = rank_test(findings.probabilities[:, column], true)
-            axes = {own.axis for own in fit.model.description.details if own.finding == name}
+            axes = {
+                detail.axis for detail in fit.model.description.details if detail.finding == name
+            }
             rows.append(
                 [name.replace("_", " "), int(true.sum()), _number(auc), ", ".join(sorted(axes))]
             )
@@ -140,10 +141,10 @@ def _not_assessed(model: Grounded) -> str:
 
 
 def _calibration(true: Tensor, seen: Sequence[Seen]) -> str:
-    chances, rows = torch.stack([own.probabilities.findings for own in seen]), []
+    predicted, rows = torch.stack([study.probabilities.findings for study in seen]), []
     for low, high in pairwise(_BINS):
-        within = (chances > low) & (chances <= high)
-        means = (_number(own[within].mean()) for own in (chances, true))
+        within = (predicted > low) & (predicted <= high)
+        means = (_number(values[within].mean()) for values in (predicted, true))
         rows.append([f"{low:g} to {high:g}", int(within.sum()), *means])
     return _table(["probability", "number", "its mean", "share in the reference"], rows)
 

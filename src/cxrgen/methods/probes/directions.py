@@ -14,7 +14,7 @@ from cxrgen.training.packed import PackedStudies
 from cxrgen.training.weights import load_weights
 
 THUMBNAIL_SIDE = 32
-# Keeps a feature that hardly varies from being blown up, as a share of its part's mean spread.
+# This share of a part's mean spread is added to each spread, lest a flat feature be magnified.
 SPREAD_FLOOR = 0.1
 
 
@@ -40,25 +40,23 @@ class FilmReader(nn.Module):
         """The images of each batch."""
         readers = list(zip(self.backbones, self.views, strict=True))
         for films in studies.films(self.image_size):
-            features = [studies.features(own, films[:, :views]) for own, views in readers]
+            features = [studies.features(backbone, films[:, :views]) for backbone, views in readers]
             yield list(map(torch.tensor, features)) or [torch.tensor(films)]
 
     def standardise_by(self, blocks: Iterable[Tensor]) -> None:
-        """By all the rows of these features, of which only a block is in memory."""
+        """Set the features' means and spreads, holding only one block of rows in memory."""
         count, (sums, squares) = 0, torch.zeros(2, sum(self.parts), dtype=torch.float64)
         for block in map(Tensor.double, blocks):
-            count, sums, squares = (
-                count + len(block),
-                sums + block.sum(0),
-                squares + block.square().sum(0),
-            )
+            count += len(block)
+            sums += block.sum(0)
+            squares += block.square().sum(0)
         variances = (squares - sums**2 / count).clamp(min=0) / max(count - 1, 1)
         spreads = variances.sqrt().float().split(self.parts)
         self.mean = (sums / count).float()
-        self.spread = torch.cat([own + SPREAD_FLOOR * own.mean() for own in spreads]).clamp(1e-6)
+        self.spread = torch.cat([part + SPREAD_FLOOR * part.mean() for part in spreads]).clamp(1e-6)
 
     def direction(self, features: Tensor) -> Tensor:
-        """Of unit length, to which every part adds the same."""
+        """Standardise the features to a vector of unit length, in which all parts weigh alike."""
         parts = ((features - self.mean) / self.spread).split(self.parts, dim=1)
         units = [functional.normalize(part, dim=1) for part in parts]
         return torch.cat(units, dim=1) / float(len(units) ** 0.5)
@@ -70,7 +68,7 @@ def images_of(studies: PackedStudies, rows: list[int]) -> list[Tensor]:
 
 def flatten(images: Sequence[Tensor]) -> Tensor:
     """[batch, features]: by backbone, then view, then stage."""
-    return torch.cat([flat_features(each, THUMBNAIL_SIDE) for each in images], dim=1)
+    return torch.cat([flat_features(tensor, THUMBNAIL_SIDE) for tensor in images], dim=1)
 
 
 def part_sizes(settings: ProbeSettings) -> list[int]:

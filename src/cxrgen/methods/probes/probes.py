@@ -1,4 +1,4 @@
-"""Kernel ridge regression in closed form, which gives leave-one-out values without refitting."""
+"""Ridge regressions in closed form, which give leave-one-out values without refitting."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,11 +13,51 @@ from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.probes.settings import ProbeSettings
 from cxrgen.training.packed import PackedStudies
 
+_JITTER = 1e-4  # Studies can be alike or even equal, and the basis must still have an inverse.
+_ROWS_AT_ONCE = 1024
+
 
 class Regression(NamedTuple):
     coefficients: Tensor  # From the kernel, [studies, targets].
     intercepts: Tensor
     held_out: Tensor  # Each training study's values, from a regression on all the others.
+
+
+class StreamedRidge:
+    """Ridge regression on any number of studies, in memory that grows only in step with it.
+
+    The weights lie in the span of a `basis` of studies (Nystrom's method). With every study in the
+    basis, that is kernel ridge regression exactly.
+    """
+
+    def __init__(self, basis: Tensor, blocks: Iterable[Tensor] | None = None) -> None:
+        """`blocks` has the directions of all the studies, if the basis does not."""
+        kernel = basis @ basis.T
+        if not kernel.isfinite().all():
+            raise CxrgenError("The films' features are not finite. Check the backbones' weights.")
+        self._basis = basis
+        self._factor = cholesky(kernel.double() + _JITTER * torch.eye(len(basis))).float()
+        kernels = kernel.split(_ROWS_AT_ONCE) if blocks is None else (b @ basis.T for b in blocks)
+        self._blocks = [solve_triangular(self._factor, rows.T, upper=False).T for rows in kernels]
+        self._gram = torch.zeros(len(basis), len(basis), dtype=torch.float64)
+        for block in self._blocks:
+            self._gram += block.T @ block
+
+    def solve(self, targets: Tensor, ridge: float) -> tuple[Tensor, Tensor]:
+        """Fit the centred targets. Give the weights on a direction, and the held-out values.
+
+        A study's held-out values are what a regression on all the other studies would predict.
+        """
+        inverse = torch.inverse(self._gram + ridge * torch.eye(len(self._gram))).float()
+        centred = targets - targets.mean(dim=0)
+        pairs = list(zip(self._blocks, centred.split(list(map(len, self._blocks))), strict=True))
+        weights = inverse @ sum(block.T @ true for block, true in pairs)
+        held_out = [
+            true - (true - block @ weights) / (1 - (block @ inverse * block).sum(1, keepdim=True))
+            for block, true in pairs
+        ]
+        on_basis = solve_triangular(self._factor.T, weights, upper=True)
+        return self._basis.T @ on_basis, torch.cat(held_out)
 
 
 def drawn_rows(train: PackedStudies, settings: ProbeSettings, seed: int) -> list[int]:
@@ -29,20 +69,17 @@ def labels_of(studies: PackedStudies) -> Tensor:
     return torch.tensor(studies.table[list(OBSERVATIONS)].to_numpy(), dtype=torch.float32)
 
 
-def ridge_inverse(kernel: Tensor, ridge: float) -> Tensor:
-    return torch.inverse(kernel + ridge * torch.eye(len(kernel))).contiguous()
-
-
 def regress(kernel: Tensor, targets: Tensor, ridge: float) -> Regression:
-    """Onto the targets less their means."""
-    centred, inverse = targets - targets.mean(dim=0), ridge_inverse(kernel, ridge)
+    """Fit a kernel ridge regression to the targets, once their means are subtracted."""
+    centred = targets - targets.mean(dim=0)
+    inverse = torch.inverse(kernel + ridge * torch.eye(len(kernel))).contiguous()
     coefficients = inverse @ centred
     held_out = centred - coefficients / inverse.diag()[:, None]
     return Regression(coefficients, torch.zeros(targets.shape[1]), held_out)
 
 
 def fit_probes(kernel: Tensor, labels: Tensor, settings: ProbeSettings) -> Regression:
-    """Onto each observation's log-odds, calibrated on the leave-one-out scores."""
+    """Fit a probe for each observation's log-odds, calibrated on the leave-one-out scores."""
     coefficients, _, held_out = regress(kernel, labels, settings.finding_ridge)
     mixing, intercepts = calibrated_mixing(held_out, labels, settings.shared_weight)
     return Regression(coefficients @ mixing, intercepts, held_out @ mixing + intercepts)
@@ -75,38 +112,3 @@ def calibrate(scores: Tensor, labels: Tensor) -> tuple[float, float]:
         if (slope := float(fitted.coef_[0, 0])) > 0:
             return slope, float(fitted.intercept_[0])
     return 0.0, float(labels.mean().logit())
-
-
-_JITTER = 1e-4  # Studies can be alike or even equal, and the basis must still have an inverse.
-_ROWS_AT_ONCE = 1024
-
-
-class StreamedRidge:
-    def __init__(self, basis: Tensor, blocks: Iterable[Tensor] | None = None) -> None:
-        """`blocks` has the directions of all the studies, if the basis does not."""
-        kernel = basis @ basis.T
-        if not kernel.isfinite().all():
-            raise CxrgenError("The films' features are not finite. Check the backbones' weights.")
-        self._basis = basis
-        self._factor = cholesky(kernel.double() + _JITTER * torch.eye(len(basis))).float()
-        kernels = kernel.split(_ROWS_AT_ONCE) if blocks is None else (b @ basis.T for b in blocks)
-        self._blocks = [solve_triangular(self._factor, own.T, upper=False).T for own in kernels]
-        self._gram = torch.zeros(len(basis), len(basis), dtype=torch.float64)
-        for block in self._blocks:
-            self._gram += block.T @ block
-
-    def solve(self, targets: Tensor, ridge: float) -> tuple[Tensor, Tensor]:
-        """For targets less their means: weights on a direction, and each study's held-out values.
-
-        Those are what a regression on all the other studies would give, with no refitting.
-        """
-        inverse = torch.inverse(self._gram + ridge * torch.eye(len(self._gram))).float()
-        centred = targets - targets.mean(dim=0)
-        pairs = list(zip(self._blocks, centred.split(list(map(len, self._blocks))), strict=True))
-        weights = inverse @ sum(block.T @ own for block, own in pairs)
-        held_out = [
-            own - (own - block @ weights) / (1 - (block @ inverse * block).sum(1, keepdim=True))
-            for block, own in pairs
-        ]
-        on_basis = solve_triangular(self._factor.T, weights, upper=True)
-        return self._basis.T @ on_basis, torch.cat(held_out)

@@ -1,7 +1,6 @@
 """What a model is asked and what it answers, and the cache that lets a stopped run go on."""
 
 import hashlib
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from cxrgen.artifacts.atomic import write_text
-from cxrgen.artifacts.versioned import check_version
+from cxrgen.artifacts.versioned import read_json, write_json
+from cxrgen.errors import CxrgenError
 from cxrgen.runtime.digests import digest
 from cxrgen.text.model_output import report_text
 
 FORMAT_VERSION = 2
-# In an answer's first two sentences. "I cannot exclude pneumonia" is a finding, and is not matched.
+# A refusal in the first two sentences. "I cannot exclude pneumonia" is a finding, and no refusal.
 _DECLINES = re.compile(
     r"(?:[^.!?]{0,200}[.!?])?[^.!?]{0,200}?"
     r"\bI(?: can ?not| can't| won't| will not|(?: am|'m) (?:unable|not able|not qualified) to) "
@@ -50,13 +49,13 @@ class Answer(BaseModel):
 
     @property
     def is_unfinished_reasoning(self) -> bool:
-        """Whether it ends before its report has begun."""
+        """Whether the answer ends before its report has begun."""
         if self.withheld or report_text(self.text):
             return False
         return self.cut_short or opens_reasoning(self.text)
 
     def as_report(self, prompt: str) -> Self:
-        """The same without its reasoning, and without the prompt if it begins by repeating that."""
+        """This answer without its reasoning, and without the prompt if it repeats that."""
         # A prompt that stops in mid-sentence may be the first words of the report.
         echo = re.escape(prompt.strip()) + r"(?:(?<=[.?!:])|(?= *\n))\s*(?=\S)"
         return self.model_copy(update={"text": report_text(re.sub(rf"\A{echo}", "", self.text))})
@@ -76,29 +75,28 @@ class AnswerCache:
 
     def get(self, question: Question) -> Answer | None:
         """A damaged file counts as none, so its question is asked again."""
-        file = self._file(question)
         try:
-            stored = json.loads(file.read_bytes())
-            check_version(file, stored["format_version"], FORMAT_VERSION)
-            answer = Answer.model_validate(stored)
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            with read_json(self._file(question), FORMAT_VERSION, "") as (version, fields):
+                answer = Answer.model_validate(fields)
+        except CxrgenError as error:
+            if error.__cause__ is None:  # The file is sound, but of a later format.
+                raise
             return None
         # Version 1 also stored faults: as an empty answer, or as the reasoning that there was.
-        if stored["format_version"] == 1:
+        if version == 1:
             is_blank = not (answer.text or answer.withheld)
             return None if is_blank or answer.is_unfinished_reasoning else answer
         return answer
 
     def add(self, question: Question, answer: Answer) -> None:
-        stored = {"format_version": FORMAT_VERSION, **answer.model_dump()}
-        write_text(json.dumps(stored), self._file(question))
+        write_json(answer.model_dump(), FORMAT_VERSION, self._file(question))
 
     def _file(self, question: Question) -> Path:
         return self._folder / question.key[:2] / f"{question.key}.json"
 
 
 def failure_notes(answers: Sequence[Answer], max_new_tokens: int) -> list[str]:
-    """Each answer is counted once, as the first of these that it is."""
+    """A note that counts each failed answer once: as refused, else empty, else cut short."""
     given = [answer for answer in answers if not answer.refused]
     refused = len(answers) - len(given)
     empty = sum(not any(map(str.isalnum, answer.text)) for answer in given)

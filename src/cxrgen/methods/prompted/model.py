@@ -1,10 +1,10 @@
-"""What `vlm` and `served` share: a question for each study, asked unless it has been answered."""
+"""What `vlm` and `served` share: a prompt for each study, asked unless it has been answered."""
 
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -12,8 +12,9 @@ from tqdm import tqdm
 
 from cxrgen.cohorts.task import Task
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.interface import Method, Model, Prediction, Studies
+from cxrgen.methods.interface import Inputs, Method, Model, Prediction, Studies
 from cxrgen.methods.prompted.answers import Answer, AnswerCache, Question, failure_notes
+from cxrgen.training.packed import PackedStudies
 
 _INSTRUCTIONS = {
     "findings": "Describe the findings on this chest X-ray in a few short sentences: "
@@ -29,8 +30,6 @@ _CONTROL_TOKEN = re.compile(r"<(?=[^\s<>]+>)|\[(?=/?[A-Z_]+\])")
 
 
 class PromptSettings(Task):
-    """What `vlm` and `served` share."""
-
     prompt: Annotated[str, Field(pattern=r"\S")] | None = None  # None follows the task.
     views: Literal["frontal", "both"] = "frontal"
     image_size: Annotated[int, Field(ge=16, le=4096)] = 512
@@ -52,8 +51,12 @@ class PromptSettings(Task):
         return self.wants_indication and "indication" in self.context
 
 
+Keep = Callable[[Question, Answer], None]
+S = TypeVar("S", bound=PromptSettings)
+
+
 def write_prompt(template: str, indication: str) -> str:
-    """Nothing but `{indication}` has a meaning, and nothing in the indication has any.
+    """Fill in `{indication}`, which is the template's only field.
 
     A space breaks each control token, which could otherwise end the turn or stand for a film.
     """
@@ -61,13 +64,10 @@ def write_prompt(template: str, indication: str) -> str:
     return _CONTROL_TOKEN.sub(r"\g<0> ", _INDICATION.sub(lambda _: indication, template))
 
 
-Keep = Callable[[Question, Answer], None]
-S = TypeVar("S", bound=PromptSettings)
-
-
-class PromptedModel(Model):
-    def __init__(self, settings: PromptSettings, cache: Path | None) -> None:
-        self._asking, self._cache = settings, cache
+class PromptedModel(Model, Generic[S]):
+    def __init__(self, settings: S, cache: Path | None) -> None:
+        self._settings, self._cache = settings, cache
+        self.image_size, self.reads_indication = settings.image_size, settings.reads_indication
         self._answered: dict[str, Answer] = {}
 
     @abstractmethod
@@ -79,9 +79,9 @@ class PromptedModel(Model):
         """Hand each answer to `keep` as soon as it is there, in any order."""
 
     def check(self, studies: Studies) -> list[str]:
-        """The counts need the answers, so the model is asked here, and `generate` finds them."""
-        notes = failure_notes(self._answers(studies), self._asking.max_new_tokens)
-        if self._asking.wants_indication and not any(map(str.strip, self._indications(studies))):
+        """Count the failed answers. That asks the model, and `generate` reuses its answers."""
+        notes = failure_notes(self._answers(studies), self._settings.max_new_tokens)
+        if self._settings.wants_indication and not any(map(str.strip, self._indications(studies))):
             notes.append(
                 "Its prompt has a place for the indication, but it was given none. The cohort "
                 "needs `context: [indication]`, and a source that has them."
@@ -110,8 +110,8 @@ class PromptedModel(Model):
             if answer.is_unfinished_reasoning:
                 raise CxrgenError(
                     "The model's answer ended within its reasoning, before any report. Raise the "
-                    f"system's max_new_tokens from {self._asking.max_new_tokens} (or the limit in "
-                    "its `request`), or turn the model's reasoning off."
+                    f"system's max_new_tokens from {self._settings.max_new_tokens} (or the limit "
+                    "in its `request`), or turn the model's reasoning off."
                 )
             self._answered[question.key] = answer.as_report(question.prompt)
             if cache:
@@ -122,7 +122,7 @@ class PromptedModel(Model):
         return [self._answered[key] for key in keys]
 
     def _questions(self, studies: Studies) -> Iterator[Question]:
-        settings = self._asking
+        settings = self._settings
         pairs = (pair for batch in studies.films(settings.image_size) for pair in batch)
         for (frontal, lateral), indication in zip(pairs, self._indications(studies), strict=True):
             # A study with one film has it in both places.
@@ -131,12 +131,17 @@ class PromptedModel(Model):
             yield Question(write_prompt(settings.template, indication), films)
 
     def _indications(self, studies: Studies) -> list[str]:
-        if self._asking.reads_indication:
+        if self.reads_indication:
             return list(studies.table["indication"])
         return [""] * len(studies)
 
 
 class PromptedMethod(Method[S]):
-    def defaults(self, cohort: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-        """Not the cohort's `image_size`, which suits the backbones that are trained there."""
+    model: type[PromptedModel[S]]
+
+    def defaults(self, cohort: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        """The cohort's `image_size` is not taken, since it was chosen for other backbones."""
         return {name: cohort[name] for name in ("target", "context") if name in cohort}
+
+    def fit(self, settings: S, train: PackedStudies, val: PackedStudies, inputs: Inputs) -> Model:
+        return self.model(settings, inputs.cache)

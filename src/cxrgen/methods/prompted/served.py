@@ -1,4 +1,8 @@
-"""A vision-language model behind an OpenAI-compatible server."""
+"""A vision-language model behind an OpenAI-compatible server.
+
+No message quotes an exception of `requests`, which could hold the key. What the server says is
+used only with the key taken out.
+"""
 
 import base64
 import io
@@ -8,7 +12,6 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
 import requests
@@ -16,13 +19,12 @@ from PIL import Image
 from pydantic import BaseModel, Field, ValidationError
 
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.interface import Inputs, Model, Needs
+from cxrgen.methods.interface import Needs
 from cxrgen.methods.prompted.answers import Answer, Question
 from cxrgen.methods.prompted.model import Keep, PromptedMethod, PromptedModel
 from cxrgen.methods.prompted.served_settings import ServedSettings
 from cxrgen.runtime.http import AttemptError, PatientRetry, with_retries
 from cxrgen.text.model_output import report_text
-from cxrgen.training.packed import PackedStudies
 
 FIRST_PAUSE = 2.0  # Seconds.
 _PASSING_STATUSES = (408, 429, 502, 503, 504)
@@ -98,7 +100,7 @@ class ChatClient:
 
     def answer(self, question: Question) -> Answer:
         settings = self._settings
-        body = request_fields(settings) | {"messages": [_message(question)]}
+        body = _request_fields(settings) | {"messages": [_message(question)]}
         # With jitter, requests that failed together do not all return together.
         retry = PatientRetry(
             settings.retries, backoff_factor=FIRST_PAUSE, backoff_jitter=FIRST_PAUSE / 4
@@ -186,7 +188,7 @@ class ChatClient:
         return text.replace(self._key, "[key]") if self._key else text
 
 
-def request_fields(settings: ServedSettings) -> dict[str, Any]:
+def _request_fields(settings: ServedSettings) -> dict[str, Any]:
     """The fields of every request, apart from its messages."""
     fields = {"model": settings.model, "max_tokens": settings.max_new_tokens, "temperature": 0}
     return {name: value for name, value in (fields | settings.request).items() if value is not None}
@@ -235,25 +237,9 @@ def _error(response: requests.Response) -> tuple[str, str]:
     return "", ""
 
 
-class Served(PromptedMethod[ServedSettings]):
-    Settings = ServedSettings
-
-    def needs(self, settings: ServedSettings) -> Needs:
-        return Needs(learns=False, runs=1, context=settings.reads_indication)
-
-    def fit(
-        self, settings: ServedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
-    ) -> Model:
-        return ServedModel(settings, inputs.cache)
-
-
-class ServedModel(PromptedModel):
-    def __init__(self, settings: ServedSettings, cache: Path | None) -> None:
-        super().__init__(settings, cache)
-        self._settings = settings
-
+class ServedModel(PromptedModel[ServedSettings]):
     def identity(self) -> object:
-        return ["served", self._settings.endpoint, request_fields(self._settings)]
+        return ["served", self._settings.endpoint, _request_fields(self._settings)]
 
     def ask(self, questions: Iterator[Question], keep: Keep) -> None:
         """After a failure nothing more is sent, and the answers that are under way are kept."""
@@ -275,3 +261,11 @@ class ServedModel(PromptedModel):
                     future.result()
             finally:
                 client.stopped.set()
+
+
+class Served(PromptedMethod[ServedSettings]):
+    Settings = ServedSettings
+    model = ServedModel
+
+    def needs(self, settings: ServedSettings) -> Needs:
+        return Needs(learns=False, runs=1, context=settings.reads_indication)

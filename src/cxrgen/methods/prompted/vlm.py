@@ -12,13 +12,12 @@ from PIL import Image
 from pydantic import BeforeValidator, Field, JsonValue, PositiveInt
 
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.interface import Inputs, Model, Needs
+from cxrgen.methods.interface import Needs
 from cxrgen.methods.prompted.answers import Answer, Question, opens_reasoning
 from cxrgen.methods.prompted.model import Keep, PromptedMethod, PromptedModel, PromptSettings
 from cxrgen.runtime.digests import file_state
 from cxrgen.runtime.store.entries import visible_files
 from cxrgen.text.model_output import report_text
-from cxrgen.training.packed import PackedStudies
 
 _REASONING_TOKEN = re.compile("think|thought|reason|channel|unused94", re.IGNORECASE)
 _LAST_TAG = re.compile(r"[<\[][^<>\[\]]+[>\]](?=\s*\Z)")
@@ -40,31 +39,13 @@ class VlmSettings(PromptSettings):
     # `auto` is float32 on a CPU, where half precision is slow, and the model's own on a GPU.
     dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     batch_size: PositiveInt = 8
-    processor: dict[str, JsonValue] = Field(default_factory=dict)  # Over the processor's own.
+    processor: dict[str, JsonValue] = Field(default_factory=dict)  # Overrides its defaults.
 
 
-class Vlm(PromptedMethod[VlmSettings]):
-    Settings = VlmSettings
-
-    def needs(self, settings: VlmSettings) -> Needs:
-        folders = [settings.model] if isinstance(settings.model, Path) else []
-        reads = settings.reads_indication
-        return Needs(
-            files=folders, extras=["transformers"], gpu=True, learns=False, runs=1, context=reads
-        )
-
-    def fit(
-        self, settings: VlmSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs
-    ) -> Model:
-        return LocalModel(settings, inputs.cache)
-
-
-class LocalModel(PromptedModel):
+class LocalModel(PromptedModel[VlmSettings]):
     """It decodes greedily. The weights are loaded only when a question has no answer yet."""
 
-    def __init__(self, settings: VlmSettings, cache: Path | None) -> None:
-        super().__init__(settings, cache)
-        self._settings, self._device = settings, "cpu"
+    _device = "cpu"
 
     def use_device(self, device: str) -> None:
         from cxrgen.runtime.device import choose_device
@@ -131,10 +112,10 @@ class LocalModel(PromptedModel):
 
     @cached_property
     def _version(self) -> list[str]:
-        """So that the answers of two versions of a model are never mixed."""
+        """What identifies the weights, so that two versions' answers are never mixed."""
         model = self._settings.model
         if isinstance(model, Path):
-            # With the place, since a large file's state is only its size and time.
+            # The path is included, since a large file's state is only its size and time.
             states = [file_state(file) for file in visible_files(model) if file.is_file()]
             return [str(model.resolve()), *states]
         from huggingface_hub import hf_hub_download
@@ -200,6 +181,18 @@ class LocalModel(PromptedModel):
                 f"{model} cannot be loaded as a vision-language model: {cause}. Check the "
                 "system's `model`. A gated model needs `hf auth login`."
             ) from error
+
+
+class Vlm(PromptedMethod[VlmSettings]):
+    Settings = VlmSettings
+    model = LocalModel
+
+    def needs(self, settings: VlmSettings) -> Needs:
+        folders = [settings.model] if isinstance(settings.model, Path) else []
+        reads = settings.reads_indication
+        return Needs(
+            files=folders, extras=["transformers"], gpu=True, learns=False, runs=1, context=reads
+        )
 
 
 def _conversation(question: Question) -> list[dict[str, object]]:

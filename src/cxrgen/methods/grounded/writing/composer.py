@@ -9,7 +9,7 @@ from cxrgen.methods.grounded.writing.expectation import Floats, Texts
 from cxrgen.methods.grounded.writing.phrasebook import Draft, Phrasebook
 from cxrgen.methods.grounded.writing.wording import NOTHING_SEEN, NOTHING_TO_REPORT, topics
 
-# Each finding's sentence, by its name. None: it is neither stated nor denied.
+# Each finding's sentence, by its name. A finding with None is neither stated nor denied.
 Said = Mapping[str, str | None]
 
 _SHORTLIST = 20  # Outlines that are tried with the findings put in.
@@ -46,7 +46,7 @@ class Composer:
         self._topics = {sentence: topics(sentence) for sentence in self._denies}
         self._common = [sentence for sentence in self._denies if self._topics[sentence]][:_COMMON]
         self._outlines = list(phrasebook.outlines) or [()]
-        self._encoded = self._encode([self._stating({}, own) for own in self._outlines])
+        self._encoded = self._encode([self._stating({}, outline) for outline in self._outlines])
 
     def compose(self, said: Said, probabilities: Floats) -> list[str]:
         """`probabilities` says how likely each group of references is to hold this study's."""
@@ -67,9 +67,8 @@ class Composer:
         """A finding takes the place of the first sentence that denies it, and the others go."""
         sentences = []
         for sentence in outline:
-            sentences += [said[name] for name in said if name in self._denies[sentence]] or [
-                sentence
-            ]
+            stating = [said[name] for name in said if name in self._denies[sentence]]
+            sentences += stating or [sentence]
         return tuple(filter(None, dict.fromkeys([*sentences, *said.values()])))
 
     def _edits(self, draft: Draft, said: Said) -> Iterator[Draft]:
@@ -77,8 +76,8 @@ class Composer:
         for new in self._common:
             if new in draft or not self._denies[new].isdisjoint(said):
                 continue
-            own = self._topics[new]
-            swapped = [new if own & self._topics.get(old, frozenset()) else old for old in draft]
+            about = self._topics[new]
+            swapped = [new if about & self._topics.get(old, frozenset()) else old for old in draft]
             yield tuple(dict.fromkeys([*swapped, new]))
 
     def _best(self, drafts: Sequence[Draft], probabilities: Floats) -> Draft:
@@ -93,17 +92,17 @@ class Composer:
 
 
 class OrderedComposer(Composer):
-    """Devices, heart, lungs, bones. Each part has its findings first, in the order given."""
+    """Orders a report as devices, heart, lungs and bones. Findings come first in each part."""
 
     def _stating(self, said: Said, outline: Draft) -> Draft:
         kept = [sentence for sentence in outline if self._denies[sentence].isdisjoint(said)]
-        placed = [(_part_of_finding(name), own) for name, own in said.items() if own]
+        placed = [(_part_of_finding(name), text) for name, text in said.items() if text]
         placed += [(_part_of_topics(self._topics[sentence]), sentence) for sentence in kept]
-        return tuple(sentence for _, sentence in sorted(placed, key=lambda each: each[0]))
+        return tuple(sentence for _, sentence in sorted(placed, key=lambda pair: pair[0]))
 
     def _edits(self, draft: Draft, said: Said) -> Iterator[Draft]:
         for edited in super()._edits(draft, said):
-            yield self._stating(said, tuple(each for each in edited if each in self._denies))
+            yield self._stating(said, tuple(text for text in edited if text in self._denies))
 
 
 def _part_of_finding(name: str) -> int:
@@ -111,8 +110,8 @@ def _part_of_finding(name: str) -> int:
     return next(number for number, (regions, _) in enumerate(_PARTS) if region in regions)
 
 
-def _part_of_topics(own: Collection[str]) -> int:
-    """Its last, so that it follows every finding that it touches. A verdict on all closes."""
-    parts = [number for number, (_, held) in enumerate(_PARTS) if any(t in own for t in held)]
+def _part_of_topics(about: Collection[str]) -> int:
+    """A sentence goes in the last part that it touches. A verdict on the whole goes at the end."""
+    parts = [number for number, (_, held) in enumerate(_PARTS) if any(t in about for t in held)]
     # The vessels are named with the heart as often as with the lungs.
-    return max(parts, default=2 if "vessels" in own else len(_PARTS))
+    return max(parts, default=2 if "vessels" in about else len(_PARTS))

@@ -6,14 +6,12 @@ finding there, and one that gives only a size or a contour denies only a change 
 
 import re
 from collections.abc import Collection, Set
-from functools import cache
+from functools import cache, partial
 
 from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.findings.reader import read_findings
 
-
-def _pattern(words: str) -> re.Pattern[str]:
-    return re.compile(words, re.IGNORECASE)
+_pattern = partial(re.compile, flags=re.IGNORECASE)
 
 
 _BONES = r"\bbon(es?|y)\b|osse|skelet|spine|\bribs?\b"
@@ -67,7 +65,7 @@ _NO_AIRSPACE_DISEASE = "The lungs are free of focal airspace disease."
 
 @cache
 def grave_findings() -> tuple[str, ...]:
-    """The critical ones, and then the major ones."""
+    """The critical findings, and then the major ones."""
     findings = lexicon().findings
     return tuple(
         name
@@ -78,7 +76,7 @@ def grave_findings() -> tuple[str, ...]:
 
 
 def not_assessed(visible: Set[str], stated: Collection[str]) -> list[str]:
-    """`stated` has findings or observations. The assertive style can state what it cannot see."""
+    """The grave findings that are not `visible`, and not `stated` by name or by observation."""
     findings = lexicon().findings
     return [
         name
@@ -88,7 +86,7 @@ def not_assessed(visible: Set[str], stated: Collection[str]) -> list[str]:
 
 
 def claims(sentence: str) -> frozenset[str]:
-    """The findings that a normal sentence denies. One that is not understood denies all grave."""
+    """The findings that a normal sentence denies: every grave one, if it is not understood."""
     denied = set(read_findings(sentence).denied)
     denied.update(name for words in _IMPLIED if words.search(sentence) for name in _IMPLIED[words])
     denies_anything = _ANYTHING.search(sentence)

@@ -14,7 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from cxrgen.text.cider import LENGTH_SIGMA, ORDERS, SCALE, NGram, ngrams_by_order
+from cxrgen.text.cider import (
+    LENGTH_SIGMA,
+    ORDERS,
+    SCALE,
+    NGram,
+    document_frequencies,
+    ngrams_by_order,
+)
 from cxrgen.text.tokens import r2gen_tokens
 
 Floats = NDArray[np.float64]
@@ -26,18 +33,18 @@ _REMEMBERED_TEXTS = 20_000
 
 
 class Texts(NamedTuple):
-    """Rows of texts, over only the `columns` that they use."""
+    """Encoded drafts. The matrices have only the `columns` that the drafts use."""
 
     columns: Integers
     uses: sparse.csr_array  # Ones, with a row for each text and order of n-gram.
-    weights: sparse.csr_array  # CIDEr's, for a candidate.
+    weights: sparse.csr_array  # CIDEr's weights for a candidate.
     lengths: Integers
 
 
 class Groups(NamedTuple):
     """Means over each group's reports. A group's wording is taken to be alike at every length."""
 
-    weights: sparse.csr_array  # CIDEr's, for a reference, [uses, groups].
+    weights: sparse.csr_array  # CIDEr's weights for a reference, [uses, groups].
     used: sparse.csr_array  # The share of its reports that have a use, [uses, groups].
     lengths: sparse.csr_array  # The share that have a number of tokens, [groups, numbers].
 
@@ -47,11 +54,6 @@ class Weigher:
 
     def __init__(self, reports: int, holding: Mapping[NGram, int]) -> None:
         self.reports, self.holding = reports, holding
-
-    @classmethod
-    def of(cls, corpus: Sequence[Sequence[str]]) -> Self:
-        held = ({each for order in ngrams_by_order(tokens) for each in order} for tokens in corpus)
-        return cls(len(corpus), Counter(each for own in held for each in own))
 
     def uses(self, tokens: Sequence[str]) -> Iterator[tuple[Use, int, float, int]]:
         """Each use, with its n-gram's order, unit weight and count."""
@@ -75,7 +77,7 @@ class References:
     def of(cls, reports: Sequence[str], phrases: Container[NGram] | None = None) -> Self:
         """Each report is a group. With `phrases`, only those n-grams are kept."""
         corpus = [r2gen_tokens(report) for report in reports]
-        weigher = Weigher.of(corpus)
+        weigher = Weigher(len(corpus), document_frequencies(corpus))
         kept = {
             ngram: count
             for ngram, count in weigher.holding.items()
@@ -84,12 +86,12 @@ class References:
         columns: dict[Use, int] = {}
         entries = []
         for row, tokens in enumerate(corpus):
-            own = [
+            found = [
                 (columns.setdefault(use, len(columns)), row, weight * count)
                 for use, _, weight, count in weigher.uses(tokens)
                 if use[0] in kept
             ]
-            entries.append(np.array(own, dtype=np.float64).reshape(-1, 3))
+            entries.append(np.array(found, dtype=np.float64).reshape(-1, 3))
         column, row_of, weights = np.concatenate(entries).T
         places, shape = (column.astype(int), row_of.astype(int)), (len(columns), len(corpus))
         groups = Groups(
@@ -100,14 +102,14 @@ class References:
         return cls(Weigher(len(corpus), kept), list(columns), groups)
 
     def merged(self, shares: sparse.csr_array) -> "References":
-        """`shares` has each present group's share of each new one, [groups, new groups]."""
+        """Average the groups into new ones, by the weights in `shares`, [groups, new groups]."""
         weights, used, lengths = self.groups
         merged = Groups(weights @ shares, used @ shares, (shares.T @ lengths).tocsr())
         return References(self.weigher, self.uses, merged)
 
     def encode(self, reports: Sequence[str]) -> Texts:
         entries, lengths = zip(*map(self._encode, reports), strict=True)
-        rows = np.repeat(np.arange(len(reports)), [len(own) for own in entries])
+        rows = np.repeat(np.arange(len(reports)), [len(found) for found in entries])
         column, order, weight = np.concatenate(entries).T
         columns, places = np.unique(column.astype(np.int64), return_inverse=True)
 
@@ -138,7 +140,7 @@ class References:
         return cider, brevity * (matches.clip(min=0) / written).prod(axis=1) ** (1 / _ORDERS)
 
     def _encode_text(self, text: str) -> tuple[Floats, int]:
-        """Column, order and unit weight of each use that a reference has; and the length."""
+        """The column, order and weight of each use that a reference has, and the text's length."""
         tokens = r2gen_tokens(text)
         entries = [
             (self._columns[use], order, weight)

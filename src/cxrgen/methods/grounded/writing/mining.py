@@ -48,7 +48,7 @@ def mine_phrasebook(
 
 
 def _writable_phrases(reports: Sequence[str], outlines: Sequence[Draft]) -> Iterator[list[NGram]]:
-    """Each report's n-grams of words that a draft can hold, and so of no name that signs it."""
+    """Each report's n-grams whose words a draft can hold. That leaves out people's names."""
     texts = [
         *{sentence for outline in outlines for sentence in outline},
         *(
@@ -65,7 +65,7 @@ def _writable_phrases(reports: Sequence[str], outlines: Sequence[Draft]) -> Iter
 
 
 def _group(references: References, groups: int, least: int, patient_of: Integers) -> Integers:
-    """By k-means on CIDEr's weights. A group has `least` patients, and so shows no single one."""
+    """Cluster by k-means on CIDEr's weights. Each group has `least` patients, to hide them."""
     texts = references.groups.weights.T
     patients = patient_of.max() + 1
     if not texts.count_nonzero() or patients < 2 * least:
@@ -75,7 +75,7 @@ def _group(references: References, groups: int, least: int, patient_of: Integers
     with warnings.catch_warnings():  # It warns where there are fewer different reports than groups.
         warnings.simplefilter("ignore", ConvergenceWarning)
         found = KMeans(min(groups, patients // least), random_state=0).fit(latent)
-    # With at most `patients // least` groups, one at least is so large.
+    # There are at most `patients // least` groups, so at least one has `least` patients.
     large = np.array(sorted(shared(found.labels_[:, None], least, patient_of)))
     nearest = large[pairwise_distances_argmin(latent, found.cluster_centers_[large])]
     group_of = np.where(np.isin(found.labels_, large), found.labels_, nearest)
@@ -99,5 +99,5 @@ def _group_means(
 
 
 def _membership(set_of: Integers) -> sparse.csr_array:
-    """Ones, [items, sets]."""
+    """A one where an item belongs to a set, [items, sets]."""
     return sparse.csr_array((np.ones(len(set_of)), (np.arange(len(set_of)), set_of)))

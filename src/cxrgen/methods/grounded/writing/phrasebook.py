@@ -50,10 +50,10 @@ class Phrasebook:
         outlines = list(map(tuple, wording["normal_sentences"]))
         denies = {
             sentence: frozenset(denied)
-            for outline, own in zip(outlines, wording["denies"], strict=True)
-            for sentence, denied in zip(outline, own, strict=True)
+            for outline, denials in zip(outlines, wording["denies"], strict=True)
+            for sentence, denied in zip(outline, denials, strict=True)
         }
-        counts = Counter(each for outline in outlines for each in outline)
+        counts = Counter(sentence for outline in outlines for sentence in outline)
         return cls(
             {sentence: denies[sentence] for sentence, _ in counts.most_common()},
             list(filter(None, dict.fromkeys(outlines))),

@@ -23,7 +23,7 @@ _WHOLE_CHEST = re.compile(r"cardio ?pulmonary|chest|intrathoracic", re.I)
 
 
 class Detail(NamedTuple):
-    """Such as the side `left` of an effusion."""
+    """A side or size of a finding, such as the side `left` of an effusion."""
 
     finding: str
     axis: Literal["side", "size"]
@@ -44,8 +44,8 @@ class Statement(Settings):
         is_counted, is_plural = noun != self.noun, finding.side == "bilateral" and self.plural
         size = finding.size if is_counted else _GRADES.get(finding.size or "")
         phrase = " ".join(filter(None, [size, finding.side, self.plural if is_plural else noun]))
-        if phrase == noun and (own := self.hedge if finding.hedged else self.sentence):
-            return own
+        if phrase == noun and (fixed := self.hedge if finding.hedged else self.sentence):
+            return fixed
         if finding.hedged:
             return f"Possible {phrase}."
         if phrase == noun:
@@ -53,30 +53,26 @@ class Statement(Settings):
         return f"There {'are' if is_plural else 'is a' if is_counted else 'is'} {phrase}."
 
 
-class _File(RootModel[dict[str, Statement]]):
-    pass
-
-
 @cache
 def statements() -> dict[str, Statement]:
-    """By the finding's name, in the lexicon's order."""
-    return read_rule_file(RESOURCES / STATEMENTS_FILE, _File).root
+    """Each finding's statement, by name, in the lexicon's order."""
+    return read_rule_file(RESOURCES / STATEMENTS_FILE, RootModel[dict[str, Statement]]).root
 
 
 def ruled_out(sentence: str, observations: Collection[str]) -> frozenset[str]:
-    """The observations that a normal sentence denies, with the findings that it then does."""
+    """The `observations` that a normal sentence denies, and the findings that clash with it."""
     denied, definitions = read_findings(sentence).denied, lexicon().findings
     about = topics(sentence)
     is_verdict = not about or (bool(_WHOLE_CHEST.search(sentence)) and about != {"bones"})
     spares_chronic = bool(_NOT_ACUTE.search(sentence))
 
     def clashes(name: str, statement: Statement) -> bool:
-        own = definitions[name]
-        is_chronic = own.gravity in _CHRONIC
-        in_lungs = spares_chronic and "lungs" in about and own.region in ("lungs", "pleura")
+        definition = definitions[name]
+        is_chronic = definition.gravity in _CHRONIC
+        in_lungs = spares_chronic and "lungs" in about and definition.region in ("lungs", "pleura")
         return (
             name in denied
-            or own.observation in observations
+            or definition.observation in observations
             or bool(statement.clashes and re.search(statement.clashes, sentence, re.I))
             or ((is_verdict or in_lungs) and not (spares_chronic and is_chronic))
         )

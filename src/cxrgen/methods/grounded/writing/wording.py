@@ -15,41 +15,9 @@ from cxrgen.labels.labeler import Labeler, Mention
 from cxrgen.labels.observations import NEGATIVE
 from cxrgen.text.sentences import split_sentences
 
-_VERDICTS = (
-    "(with[ ])?no|not|nothing|without|negative|free"
-    "|normal(ly)?|clear|unremarkable|intact|midline|well"
-)
-# There is no side or de-identifier's mask here, and no word that brings in an exception.
-_KNOWN = re.compile(
-    rf"""{_VERDICTS}
-    |the|an?|and|n?or|of|for|in|to|within|under|below|there|both|any|we
-    |is|are|(appear|look|show|see|suggest|reveal|demonstrate)s?
-    |seen|found|noted|present|identified|demonstrated|detected|visible|visualized|imaged
-    |heart|cardiac|cardio|(cardio)?(mediastin(um|al)|pulmonary)|hil(a|ar)|aort(a|ic)|trachea
-    |lungs?|pleural?|airways|vascula(r|rity|ture)|central|diaphragms?|chest|(intra)?thora(x|cic)
-    |bon(es?|y)|osseo?us|skeletal|ribs?|spine|soft|tissues?|upper[ ]abdomen
-    |size|contours?|silhouettes?|configuration|appearance|caliber|limits|volumes|patient|age
-    |structures|collections?|spaces?|areas?|air|airspace|alveolar|inflated|expanded|aerated
-    |bilaterally|evidence|signs?|findings?|abnormalit(y|ies)|disease|process
-    |focal|acute|active|large|displaced|suspicious|definite|typical|convincing|overt
-    |noncalcified|overall|grossly|significantly|specifically|[,.-]""",
-    re.VERBOSE,
-)
-
-
-def says_only_normal(sentence: str, mentions: Sequence[Mention]) -> bool:
-    """`mentions` are the labeler's, of this sentence. What they deny counts as known."""
-    if any(mention.value != NEGATIVE for mention in mentions):
-        return False
-    denied = {word for mention in mentions for word in mention.phrase.split()}
-    words = re.findall(r"upper abdomen|with no\b|\w+|\S", sentence.lower())
-    has_verdict = any(re.fullmatch(_VERDICTS, word) for word in words)
-    return has_verdict and all(word in denied or _KNOWN.fullmatch(word) for word in words)
-
-
 T = TypeVar("T", bound=Hashable)
 
-# None gives a side, size or age, since nothing predicts those.
+# The sentences of the assertive style, which gives no side, size or age.
 STATEMENTS = {
     "Enlarged Cardiomediastinum": "The mediastinum is widened.",
     "Cardiomegaly": "The heart is enlarged.",
@@ -83,7 +51,8 @@ _TOPICS = {
     "bones": r"\bbon[ey]|osse|skelet|spine|\bribs?\b|fracture",
     "trachea": "trachea",
 }
-# A radiologist may write these beside an old or slight finding, but ours are stated unqualified.
+# A radiologist may write these beside an old or slight finding. Our statements have no such
+# qualifier, so they would clash.
 _ALSO_DENIED = {
     _TOPICS["bones"]: {"Fracture"},
     "consolidat|air ?space|opacit|infiltrat": {"Consolidation", "Pneumonia"},
@@ -94,8 +63,29 @@ _ALSO_DENIED = {
 _REFERS = re.compile(
     r"stable|change|interval|again|remain|prior|previous|otherwise|\bother\b", re.I
 )
-# Without this, "grossly clear" is seen to rule out an opacity of unknown size.
+# This word is dropped, so that "grossly clear" rules out an opacity of any size.
 _NARROWING = re.compile(r"\bgrossly ", re.I)
+
+_VERDICTS = (
+    "(with[ ])?no|not|nothing|without|negative|free"
+    "|normal(ly)?|clear|unremarkable|intact|midline|well"
+)
+# There is no side or de-identifier's mask here, and no word that brings in an exception.
+_KNOWN = re.compile(
+    rf"""{_VERDICTS}
+    |the|an?|and|n?or|of|for|in|to|within|under|below|there|both|any|we
+    |is|are|(appear|look|show|see|suggest|reveal|demonstrate)s?
+    |seen|found|noted|present|identified|demonstrated|detected|visible|visualized|imaged
+    |heart|cardiac|cardio|(cardio)?(mediastin(um|al)|pulmonary)|hil(a|ar)|aort(a|ic)|trachea
+    |lungs?|pleural?|airways|vascula(r|rity|ture)|central|diaphragms?|chest|(intra)?thora(x|cic)
+    |bon(es?|y)|osseo?us|skeletal|ribs?|spine|soft|tissues?|upper[ ]abdomen
+    |size|contours?|silhouettes?|configuration|appearance|caliber|limits|volumes|patient|age
+    |structures|collections?|spaces?|areas?|air|airspace|alveolar|inflated|expanded|aerated
+    |bilaterally|evidence|signs?|findings?|abnormalit(y|ies)|disease|process
+    |focal|acute|active|large|displaced|suspicious|definite|typical|convincing|overt
+    |noncalcified|overall|grossly|significantly|specifically|[,.-]""",
+    re.VERBOSE,
+)
 
 # A row for each training report. `denies` has the findings that each normal sentence rules out.
 WORDING = Artifact(
@@ -130,23 +120,25 @@ def mine_wording(
     """A normal sentence says only what is normal, and is in the reports of `least` patients."""
     split = [dict.fromkeys(map(_closed, split_sentences(report))) for report in reports]
     denies = normal_sentences(shared(split, least, patients), Labeler())
-    normal = [without_repeats([each for each in own if each in denies]) for own in split]
+    normal = [
+        without_repeats([text for text in sentences if text in denies]) for sentences in split
+    ]
     return pd.DataFrame(
         {
             "report": reports,
             "normal_sentences": normal,
-            "denies": [[denies[sentence] for sentence in own] for own in normal],
+            "denies": [[denies[sentence] for sentence in sentences] for sentences in normal],
         }
     )
 
 
 def normal_sentences(sentences: Iterable[str], labeler: Labeler) -> dict[str, list[str]]:
-    """Those that say only what is normal, each with the findings that it rules out."""
+    """The sentences that say only what is normal, each with the findings that it rules out."""
     finder = finder_for(labeler)
     denies = {}
     for sentence in filter(stands_alone, sentences):
         mentions = labeler.explain(sentence)
-        if says_only_normal(sentence, mentions):
+        if _says_only_normal(sentence, mentions):
             # "No large effusion" would not contradict a small one, but sizes are not predicted.
             denied = {mention.observation for mention in mentions}
             for words, findings in _ALSO_DENIED.items():
@@ -160,12 +152,26 @@ def normal_sentences(sentences: Iterable[str], labeler: Labeler) -> dict[str, li
     return denies
 
 
+def _says_only_normal(sentence: str, mentions: Sequence[Mention]) -> bool:
+    """Whether a sentence gives a normal verdict, in known words or those that its `mentions` deny.
+
+    The labeler's silence is not enough: it passes over low lung volumes, surgical clips, the views
+    taken and other languages.
+    """
+    if any(mention.value != NEGATIVE for mention in mentions):
+        return False
+    denied = {word for mention in mentions for word in mention.phrase.split()}
+    words = re.findall(r"upper abdomen|with no\b|\w+|\S", sentence.lower())
+    has_verdict = any(re.fullmatch(_VERDICTS, word) for word in words)
+    return has_verdict and all(word in denied or _KNOWN.fullmatch(word) for word in words)
+
+
 def _closed(sentence: str) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}".rstrip(". ") + "."
 
 
 def stands_alone(sentence: str) -> bool:
-    """A header or a closing abbreviation would change how the next sentence is read."""
+    """False if the sentence refers to another, or would change how the next one is read."""
     whole = ":" not in sentence and len(split_sentences(f"{sentence} {sentence}")) == 2
     return whole and not _REFERS.search(sentence)
 
@@ -174,7 +180,7 @@ def without_repeats(sentences: Sequence[str]) -> list[str]:
     kept: list[str] = []
     covered: set[str] = set()
     for sentence in sentences:
-        if not (own := topics(sentence)) or own - covered:
+        if not (about := topics(sentence)) or about - covered:
             kept.append(sentence)
-            covered |= own
+            covered |= about
     return kept
