@@ -197,7 +197,7 @@ class EvidenceRules:
 
     def _negated(self, sentence: Sentence) -> Iterator[tuple[int, int]]:
         """Where a negation starts, and the word for being normal or in view that it negates."""
-        words, file = sentence.words, self._file
+        words, segment_of, file = sentence.words, sentence.segment_of, self._file
         for negation in self._negations.find(words):
             for position in range(negation.end, min(negation.end + _GAP, len(words) - 1)):
                 word = words[position]
@@ -210,10 +210,7 @@ class EvidenceRules:
                 if word in file.views:
                     yield negation.start, position
                     break
-                is_joint = (
-                    sentence.segment_of[position] != sentence.segment_of[position - 1]
-                    and word != "that"
-                )
+                is_joint = segment_of[position] != segment_of[position - 1] and word != "that"
                 if is_joint or word == ":" or self._is_unknown(word) or word in self._topics:
                     break
 

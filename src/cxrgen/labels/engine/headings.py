@@ -60,10 +60,11 @@ def _answer(
     words, colon = sentence.words, heading.stop
     body = range(colon + 1, min(colon + _BODY_LENGTH, len(words) - 1))
     silence = Cue(colon, colon + 1, Effect.HYPOTHESIS, looks_back=True)
-    topics = {words[position].removesuffix("s") for position in heading if position in named}
-    if not body or any(
-        words[position].removesuffix("s") in topics for position in named.intersection(body)
-    ):
+    topics, found = (
+        {words[position].removesuffix("s") for position in named.intersection(part)}
+        for part in (heading, body)
+    )
+    if not body or topics & found:
         return silence
     is_device = Effect.REMOVAL in effects
     is_category = any(

@@ -76,9 +76,8 @@ class RunOns:
             elif word in self._verbs:
                 # "A nodule is seen at the base | the effusion has resolved".
                 if is_complete and (start := starts.get(position)):
-                    while (
-                        words[start - 1] in self._modifiers and position - start < _SUBJECT_LENGTH
-                    ):
+                    floor = position - _SUBJECT_LENGTH
+                    while words[start - 1] in self._modifiers and start > floor:
                         start -= 1
                         if words[start] == "the":
                             break

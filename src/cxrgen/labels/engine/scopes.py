@@ -104,12 +104,8 @@ class Scopes:
                         active = None
                     elif not (active and cue.effect in _HEDGES and active.effect not in _HEDGES):
                         active = cue  # A denial outlasts hedges: "no opacity to suggest pneumonia".
-                if (
-                    active
-                    and position in predicates
-                    and position > active.end
-                    and active.effect not in _HEDGES
-                ):
+                is_verb = position in predicates
+                if active and is_verb and position > active.end and active.effect not in _HEDGES:
                     # "No findings are suggestive of pneumonia" denies its subject, and so the rest.
                     denies_subject = active.start == segment.start and position + 1 in cue_starts
                     in_examples = self._denies_subject(sentence, active, position)
@@ -138,14 +134,9 @@ class Scopes:
         opens = cue.start == segment.start or words[cue.start - 1] == ":"
         if cue.effect is not Effect.DENIAL or not opens or verb - cue.end > _SUBJECT_LENGTH:
             return False
-        for position in range(cue.end + 1, verb):
-            is_linked = words[position] in self._grammar.prepositions or words[position] in (
-                "or",
-                "nor",
-            )
-            is_parted = words[position] == ":" or (
-                words[position] == "," and words[cue.start] == "no"
-            )
+        for position, word in enumerate(words[cue.end + 1 : verb], cue.end + 1):
+            is_linked = word in self._grammar.prepositions or word in ("or", "nor")
+            is_parted = word == ":" or (word == "," and words[cue.start] == "no")
             if is_parted or (position in sentence.finding_ends and not is_linked):
                 return False
         if words[cue.start] != "no":
@@ -178,9 +169,8 @@ class Scopes:
         """Whether `segment` is one more item of the cue's list, rather than a new statement."""
         if segment.joint is Joint.RELATIVE:
             # "No blunting, which would suggest an effusion" tells what blunting would mean.
-            is_bare = cue.start < _SUBJECT_LENGTH and sentence.finding_starts.isdisjoint(
-                range(cue.start)
-            )
+            lead = range(cue.start)
+            is_bare = len(lead) < _SUBJECT_LENGTH and sentence.finding_starts.isdisjoint(lead)
             is_modal = sentence.words[segment.start] in ("would", "could", "might", "can", "may")
             return not segment.after_comma or (cue.effect is Effect.DENIAL and is_bare and is_modal)
         if segment.joint is Joint.ATTACHMENT:
@@ -270,10 +260,8 @@ class Scopes:
 
     def _lacks_subject(self, sentence: Sentence, start: int, end: int) -> bool:
         return all(
-            self._segmenter.is_filler(sentence.words[position])
-            or sentence.words[position] in self._segmenter.verbs
-            or sentence.words[position] == ","
-            for position in range(start, end)
+            self._segmenter.is_filler(word) or word in self._segmenter.verbs or word == ","
+            for word in sentence.words[start:end]
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from pathlib import Path
 
 from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, Span, positions_in
@@ -215,9 +215,7 @@ class Segmenter:
         for position in range(segment.start, segment.end):
             if words[position] in self.verbs:
                 segment.has_verb = True
-                rest = (
-                    word for word in words[position + 1 : position + 4] if not self.is_filler(word)
-                )
+                rest = filterfalse(self.is_filler, words[position + 1 : position + 4])
                 if next(rest, END) not in self.grammar.sightings:
                     segment.predicates.append(position)
 
