@@ -13,16 +13,14 @@ import string
 import time
 from collections.abc import Callable, Iterator
 
-from cxrgen.labels.contradictions import contradictions
+from cxrgen.labels.contradictions import contradictions, repeats
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.labels.mesh.tagger import MeshTagger
-from cxrgen.labels.repeats import repeats
 from cxrgen.text.markup import clean_report
-from cxrgen.text.r2gen_cleaning import original_tokens
 from cxrgen.text.sentences import join_words, split_words
-from cxrgen.text.tokens import r2gen_tokens
+from cxrgen.text.tokens import original_tokens, r2gen_tokens
 
 # "@" stands for a word that is never the same twice, so that nothing is remembered.
 UNITS = (

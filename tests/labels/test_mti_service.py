@@ -1,3 +1,4 @@
+import json
 import logging
 import time
 import traceback
@@ -137,6 +138,24 @@ def test_interrupted_run_goes_on_and_a_finished_one_needs_no_key(
     assert "Quite" not in stored
     with pytest.raises(CxrgenError, match="environment variable UTS_API_KEY"):
         tag(findings, mti_options="-default_MTI")
+
+
+def test_cache_without_a_version_is_used_and_a_later_one_is_refused(server, tag, tmp_path):
+    tag(["Edema."])
+    (file,) = tmp_path.rglob("*.json")
+    entries = json.loads(file.read_text())
+    del entries["format_version"]
+    file.write_text(json.dumps(entries))
+    assert (tag(["Edema."]), len(server.batches)) == ([["Edema"]], 1)
+    file.write_text(json.dumps(entries | {"format_version": 99}))
+    with pytest.raises(CxrgenError, match="Upgrade cxrgen"):
+        tag(["Edema."])
+
+
+def test_failure_is_followed_by_a_new_login(server, tag):
+    server.faults["ticket"] = [None, (404, "TGT-1 has expired")]
+    assert tag(["Edema.", "Lungs.", "Fine."], mti_batch_size=1) == [["Edema"], ["Lung"], []]
+    assert server.steps.count("login") == 2
 
 
 def test_damaged_cache_is_named(tag, tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
+from cxrgen.labels.contradictions import repeats
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.repeats import repeats
 
 LABELER = Labeler()
 

@@ -4,7 +4,7 @@ import pytest
 from documents import pdf_text
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
+from cxrgen.methods.grounded.settings import CURVE, CURVE_FILE
 from cxrgen.results.figures import plot_strictness, write_figure
 from cxrgen.results.hou.example_figure import choose_examples, draw_examples
 from cxrgen.results.hou.figures import plot_ablation, plot_discriminators, plot_sweep, plot_training

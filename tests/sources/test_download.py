@@ -16,12 +16,17 @@ PAGE = b"<!DOCTYPE html><html><body>Back soon</body></html>"
 
 
 class ScriptedHandler(BaseHTTPRequestHandler):
-    """Gives the server's next reply: a body, an error status, "cut" or "stall"."""
+    """Gives the server's next reply: a body, an error status, "busy", "cut" or "stall"."""
 
     def do_GET(self):
         reply = self.server.replies.pop(0)
         if isinstance(reply, int):
             self.send_error(reply)
+            return
+        if reply == "busy":
+            self.send_response(503)
+            self.send_header("Retry-After", "30")
+            self.end_headers()
             return
         complete = isinstance(reply, bytes)
         self.send_response(200)
@@ -69,6 +74,11 @@ def test_passing_faults_are_retried_with_growing_pauses(serve, tmp_path, pauses)
     download(serve(503, "cut", 429, ARCHIVE), tmp_path / "films.tgz", None)
     assert (tmp_path / "films.tgz").read_bytes() == ARCHIVE
     assert pauses == [2, 4, 8]
+
+
+def test_server_can_ask_for_a_longer_pause(serve, tmp_path, pauses):
+    download(serve("busy", ARCHIVE), tmp_path / "films.tgz", None)
+    assert pauses == [30]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cxrgen
-from cxrgen.text.r2gen_cleaning import as_references, known_words, original_lines
+from cxrgen.text.tokens import as_references, known_words, original_lines
 
 
 @pytest.mark.parametrize(

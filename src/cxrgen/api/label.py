@@ -21,9 +21,8 @@ from cxrgen.exports.columns import GENERATED, TextColumns, are_copies
 from cxrgen.exports.forms import flat_table
 from cxrgen.exports.headings import Role, spelled
 from cxrgen.labels.evidence import unreadable_warning
-from cxrgen.labels.explanations import explain_labels
 from cxrgen.labels.findings.reader import read_findings
-from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.labeler import Labeler, explain_labels
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observation_methods import label_texts

@@ -1,7 +1,8 @@
-"""Where a report contradicts itself: it states a finding that it also rules out."""
+"""Where a report rules out a finding that it also states, or says one thing twice."""
 
+import operator
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,6 +10,7 @@ from cxrgen.labels.engine.claims import Claim, ClaimReader
 from cxrgen.labels.engine.history import HistoryFilter
 from cxrgen.labels.engine.segments import Segmenter
 from cxrgen.labels.labeler import Labeler
+from cxrgen.text.tokens import r2gen_tokens
 
 _REMEMBERED_SENTENCES = 50_000
 # Without this limit, a report that loops would have a clash for every pair of its sentences.
@@ -83,9 +85,49 @@ class ContradictionFinder:
         return list(dict.fromkeys(found))
 
 
+finder_for = lru_cache(maxsize=1)(ContradictionFinder)
+
+
 def contradictions(report: str, labeler: Labeler) -> list[Contradiction]:
     """Every clash in `report`. Calls with the same labeler share what has been read."""
     return finder_for(labeler).in_report(report)
 
 
-finder_for = lru_cache(maxsize=1)(ContradictionFinder)
+def repeats(report: str, labeler: Labeler) -> list[tuple[str, str]]:
+    """Pairs of sentences of which the second says again something that the first said."""
+    finder, found = finder_for(labeler), []
+    # Exact repeats are taken out first, so a report that loops costs little.
+    different: dict[tuple[str, ...], str] = {}
+    for sentence in finder.sentences(report):
+        if (words := _words(sentence)) in different:
+            found.append((different[words], sentence))
+        different.setdefault(words, sentence)
+    texts = list(different.values())
+    claims = [finder.claims(text) for text in texts]
+    # Clear lungs beside "no consolidation" is a general claim and a particular one: no repeat.
+    pairs = {
+        *_pairs([made.stated for made in claims], _adds_nothing),
+        *_pairs([made.denied for made in claims], operator.eq),
+        *_pairs([made.normal for made in claims], operator.eq),
+    }
+    return found + [(texts[first], texts[second]) for first, second in sorted(pairs)]
+
+
+def _words(sentence: str) -> tuple[str, ...]:
+    return tuple(token for token in r2gen_tokens(sentence) if token != ".")
+
+
+def _pairs(
+    claims: Sequence[Sequence[Claim]], is_repeat: Callable[[Claim, Claim], bool]
+) -> Iterator[tuple[int, int]]:
+    """The numbers of each two sentences in which a claim of one repeats a claim of the other."""
+    numbered = [(number, claim) for number, made in enumerate(claims) for claim in made]
+    index = ClaimIndex(numbered)
+    for number, fuller in numbered:
+        for other, claim in index.within(fuller):
+            if other != number and is_repeat(claim, fuller):
+                yield min(number, other), max(number, other)
+
+
+def _adds_nothing(claim: Claim, fuller: Claim) -> bool:
+    return all(named <= fuller.places.get(axis, set()) for axis, named in claim.places.items())

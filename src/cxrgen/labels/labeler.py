@@ -44,6 +44,7 @@ DEVICES = "Support Devices"
 GAP = " ... "
 
 _MERE_ANATOMY = [Subject()]
+_WORDS = {POSITIVE: "positive", NEGATIVE: "negative", UNCERTAIN: "uncertain"}
 _REMEMBERED_REPORTS = 10_000
 _REMEMBERED_SENTENCES = 20_000
 
@@ -186,6 +187,24 @@ class Labeler:
                 phrase = GAP.join(sentence.quote(*span) for span in sorted(state.spans))
                 cue = governors(FOR_FINDINGS)[state.spans[0][0]]
                 yield from _weigh(state.name, state.value, text, phrase, cue, sentence)
+
+
+def explain_labels(labeler: Labeler, report: str) -> str:
+    """Why the report has its labels: a line per mention, even one that another overrules."""
+    lines = list(dict.fromkeys(map(_describe, labeler.explain(report))))
+    if labeler.label(report)[NO_FINDING] == POSITIVE:
+        lines.append(f"{NO_FINDING} positive: no abnormality is positive or uncertain")
+    if report.strip() and not labeler.is_readable(report):
+        lines.append("No labels: the text could not be read as an English report on a film")
+    return "\n".join(lines)
+
+
+def _describe(mention: Mention) -> str:
+    cue = f", cue [{mention.cue}]" if mention.cue else ""
+    return (
+        f"{mention.observation} {_WORDS[mention.value]}: [{mention.phrase}]{cue} "
+        f"in [{' '.join(mention.sentence.split())}]"
+    )
 
 
 def _statement(words: Sequence[str], matches: Matches) -> MatchedSentence:

@@ -5,9 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from cxrgen.labels.contradictions import contradictions
+from cxrgen.labels.contradictions import contradictions, repeats
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.repeats import repeats
 from cxrgen.metrics.metric import REFERENCE_SUFFIX, MeanMetric, Reports, Score
 from cxrgen.metrics.resampling import Floats
 

@@ -27,8 +27,7 @@ from cxrgen.metrics.resampling import (
 from cxrgen.metrics.settings import Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.text.markup import clean_report
-from cxrgen.text.r2gen_cleaning import as_references, known_words, original_lines
-from cxrgen.text.tokens import r2gen_tokens
+from cxrgen.text.tokens import as_references, known_words, original_lines, r2gen_tokens
 
 _TOKENIZERS: dict[str, Callable[[Sequence[str]], list[str]]] = {
     "coco": coco_lines,

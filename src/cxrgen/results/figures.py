@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cxrgen.artifacts.atomic import atomic_path
-from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
+from cxrgen.methods.grounded.settings import CURVE, CURVE_FILE
 from cxrgen.results.rule_job import RuleJob
 from cxrgen.results.table import Heading
 from cxrgen.training.history import HISTORY, HISTORY_FILE

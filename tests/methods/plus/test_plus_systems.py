@@ -12,10 +12,9 @@ from phantoms import packed_phantoms
 from sklearn.metrics import f1_score
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.contradictions import contradictions
+from cxrgen.labels.contradictions import contradictions, repeats
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.labels.repeats import repeats
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.plus.reinforced import ReinforcedPlus

@@ -66,6 +66,7 @@ def test_request_adds_and_removes_fields(server, served):
 def test_an_indication_is_sent_only_if_the_context_has_it(served):
     model, coughing = served(prompt="{indication}"), studies(1, ["Cough."])
     assert reports(model, coughing) == ["none given"]
+    assert (model.reads_indication, served(**ECHO).reads_indication) == (False, True)
     assert "it was given none" in model.check(coughing)[0]
     assert (reports(served(**ECHO), coughing), served(**ECHO).check(coughing)) == (["Cough."], [])
 

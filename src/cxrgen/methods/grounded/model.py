@@ -15,8 +15,7 @@ from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.findings.lexicon import Gravity, lexicon
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.methods.grounded.curve import CURVE, CURVE_FILE
-from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.grounded.settings import CURVE, CURVE_FILE, GroundedSettings
 from cxrgen.methods.grounded.writing.composer import Composer, OrderedComposer
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook

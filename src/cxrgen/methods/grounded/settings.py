@@ -1,9 +1,11 @@
-"""The settings of `grounded`. Their defaults were chosen on IU X-Ray. See docs/grounded.md."""
+"""The settings of `grounded`, and the file that says what each strictness gives."""
 
 from typing import Literal
 
+import pyarrow as pa
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
+from cxrgen.artifacts.parquet import Artifact
 from cxrgen.methods.probes.settings import ProbeSettings
 from cxrgen.settings_base import Fraction
 
@@ -12,6 +14,8 @@ Denials = Literal["seen", "benchmark"]
 
 
 class GroundedSettings(ProbeSettings):
+    """The defaults were chosen on IU X-Ray. See docs/grounded.md."""
+
     style: Literal["calibrated", "assertive"] = "calibrated"
     denials: Denials = "seen"
     least_hedged: Fraction = 0.1
@@ -20,3 +24,17 @@ class GroundedSettings(ProbeSettings):
     min_reports: PositiveInt = 3
     bleu_weight: NonNegativeFloat = 10
     max_edits: NonNegativeInt = 3
+
+
+CURVE_FILE = "curve.parquet"
+STRICTNESSES = (0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0)
+
+# On the validation split: how many of the 13 observations are in the references, stated, and both.
+CURVE = Artifact(
+    "strictness-curve",
+    {
+        "strictness": pa.float64(),
+        "chosen": pa.bool_(),
+        **dict.fromkeys(("studies", "true", "stated", "right"), pa.int64()),
+    },
+)

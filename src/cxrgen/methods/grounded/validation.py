@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from cxrgen.methods.grounded.calibration import rank_test
-from cxrgen.methods.grounded.curve import STRICTNESSES
 from cxrgen.methods.grounded.fit import Fit, Targets
 from cxrgen.methods.grounded.model import Grounded, Seen
+from cxrgen.methods.grounded.settings import STRICTNESSES
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
