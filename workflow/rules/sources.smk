@@ -20,13 +20,13 @@ rule download_archive:
 
 
 rule unpack_archive:
-    """Unpack a downloaded or local archive."""
+    """Unpack a downloaded or local archive of films. Reports are read from their archive."""
     input:
-        lambda job: plan.archive(job, job.part),
+        lambda job: plan.archive(job, "images"),
     output:
-        directory(SOURCE / "unpacked" / "{part}"),
+        directory(SOURCE / "unpacked" / "images"),
     log:
-        SOURCE_LOGS / "unpack_{part}.log",
+        SOURCE_LOGS / "unpack_images.log",
     conda:
         ENVIRONMENT
     resources:
@@ -40,7 +40,7 @@ rule unpack_archive:
 rule draw_phantoms:
     """Draw a synthetic collection in IU's file format."""
     output:
-        reports=directory(SOURCE / "drawn" / "reports"),
+        reports=SOURCE / "drawn" / "reports.zip",
         images=directory(SOURCE / "drawn" / "images"),
         truth=SOURCE / "drawn" / "truth.parquet",
     log:
