@@ -13,7 +13,10 @@ def test_every_rule_but_the_download_has_a_digest_of_its_own_script():
         name, script = rule.partition(":")[0], re.search(r'scripts/(\w+)\.py"', rule)[1]
         stored = f'**plan.stored("{script}"' in rule and script == name
         assert stored == ("train_once(" in (bundle.SCRIPTS / f"{script}.py").read_text()), name
-        if not stored and not re.search(rf'code=.*plan\.code\("{script}"', rule):
+        tracked = rf'code=.*plan\.code\("{script}"'
+        if script in ("tabulate", "plot") and name.startswith(script):
+            tracked = rf'\*\*outputs\.made_by\("[\w.]+:{name}"\)'
+        if not stored and not re.search(tracked, rule):
             untracked.append(name)
     assert untracked == ["download_archive"]
 

@@ -7,6 +7,7 @@ from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.side_files import write_side_files
 from cxrgen.methods.table import method_of
+from cxrgen.runtime.device import set_cpu_precision
 from cxrgen.runtime.gpus import claim_device
 from cxrgen.runtime.job import job, named_files
 from cxrgen.training.checkpoints import Checkpoints
@@ -26,6 +27,8 @@ def make(folder: Path, checkpoints: Checkpoints) -> None:
     plugin = (line, line.file.read_bytes()) if line.file else None  # It may be edited meanwhile.
     samples, images = inputs["samples"], inputs.files["images"]
     train, val = (PackedStudies.read(samples, split, images) for split in ("train", "val"))
+    if train.precision:  # The model must go on reading films as its cached features were read.
+        set_cpu_precision(train.precision)
     model = method.fit(settings, train, val, inputs)
     save_model(model, snakemake.params.system["method"], folder, plugin)
 

@@ -1,8 +1,7 @@
 """A saved model is never tested on the studies or the patients that it has learnt from."""
 
-import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +19,7 @@ from cxrgen.methods.training_cohort import (
     with_full_paths,
 )
 from cxrgen.runtime.digests import digest
-from cxrgen.training.packed import PackedStudies
+from cxrgen.runtime.shards import IndexedArray, open_array, row_digest
 
 # A folder of format 2 lists its studies here, as digests. They can be guessed, so none is written.
 SEEN_FILE = "seen.parquet"
@@ -46,14 +45,14 @@ def check_overlap(folder: Path, studies: Studies, samples: Path) -> list[str]:
         seen, same_collection = _seen_studies(*cohort), _same_collection(cohort[0], samples)
     elif (folder / SEEN_FILE).is_file():
         seen = SEEN.read(folder / SEEN_FILE)
-        namesakes = _digests(SAMPLES.read(samples), ()).merge(seen, on="study")
+        namesakes = _digests(SAMPLES.read(samples)).merge(seen, on="study")
         same_collection = _mostly_same(namesakes, "report")
     else:
         return _check_without_cohort(folder, studies, samples)
     if set(studies.table["split"]) == {"val"}:  # Scores there are known to be optimistic.
         seen = seen[seen["split"] == "train"]
     size = int(seen["image_size"].max())
-    tested = _digests(studies.table, studies.films(size) if size else ())
+    tested = _digests(studies.table, _film_digests(studies.films(size)) if size else ())
     seen_films = set(seen["films"].explode().dropna())
     overlap = tested["films"].map(lambda films: not seen_films.isdisjoint(films))
     overlap |= tested["study"].isin(seen["study"]) & same_collection
@@ -103,21 +102,23 @@ def _check_without_cohort(folder: Path, studies: Studies, samples: Path) -> list
 
 
 def _seen_studies(samples: Path, films: Path | None) -> pd.DataFrame:
-    tables = []
-    for split in ("train", "val"):
-        studies = PackedStudies.read(samples, split, [films] if films else [])
-        batches = (batch for rows in studies.batches() for batch in studies.images(rows))
-        size = studies.arrays[0].shape[-1] if films else 0
-        tables.append(_digests(studies.table, batches).assign(split=split, image_size=size))
-    return pd.concat(tables)
+    table = SAMPLES.read(samples).query("split != 'test'")
+    size, film_digests = 0, list[list[str]]()
+    if films:
+        array, rows = open_array(films), table["image_row"].to_numpy()
+        size = array.shape[-1]
+        if isinstance(array, IndexedArray):  # It needs no pixels, which a copied cohort lacks.
+            film_digests = array.pixel_digests[rows].tolist()
+        else:
+            film_digests = _film_digests(array[[row]] for row in rows)
+    return _digests(table, film_digests).assign(split=list(table["split"]), image_size=size)
 
 
-def _digests(table: pd.DataFrame, batches: Iterable[Films]) -> pd.DataFrame:
-    films = [
-        [hashlib.sha256(film.tobytes()).hexdigest()[:16] for film in study]
-        for batch in batches
-        for study in batch
-    ]
+def _film_digests(batches: Iterable[Films]) -> list[list[str]]:
+    return [list(map(row_digest, study)) for batch in batches for study in batch]
+
+
+def _digests(table: pd.DataFrame, films: Sequence[list[str]] = ()) -> pd.DataFrame:
     columns = {"study": "study_id", "patient": "patient_id", "report": "findings"}
     digests = {name: list(map(digest, table[column])) for name, column in columns.items()}
     return pd.DataFrame(digests).assign(films=pd.Series(films or [[]] * len(table), dtype=object))

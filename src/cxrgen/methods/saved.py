@@ -10,7 +10,7 @@ from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, S
 from cxrgen.methods.overlap import check_overlap
 from cxrgen.methods.table import METHODS
 from cxrgen.methods.training_cohort import CohortReference
-from cxrgen.models.parts import PARTS
+from cxrgen.models.parts import built_in
 from cxrgen.settings_base import Settings, UserPath
 from cxrgen.training.packed import PackedStudies
 
@@ -43,7 +43,7 @@ class Saved(Method[SavedSettings]):
 
     def needs(self, settings: SavedSettings) -> Needs:
         # The folder may be yet to be trained, so planning cannot tell whose code it will run.
-        parts = [*METHODS.values(), *PARTS["encoder"].values(), *PARTS["decoder"].values()]
+        parts = [*METHODS.values(), *built_in("encoder", "decoder", "need")]
         files = [settings.model]
         # The check for seen patients is made again when a copied folder's cohort comes back.
         if reference := CohortReference.read(settings.model):

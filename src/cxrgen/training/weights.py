@@ -37,7 +37,10 @@ def save_weights(module: nn.Module, path: Path) -> None:
             backbones[prefix] = content.hexdigest()[:16]
             save_weights(part.network, path.with_name(BACKBONE_FILE.format(backbones[prefix])))
     if backbones:
-        metadata |= {VERSION_KEY.decode(): str(FORMAT_VERSION), _BACKBONES_KEY: json.dumps(backbones)}
+        metadata |= {
+            VERSION_KEY.decode(): str(FORMAT_VERSION),
+            _BACKBONES_KEY: json.dumps(backbones),
+        }
     with atomic_path(path) as draft:
         draft.touch()
         mode = draft.stat().st_mode  # The umask's. safetensors makes its file private.

@@ -21,7 +21,7 @@ from cxrgen.runtime.store.stage import Stage
 # `modules` has the digests that format 2 gave its own code. `same_weights` has today's digest of
 # each script and class that trains as it did then. See docs/architecture.md.
 RELEASED_CODE = bundle.RESOURCES / "released_code.json"
-_SKIPPED_IN_FOLDERS = (PROVENANCE_FILE, DECODING_FILE, "history.parquet")
+_SKIPPED_IN_FOLDERS = (PROVENANCE_FILE, DECODING_FILE, "history.parquet", "cohort.json")
 
 
 def has_inputs_of(entry: Entry, stage: Stage) -> bool:
