@@ -22,7 +22,7 @@ from cxrgen.images.radiographs import decode_radiograph, read_radiograph, squash
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening import sketch
 from cxrgen.images.screening.recognizer import CLASSES, OTHER, TILTED
-from cxrgen.images.views.view_names import read_views_file
+from cxrgen.images.view_names import read_views_file
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
 

@@ -13,10 +13,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from cxrgen.images.film_check import THUMBNAIL_SIZE
 from cxrgen.images.radiographs import read_radiograph
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.view_decision import (
-    THUMBNAIL_SIZE,
     ViewsUnclearError,
     decide_views,
     frontal_probabilities,

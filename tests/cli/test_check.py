@@ -9,7 +9,7 @@ import cxrgen
 from cxrgen.artifacts.table_formats import write_table
 from cxrgen.cli.main import app
 from cxrgen.errors import CxrgenError
-from cxrgen.sources.manifest_source import parse_manifest
+from cxrgen.sources.manifest import parse_manifest
 
 HEADER = "study,patient,image,view,split,report\n"
 FAULTY = f"""Export

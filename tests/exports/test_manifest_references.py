@@ -5,7 +5,7 @@ import pytest
 
 from cxrgen.exports.references import pair
 from cxrgen.exports.rows import ExportSettings
-from cxrgen.sources.manifest_source import parse_manifest
+from cxrgen.sources.manifest import parse_manifest
 
 REPORTS = [
     "Patient: Jane Quill\nFINDINGS: The heart is large.\nIMPRESSION: Cardiomegaly.\nOmar Reed, MD",

@@ -11,9 +11,8 @@ from cxrgen.cohorts.selection import select_studies
 from cxrgen.cohorts.settings import SelectionSettings
 from cxrgen.images.bad_input import Limit
 from cxrgen.images.correction import UNCHANGED
-from cxrgen.images.film_check import FilmCheck
+from cxrgen.images.film_check import FilmCheck, placement_notes, with_placed_films
 from cxrgen.images.packing import PixelCache
-from cxrgen.images.positions import placement_notes, with_placed_films
 from cxrgen.images.radiographs import read_radiograph
 from cxrgen.images.screening.recognizer import POSES
 from cxrgen.images.study_films import read_study

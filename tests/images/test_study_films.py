@@ -14,7 +14,7 @@ from cxrgen.images.correction import UNCHANGED
 from cxrgen.images.image_names import image_key
 from cxrgen.images.screening.recognizer import POSES
 from cxrgen.images.study_films import read_study, read_views
-from cxrgen.images.views.view_names import read_views_file
+from cxrgen.images.view_names import read_views_file
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import sample_findings
 

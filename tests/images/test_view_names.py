@@ -1,6 +1,6 @@
 import pytest
 
-from cxrgen.images.views.view_names import read_view
+from cxrgen.images.view_names import read_view
 from cxrgen.sources.mimic import VIEW_NAMES
 
 WRITTEN = {

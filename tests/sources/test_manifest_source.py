@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from cxrgen.errors import CxrgenError
-from cxrgen.sources.manifest_source import parse_manifest
+from cxrgen.sources.manifest import parse_manifest
 from cxrgen.sources.settings import ManifestLayout
 
 

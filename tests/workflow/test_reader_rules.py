@@ -176,8 +176,7 @@ def test_too_much_bad_input_stops_the_run_with_the_setting_and_no_traceback(tmp_
         "import os, sys\nif sys.argv[0].endswith('parse_manifest.py'): os._exit(1)"
     )
     arguments = ["run", target, "--set", "sources.manifest.file=own/films.csv"]
-    broken = {"PYTHONPATH": str(tmp_path / "broken"), "CXRGEN_COLD_JOBS": "1"}
-    result = cxrgen(tmp_path, *arguments, **broken)
+    result = cxrgen(tmp_path, *arguments, PYTHONPATH=str(tmp_path / "broken"))
     assert "Error in rule parse_manifest" in result.stdout
     assert "max_bad_share from" not in result.stdout
 

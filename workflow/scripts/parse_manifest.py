@@ -7,7 +7,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import Limit
 from cxrgen.images.film_watch import watch_films
 from cxrgen.runtime.job import job
-from cxrgen.sources.manifest_source import parse_manifest
+from cxrgen.sources.manifest import parse_manifest
 from cxrgen.sources.problems import Severity
 from cxrgen.sources.schemas import SPLITS
 from cxrgen.sources.settings import ManifestLayout

@@ -9,9 +9,8 @@ from cxrgen.cohorts.settings import SelectionSettings
 from cxrgen.cohorts.split_file import read_given_split
 from cxrgen.cohorts.task import Task
 from cxrgen.images.bad_input import Limit, summarize
-from cxrgen.images.film_check import FilmCheck
+from cxrgen.images.film_check import FilmCheck, placement_notes, with_placed_films
 from cxrgen.images.film_watch import watch_films
-from cxrgen.images.positions import placement_notes, with_placed_films
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
 from cxrgen.labels.outside.collection_labels import has_reports
 from cxrgen.labels.outside.imported_labels import studies_with_a_row

@@ -11,19 +11,15 @@ from cxrgen.api.arguments import FilePath, validated
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISPLACED_FILM, NO_FINDINGS, Limit, of_kinds
-from cxrgen.images.film_check import films_of_study, read_thumbnails
-from cxrgen.images.positions import place_films
-from cxrgen.images.screening.verdict import FilmVerdict
+from cxrgen.images.film_check import FilmReader, place_films
 from cxrgen.images.study_films import choose_films
-from cxrgen.images.views.view_names import OTHER
+from cxrgen.images.view_names import OTHER
 from cxrgen.labels.outside.collection_labels import has_reports, read_collection_labels
 from cxrgen.sources.collection import ParsedCollection
-from cxrgen.sources.manifest import inspect_manifest
-from cxrgen.sources.manifest_source import existing_films, parse_manifest
+from cxrgen.sources.manifest import existing_films, inspect_manifest, parse_manifest
 from cxrgen.sources.problems import Problems, Severity
 from cxrgen.sources.settings import BadInputLimits, ManifestLayout
 
-_THUMBNAIL_SIZE = 32
 _THREADS = min(8, os.cpu_count() or 1)
 
 
@@ -80,8 +76,8 @@ def _check_content(
 
 def _decode(films: pd.DataFrame, problems: Problems) -> None:
     paths = films["path"].tolist()
-    verdicts: dict[Path, FilmVerdict] = {}
-    thumbnails = read_thumbnails(paths, _THUMBNAIL_SIZE, _THREADS, films_of_study(films), verdicts)
+    reader = FilmReader(films, _THREADS)
+    thumbnails, verdicts = reader.thumbnails(paths), reader.verdicts
     for row, film, (_, reason) in zip(films.index, paths, thumbnails, strict=True):
         if reason:
             problems.add(Severity.BAD_INPUT, f"{film}: {reason}", [row])

@@ -24,7 +24,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.radiographs import UnreadableRadiographError
 from cxrgen.images.screening.verdict import RefusedFilmError
 from cxrgen.images.study_films import StudyFilms, read_study, read_views
-from cxrgen.images.views.view_names import OTHER, OTHER_VIEW
+from cxrgen.images.view_names import OTHER, OTHER_VIEW
 from cxrgen.results.predictions import as_cells, as_record, draw_evidence, file_name
 from cxrgen.sources.manifest import read_manifest
 from cxrgen.sources.settings import ManifestLayout

@@ -22,7 +22,7 @@ from cxrgen.exports.ids import IdMatch, StudyFinder, count_up, finder_of, number
 from cxrgen.exports.join import Joined, join, listed, read_reports
 from cxrgen.exports.rows import ExportSettings, Rows, in_order, read_output, read_rows
 from cxrgen.images.schemas import FRONTAL
-from cxrgen.images.views.view_names import read_view
+from cxrgen.images.view_names import read_view
 from cxrgen.sources.settings import MANIFEST_COLUMNS
 from cxrgen.sources.whole_reports import read_report
 from cxrgen.text.markup import is_placeholder

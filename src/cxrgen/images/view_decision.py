@@ -18,15 +18,13 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BAD_FILMS, Limit, of_kinds
-from cxrgen.images.film_check import films_of_study, read_thumbnails
+from cxrgen.images.film_check import THUMBNAIL_SIZE, FilmReader
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
 from cxrgen.images.screening.verdict import FilmVerdict
-from cxrgen.images.views.view_names import COLUMNS, read_views_file
+from cxrgen.images.view_names import COLUMNS, read_views_file
 
 Floats = NDArray[np.floating]
-
-THUMBNAIL_SIZE = 32
 
 # Midline contrast, in standard deviations of a film's brightness.
 FIRST_GUESS_CONTRAST = 0.6
@@ -111,11 +109,10 @@ def _decode(films: pd.DataFrame, threads: int) -> NDArray[np.uint8]:
     examples = studies[FRONTAL][studies[FRONTAL].isin(studies[LATERAL])].unique()[:EXAMPLE_STUDIES]
     films["decoded"] = wanted = films["study_id"].isin({*studies[""], *examples})
     paths = films.loc[wanted, "path"].tolist()
-    verdicts: dict[Path, FilmVerdict] = {}
-    read = read_thumbnails(paths, THUMBNAIL_SIZE, threads, films_of_study(films), verdicts)
-    thumbnails, reasons = zip(*read, strict=True)
+    reader = FilmReader(films, threads)
+    thumbnails, reasons = zip(*reader.thumbnails(paths), strict=True)
     films.loc[wanted, "reason"] = list(reasons)
-    corrections = (verdicts.get(Path(path), FilmVerdict()).correction for path in paths)
+    corrections = (reader.verdicts.get(Path(path), FilmVerdict()).correction for path in paths)
     pairs = zip(corrections, map(Image.fromarray, thumbnails), strict=True)
     return np.stack([np.asarray(correction.apply(thumbnail)) for correction, thumbnail in pairs])
 

@@ -11,7 +11,7 @@ from cxrgen.artifacts.table_formats import read_table
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BROKEN_XML, MISSING_FILM, NOT_A_REPORT, SetAside
 from cxrgen.images.image_names import IMAGE_SUFFIXES, KAGGLE_REPORTS, KAGGLE_VIEWS, image_key
-from cxrgen.images.views.view_names import read_views_file
+from cxrgen.images.view_names import read_views_file
 from cxrgen.sources.archives import find_files, open_files, unpack
 from cxrgen.sources.collection import (
     BrokenReportError,

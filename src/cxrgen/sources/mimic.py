@@ -10,7 +10,7 @@ from cxrgen.images.bad_input import BROKEN_FILM, BROKEN_REPORT, UNLISTED_FILM, S
 from cxrgen.images.image_names import IMAGE_SUFFIXES
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening.headers import stated_view
-from cxrgen.images.views.view_names import OTHER_VIEW
+from cxrgen.images.view_names import OTHER_VIEW
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.runtime.digests import digest
 from cxrgen.sources.archives import open_files, walk_files

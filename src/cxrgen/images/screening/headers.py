@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cxrgen.images.file_formats import is_dicom
-from cxrgen.images.views.view_names import read_view
+from cxrgen.images.view_names import read_view
 
 # Scanned and converted films come under many codes, so only these count against a file.
 OTHER_MODALITIES = {
