@@ -11,9 +11,8 @@ from cxrgen.sources.phantom.collection import draw_collection
 @pytest.fixture(scope="session")
 def phantoms(tmp_path_factory):
     folder = tmp_path_factory.mktemp("phantoms")
-    parts = (folder / name for name in ("reports.zip", "images", "truth.parquet"))
+    parts = (folder / name for name in ("reports", "images", "truth.parquet"))
     draw_collection(*parts, studies=60, size=32, seed=0)
-    shutil.unpack_archive(folder / "reports.zip", folder / "reports")
     return folder
 
 

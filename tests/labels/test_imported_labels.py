@@ -1,4 +1,5 @@
 import gzip
+import tarfile
 
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.outside.imported_labels import studies_with_a_row
 from cxrgen.labels.settings import ObservationSettings
 from cxrgen.labels.study_ids import StudyIds
-from cxrgen.sources.iu import read_xml_reports
+from cxrgen.sources.iu.xml_reports import read_xml_reports
 
 STUDIES = pd.DataFrame(
     {
@@ -125,8 +126,10 @@ def test_number_that_two_studies_share_names_neither():
     assert list(map(ids.find, written)) == expected
 
 
-def test_real_chexpert_output_gives_the_same_labels_by_id_and_by_text(load, real_data):
-    reports, _, _ = read_xml_reports(real_data / "iu-xray" / "NLMCXR_reports.tgz")
+def test_real_chexpert_output_gives_the_same_labels_by_id_and_by_text(load, real_data, tmp_path):
+    with tarfile.open(real_data / "iu-xray" / "NLMCXR_reports.tgz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    reports, _, _ = read_xml_reports(sorted(tmp_path.rglob("*.xml")))
     studies = pd.DataFrame({"study_id": report.study_id, **report.content} for report in reports)
     saved = pd.read_csv(real_data / "iu-xray" / "chexpert-labels-odd.csv")
     for table in (saved, saved.drop(columns="uid")):

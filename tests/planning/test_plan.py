@@ -6,11 +6,11 @@ from plans import demo_plan, plan
 IU, DEMO = SimpleNamespace(source="iu"), SimpleNamespace(cohort="demo")
 
 
-def test_users_folder_is_read_in_place_and_so_is_an_archive_of_reports(tmp_path):
+def test_users_folder_is_read_in_place_and_an_archive_is_unpacked(tmp_path):
     own = plan(sources={"iu": {"images": tmp_path, "reports": tmp_path / "reports.tgz"}})
     assert own.raw_folder(IU, "images") == tmp_path
     assert own.archive(IU, "reports") == tmp_path / "reports.tgz"
-    assert own.raw_folder(IU, "reports") == tmp_path / "reports.tgz"
+    assert own.raw_folder(IU, "reports") == Path("results/sources/iu/unpacked/reports")
 
 
 def test_edit_inside_a_users_folder_is_seen(tmp_path):
@@ -32,7 +32,6 @@ def test_kaggles_table_is_read_in_place_and_the_views_beside_it_are_tracked(tmp_
 def test_archive_of_both_reports_and_films_is_unpacked_once():
     own = plan(sources={"iu": {"reports": "both.zip", "images": "both.zip"}})
     assert own.raw_folder(IU, "reports") == own.raw_folder(IU, "images")
-    assert own.raw_folder(IU, "images") == Path("results/sources/iu/unpacked/images")
 
 
 def test_every_system_and_floor_runs_with_every_seed():

@@ -1,12 +1,11 @@
-import shutil
-from pathlib import Path
-
 import pytest
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FILMS, SET_ASIDE
-from cxrgen.sources.iu import parse_collection, read_xml_reports
+from cxrgen.sources.archives import unpack
+from cxrgen.sources.iu.reader import parse_collection
+from cxrgen.sources.iu.xml_reports import read_xml_reports
 from cxrgen.sources.schemas import STUDIES
 
 REPORT = """<?xml version="1.0" encoding="utf-8"?>
@@ -165,39 +164,6 @@ def test_kaggle_edition_gives_the_study_and_film_of_the_xml(parse, write, tmp_pa
     assert kaggle.films.drop(columns="path").equals(official.films.drop(columns="path"))
 
 
-def pack(folder, kind):
-    return Path(shutil.make_archive(folder.with_name("packed"), kind, folder))
-
-
-@pytest.mark.parametrize("kind", ["gztar", "zip"])
-def test_archive_of_reports_is_read_as_its_folder_is(parse, write, tmp_path, kind):
-    write("reports/3.xml", content="<eCitation><uId")
-    write("reports/._2.xml", content="\0junk")
-    write("reports/.cache/2.xml", "CXR2")
-    archive, expected = pack(tmp_path / "reports", kind), parse()
-    parsed = parse_collection(archive, tmp_path / "images")
-    assert parsed.studies.equals(expected.studies)
-    assert parsed.films.equals(expected.films)
-    assert [Path(file) for file in parsed.set_aside["file"]] == [archive / "3.xml"]
-
-
-def test_kaggles_two_tables_are_read_from_an_archive(write, tmp_path):
-    write("kaggle/indiana_reports.csv", content=KAGGLE)
-    write("kaggle/indiana_projections.csv", content="filename,projection\n2_IM-1-1001,Lateral\n")
-    write("images/2_IM-1-1001.dcm.png")
-    parsed = parse_collection(pack(tmp_path / "kaggle", "zip"), tmp_path / "images")
-    assert parsed.films[["study_id", "given_view"]].to_numpy().tolist() == [["CXR2", "lateral"]]
-
-
-@pytest.mark.usefixtures("parse")
-@pytest.mark.parametrize("lost_bytes", [4, 200])
-def test_cut_archive_of_reports_is_refused(tmp_path, lost_bytes):
-    archive = pack(tmp_path / "reports", "gztar")
-    archive.write_bytes(archive.read_bytes()[:-lost_bytes])
-    with pytest.raises(CxrgenError, match=r"packed\.tar\.gz is truncated or damaged"):
-        parse_collection(archive, tmp_path / "images")
-
-
 def test_folder_with_both_editions_reports_is_refused(parse, write, tmp_path):
     parse()
     table = tmp_path / "indiana_reports.csv"
@@ -239,8 +205,9 @@ def test_different_films_keep_different_keys():
 
 
 def test_real_reports_give_the_published_counts(real_data, tmp_path, write):
+    unpack(real_data / "iu-xray/NLMCXR_reports.tgz", tmp_path / "reports")
     write("images/CXR1_1_IM-0001-3001.png")
-    parsed = parse_collection(real_data / "iu-xray/NLMCXR_reports.tgz", tmp_path / "images")
+    parsed = parse_collection(tmp_path / "reports", tmp_path / "images")
     assert len(parsed.studies) == 3955
     assert (parsed.studies["findings"] != "").sum() == 3425
     assert parsed.studies["mesh_major"].map(len).sum() == 8298
@@ -250,13 +217,13 @@ def test_real_reports_give_the_published_counts(real_data, tmp_path, write):
 
 
 def test_real_kaggle_edition_is_the_xml_less_the_studies_without_films(real_data, tmp_path, write):
-    archive = real_data / "iu-xray/NLMCXR_reports.tgz"
-    _, named, _ = read_xml_reports(archive)
+    unpack(real_data / "iu-xray/NLMCXR_reports.tgz", tmp_path / "reports")
+    _, named, _ = read_xml_reports((tmp_path / "reports").rglob("*.xml"))
     for film in named:
         write(f"images/{image_key(film.image_id).upper()}.dcm.png")
     official, kaggle = (
         parse_collection(reports, tmp_path / "images")
-        for reports in (archive, real_data / "iu-xray/indiana_reports.csv")
+        for reports in (tmp_path / "reports", real_data / "iu-xray/indiana_reports.csv")
     )
     filmed = official.studies[official.studies["study_id"].isin(official.films["study_id"])]
     assert (len(official.studies), len(filmed)) == (3955, 3851)

@@ -8,14 +8,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from workflows import SteppedRun
 
-from cxrgen.images.schemas import FILMS
-
 pytestmark = pytest.mark.xdist_group("archives")
 
 DOWNLOADED = "results/sources/iu/downloads/{}.archive"
-UNPACKED = "results/sources/iu/unpacked"
-REPORT = b"""<eCitation><uId id="CXR1"/><parentImage id="CXR1_1"/>
-<AbstractText Label="FINDINGS">Clear.</AbstractText></eCitation>"""
+UNPACKED = "results/sources/iu/unpacked/{}"
 
 
 def write_archive(path, member, content):
@@ -30,7 +26,7 @@ def write_archive(path, member, content):
 def served(tmp_path_factory):
     """Reports on a loopback server, and films in a local archive."""
     public, folder = tmp_path_factory.mktemp("public"), tmp_path_factory.mktemp("served")
-    reports = write_archive(public / "reports.tgz", "ecgen-radiology/1.xml", REPORT)
+    reports = write_archive(public / "reports.tgz", "ecgen-radiology/1.xml", b"<eCitation/>")
     write_archive(folder / "films.tgz", "CXR1_1.png", b"a film")
     handler = partial(SimpleHTTPRequestHandler, directory=public)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -43,8 +39,7 @@ def served(tmp_path_factory):
         }
         steps = {
             "download_archive": [DOWNLOADED.format("reports")],
-            "unpack_archive": [f"{UNPACKED}/images"],
-            "parse_reports": ["results/sources/iu/films.parquet"],
+            "unpack_archive": [UNPACKED.format(part) for part in ("reports", "images")],
         }
         yield SteppedRun(folder, {"sources": sources}, steps)
         server.shutdown()
@@ -66,8 +61,7 @@ def test_download_archive_refuses_a_wrong_checksum_without_a_traceback(served):
     assert "a" * 64 in log.read_text()
 
 
-def test_films_are_unpacked_and_reports_are_read_from_their_archive(served):
-    folder = served.through("parse_reports").folder
-    [film] = FILMS.read(folder / "results/sources/iu/films.parquet")["path"]
-    assert (folder / film).read_bytes() == b"a film"
-    assert [path.name for path in (folder / UNPACKED).iterdir()] == ["images"]
+def test_unpack_archive_opens_downloaded_and_local_archives(served):
+    unpacked = served.through("unpack_archive").folder / UNPACKED.format("")
+    assert (unpacked / "reports/ecgen-radiology/1.xml").read_bytes() == b"<eCitation/>"
+    assert (unpacked / "images/CXR1_1.png").read_bytes() == b"a film"

@@ -1,5 +1,4 @@
 from xml.etree import ElementTree
-from zipfile import ZipFile
 
 import pytest
 from PIL import Image
@@ -25,7 +24,7 @@ def whole_studies(truth):
 
 def test_draw_phantoms_writes_the_studies_and_size_asked_for(tiny):
     drawn = tiny.through("draw_phantoms").source / "drawn"
-    assert len(ZipFile(drawn / "reports.zip").namelist()) == len(tiny.truth()) == 80
+    assert len(list(drawn.glob("reports/*/*.xml"))) == len(tiny.truth()) == 80
     films = list(drawn.glob("images/*.png"))
     assert {film.stem for film in films} == set(true_views(tiny.truth()))
     with Image.open(films[0]) as film:
@@ -38,8 +37,7 @@ def test_parse_reports_keeps_every_study_and_film_and_the_findings_as_written(ti
     assert set(tiny.source_table("films")["image_id"]) == set(true_views(tiny.truth()))
     without_findings = tiny.truth().query("quirk == 'no findings section'").index
     assert list(tiny.source_table("set_aside/parse")["study_id"]) == list(without_findings)
-    with ZipFile(tiny.source / "drawn/reports.zip") as reports:
-        xml = ElementTree.fromstring(reports.read("ecgen-radiology/5.xml"))
+    xml = ElementTree.parse(tiny.source / "drawn/reports/ecgen-radiology/5.xml")
     assert studies.loc["CXR5", "findings"] == xml.find(".//*[@Label='FINDINGS']").text
 
 

@@ -20,13 +20,13 @@ rule download_archive:
 
 
 rule unpack_archive:
-    """Unpack a downloaded or local archive of films. Reports are read from their archive."""
+    """Unpack a downloaded or local archive."""
     input:
-        lambda job: plan.archive(job, "images"),
+        lambda job: plan.archive(job, job.part),
     output:
-        directory(SOURCE / "unpacked" / "images"),
+        directory(SOURCE / "unpacked" / "{part}"),
     log:
-        SOURCE_LOGS / "unpack_images.log",
+        SOURCE_LOGS / "unpack_{part}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -40,7 +40,7 @@ rule unpack_archive:
 rule draw_phantoms:
     """Draw a synthetic collection in IU's file format."""
     output:
-        reports=SOURCE / "drawn" / "reports.zip",
+        reports=directory(SOURCE / "drawn" / "reports"),
         images=directory(SOURCE / "drawn" / "images"),
         truth=SOURCE / "drawn" / "truth.parquet",
     log:

@@ -33,7 +33,6 @@ from cxrgen.runtime.digests import (
     meaning_digest,
 )
 from cxrgen.runtime.store.stage import STORED
-from cxrgen.sources.iu import is_table
 
 Archive = Literal["reports", "images"]
 # An input that a job may not have. Snakemake takes an empty list for none.
@@ -94,6 +93,10 @@ def resource_digest(*names: str) -> str:
     return meaning_digest(*(bundle.RESOURCES / name for name in names))
 
 
+def _is_table(path: Path) -> bool:
+    return path.name.lower().endswith((".csv", ".tsv", ".csv.gz"))
+
+
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -146,21 +149,21 @@ class Plan:
         return location if isinstance(location, Path) else download
 
     def raw_folder(self, job: Wildcards, part: Archive) -> Path:
-        """What the IU reader reads. An archive is unpacked only if it holds the films."""
+        """What the IU reader reads: drawn, the user's own folder or table, or unpacked."""
         if isinstance(self.source(job), PhantomSource):
-            drawn = "reports.zip" if part == "reports" else part
-            return fill(SOURCE / "drawn" / drawn, source=job.source)
+            return fill(SOURCE / "drawn" / part, source=job.source)
         location = self.archive(job, part)
-        # Kaggle's one archive has both parts.
-        if location.is_dir() or is_table(location) or location != self.archive(job, "images"):
+        if location.is_dir() or _is_table(location):
             return location
-        return fill(SOURCE / "unpacked" / "images", source=job.source)
+        # Kaggle's one archive has both parts.
+        shared = location == self.archive(job, "images")
+        return fill(SOURCE / "unpacked" / ("images" if shared else part), source=job.source)
 
     def own_folders_digest(self, job: Wildcards) -> list[str]:
         """Snakemake sees only a folder's own time, not a change to a file inside."""
         locations = (getattr(self.source(job), part, None) for part in ("reports", "images"))
         given = [path for path in locations if isinstance(path, Path)]
-        beside = [path.with_name(KAGGLE_VIEWS) for path in given if is_table(path)]
+        beside = [path.with_name(KAGGLE_VIEWS) for path in given if _is_table(path)]
         digests = [content_digest(file) for file in beside if file.is_file()]
         return digests + [listing_digest(path) for path in given if path.is_dir()]
 

@@ -74,16 +74,14 @@ def open_files(
         yield ((path, partial(open, path, "rb")) for path in paths)
 
 
-def unpack(archive: Path, folder: Path, suffixes: tuple[str, ...] = ("",)) -> None:
-    """Replace `folder` with the files of `archive` that have these suffixes, all or nothing."""
+def unpack(archive: Path, folder: Path) -> None:
+    """Replace `folder` with the content of `archive`, all or nothing."""
     with _members(archive) as members, atomic_path(folder) as draft:
         draft.mkdir()
         # Members are copied by hand, since Debian 12's Python lacks tarfile's extraction filters.
         for name, open_file in members:
             if ".." in Path(name).parts:
                 raise _unsafe_member(archive, name)
-            if not name.lower().endswith(suffixes):
-                continue
             target = draft / name.lstrip("/")
             target.parent.mkdir(parents=True, exist_ok=True)
             with open_file() as content, target.open("wb") as file:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 from xml.etree import ElementTree
-from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
@@ -54,22 +53,20 @@ def draw_collection(
     seed: int,
     hard: bool = False,
 ) -> None:
-    """Write a zip of reports, a folder of films, and a TRUTH table of what was drawn."""
-    with (
-        atomic_path(reports) as report_draft,
-        atomic_path(images) as image_draft,
-        ZipFile(report_draft, "w") as archive,
-    ):
+    """Write the two folders, and a TRUTH table of what was drawn."""
+    with atomic_path(reports) as report_draft, atomic_path(images) as image_draft:
+        xml_folder = report_draft / "ecgen-radiology"
+        xml_folder.mkdir(parents=True)
         image_draft.mkdir()
         rows = [
-            _draw_study(number, archive, image_draft, size, seed, hard)
+            _draw_study(number, xml_folder, image_draft, size, seed, hard)
             for number in range(1, studies + 1)
         ]
     TRUTH.write(pd.DataFrame(rows, columns=list(TRUTH.columns)), truth)
 
 
 def _draw_study(
-    number: int, reports: ZipFile, images: Path, size: int, seed: int, hard: bool
+    number: int, reports: Path, images: Path, size: int, seed: int, hard: bool
 ) -> dict[str, object]:
     # Each study has a generator and draws pixels last, so `studies` and `size` change no report.
     rng = np.random.default_rng([seed, number])
@@ -84,7 +81,7 @@ def _draw_study(
     }
     kept = {NO_FINDINGS: 0, TWO_SENTENCES: 2}.get(quirk, len(report.sentences))
     xml = _to_xml(study_id, report, " ".join(report.sentences[:kept]), list(views))
-    reports.writestr(ZipInfo(f"ecgen-radiology/{number}.xml"), xml)  # It stores a fixed date.
+    xml.write(reports / f"{number}.xml", encoding="utf-8", xml_declaration=True)
     anatomy = sample_anatomy(findings, rng)
     anatomy = made_faint(anatomy, findings, rng) if hard else anatomy
     for image_id, view in views.items():
@@ -114,7 +111,7 @@ def _truth(findings: DrawnFindings, views: dict[str, str]) -> dict[str, object]:
 
 def _to_xml(
     study_id: str, report: PhantomReport, findings_text: str, image_ids: list[str]
-) -> bytes:
+) -> ElementTree.ElementTree:
     add = ElementTree.SubElement
     root = ElementTree.Element("eCitation")
     add(root, "uId", id=study_id)
@@ -134,4 +131,4 @@ def _to_xml(
     for image_id in image_ids:
         add(root, "parentImage", id=image_id)
     ElementTree.indent(root)
-    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+    return ElementTree.ElementTree(root)
