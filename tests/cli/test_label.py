@@ -1,8 +1,6 @@
 import csv
 import io
 import json
-import subprocess
-import sys
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -165,18 +163,6 @@ def test_rows_never_shift(tmp_path_factory, cells):
     assert [(row["id"], row["report"], row["Edema"]) for row in rows] == [
         (name, report, REPORTS[report]) for name, report in cells
     ]
-
-
-def test_torch_is_not_imported(tmp_path):
-    (tmp_path / "in.csv").write_text("report\nEdema.\n")
-    script = (
-        "import sys; from cxrgen.cli.main import app\n"
-        "app(['label', 'in.csv', '--output', 'out.csv'], standalone_mode=False)\n"
-        "print(*sys.modules)"
-    )
-    modules = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert "cxrgen.labels.labeler" in modules.split()
-    assert not {"torch", "snakemake"} & set(modules.split())
 
 
 def test_unreadable_reports_are_counted_in_a_warning(tmp_path):

@@ -160,15 +160,16 @@ def test_table_that_cannot_be_scored_is_refused_with_its_cause(tmp_path, header,
     assert cause in result.stderr
 
 
-def test_torch_is_not_imported(tmp_path):
+def test_neither_score_nor_label_imports_torch(tmp_path):
     (tmp_path / "in.csv").write_text("reference,generated\nEdema.,Edema.\n")
     script = (
         "import sys; from cxrgen.cli.main import app\n"
         "app(['score', 'in.csv'], standalone_mode=False)\n"
+        "app(['label', 'in.csv', '--column=generated', '-o', 'out.csv'], standalone_mode=False)\n"
         "print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert "cxrgen.metrics.scorer" in modules.split()
+    assert {"cxrgen.metrics.scorer", "cxrgen.api.label"} <= set(modules.split())
     assert not {"torch", "snakemake"} & set(modules.split())
 
 

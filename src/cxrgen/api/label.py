@@ -22,7 +22,7 @@ from cxrgen.exports.forms import flat_table
 from cxrgen.exports.headings import Role, spelled
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.findings.reader import read_findings
-from cxrgen.labels.labeler import Labeler, explain_labels
+from cxrgen.labels.labeler import Labeler, builtin_labeler, explain_labels
 from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observation_methods import label_texts
@@ -30,6 +30,7 @@ from cxrgen.labels.observations import OBSERVATIONS
 
 REPORT, MESH, FINDINGS, EXPLANATION = "report", "mesh", "findings", "explanation"
 _PHRASE = 6  # More words than this are a sentence, even without a full stop.
+_builtin_tagger = cache(MeshTagger)  # A user's files may change between calls, and ours do not.
 
 
 def label(
@@ -107,7 +108,9 @@ def _label_table(
     if explain and labeler != "builtin":
         raise CxrgenError(f"--explain shows the built-in labeler's cues, and {labeler} has none.")
     folder, terms = (Path(path) if path else None for path in (rules, lexicon))
-    builtin, tag = Labeler(folder), cache(MeshTagger(terms, count_denied, folder).tag)
+    builtin = Labeler(folder) if folder else builtin_labeler()
+    tagger = MeshTagger if folder or terms else _builtin_tagger
+    tag = cache(tagger(terms, count_denied, folder).tag)
     reports = _reports_in(table, file, name, is_named, builtin)
     if file:
         check_lengths(reports, lambda index: f"{file}, row {index + 1} below the header")

@@ -1,12 +1,10 @@
 """Reports for new films, from a model folder alone. A research tool: not for diagnosis."""
 
-import json
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -16,7 +14,7 @@ from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.study_films import StudyFilms
 from cxrgen.methods.features import compute_features
 from cxrgen.methods.film_summary import read_summaries
-from cxrgen.methods.folder import DESCRIPTION_FILE, load_model, override
+from cxrgen.methods.folder import load_model, override
 from cxrgen.methods.grounded.settings import Denials
 from cxrgen.methods.interface import Films, Prediction, Studies
 
@@ -43,15 +41,12 @@ class Predictor:
         override(self._model, Path(folder), strictness=strictness, denials=denials)
         self.gives_evidence = self._model.gives_evidence
         self._summaries = read_summaries(Path(folder))
-        described = _described(Path(folder))
-        # For `read_study`. Either is None if the folder does not say, as a plug-in's may not.
-        self.image_size = next(
-            (size for size in described["image_size"] if isinstance(size, int) and size > 0), None
-        )
-        self.reads_indication = _reads_indication(described)
+        # Each is None if the model does not say, as a plug-in's may not.
+        size, self.reads_indication = self._model.image_size, self._model.reads_indication
+        self.image_size = size if isinstance(size, int) else None  # For `read_study`.
 
     def warnings(self, films: StudyFilms, indication: str | None = None) -> list[str]:
-        """Those of `films`, of an empty indication, and of films unlike the training set's."""
+        """The warnings of `films`, and any on a missing indication or on unfamiliar films."""
         warnings = list(films.warnings)
         if self.reads_indication and indication is not None and not indication.strip():
             warnings.append("This model was trained to read the indication, and none was given.")
@@ -75,31 +70,13 @@ class Predictor:
     def predict_all(
         self, studies: Sequence[StudyFilms], indications: Sequence[str] = ()
     ) -> Iterator[Prediction]:
-        """In batches, as the workflow generates."""
+        """A prediction for each study. They are made in batches, as in the workflow."""
 
         def read(rows: pd.DataFrame, size: int) -> Films:
             return np.stack([studies[row].pixels(size) for row in rows.index])
 
         table = pd.DataFrame(
-            [(str(row), str(own.frontal), str(own.lateral)) for row, own in enumerate(studies)],
+            [(str(n), str(films.frontal), str(films.lateral)) for n, films in enumerate(studies)],
             columns=["study_id", "frontal", "lateral"],
         ).assign(indication=list(indications) or "")
         return iter(self._model.generate(Studies(table, read, compute_features)))
-
-
-def _described(folder: Path) -> dict[str, list[Any]]:
-    """Each key's values. A method lays out its own description, so a key may lie at any depth."""
-    values: dict[str, list[Any]] = defaultdict(list)
-
-    def gather(pairs: list[tuple[str, Any]]) -> None:
-        for key, value in pairs:
-            values[key].append(value)
-
-    json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"), object_pairs_hook=gather)
-    return values
-
-
-def _reads_indication(described: dict[str, list[Any]]) -> bool | None:
-    if any(described["reads_indication"]) or "indication" in described["floor"]:
-        return True
-    return None if described["method_class"] else False
