@@ -25,13 +25,13 @@ from cxrgen.images.radiographs import UnreadableRadiographError
 from cxrgen.images.screening.verdict import RefusedFilmError
 from cxrgen.images.study_films import StudyFilms, read_study, read_views
 from cxrgen.images.view_names import OTHER, OTHER_VIEW
+from cxrgen.methods.interface import Prediction
 from cxrgen.results.predictions import as_cells, as_record, draw_evidence, file_name
 from cxrgen.sources.manifest import read_manifest
 from cxrgen.sources.settings import ManifestLayout
 from cxrgen.training.packed import in_batches
 
 if TYPE_CHECKING:
-    from cxrgen.methods.interface import Prediction
     from cxrgen.methods.predictor import Predictor
 
 LEADING_COLUMNS = ["study_id", "report", "error", "warning", "frontal", "lateral", "not_assessed"]
@@ -111,7 +111,7 @@ def is_manifest(file: FilePath) -> bool:
 
 
 def _record(
-    prediction: "Prediction", films: StudyFilms, warnings: list[str], evidence: Path | None
+    prediction: Prediction, films: StudyFilms, warnings: list[str], evidence: Path | None
 ) -> dict[str, Any]:
     if evidence:
         with writing(evidence, "--evidence"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -12,9 +12,7 @@ from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.images.radiographs import trimmed_radiograph
 from cxrgen.images.study_films import StudyFilms
 from cxrgen.labels.findings.lexicon import lexicon
-
-if TYPE_CHECKING:
-    from cxrgen.methods.interface import Evidence, Prediction
+from cxrgen.methods.interface import Evidence, Prediction
 
 LIKELY = 0.5
 LONGEST_SIDE = 768
@@ -22,7 +20,7 @@ _COLOUR = (255, 140, 0)
 _MOST_OPAQUE = 0.55  # The film must show through.
 
 
-def as_record(prediction: "Prediction", films: StudyFilms, warnings: list[str]) -> dict[str, Any]:
+def as_record(prediction: Prediction, films: StudyFilms, warnings: list[str]) -> dict[str, Any]:
     """What `cxrgen predict --json` prints. It has no key for what the model does not predict."""
     given = {"observations": prediction.observations, "mesh": prediction.mesh}
     record: dict[str, Any] = {"report": prediction.report}
@@ -82,7 +80,7 @@ def file_name(text: str) -> str:
     return quote(text, safe=" ").replace(".", "%2E")
 
 
-def draw_evidence(films: StudyFilms, evidence: Mapping[str, "Evidence"], folder: Path) -> None:
+def draw_evidence(films: StudyFilms, evidence: Mapping[str, Evidence], folder: Path) -> None:
     if not evidence:
         return
     film = trimmed_radiograph(films.frontal, LONGEST_SIDE, films.corrections[0]).grey
