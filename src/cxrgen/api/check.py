@@ -11,7 +11,7 @@ from cxrgen.api.arguments import FilePath, validated
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISPLACED_FILM, NO_FINDINGS, Limit, of_kinds
-from cxrgen.images.film_check import FilmReader, place_films
+from cxrgen.images.film_check import FilmScreener, place_films
 from cxrgen.images.study_films import choose_films
 from cxrgen.images.view_names import OTHER
 from cxrgen.labels.outside.collection_labels import has_reports, read_collection_labels
@@ -76,8 +76,8 @@ def _check_content(
 
 def _decode(films: pd.DataFrame, problems: Problems) -> None:
     paths = films["path"].tolist()
-    reader = FilmReader(films, _THREADS)
-    thumbnails, verdicts = reader.thumbnails(paths), reader.verdicts
+    screener = FilmScreener(films, _THREADS)
+    thumbnails, verdicts = screener.thumbnails(paths), screener.verdicts
     for row, film, (_, reason) in zip(films.index, paths, thumbnails, strict=True):
         if reason:
             problems.add(Severity.BAD_INPUT, f"{film}: {reason}", [row])

@@ -51,7 +51,7 @@ def read_given_split(path: Path | None, origin: Mapping[str, str]) -> GivenSplit
         return None
     if path == Path(origin["file"]):
         return GivenSplit(read_split_file(path), **origin)
-    splits = dict(SPLITS.read(path).itertuples(index=False))
+    splits: dict[str, str] = dict(SPLITS.read(path).itertuples(index=False))
     return GivenSplit(splits, **origin) if splits else None
 
 

@@ -129,7 +129,7 @@ def placement_notes(placements: Collection[Placement]) -> list[str]:
     return [f"Studies with {'; with '.join(found)}. {listing}"] if found else []
 
 
-class FilmReader:
+class FilmScreener:
     """Decodes and screens the films of a table, in parallel and with flat memory."""
 
     def __init__(self, films: pd.DataFrame, threads: int) -> None:
@@ -174,7 +174,7 @@ class FilmCheck:
         self, views: pd.DataFrame, limit: Limit, threads: int, keep_whole: bool = False
     ) -> None:
         self._views, self._limit, self._keep_whole = views, limit, keep_whole
-        self._reader = FilmReader(views, threads)
+        self._screener = FilmScreener(views, threads)
         self._reasons: dict[str, str] = {}
         self.placements: dict[str, Placement] = {}  # By study.
         unread = views[~views["decoded"]]
@@ -198,14 +198,15 @@ class FilmCheck:
         new = studies.loc[~studies["study_id"].isin(self.placements.keys())]
         self._decode({*new[FRONTAL], *new[LATERAL]})
         views, misplaced = dict(zip(self._views["path"], self._views["view"], strict=True)), {}
+        verdicts = self._screener.verdicts
         for study, frontal, lateral in new[["study_id", FRONTAL, LATERAL]].to_numpy():
-            placement = place_films(Path(frontal), Path(lateral), self._reader.verdicts)
+            placement = place_films(Path(frontal), Path(lateral), verdicts)
             # A turned film may have been given the wrong view, or been taken again.
             if placement.corrected or placement.misplaced:
-                films = self._reader.siblings[frontal]
+                films = self._screener.siblings[frontal]
                 self._decode(films)
                 given = {Path(film): views[film] for film in films}
-                placement = place_films(Path(frontal), Path(lateral), self._reader.verdicts, given)
+                placement = place_films(Path(frontal), Path(lateral), verdicts, given)
             self.placements[study] = placement
             if placement.misplaced and not self._keep_whole:
                 path, refusal = next(iter(placement.misplaced.items()))
@@ -216,7 +217,7 @@ class FilmCheck:
     def _decode(self, paths: Collection[str]) -> dict[str, str]:
         """For each film, why it is set aside, or the empty string."""
         new = sorted(path for path in paths if path not in self._reasons)
-        read = self._reader.thumbnails(new)
+        read = self._screener.thumbnails(new)
         self._reasons |= {path: reason for path, (_, reason) in zip(new, read, strict=True)}
         return {path: self._reasons[path] for path in paths}
 

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BAD_FILMS, Limit, of_kinds
-from cxrgen.images.film_check import THUMBNAIL_SIZE, FilmReader
+from cxrgen.images.film_check import THUMBNAIL_SIZE, FilmScreener
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
 from cxrgen.images.screening.verdict import FilmVerdict
@@ -109,10 +109,10 @@ def _decode(films: pd.DataFrame, threads: int) -> NDArray[np.uint8]:
     examples = studies[FRONTAL][studies[FRONTAL].isin(studies[LATERAL])].unique()[:EXAMPLE_STUDIES]
     films["decoded"] = wanted = films["study_id"].isin({*studies[""], *examples})
     paths = films.loc[wanted, "path"].tolist()
-    reader = FilmReader(films, threads)
-    thumbnails, reasons = zip(*reader.thumbnails(paths), strict=True)
+    screener = FilmScreener(films, threads)
+    thumbnails, reasons = zip(*screener.thumbnails(paths), strict=True)
     films.loc[wanted, "reason"] = list(reasons)
-    corrections = (reader.verdicts.get(Path(path), FilmVerdict()).correction for path in paths)
+    corrections = (screener.verdicts.get(Path(path), FilmVerdict()).correction for path in paths)
     pairs = zip(corrections, map(Image.fromarray, thumbnails), strict=True)
     return np.stack([np.asarray(correction.apply(thumbnail)) for correction, thumbnail in pairs])
 

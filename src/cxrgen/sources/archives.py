@@ -71,7 +71,7 @@ def open_files(
             )
     else:
         paths = sorted(walk_files(place, suffixes, skip))
-        yield ((path, partial(open, path, "rb")) for path in paths)
+        yield ((path, partial(_open_bytes, path)) for path in paths)
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -151,6 +151,10 @@ def _tar_members(archive: Path, tar: tarfile.TarFile) -> Iterator[NamedFile]:
         padding += len(chunk)
     if padding < tarfile.BLOCKSIZE:
         raise tarfile.ReadError("the end marker is missing")
+
+
+def _open_bytes(path: str) -> IO[bytes]:
+    return Path(path).open("rb")
 
 
 def _unsafe_member(archive: Path, name: str) -> CxrgenError:
