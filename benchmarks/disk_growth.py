@@ -1,12 +1,13 @@
 """How a cohort's files, bytes and time grow with its studies, on phantoms.
 
-python benchmarks/disk_growth.py NEW_FOLDER [--studies 200 2000]
+python benchmarks/disk_growth.py NEW_FOLDER [--studies 100 1000]
 
 It packs 224 px films and pools ResNet-18's features in two ways, as the IU presets do. Then it
 times shuffled batches through each index, beside the same rows as a memory-mapped array.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -25,11 +26,12 @@ BATCH_SIZE, EPOCHS = 20, 6
 
 
 def run(folder: Path, *targets: Path) -> float:
+    """Its seconds of CPU time, Snakemake's included."""
     command = [Path(sys.executable).with_name("cxrgen"), "run", *targets, "--cores", "1"]
-    started = time.monotonic()
+    before = os.times()
     with (folder / "log.txt").open("a") as log:
         subprocess.run(command, cwd=folder, stdout=log, stderr=log, check=True)
-    return time.monotonic() - started
+    return sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def batch_times(array: StudyArray) -> tuple[float, float]:
@@ -59,7 +61,7 @@ def measure(folder: Path, studies: int) -> None:
     run(folder, Path("results/cohorts/demo/selected.parquet"))
     seconds = run(folder, *indexes)
 
-    print(f"\n{len(open_array(folder / indexes[0]))} studies, {seconds:.0f} s")
+    print(f"\n{len(open_array(folder / indexes[0]))} studies, {seconds:.0f} s of CPU time")
     for part in ("sources/phantom/cache", "cohorts/demo/images"):
         files = [file for file in (folder / "results" / part).rglob("*") if file.is_file()]
         print(f"{part}: {len(files)} files, {sum(f.stat().st_size for f in files) / 1e6:.2f} MB")
@@ -74,7 +76,7 @@ def measure(folder: Path, studies: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="It is left for you to delete.")
-    parser.add_argument("--studies", type=int, nargs="+", default=[200, 2000])
+    parser.add_argument("--studies", type=int, nargs="+", default=[100, 1000])
     options = parser.parse_args()
     for studies in options.studies:
         measure(options.folder / str(studies), studies)
