@@ -113,7 +113,7 @@ def override(model: Model, folder: Path, **settings: object) -> None:
     """Replace the settings of a loaded model that need no new fit. None leaves one as it is."""
     for name, value in settings.items():
         if value is not None:
-            if not hasattr(model, name):
+            if name not in model.adjustable:
                 raise CxrgenError(f"Only `grounded` takes `{name}`. {folder} holds another system.")
             setattr(model, name, value)
 

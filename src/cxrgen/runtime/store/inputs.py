@@ -1,21 +1,18 @@
 """Digests of what a training job reads, which stay the same when it is written again."""
 
 import hashlib
-import json
 from collections.abc import Collection
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.digests import digest
 from cxrgen.runtime.shards import INDEX_SUFFIX, IndexedArray
 from cxrgen.runtime.store.entries import (
     PROVENANCE_FILE,
     SIDE_FILES,
-    STORE,
     is_backbone,
     visible_files,
     weights_digest,
@@ -35,12 +32,7 @@ def input_digest(path: Path, skip: Collection[str] = _UNREAD) -> str:
         return digest(
             {file.name: input_digest(file, skip) for file in files if not is_backbone(file)}
         )
-    readers = {
-        ".parquet": _table,
-        ".safetensors": weights_digest,
-        ".npy": _array,
-        INDEX_SUFFIX: _index,
-    }
+    readers = {".parquet": _table, ".safetensors": weights_digest, INDEX_SUFFIX: _index}
     try:
         return readers.get(path.suffix, _bytes)(path)
     except (ValueError, pa.ArrowException) as error:
@@ -71,13 +63,3 @@ def _column(values: pa.Array) -> str:
 
 def _index(path: Path) -> str:
     return IndexedArray.read(path).digest
-
-
-def _array(path: Path) -> str:
-    """An array can have gigabytes, so it is read only once after each change."""
-    status = path.stat()
-    state = digest([str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
-    note = STORE / "digests" / f"{state}.json"
-    if not note.is_file():
-        write_text(json.dumps({"format_version": 1, "digest": _bytes(path)}), note)
-    return str(json.loads(note.read_text(encoding="utf-8"))["digest"])
