@@ -112,7 +112,7 @@ class Supply:
             images = images or [self._films(job, size)]
         concepts = needs.mlc and self._mlc_folder(job, needs) / "concepts.parquet"
         samples = _of_job(job, paths.FOLD_SAMPLES)
-        films = self._films(job, size) if size else []
+        films: MaybePath = self._films(job, size) if size else []
         return {"samples": samples, "images": images, "films": films, "concepts": concepts or []}
 
     def to_generate(self, job: Wildcards) -> Files:

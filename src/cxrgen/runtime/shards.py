@@ -7,7 +7,7 @@ import json
 import logging
 import os
 import struct
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -209,11 +209,10 @@ class IndexedArray:
         return Shard(self.cache, self.shard)
 
     @cached_property
-    def _recompute(self) -> Callable[[NDArray[np.int64]], NDArray[Any]]:
+    def _recompute(self) -> Any:
+        """A function from the numbers of lost rows to their values."""
         logger.info("%s lacks rows of %s, so they are computed again.", self.cache, self.shard)
-        lost: Callable[[NDArray[np.int64]], NDArray[Any]]
-        lost = resolve_name(_LOST_FEATURES if self.backbone else _LOST_FILMS)(self)
-        return lost
+        return resolve_name(_LOST_FEATURES if self.backbone else _LOST_FILMS)(self)
 
 
 StudyArray = NDArray[Any] | IndexedArray
