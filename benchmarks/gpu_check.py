@@ -70,12 +70,12 @@ def check(steps: dict[str, tuple[float, list[object]]], seconds: float, output: 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cohort", type=Path, help="Has samples.parquet and images/films.npy.")
+    parser.add_argument("cohort", type=Path, help="Has samples.parquet and images/films.index.")
     parser.add_argument("--device", default="cuda", help="cpu rehearses, on a few studies.")
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--output", type=Path, default=Path("gpu-check.json"))
     arguments = parser.parse_args()
-    for name in ("samples.parquet", "images/films.npy"):
+    for name in ("samples.parquet", "images/films.index"):
         if not (arguments.cohort / name).is_file():
             parser.error(f"{arguments.cohort / name} does not exist. See docs/speed.md.")
     arguments.output.parent.mkdir(parents=True, exist_ok=True)

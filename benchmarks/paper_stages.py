@@ -84,7 +84,7 @@ def run_stages(cohort: Path, device: torch.device, sizes: tuple[int, ...], folde
     systems = paper_systems(epochs=sizes[2])
     base, full = systems["no-arl"], systems["full-arl"]
     whole = [
-        PackedStudies.read(cohort / "samples.parquet", split, [cohort / "images/films.npy"])
+        PackedStudies.read(cohort / "samples.parquet", split, [cohort / "images/films.index"])
         for split in ("train", "val")
     ]
     if min(map(len, whole)) < 2 or whole[0].arrays[0].shape[-1] != base.needs.image_size:

@@ -75,7 +75,7 @@ class Served:
     """Stands for a split whose batches are on the device already. A batch is its own `rows`."""
 
     def __init__(self) -> None:
-        self.table = {"findings": []}
+        self.texts: list[str] = []
 
     def __len__(self) -> int:
         return 0

@@ -28,6 +28,9 @@ class ClusterSettings(BaseModel):
 
 
 class ClusterModel(Model):
+    image_size: int
+    reads_indication = False
+
     def __init__(self, centres: NDArray[np.float64], reports: list[str], image_size: int) -> None:
         self.centres, self.reports, self.image_size = centres, reports, image_size
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import dataclass
 
 import builders
 import plans
@@ -11,6 +12,7 @@ from stages import Stages
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.folder import save_model
+from cxrgen.methods.interface import Model
 from cxrgen.methods.supervised.model import NetworkModel
 from cxrgen.runtime import code
 
@@ -164,3 +166,16 @@ def test_method_that_cannot_be_loaded_is_named_only_if_a_system_has_it(tmp_path,
     assert "no-arl" in systems([file])
     with pytest.raises(CxrgenError, match=r"mine\.py: the method 'mine' cannot be loaded"):
         systems([file], custom={"method": "mine"})
+
+
+def test_model_that_is_a_dataclass_can_have_a_field_that_the_interface_gives_a_default():
+    @dataclass
+    class Sized(Model):
+        image_size: int
+        report: str
+
+        def generate(self, studies):
+            return []
+
+    model = Sized(64, "Normal.")
+    assert (model.image_size, model.reads_indication) == (64, None)

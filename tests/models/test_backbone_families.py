@@ -1,5 +1,6 @@
 """Networks of each family, frozen and trained, from timm and from transformers."""
 
+import json
 import shutil
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from cxrgen.models.networks.names import REPACKAGED
 from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.runtime.device import built_in_precision
+from cxrgen.training.history import HISTORY
 from cxrgen.training.pretrained import store_backbone
 from cxrgen.training.weights import load_weights
 
@@ -167,3 +169,20 @@ def test_bf16_is_used_only_on_a_cpu_that_has_it_and_is_cached_apart(
     assert cache.computed == (4 if has_bf16 else 2)
     assert torch.equal(first, second) != has_bf16
     assert functional.cosine_similarity(first, second, dim=0) > 0.99
+
+
+@pytest.mark.parametrize("recorded", ["beside the method", "with the backbone", "nowhere"])
+def test_loaded_model_computes_in_the_precision_that_its_folder_records(tmp_path, recorded):
+    with built_in_precision("bf16"):
+        system = builders.system()
+        builders.save_system(system, pd.DataFrame(columns=list(HISTORY.columns)), tmp_path / "m")
+    file = tmp_path / "m/model.json"
+    description = json.loads(file.read_text())
+    if recorded != "beside the method":  # The folder is of an earlier release.
+        precision = {"cpu_precision": description.pop("cpu_precision")}
+        if recorded == "with the backbone":
+            description["architecture"]["generator"]["backbone"] |= precision
+    file.write_text(json.dumps(description))
+    with built_in_precision("bf16" if recorded == "nowhere" else "fp32"):
+        stem = builders.load_system(tmp_path / "m").generator.encoder.stem
+    assert stem.cpu_precision == ("fp32" if recorded == "nowhere" else "bf16")
