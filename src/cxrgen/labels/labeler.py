@@ -43,7 +43,6 @@ DEVICES = "Support Devices"
 # Joins a subject and its state in the phrase of a mention: "heart ... enlarged".
 GAP = " ... "
 
-_MERE_ANATOMY = [Subject()]
 _WORDS = {POSITIVE: "positive", NEGATIVE: "negative", UNCERTAIN: "uncertain"}
 _REMEMBERED_REPORTS = 10_000
 _REMEMBERED_SENTENCES = 20_000
@@ -163,12 +162,16 @@ class Labeler:
 
     def _mentions(self, text: str, words: Sequence[str], matches: Matches) -> Iterator[Mention]:
         findings = spans_of(matches, Phrase)
-        telling = [match for match in matches if match.meanings != _MERE_ANATOMY]
-        states = spans_of(matches, State) if spans_of(telling, Subject) else []
+        # States matter only beside a subject that is more than mere anatomy.
+        has_subject = any(
+            Subject in map(type, match.meanings) and match.meanings != [Subject()]
+            for match in matches
+        )
+        states = spans_of(matches, State) if has_subject else []
         if not (findings or states):
             return
         sentence = self.segmenter.parse(words, findings)
-        governors = self._scopes.by_effects(sentence, sorted({*findings, *states}))
+        governor = self._scopes.lookup(sentence, sorted({*findings, *states}))
 
         for span, term in ((match.span, term) for match in matches for term in match.meanings):
             if not isinstance(term, Phrase) or lacks_context(words, span, term.rule):
@@ -178,14 +181,14 @@ class Labeler:
             if is_elsewhere and term.name == DEVICES:
                 continue
             name, phrase = OTHER if is_elsewhere else term.name, sentence.quote(*span)
-            cue = governors(FOR_DEVICES if name == DEVICES else FOR_FINDINGS)[span[0]]
+            cue = governor(span[0], FOR_DEVICES if name == DEVICES else FOR_FINDINGS)
             for mention in _weigh(name, term.value, text, phrase, cue, sentence):
                 yield replace(mention, yields=True) if term.rule.yields else mention
 
         for state in self._matcher.states(sentence, matches) if states else ():
             if state.name:
                 phrase = GAP.join(sentence.quote(*span) for span in sorted(state.spans))
-                cue = governors(FOR_FINDINGS)[state.spans[0][0]]
+                cue = governor(state.spans[0][0], FOR_FINDINGS)
                 yield from _weigh(state.name, state.value, text, phrase, cue, sentence)
 
 
@@ -211,10 +214,11 @@ def _statement(words: Sequence[str], matches: Matches) -> MatchedSentence:
     findings, has_device = [], False
     for match in matches:
         for term in match.meanings:
-            is_named = isinstance(term, Phrase) and not lacks_context(words, match.span, term.rule)
-            if term is None or is_named:
+            if term is None:
                 findings.append(match.span)
-                has_device |= isinstance(term, Phrase) and term.name == DEVICES
+            elif isinstance(term, Phrase) and not lacks_context(words, match.span, term.rule):
+                findings.append(match.span)
+                has_device |= term.name == DEVICES
     return MatchedSentence(tuple(words), tuple(findings), has_device)
 
 

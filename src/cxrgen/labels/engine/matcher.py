@@ -143,9 +143,9 @@ def spans_of(matches: Matches, *kinds: type) -> list[Span]:
 
 def lacks_context(words: Sequence[str], span: Span, rule: Rule) -> bool:
     """Whether none of the rule's `only_near` words is near."""
-    start, end = span
-    near = words[max(0, start - _NEAR) : end + _NEAR]
-    return bool(rule.only_near) and rule.only_near.isdisjoint(near)
+    if not rule.only_near:
+        return False
+    return rule.only_near.isdisjoint(words[max(0, span[0] - _NEAR) : span[1] + _NEAR])
 
 
 def is_near_another_organ(sentence: Sentence, span: Span, rule: Rule) -> bool:

@@ -113,11 +113,11 @@ class PhraseIndex(Generic[T]):
     def find(self, words: Sequence[str]) -> list[Match[T]]:
         """Matches from left to right. The longest wins, and hides whatever it overlaps."""
         matches = []
-        free = 0
+        free, first_words = 0, self._root.following
         for start, word in enumerate(words):
-            node = self._root.following.get(word)
-            if node is None or start < free:
+            if word not in first_words or start < free:
                 continue
+            node: _Node[T] | None = first_words[word]
             longest = None
             end = start + 1
             while node is not None:

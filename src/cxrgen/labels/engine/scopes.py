@@ -1,7 +1,6 @@
 """Which cue, if any, governs each mention in a sentence."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
 from itertools import pairwise
 
 from cxrgen.labels.engine.asides import Asides
@@ -22,6 +21,8 @@ from cxrgen.labels.observations import NEGATIVE, POSITIVE, UNCERTAIN
 # Tubes do not resolve and effusions are not removed. Doubt about a tube concerns its position.
 FOR_FINDINGS = frozenset(Effect) - {Effect.REMOVAL}
 FOR_DEVICES = frozenset({Effect.DENIAL, Effect.REMOVAL, Effect.HYPOTHESIS})
+
+Governor = Callable[[int, frozenset[Effect]], Cue | None]
 
 _HEDGES = (Effect.DOUBT, Effect.INFERENCE)
 # The most words between a mention and "or": "atelectasis at the base or pneumonia".
@@ -70,11 +71,16 @@ class Scopes:
             _doubt_alternatives(sentence, mentions, governors)
         return governors
 
-    def by_effects(
-        self, sentence: Sentence, mentions: Sequence[Span]
-    ) -> Callable[[frozenset[Effect]], list[Cue | None]]:
-        """`governors` for a sentence whose mentions obey different cues, as tubes and masses do."""
-        return cache(partial(self.governors, sentence, mentions))
+    def lookup(self, sentence: Sentence, mentions: Sequence[Span]) -> Governor:
+        """Gives a word's cue among some effects, which differ between devices and findings."""
+        known: dict[frozenset[Effect], list[Cue | None]] = {}
+
+        def governor(position: int, effects: frozenset[Effect]) -> Cue | None:
+            if effects not in known:
+                known[effects] = self.governors(sentence, mentions, effects)
+            return known[effects][position]
+
+        return governor
 
     def _reach_forward(
         self, sentence: Sentence, effects: frozenset[Effect], governors: list[Cue | None]

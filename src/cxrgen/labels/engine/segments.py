@@ -6,7 +6,7 @@ from enum import Enum, IntEnum, auto
 from itertools import filterfalse, pairwise
 from pathlib import Path
 
-from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, Span, positions_in
+from cxrgen.labels.engine.phrases import END, Match, PhraseIndex, Span
 from cxrgen.labels.engine.rule_files import DEFAULT_RULES, CueFile, GrammarFile, read_rule_file
 from cxrgen.labels.engine.run_ons import RunOns
 
@@ -132,9 +132,8 @@ class Segmenter:
 
     def parse(self, words: Sequence[str], findings: Sequence[Span]) -> Sentence:
         matches = self._index.find(words)
-        matches = sorted(
-            [*self._missing_stops(words, findings, matches), *matches], key=lambda m: m.start
-        )
+        if missing := self._missing_stops(words, findings, matches):
+            matches = sorted([*missing, *matches], key=lambda match: match.start)
         last = len(words) - 1
         segments = [Segment(0, last, Joint.STOP)]
         starts, ends = {start for start, _ in findings}, {end for _, end in findings}
@@ -183,8 +182,12 @@ class Segmenter:
     def _missing_stops(
         self, words: Sequence[str], findings: Sequence[Span], matches: list[Match[_Role]]
     ) -> list[Match[_Role]]:
-        taken = positions_in(match.span for match in matches)
-        joints = positions_in(m.span for m in matches if isinstance(m.meanings[0], Joint))
+        taken: set[int] = set()
+        joints: set[int] = set()
+        for match in matches:
+            taken.update(range(match.start, match.end))
+            if isinstance(match.meanings[0], Joint):
+                joints.update(range(match.start, match.end))
         missing: dict[int, _Role] = dict.fromkeys(
             self._run_ons.commas(words, findings, joints), Joint.COMMA
         )

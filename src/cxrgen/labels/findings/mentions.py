@@ -49,11 +49,11 @@ class MentionFinder:
         states = list(self._matcher.states(sentence, matches))
         named = [*self._phrases(sentence, matches), *(state for state in states if state.name)]
         spans = sorted({mention.spans[0] for mention in named})
-        governors = self._scopes.by_effects(sentence, spans)
+        governor = self._scopes.lookup(sentence, spans)
         mentions = []
         for mention in sorted(named, key=lambda mention: mention.spans):
             start = mention.spans[0][0]
-            value = value_under(governors(self._effects[mention.name])[start])
+            value = value_under(governor(start, self._effects[mention.name]))
             if value == POSITIVE and self._follows_doubt(sentence, start):
                 value = UNCERTAIN
             if value is not None:  # A cue can only weaken what a phrase states.

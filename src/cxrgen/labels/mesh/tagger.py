@@ -64,7 +64,7 @@ class MeshTagger:
             yield from (heading.name for _, heading in found)
             return
         spans = [match.span for match in matches]
-        governors = self._scopes.by_effects(self._segmenter.parse(words, spans), spans)
+        governor = self._scopes.lookup(self._segmenter.parse(words, spans), spans)
         for match, heading in found:
-            if value_under(governors(heading.effects)[match.start]) in (POSITIVE, UNCERTAIN):
+            if value_under(governor(match.start, heading.effects)) in (POSITIVE, UNCERTAIN):
                 yield heading.name
