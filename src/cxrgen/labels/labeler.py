@@ -173,8 +173,8 @@ class Labeler:
         sentence = self.segmenter.parse(words, findings)
         governor = self._scopes.lookup(sentence, sorted({*findings, *states}))
 
-        for span, term in ((match.span, term) for match in matches for term in match.meanings):
-            if not isinstance(term, Phrase) or lacks_context(words, span, term.rule):
+        for match, term in ((match, term) for match in matches for term in match.meanings):
+            if not isinstance(term, Phrase) or lacks_context(words, span := match.span, term.rule):
                 continue
             is_elsewhere = is_near_another_organ(sentence, span, term.rule)
             is_elsewhere |= self._matcher.is_at_another_site(words, span, term.rule)

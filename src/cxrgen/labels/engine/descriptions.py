@@ -93,11 +93,11 @@ class Descriptions:
         return []
 
     def _is_content(self, position: int) -> bool:
-        word = self._words[position]
+        word, segment = self._words[position], self._segment(position)
         return position in self._noun_ends or not (
             position in self._in_state
             or position in self._in_cue
-            or not self._segment(position).start <= position < self._segment(position).end
+            or not segment.start <= position < segment.end
             or word == END
             or word in self._segmenter.verbs
             or word in self._grammar.prepositions

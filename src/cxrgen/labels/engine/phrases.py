@@ -118,14 +118,12 @@ class PhraseIndex(Generic[T]):
             if word not in first_words or start < free:
                 continue
             node: _Node[T] | None = first_words[word]
-            longest = None
-            end = start + 1
+            meanings, end = None, start + 1
             while node is not None:
                 if node.meanings:
-                    longest = Match(start, end, node.meanings)
+                    meanings, free = node.meanings, end
                 node = node.following.get(words[end]) if end < len(words) else None
                 end += 1
-            if longest:
-                matches.append(longest)
-                free = longest.end
+            if meanings:
+                matches.append(Match(start, free, meanings))
         return matches

@@ -144,6 +144,7 @@ class Stated(NamedTuple):
 class GroundedReader(Model, FilmReader):
     """What the models of all releases share."""
 
+    image_size: int
     adjustable = ("strictness", "denials")
 
     def __init__(self, description: ReaderDescription) -> None:

@@ -6,12 +6,14 @@ finding there, and one that gives only a size or a contour denies only a change 
 
 import re
 from collections.abc import Collection, Set
-from functools import cache, partial
+from functools import cache
 
 from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.findings.reader import read_findings
 
-_pattern = partial(re.compile, flags=re.IGNORECASE)
+
+def _pattern(words: str) -> re.Pattern[str]:
+    return re.compile(words, re.IGNORECASE)
 
 
 _BONES = r"\bbon(es?|y)\b|osse|skelet|spine|\bribs?\b"
