@@ -1,4 +1,4 @@
-"""Checks before any job starts. Only the cohorts and sources that a run needs are checked."""
+"""What a run needs before any job starts. Only the cohorts and sources in it are checked."""
 
 import re
 import socket

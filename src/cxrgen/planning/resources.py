@@ -97,7 +97,8 @@ class JobResources:
 
         def cpu_precision(job: Wildcards) -> str | None:
             """A change of a resource reruns nothing, which a change of a param would."""
-            return "auto" if self.plan.cohort(job).cpu_precision == "auto" else None
+            is_auto = hasattr(job, "cohort") and self.plan.cohort(job).cpu_precision == "auto"
+            return "auto" if is_auto else None
 
         resources: dict[str, Resource] = {"mem_mb": mem_mb, "runtime": runtime}
         if REQUESTS[rule].gpu:  # These are the rules that can run a backbone.

@@ -1,4 +1,4 @@
-"""`no-arl-plus` as a method. See docs/arl-plus.md."""
+"""Hou et al.'s two stages, repaired, as methods. See docs/arl-plus.md."""
 
 from collections.abc import Mapping
 from pathlib import Path
