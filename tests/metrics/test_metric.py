@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from cxrgen.errors import CxrgenError
+from cxrgen.metrics.comparisons import compared_scores
 from cxrgen.metrics.metric import MeanMetric, Score
 from cxrgen.metrics.registry import METRICS
 from cxrgen.metrics.scorer import Scorer, compare
@@ -43,6 +44,11 @@ def test_where_lower_is_better_to_beat_the_shuffle_is_to_be_below_it(measure):
     difference, low, high, p = tests.set_index("metric").loc["mine"]
     assert low < difference == -2.5 < high < 0
     assert p == 1 / 51
+
+
+def test_a_shuffled_score_is_no_claim_although_it_does_not_say_so(measure):
+    described = measure({"mine": [1] * 60, "mine_shuffled": [2] * 60}).described
+    assert [score.name for score in compared_scores(described) if "mine" in score.name] == ["mine"]
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,11 @@ def test_only_a_cohort_that_names_a_plug_ins_metric_depends_on_its_code(plugin):
     assert code(plugin) != code(edited(plugin, "maximum(0", "maximum(1"))
 
 
+def test_a_plug_ins_metric_can_be_named_by_its_score(plugin):
+    loaded = config(plugin, "length_gap")
+    assert list(plugged_metrics(loaded, loaded.cohorts["demo"])) == ["length"]
+
+
 @pytest.mark.parametrize(
     ("metric", "message"),
     [

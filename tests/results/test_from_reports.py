@@ -1,6 +1,7 @@
 """From reports and labels to the tables, in memory and through the workflow's two scripts."""
 
 import runpy
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,6 +18,7 @@ from cxrgen.labels.schemas import OBSERVATION_LABELS
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, REPORTS, SCORES, SCORING
 from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.results.page.verdict import verdict
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
 from cxrgen.results.table import show
@@ -156,6 +158,19 @@ def test_probabilities_of_some_studies_are_not_scored_and_that_is_said():
     table = score_tables(scores_of(ours, run("constant", 0)))["probabilities"]
     assert table.cells[0] == ["ours", "0", "missing", "missing", "missing"]
     assert "1 of 80 studies have no probabilities" in table.warnings[0]
+
+
+def test_a_caveat_of_every_system_is_said_once_and_names_none():
+    ours = replace(run("ours", 40), warnings=["2 references are odd.", "1 id is missing."])
+    scores = scores_of(ours, replace(run("constant", 0), warnings=["2 references are odd."]))
+    assert scores.facts["caveat"] == "2 references are odd"
+    assert score_tables(scores)["probabilities"].warnings == [
+        "Warning: ours (seed 0) comes with a caveat: 1 id is missing."
+    ]
+    assert verdict(scores).cautions[-2:] == [
+        "ours comes with a caveat, under the tables.",
+        "2 references are odd.",
+    ]
 
 
 def script(name, folder, files, output, **params):

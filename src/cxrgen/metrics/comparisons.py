@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cxrgen.metrics.measurement import REFERENCES, Measurement, paired_tests
-from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
+from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, YARDSTICKS, Score
 from cxrgen.metrics.schemas import COMPARISONS, SHUFFLED
 from cxrgen.metrics.significance import holm
 
@@ -69,7 +69,7 @@ def compare_systems(
 
 def compared_scores(described: Mapping[str, Score], of_probabilities: bool = False) -> list[Score]:
     """The scores tested in the table of comparisons, or else in the table of probabilities."""
-    compared = (score for score in described.values() if score.compared)
+    compared = (s for s in described.values() if s.compared and not s.name.endswith(YARDSTICKS))
     return [score for score in compared if (score.table == "probabilities") == of_probabilities]
 
 

@@ -18,7 +18,7 @@ from cxrgen.runtime.extras import require_extra
 Labels = NDArray[np.bool_]
 Statistics = TypeVar("Statistics")
 # NAME_shuffled and NAME_reference are yardsticks of the score NAME, which is tested against them.
-SHUFFLED_SUFFIX, REFERENCE_SUFFIX = "_shuffled", "_reference"
+YARDSTICKS = SHUFFLED_SUFFIX, REFERENCE_SUFFIX = "_shuffled", "_reference"
 
 
 @checked_dataclass(frozen=True)

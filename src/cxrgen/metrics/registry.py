@@ -53,7 +53,7 @@ def choose_metrics(
 ) -> dict[str, tuple[MetricClass, BaseModel]]:
     """The default metrics and the `chosen` ones, each with its checked settings.
 
-    A built-in metric can also be named by any of its scores.
+    A metric can also be named by any of its scores.
     """
     given: dict[str, dict[str, Any]] = {name: {} for name in DEFAULT_METRICS}
     for name, settings in chosen.items():
@@ -80,13 +80,14 @@ def choose_metrics(
 
 
 def metric_of(name: str, plugged: Mapping[str, Part], setting: str) -> str:
-    """The metric of that name, or the built-in one that gives a score of that name."""
-    owners = {score.name: owner for owner, metric in METRICS.items() for score in metric.scores}
+    """The metric of that name, or the one that gives a score of that name."""
     if name in plugged or name in METRICS:
         return name
-    if name not in owners:
-        raise CxrgenError(f"{setting}: '{name}' is not one of {', '.join([*METRICS, *plugged])}.")
-    return owners[name]
+    for owner in (*METRICS, *plugged):  # A plug-in's file is run only if no built-in metric fits.
+        metric = METRICS.get(owner) or _load(owner, plugged[owner])
+        if any(score.name == name for score in metric.scores):
+            return owner
+    raise CxrgenError(f"{setting}: '{name}' is not one of {', '.join([*METRICS, *plugged])}.")
 
 
 def _load(name: str, part: Part) -> MetricClass:

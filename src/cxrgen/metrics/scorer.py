@@ -182,7 +182,7 @@ def _checked(
 ) -> dict[str, Floats]:
     """Refuse a wrong name or shape, which would show as a missing score or a wrong interval."""
     declared = {score.name: score for score in metric.scores}
-    arrays = {key: np.asarray(values, np.float64) for key, values in found.items()}
+    arrays = {key: np.array(values, np.float64, ndmin=1) for key, values in found.items()}
     for key, got in arrays.items():
         score = declared.get(key) or declared.get(key.partition(" ")[0])
         if not score and key.partition(" ")[2] not in OBSERVATIONS:

@@ -34,10 +34,12 @@ def _check_claims(cohort: Cohort, scores: list[Score]) -> None:
 
 def plugged_metrics(config: Config, cohort: Cohort) -> dict[str, dict[str, str]]:
     """The cohort's plug-in metrics, as plain values. An edit changes `code`, and scores again."""
+    offered = _offered(*config.plugins)
+    chosen = choose_metrics(cohort.scoring.chosen_metrics, offered)
     return {
         name: {"location": part.location, "file": str(part.file), "code": part.code}
-        for name, part in _offered(*config.plugins).items()
-        if name in cohort.scoring.chosen_metrics
+        for name, part in offered.items()
+        if name in chosen
     }
 
 

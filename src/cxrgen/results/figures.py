@@ -49,7 +49,8 @@ def new_figure(heading: Heading, size: tuple[float, float], title: str, paper: s
     """An empty figure that says what it was measured on. `paper` is as `Table.in_paper`."""
     drawing = Figure(figsize=size, dpi=130, layout="constrained")
     drawing.suptitle(heading.title(title, paper), fontweight="bold")
-    drawing.supxlabel("\n".join([*heading.cautions, heading.line]), fontsize=8, color=GREY)
+    footer = "\n".join([*heading.cautions, heading.line])
+    drawing.supxlabel(footer, fontsize=8, color=GREY, wrap=True)
     return drawing
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from cxrgen.metrics.comparisons import is_final
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.measurement import REFERENCES
-from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Score
+from cxrgen.metrics.metric import REFERENCE_SUFFIX, YARDSTICKS, Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.resampling import DIGITS
 from cxrgen.metrics.schemas import REPORTS, SHUFFLED
@@ -48,7 +48,6 @@ SCORES_NOTE = (
 # A system with fewer distinct reports than this share of the studies has collapsed.
 COLLAPSED_SHARE = 0.05
 UNDECIDED = "undecided"
-_YARDSTICKS = SHUFFLED_SUFFIX, REFERENCE_SUFFIX
 _UNMEASURED = Estimate(math.nan, math.nan, math.nan)
 
 
@@ -116,7 +115,17 @@ class Scores:
         facts["studies"] = scored.studies
         if scored.patients and scored.patients < scored.studies:
             facts["patients"] = scored.patients
-        return facts | ({"folds": scored.folds} if scored.folds else {})
+        if scored.folds:
+            facts["folds"] = scored.folds
+        if self.shared_caveats:
+            facts["caveat"] = ". ".join(self.shared_caveats)
+        return facts
+
+    @cached_property
+    def shared_caveats(self) -> list[str]:
+        """The warnings that every system has, such as on the references. Headings give them."""
+        first, *others = map(self._caveats, self.seeds_of)
+        return [text for text in first if others and all(text in other for other in others)]
 
     def estimate(self, system: str, seed: int, metric: str) -> Estimate:
         return self._scores.get((system, seed, metric), _UNMEASURED)
@@ -147,7 +156,7 @@ class Scores:
     def highlights(self, rows: Sequence[Row]) -> list[Highlight]:
         """Mark the best value of each score, and how each system stands to the floors."""
         judged = [
-            s for s in self.described.values() if not s.count and not s.name.endswith(_YARDSTICKS)
+            s for s in self.described.values() if not s.count and not s.name.endswith(YARDSTICKS)
         ]
         return best_values(rows, {score.heading: score.better for score in judged}) + [
             Highlight(index, score.heading, standing)
@@ -170,7 +179,7 @@ class Scores:
 
     def rows(self, metrics: Sequence[str]) -> list[Row]:
         """A row for each run. It warns about those `metrics` whose yardstick is among them."""
-        judged = [name for name in metrics if any(name + end in metrics for end in _YARDSTICKS)]
+        judged = [name for name in metrics if any(name + end in metrics for end in YARDSTICKS)]
         return [
             {
                 "system": system,
@@ -198,12 +207,17 @@ class Scores:
 
     def caveat(self, system: str, seed: int) -> str:
         """The warnings that came with a run's reports, without ids or an earlier seed's."""
+        texts = [text for text, first in self._caveats(system).items() if first == seed]
+        texts = [text for text in texts if text not in self.shared_caveats]
+        return f"comes with a caveat: {'. '.join(texts)}" if texts else ""
+
+    def _caveats(self, system: str) -> dict[str, int]:
+        """Each of a system's warnings, without ids, and the first seed that has it."""
         first: dict[str, int] = {}
         for warning in self.evaluation.warnings:
             if warning["system"] == system:
                 first.setdefault(without_ids(warning["text"]).rstrip("."), warning["seed"])
-        texts = [text for text, of_seed in first.items() if of_seed == seed]
-        return f"comes with a caveat: {'. '.join(texts)}" if texts else ""
+        return first
 
     def _faults(
         self, system: str, seed: int, tests: pd.DataFrame, metrics: Sequence[str]

@@ -51,6 +51,7 @@ def headline(title: str, scores: Scores) -> str:
 
 
 def score_warnings(scores: Scores) -> Iterator[str]:
+    yield from (f"{text}." for text in scores.shared_caveats)
     for system, seed in scores.runs:
         for text in filter(None, scores.warnings(system, seed, _JUDGED).values()):
             yield f"{system} {text}."

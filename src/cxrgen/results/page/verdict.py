@@ -150,10 +150,9 @@ def _cautions(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) ->
             f"The reports of {_listed(blind)} are not shown to fit their own studies any better "
             f"than other studies, on {_listed([score.heading for score in shown], 'or')}."
         )
-    caveats = {warning["system"] for warning in scores.evaluation.warnings}
-    if warned := [name for name in scores.systems if name in caveats]:
+    if warned := list(dict.fromkeys(run[0] for run in scores.runs if scores.caveat(*run))):
         cautions.append(f"{_subject(warned, 'comes', 'come')} with a caveat, under the tables.")
-    return cautions
+    return cautions + [f"{text}." for text in scores.shared_caveats]
 
 
 def _basis(scores: Scores) -> str:
