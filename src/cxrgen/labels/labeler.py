@@ -173,7 +173,8 @@ class Labeler:
         sentence = self.segmenter.parse(words, findings)
         governor = self._scopes.lookup(sentence, sorted({*findings, *states}))
 
-        for match, term in ((match, term) for match in matches for term in match.meanings):
+        terms = ((match, term) for match in matches for term in match.meanings)
+        for match, term in terms:
             if not isinstance(term, Phrase) or lacks_context(words, span := match.span, term.rule):
                 continue
             is_elsewhere = is_near_another_organ(sentence, span, term.rule)
