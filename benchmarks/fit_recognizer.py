@@ -92,7 +92,7 @@ def examples(films: dict[Path, str], rng: Generator) -> Iterator[Example]:
 
 def other_examples(files: list[Path], rng: Generator) -> Iterator[Example]:
     """Reframed like the films, so that a slanted margin is no sign of a chest."""
-    pictures = [decode_radiograph(file) for file in files]
+    pictures = [decode_radiograph(file).grey for file in files]
     for number in range(CUTTINGS + REFRAMED_DRAWINGS):
         if number < CUTTINGS:
             whole = pictures[rng.integers(len(pictures))]

@@ -73,7 +73,7 @@ def count(flags: Iterable[object]) -> str:
 def print_files(name: str, paths: Sequence[Path]) -> None:
     films = {path: trimmed_radiograph(path, None) for path in paths}
     verdicts = [judge(path, film) for path, film in films.items()]
-    cut = [film.grey.size != decode_radiograph(path).size for path, film in films.items()]
+    cut = [film.grey.size != decode_radiograph(path).grey.size for path, film in films.items()]
     print(
         f"{name}: refused {count(verdict.refusal for verdict in verdicts)};",
         f"changed {count(v.correction != UNCHANGED and not v.refusal for v in verdicts)};",
@@ -101,7 +101,7 @@ def print_faults(
 
     def saved(study: dict[str, Path], change: Change, prefix: str) -> dict[str, Path]:
         for view, path in study.items():
-            film = decode_radiograph(path)
+            film = decode_radiograph(path).grey
             (change(film) if view in views else film).save(
                 folder / f"{prefix}-{view}.png", compress_level=0
             )
@@ -166,7 +166,7 @@ def print_unlike(train: list[Path], test: list[Path], elsewhere: dict[str, list[
 
 def barred(path: Path, name: str, suffix: str, folder: Path) -> Path:
     target = folder / f"{path.stem}{suffix}"
-    ImageOps.expand(decode_radiograph(path), *BARS[name]).save(target, compress_level=1)
+    ImageOps.expand(decode_radiograph(path).grey, *BARS[name]).save(target, compress_level=1)
     return target
 
 
@@ -175,8 +175,8 @@ def print_bars(paths: Sequence[Path], folder: Path) -> None:
         for suffix in (".png", ".jpg"):
             misses = []
             for path in paths:
-                pixels = np.asarray(decode_radiograph(barred(path, name, suffix, folder)))
-                plain_box = film_box(np.asarray(decode_radiograph(path)), lossy=True)
+                pixels = np.asarray(decode_radiograph(barred(path, name, suffix, folder)).grey)
+                plain_box = film_box(np.asarray(decode_radiograph(path).grey), lossy=True)
                 found = film_box(pixels, lossy=suffix == ".jpg")
                 misses.append(np.abs(np.subtract(found, plain_box) - (left, top, left, top)).max())
             exact, near = (count(miss <= most for miss in misses) for most in (0, 2))
@@ -196,7 +196,7 @@ def print_reports(model: Path, studies: Sequence[dict[str, Path]], folder: Path)
         ]
 
     def saved_again(path: Path) -> Path:
-        decode_radiograph(path).save(folder / path.name, quality=60)
+        decode_radiograph(path).grey.save(folder / path.name, quality=60)
         return folder / path.name
 
     plain = predict(lambda path: path)

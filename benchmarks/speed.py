@@ -64,7 +64,8 @@ def timed(
 
 def compare_packing(originals: Sequence[Path], grain: float, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        films = speed_data.large_films(list(map(decode_radiograph, originals)), grain, Path(folder))
+        pictures = [decode_radiograph(path).grey for path in originals]
+        films = speed_data.large_films(pictures, grain, Path(folder))
         size = np.mean([film.stat().st_size for film in films]) / 1e6
         title = f"Packing a JPEG of {size:.1f} MB"
         ours, plain = timed(title, speed_data.packing(), films * 10, False, rounds)

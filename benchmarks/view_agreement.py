@@ -22,7 +22,7 @@ from cxrgen.images.view_decision import (
     frontal_probabilities,
     is_confident,
 )
-from cxrgen.sources.iu.reader import parse_collection
+from cxrgen.sources.iu import parse_collection
 
 Pixels = NDArray[np.uint8]
 Alteration = Callable[[Image.Image], Image.Image]

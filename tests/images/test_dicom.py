@@ -120,7 +120,7 @@ def assert_close(film, other, levels):
 def test_every_form_shows_the_same_film_whatever_the_suffix(tmp_path, name):
     pixels, bits, header = FORMS[name]
     assert_close(
-        decode_radiograph(write_dicom(tmp_path / "a.png", pixels, bits, **header)), FILM, 2
+        decode_radiograph(write_dicom(tmp_path / "a.png", pixels, bits, **header)).grey, FILM, 2
     )
 
 
@@ -132,7 +132,7 @@ def test_dim_film_stays_dim_and_a_saturated_pixel_changes_no_others(tmp_path, st
     film, deep = FILM // 2, WIDE // 2 * step
     film[0, 0], deep[0, 0] = 255, 65535
     path = write_dicom(tmp_path / "a.dcm", deep, 16, **header)
-    assert_close(decode_radiograph(path), film, 1)
+    assert_close(decode_radiograph(path).grey, film, 1)
 
 
 @given(st.integers(8, 16), st.booleans(), st.booleans())
@@ -142,7 +142,7 @@ def test_depth_polarity_and_a_full_window_change_nothing(tmp_path_factory, bits,
     header = {"WindowCenter": 2 ** (bits - 1), "WindowWidth": 2**bits} if window else {}
     stored, kind = (white - pixels, "MONOCHROME1") if negative else (pixels, "MONOCHROME2")
     path = write_dicom(tmp_path_factory.getbasetemp() / "depth", stored, bits, kind, **header)
-    assert_close(decode_radiograph(path), FILM, 0)
+    assert_close(decode_radiograph(path).grey, FILM, 0)
 
 
 @pytest.mark.parametrize(
@@ -193,13 +193,13 @@ def stripped(path, keep):
 def test_file_without_preamble_or_transfer_syntax_is_read(tmp_path, syntax, keep):
     # Large enough for its pixels to be read apart from its header.
     path = write_dicom(tmp_path / "IM1", np.tile(WIDE * 257, (7, 7)), 16, syntax=syntax)
-    assert_close(decode_radiograph(stripped(path, keep)), np.tile(FILM, (7, 7)), 0)
+    assert_close(decode_radiograph(stripped(path, keep)).grey, np.tile(FILM, (7, 7)), 0)
 
 
 @pytest.mark.parametrize("syntax", [uid.JPEGBaseline8Bit, *GDCM_SYNTAXES[1:]])
 def test_kind_of_jpeg_is_told_without_a_transfer_syntax(tmp_path, syntax):
     path = write_dicom(tmp_path / "IM1", FILM, 8, syntax=syntax)
-    assert_close(decode_radiograph(stripped(path, "")), FILM, 2)
+    assert_close(decode_radiograph(stripped(path, "")).grey, FILM, 2)
 
 
 @given(st.sampled_from([b"\x02\x00", b"\x08\x00", b"\x00\x08", b"DICM"]), st.binary(max_size=200))
@@ -232,7 +232,7 @@ def test_other_file_that_starts_like_dicom_gives_a_clear_error(tmp_path_factory,
 )
 def test_film_is_shown_as_its_patient_orientation_says(tmp_path, orientation, stored):
     path = write_dicom(tmp_path / "a.dcm", stored.copy(), 8, PatientOrientation=orientation)
-    assert_close(decode_radiograph(path), FILM, 0)
+    assert_close(decode_radiograph(path).grey, FILM, 0)
 
 
 def rewrite_frame(path, change, syntax=None):
@@ -248,7 +248,7 @@ def test_high_throughput_jpeg_2000_is_read(tmp_path, syntax):
     # `imagecodecs.htj2k_encode(WIDE * 256, reversible=True)`. No dependency can encode it.
     frame = Path(__file__).with_name("gradient.jhc").read_bytes()
     path = write_dicom(tmp_path / "a.dcm", WIDE * 0, 16, syntax=uid.RLELossless)
-    assert_close(decode_radiograph(rewrite_frame(path, lambda _: frame, syntax)), FILM, 1)
+    assert_close(decode_radiograph(rewrite_frame(path, lambda _: frame, syntax)).grey, FILM, 1)
     with pytest.raises(UnreadableRadiographError):
         decode_radiograph(rewrite_frame(path, lambda _: frame[: len(frame) * 3 // 4]))
 
@@ -270,7 +270,7 @@ def test_padding_is_black_and_changes_no_other_pixel(tmp_path, pixels, border, t
     for name, tag in zip(["PixelPaddingValue", "PixelPaddingRangeLimit"], tags, strict=False):
         dataset.add_new(name, *tag)
     dataset.save_as(path)
-    assert_close(decode_radiograph(path), np.pad(FILM, 9), 1)
+    assert_close(decode_radiograph(path).grey, np.pad(FILM, 9), 1)
 
 
 def test_unsupported_compression_is_named(tmp_path):
@@ -318,7 +318,7 @@ def test_real_film_has_dark_lungs_and_survives_each_format(real_data, tmp_path, 
     source = real_data / f"dicom/chest-{name}.dcm"
     film = read_radiograph(source, 64)
     assert film[16:28, 30:34].mean() > film[16:28, 18:24].mean() + 40
-    whole = decode_radiograph(source)
+    whole = decode_radiograph(source).grey
     whole.save(tmp_path / "film.jpg", quality=95)
     deep = np.array(whole).astype(np.uint16)
     Image.fromarray(deep * 257).save(tmp_path / "film.png", compress_level=1)

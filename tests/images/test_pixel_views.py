@@ -9,7 +9,7 @@ from cxrgen.images.bad_input import Limit
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.view_decision import _weigh_pairs, decide_views
 from cxrgen.sources.archives import unpack
-from cxrgen.sources.iu.reader import parse_collection
+from cxrgen.sources.iu import parse_collection
 from cxrgen.sources.phantom.collection import TRUTH, draw_collection
 
 

@@ -45,8 +45,8 @@ def test_large_jpeg_is_decoded_no_larger_than_needed_and_hardly_differs(tmp_path
     noise = np.random.default_rng(0).normal(0, 4, rows.shape)
     film = 128 + 90 * np.sin(rows / 40) * np.cos(columns / 70) + noise
     Image.fromarray(film.astype(np.uint8)).save(path := tmp_path / "film.jpg", quality=95)
-    assert decode_radiograph(path, size).width == decoded
-    whole = squash(decode_radiograph(path), size)
+    assert decode_radiograph(path, size).grey.width == decoded
+    whole = squash(decode_radiograph(path).grey, size)
     assert np.abs(read_radiograph(path, size) - whole.astype(float)).mean() < 1
 
 
@@ -57,7 +57,7 @@ def test_dim_film_stays_dim_and_saturated_pixels_change_no_others(tmp_path, bits
     deep = np.rint(film / 255 * (2**bits - 1)).astype(np.uint16)
     film[0, :20], deep[0, :20] = 255, 65535
     Image.fromarray(deep).save(tmp_path / "film.png")
-    np.testing.assert_array_equal(decode_radiograph(tmp_path / "film.png"), film)
+    np.testing.assert_array_equal(decode_radiograph(tmp_path / "film.png").grey, film)
 
 
 def test_transparent_pixels_are_black(tmp_path):

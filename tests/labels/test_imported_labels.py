@@ -12,7 +12,7 @@ from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.labels.outside.imported_labels import studies_with_a_row
 from cxrgen.labels.settings import ObservationSettings
 from cxrgen.labels.study_ids import StudyIds
-from cxrgen.sources.iu.xml_reports import read_xml_reports
+from cxrgen.sources.iu import read_xml_reports
 
 STUDIES = pd.DataFrame(
     {

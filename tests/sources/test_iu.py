@@ -4,8 +4,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.image_names import image_key
 from cxrgen.images.schemas import FILMS, SET_ASIDE
 from cxrgen.sources.archives import unpack
-from cxrgen.sources.iu.reader import parse_collection
-from cxrgen.sources.iu.xml_reports import read_xml_reports
+from cxrgen.sources.iu import parse_collection, read_xml_reports
 from cxrgen.sources.schemas import STUDIES
 
 REPORT = """<?xml version="1.0" encoding="utf-8"?>

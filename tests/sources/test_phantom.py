@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.sources.iu.reader import parse_collection
+from cxrgen.sources.iu import parse_collection
 from cxrgen.sources.phantom import collection
 from cxrgen.sources.phantom.collection import TRUTH, draw_collection
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from cxrgen.images.bad_input import Limit
 from cxrgen.runtime.job import job
-from cxrgen.sources.iu.reader import parse_collection
+from cxrgen.sources.iu import parse_collection
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

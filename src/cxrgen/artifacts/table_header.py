@@ -6,7 +6,6 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from cxrgen.errors import CxrgenError
 
@@ -101,6 +100,7 @@ class Row:
     cells: Sequence[str]
     number: int  # As a spreadsheet shows it.
     is_prose: bool = False  # Whether its commas are punctuation, and not delimiters.
+    last_line: int = 0  # In a text file, where a quoted cell can span lines.
 
     @cached_property
     def width(self) -> int:
@@ -115,10 +115,7 @@ class Row:
         }
 
 
-AnyRow = TypeVar("AnyRow", bound=Row)
-
-
-def find_header(rows: Sequence[AnyRow], columns: Columns) -> AnyRow | None:
+def find_header(rows: Sequence[Row], columns: Columns) -> Row | None:
     """The first row with the columns that are needed. What stands above it is a title."""
     places = list(range(len(rows)))
     if columns.one_of:  # One name is little to go by: a note above may start "Generated,".

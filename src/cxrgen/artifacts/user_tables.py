@@ -90,13 +90,8 @@ def read_delimited(
     used = {place for row in rows.values() for place, cell in enumerate(row) if cell.strip()}
     names = columns.kept(path, header.headings(range(len(header.cells)), used))
     check_is_table(path, len(rows), len(names), sum(map(len, rows.values())))
-    table = {
-        name: pd.Series(
-            [row[place] if place < len(row) else "" for row in rows.values()], dtype=str
-        )
-        for place, name in names.items()
-    }
-    return NumberedTable(pd.DataFrame(table, range(len(rows))).set_axis(list(rows)), broken)
+    cells = [[row[place] if place < len(row) else "" for place in names] for row in rows.values()]
+    return NumberedTable(pd.DataFrame(cells, list(rows), list(names.values()), str), broken)
 
 
 def read_delimited_rows(path: Path, encoding: str = UTF8) -> list[list[str]]:
@@ -122,18 +117,13 @@ def read_delimited_rows(path: Path, encoding: str = UTF8) -> list[list[str]]:
     return [[line.rstrip("\n")] for line in lines] if cells is None else cells
 
 
-@dataclass(frozen=True)
-class _TextRow(Row):
-    last_line: int = 0
-
-
 def _is_empty(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-def _first_rows(lines: list[str], delimiter: str) -> list[_TextRow]:
+def _first_rows(lines: list[str], delimiter: str) -> list[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows: list[_TextRow] = []
+    rows: list[Row] = []
     with suppress(csv.Error):  # A fault below the header is reported when the rows are read.
         for number, cells in enumerate(reader, 1):
             if len(rows) == HEADER_SEARCH_ROWS:
@@ -141,11 +131,11 @@ def _first_rows(lines: list[str], delimiter: str) -> list[_TextRow]:
             if not _is_empty(cells):
                 line = lines[reader.line_num - 1].rstrip(f"{delimiter}\n")
                 is_prose = 0 < line.count(delimiter) == line.count(f"{delimiter} ")
-                rows.append(_TextRow(cells, number, is_prose, reader.line_num))
+                rows.append(Row(cells, number, is_prose, reader.line_num))
     return rows
 
 
-def _find_headers(path: Path, lines: list[str], columns: Columns) -> dict[str, _TextRow]:
+def _find_headers(path: Path, lines: list[str], columns: Columns) -> dict[str, Row]:
     """The header under each delimiter that gives it the most columns."""
     first_rows = {delimiter: _first_rows(lines, delimiter) for delimiter in DELIMITERS}
     headers = {
@@ -165,7 +155,7 @@ def _find_headers(path: Path, lines: list[str], columns: Columns) -> dict[str, _
 
 
 def _read_rows(
-    lines: list[str], delimiter: str, header: _TextRow
+    lines: list[str], delimiter: str, header: Row
 ) -> tuple[dict[int, list[str]], list[BrokenRow]]:
     columns = len(header.cells)
     last_named = max(place for place, cell in enumerate(header.cells) if cell.strip())

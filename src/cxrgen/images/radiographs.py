@@ -30,7 +30,7 @@ class UnreadableRadiographError(CxrgenError):
 
 
 class Radiograph(NamedTuple):
-    grey: Image.Image
+    grey: Image.Image  # In 8 bits.
     original: Image.Image  # In its own colours, unless it is a DICOM file's or corrected.
     format: str
     reduced: bool = False  # Decoded at less than its own size.
@@ -45,7 +45,7 @@ def trimmed_radiograph(
     path: Path, size: int | None, correction: Correction = UNCHANGED
 ) -> Radiograph:
     """The film without bars or a border. `size` is as for `decode_radiograph`."""
-    film = _decode(path, size)
+    film = decode_radiograph(path, size)
     if correction != UNCHANGED:  # Correct first: the later steps round pixels by direction.
         grey = correction.apply(film.grey)
         film = film._replace(grey=grey, original=grey)
@@ -57,16 +57,12 @@ def trimmed_radiograph(
     return film._replace(grey=film.grey.crop(box), original=film.original.crop(box))
 
 
-def decode_radiograph(path: Path, size: int | None = None) -> Image.Image:
-    """The whole picture in 8-bit grey. The content tells the format, not the name.
+def decode_radiograph(path: Path, size: int | None = None) -> Radiograph:
+    """The whole picture. The content tells the format, not the name.
 
     Given the `size` that it will be squashed to, a JPEG is decoded at a half, a quarter or an
     eighth of its own if that is enough. Any other film comes at its own size.
     """
-    return _decode(path, size).grey
-
-
-def _decode(path: Path, size: int | None) -> Radiograph:
     try:
         if is_dicom(path):
             from cxrgen.images.dicom import read_dicom  # Only DICOM needs pydicom and GDCM.

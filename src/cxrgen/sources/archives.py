@@ -31,10 +31,9 @@ _ZIP_MAGIC = b"PK"
 _COMPRESSION_MAGIC = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
 _CHUNK_BYTES = 1 << 20
 _HIDDEN = re.compile(r"\..*")
-_HIDDEN_MEMBER = re.compile(r"(?:^|/)\.(?!\.?/)")
 
-# A file's name, and a function that opens it.
-NamedFile = tuple[str, Callable[[], IO[bytes]]]
+Opener = Callable[[], IO[bytes]]
+Members = Iterator[tuple[str, Opener]]  # The name of each file, and a function that opens it.
 
 
 def walk_files(
@@ -57,26 +56,9 @@ def find_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     return sorted(map(Path, walk_files(folder, suffixes)))
 
 
-@contextmanager
-def open_files(
-    place: Path, suffixes: tuple[str, ...], skip: re.Pattern[str] = _HIDDEN
-) -> Iterator[Iterator[NamedFile]]:
-    """The files of a folder, as `walk_files` finds them, or of an archive, which stays packed."""
-    if place.is_file():
-        with _members(place) as members:
-            yield (
-                (f"{place}/{name}", open_file)
-                for name, open_file in members
-                if name.lower().endswith(suffixes) and not _HIDDEN_MEMBER.search(name)
-            )
-    else:
-        paths = sorted(walk_files(place, suffixes, skip))
-        yield ((path, partial(_open_bytes, path)) for path in paths)
-
-
 def unpack(archive: Path, folder: Path) -> None:
     """Replace `folder` with the content of `archive`, all or nothing."""
-    with _members(archive) as members, atomic_path(folder) as draft:
+    with open_archive(archive) as members, atomic_path(folder) as draft:
         draft.mkdir()
         # Members are copied by hand, since Debian 12's Python lacks tarfile's extraction filters.
         for name, open_file in members:
@@ -99,7 +81,7 @@ def is_web_page(head: bytes) -> bool:
 
 
 @contextmanager
-def _members(archive: Path) -> Iterator[Iterator[NamedFile]]:
+def open_archive(archive: Path) -> Iterator[Members]:
     """The files of an archive, whose kind is told by content. Read each before taking the next."""
     try:
         head = read_head(archive)
@@ -131,7 +113,7 @@ def _members(archive: Path) -> Iterator[Iterator[NamedFile]]:
         ) from error
 
 
-def _tar_members(archive: Path, tar: tarfile.TarFile) -> Iterator[NamedFile]:
+def _tar_members(archive: Path, tar: tarfile.TarFile) -> Members:
     def open_member(member: tarfile.TarInfo) -> IO[bytes]:
         """A link is read as the file that it leads to, so that no link is ever unpacked."""
         with suppress(KeyError):  # The link leads to something that is not in the archive.
@@ -151,10 +133,6 @@ def _tar_members(archive: Path, tar: tarfile.TarFile) -> Iterator[NamedFile]:
         padding += len(chunk)
     if padding < tarfile.BLOCKSIZE:
         raise tarfile.ReadError("the end marker is missing")
-
-
-def _open_bytes(path: str) -> IO[bytes]:
-    return Path(path).open("rb")
 
 
 def _unsafe_member(archive: Path, name: str) -> CxrgenError:

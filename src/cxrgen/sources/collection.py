@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ from cxrgen.images.bad_input import (
 )
 from cxrgen.images.schemas import FILMS, SET_ASIDE
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
-from cxrgen.sources.archives import READ_ERRORS
+from cxrgen.sources.archives import READ_ERRORS, Opener
 from cxrgen.sources.schemas import SECTIONS, STUDIES
 
 logger = logging.getLogger(__name__)
@@ -77,11 +77,11 @@ class ParsedCollection:
         SET_ASIDE.write(self.set_aside, Path(set_aside))
 
 
-def read_report_file(open_file: Callable[[], IO[bytes]], kind_of_fault: str) -> bytes:
-    """The bytes of one report, or else a BrokenReportError whose reason is of that kind."""
+def read_report_file(file: str | Opener, kind_of_fault: str) -> bytes:
+    """The bytes of a report, at a path or in an archive. A fault raises BrokenReportError."""
     try:
-        with open_file() as file:
-            content = file.read(MAX_REPORT_BYTES + 1)
+        with Path(file).open("rb") if isinstance(file, str) else file() as stream:
+            content = stream.read(MAX_REPORT_BYTES + 1)
     except READ_ERRORS as error:
         raise BrokenReportError(f"{kind_of_fault}: {error}") from error
     if len(content) > MAX_REPORT_BYTES:

@@ -71,7 +71,7 @@ def inspect_manifest(
     _respell(films, problems)
     for name in ("study_id", "path"):
         text = f"{name} is empty. Fill it in, or remove the row."
-        problems.add_for_rows(Severity.ERROR, text, films.index[films[name] == ""])
+        problems.add(Severity.ERROR, text, films.index[films[name] == ""])
     films = films[films["study_id"] != ""].copy()
     for name in ("patient_id", "split", "report", "impression"):
         _check_one_each(films, "study_id", name, problems)
@@ -79,7 +79,7 @@ def inspect_manifest(
         films[name] = _spread_over_study(films, name)
     if for_training and "patient_id" in given:
         text = "patient_id is empty. Fill it in on one of the study's rows."
-        problems.add_for_rows(Severity.ERROR, text, films.index[films["patient_id"] == ""])
+        problems.add(Severity.ERROR, text, films.index[films["patient_id"] == ""])
     _check_one_each(films, "patient_id", "split", problems)
 
     films = films[films["path"] != ""]
@@ -121,7 +121,7 @@ def _respell(films: pd.DataFrame, problems: Problems) -> None:
             problems.add(Severity.ERROR, text, rows.index)
         films[name] = films[name].map({text: meaning or "" for text, meaning in meanings.items()})
     text = "the view is neither frontal nor lateral, so the film is set aside."
-    problems.add_for_rows(Severity.NOTE, text, films.index[films["view"] == OTHER])
+    problems.add(Severity.NOTE, text, films.index[films["view"] == OTHER])
 
 
 def _read_split(written: str) -> str | None:
@@ -216,7 +216,7 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
     )
     for level, reason in ((Severity.BAD_INPUT, OVER_THE_LIMIT), (Severity.NOTE, NO_FINDINGS)):
         ids = collection.set_aside["study_id"][collection.set_aside["reason"] == reason]
-        problems.add_for_rows(level, f"{reason}.", studies.index[studies["study_id"].isin(ids)])
+        problems.add(level, f"{reason}.", studies.index[studies["study_id"].isin(ids)])
     warnings = [] if layout.parse_sections else _warn_of_whole_reports(rows, problems)
     splits = studies.loc[studies["split"] != "", ["study_id", "split"]]
     return ParsedManifest(collection, splits, rows, problems, warnings)

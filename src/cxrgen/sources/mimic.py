@@ -13,7 +13,7 @@ from cxrgen.images.screening.headers import stated_view
 from cxrgen.images.view_names import OTHER_VIEW
 from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.runtime.digests import digest
-from cxrgen.sources.archives import open_files, walk_files
+from cxrgen.sources.archives import Opener, open_archive, walk_files
 from cxrgen.sources.collection import (
     OVER_THE_LIMIT,
     BrokenReportError,
@@ -116,22 +116,33 @@ def parse_mimic(root: Path, reports: Path, tables: Path) -> ParsedCollection:
 
 
 def _read_reports(place: Path) -> tuple[list[SourceReport], list[SetAside]]:
-    reports, set_aside = [], []
-    with open_files(place, (".txt",), skip=_STUDY_FOLDER) as files:
-        for name, open_file in files:
-            if match := _REPORT.search(name):
-                patient, study = match.groups()
-                try:
-                    text = _decode(read_report_file(open_file, BROKEN_REPORT))
-                    reports.append(SourceReport(study, patient, name, split_sections(text)))
-                except BrokenReportError as error:
-                    set_aside.append(SetAside(study, name, str(error)))
+    if place.is_dir():
+        paths = sorted(walk_files(place, (".txt",), skip=_STUDY_FOLDER))
+        reports, set_aside = _read_files(zip(paths, paths, strict=True))
+    else:
+        with open_archive(place) as members:
+            reports, set_aside = _read_files((f"{place}/{name}", file) for name, file in members)
     if not reports:
         detail = f" that can be read ({': '.join(set_aside[0][1:])})" if set_aside else ""
         raise CxrgenError(
             f"{place} holds no report{detail}. MIMIC-CXR-JPG has none of its own: point the "
             f"source's `reports` setting at MIMIC-CXR's {REPORTS_ZIP}, or at its unpacked folder."
         )
+    return reports, set_aside
+
+
+def _read_files(
+    files: Iterable[tuple[str, str | Opener]],
+) -> tuple[list[SourceReport], list[SetAside]]:
+    reports, set_aside = [], []
+    for name, file in files:
+        if match := _REPORT.search(name):
+            patient, study = match.groups()
+            try:
+                text = _decode(read_report_file(file, BROKEN_REPORT))
+                reports.append(SourceReport(study, patient, name, split_sections(text)))
+            except BrokenReportError as error:
+                set_aside.append(SetAside(study, name, str(error)))
     return reports, set_aside
 
 

@@ -1,7 +1,7 @@
 """What is wrong with a table's rows, gathered so that one message can say all of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from enum import Enum
 from itertools import groupby
 from pathlib import Path
@@ -23,14 +23,10 @@ class Problems:
         self.path = path
         self._rows = {level: defaultdict[str, set[int]](set) for level in Severity}
 
-    def add(self, level: Severity, text: str, rows: Iterable[int] = ()) -> None:
-        """Rows with the same text share a line."""
-        self._rows[level][text].update(rows)
-
-    def add_for_rows(self, level: Severity, text: str, rows: Iterable[int]) -> None:
-        """As `add`, but only if there are such rows."""
-        if rows := list(rows):
-            self.add(level, text, rows)
+    def add(self, level: Severity, text: str, rows: Collection[int] | None = None) -> None:
+        """A problem of these rows, if there are any, or with None a problem of the whole table."""
+        if rows is None or len(rows):
+            self._rows[level][text].update(() if rows is None else rows)
 
     def count(self, level: Severity) -> int:
         return len(self._rows[level])
