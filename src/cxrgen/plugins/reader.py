@@ -16,11 +16,12 @@ TABLE = "PARTS"
 _EXAMPLE = f'{TABLE} = {{"decoder": {{"mine": {{"class": "MyDecoder"}}}}}}'
 
 _EncodingField = Literal["observations", "mesh", "regions"]
+_Need = Literal["mlc", "templates", "vocabulary", "discriminators", "labeler"]
 
 
 class _Line(Settings):
     class_name: str = Field(alias="class")
-    needs: tuple[Literal[_EncodingField, "mlc", "templates", "discriminators", "labeler"], ...] = ()
+    needs: tuple[_EncodingField | _Need, ...] = ()
     gives: tuple[_EncodingField, ...] = ()
     settings: dict[str, bool | int | float | str] = Field(default={})
 
