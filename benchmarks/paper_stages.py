@@ -27,8 +27,7 @@ from cxrgen.models.settings import MlcModel
 from cxrgen.planning.config.load import load_config, merge, read_overlay
 from cxrgen.planning.config.systems import ConfiguredSystem, configure_systems
 from cxrgen.runtime.device import choose_device
-from cxrgen.text.embeddings import write_embeddings
-from cxrgen.text.vocabulary import Vocabulary
+from cxrgen.text.vocabulary import Vocabulary, write_embeddings
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.studies import StudyTensors
 from cxrgen.training.weights import save_weights

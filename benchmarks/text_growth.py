@@ -16,8 +16,8 @@ from collections.abc import Callable, Iterator
 from cxrgen.labels.contradictions import contradictions, repeats
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import builtin_labeler
-from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.labels.mesh.tagger import MeshTagger
+from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.text.markup import clean_report
 from cxrgen.text.sentences import join_words, split_words
 from cxrgen.text.tokens import original_tokens, r2gen_tokens

@@ -15,7 +15,7 @@ from cxrgen.methods.supervised.mlc import predict_concepts, train_mlc
 from cxrgen.models.backbones import FrozenBackbone, create_network
 from cxrgen.models.parts import MLC, VOCABULARY
 from cxrgen.models.system import System
-from cxrgen.text.embeddings import write_embeddings
+from cxrgen.text.vocabulary import write_embeddings
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.policy_gradient import reinforce
 from cxrgen.training.studies import ReportedStudies, StudyTensors

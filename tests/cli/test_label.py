@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from cxrgen.artifacts.table_formats import write_table
 from cxrgen.cli.main import app
-from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 
 ADDED = [*OBSERVATIONS, "mesh"]
 

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from cxrgen.cli.main import app
-from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.metrics.java import java_available
 
 HEADER = ("reference", "generated")

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
 from cxrgen.labels.observation_methods import label_reports, label_studies, label_texts
 from cxrgen.labels.outside import chexpert_command
+from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.labels.settings import LabelerSettings, ObservationSettings
 
 FAKE = [sys.executable, "-S", Path(__file__).with_name("fake_chexpert.py"), "{input}", "{output}"]

@@ -11,8 +11,7 @@ from workflows import COHORT, SOURCE, planned_files, planned_rules, snakemake
 
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.labels.observation_methods import label_reports
-from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS, OBSERVATIONS
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.sources.schemas import STUDIES

@@ -4,7 +4,7 @@ import pytest
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.folder import load_model
-from cxrgen.methods.supervised.decoding import write_decoding
+from cxrgen.methods.side_files import write_decoding
 from cxrgen.methods.supervised.model import load_network
 from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import Decoding

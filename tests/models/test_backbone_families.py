@@ -15,10 +15,9 @@ from torch.nn import functional
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.features import FeatureCache
-from cxrgen.models import backbones
+from cxrgen.models import backbones, hub_network
+from cxrgen.models.backbone_names import REPACKAGED
 from cxrgen.models.backbones import FrozenBackbone, TrainedStem, ViewStem
-from cxrgen.models.networks import hub
-from cxrgen.models.networks.names import REPACKAGED
 from cxrgen.models.parts import NetworkParts
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.runtime.device import built_in_precision
@@ -120,7 +119,7 @@ def test_model_folder_works_once_the_transformers_folder_is_gone(tmp_path):
     history = pd.DataFrame({"epoch": [0], "metric": ["loss"], "value": [1.0], "kept": [True]})
     builders.save_system(system, history, tmp_path / "model")
     shutil.rmtree(tmp_path / "hub")
-    hub.describe.cache_clear()
+    hub_network.describe.cache_clear()
     loaded = builders.load_system(tmp_path / "model")
     torch.testing.assert_close(loaded.read(films), system.read(films))
 

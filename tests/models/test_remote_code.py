@@ -10,7 +10,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.outside.chexbert import _load
 from cxrgen.methods.supervised.language_model import store_language_model
 from cxrgen.metrics.model_based.bertscore import BertScore, BertScoreSettings
-from cxrgen.models.networks.hub import HubNetwork
+from cxrgen.models.hub_network import HubNetwork
 from cxrgen.models.settings import BackboneSettings, HubDescription
 
 

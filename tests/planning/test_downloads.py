@@ -2,7 +2,7 @@ from plans import plan
 
 from cxrgen import bundle
 from cxrgen.planning.config.load import merge, read_overlay
-from cxrgen.planning.downloads import asks_mti, fetch_target
+from cxrgen.planning.preflight import asks_mti, fetch_target
 
 PAPER = read_overlay(bundle.ROOT / "presets/paper.yaml")
 

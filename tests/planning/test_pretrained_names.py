@@ -12,8 +12,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.models.backbones import create_network
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.planning import pretrained
-from cxrgen.planning.downloads import fetch_target
-from cxrgen.planning.preflight import check_run
+from cxrgen.planning.preflight import check_run, fetch_target
 
 
 def job(system, cohort="demo"):

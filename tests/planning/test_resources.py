@@ -7,8 +7,7 @@ from plans import plan
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 from cxrgen.planning.resources import MAY_RUN_A_MODEL, REQUESTS, JobResources
-from cxrgen.runtime.device import built_in_precision, cpu_precision
-from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.device import built_in_precision, claim_device, cpu_precision
 
 RULES = dict(
     rule
@@ -73,7 +72,7 @@ def test_source_that_chexbert_labels_asks_for_a_gpu():
     ("here", "listed", "device"), [(False, [], "cuda"), (True, ["0"], "cuda"), (True, [], "auto")]
 )
 def test_only_a_job_on_a_machine_without_gpus_may_take_the_cpu(monkeypatch, here, listed, device):
-    monkeypatch.setattr("cxrgen.runtime.gpus._installed_gpus", lambda: listed)
+    monkeypatch.setattr("cxrgen.runtime.device._installed_gpus", lambda: listed)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     assert claim_device("auto", asked("fit_model", here=here)) == device
 

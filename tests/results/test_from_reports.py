@@ -13,8 +13,7 @@ from cxrgen import bundle
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.observations import OBSERVATIONS, binarize
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS, OBSERVATIONS, binarize
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, REPORTS, SCORES, SCORING
 from cxrgen.metrics.settings import ScoringSettings

@@ -20,8 +20,7 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS, OBSERVATIONS
 from cxrgen.results.page.document import write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.settings import PageSettings

@@ -6,7 +6,7 @@ from PIL import Image
 from workflows import cxrgen
 
 from cxrgen.cohorts.schemas import EXCLUDED, FUNNEL, SELECTED
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS
 from cxrgen.metrics.schemas import REPORTS
 
 RULES = ["parse_manifest", "decide_views", "label_observations", "tag_mesh", "select_studies"]

@@ -1,8 +1,7 @@
 import numpy as np
 
-from cxrgen.text.embeddings import read_embeddings, write_embeddings
 from cxrgen.text.settings import Word2VecSettings
-from cxrgen.text.vocabulary import Vocabulary
+from cxrgen.text.vocabulary import Vocabulary, read_embeddings, write_embeddings
 from cxrgen.text.word2vec import train_word2vec
 
 # Long enough for gensim to cut it into several jobs, which more workers would race over.

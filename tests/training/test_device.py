@@ -4,8 +4,7 @@ import pytest
 import torch
 
 from cxrgen.errors import CxrgenError
-from cxrgen.runtime.device import choose_device
-from cxrgen.runtime.gpus import claim_device, confine_to_device
+from cxrgen.runtime.device import choose_device, claim_device, confine_to_device
 
 NO_KERNEL = "CUDA error: no kernel image is available for execution on the device"
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 12040)."

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from cxrgen.runtime.gpus import claim_device, usable_gpus
+from cxrgen.runtime.device import claim_device, usable_gpus
 
 
 @pytest.fixture

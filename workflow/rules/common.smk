@@ -11,7 +11,7 @@ from cxrgen.methods.side_files import write_side_files
 from cxrgen.metrics.java import java_available
 from cxrgen.planning import outputs, paths
 from cxrgen.planning.departures import DATA_SECTIONS, SHAPE_SECTIONS
-from cxrgen.planning.downloads import asks_mti, fetch_target
+from cxrgen.planning.preflight import asks_mti, fetch_target
 from cxrgen.planning.lineup import GROUPS
 from cxrgen.planning.paths import COHORT, FILMS, FOLD_SAMPLES, JOINED, MODEL, PAGE, REPORT_LABELS
 from cxrgen.planning.paths import REPORTS, RESULTS, SHEET, SHEET_KEY, SOURCE

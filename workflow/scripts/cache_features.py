@@ -8,8 +8,7 @@ from filelock import FileLock
 from cxrgen.methods.features import FeatureCache
 from cxrgen.models.backbones import VIEWS, FrozenBackbone
 from cxrgen.models.settings import BackboneSettings
-from cxrgen.runtime.device import choose_device
-from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.device import choose_device, claim_device
 from cxrgen.runtime.job import job
 from cxrgen.runtime.shards import SHARDS, IndexedArray
 from cxrgen.training.weights import load_weights

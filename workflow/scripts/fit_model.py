@@ -7,8 +7,7 @@ from cxrgen.methods.folder import save_model
 from cxrgen.methods.interface import Inputs
 from cxrgen.methods.side_files import write_side_files
 from cxrgen.methods.table import method_of
-from cxrgen.runtime.device import set_cpu_precision
-from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.device import claim_device, set_cpu_precision
 from cxrgen.runtime.job import job, named_files
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.packed import PackedStudies

@@ -13,7 +13,7 @@ from cxrgen.methods.report_table import report_table
 from cxrgen.methods.table import method_of
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.models.settings import Decoding
-from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.device import claim_device
 from cxrgen.runtime.job import job, named_files
 from cxrgen.runtime.shards import open_array
 from cxrgen.training.packed import PackedStudies

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.labels.observation_methods import label_source
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS
 from cxrgen.labels.settings import ObservationSettings
-from cxrgen.runtime.gpus import confine_to_device
+from cxrgen.runtime.device import confine_to_device
 from cxrgen.runtime.job import job, optional_path
 from cxrgen.sources.schemas import STUDIES
 

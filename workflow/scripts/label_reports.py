@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.labels.observation_methods import label_reports
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.schemas import REPORTS
-from cxrgen.runtime.gpus import confine_to_device
+from cxrgen.runtime.device import confine_to_device
 from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:

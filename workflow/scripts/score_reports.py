@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.plugins.part import Part
-from cxrgen.runtime.gpus import confine_to_device
+from cxrgen.runtime.device import confine_to_device
 from cxrgen.runtime.job import job
 
 if TYPE_CHECKING:

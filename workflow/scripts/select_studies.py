@@ -12,9 +12,9 @@ from cxrgen.images.bad_input import Limit, summarize
 from cxrgen.images.film_check import FilmCheck, placement_notes, with_placed_films
 from cxrgen.images.film_watch import watch_films
 from cxrgen.images.schemas import FRONTAL, LATERAL, SET_ASIDE, VIEWS
+from cxrgen.labels.observations import MESH_LABELS, OBSERVATION_LABELS
 from cxrgen.labels.outside.collection_labels import has_reports
 from cxrgen.labels.outside.imported_labels import studies_with_a_row
-from cxrgen.labels.schemas import MESH_LABELS, OBSERVATION_LABELS
 from cxrgen.runtime.job import job, optional_path
 from cxrgen.sources.schemas import STUDIES
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.labels.mesh.methods import tag_studies
-from cxrgen.labels.schemas import MESH_LABELS
+from cxrgen.labels.observations import MESH_LABELS
 from cxrgen.labels.settings import MeshSettings
 from cxrgen.runtime.job import job
 from cxrgen.sources.schemas import STUDIES

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from cxrgen.methods.reinforced.discriminators import train_discriminators
 from cxrgen.methods.supervised.model import load_network
-from cxrgen.runtime.device import choose_device
-from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.device import choose_device, claim_device
 from cxrgen.runtime.job import named_files, optional_path
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.history import HISTORY, HISTORY_FILE

@@ -8,8 +8,7 @@ import pandas as pd
 from cxrgen.cohorts.schemas import CONCEPTS, MESH_TERMS
 from cxrgen.methods.supervised.mlc import predict_concepts, train_mlc
 from cxrgen.models.settings import MlcModel
-from cxrgen.runtime.device import choose_device
-from cxrgen.runtime.gpus import claim_device
+from cxrgen.runtime.device import choose_device, claim_device
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.history import HISTORY, HISTORY_FILE
 from cxrgen.training.packed import PackedStudies

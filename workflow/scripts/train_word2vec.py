@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.runtime.job import job
-from cxrgen.text.embeddings import write_embeddings
 from cxrgen.text.settings import Word2VecSettings
-from cxrgen.text.vocabulary import Vocabulary
+from cxrgen.text.vocabulary import Vocabulary, write_embeddings
 from cxrgen.text.word2vec import train_word2vec
 
 if TYPE_CHECKING:

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
-from cxrgen.labels.observations import binarize
-from cxrgen.labels.schemas import OBSERVATION_LABELS
+from cxrgen.labels.observations import OBSERVATION_LABELS, binarize
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.marks import findings_of
 from cxrgen.results.page.document import write_page

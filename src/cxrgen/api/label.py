@@ -23,10 +23,10 @@ from cxrgen.exports.headings import Role, spelled
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import Labeler, builtin_labeler, explain_labels
-from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.labels.sections import check_lengths
 
 REPORT, MESH, FINDINGS, EXPLANATION = "report", "mesh", "findings", "explanation"
 _PHRASE = 6  # More words than this are a sentence, even without a full stop.

@@ -16,7 +16,7 @@ from cxrgen.exports.cells import as_cell, filled
 from cxrgen.exports.columns import GENERATED, TextColumns, are_copies, option
 from cxrgen.exports.forms import InMemory, Source, read_export
 from cxrgen.exports.headings import BARE, IDS, spelled
-from cxrgen.labels.length_limit import check_lengths
+from cxrgen.labels.sections import check_lengths
 from cxrgen.settings_base import Settings, UserPath
 from cxrgen.sources.schemas import SPLIT_NAMES
 

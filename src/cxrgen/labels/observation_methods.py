@@ -9,11 +9,10 @@ import pandas as pd
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import Labeler
-from cxrgen.labels.length_limit import check_lengths
 from cxrgen.labels.outside.chexpert_command import label_with_command
 from cxrgen.labels.outside.collection_labels import LabelNames, has_reports, read_collection_labels
 from cxrgen.labels.outside.imported_labels import import_labels
-from cxrgen.labels.sections import join_sections
+from cxrgen.labels.sections import check_lengths, join_sections
 from cxrgen.labels.settings import LabelerSettings, ObservationSettings
 from cxrgen.runtime.extras import require_extra
 from cxrgen.text.markup import clean_report

@@ -1,8 +1,11 @@
-"""The 14 CheXpert observations and their values."""
+"""The 14 CheXpert observations, their values, and the tables of labels."""
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
+
+from cxrgen.artifacts.parquet import Artifact
 
 NO_FINDING = "No Finding"
 OBSERVATIONS = (
@@ -31,3 +34,9 @@ def binarize(labels: pd.DataFrame, uncertain_is_positive: bool = True) -> NDArra
     """Whether each observation is present, [reports, 14]. Not mentioned counts as absent."""
     present = [POSITIVE, UNCERTAIN] if uncertain_is_positive else [POSITIVE]
     return labels[list(OBSERVATIONS)].isin(present).to_numpy(dtype=bool)
+
+
+OBSERVATION_LABELS = Artifact(
+    "observations", {"study_id": pa.string(), **dict.fromkeys(OBSERVATIONS, pa.int8())}
+)
+MESH_LABELS = Artifact("mesh", {"study_id": pa.string(), "mesh": pa.list_(pa.string())})

@@ -1,11 +1,24 @@
-"""The text of a study that is labelled."""
+"""The text of a study that is labelled, and how long it may be."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
-from cxrgen.labels.length_limit import check_lengths
+from cxrgen.errors import CxrgenError
 from cxrgen.text.markup import clean_report
+
+# The longest IU report has under 1,500 characters.
+MAX_REPORT_CHARACTERS = 50_000
+
+
+def check_lengths(texts: Iterable[str], place_of: Callable[[int], str]) -> None:
+    """Call before any labelling. `place_of` tells the user where the text at an index is."""
+    for index, text in enumerate(texts):
+        if len(text) > MAX_REPORT_CHARACTERS:
+            raise CxrgenError(
+                f"{place_of(index)}: the report has {len(text):,} characters, and the limit is "
+                f"{MAX_REPORT_CHARACTERS:,}. It may be several reports run together: split it."
+            )
 
 
 def labelled_sections(studies: pd.DataFrame, sections: Sequence[str]) -> Sequence[str]:

@@ -11,7 +11,7 @@ from cxrgen.artifacts.versioned import read_json, write_json
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Description, Model
 from cxrgen.methods.table import METHODS
-from cxrgen.models.networks.names import is_transformers
+from cxrgen.models.backbone_names import is_transformers
 from cxrgen.plugins.part import Part, PartKind
 from cxrgen.runtime.device import PRECISION_KEY, built_in_precision, cpu_precision, pop_precision
 from cxrgen.runtime.store.entries import Entry, is_backbone, published_id, stated_checksum
@@ -62,7 +62,7 @@ def with_hub_descriptions(description: Any) -> Any:
         return description
     is_backbone = {"name", "pretrained", "frozen", "stages", "grid"} <= description.keys()
     if is_backbone and is_transformers(description["name"]) and "hub" not in description:
-        from cxrgen.models.networks.hub import describe
+        from cxrgen.models.hub_network import describe
 
         return description | {"hub": describe(description["name"]).model_dump(mode="json")}
     return {key: with_hub_descriptions(value) for key, value in description.items()}

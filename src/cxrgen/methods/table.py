@@ -11,8 +11,8 @@ from cxrgen.plugins.part import Part
 METHODS: dict[str, Part] = {
     "supervised": Part("cxrgen.methods.supervised.method:Supervised"),
     "reinforced": Part("cxrgen.methods.reinforced.method:Reinforced"),
-    "supervised-plus": Part("cxrgen.methods.plus.supervised:SupervisedPlus"),
-    "reinforced-plus": Part("cxrgen.methods.plus.reinforced:ReinforcedPlus"),
+    "supervised-plus": Part("cxrgen.methods.plus.method:SupervisedPlus"),
+    "reinforced-plus": Part("cxrgen.methods.plus.method:ReinforcedPlus"),
     "masked": Part("cxrgen.methods.masked:Masked"),
     "floor": Part("cxrgen.methods.floors.method:Floors"),
     "grounded": Part("cxrgen.methods.grounded.method:GroundedMethod"),

@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from cxrgen.errors import CxrgenError
-from cxrgen.models.networks.hub import HubNetwork
-from cxrgen.models.networks.names import REPACKAGED, is_transformers, timm_id, unknown_backbone
+from cxrgen.models.backbone_names import REPACKAGED, is_transformers, timm_id, unknown_backbone
+from cxrgen.models.hub_network import HubNetwork
 from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
 from cxrgen.runtime.device import Precision, cpu_has_bf16, cpu_precision
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from cxrgen.models.networks.names import is_transformers
+from cxrgen.models.backbone_names import is_transformers
 from cxrgen.settings_base import Settings, UserPath
 
 SMALL_BACKBONE = "small"

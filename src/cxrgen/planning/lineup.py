@@ -1,10 +1,42 @@
 """Which systems stand together in a comparison, and which tables and figures a cohort gets."""
 
+from collections.abc import Sequence
+
 from cxrgen.planning.config.load import invalid
 from cxrgen.planning.config.tree import Cohort
-from cxrgen.planning.task import usable_floors
 from cxrgen.planning.variants import Systems, add_grid, add_sweep
 from cxrgen.results.published import bundled_claims
+
+
+def usable_floors(name: str, cohort: Cohort, configured: Systems) -> list[str]:
+    """A floor that reads only the indication joins only the cohorts that give it."""
+    if cohort.context:
+        return cohort.floors
+    idle = [
+        n for n, system in configured.items() if system.method.is_floor and system.needs.context
+    ]
+    for floor in filter(idle.__contains__, cohort.systems):
+        fault = f"'{floor}' reads the indication. Set cohorts.{name}.context to [indication]"
+        raise invalid([f"cohorts.{name}.systems: {fault}"])
+    return [floor for floor in cohort.floors if floor not in idle]
+
+
+def task_facts(cohort: Cohort, listed: Sequence[str], configured: Systems) -> dict[str, str]:
+    """What a heading says of the task. It is nothing for findings from the films alone."""
+    facts: dict[str, str] = {}
+    if cohort.target != "findings":
+        facts["target"] = "findings and impression" if cohort.target == "both" else cohort.target
+    if cohort.context:
+        readers = [n for n in listed if any(link.needs.context for link in configured[n].chain)]
+        facts["indication read by"] = ", ".join(readers) or "no system"
+        # These were made elsewhere, from a file or a folder that does not say.
+        outside = [
+            n for n in listed if configured[n].needs.files and not configured[n].needs.learns
+        ]
+        if unknown := [name for name in outside if name not in readers]:
+            facts["perhaps also by"] = ", ".join(unknown)
+    return facts
+
 
 # The systems that a paper compares. A cohort that lists the last of a family compares the members
 # that it lists. Any other cohort trains the whole family when asked for its table or figure.

@@ -19,10 +19,9 @@ from cxrgen.planning.config.load import user_paths
 from cxrgen.planning.config.systems import ConfiguredSystem, configure_systems
 from cxrgen.planning.config.tree import Cohort, Config, PhantomSource, Source
 from cxrgen.planning.departures import departures
-from cxrgen.planning.lineup import Lineup
+from cxrgen.planning.lineup import Lineup, task_facts
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.sources import given_split
-from cxrgen.planning.task import task_facts
 from cxrgen.runtime.code import code_digest, definition_digest, key_code
 from cxrgen.runtime.digests import (
     content_digest,

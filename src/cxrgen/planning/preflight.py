@@ -5,20 +5,66 @@ import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import ip_address
+from pathlib import Path
+from types import SimpleNamespace
+from typing import get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, HttpUrl
 from urllib3.util import parse_url
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.prompted.served_settings import ServedSettings
+from cxrgen.models.settings import BackboneSettings
 from cxrgen.planning.config.load import user_paths
 from cxrgen.planning.config.tree import NAME_PATTERN, require_known
-from cxrgen.planning.downloads import networks_of
-from cxrgen.planning.plan import Plan
+from cxrgen.planning.paths import SOURCE, fill
+from cxrgen.planning.plan import Archive, Plan
 from cxrgen.planning.pretrained import check_backbone, check_repository
 from cxrgen.planning.sources import check_source
-from cxrgen.planning.supply import Job, Supply, language_model_folder, weights_file
+from cxrgen.planning.supply import Job, Supply, backbones_of, language_model_folder, weights_file
 from cxrgen.runtime.extras import require_extra
+
+
+def fetch_target(plan: Plan) -> list[Path]:
+    files = []
+    for cohort in plan.config.run:
+        backbones, language_models = networks_of(plan, [cohort])
+        files += _of_source(plan, plan.config.cohorts[cohort].source)
+        files += [weights_file(backbone) for backbone in backbones if backbone.pretrained]
+        files += map(language_model_folder, language_models)
+    return list(dict.fromkeys(files))
+
+
+def asks_mti(plan: Plan) -> bool:
+    return any(source.mesh.method == "mti" for source in plan.config.sources.values())
+
+
+def _of_source(plan: Plan, name: str) -> list[Path]:
+    source = plan.config.sources[name]
+    job = SimpleNamespace(source=name)
+    files = [
+        plan.archive(job, part)
+        for part in get_args(Archive)
+        if isinstance(getattr(source, part, None), HttpUrl)
+    ]
+    if source.mesh.method == "mti":
+        files.append(fill(SOURCE / "mesh.parquet", source=name))
+    return files
+
+
+def networks_of(plan: Plan, cohorts: Iterable[str]) -> tuple[list[BackboneSettings], list[str]]:
+    """The backbones and the language models that these cohorts' systems start from."""
+    needs = [
+        system.needs
+        for lineup in (plan.lineups[cohort] for cohort in cohorts)
+        for group in ("", *lineup.cohort.extras)
+        for name in lineup.systems(group)
+        for system in lineup.configured[name].chain
+    ]
+    backbones = dict.fromkeys(backbone for need in needs for backbone in backbones_of(need))
+    language_models = dict.fromkeys(need.language_model for need in needs if need.language_model)
+    return list(backbones), list(language_models)
+
 
 NO_JAVA_WARNING = (
     "Warning: Java was not found, so METEOR will be shown as missing and `coco` tokens are "

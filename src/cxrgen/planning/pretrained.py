@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
-from cxrgen.models.networks.names import (
+from cxrgen.models.backbone_names import (
     REPACKAGED,
     TRAINED_ON,
     is_transformers,

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from cxrgen.metrics.model_based.cached import CachedMetric
 from cxrgen.metrics.registry import METRICS
 from cxrgen.planning.plan import Plan, Wildcards
-from cxrgen.runtime.device import PRECISION_KEY
-from cxrgen.runtime.gpus import usable_gpus
+from cxrgen.runtime.device import PRECISION_KEY, usable_gpus
 
 Resource = str | Callable[..., int | str | None]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Needs
-from cxrgen.models.networks.names import is_transformers
+from cxrgen.models.backbone_names import is_transformers
 from cxrgen.models.settings import BackboneSettings, Decoding
 from cxrgen.planning import paths
 from cxrgen.planning.adoption import adopt_arrays, adopt_mlc

@@ -21,7 +21,7 @@ from cxrgen.images.bad_input import (
     summarize,
 )
 from cxrgen.images.schemas import FILMS, SET_ASIDE
-from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.sources.archives import READ_ERRORS, Opener
 from cxrgen.sources.schemas import SECTIONS, STUDIES
 

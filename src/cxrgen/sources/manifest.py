@@ -13,7 +13,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISSING_FILM, NO_FINDINGS, SetAside
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.view_names import OTHER, OTHER_VIEW, read_view
-from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.sources.collection import OVER_THE_LIMIT, Film, ParsedCollection, SourceReport, assemble
 from cxrgen.sources.problems import Problems, Severity
 from cxrgen.sources.schemas import SECTIONS, SPLIT_NAMES

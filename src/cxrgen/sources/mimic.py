@@ -11,7 +11,7 @@ from cxrgen.images.image_names import IMAGE_SUFFIXES
 from cxrgen.images.schemas import FRONTAL, LATERAL
 from cxrgen.images.screening.headers import stated_view
 from cxrgen.images.view_names import OTHER_VIEW
-from cxrgen.labels.length_limit import MAX_REPORT_CHARACTERS
+from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.runtime.digests import digest
 from cxrgen.sources.archives import Opener, open_archive, walk_files
 from cxrgen.sources.collection import (

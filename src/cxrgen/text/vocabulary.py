@@ -1,12 +1,14 @@
-"""The mapping between words and the numbers that models use."""
+"""The mapping between words and the numbers that models use, and the words' stored vectors."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from cxrgen.artifacts.parquet import Artifact
 from cxrgen.errors import CxrgenError
@@ -61,3 +63,15 @@ class Vocabulary:
 
     def decode(self, report: Report) -> str:
         return join_words([self.tokens[word] for word in sentence] for sentence in report)
+
+
+EMBEDDINGS = Artifact("embeddings", {"token": pa.string(), "vector": pa.list_(pa.float32())})
+
+
+def write_embeddings(vocabulary: Vocabulary, vectors: NDArray[np.float32], path: Path) -> None:
+    EMBEDDINGS.write(pd.DataFrame({"token": vocabulary.tokens, "vector": list(vectors)}), path)
+
+
+def read_embeddings(path: Path) -> NDArray[np.float32]:
+    """[tokens, size], in the order of the vocabulary."""
+    return np.array(EMBEDDINGS.read(path)["vector"].tolist(), dtype=np.float32)

@@ -7,8 +7,8 @@ import torch
 from torch import nn
 
 from cxrgen.errors import CxrgenError
+from cxrgen.models.backbone_names import REPACKAGED, is_transformers
 from cxrgen.models.backbones import create_network
-from cxrgen.models.networks.names import REPACKAGED, is_transformers
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.training.weights import save_weights
 

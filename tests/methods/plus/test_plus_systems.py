@@ -17,9 +17,8 @@ from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.interface import Inputs
-from cxrgen.methods.plus.reinforced import ReinforcedPlus
+from cxrgen.methods.plus.method import ReinforcedPlus, SupervisedPlus
 from cxrgen.methods.plus.settings import ReinforcedPlusSettings, SupervisedPlusSettings
-from cxrgen.methods.plus.supervised import SupervisedPlus
 from cxrgen.methods.probes.probes import labels_of
 from cxrgen.models.plus.sentence_types import FindingPlan
 from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS

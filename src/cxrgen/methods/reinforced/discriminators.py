@@ -10,8 +10,7 @@ from tqdm import tqdm
 
 from cxrgen.models.hou.discriminators import Discriminators, mismatched_labels
 from cxrgen.models.system import Generator, System
-from cxrgen.text.embeddings import read_embeddings
-from cxrgen.text.vocabulary import Report
+from cxrgen.text.vocabulary import Report, read_embeddings
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.packed import PackedStudies

@@ -14,7 +14,7 @@ from cxrgen.methods.supervised.language_model import read_weights
 from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.system import Generator, System
 from cxrgen.runtime.device import choose_device
-from cxrgen.text.embeddings import read_embeddings
+from cxrgen.text.vocabulary import read_embeddings
 from cxrgen.training.loop import Measures, Objective, fit, make_optimizer
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import Augmentation, GeneratorSchedule, Schedule

@@ -14,7 +14,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.folder import load_model, plugin_file, trusted_file
 from cxrgen.methods.interface import Description, Films, Model, Prediction, Studies
-from cxrgen.methods.supervised.decoding import read_decoding
+from cxrgen.methods.side_files import read_decoding
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.interfaces import Encoding
 from cxrgen.models.parts import LANGUAGE_MODEL, PARTS

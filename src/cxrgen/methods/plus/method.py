@@ -1,11 +1,11 @@
 """Hou et al.'s two stages, repaired, as methods. See docs/arl-plus.md."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs, S
-from cxrgen.methods.plus.settings import SupervisedPlusSettings
+from cxrgen.methods.plus.settings import ReinforcedPlusSettings, SupervisedPlusSettings
 from cxrgen.methods.probes.settings import ProbeSettings
 from cxrgen.training.packed import PackedStudies
 
@@ -43,3 +43,25 @@ class SupervisedPlus(PlusMethod[SupervisedPlusSettings]):
         from cxrgen.methods.plus.cross_entropy import train_supervised
 
         return train_supervised(settings, train, val, inputs)
+
+
+class ReinforcedPlus(PlusMethod[ReinforcedPlusSettings]):
+    Settings = ReinforcedPlusSettings
+    figures = ("rewards",)
+
+    def needs(self, settings: ReinforcedPlusSettings) -> Needs:
+        return PlusNeeds(base=settings.base, parts=[settings.reward_part], resources=RULES)
+
+    def accepts_base(self, chain: Sequence[Needs]) -> bool:
+        return isinstance(chain[0], PlusNeeds)
+
+    def fit(
+        self,
+        settings: ReinforcedPlusSettings,
+        train: PackedStudies,
+        val: PackedStudies,
+        inputs: Inputs,
+    ) -> Model:
+        from cxrgen.methods.plus.policy_gradient import train_reinforced
+
+        return train_reinforced(settings, train, val, inputs)
