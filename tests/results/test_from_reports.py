@@ -203,7 +203,7 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
     )
     names = ("language", "clinical", "observations", "comparisons", "probabilities")
     script(
-        *("tabulate", tmp_path, stored, {n: [tmp_path / f"{n}.json"] for n in names}),
+        *("write_tables", tmp_path, stored, {n: [tmp_path / f"{n}.json"] for n in names}),
         heading={"cohort": "mine", "reader": "manifest", "departures": []},
         function="cxrgen.results.score_tables:tabulate_scores",
         split="test",

@@ -11,7 +11,7 @@ from plans import plan
 from cxrgen.methods.table import METHODS
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.results.page.document import explain_system, explanations
-from cxrgen.results.page.verdict import HEADLINE, interval_plot, verdict
+from cxrgen.results.page.verdict import HEADLINE, IntervalPlot, verdict
 from cxrgen.results.published import published
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.table import SIGNS
@@ -147,7 +147,7 @@ def test_difference_below_zero_is_better_where_lower_is(scored):
 def test_plots_axis_spans_zero_and_every_interval_in_a_few_ticks(made_up, ours, floor):
     values = {("ours", 0, "cider"): ours, ("constant", 0, "cider"): floor}
     scores = made_up(["ours"], ["constant"], values=values)
-    ticks = interval_plot(scores, scores.described["cider"]).ticks
+    ticks = IntervalPlot(scores, scores.described["cider"]).ticks
     assert ticks[0] - 1e-9 <= min(ours, floor) - 0.5 < max(ours, floor) + 0.5 <= ticks[-1] + 1e-9
     assert 0 in ticks
     assert 2 <= len(ticks) <= 6

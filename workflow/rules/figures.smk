@@ -18,7 +18,7 @@ rule plot_discriminators:
         heading=lambda job: plan.first_fold_heading(job, group="ablation"),
         seed=lambda job: plan.cohort(job).seeds[0],
     script:
-        "../scripts/plot.py"
+        "../scripts/write_figure.py"
 
 
 rule plot_training:
@@ -38,7 +38,7 @@ rule plot_training:
         seed=lambda job: plan.cohort(job).seeds[0],
         systems=lambda job: plan.lineup(job).ablation_stages(),
     script:
-        "../scripts/plot.py"
+        "../scripts/write_figure.py"
 
 
 rule plot_rewards:
@@ -58,7 +58,7 @@ rule plot_rewards:
         seed=lambda job: plan.cohort(job).seeds[0],
         systems=lambda job: plan.lineup(job).rewarded(),
     script:
-        "../scripts/plot.py"
+        "../scripts/write_figure.py"
 
 
 rule plot_ablation:
@@ -76,7 +76,7 @@ rule plot_ablation:
         **outputs.made_by("hou.figures:plot_ablation"),
         **scored("ablation"),
     script:
-        "../scripts/plot.py"
+        "../scripts/write_figure.py"
 
 
 rule plot_sweep:
@@ -95,7 +95,7 @@ rule plot_sweep:
         **scored("sweep") | {"floors": []},
         weights=lambda job: outputs.sweep_weights(plan, job),
     script:
-        "../scripts/plot.py"
+        "../scripts/write_figure.py"
 
 
 rule plot_strictness:
@@ -115,7 +115,7 @@ rule plot_strictness:
         seed=lambda job: plan.cohort(job).seeds[0],
         system=lambda job: outputs.strictness_system(plan, job),
     script:
-        "../scripts/plot.py"
+        "../scripts/write_figure.py"
 
 
 rule plot_examples:
@@ -140,7 +140,7 @@ rule plot_examples:
         systems=lambda job: plan.lineup(job).illustrated(),
         rules=resource_digest("labeler"),
     script:
-        "../scripts/plot.py"
+        "../scripts/write_figure.py"
 
 
 rule write_page:

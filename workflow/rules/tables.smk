@@ -39,7 +39,7 @@ rule tabulate_cohort:
         heading=lambda job: plan.heading(job, sections=DATA_SECTIONS),
         labeler=lambda job: plan.source(job).observations.method,
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_complexity:
@@ -62,9 +62,9 @@ rule tabulate_complexity:
         **outputs.made_by("hou.complexity:tabulate_complexity"),
         heading=lambda job: plan.first_fold_heading(job, "hou", SHAPE_SECTIONS),
         systems=lambda job: outputs.counted_systems(plan, job),
-        networks_code=lambda job: plan.code("tabulate", job),
+        networks_code=lambda job: plan.code("write_tables", job),
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_mlc:
@@ -88,7 +88,7 @@ rule tabulate_mlc:
         labeler=lambda job: plan.source(job).observations.method,
         resamples=lambda job: plan.cohort(job).scoring.resamples,
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_scores:
@@ -110,7 +110,7 @@ rule tabulate_scores:
         **outputs.made_by("score_tables:tabulate_scores"),
         **scored(),
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_claims:
@@ -134,7 +134,7 @@ rule tabulate_claims:
         resamples=lambda job: plan.cohort(job).scoring.resamples,
         rules=resource_digest("labeler", "mesh"),
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_backbones:
@@ -158,7 +158,7 @@ rule tabulate_backbones:
         backbones=lambda job: outputs.grid_backbones(plan, job),
         resamples=lambda job: plan.cohort(job).scoring.resamples,
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_sweep:
@@ -177,7 +177,7 @@ rule tabulate_sweep:
         **scored("sweep"),
         weights=lambda job: outputs.sweep_weights(plan, job),
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_hrgr:
@@ -204,7 +204,7 @@ rule tabulate_hrgr:
         resamples=lambda job: plan.cohort(job).scoring.resamples,
         rules=resource_digest("labeler", "mesh"),
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule tabulate_templates:
@@ -224,7 +224,7 @@ rule tabulate_templates:
         heading=lambda job: plan.first_fold_heading(job, "hrgr", [*DATA_SECTIONS, "templates"]),
         split="train",
     script:
-        "../scripts/tabulate.py"
+        "../scripts/write_tables.py"
 
 
 rule draw_sheet:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.metric import Labels, Metric, Reports, Score
@@ -83,19 +82,6 @@ def clinical_scores(true: Labels, generated: Labels, weights: Floats) -> dict[st
         **{f"{name}_micro": values for name, values in micro.items()},
         **{f"{name}_example": weighted_mean(weights, values) for name, values in example.items()},
     }
-
-
-def observation_counts(references: Reports, reports: Reports) -> pd.DataFrame:
-    """An observation that the collection does not label has no support or proportion."""
-    support = pd.Series(references.labels.sum(axis=0)).where(references.labelled)
-    return pd.DataFrame(
-        {
-            "observation": OBSERVATIONS,
-            "support": support,
-            "predicted": reports.labels.sum(axis=0),
-            "proportion": support / (len(references.labels) or np.nan),
-        }
-    )
 
 
 def _counts(true: Labels, generated: Labels) -> Floats:

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cxrgen.errors import CxrgenError
-from cxrgen.metrics.clinical import RATIOS, observation_counts
+from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.clinical import RATIOS
 from cxrgen.metrics.metric import REFERENCE_SUFFIX, SHUFFLED_SUFFIX, Reports, Score
 from cxrgen.metrics.probabilities import MEASURES
 from cxrgen.metrics.resampling import NO_INTERVAL, Floats, Patients, interval, share_interval
@@ -56,9 +57,12 @@ class Measurement:
 
     def by_observation(self) -> pd.DataFrame:
         """Counts, precision, recall and F1 of each observation, with intervals. 0 over 0 is NaN."""
-        table = observation_counts(self.references, self.reports)
+        support = pd.Series(self.references.labels.sum(axis=0)).where(self.references.labelled)
+        table = pd.DataFrame({"observation": OBSERVATIONS, "support": support})
+        table["predicted"] = self.reports.labels.sum(axis=0)
+        table["proportion"] = support / (len(self.patients) or np.nan)
         measures = [*RATIOS, *(name for name in MEASURES if name in self.described)]
-        names = {m: [f"{m} {name}" for name in table["observation"]] for m in measures}
+        names = {m: [f"{m} {name}" for name in OBSERVATIONS] for m in measures}
         table = table.assign(**{m: [self._of(name)[0] for name in names[m]] for m in measures})
         for measure in measures:
             table[[f"{measure}_low", f"{measure}_high"]] = list(map(self._interval, names[measure]))

@@ -9,7 +9,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.metrics.clinical import Clinical
 from cxrgen.metrics.consistency import Contradictions, Repeats
 from cxrgen.metrics.findings import Findings
-from cxrgen.metrics.language.meteor import MeteorScore
+from cxrgen.metrics.language.meteor import Meteor
 from cxrgen.metrics.language.overlap import Bleu, CiderD, Distinct, RougeL
 from cxrgen.metrics.metric import Metric, Score
 from cxrgen.metrics.model_based import radeval
@@ -23,7 +23,7 @@ MetricClass = type[Metric[Any]]
 # imports it inside its methods.
 DEFAULT_METRICS: dict[str, MetricClass] = {
     "bleu": Bleu,
-    "meteor": MeteorScore,
+    "meteor": Meteor,
     "rouge_l": RougeL,
     "cider": CiderD,
     "clinical": Clinical,

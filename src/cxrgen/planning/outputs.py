@@ -84,7 +84,7 @@ def default_target(plan: Plan) -> list[Path]:
 def made_by(function: str) -> dict[str, str]:
     """The params that name a rule's function in `results`, as `module:name`, and track its code."""
     location = f"cxrgen.results.{function}"
-    script = "plot.py" if ":plot_" in function else "tabulate.py"
+    script = "write_figure.py" if ":plot_" in function else "write_tables.py"
     return {"function": location, "code": code_digest(bundle.SCRIPTS / script, [location])}
 
 

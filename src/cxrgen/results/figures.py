@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import pandas as pd
@@ -20,7 +21,7 @@ from cxrgen.training.history import HISTORY, HISTORY_FILE
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9")
 GREY = "#666666"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A report's dollar signs stay text.
     "font.size": 9,
     "axes.spines.top": False,

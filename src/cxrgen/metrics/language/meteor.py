@@ -19,7 +19,6 @@ import numpy as np
 from pycocoevalcap.meteor import meteor
 
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.java import java_complaint, java_environment
 from cxrgen.metrics.metric import Metric, Reports, Score
 from cxrgen.metrics.resampling import Floats
@@ -33,10 +32,13 @@ _NUMBERS = re.compile(r"\d[\d.E -]*")
 _LENGTHS, _CHUNKS, _MATCHED = slice(0, 2), -3, slice(-2, None)
 
 
-class Meteor:
+class Meteor(Metric[Floats]):
     """One Java process, which is slow to start. `timeout` is the longest wait for one answer."""
 
-    def __init__(self, timeout: float = 300) -> None:
+    scores = (Score("meteor", "METEOR", table="language", compared=False),)
+
+    def __init__(self, settings: Any = None, labeler: Any = None, timeout: float = 300) -> None:
+        super().__init__(settings, labeler)
         self._timeout = timeout
         self._timed_out = False
         self._resources = ExitStack()
@@ -52,6 +54,15 @@ class Meteor:
                 process_group=0,
             )
         )
+
+    def statistics(self, references: Reports, reports: Reports) -> Floats:
+        return self.counts(references.tokens, reports.tokens)
+
+    def reduce(self, statistics: Floats, weights: Floats) -> Mapping[str, Floats]:
+        return self.per_study(weights @ statistics)
+
+    def per_study(self, statistics: Floats) -> Mapping[str, Floats]:
+        return {"meteor": self.score(statistics)}
 
     def counts(self, references: Sequence[str], generated: Sequence[str]) -> Floats:
         """A row for each pair. A corpus is scored from the sum of its rows."""
@@ -122,23 +133,3 @@ class Meteor:
         if self._process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
-
-
-class MeteorScore(Metric[Floats]):
-    scores = (Score("meteor", "METEOR", table="language", compared=False),)
-
-    def __init__(self, settings: Any, labeler: Labeler) -> None:
-        super().__init__(settings, labeler)
-        self._jar = Meteor()
-
-    def statistics(self, references: Reports, reports: Reports) -> Floats:
-        return self._jar.counts(references.tokens, reports.tokens)
-
-    def reduce(self, statistics: Floats, weights: Floats) -> Mapping[str, Floats]:
-        return self.per_study(weights @ statistics)
-
-    def per_study(self, statistics: Floats) -> Mapping[str, Floats]:
-        return {"meteor": self._jar.score(statistics)}
-
-    def close(self) -> None:
-        self._jar.close()

@@ -123,11 +123,10 @@ def _over_seeds(scores: Scores, systems: Sequence[str], metric: str) -> Floats:
 
 def _by_seed(scores: Scores, systems: Sequence[str], metric: str) -> Floats:
     """Each seed's value, [systems, seeds], with NaN where a system has fewer than another."""
-    values = np.full((len(systems), len(scores.seeds)), np.nan)
-    for row, system in enumerate(systems):
-        for column, seed in enumerate(scores.seeds_of[system]):
-            values[row, column] = scores.estimate(system, seed, metric).value
-    return values
+    return pd.DataFrame(
+        [scores.estimate(system, seed, metric).value for seed in scores.seeds_of[system]]
+        for system in systems
+    ).to_numpy()
 
 
 def _axis_note(scores: Scores) -> str:

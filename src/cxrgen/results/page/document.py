@@ -14,7 +14,7 @@ from cxrgen import bundle
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.results.page.studies import data_url
-from cxrgen.results.page.verdict import headline_scores, interval_plot, verdict
+from cxrgen.results.page.verdict import IntervalPlot, headline_scores, verdict
 from cxrgen.results.patient_data import (
     FIGURES_OF_PATIENTS,
     LONGEST_SETTING,
@@ -120,7 +120,7 @@ def write_page(
     }
     results = environment.get_template("index.html").render(
         verdict=verdict(scores),
-        plots=[interval_plot(scores, score) for score in headline_scores(scores)],
+        plots=[IntervalPlot(scores, score) for score in headline_scores(scores)],
         systems={name: explain_system(entries[name]) for name in scores.systems},
         tables=read,
         figures=drawn,

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from cxrgen.metrics.comparisons import compared_scores
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.significance import SIGNIFICANCE
 from cxrgen.results.scores import UNDECIDED, Scores
-from cxrgen.results.table import ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE, Estimate, listed, show
+from cxrgen.results.table import ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE, listed, show
 
 # Fixed beforehand, so that the verdict does not pick the scores that look best.
 HEADLINE = ("f1_macro", "finding_f1", "cider")
@@ -184,37 +184,20 @@ def _listed(names: Sequence[str], joint: str = "and") -> str:
     return listed(names, joint)
 
 
-@dataclass(frozen=True)
-class Point:
-    system: str
-    estimate: Estimate
-    is_floor: bool
-    standing: str | None
-
-
-@dataclass(frozen=True)
 class IntervalPlot:
-    score: Score
-    points: list[Point]  # The best first.
-    ticks: list[float]
+    """Each system's interval on one score, beside the floors'."""
 
-    @property
-    def best_floor(self) -> Point | None:
-        return next((point for point in self.points if point.is_floor), None)
+    def __init__(self, scores: Scores, score: Score) -> None:
+        self.score = score
+        self.estimates = {n: scores.over_seeds(n, score.name) for n in ranking(scores, score)}
+        floors = (estimate for name, estimate in self.estimates.items() if name in scores.floors)
+        self.best_floor = next(floors, None)  # The ranking has the best first.
+        ends = [end for e in self.estimates.values() for end in astuple(e) if not math.isnan(end)]
+        self.ticks = _ticks(min(0, *ends), max(0, *ends))
 
     def place(self, value: float) -> str:
         """A value's place along the axis, in percent, so that the plot fits any width."""
         return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
-
-
-def interval_plot(scores: Scores, score: Score) -> IntervalPlot:
-    points = []
-    for name in ranking(scores, score):
-        estimate, standing = scores.over_seeds(name, score.name), scores.standing(name, score.name)
-        points.append(Point(name, estimate, name in scores.floors, standing))
-    ends = [end for p in points for end in (p.estimate.value, p.estimate.low, p.estimate.high)]
-    ends = [end for end in ends if not math.isnan(end)]
-    return IntervalPlot(score, points, _ticks(min(0, *ends), max(0, *ends)))
 
 
 def _ticks(low: float, high: float) -> list[float]:
