@@ -14,7 +14,7 @@ def test_every_rule_but_the_download_has_a_digest_of_its_own_script():
         stored = f'**plan.stored("{script}"' in rule and script == name
         assert stored == ("train_once(" in (bundle.SCRIPTS / f"{script}.py").read_text()), name
         tracked = rf'code=.*plan\.code\("{script}"'
-        if script in ("tabulate", "plot") and name.startswith(script):
+        if script in ("write_tables", "write_figure"):
             tracked = rf'\*\*outputs\.made_by\("[\w.]+:{name}"\)'
         if not stored and not re.search(tracked, rule):
             untracked.append(name)
