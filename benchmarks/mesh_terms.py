@@ -8,11 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
-import yaml
 from labeler_reports import read_reports
 
-from cxrgen.bundle import RESOURCES
 from cxrgen.labels.mesh.tagger import MeshTagger
+from cxrgen.results.published import published
 
 THRESHOLD = 20
 
@@ -34,9 +33,9 @@ def main() -> None:
     counts = counts.fillna(0).astype(int).sort_values("default", ascending=False)
     print(f"{len(findings)} findings; {len(taggers['default'].descriptor_ids)} headings")
     print(f"Terms in at least {THRESHOLD} reports: {(counts >= THRESHOLD).sum().to_dict()}")
-    published = yaml.safe_load((RESOURCES / "published.yaml").read_text())["iu"]["mesh"]
-    shown = counts[(counts["default"] >= THRESHOLD) | counts.index.isin(published)]
-    print(shown.assign(paper=[published.get(term, "") for term in shown.index]).to_string())
+    in_paper = published("iu")["mesh"]
+    shown = counts[(counts["default"] >= THRESHOLD) | counts.index.isin(in_paper)]
+    print(shown.assign(paper=[in_paper.get(term, "") for term in shown.index]).to_string())
 
 
 if __name__ == "__main__":
