@@ -22,7 +22,7 @@ from cxrgen.exports.forms import flat_table
 from cxrgen.exports.headings import Role, spelled
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.findings.reader import read_findings
-from cxrgen.labels.labeler import Labeler, builtin_labeler, explain_labels
+from cxrgen.labels.labeler import Labeler, explain_labels, labeler_for
 from cxrgen.labels.mesh.tagger import MeshTagger
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.observations import OBSERVATIONS
@@ -108,7 +108,7 @@ def _label_table(
     if explain and labeler != "builtin":
         raise CxrgenError(f"--explain shows the built-in labeler's cues, and {labeler} has none.")
     folder, terms = (Path(path) if path else None for path in (rules, lexicon))
-    builtin = Labeler(folder) if folder else builtin_labeler()
+    builtin = labeler_for(folder)
     tagger = MeshTagger if folder or terms else _builtin_tagger
     tag = cache(tagger(terms, count_denied, folder).tag)
     reports = _reports_in(table, file, name, is_named, builtin)

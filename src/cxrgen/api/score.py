@@ -15,7 +15,6 @@ from cxrgen.errors import CxrgenError
 from cxrgen.exports.forms import InMemory, Source
 from cxrgen.exports.references import Pairing, pair
 from cxrgen.exports.rows import ExportSettings
-from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.evaluation import Run, evaluate
@@ -144,9 +143,7 @@ def _source(given: Reports, name: str) -> Source:
 
 def _label_all(sides: Sequence[list[str]], settings: LabelerSettings) -> list[pd.DataFrame]:
     """The labels of each side's texts, from one call, so that a model is loaded once."""
-    texts, count = [text for side in sides for text in side], len(sides[0])
-    is_builtin = settings.method == "builtin"
-    labels = builtin_labeler().label_all(texts) if is_builtin else label_texts(texts, settings)
+    labels, count = label_texts([text for side in sides for text in side], settings), len(sides[0])
     return [labels[n : n + count].reset_index(drop=True) for n in range(0, len(labels), count)]
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from cxrgen import bundle
-from cxrgen.artifacts.atomic import atomic_path
+from cxrgen.artifacts.atomic import write_text
 from cxrgen.artifacts.yaml_text import dump_yaml
 from cxrgen.errors import CxrgenError
 from cxrgen.planning.config.load import read_overlay
@@ -44,8 +44,7 @@ def run_workflow(
     text = dump_yaml(gather_overlay(preset, folder, config_files, assignments))
     # Cluster jobs read the file again, so it stays, and its name changes with its content.
     overlay = folder / ".snakemake" / "cxrgen" / f"settings-{digest(text)}.yaml"
-    with atomic_path(overlay) as draft:
-        draft.write_text(text, encoding="utf-8")
+    write_text(text, overlay)
     if slurm:
         arguments = [*arguments, "--workflow-profile", str(bundle.ROOT / "profiles" / "slurm")]
     # --configfile goes last: it would take a target after it for another file.

@@ -253,3 +253,8 @@ def _weigh(
 
 
 builtin_labeler = cache(Labeler)  # Reading its rules takes a second or two.
+
+
+def labeler_for(rules: Path | None) -> Labeler:
+    """A user's rules are read anew, since they may change between calls."""
+    return Labeler(rules) if rules else builtin_labeler()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
-from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.labeler import labeler_for
 from cxrgen.labels.outside.chexpert_command import label_with_command
 from cxrgen.labels.outside.collection_labels import LabelNames, has_reports, read_collection_labels
 from cxrgen.labels.outside.imported_labels import import_labels
@@ -43,7 +43,7 @@ def _unreadable_note(studies: pd.DataFrame, settings: ObservationSettings) -> li
     """Empty reports are not counted, since a cohort counts them as it leaves them out."""
     if settings.method != "builtin":
         return []
-    labeler, texts = Labeler(settings.rules), join_sections(studies, settings.sections)
+    labeler, texts = labeler_for(settings.rules), join_sections(studies, settings.sections)
     count = sum(bool(text) and not labeler.is_readable(text) for text in texts)
     return [unreadable_warning(count, len(texts))] if count else []
 
@@ -85,4 +85,4 @@ def label_texts(
         return label_with_command(
             [*map(clean_report, texts)], settings.command, settings.command_folder
         )
-    return Labeler(settings.rules).label_all(texts)
+    return labeler_for(settings.rules).label_all(texts)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
-from cxrgen.labels.labeler import Labeler, builtin_labeler
+from cxrgen.labels.labeler import labeler_for
 from cxrgen.labels.observations import OBSERVATIONS, binarize
 from cxrgen.metrics.comparisons import compare_systems, corrected, originals_of
 from cxrgen.metrics.measurement import Measurement
@@ -108,7 +108,7 @@ def evaluate(
     measured: dict[str, dict[int, Measurement]] = {}
     scores, observations, per_study, warnings = [], [], {}, []
     described: dict[str, Score] = {}
-    reader = Labeler(rules) if rules else builtin_labeler()
+    reader = labeler_for(rules)
     with Scorer(
         settings.tokens,
         settings.resamples,

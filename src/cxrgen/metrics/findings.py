@@ -66,27 +66,25 @@ class Findings(Metric[_Statistics]):
         return _Statistics(f1, shuffled, np.array(list(map(_counts, true, written)), np.float64))
 
     def reduce(self, statistics: _Statistics, weights: Floats) -> Mapping[str, Floats]:
-        right, definite, true = (weights @ statistics.counts).T
         return {
             "finding_f1": weighted_mean(weights, statistics.f1),
             "finding_f1_shuffled": weighted_mean(weights, statistics.shuffled),
-            "definite_precision": ratio(right, definite),
-            "definite_recall": ratio(right, true),
+            **_definite(weights @ statistics.counts),
         }
 
     def per_study(self, statistics: _Statistics) -> Mapping[str, Floats]:
-        right, definite, true = statistics.counts.T
-        return {
-            "finding_f1": statistics.f1,
-            "definite_precision": ratio(right, definite),
-            "definite_recall": ratio(right, true),
-        }
+        return {"finding_f1": statistics.f1, **_definite(statistics.counts)}
 
     def contributions(self, statistics: _Statistics) -> Mapping[str, Floats]:
         return {"finding_f1_shuffled": statistics.shuffled}
 
     def readings(self, side: Reports) -> Sequence[Hashable]:
         return [(read.findings, read.readable) for read in map(read_findings, side.texts)]
+
+
+def _definite(counts: Floats) -> dict[str, Floats]:
+    right, definite, true = counts.T
+    return {"definite_precision": ratio(right, definite), "definite_recall": ratio(right, true)}
 
 
 def finding_f1(reference: str, report: str) -> float:

@@ -1,7 +1,6 @@
 """Which findings of a report are right, wrong or missed, and the sentences that state them."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -22,45 +21,42 @@ def findings_of(studies: Iterable[str], labels: NDArray[np.bool_]) -> dict[str, 
     return {study: list(compress(OBSERVATIONS, row)) for study, row in rows}
 
 
-class Marker:
-    """Uses the built-in labeler to find the sentences behind the scoring labeler's findings."""
+def observations_in(sentence: str) -> set[str]:
+    """The built-in labeler finds the sentences behind findings, whichever labeler scores."""
+    labels = builtin_labeler().label(sentence)
+    return {name for name in labels if labels[name] not in (None, NEGATIVE)} - {NO_FINDING}
 
-    def __init__(self) -> None:
-        self._label = cache(builtin_labeler().label)
 
-    def findings(self, sentence: str) -> set[str]:
-        labels = self._label(sentence)
-        return {name for name in labels if labels[name] not in (None, NEGATIVE)} - {NO_FINDING}
+def mark_sentences(
+    sentences: Iterable[str], stated: Collection[str], true: Collection[str]
+) -> list[str]:
+    """For each sentence, WRONG if any of its findings is, else RIGHT, or nothing."""
+    found = (observations_in(sentence).intersection(stated) for sentence in sentences)
+    return [(RIGHT if names.issubset(true) else WRONG) if names else "" for names in found]
 
-    def marks(
-        self, sentences: Iterable[str], stated: Collection[str], true: Collection[str]
-    ) -> list[str]:
-        """For each sentence, WRONG if any of its findings is, else RIGHT, or nothing."""
-        found = (self.findings(sentence).intersection(stated) for sentence in sentences)
-        return [(RIGHT if names.issubset(true) else WRONG) if names else "" for names in found]
 
-    def with_sides(
-        self, reference: str, sentences: Sequence[str], marks: Sequence[str]
-    ) -> tuple[list[str], list[str]]:
-        """Mark the sentences that put a finding on the wrong side, and name those findings.
+def mark_sides(
+    reference: str, sentences: Sequence[str], marks: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """Mark the sentences that put a finding on the wrong side, and name those findings.
 
-        A finding is named by its observation, or by its own words if it has no observation or
-        another finding gets that observation right.
-        """
-        report = read_findings("\n\n".join(sentences))
-        misplaced = wrong_sides(read_findings(reference), report)
-        if not misplaced:
-            return list(marks), []
-        places = {(finding.name, finding.side) for finding in misplaced}
-        sided = list(marks)
-        for index, sentence in enumerate(sentences):
-            stated = {(finding.name, finding.side) for finding in read_findings(sentence).findings}
-            if marks[index] != WRONG and stated & places:
-                sided[index] = WRONG_SIDE
-        others = (_words(finding) for finding in report.findings if finding not in misplaced)
-        placed = set().union(*map(self.findings, others))
-        names = (self.findings(words) - placed or {words} for words in map(_words, misplaced))
-        return sided, sorted(set().union(*names))
+    A finding is named by its observation, or by its own words if it has no observation or
+    another finding gets that observation right.
+    """
+    report = read_findings("\n\n".join(sentences))
+    misplaced = wrong_sides(read_findings(reference), report)
+    if not misplaced:
+        return list(marks), []
+    places = {(finding.name, finding.side) for finding in misplaced}
+    sided = list(marks)
+    for index, sentence in enumerate(sentences):
+        stated = {(finding.name, finding.side) for finding in read_findings(sentence).findings}
+        if marks[index] != WRONG and stated & places:
+            sided[index] = WRONG_SIDE
+    others = (_words(finding) for finding in report.findings if finding not in misplaced)
+    placed = set().union(*map(observations_in, others))
+    names = (observations_in(words) - placed or {words} for words in map(_words, misplaced))
+    return sided, sorted(set().union(*names))
 
 
 def _words(finding: Finding) -> str:

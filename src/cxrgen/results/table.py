@@ -163,9 +163,8 @@ def parts(cell: Cell) -> tuple[str, str]:
         case None:
             return "", ""
         case Estimate(value, low, high):
-            return show(value), "" if math.isnan(
-                low
-            ) else f"({low:.{DIGITS}f} to {high:.{DIGITS}f})"
+            ends = f"({low:.{DIGITS}f} to {high:.{DIGITS}f})"
+            return show(value), "" if math.isnan(low) else ends
         case Spread(value, sd):
             return show(value), "" if math.isnan(sd) else f"± {sd:.{DIGITS}f}"
         case float():

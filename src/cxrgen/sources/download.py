@@ -10,14 +10,14 @@ from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.http import AttemptError, PatientRetry, is_passing, with_retries
 from cxrgen.sources.archives import is_web_page, read_head
+from cxrgen.sources.settings import OPEN_I
 
 # NLM publishes no checksums. These are the ones that several unrelated projects record.
-_OPEN_I = "https://openi.nlm.nih.gov/imgs/collections"
 OFFICIAL_CHECKSUMS: dict[str, str] = {
-    f"{_OPEN_I}/NLMCXR_reports.tgz": (
+    f"{OPEN_I}/NLMCXR_reports.tgz": (
         "8fb6de7eec73d8c3665067ad4bb003ccd57f971ae316d2642e1627ac7268667a"
     ),
-    f"{_OPEN_I}/NLMCXR_png.tgz": "baf3abfe19ba5d58efe69002aed1e71aa2e6d5efb3238db9adcac210ad44bdf2",
+    f"{OPEN_I}/NLMCXR_png.tgz": "baf3abfe19ba5d58efe69002aed1e71aa2e6d5efb3238db9adcac210ad44bdf2",
 }
 
 TIMEOUT_SECONDS = 60.0

@@ -9,6 +9,7 @@ from statistics import mean
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BAD_FILMS, BAD_REPORTS, of_kinds, summarize
 from cxrgen.images.schemas import SET_ASIDE
+from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.results.patient_data import without_ids
 from cxrgen.results.scored import aligned
 from cxrgen.results.scores import Scores
@@ -28,7 +29,7 @@ def cohort_scores(
             place = Path("results", "cohorts", cohort, part)
             files = {name: folder / place / f"{name}.parquet" for name in _SCORE_FILES}
             if place / "scores.parquet" in outputs and all(map(Path.exists, files.values())):
-                evaluation = Scores(files, [], []).evaluation
+                evaluation = Evaluation.read(files)
                 scored = list(evaluation.scores["system"].unique())
                 systems = [name for name in scored if name not in its_floors]
                 scores = Scores(evaluation, systems, [n for n in its_floors if n in scored])

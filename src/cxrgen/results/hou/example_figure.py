@@ -15,7 +15,7 @@ from cxrgen.cohorts.schemas import CONCEPTS
 from cxrgen.labels.observations import NO_FINDING, OBSERVATIONS
 from cxrgen.metrics.schemas import REPORTS
 from cxrgen.results.figures import COLOURS, new_figure
-from cxrgen.results.marks import Marker
+from cxrgen.results.marks import observations_in
 from cxrgen.results.rule_job import RuleJob
 from cxrgen.results.table import Heading
 from cxrgen.runtime.shards import StudyArray, open_array
@@ -50,13 +50,13 @@ def choose_examples(
     drawn = test.sample(frac=1, random_state=0)
     normal = drawn[NO_FINDING].isin([True])  # Blank where a collection does not label it.
     chosen = [drawn[normal].head(NORMAL), drawn[~normal].head(ABNORMAL)]
-    marker, examples = Marker(), []
+    examples = []
     for study in pd.concat(chosen).to_dict("records"):
         texts = {"reference": study["findings"]} | {
             system: table.set_index("study_id")["generated"][study["study_id"]]
             for system, table in reports.items()
         }
-        columns = {name: _lines(text, marker) for name, text in texts.items()}
+        columns = {name: _lines(text) for name, text in texts.items()}
         if not study["findings"]:  # The collection has labels alone.
             columns["reference"] = [(name, True) for name in OBSERVATIONS if study[name] is True]
         if concepts is not None:
@@ -97,9 +97,9 @@ def draw_examples(examples: Sequence[Example], heading: Heading) -> Figure:
     return drawing
 
 
-def _lines(report: str, marker: Marker) -> list[Line]:
+def _lines(report: str) -> list[Line]:
     return [
-        (line, bool(marker.findings(sentence)))
+        (line, bool(observations_in(sentence)))
         for sentence in split_sentences(report)
         for line in textwrap.wrap(sentence, LINE_CHARACTERS)
     ]

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, field_valid
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.schemas import RETRIEVED
-from cxrgen.results.marks import Marker
+from cxrgen.results.marks import mark_sentences, mark_sides
 from cxrgen.results.settings import PageSettings
 from cxrgen.runtime.shards import StudyArray
 from cxrgen.text.sentences import split_sentences
@@ -66,15 +66,15 @@ def browsed_studies(
         unlabelled = {name for name in OBSERVATIONS if true_labels[name].isna().all()}
     shown = test.sample(min(len(test), settings.max_studies), random_state=0).sort_index()
     rows = {name: systems[name].reports.set_index("study_id").to_dict("index") for name in systems}
-    marker, studies = Marker(), []
+    studies = []
     for study in shown.to_dict("records"):
         study_id, reference = study["study_id"], split_sentences(study["findings"])
         reports = []
         for name, system in systems.items():
             written, stated = rows[name][study_id], system.findings[study_id]
             judged = set(stated) - unlabelled
-            marks = marker.marks(written["sentences"], judged, true[study_id])
-            marks, misplaced = marker.with_sides(study["findings"], written["sentences"], marks)
+            marks = mark_sentences(written["sentences"], judged, true[study_id])
+            marks, misplaced = mark_sides(study["findings"], written["sentences"], marks)
             retrieved = [origin == RETRIEVED for origin in written["origins"]]
             sentences = list(zip(written["sentences"], marks, retrieved, strict=True))
             unseen = written.get("not_assessed")
@@ -88,7 +88,7 @@ def browsed_studies(
                     "not_assessed": [] if unseen is None else list(unseen),
                 }
             )
-        marks = marker.marks(reference, true[study_id], true[study_id])
+        marks = mark_sentences(reference, true[study_id], true[study_id])
         study_films = [] if films is None else list(films[study["image_row"]])
         studies.append(
             {
