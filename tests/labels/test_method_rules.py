@@ -80,9 +80,9 @@ def test_scoring_with_the_original_tokens_hides_words_that_training_lacks(run, t
     REPORTS.write(reports, cohort / "reports/constant/seed0.parquet")
     for side, labels in label_reports(reports, LabelerSettings()).items():
         OBSERVATION_LABELS.write(labels, cohort / f"report_labels/constant/seed0/{side}.parquet")
-    cohort = {"systems": ["constant"], "floors": [], "scoring": {"tokens": "r2gen-original"}}
+    settings = {"systems": ["constant"], "floors": [], "scoring": {"tokens": "r2gen-original"}}
     rules = ["--allowed-rules", "score_reports"]
-    done = run({"cohorts": {"demo": cohort}}, f"{COHORT}/scores.parquet", *rules)
+    done = run({"cohorts": {"demo": settings}}, f"{COHORT}/scores.parquet", *rules)
     assert done.returncode == 0, done.stdout
     scores = pd.read_parquet(cohort / "scores.parquet").set_index("metric")["value"]
     assert scores["bleu_1"] == pytest.approx(5 / 6)
