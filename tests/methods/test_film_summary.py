@@ -25,7 +25,7 @@ def stored(folder, splits, films, **columns):
 
 def test_new_film_differs_only_in_what_was_changed(films):
     summary, film = FilmSummary.of(list(films[:40, 0])), films[40, 0]
-    assert [own for own in films[40:, 0] if summary.differences(own)] == []
+    assert [film for film in films[40:, 0] if summary.differences(film)] == []
     assert summary.differences(film // 2)[:2] == ["darker", "lower in contrast"]
     blurred = Image.fromarray(film).filter(ImageFilter.GaussianBlur(1))
     assert "more blurred" in summary.differences(np.asarray(blurred))

@@ -14,27 +14,27 @@ ALWAYS = {
 
 
 def test_floors_follow_the_systems_and_none_is_listed_twice():
-    own = lineup(systems=["random", "lrcn"])
-    assert own.systems("") == ["lrcn", "random", "constant", "nearest"]
+    lined_up = lineup(systems=["random", "lrcn"])
+    assert lined_up.systems("") == ["lrcn", "random", "constant", "nearest"]
 
 
 @pytest.mark.parametrize("group", ["", "ablation", "hrgr", "sweep", "grid"])
 def test_floors_join_every_comparison(group):
-    own = lineup()
-    assert own.systems(group)[-3:] == FLOORS
-    assert all(rivals[-3:] == FLOORS for rivals in own.baselines(group).values())
+    lined_up = lineup()
+    assert lined_up.systems(group)[-3:] == FLOORS
+    assert all(rivals[-3:] == FLOORS for rivals in lined_up.baselines(group).values())
 
 
 def test_cohort_that_lists_a_papers_method_compares_the_members_that_it_lists():
-    own = lineup(systems=["hrgr-agent", "mvh", "coatt"])
-    assert own.members("hrgr") == ["coatt", "hrgr-agent"]
-    assert own.scored_with("hrgr") == ""
+    lined_up = lineup(systems=["hrgr-agent", "mvh", "coatt"])
+    assert lined_up.members("hrgr") == ["coatt", "hrgr-agent"]
+    assert lined_up.scored_with("hrgr") == ""
 
 
 def test_any_other_cohort_trains_the_whole_family_and_scores_it_apart():
-    own = lineup(systems=["no-arl", "lrcn"])
-    assert own.members("ablation") == ["no-arl", "arl-fd", "arl-ad", "full-arl"]
-    assert own.scored_with("ablation") == "ablation"
+    lined_up = lineup(systems=["no-arl", "lrcn"])
+    assert lined_up.members("ablation") == ["no-arl", "arl-fd", "arl-ad", "full-arl"]
+    assert lined_up.scored_with("ablation") == "ablation"
 
 
 def test_reinforced_system_is_compared_with_its_base_only_if_that_is_scored_too():
@@ -67,9 +67,9 @@ def test_hybrid_is_tested_against_each_half():
     ],
 )
 def test_cohort_gets_the_tables_and_figures_that_its_systems_can_fill(cohort, tables, figures):
-    own = lineup(**cohort)
-    assert set(own.tables()) == ALWAYS | tables
-    assert own.figures() == [*figures, "examples"]
+    lined_up = lineup(**cohort)
+    assert set(lined_up.tables()) == ALWAYS | tables
+    assert lined_up.figures() == [*figures, "examples"]
 
 
 def test_training_figure_starts_from_the_base_of_arl_even_if_it_is_not_listed():
@@ -100,15 +100,15 @@ def test_claim_applies_against_those_of_its_rivals_that_are_listed():
 
 
 def test_own_claims_are_added_and_null_drops_a_bundled_one():
-    own = {"system": "no-arl", "beats": "constant", "scores": "cider"}
-    assert list(lineup(claims={"mine": own}).claims) == ["hou-arl", "mine"]
+    claim = {"system": "no-arl", "beats": "constant", "scores": "cider"}
+    assert list(lineup(claims={"mine": claim}).claims) == ["hou-arl", "mine"]
     assert "claims" not in lineup(claims={"hou-arl": None}).tables()
 
 
 def test_every_claimed_pair_is_tested_once():
     floors = {"system": "nearest", "beats": ["random", "lrcn"], "scores": "cider"}
-    own = lineup(systems=["arl-fd", "arl-ad", "full-arl", "lrcn"], claims={"floors": floors})
-    tested = [{name, rival} for name, rivals in own.baselines("").items() for rival in rivals]
-    claimed = [{claim.system, rival} for claim in own.claims.values() for rival in claim.beats]
+    lined_up = lineup(systems=["arl-fd", "arl-ad", "full-arl", "lrcn"], claims={"floors": floors})
+    tested = [{name, rival} for name, rivals in lined_up.baselines("").items() for rival in rivals]
+    claimed = [{claim.system, rival} for claim in lined_up.claims.values() for rival in claim.beats]
     assert {"arl-ad", "arl-fd"} in claimed
     assert {tested.count(pair) for pair in claimed} == {1}

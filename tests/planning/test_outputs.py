@@ -23,21 +23,21 @@ def test_discriminators_drawn_are_those_that_arl_starts_with():
 
 
 def test_page_does_not_tell_where_a_sources_files_lie():
-    own = plan(sources={"iu": {"reports": "/private/iu"}}, cohorts={"demo": {"source": "iu"}})
-    assert "private" not in str(outputs.page_settings(own, DEMO))
+    planned = plan(sources={"iu": {"reports": "/private/iu"}}, cohorts={"demo": {"source": "iu"}})
+    assert "private" not in str(outputs.page_settings(planned, DEMO))
 
 
 def test_grid_names_the_mlcs_backbone_first_and_reads_that_ones_concepts():
-    own = demo_plan(backbone_grid=[{"name": "a"}, {"name": "b"}])
-    names = list(outputs.grid_backbones(own, DEMO).values())
+    planned = demo_plan(backbone_grid=[{"name": "a"}, {"name": "b"}])
+    names = list(outputs.grid_backbones(planned, DEMO).values())
     assert names == [["a", "a"], ["a", "b"], ["b", "a"], ["b", "b"]]
-    concepts = Supply(own).concepts(DEMO, *own.lineups["demo"].grid)
+    concepts = Supply(planned).concepts(DEMO, *planned.lineups["demo"].grid)
     assert [path.parts[-3][0] for path in concepts] == list("aabb")
 
 
 def test_grid_tells_backbones_of_one_name_apart():
-    own = demo_plan(backbone_grid=[{"name": "a"}, {"name": "a", "frozen": True}])
-    assert len({tuple(pair) for pair in outputs.grid_backbones(own, DEMO).values()}) == 4
+    planned = demo_plan(backbone_grid=[{"name": "a"}, {"name": "a", "frozen": True}])
+    assert len({tuple(pair) for pair in outputs.grid_backbones(planned, DEMO).values()}) == 4
 
 
 @pytest.fixture
@@ -52,9 +52,9 @@ def joining(tmp_path, monkeypatch):
 
 
 def test_joining_builds_only_the_cohorts_that_are_run_and_takes_the_others_as_they_lie(joining):
-    own, _ = joining
-    assert {path.parts[2] for path in outputs.joined_inputs(own)} == {"demo"}
-    assert outputs.joined_tables(own)["language"] == {
+    planned, _ = joining
+    assert {path.parts[2] for path in outputs.joined_inputs(planned)} == {"demo"}
+    assert outputs.joined_tables(planned)["language"] == {
         "demo": "results/cohorts/demo/tables/language.json",
         "earlier": "results/cohorts/earlier/tables/language.json",
         "never": None,
@@ -62,10 +62,10 @@ def test_joining_builds_only_the_cohorts_that_are_run_and_takes_the_others_as_th
 
 
 def test_joining_sees_a_change_to_a_table_of_a_cohort_that_is_not_run(joining):
-    own, table = joining
-    before = outputs.joined_digest(own)
+    planned, table = joining
+    before = outputs.joined_digest(planned)
     table.write_text("and after")
-    assert outputs.joined_digest(own) != before
+    assert outputs.joined_digest(planned) != before
 
 
 def test_page_names_a_cohorts_files_without_their_folders():

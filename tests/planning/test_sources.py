@@ -48,10 +48,10 @@ def test_only_mimic_has_official_labels():
 @pytest.mark.parametrize("suffix", [".csv", ".csv.gz"])
 def test_official_tables_are_found_in_a_folder_of_their_own(tmp_path, suffix):
     write_tree(tmp_path, suffix=suffix)
-    own = config("mimic", root="elsewhere", tables=tmp_path, official_split=True, **OFFICIAL)
-    labels = observation_settings(own.sources["mimic"]).file
+    settings = config("mimic", root="elsewhere", tables=tmp_path, official_split=True, **OFFICIAL)
+    labels = observation_settings(settings.sources["mimic"]).file
     assert labels == tmp_path / f"mimic-cxr-2.0.0-chexpert{suffix}"
-    assert given_split(own, "own")[0] == tmp_path / f"mimic-cxr-2.0.0-split{suffix}"
+    assert given_split(settings, "own")[0] == tmp_path / f"mimic-cxr-2.0.0-split{suffix}"
 
 
 def test_manifests_split_is_used_unless_a_setting_says_otherwise():

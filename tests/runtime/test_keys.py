@@ -1,6 +1,7 @@
 """Which built-in systems an edit of a copy of the source retrains. Dry runs are in test_reruns."""
 
 import ast
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -106,6 +107,16 @@ def test_edit_of_a_layer_or_reward_retrains_exactly_its_users(retrained_by, func
         return with_a_line_in(text, function.__eq__) if function.split(".")[0] in text else text
 
     assert retrained_by(edit) == users
+
+
+@pytest.mark.parametrize("settings", ["MlcModel", "MlcSettings"])
+def test_new_setting_of_the_mlc_is_in_no_generators_code(retrained_by, settings):
+    """Its value reaches the systems with an MLC as a param, and through the MLC's weights."""
+
+    def edit(_, text):
+        return re.sub(rf"(?m)^class {settings}\(.*\n", r"\g<0>    depth: int = 1\n", text)
+
+    assert retrained_by(edit) == set()
 
 
 def test_edit_of_the_supervised_loss_retrains_every_network_that_it_trains(

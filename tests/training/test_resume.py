@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from cxrgen.errors import CxrgenError
 from cxrgen.training import checkpoints
-from cxrgen.training.checkpoints import Checkpoints, read_state, write_state
+from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.loop import Objective, fit
 from cxrgen.training.settings import Schedule
 
@@ -114,10 +114,15 @@ def test_interruptions_change_neither_the_weights_nor_when_training_stops(
     )
 
 
+@pytest.fixture
+def checkpoint(tmp_path):
+    return Checkpoints(tmp_path / "checkpoint.pt", EVERY_BATCH)
+
+
 def test_slow_checkpoints_take_at_most_a_tenth_of_the_time(tmp_path, monkeypatch):
     now = [0]
     monkeypatch.setattr(checkpoints.time, "monotonic", lambda: now[0])
-    monkeypatch.setattr(checkpoints, "write_state", lambda *_: now.__setitem__(0, now[0] + 5))
+    monkeypatch.setattr(torch, "save", lambda *_: now.__setitem__(0, now[0] + 5))
     slow = Checkpoints(tmp_path / "checkpoint.pt", interval=600)
     slow.save({})
     due = {}
@@ -128,29 +133,29 @@ def test_slow_checkpoints_take_at_most_a_tenth_of_the_time(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("damage", ["cut", "zeroed"])
-def test_damaged_checkpoint_is_not_resumed(tmp_path, damage):
-    write_state({"weights": torch.ones(1000)}, file := tmp_path / "checkpoint.pt")
-    data, one = file.read_bytes(), torch.ones(1).numpy().tobytes()
-    file.write_bytes(data[:-200] if damage == "cut" else data.replace(one, bytes(4), 1))
-    assert read_state(file) is None
+def test_damaged_checkpoint_is_not_resumed(checkpoint, damage):
+    checkpoint.save({"weights": torch.ones(1000)})
+    data, one = checkpoint.file.read_bytes(), torch.ones(1).numpy().tobytes()
+    checkpoint.file.write_bytes(data[:-200] if damage == "cut" else data.replace(one, bytes(4), 1))
+    assert checkpoint.load() is None
 
 
-def test_checkpoint_of_a_newer_release_is_refused(tmp_path):
-    write_state({"format_version": 2}, file := tmp_path / "checkpoint.pt")
+def test_checkpoint_of_a_newer_release_is_refused(checkpoint):
+    checkpoint.save({"format_version": 2})
     with pytest.raises(CxrgenError, match="format version 2"):
-        read_state(file)
+        checkpoint.load()
 
 
-def test_checkpoint_that_finds_no_room_is_an_error_and_the_last_one_stays(tmp_path):
-    write_state({"epoch": 1}, file := tmp_path / "checkpoint.pt")
+def test_checkpoint_that_finds_no_room_is_an_error_and_the_last_one_stays(checkpoint, tmp_path):
+    checkpoint.save({"epoch": 1})
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
     try:
         with pytest.raises(CxrgenError, match=r"checkpoint\.pt could not be written.*disk space"):
-            write_state({"epoch": 2, "weights": torch.ones(100_000)}, file)
+            checkpoint.save({"epoch": 2, "weights": torch.ones(100_000)})
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (read_state(file), list(tmp_path.iterdir())) == ({"epoch": 1}, [file])
+    assert (checkpoint.load(), list(tmp_path.iterdir())) == ({"epoch": 1}, [checkpoint.file])
 
 
 def test_gradient_that_is_not_finite_is_an_error_and_leaves_no_checkpoint(tmp_path):

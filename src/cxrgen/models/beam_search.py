@@ -47,10 +47,8 @@ def beam_search(
     tokens = torch.full((len(rows) * beam,), BOS, device=device)
     sentence, word = torch.zeros_like(tokens), torch.zeros_like(tokens)
     # For each draft and step: the token, its sentence and its place; and its log-probability.
-    path, log_ps = (
-        tokens.new_empty(len(tokens), 0, 3),
-        torch.empty(len(tokens), 0, device=device),
-    )
+    path = tokens.new_empty(len(tokens), 0, 3)
+    log_ps = torch.empty(len(tokens), 0, device=device)
     totals = torch.full((len(rows), beam), -torch.inf, device=device)
     totals[:, 0] = 0
     best_score, ended = totals.new_full((len(rows),), -torch.inf), torch.zeros_like(rows)

@@ -27,7 +27,8 @@ class PartSettings(Settings):
 @cache
 def joined(*classes: type[Settings]) -> Any:
     """A class with the settings of all. Sections of the same name are joined in their turn."""
-    bases = [cls for cls in dict.fromkeys(classes) if not _has_subclass(cls, classes)]
+    inherited = {ancestor for cls in classes for ancestor in cls.__mro__[1:]}
+    bases = [cls for cls in dict.fromkeys(classes) if cls not in inherited]
     declarations = defaultdict(list)
     for base in bases:
         for name, field in base.model_fields.items():
@@ -40,10 +41,6 @@ def joined(*classes: type[Settings]) -> Any:
         elif any(default != defaults[0] for default in defaults):
             raise TypeError(f"Two parts declare the setting '{name}', with different defaults.")
     return create_model(classes[0].__name__, __base__=tuple(bases), **sections)
-
-
-def _has_subclass(cls: type, classes: tuple[type, ...]) -> bool:
-    return any(other is not cls and issubclass(other, cls) for other in classes)
 
 
 class StopSettings(PartSettings):

@@ -80,7 +80,7 @@ class Decoding(Settings):
 
 
 class GeneratorModel(Settings):
-    """What every encoder and decoder shares. A part's further settings are in parts.py."""
+    """What every encoder and decoder shares. A part's further settings are in part_settings.py."""
 
     backbone: BackboneSettings = BackboneSettings(name="resnet152.tv_in1k")
     size: PositiveInt = 512

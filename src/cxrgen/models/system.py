@@ -23,7 +23,7 @@ class Architecture(Settings):
     """With a vocabulary and templates, enough to build a system that its stored weights fit."""
 
     parts: NetworkParts
-    mlc: MlcModel | None
+    mlc: "MlcModel | None"  # Quoted, which keeps that class out of every network's key.
     generator: SerializeAsAny[GeneratorModel]
     image_size: int
     mesh_terms: list[str]
@@ -103,6 +103,8 @@ class Generator(nn.Module):
 
 
 class System(nn.Module):
+    mlc: "Mlc | None"
+
     def __init__(
         self,
         architecture: Architecture,
@@ -114,8 +116,9 @@ class System(nn.Module):
         self.templates = templates
         self.generator = Generator(architecture, vocabulary, templates)
         self.generator_backbone = _if_frozen(architecture.generator.backbone)
-        mlc = architecture.mlc
-        self.mlc = _build_mlc(mlc, len(architecture.mesh_terms)) if mlc else None
+        # The MLC is loaded by name, so that its code is in the key of no system that lacks it.
+        mlc, mesh_terms = architecture.mlc, len(architecture.mesh_terms)
+        self.mlc = PARTS["need"][MLC].load()(mlc, mesh_terms) if mlc else None
         self.mlc_backbone = _if_frozen(mlc.backbone) if mlc else nn.Identity()
 
     @torch.no_grad()
@@ -137,11 +140,6 @@ class System(nn.Module):
         if self.mlc:
             concepts = self.mlc(through(self.mlc_backbone)).sigmoid()
         return through(self.generator_backbone), concepts
-
-
-def _build_mlc(settings: MlcModel, mesh_terms: int) -> "Mlc":
-    """By name, so that its code is in the key of no system that lacks it."""
-    return PARTS["need"][MLC].load()(settings, mesh_terms)  # type: ignore[no-any-return]
 
 
 def _if_frozen(backbone: BackboneSettings) -> nn.Module:

@@ -1,42 +1,9 @@
 """Which systems stand together in a comparison, and which tables and figures a cohort gets."""
 
-from collections.abc import Sequence
-
 from cxrgen.planning.config.load import invalid
 from cxrgen.planning.config.tree import Cohort
 from cxrgen.planning.variants import Systems, add_grid, add_sweep
 from cxrgen.results.published import bundled_claims
-
-
-def usable_floors(name: str, cohort: Cohort, configured: Systems) -> list[str]:
-    """A floor that reads only the indication joins only the cohorts that give it."""
-    if cohort.context:
-        return cohort.floors
-    idle = [
-        n for n, system in configured.items() if system.method.is_floor and system.needs.context
-    ]
-    for floor in filter(idle.__contains__, cohort.systems):
-        fault = f"'{floor}' reads the indication. Set cohorts.{name}.context to [indication]"
-        raise invalid([f"cohorts.{name}.systems: {fault}"])
-    return [floor for floor in cohort.floors if floor not in idle]
-
-
-def task_facts(cohort: Cohort, listed: Sequence[str], configured: Systems) -> dict[str, str]:
-    """What a heading says of the task. It is nothing for findings from the films alone."""
-    facts: dict[str, str] = {}
-    if cohort.target != "findings":
-        facts["target"] = "findings and impression" if cohort.target == "both" else cohort.target
-    if cohort.context:
-        readers = [n for n in listed if any(link.needs.context for link in configured[n].chain)]
-        facts["indication read by"] = ", ".join(readers) or "no system"
-        # These were made elsewhere, from a file or a folder that does not say.
-        outside = [
-            n for n in listed if configured[n].needs.files and not configured[n].needs.learns
-        ]
-        if unknown := [name for name in outside if name not in readers]:
-            facts["perhaps also by"] = ", ".join(unknown)
-    return facts
-
 
 # The systems that a paper compares. A cohort that lists the last of a family compares the members
 # that it lists. Any other cohort trains the whole family when asked for its table or figure.
@@ -59,17 +26,7 @@ class Lineup:
     def __init__(self, name: str, cohort: Cohort, configured: Systems) -> None:
         self.cohort, self.configured = cohort, configured
         self.sweep, self.grid = add_sweep(configured, cohort), add_grid(configured, cohort)
-        learners = [n for n, system in configured.items() if system.needs.learns]
-        floors = usable_floors(name, cohort, configured)
-        for floor in floors:
-            if floor in learners and not configured[floor].method.is_floor:
-                raise invalid([f"cohorts.{name}.floors: '{floor}' is trained, so it is no floor"])
-        if not cohort.split.train:
-            floors = [floor for floor in floors if floor not in learners]
-            for learner in filter(learners.__contains__, cohort.systems):
-                fault = f"'{learner}' needs a training split, and this cohort is all test"
-                way_out = "List imported, saved, vlm or served systems."
-                raise invalid([f"cohorts.{name}.systems: {fault}. {way_out}"])
+        floors = self._usable_floors(name)
         self.listed = list(dict.fromkeys([*cohort.systems, *floors]))
         self.floors = [n for n in self.listed if n in floors or configured[n].method.is_floor]
         self.trained = [n for n in self.listed if n not in self.floors]
@@ -79,6 +36,40 @@ class Lineup:
             if claim and claim.system in self.listed
             if (rivals := [rival for rival in claim.beats if rival in self.listed])
         }
+
+    def _usable_floors(self, name: str) -> list[str]:
+        """The floors that the cohort can supply. A listed system that it cannot is an error."""
+        cohort, configured, faults = self.cohort, self.configured, {}
+        for title, system in configured.items():
+            if system.method.is_floor and system.needs.context and not cohort.context:
+                faults[title] = f"reads the indication. Set cohorts.{name}.context to [indication]"
+            elif system.needs.learns and not cohort.split.train:
+                faults[title] = (
+                    "needs a training split, and this cohort is all test. "
+                    "List imported, saved, vlm or served systems."
+                )
+        for floor in cohort.floors:
+            if configured[floor].needs.learns and not configured[floor].method.is_floor:
+                raise invalid([f"cohorts.{name}.floors: '{floor}' is trained, so it is no floor"])
+        for title in cohort.systems:
+            if title in faults:
+                raise invalid([f"cohorts.{name}.systems: '{title}' {faults[title]}"])
+        return [floor for floor in cohort.floors if floor not in faults]
+
+    def task_facts(self) -> dict[str, str]:
+        """What a heading says of the task. It is nothing for findings from the films alone."""
+        target, facts = self.cohort.target, dict[str, str]()
+        if target != "findings":
+            facts["target"] = "findings and impression" if target == "both" else target
+        if self.cohort.context:
+            chains = {name: self.configured[name].chain for name in self.listed}
+            readers = [name for name in chains if any(link.needs.context for link in chains[name])]
+            facts["indication read by"] = ", ".join(readers) or "no system"
+            # These were made elsewhere, from a file or a folder that does not say.
+            outside = [name for name in self.unfitted if self.configured[name].needs.files]
+            if unknown := [name for name in outside if name not in readers]:
+                facts["perhaps also by"] = ", ".join(unknown)
+        return facts
 
     def members(self, group: str) -> list[str]:
         """A group's systems, without the floors. The group "" is the cohort's own list."""

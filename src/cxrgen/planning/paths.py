@@ -70,7 +70,7 @@ def table_files(name: str, folder: Path = COHORT / "tables") -> list[Path]:
 
 
 def scored_table_files(name: str) -> list[Path]:
-    """Of a table that can be made on either split."""
+    """The files of a table that can be made on either split."""
     return table_files(name, COHORT / "{evaluation}tables")
 
 

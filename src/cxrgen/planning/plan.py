@@ -19,7 +19,7 @@ from cxrgen.planning.config.load import user_paths
 from cxrgen.planning.config.systems import ConfiguredSystem, configure_systems
 from cxrgen.planning.config.tree import Cohort, Config, PhantomSource, Source
 from cxrgen.planning.departures import departures
-from cxrgen.planning.lineup import Lineup, task_facts
+from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
 from cxrgen.planning.sources import given_split
 from cxrgen.runtime.code import code_digest, definition_digest, key_code
@@ -41,7 +41,7 @@ _FEATURES = "cxrgen.models.backbones:FrozenBackbone"
 
 
 class Wildcards(Protocol):
-    """A job has only those that its rule names."""
+    """A job's wildcards. It has only those that its rule names."""
 
     source: str
     cohort: str
@@ -71,7 +71,7 @@ def dump_method(settings: MethodSettings) -> dict[str, Any]:
 
 
 def rules_digest(settings: MethodSettings, *resources: str) -> str:
-    """Of the files that a labelling method reads. Only `builtin` reads the bundled `resources`.
+    """A digest of the files that a labelling method reads. Only `builtin` reads `resources`.
 
     The digest of imported labels begins with `data`, so that `--keep-models` overlooks no change.
     """
@@ -230,14 +230,14 @@ class Plan:
             "cohort": job.cohort,
             "reader": source.reader,
             "departures": departures(lineup, source, paper, sections, group),
-            "task": task_facts(lineup.cohort, lineup.listed, lineup.configured),
+            "task": lineup.task_facts(),
             "published": resource_digest("published.yaml"),
         }
 
     def first_fold_heading(
         self, job: Wildcards, *arguments: Any, group: str = ""
     ) -> dict[str, Any]:
-        """For what is drawn from one fold's models or training text."""
+        """The heading of a result that is drawn from one fold's models or training text."""
         suffix = ", fold 0" if self.cohort(job).folds else ""
         return self.heading(job, *arguments, group=group) | {"cohort": job.cohort + suffix}
 
@@ -267,7 +267,7 @@ class Plan:
         return not hasattr(job, "system") or bool(self.system(job).origin.needs.backbones)
 
     def _parts(self, job: Wildcards, *systems: str) -> list[str]:
-        """Those of `systems`, and of the job's own system if it has one."""
+        """The classes that `systems` load by name, and those of the job's system if it has one."""
         names = [*systems, job.system] if hasattr(job, "system") else systems
         return [part for name in names for part in self.lineup(job).configured[name].locations]
 

@@ -1,6 +1,7 @@
 """What each job asks of a cluster, or of this machine's GPUs."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from cxrgen.metrics.model_based.cached import CachedMetric
@@ -67,9 +68,7 @@ class JobResources:
     def of(self, rule: str) -> dict[str, Resource]:
         """A rule's `resources`."""
         slurm, may_use_gpu = self.plan.config.slurm, REQUESTS[rule].gpu or rule in MAY_RUN_A_MODEL
-
-        def asked(job: Wildcards) -> Request:
-            return self._request(rule, job)
+        asked = partial(self._request, rule)
 
         def gpu(job: Wildcards) -> int | None:
             return 1 if self.plan.config.device != "cpu" and asked(job).gpu else None

@@ -1,7 +1,5 @@
 """What the scoring rule asks of the settings: its metrics, and what they read."""
 
-from pathlib import Path
-
 from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.hrgr import ABNORMALITY_SCORES
@@ -17,7 +15,7 @@ def check_metrics(config: Config) -> None:
     """Stop at a wrong name or setting of a metric or claim, before anything is trained."""
     for name, cohort in config.cohorts.items():
         try:
-            metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(*config.plugins))
+            metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(config))
             _check_claims(cohort, [s for metric, _ in metrics.values() for s in metric.scores])
         except CxrgenError as error:
             raise CxrgenError(f"cohorts.{name}: {error}") from error
@@ -34,7 +32,7 @@ def _check_claims(cohort: Cohort, scores: list[Score]) -> None:
 
 def plugged_metrics(config: Config, cohort: Cohort) -> dict[str, dict[str, str]]:
     """The cohort's plug-in metrics, as plain values. An edit changes `code`, and scores again."""
-    offered = _offered(*config.plugins)
+    offered = _offered(config)
     chosen = choose_metrics(cohort.scoring.chosen_metrics, offered)
     return {
         name: {"location": part.location, "file": str(part.file), "code": part.code}
@@ -44,11 +42,11 @@ def plugged_metrics(config: Config, cohort: Cohort) -> dict[str, dict[str, str]]
 
 
 def resources_digest(config: Config, cohort: Cohort) -> str:
-    metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(*config.plugins))
+    metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(config))
     names = {name for metric, _ in metrics.values() for name in metric.resources}
     return meaning_digest(*(bundle.RESOURCES / name for name in sorted(names)))
 
 
-def _offered(*files: Path) -> dict[str, Part]:
-    parts = read_plugins(files, {"metric": METRICS})
+def _offered(config: Config) -> dict[str, Part]:
+    parts = read_plugins(config.plugins, {"metric": METRICS})
     return {name: part for (kind, name), part in parts.items() if kind == "metric"}

@@ -37,9 +37,8 @@ class Supply:
             cohort = lineup.cohort
             shared = Needs(cohort.image_size, mlc=cohort.mlc, discriminators=cohort.discriminators)
             for needs in (shared, *(system.needs for system in lineup.configured.values())):
-                self.backbones |= {
-                    backbone_key(backbone): backbone for backbone in backbones_of(needs)
-                }
+                for backbone in backbones_of(needs):
+                    self.backbones[backbone_key(backbone)] = backbone
                 if model := needs.language_model:
                     self.language_models[language_model_folder(model).name] = model
                 if needs.mlc:
@@ -146,13 +145,13 @@ class Supply:
         return bool(match and match[1] in self.plan.config.run)
 
     def decoding(self, job: Wildcards) -> dict[str, Any] | None:
-        """That of the system, or else of its base. None if it is greedy or has no such setting."""
+        """The system's decoding, or else its base's. None if that is greedy or does not apply."""
         chain = self.plan.system(job).chain
         decoding = next((link.needs.decoding for link in chain if link.needs.decoding), Decoding())
         return None if decoding == Decoding() else decoding.model_dump()
 
     def metric_files(self, job: Wildcards) -> list[Path]:
-        """Those of a metric's model that lies in a folder of the user's."""
+        """The files of a metric's model, if it lies in a folder of the user's."""
         chosen = self.plan.cohort(job).scoring.chosen_metrics
         model = chosen.get("bertscore", {}).get("model")
         return checkpoint_files(Path(model).expanduser()) if model else []
@@ -187,11 +186,10 @@ class Supply:
         return self._films(job, self._mlcs[job.cohort, job.mlc][1])
 
     def concepts(self, job: Wildcards, *systems: str) -> list[Path]:
-        """On the job's split, of each system's MLC and each seed. By default, of the first MLC."""
+        """The concepts that each system's MLC predicts, by seed. By default, the first MLC's."""
         lineup, cohort = self.plan.lineup(job), self.plan.cohort(job)
-        chosen = [
-            lineup.configured[name].origin.needs for name in systems or lineup.having("mlc")[:1]
-        ]
+        names = systems or lineup.having("mlc")[:1]
+        chosen = [lineup.configured[name].origin.needs for name in names]
         pattern = paths.POOLED_CONCEPTS if cohort.folds else paths.MLC / "concepts.parquet"
         wildcards = {"cohort": job.cohort, "fold": "", "evaluation": getattr(job, "evaluation", "")}
         return [
@@ -241,14 +239,12 @@ class Supply:
 
 
 def backbones_of(needs: Needs) -> list[BackboneSettings]:
-    return [
-        *(backbone for backbone, _ in needs.backbones),
-        *([needs.mlc.backbone] if needs.mlc else []),
-    ]
+    of_mlc = [needs.mlc.backbone] if needs.mlc else []
+    return [backbone for backbone, _ in needs.backbones] + of_mlc
 
 
 def checkpoint_files(name: str | Path) -> list[Path]:
-    """Those of a network that is named by its folder. As inputs, they make an edit noticed."""
+    """The files of a network that is named by its folder. As inputs, they reveal an edit."""
     folder = Path(name)
     return [file for file in visible_files(folder) if file.is_file()] if folder.is_dir() else []
 
@@ -270,7 +266,7 @@ def language_model_folder(name: str) -> Path:
 
 
 def _reading_needs(system: ConfiguredSystem) -> Needs:
-    """Those of the system, or else of its nearest base, that reads films."""
+    """The needs of the system if it reads films, or else those of its nearest base that does."""
     return next((link.needs for link in system.chain if link.needs.image_size), Needs())
 
 

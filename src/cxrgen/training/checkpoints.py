@@ -33,40 +33,33 @@ class Checkpoints:
         return affordable and (epoch_ended or elapsed >= self.interval)
 
     def save(self, state: State) -> None:
+        import torch
+
         started = time.monotonic()
-        write_state(state, self.file)
+        with atomic_path(self.file) as draft, draft.open("wb") as stream:
+            try:
+                torch.save({"format_version": FORMAT_VERSION, **state}, stream)
+            except RuntimeError as error:  # torch hides the OSError behind a RuntimeError.
+                raise unwritable(self.file, error.__context__ or error) from error
+            stream.flush()
+            os.fsync(stream.fileno())
         self._written = time.monotonic()
         self._cost = self._written - started
 
     def load(self) -> State | None:
-        return read_state(self.file)
+        """Read it onto the CPU, whichever device wrote it. None: it is missing or damaged."""
+        import torch
 
-
-def write_state(state: State, path: Path) -> None:
-    import torch
-
-    with atomic_path(path) as draft, draft.open("wb") as file:
+        path = self.file
+        if not path.is_file():
+            return None
         try:
-            torch.save({"format_version": FORMAT_VERSION, **state}, file)
-        except RuntimeError as error:  # torch hides the OSError behind a RuntimeError.
-            raise unwritable(path, error.__context__ or error) from error
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def read_state(path: Path) -> State | None:
-    """Read it onto the CPU, whichever device wrote it. None: it is missing or damaged."""
-    import torch
-
-    if not path.is_file():
-        return None
-    try:
-        with zipfile.ZipFile(path) as archive:  # torch.load checks no checksum.
-            if damaged := archive.testzip():
-                raise zipfile.BadZipFile(damaged)
-    except (zipfile.BadZipFile, EOFError) as error:
-        logger.warning("Warning: %s is damaged (%s), so its work is done again.", path, error)
-        return None
-    state: State = torch.load(path, map_location="cpu", weights_only=True)
-    check_version(path, state.pop("format_version"), FORMAT_VERSION)
-    return state
+            with zipfile.ZipFile(path) as archive:  # torch.load checks no checksum.
+                if damaged := archive.testzip():
+                    raise zipfile.BadZipFile(damaged)
+        except (zipfile.BadZipFile, EOFError) as error:
+            logger.warning("Warning: %s is damaged (%s), so its work is done again.", path, error)
+            return None
+        state: State = torch.load(path, map_location="cpu", weights_only=True)
+        check_version(path, state.pop("format_version"), FORMAT_VERSION)
+        return state

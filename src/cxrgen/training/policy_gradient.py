@@ -16,7 +16,7 @@ from cxrgen.training.loop import Measures, Objective, Resumable, fit
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import ReinforcementSchedule, RewardSettings
 from cxrgen.training.studies import Batch, ReportedStudies
-from cxrgen.training.validation import ReportValidation, write_reports
+from cxrgen.training.validation import report_measures, write_reports
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,6 @@ class PolicyGradientObjective(Objective):
         self.module = self.generator = generator
         self.reward = reward
         self.train, self.val, self.train_size = train, val, len(train)
-        self.validation = ReportValidation(val.texts)
 
     def start_epoch(self) -> None:
         # The policy must be the one that is deployed: no dropout, and no statistics of a batch
@@ -91,7 +90,7 @@ class PolicyGradientObjective(Objective):
 
     def validate(self) -> Measures:
         of_reward = self.reward.validate(self.generator, self.val)
-        return self.validation.measure(write_reports(self.generator, self.val)) | of_reward
+        return report_measures(write_reports(self.generator, self.val), self.val.texts) | of_reward
 
 
 def reinforce(

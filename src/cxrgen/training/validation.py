@@ -1,7 +1,7 @@
 """What training measures on the validation split. An edit of `metrics` cannot change it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
@@ -31,13 +31,8 @@ def write_reports(generator: Generator, studies: StudyTensors) -> list[str]:
     ]
 
 
-class ReportValidation:
+def report_measures(reports: Sequence[str], references: Sequence[str]) -> Measures:
     """The CIDEr that early stopping watches. It is on `r2gen` tokens, which need no Java."""
-
-    def __init__(self, references: Iterable[str]) -> None:
-        self.references = [r2gen_tokens(text) for text in references]
-        self.cider = Cider(self.references)
-
-    def measure(self, reports: Sequence[str]) -> Measures:
-        scores = map(self.cider.score, map(r2gen_tokens, reports), self.references)
-        return {"cider": fmean(scores), "distinct": len(set(reports))}
+    wanted = list(map(r2gen_tokens, references))
+    scores = map(Cider(wanted).score, map(r2gen_tokens, reports), wanted)
+    return {"cider": fmean(scores), "distinct": len(set(reports))}

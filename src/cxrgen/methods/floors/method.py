@@ -42,14 +42,14 @@ class Floors(Method[FloorSettings]):
     Settings = FloorSettings
     is_floor = True
 
-    def defaults(self, cohort: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        defaults = super().defaults(cohort, given)
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
+        defaults = super().defaults(cohort, entry)
         for name, floor in (("backbone", "nearest"), ("report", "constant")):
-            if given.get(name) is not None and given.get("floor") != floor:
+            if entry.get(name) is not None and entry.get("floor") != floor:
                 raise ValueError(f"only the floor '{floor}' reads {name}")
-        if given.get("floor") == "nearest":
+        if entry.get("floor") == "nearest":
             defaults["backbone"] = cohort["nearest_backbone"]
-        if given.get("floor") == "constant" and not cohort["split"]["train"]:
+        if entry.get("floor") == "constant" and not cohort["split"]["train"]:
             defaults["cross_validated"] = True
         return defaults
 
@@ -70,7 +70,7 @@ class Floors(Method[FloorSettings]):
         if settings.cross_validated:
             return CrossValidatedConstant()
         if settings.floor == "nearest":
-            from cxrgen.methods.floors.nearest import Nearest
+            from cxrgen.methods.floors.nearest import Nearest  # Late, since it imports torch.
 
             return Nearest.fit(description, train, inputs.file("backbones"))
         if settings.floor != "random":

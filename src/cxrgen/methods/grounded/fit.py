@@ -72,10 +72,8 @@ class Targets(NamedTuple):
                 }
                 for axis, value in said.items():
                     for option in VALUES[axis] if value else ():
-                        if (
-                            column := column_of.get(Detail(finding.name, axis, option))
-                        ) is not None:
-                            values[row, column] = option == value
+                        if (detail := Detail(finding.name, axis, option)) in column_of:
+                            values[row, column_of[detail]] = option == value
         # Where the reader finds nothing, as in another language, the collection's labels stand in.
         for column, name in enumerate(names):
             if (observation := lexicon().findings[name].observation) is not None:

@@ -18,7 +18,7 @@ class GroundedMethod(Method[GroundedSystem]):
     Settings = GroundedSystem
     figures = ("strictness",)
 
-    def defaults(self, cohort: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
         return {**cohort["grounded"], "image_size": cohort["image_size"]}
 
     def needs(self, settings: GroundedSystem) -> Needs:

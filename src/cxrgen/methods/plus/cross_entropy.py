@@ -18,7 +18,7 @@ from cxrgen.models.plus.sentence_types import TypedReport
 from cxrgen.training.loop import Measures, Objective, fit
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.reward_correlation import stated_observations
-from cxrgen.training.validation import ReportValidation
+from cxrgen.training.validation import report_measures
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,11 @@ class Split:
 
     def scores(self, writer: Writer) -> Measures:
         """The greedy reports' scores. They go into the history, and into no loss."""
-        reports = writer.texts(writer.report_on(self.encoded))
+        plan = writer.planner.decide(self.encoded.log_odds)
+        reports = writer.texts(writer.write(self.encoded.visual, plan))
         true, stated = self.observations.bool().numpy(), stated_observations(reports)
         macro_f1 = f1_score(true, stated, average="macro", zero_division=0)
-        return ReportValidation(self.texts).measure(reports) | {"macro_f1": macro_f1}
+        return report_measures(reports, self.texts) | {"macro_f1": macro_f1}
 
 
 class CrossEntropy(Objective):

@@ -36,10 +36,12 @@ class RidgeEncoder(FilmReader):
         self.register_buffer("intercepts", torch.zeros(outputs))
 
     def encode(self, images: Sequence[Tensor]) -> Encoded:
-        return _split(self._values(images))
+        values = self.direction(flatten(images)) @ self.weights + self.intercepts
+        return Encoded(*values.tensor_split([len(OBSERVATIONS)], dim=1))
 
     def encode_all(self, studies: PackedStudies) -> Encoded:
-        return _split(self._all_values(studies))
+        batches = [self.encode(images_of(studies, rows)) for rows in studies.batches()]
+        return Encoded(*map(torch.cat, zip(*batches, strict=True)))
 
     def fit(self, train: PackedStudies, seed: int) -> Encoded:
         """Each training study is encoded as if left out, and so no better than a new one."""
@@ -56,19 +58,9 @@ class RidgeEncoder(FilmReader):
         coefficients = torch.cat([concepts.coefficients, wording.coefficients * scale], dim=1)
         self.weights = directions.T @ coefficients
         self.intercepts = torch.cat([concepts.intercepts, wording.intercepts])
-        values = self._all_values(train)
-        values[rows] = torch.cat([concepts.held_out, wording.held_out * scale], dim=1)
-        return _split(values)
-
-    def _values(self, images: Sequence[Tensor]) -> Tensor:
-        return self.direction(flatten(images)) @ self.weights + self.intercepts
-
-    def _all_values(self, studies: PackedStudies) -> Tensor:
-        return torch.cat([self._values(images_of(studies, rows)) for rows in studies.batches()])
-
-
-def _split(values: Tensor) -> Encoded:
-    return Encoded(*values.tensor_split([len(OBSERVATIONS)], dim=1))
+        encoded = self.encode_all(train)
+        encoded.log_odds[rows], encoded.visual[rows] = concepts.held_out, wording.held_out * scale
+        return encoded
 
 
 def _latent_wording(reports: Sequence[str], size: int) -> Tensor:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.interface import Description, Model, Prediction, Studies
-from cxrgen.methods.plus.encoder import Encoded, RidgeEncoder
+from cxrgen.methods.plus.encoder import RidgeEncoder
 from cxrgen.methods.plus.settings import SupervisedPlusSettings
 from cxrgen.methods.probes.settings import WEIGHT_FILES
 from cxrgen.models.folded_cell import fixed_weights
@@ -56,9 +56,6 @@ class Writer(nn.Module):
     @fixed_weights()
     def write(self, visual: Tensor, plan: FindingPlan) -> list[TypedReport]:
         return self.decoder.decode(visual, plan, sample=False).reports
-
-    def report_on(self, encoded: Encoded) -> list[TypedReport]:
-        return self.write(encoded.visual, self.planner.decide(encoded.log_odds))
 
     def texts(self, reports: Sequence[TypedReport]) -> list[str]:
         return [

@@ -68,9 +68,8 @@ def train_reinforced(
     if not isinstance(model, PlusModel):
         raise CxrgenError(f"The base, {settings.base}, must have the method supervised-plus.")
     torch.manual_seed(inputs.seed)
-    targets = SentenceTargets(
-        list(train.table["findings"]), model.description.settings.min_sentences
-    )
+    min_sentences = model.description.settings.min_sentences
+    targets = SentenceTargets(list(train.table["findings"]), min_sentences)
     learnt = (model.description.types, model.writer.vocabulary.tokens)
     if (targets.types, targets.vocabulary.tokens) != learnt:
         raise CxrgenError(

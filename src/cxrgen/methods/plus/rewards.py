@@ -140,10 +140,8 @@ class CiderClinical(PlusReward):
         self.cider, self.labeler = Cider(list(map(r2gen_tokens, train.texts))), builtin_labeler()
 
     def score(self, split: Split, samples: Samples) -> Rewards:
-        texts, references = (
-            self.writer.texts(samples.reports),
-            [split.texts[i] for i in samples.rows],
-        )
+        texts = self.writer.texts(samples.reports)
+        references = [split.texts[row] for row in samples.rows]
         scores = map(self.cider.score, map(r2gen_tokens, texts), map(r2gen_tokens, references))
         cider = torch.tensor(list(scores))
         clinical = self.weight * agreement(self.labeler, texts, references)
@@ -155,9 +153,8 @@ class CiderClinical(PlusReward):
 def draw_samples(writer: Writer, split: Split, rows: list[int]) -> Samples:
     encoded = split.encoded.take(rows)
     plan, _ = writer.planner.draw(encoded.log_odds)
-    return Samples(
-        rows, plan.stated, writer.decoder.decode(encoded.visual, plan, sample=True).reports
-    )
+    decoded = writer.decoder.decode(encoded.visual, plan, sample=True)
+    return Samples(rows, plan.stated, decoded.reports)
 
 
 def _words(reports: list[TypedReport]) -> list[Report]:

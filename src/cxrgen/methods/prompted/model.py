@@ -139,7 +139,7 @@ class PromptedModel(Model, Generic[S]):
 class PromptedMethod(Method[S]):
     model: type[PromptedModel[S]]
 
-    def defaults(self, cohort: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
         """The cohort's `image_size` is not taken, since it was chosen for other backbones."""
         return {name: cohort[name] for name in ("target", "context") if name in cohort}
 

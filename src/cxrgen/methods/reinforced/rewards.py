@@ -121,10 +121,7 @@ class CiderClinicalReward(Reward):
 
 def agreement(labeler: Labeler, texts: Sequence[str], references: Sequence[str]) -> Tensor:
     """The probability that a report and its reference agree on each observation, [reports, 14]."""
-    ours, true = (
-        _probabilities(labeler, texts),
-        _probabilities(labeler, references),
-    )
+    ours, true = _probabilities(labeler, texts), _probabilities(labeler, references)
     return ours * true + (1 - ours) * (1 - true)
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
 from cxrgen.methods.interface import Inputs
-from cxrgen.methods.supervised.language_model import read_weights
 from cxrgen.models.backbones import FrozenBackbone
 from cxrgen.models.system import Generator, System
 from cxrgen.runtime.device import choose_device
@@ -19,8 +19,8 @@ from cxrgen.training.loop import Measures, Objective, fit, make_optimizer
 from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import Augmentation, GeneratorSchedule, Schedule
 from cxrgen.training.studies import Batch, ReportedStudies
-from cxrgen.training.validation import ReportValidation, write_reports
-from cxrgen.training.weights import load_weights
+from cxrgen.training.validation import report_measures, write_reports
+from cxrgen.training.weights import WEIGHTS_FILE, load_weights
 
 
 class SupervisedObjective(Objective):
@@ -38,8 +38,6 @@ class SupervisedObjective(Objective):
         self.schedule, self.backbone = schedule, backbone
         self.module = self.generator = generator
         self.train, self.val, self.train_size = train, val, len(train)
-        self.weights = schedule.loss_weights
-        self.validation = ReportValidation(val.texts)
 
     def make_optimizer(self, schedule: Schedule) -> torch.optim.Optimizer:
         optimizer = make_optimizer(self.module, schedule, self.backbone)
@@ -66,7 +64,7 @@ class SupervisedObjective(Objective):
             self._loss(self.val.batch(rows))[0].item() * len(rows) for rows in self.val.in_order()
         )
         reports = write_reports(self.generator, self.val)
-        return {"loss": total / len(self.val), **self.validation.measure(reports)}
+        return {"loss": total / len(self.val), **report_measures(reports, self.val.texts)}
 
     def _clip(self) -> None:
         if self.schedule.clip_value:
@@ -78,7 +76,8 @@ class SupervisedObjective(Objective):
         encoding = self.generator.encode(batch.images, batch.concepts, batch.indications)
         terms = self.generator.decoder.losses(encoding, batch.reports)
         terms |= self.generator.encoder.losses(encoding, batch.labels)
-        total = torch.stack([self.weights.get(name, 1) * term for name, term in terms.items()])
+        weights = self.schedule.loss_weights
+        total = torch.stack([weights.get(name, 1) * term for name, term in terms.items()])
         return total.sum(), {f"{name}_loss": term.item() for name, term in terms.items()}
 
 
@@ -112,7 +111,8 @@ def _initialise(system: System, inputs: Inputs) -> None:
     load_weights(backbone, inputs["backbones"])
     if folder := inputs.file("language_model"):
         generator: Any = system.generator
-        generator.decoder.words.start_from(read_weights(folder), generator.vocabulary.piece_ids())
+        weights = load_file(folder / WEIGHTS_FILE)
+        generator.decoder.words.start_from(weights, generator.vocabulary.piece_ids())
     if embeddings := inputs.file("embeddings"):
         vectors = torch.from_numpy(read_embeddings(embeddings))
         system.generator.decoder.word_embedding().load_state_dict({"weight": vectors})

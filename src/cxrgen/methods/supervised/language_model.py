@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.artifacts.versioned import read_json, write_json
@@ -64,7 +64,3 @@ def store_language_model(name: str, folder: Path) -> None:
 def read_shape(folder: Path) -> Gpt2Shape:
     with read_json(folder / SHAPE_FILE, FORMAT_VERSION, f"Delete {folder}.") as (_, fields):
         return Gpt2Shape(**fields)
-
-
-def read_weights(folder: Path) -> dict[str, torch.Tensor]:
-    return load_file(folder / WEIGHTS_FILE)

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class SupervisedSettings(NetworkParts):
     image_size: ImageSize
     generator: SerializeAsAny[GeneratorSettings]
-    mlc: MlcSettings | None = None
+    mlc: "MlcSettings | None" = None  # Quoted, which keeps that class out of every network's key.
     decoding: Decoding = Field(default=Decoding(), exclude=True)  # No part of what is trained.
 
     @field_validator("generator", mode="before")

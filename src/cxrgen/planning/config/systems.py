@@ -26,7 +26,7 @@ class ConfiguredSystem:
     """A method with its settings. Two systems that are equal are trained in the same way."""
 
     method_name: str
-    line: Part  # The method's, in cxrgen's table or a plug-in's.
+    line: Part  # The method's line in cxrgen's table, or in a plug-in's.
     settings: BaseModel
     base: "ConfiguredSystem | None"
     method: Method[Any] = field(compare=False)
@@ -48,7 +48,7 @@ class ConfiguredSystem:
 
     @property
     def locations(self) -> list[str]:
-        """Of the classes that fitting it or generating with it loads by name."""
+        """The `module:Class` of all that fitting it or generating with it loads by name."""
         return [part.location for link in self.chain for part in (link.line, *link.needs.parts)]
 
     def setting(self, name: str) -> Any:

@@ -95,9 +95,8 @@ class PhantomSource(PhantomFiles, BadInputLimits, SourceLabels):
 
 
 def _reader(source: Any) -> str:
-    return (
-        f"[{source.get('reader') if isinstance(source, dict) else getattr(source, 'reader', '')}]"
-    )
+    name = source.get("reader") if isinstance(source, dict) else getattr(source, "reader", "")
+    return f"[{name}]"
 
 
 Source = Annotated[

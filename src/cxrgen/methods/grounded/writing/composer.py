@@ -19,10 +19,7 @@ _COMMON = 40  # Normal sentences that an edit can bring in.
 _PARTS = (
     ({DEVICES}, ()),
     ({"heart and mediastinum"}, ("heart", "mediastinum", "trachea")),
-    (
-        {"lungs", "pleura"},
-        ("lungs", "airspace", "nodules", "edema", "effusion", "pneumothorax"),
-    ),
+    ({"lungs", "pleura"}, ("lungs", "airspace", "nodules", "edema", "effusion", "pneumothorax")),
     ({"bones", "diaphragm and soft tissues"}, ("bones",)),
 )
 
