@@ -8,7 +8,7 @@ import torch
 from literal import CERTAIN
 from torch import Tensor
 
-from cxrgen.models.hou.decoder import HierarchicalDecoder
+from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
 from cxrgen.models.word_loop import Rows, Stepper
 from cxrgen.text.vocabulary import EOS, Report

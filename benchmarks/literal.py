@@ -12,9 +12,10 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.models.attention import ConceptAttention
 from cxrgen.models.backbones import TrainedStem
-from cxrgen.models.hou.decoder import ConceptAttention, HierarchicalDecoder
 from cxrgen.models.hou.discriminators import Discriminators
+from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
 from cxrgen.models.system import System
 from cxrgen.text.vocabulary import BOS, EOS, UNKNOWN, Report

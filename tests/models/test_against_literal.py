@@ -16,7 +16,7 @@ from cxrgen.methods.reinforced.discriminators import build_discriminators
 from cxrgen.methods.reinforced.rewards import AdversarialReward
 from cxrgen.models import backbones
 from cxrgen.models.folded_cell import fixed_weights, unfolded
-from cxrgen.models.hou.decoder import HierarchicalDecoder
+from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Encoding
 from cxrgen.text.vocabulary import EOS, UNKNOWN
 from cxrgen.training.loop import make_optimizer, optimizer_step

@@ -6,7 +6,7 @@ import pytest
 import torch
 from builders import scrambled
 
-from cxrgen.models.hou.decoder import ConceptAttention
+from cxrgen.models.attention import ConceptAttention
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 

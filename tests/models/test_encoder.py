@@ -4,7 +4,7 @@ import torch
 
 from cxrgen.errors import CxrgenError
 from cxrgen.models.backbones import FrozenBackbone, create_network
-from cxrgen.models.hou.encoder import TwoBranchEncoder
+from cxrgen.models.hou.two_branch_encoder import TwoBranchEncoder
 from cxrgen.models.settings import BackboneSettings
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

@@ -7,7 +7,7 @@ import equations
 import pytest
 import torch
 
-from cxrgen.models.hou.decoder import HierarchicalDecoder
+from cxrgen.models.hou.hierarchical_decoder import HierarchicalDecoder
 from cxrgen.models.interfaces import Level
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

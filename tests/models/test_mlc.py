@@ -4,7 +4,7 @@ import builders
 import pytest
 import torch
 
-from cxrgen.models.hou.encoder import Mlc, weighted_bce
+from cxrgen.models.hou.mlc import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")

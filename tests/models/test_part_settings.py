@@ -125,6 +125,6 @@ def test_key_holds_the_code_of_no_part_that_the_system_lacks():
     def modules(name):
         return set(key_code(bundle.SCRIPTS / "fit_model.py", SYSTEMS[name].locations).modules)
 
-    of_others = {"cxrgen.models.hou.encoder", "cxrgen.models.transformer.pieces"}
+    of_others = {"cxrgen.models.hou.mlc", "cxrgen.models.transformer.pieces"}
     assert of_others <= modules("no-arl") | modules("gpt2")
     assert not of_others & modules("cnn-rnn")

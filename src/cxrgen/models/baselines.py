@@ -12,10 +12,10 @@ from cxrgen.models.attention import Attention, AttentiveSentences, mix
 from cxrgen.models.backbones import VIEWS
 from cxrgen.models.cnn_encoder import CnnEncoder, PerViewEncoder
 from cxrgen.models.flat_decoder import FlatDecoder
-from cxrgen.models.hou.decoder import WordDecoder
 from cxrgen.models.interfaces import Blueprint, Encoding
 from cxrgen.models.part_settings import CoAttSettings, LrcnSettings
 from cxrgen.models.topic_decoder import SentenceLoop, TopicDecoder
+from cxrgen.models.word_decoder import WordDecoder
 from cxrgen.models.word_loop import Rows, WordLoop
 
 

@@ -33,7 +33,7 @@ class BuiltIn(Part):
 PARTS: dict[Any, dict[str, BuiltIn]] = {
     "encoder": {
         "two-branch": BuiltIn(
-            "cxrgen.models.hou.encoder:TwoBranchEncoder",
+            "cxrgen.models.hou.two_branch_encoder:TwoBranchEncoder",
             needs=(MLC,),
             gives=("observations", "mesh"),
         ),
@@ -56,7 +56,7 @@ PARTS: dict[Any, dict[str, BuiltIn]] = {
     },
     "decoder": {
         "hierarchical": BuiltIn(
-            "cxrgen.models.hou.decoder:HierarchicalDecoder",
+            "cxrgen.models.hou.hierarchical_decoder:HierarchicalDecoder",
             needs=("observations", "mesh"),
             declares=(declared.StopSettings,),
             losses=("stop",),
@@ -138,7 +138,7 @@ PARTS: dict[Any, dict[str, BuiltIn]] = {
     },
     # The class that a network holds if one of its parts has this need.
     "need": {
-        MLC: BuiltIn("cxrgen.models.hou.encoder:Mlc"),
+        MLC: BuiltIn("cxrgen.models.hou.mlc:Mlc"),
         LANGUAGE_MODEL: BuiltIn("cxrgen.models.transformer.pieces:PieceVocabulary"),
     },
 }

@@ -16,7 +16,7 @@ from cxrgen.settings_base import Settings
 from cxrgen.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from cxrgen.models.hou.encoder import Mlc
+    from cxrgen.models.hou.mlc import Mlc
 
 
 class Architecture(Settings):

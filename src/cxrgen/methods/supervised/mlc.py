@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from cxrgen.labels.observations import OBSERVATIONS
-from cxrgen.models.hou.encoder import Mlc, weighted_bce
+from cxrgen.models.hou.mlc import Mlc, weighted_bce
 from cxrgen.models.settings import MlcModel
 from cxrgen.training.checkpoints import Checkpoints
 from cxrgen.training.loop import Measures, Objective, fit

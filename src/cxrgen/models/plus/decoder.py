@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from cxrgen.models.hou.decoder import WordDecoder
 from cxrgen.models.interfaces import Blueprint, Encoding
 from cxrgen.models.plus.sentence_types import (
     FINDINGS,
@@ -21,6 +20,7 @@ from cxrgen.models.plus.sentence_types import (
     TypedSentence,
 )
 from cxrgen.models.settings import GeneratorModel
+from cxrgen.models.word_decoder import WordDecoder
 from cxrgen.models.word_loop import choose
 from cxrgen.text.vocabulary import EOS
 
