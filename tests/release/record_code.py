@@ -5,7 +5,9 @@ trains, delete its line from that file instead.
 """
 
 from cxrgen.artifacts.versioned import write_json
+from cxrgen.methods.features import FEATURE_CODE
 from cxrgen.methods.table import METHODS
+from cxrgen.models.backbone_names import network_code
 from cxrgen.models.parts import PARTS
 from cxrgen.runtime.store.released import RELEASED_CODE, digests_by_name, released_code
 
@@ -14,7 +16,8 @@ RULES = ("fit_model", "train_mlc", "train_discriminators")
 
 def todays_digests():
     lines = [line for table in (METHODS, *PARTS.values()) for line in table.values()]
-    parts = ["cxrgen.models.backbones:FrozenBackbone", *(line.location for line in lines)]
+    parts = [line.location for line in lines]
+    parts += [FEATURE_CODE, *network_code("small"), *network_code("owner/name")]
     digests = digests_by_name(RULES, parts)
     return {name: digests[name] for name in released_code()["same_weights"]}
 

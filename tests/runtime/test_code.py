@@ -28,6 +28,8 @@ def loss(value: float, mode="mean") -> float:
     if value > 9:
         raise ValueError(f"Too high. {_WAY_OUT} {advice}")
     logger.info("The loss is %f", value)
+    if MeanSquaredError(True)(value):
+        raise BrokenReportError("no findings")
     label = "sum"
     keep(label)
     return rounded(Layer().forward(value) * WEIGHT / sizes.WIDTH)
@@ -61,7 +63,8 @@ def fit():
     return Fitted().rate()
 """
 FILES = {
-    "script.py": "from cxrgen.near import loss\nimport numpy\nloss(numpy.e)\n",
+    "script.py": "from cxrgen.near import loss\nimport numpy\nloss(numpy.e)\n"
+    "scale = 1\nscale *= 2\nrate = scale\n",
     "cxrgen/near.py": LOSS,
     "cxrgen/deep/sizes.py": "WIDTH = 8\nHEIGHT = 6\nraise SystemExit('It must not be imported.')\n",
     "cxrgen/late.py": "class Layer:\n    def forward(self, value):\n        return value + 1\n",
@@ -99,6 +102,9 @@ def digest_of(tmp_path):
         ('label = "sum"', 'label = "mean"'),
         ("value > 9", "value > 8"),
         ("ValueError", "KeyError"),
+        ("MeanSquaredError(True)", "MeanSquaredError(False)"),
+        ("no findings", "no text"),
+        ("scale = 1\nscale *= 2\nrate = scale", "scale = 1\nrate = scale\nscale *= 2"),
         ('["word"] = 5', '["word"] = 6'),
         ("def other():", "def loss():"),
         ("def other():", "rounded = abs\ndef other():"),

@@ -6,7 +6,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from plans import plan
+from plans import demo_plan, plan
 
 from cxrgen import bundle
 from cxrgen.runtime.code import SOURCE_ROOT, key_code
@@ -99,6 +99,8 @@ def test_any_edit_of_the_store_files_screening_scores_or_command_retrains_nothin
         ("AdversarialReward.advantages", HOU - {"no-arl"}),
         ("IncrementReward.advantages", {"hrgr-agent", "hrgr-retrieval"}),
         ("fit_grounded", {"grounded"}),
+        ("_card", set()),
+        ("HubNetwork.forward", set()),
         ("NetworkModel.generate", set()),
     ],
 )
@@ -127,3 +129,23 @@ def test_edit_of_the_supervised_loss_retrains_every_network_that_it_trains(
         return with_a_line_in(text, is_loss) if path.startswith("methods/") else text
 
     assert retrained_by(edit) == parts_by_system.keys() - PLUS - FLOORS - {"grounded"}
+
+
+def test_edit_of_the_small_network_spares_the_systems_with_another_backbone(retrained_by):
+    def edit(_, text):
+        return text.replace("widths = (3, 16,", "widths = (3, 8,")
+
+    retrained = retrained_by(edit)
+    assert retrained >= HOU
+    assert retrained.isdisjoint({"grounded", *FLOORS})
+
+
+def test_edit_of_a_config_in_a_backbones_folder_changes_the_params(tmp_path):
+    def params(mean):
+        (tmp_path / "preprocessor_config.json").write_text(f'{{"image_mean": {mean}}}')
+        backbone = {"name": str(tmp_path), "pretrained": True, "frozen": True}
+        stored = demo_plan(generator={"backbone": backbone}).stored("fit_model")
+        job = SimpleNamespace(cohort="demo", system="lrcn")
+        return {name: param(job) for name, param in stored.items()}
+
+    assert params(0.3) == params(0.3) != params(0.5)

@@ -88,7 +88,7 @@ rule train_mlc:
     resources:
         **needs.of("train_mlc"),
     params:
-        **plan.stored("train_mlc"),
+        **plan.stored("train_mlc", backbones=lambda job: [supply.mlc(job).backbone]),
         model=lambda job: dump(supply.mlc(job), "training"),
         schedule=lambda job: dump(supply.mlc(job).training),
     script:

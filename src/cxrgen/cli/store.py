@@ -40,14 +40,14 @@ def prune(
         list[str] | None, typer.Argument(metavar="[ID ...]", help="Without any: the unused.")
     ] = None,
     unfinished: Annotated[
-        bool, typer.Option("--unfinished", help="The checkpoints of stopped jobs too.")
+        bool, typer.Option("--unfinished", help="What stopped jobs would go on from, too.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Delete them, not just list them.")] = False,
 ) -> None:
     """Free the space of the models, cached files and backbones that no result uses."""
     from cxrgen.runtime.store.upkeep import freed_by, is_run_alive, prunable, remove, unused_files
 
-    items, files = prunable(ids or [], unfinished), {} if ids else unused_files()
+    items, files = prunable(ids or [], unfinished), {} if ids else unused_files(unfinished)
     if items:
         typer.echo(_as_table(items))
     for path, reason in files.items():

@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Features, Films
+from cxrgen.models.backbone_names import network_code, network_recipe
 from cxrgen.models.settings import BackboneSettings
-from cxrgen.runtime.code import definition_digest
+from cxrgen.runtime.code import key_code
 from cxrgen.runtime.device import Precision, built_in_precision
 from cxrgen.runtime.digests import digest
 from cxrgen.runtime.shards import IndexedArray, Shard, array_digest, row_digest
@@ -26,7 +28,8 @@ if TYPE_CHECKING:
 FILMS_AT_ONCE = 8
 # One pass keeps all these poolings, so that asking for another does not run the network again.
 STAGES, GRIDS = 4, (1, 2, 4)
-_CODE = ("cxrgen.models.backbones:FrozenBackbone", "cxrgen.models.backbones:pool_stages")
+# This class alone decides what features are, so it is all the code that a shard's name holds.
+FEATURE_CODE = "cxrgen.models.backbones:FrozenBackbone"
 
 
 def compute_features(backbone: "FrozenBackbone", films: Films) -> Features:
@@ -91,8 +94,13 @@ class LostFeatures:
         from cxrgen.training.weights import load_weights
 
         made_by = index.backbone or {}
+        if not (weights := index.working_folder / made_by["weights"]).is_file():
+            raise CxrgenError(
+                f"{index.cache} lacks features that a cohort needs, and {weights}, which would "
+                "compute them, is missing. Copy that cache from the run that made the cohort."
+            )
         backbone = _build(BackboneSettings(**made_by["settings"]), made_by["precision"])
-        load_weights(backbone.network, index.working_folder / made_by["weights"])
+        load_weights(backbone.network, weights)
         device = torch.device(made_by["device"])
         # A job that has not been given a GPU must not take one.
         if torch.cuda.is_initialized() and (device.index or 0) < torch.cuda.device_count():
@@ -161,16 +169,12 @@ class _CachedNetwork:
         return features
 
     def _compute(self, films: dict[str, Films]) -> dict[str, Features]:
-        import torch
-
-        from cxrgen.models.backbones import pool_stages
-
         # Always a full batch, so that rounding does not depend on which films were seen before.
         given = list(films.values())
         batch = np.stack([given[row % len(given)] for row in range(FILMS_AT_ONCE)])
-        stages, pooled = self._with_all_stages.stages(torch.from_numpy(batch)), {}
-        for grid, shard in self._shards.items():
-            pooled[grid] = dict(zip(films, pool_stages(stages, grid).cpu().numpy(), strict=False))
+        on_grids, pooled = self._with_all_stages.on_grids(batch, self._shards), {}
+        for (grid, shard), features in zip(self._shards.items(), on_grids, strict=True):
+            pooled[grid] = dict(zip(films, features, strict=False))
             shard.add(pooled[grid])
         self.computed += len(films)
         return pooled[self._grid]
@@ -197,7 +201,8 @@ def _shard(
     cache: Path, settings: BackboneSettings, precision: str, grid: int, key: object
 ) -> Shard:
     name = re.sub(r"[^\w.-]", "_", Path(settings.name).name)
-    network = digest([settings.name, key, definition_digest(*_CODE)])
+    code = key_code(None, [FEATURE_CODE, *network_code(settings.name)])
+    network = digest([settings.name, key, code.digest, network_recipe(settings.name)])
     return Shard(cache, f"{name}-{precision}-{network}-grid{grid}")
 
 

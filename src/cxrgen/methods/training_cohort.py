@@ -67,7 +67,8 @@ class CohortReference(BaseModel):
     def absence(self) -> str:
         return (
             f"The cohort that trained it is not there: {self.samples} is missing, or has other "
-            "studies. Copy that cohort's folder into results/cohorts/ of the working folder."
+            "studies. Copy that cohort's folder into results/cohorts/ of the working folder, "
+            "and for `nearest` its source's cache/ too."
         )
 
 

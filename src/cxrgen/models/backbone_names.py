@@ -1,11 +1,15 @@
 """What a backbone's name stands for. Planning reads this without torch."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from cxrgen.errors import CxrgenError
+from cxrgen.runtime.digests import content_digest, digest
+
+SMALL_BACKBONE = "small"
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,21 @@ def timm_id(name: str) -> str:
 def is_transformers(name: str) -> bool:
     """Whether the name is that of a repository on the hub, or a folder, that transformers loads."""
     return "/" in timm_id(name) and name not in REPACKAGED
+
+
+def network_code(name: str) -> list[str]:
+    """The classes that only this kind of backbone runs, as `module:Class`."""
+    if name == SMALL_BACKBONE:
+        return ["cxrgen.models.backbones:SmallNetwork"]
+    return ["cxrgen.models.hub_network:HubNetwork"] if is_transformers(name) else []
+
+
+def network_recipe(name: str) -> str | None:
+    """A digest of what shapes a network beside its code and weights, if anything does."""
+    if name in REPACKAGED:
+        return digest(asdict(REPACKAGED[name]))
+    configs = sorted(Path(name).glob("*.json")) if is_transformers(name) else []
+    return content_digest(*configs) if configs else None
 
 
 def unknown_backbone(name: str, timm_ids: Iterable[str]) -> CxrgenError:

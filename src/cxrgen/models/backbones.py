@@ -4,19 +4,28 @@ A *stem* is the part of a branch that reads its input: the whole network if it i
 thin layer over cached features if it is frozen. Heads do not need to know which.
 """
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 from math import isqrt
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from cxrgen.errors import CxrgenError
-from cxrgen.models.backbone_names import REPACKAGED, is_transformers, timm_id, unknown_backbone
+from cxrgen.models.backbone_names import (
+    REPACKAGED,
+    SMALL_BACKBONE,
+    is_transformers,
+    timm_id,
+    unknown_backbone,
+)
 from cxrgen.models.hub_network import HubNetwork
-from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
+from cxrgen.models.settings import BackboneSettings
 from cxrgen.runtime.device import Precision, cpu_has_bf16, cpu_precision
 
 VIEWS = 2
@@ -140,6 +149,11 @@ class FrozenBackbone(nn.Module):
         """uint8 [batch, views, height, width] -> [batch, views, channels, grid, grid]."""
         pooled = pool_stages(self.stages(films.flatten(0, 1)), self.settings.grid)
         return torch.unflatten(pooled, 0, films.shape[:2])
+
+    def on_grids(self, films: NDArray[np.uint8], grids: Iterable[int]) -> list[NDArray[np.float32]]:
+        """[films, height, width] -> [films, channels, grid, grid] for each grid, from one pass."""
+        stages = self.stages(torch.from_numpy(films))
+        return [pool_stages(stages, grid).cpu().numpy() for grid in grids]
 
     def stages(self, films: Tensor) -> list[Tensor]:
         """uint8 [films, height, width] -> each stage's [films, channels, rows, columns]."""

@@ -4,10 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from cxrgen.models.backbone_names import is_transformers
+from cxrgen.models.backbone_names import SMALL_BACKBONE, is_transformers
 from cxrgen.settings_base import Settings, UserPath
-
-SMALL_BACKBONE = "small"
 
 ImageSize = Annotated[int, Field(ge=32)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]

@@ -7,12 +7,15 @@ from itertools import product
 from pathlib import Path
 
 from cxrgen.cohorts.schemas import SELECTED
+from cxrgen.methods.features import FEATURE_CODE, adopt_features
+from cxrgen.models.backbone_names import network_code
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.planning import paths
 from cxrgen.planning.paths import backbone_key, fill, weights_key
 from cxrgen.runtime.shards import IndexedArray, open_array
 from cxrgen.runtime.store.entries import PROVENANCE_FILE, visible_files
 from cxrgen.runtime.store.records import move_result, read_record
+from cxrgen.runtime.store.released import computes_as_released
 
 
 def adopt_arrays(cohort: str, cache: Path, backbones: Iterable[BackboneSettings]) -> None:
@@ -56,7 +59,8 @@ def _adopt_films(new: Path, cohort: str, cache: Path) -> None:
 
 
 def _adopt_features(cohort: str, size: str, views: str, backbone: BackboneSettings) -> None:
-    from cxrgen.methods.features import adopt_features
+    if not computes_as_released([], [FEATURE_CODE, *network_code(backbone.name)]):
+        return
 
     def path(key: str) -> Path:
         return fill(paths.FEATURES, cohort=cohort, size=size, views=views, backbone=key)

@@ -6,6 +6,7 @@ Kept here, and not in the Snakefile, so that it is typed and can be tested.
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -14,6 +15,10 @@ from pydantic import BaseModel
 from cxrgen import bundle
 from cxrgen.images.image_names import KAGGLE_VIEWS
 from cxrgen.labels.settings import MethodSettings
+from cxrgen.methods.features import FEATURE_CODE
+from cxrgen.methods.interface import Needs
+from cxrgen.models.backbone_names import network_code, network_recipe
+from cxrgen.models.settings import BackboneSettings
 from cxrgen.planning import paths
 from cxrgen.planning.config.load import user_paths
 from cxrgen.planning.config.systems import ConfiguredSystem, configure_systems
@@ -36,8 +41,7 @@ from cxrgen.runtime.store.stage import STORED
 Archive = Literal["reports", "images"]
 # An input that a job may not have. Snakemake takes an empty list for none.
 MaybePath = Path | list[Path]
-# A key holds this code in place of the features that it computes.
-_FEATURES = "cxrgen.models.backbones:FrozenBackbone"
+Backbones = Callable[["Wildcards"], Iterable[BackboneSettings]]
 
 
 class Wildcards(Protocol):
@@ -64,6 +68,11 @@ def dump(settings: BaseModel, *without: str) -> dict[str, Any]:
 def any_of(names: Iterable[str]) -> str:
     """A wildcard constraint."""
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def backbones_of(needs: Needs) -> list[BackboneSettings]:
+    read = [backbone for backbone, _ in needs.backbones]
+    return [*read, needs.mlc.backbone] if needs.mlc else read
 
 
 def dump_method(settings: MethodSettings) -> dict[str, Any]:
@@ -248,23 +257,37 @@ class Plan:
             parts = self._parts(job, *(() if hasattr(job, "system") else self.lineup(job).networks))
         return code_digest(bundle.SCRIPTS / f"{script}.py", parts)
 
-    def stored(self, script: str, *afterwards: str) -> dict[str, Callable[[Wildcards], object]]:
+    def stored(
+        self, script: str, *afterwards: str, backbones: Backbones | None = None
+    ) -> dict[str, Callable[[Wildcards], object]]:
         """The params of a rule whose script calls `train_once`.
 
         An edit of a `module:function` in `afterwards` reruns the job, which then trains nothing.
+        `backbones` gives those that the job reads, if they are not its system's.
         """
 
+        def names(job: Wildcards) -> list[str]:
+            return sorted({backbone.name for backbone in (backbones or self._backbones)(job)})
+
         def parts(job: Wildcards) -> list[str]:
-            return self._parts(job) + ([_FEATURES] if self._may_read_features(job) else [])
+            # A key holds the code that computes features in place of the features.
+            networks = [[FEATURE_CODE, *network_code(name)] for name in names(job)]
+            return list(dict.fromkeys(chain(self._parts(job), *networks)))
 
         def code(job: Wildcards) -> str:
             trained_by = key_code(bundle.SCRIPTS / f"{script}.py", parts(job))
             return digest([trained_by.digest, definition_digest(*afterwards)])
 
-        return {"code": code, STORED: parts}
+        def recipes(job: Wildcards) -> list[str]:
+            return list(filter(None, map(network_recipe, names(job))))
 
-    def _may_read_features(self, job: Wildcards) -> bool:
-        return not hasattr(job, "system") or bool(self.system(job).origin.needs.backbones)
+        return {"code": code, STORED: parts, "networks": recipes}
+
+    def _backbones(self, job: Wildcards) -> list[BackboneSettings]:
+        """Those of the job's system, or those of all its cohort's systems if it has none."""
+        configured = self.lineup(job).configured.values()
+        systems = self.system(job).chain if hasattr(job, "system") else configured
+        return [backbone for system in systems for backbone in backbones_of(system.needs)]
 
     def _parts(self, job: Wildcards, *systems: str) -> list[str]:
         """The classes that `systems` load by name, and those of the job's system if it has one."""

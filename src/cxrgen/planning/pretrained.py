@@ -13,12 +13,13 @@ from cxrgen.artifacts.atomic import write_text
 from cxrgen.errors import CxrgenError
 from cxrgen.models.backbone_names import (
     REPACKAGED,
+    SMALL_BACKBONE,
     TRAINED_ON,
     is_transformers,
     timm_id,
     unknown_backbone,
 )
-from cxrgen.models.settings import SMALL_BACKBONE, BackboneSettings
+from cxrgen.models.settings import BackboneSettings
 from cxrgen.runtime.extras import require_extra
 
 HUB_SECONDS = 5

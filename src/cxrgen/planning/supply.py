@@ -12,7 +12,7 @@ from cxrgen.planning import paths
 from cxrgen.planning.adoption import adopt_arrays, adopt_mlc
 from cxrgen.planning.config.systems import ConfiguredSystem
 from cxrgen.planning.paths import backbone_key, fill, weights_key
-from cxrgen.planning.plan import MaybePath, Plan, Wildcards, any_of
+from cxrgen.planning.plan import MaybePath, Plan, Wildcards, any_of, backbones_of
 from cxrgen.planning.pretrained import seen_before
 from cxrgen.runtime.digests import digest, file_state
 from cxrgen.runtime.store.entries import visible_files
@@ -236,11 +236,6 @@ class Supply:
         schedule = needs.discriminators
         is_shared = schedule == self.plan.config.cohorts[cohort].discriminators
         return "" if schedule is None or is_shared else f"+{digest(schedule.model_dump())[:8]}"
-
-
-def backbones_of(needs: Needs) -> list[BackboneSettings]:
-    of_mlc = [needs.mlc.backbone] if needs.mlc else []
-    return [backbone for backbone, _ in needs.backbones] + of_mlc
 
 
 def checkpoint_files(name: str | Path) -> list[Path]:

@@ -28,6 +28,7 @@ _OUTSIDE_KEYS = (
     "cxrgen.cohorts.schemas",
     "cxrgen.errors",
     "cxrgen.methods.folder",
+    "cxrgen.methods.grounded.validation._card",
     "cxrgen.methods.interface",
     "cxrgen.methods.side_files",
     "cxrgen.methods.table",
@@ -35,6 +36,10 @@ _OUTSIDE_KEYS = (
     "cxrgen.training.checkpoints",
     "cxrgen.training.reward_correlation.reward_correlation",
     "cxrgen.training.stored",
+    # A key names the kinds of backbone that it uses, and holds its line of this table as a setting.
+    "cxrgen.models.backbones.SmallNetwork",
+    "cxrgen.models.hub_network.HubNetwork",
+    "cxrgen.models.backbone_names.REPACKAGED",
 )
 _SCRIPT = "script"
 
@@ -79,8 +84,10 @@ def home_of(name: str, module: str) -> str:
 
 @cache
 def _follow(script: Path | None, parts: frozenset[str], root: Path, for_key: bool) -> KeyCode:
+    named = {part.replace(":", ".") for part in parts}
     outside = _OUTSIDE_KEYS if for_key else _OUTSIDE_EVERY_DIGEST
-    pending = {found for part in parts for found in _find(part.replace(":", "."), root)}
+    outside = tuple(name for name in outside if name not in named)
+    pending = {found for name in named for found in _find(name, root)}
     if script:
         pending |= {_Place(_SCRIPT, script, name) for name in read_source(script).definitions}
     reached: dict[_Place, str] = {}
@@ -102,6 +109,7 @@ def _follow(script: Path | None, parts: frozenset[str], root: Path, for_key: boo
     for place, linked in reached.items():
         by_module[place.module].add(linked)
     names = sorted(part.rpartition(":")[2] for part in parts)
+    names += read_source(script).order if script else []
     modules = {module: digest(sorted(by_module[module])) for module in sorted(by_module)}
     return KeyCode(digest([names, sorted(set(reached.values()))]), modules)
 

@@ -5,6 +5,7 @@ layout, the annotations of functions, log calls and the wording of errors.
 """
 
 import ast
+import builtins
 import hashlib
 import json
 from collections import defaultdict
@@ -22,6 +23,8 @@ from cxrgen.runtime.digests import content_digest, digest
 ON_IMPORT = ""
 _LOGGERS = ("logger", "log", "logging", "warnings")
 _LOG_CALLS = ("debug", "info", "warning", "warn", "error", "exception")
+# These carry only a message. Another error may carry data, such as why a film is set aside.
+_PLAIN_ERRORS = {"CxrgenError", *(name for name in dir(builtins) if name.endswith("Error"))}
 _PARSER_DIGEST = content_digest(Path(__file__), Path(__file__).with_name("digests.py"))
 
 
@@ -35,6 +38,7 @@ class SourceFile(NamedTuple):
     # A method of a `Model` is a definition of its own, called `Class.method`.
     definitions: dict[str, Definition]
     imports: dict[str, list[str]]  # What each imported name stands for, wherever it is imported.
+    order: list[str]  # The name that each top-level statement defines.
 
 
 @cache
@@ -44,8 +48,8 @@ def read_source(path: Path) -> SourceFile:
     key = hashlib.sha256(_PARSER_DIGEST.encode() + source).hexdigest()
     note = user_cache_path("cxrgen") / "code" / f"{key}.json"
     with suppress(OSError, ValueError, TypeError):  # The note is missing, or half written.
-        stored, imports = json.loads(note.read_bytes())
-        return SourceFile({name: Definition(*stored[name]) for name in stored}, imports)
+        stored, *others = json.loads(note.read_bytes())
+        return SourceFile({name: Definition(*stored[name]) for name in stored}, *others)
     parsed = _parse(ast.parse(source, path))
     with suppress(OSError):
         note.parent.mkdir(parents=True, exist_ok=True)
@@ -58,10 +62,11 @@ def _parse(tree: ast.Module) -> SourceFile:
     for node in ast.walk(tree):
         for name, target in _imported(node):
             imports[name].append(target)
-    statements = defaultdict(list)
+    statements, order = defaultdict(list), []
     for statement in _WithoutWords().visit(tree).body:
         for name, node in _defined(statement):
             statements[name].append(node)
+            order.append(name)
     # Any name may come from `import *`, so all of that module counts.
     starred = ["*"] if "*" in imports else []
     statements.setdefault(ON_IMPORT, [])
@@ -74,7 +79,7 @@ def _parse(tree: ast.Module) -> SourceFile:
         definitions[name] = Definition(
             digest(_outline(nodes)), [*sorted(uses), *starred], sorted(attributes)
         )
-    return SourceFile(definitions, dict(imports))
+    return SourceFile(definitions, dict(imports), order)
 
 
 def _imported(node: ast.AST) -> Iterator[tuple[str, str]]:
@@ -143,9 +148,9 @@ class _WithoutWords(ast.NodeTransformer):
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), call))):
                 if owner in _LOGGERS and call in _LOG_CALLS:
                     return None
-            case ast.Raise(ast.Call() as error):
-                error.args = []
-            case ast.Call(ast.Name(name)) if name.endswith("Error"):
+            case ast.Raise(ast.Call(ast.Name(name)) as helper) if name.islower():
+                helper.args = []
+            case ast.Call(ast.Name(name)) if name in _PLAIN_ERRORS:
                 node.args = []
             case ast.Call(ast.Name("tqdm")):
                 node.keywords = [pair for pair in node.keywords if pair.arg == "iterable"]

@@ -16,7 +16,7 @@ from cxrgen.training.packed import PackedStudies
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
 THUMBNAIL_SIDE = 16
-_DRIFT = 0.01  # Features that another device computed differ by less than this share.
+_DRIFT = 0.05  # In another precision, the mean of the features moves by about 1% of its length.
 
 
 class Nearest(Floor, nn.Module):
@@ -70,7 +70,7 @@ class Nearest(Floor, nn.Module):
             if mean.shape != floor.mean.shape or (mean - floor.mean).norm() > _DRIFT * mean.norm():
                 raise CxrgenError(
                     f"{folder} was fitted on other films or features than its cohort has now. "
-                    "Run the cohort again, and use the folder that it makes."
+                    "Fit it again, with `cxrgen store retrain` and `cxrgen run`."
                 )
             floor.directions = floor._direction(features)
         return floor.eval()

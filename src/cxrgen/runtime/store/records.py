@@ -53,6 +53,13 @@ def mark_unfinished(output: str) -> None:
     write_record(output, _UNFINISHED)
 
 
+def unfinished_outputs() -> Iterator[str]:
+    for path in RECORDS.glob("*.json"):
+        with suppress(ValueError):  # A power cut has emptied it.
+            if (stored := json.loads(path.read_bytes()))["record"] == _UNFINISHED:
+                yield stored["output"]
+
+
 def move_result(old: Path, new: Path) -> None:
     """Rename a file so that nothing that was made from it reruns. `new` may be a copy already."""
     record = read_record(str(old))

@@ -42,13 +42,16 @@ def has_released_code(entry: Entry, stage: Stage) -> bool:
     """Whether the unedited release trained the entry, and today's code would do as that did."""
     modules = (entry.code or {}).get("modules", {})
     trained_by = {digest for module, digest in modules.items() if module != "script"}
-    known = released_code()
     return (
         bool(trained_by)
-        and trained_by <= set(known["modules"])
+        and trained_by <= set(released_code()["modules"])
         and not any(part.startswith(":") for part in stage.parts)  # Those are a plug-in's.
-        and digests_by_name([stage.rule], stage.parts).items() <= known["same_weights"].items()
+        and computes_as_released([stage.rule], stage.parts)
     )
+
+
+def computes_as_released(rules: Iterable[str], parts: Iterable[str]) -> bool:
+    return bool(digests_by_name(rules, parts).items() <= released_code()["same_weights"].items())
 
 
 def digests_by_name(rules: Iterable[str], parts: Iterable[str]) -> dict[str, str]:

@@ -166,7 +166,7 @@ _check_protected_output = snakemake.jobs.Job.check_protected_output
 async def _check_unless_a_backbone(job: Job) -> None:
     """A backbone's file is read-only because models link to it, and yet it may be fetched again."""
     if job.rule.name != "fetch_backbone":
-        await _check_protected_output(job)
+        await _check_protected_output(job)  # type: ignore[no-untyped-call]
 
 
 class _Graph(DAG):

@@ -24,7 +24,12 @@ from cxrgen.runtime.store.entries import (
     unfinished_folder,
     visible_files,
 )
-from cxrgen.runtime.store.records import mark_unfinished, may_be_alive, read_record
+from cxrgen.runtime.store.records import (
+    mark_unfinished,
+    may_be_alive,
+    read_record,
+    unfinished_outputs,
+)
 
 State = Literal["in use", "last", "unused", "unfinished", "running"]
 _MODELS = "models/*/seed*"
@@ -95,18 +100,20 @@ def is_run_alive() -> bool:
     return Path(".snakemake/cxrgen").is_dir() and may_be_alive()
 
 
-def unused_files() -> dict[Path, str]:
+def unused_files(unfinished: bool = False) -> dict[Path, str]:
     """The cached files and backbones that no result uses, each with the reason.
 
     A live run may be about to use any shard or backbone, so then none is listed. If one starts
-    later, it makes again what it lacks.
+    later, it makes again what it lacks. Nor is one while a stopped job could go on from its rows,
+    unless `unfinished`.
     """
     unused = {
         path: "an earlier release's cache"
         for pattern in _EARLIER_CACHE
         for path in _in_results(f"sources/*/cache/{pattern}")
     }
-    if is_run_alive():
+    stopped = any(output.endswith(INDEX_SUFFIX) for output in unfinished_outputs())
+    if is_run_alive() or (stopped and not unfinished):
         return unused
     index_files = _in_results(f"cohorts/*/images/**/*{INDEX_SUFFIX}")
     used = {
