@@ -14,6 +14,7 @@ from cxrgen.planning.paths import backbone_key
 from cxrgen.runtime.shards import open_array
 from cxrgen.runtime.store.inputs import input_digest
 from cxrgen.runtime.store.records import move_result, read_record
+from cxrgen.runtime.store.released import released_code
 
 pytestmark = pytest.mark.xdist_group("format 2")
 
@@ -47,10 +48,12 @@ def test_index_has_the_values_digest_time_and_record_of_its_array(precision, for
     assert open_array(index).backbone["precision"] == precision
 
 
-@pytest.mark.parametrize("fault", ["stale", "cut"])
-def test_features_that_are_stale_or_cut_short_are_not_adopted(fault):
+@pytest.mark.parametrize("fault", ["stale", "other code", "cut"])
+def test_features_that_are_stale_or_cut_short_are_not_adopted(fault, monkeypatch):
     if fault == "stale":
         FILMS.touch()
+    elif fault == "other code":
+        monkeypatch.setitem(released_code()["same_weights"], "FrozenBackbone", "another digest")
     else:
         FEATURES.write_bytes(FEATURES.read_bytes()[:-1])
     adopt_arrays("demo", CACHE, [BACKBONE])

@@ -21,7 +21,7 @@ from cxrgen.runtime.shards import IndexedArray, Shard
 from cxrgen.runtime.store.entries import BACKBONES, STORE, Entry, published_id, training_lock
 from cxrgen.runtime.store.inputs import input_digest
 from cxrgen.runtime.store.keep import agree, take_back
-from cxrgen.runtime.store.records import staying_alive, write_record
+from cxrgen.runtime.store.records import mark_unfinished, staying_alive, write_record
 from cxrgen.runtime.store.stage import Stage
 from cxrgen.runtime.store.upkeep import items, space
 
@@ -400,3 +400,9 @@ def test_prune_deletes_only_the_cache_and_backbones_that_no_result_uses(cluttere
 def test_prune_spares_what_a_live_run_may_be_about_to_use():
     with staying_alive():
         assert deleted_by("prune", "--yes") == {EARLIER}
+
+
+def test_prune_spares_the_rows_that_a_stopped_job_would_go_on_from(cluttered):
+    mark_unfinished("results/cohorts/mine/images/features/other.index")
+    assert deleted_by("prune", "--yes") == {EARLIER}
+    assert deleted_by("prune", "--unfinished", "--yes") == cluttered - {EARLIER}

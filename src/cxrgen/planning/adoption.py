@@ -14,6 +14,7 @@ from cxrgen.planning import paths
 from cxrgen.planning.paths import backbone_key, fill, weights_key
 from cxrgen.runtime.shards import IndexedArray, open_array
 from cxrgen.runtime.store.entries import PROVENANCE_FILE, visible_files
+from cxrgen.runtime.store.keep import is_keeping
 from cxrgen.runtime.store.records import move_result, read_record
 from cxrgen.runtime.store.released import computes_as_released
 
@@ -59,8 +60,9 @@ def _adopt_films(new: Path, cohort: str, cache: Path) -> None:
 
 
 def _adopt_features(cohort: str, size: str, views: str, backbone: BackboneSettings) -> None:
-    if not computes_as_released([], [FEATURE_CODE, *network_code(backbone.name)]):
-        return
+    code = [FEATURE_CODE, *network_code(backbone.name)]
+    if not (is_keeping() or computes_as_released([], code)):
+        return  # The features would pass for those of code that may compute others.
 
     def path(key: str) -> Path:
         return fill(paths.FEATURES, cohort=cohort, size=size, views=views, backbone=key)
