@@ -37,7 +37,7 @@ def test_fit_model_grounded_counts_only_training_reports_and_draws_its_curve_on_
     assert f"fitted on {len(tiny.split('train'))} studies" in card
     assert set(curve["true"]) == {tiny.split("val")[list(STATEMENTS)].sum().sum()}
     inputs = json.loads((tiny.cohort / MODEL / "provenance.json").read_text())["inputs"]
-    assert set(inputs) == {"samples", "films", "images", "images.1", "backbones", "backbones.1"}
+    assert set(inputs) == {"samples", "films", "backbones", "backbones.1"}
 
 
 def test_generate_reports_writes_what_a_copied_folder_predicts_from_the_films(tiny, tmp_path):

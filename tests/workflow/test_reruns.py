@@ -98,7 +98,9 @@ def test_vocabulary_threshold_leaves_parsing_labels_images_and_the_mlc(copy):
 
 
 def test_new_system_trains_only_that(copy):
-    copy.edit("src/cxrgen/models/parts.py", '"lrcn": ', '"new": Part("cxrgen.new:New"), "lrcn": ')
+    copy.edit(
+        "src/cxrgen/models/parts.py", '"lrcn": ', '"new": BuiltIn("cxrgen.new:New"), "lrcn": '
+    )
     copy.set({"systems": [*copy.settings["cohorts"]["demo"]["systems"], "lrcn"]})
     assert copy.plan() == ({"fit_model", *SCORING}, {"lrcn"})
 
@@ -127,7 +129,7 @@ def test_edit_of_every_metric_retrains_nothing(copy):
 
 
 def test_edit_of_a_decoder_retrains_only_the_systems_that_use_it(copy):
-    copy.edit("src/cxrgen/models/hrgr/decoders.py")
+    copy.edit("src/cxrgen/models/hrgr.py")
     assert copy.plan() == ({"fit_model", *SCORING}, HRGR)
 
 
@@ -219,7 +221,10 @@ def test_deleted_models_and_stages_come_back_from_the_store_and_nothing_reruns(c
     assert output.count("is back from the store") == 6
     assert "Nothing to be done" in output
     for folder, files in before.items():
-        assert files_of(folder) | {"provenance.json": files["provenance.json"]} == files
+        # These two say where and when, and the run has been moved.
+        notes = {name: files[name] for name in ("provenance.json", "cohort.json") if name in files}
+        assert files_of(folder).keys() == files.keys()
+        assert files_of(folder) | notes == files
     assert copy.plan() == (set(), set())
 
 

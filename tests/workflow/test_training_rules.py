@@ -4,6 +4,7 @@ import torch
 from safetensors.torch import load_file
 
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.runtime.shards import open_array
 
 pytestmark = pytest.mark.xdist_group("workflow")
 
@@ -101,7 +102,7 @@ def test_fit_model_makes_constant_write_one_training_report(tiny):
 
 def test_fit_model_makes_nearest_write_the_report_of_the_likest_training_films(tiny):
     written = tiny.through("generate_reports").reports("nearest")["generated"]
-    features = np.load(tiny.folder / tiny.steps["cache_features"][0]).astype(float)
+    features = open_array(tiny.folder / tiny.steps["cache_features"][0])[:].astype(float)
     train, test = tiny.split("train"), tiny.split("test")
     known, asked = (features[part["image_row"]].reshape(len(part), -1) for part in (train, test))
     spread = known.std(axis=0, ddof=1).clip(min=1e-6)
