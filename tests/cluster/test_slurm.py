@@ -90,10 +90,10 @@ def test_downloads_and_small_jobs_ran_without_being_submitted(folder, jobs):
 
 
 def test_only_training_asked_for_a_gpu_and_its_partition(jobs):
-    for rule, own in jobs.items():
-        found = [(job.get("TresPerJob"), job["Partition"]) for job in own]
+    for rule, submitted in jobs.items():
+        found = [(job.get("TresPerJob"), job["Partition"]) for job in submitted]
         on_gpu = [("gres:gpu:1", "gpu")] * 2 if rule == "train_mlc" else []
-        assert found == on_gpu + [(None, "cpu")] * (len(own) - len(on_gpu)), rule
+        assert found == on_gpu + [(None, "cpu")] * (len(submitted) - len(on_gpu)), rule
 
 
 def test_job_that_could_not_use_its_gpu_stopped(folder, jobs):
@@ -121,7 +121,10 @@ def test_failed_job_came_back_with_twice_the_memory_and_time(jobs):
     tries = [(job["JobState"], *asked(job)) for job in jobs[FAILS_ONCE]]
     assert tries == [("FAILED", "4000M", 60), ("COMPLETED", "8000M", 120)]
     others = [
-        job for rule, own in jobs.items() if rule not in (FAILS_ONCE, "train_mlc") for job in own
+        job
+        for rule, submitted in jobs.items()
+        if rule not in (FAILS_ONCE, "train_mlc")
+        for job in submitted
     ]
     assert {job["JobState"] for job in others} == {"COMPLETED"}
 

@@ -18,10 +18,10 @@ from cxrgen.models.settings import BackboneSettings
 from cxrgen.planning.config.load import user_paths
 from cxrgen.planning.config.tree import NAME_PATTERN, require_known
 from cxrgen.planning.paths import SOURCE, fill
-from cxrgen.planning.plan import Archive, Plan
+from cxrgen.planning.plan import Archive, Plan, backbones_of
 from cxrgen.planning.pretrained import check_backbone, check_repository
 from cxrgen.planning.sources import check_source
-from cxrgen.planning.supply import Job, Supply, backbones_of, language_model_folder, weights_file
+from cxrgen.planning.supply import Job, Supply, language_model_folder, weights_file
 from cxrgen.runtime.extras import require_extra
 
 

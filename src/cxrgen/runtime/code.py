@@ -85,8 +85,8 @@ def home_of(name: str, module: str) -> str:
 @cache
 def _follow(script: Path | None, parts: frozenset[str], root: Path, for_key: bool) -> KeyCode:
     named = {part.replace(":", ".") for part in parts}
-    outside = _OUTSIDE_KEYS if for_key else _OUTSIDE_EVERY_DIGEST
-    outside = tuple(name for name in outside if name not in named)
+    unless_named = _OUTSIDE_KEYS if for_key else _OUTSIDE_EVERY_DIGEST
+    outside = tuple(name for name in unless_named if name not in named)
     pending = {found for name in named for found in _find(name, root)}
     if script:
         pending |= {_Place(_SCRIPT, script, name) for name in read_source(script).definitions}
