@@ -95,3 +95,32 @@ def test_wrong_option_is_a_readable_error(option):
 
 def test_label_finds_its_column_whatever_the_case_as_in_a_file():
     assert list(cxrgen.label(pd.DataFrame({"Report ": ["No edema."]}))["Edema"]) == [0]
+
+
+SENTENCES = ["There is cardiomegaly.", "No edema.", "Small left effusion.", "The lungs are clear."]
+
+
+def test_label_ignores_other_columns_of_any_type():
+    table = pd.DataFrame({"report": SENTENCES[:2], "age": pd.array([1, None], "Int64")})
+    table["films"] = [np.array(["a.png", "b.png"]), np.array([])]
+    assert cxrgen.label(table).equals(cxrgen.label(SENTENCES[:2]))
+    table.columns = pd.MultiIndex.from_product([["study"], table.columns])
+    assert cxrgen.label(table, column=("study", "report")).equals(cxrgen.label(SENTENCES[:2]))
+
+
+def test_one_index_in_two_orders_is_refused_until_it_is_named():
+    references = pd.Series(SENTENCES, [11, 12, 13, 14])
+    with pytest.raises(CxrgenError, match="in another order"):
+        cxrgen.score(references[::-1], references=references, only=["bleu"])
+    named = references.rename_axis("study_id")
+    scored = cxrgen.score(named[::-1], references=named, only=["bleu"])
+    assert scored["bleu_4"] == pytest.approx(1, abs=1e-3)
+
+
+def test_objects_that_a_call_cannot_take_are_named():
+    table = pd.DataFrame({"image": ["a.png"]})
+    for call in (lambda: cxrgen.check(table), lambda: cxrgen.predict("model", table)):
+        with pytest.raises(CxrgenError, match="not as DataFrame"):
+            call()
+    with pytest.raises(CxrgenError, match="reports_1 is None"):
+        cxrgen.score(None, references=SENTENCES)

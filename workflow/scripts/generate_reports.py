@@ -35,7 +35,7 @@ def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
     # `--keep-models` may have kept a folder that has another decoding.
     model.use_decoding(Decoding(**snakemake.params.decoding or {}))
     warnings.extend(model.check(studies))
-    readings.extend(model.readings(studies))
+    readings.extend(model.how_reports_were_read(studies))
     return report_table(model, studies)
 
 

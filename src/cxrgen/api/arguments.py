@@ -30,6 +30,15 @@ def validated(settings: type[S], **options: object) -> S:
         raise CxrgenError(f"{'; '.join(faults)}.") from error
 
 
+def require_paths(*given: object) -> None:
+    for value in given:
+        if not isinstance(value, str | os.PathLike | None):
+            raise CxrgenError(
+                f"Films and manifests are given by their paths, and not as {type(value).__name__}. "
+                "cxrgen.Predictor takes films that are read already."
+            )
+
+
 def labeler_settings(method: str, checkpoint: FilePath | None) -> LabelerSettings:
     if method not in ("builtin", "chexbert"):
         raise CxrgenError(f"--labeler is builtin or chexbert, not '{method}'.")

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from cxrgen.api.arguments import FilePath, validated
+from cxrgen.api.arguments import FilePath, require_paths, validated
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISPLACED_FILM, NO_FINDINGS, Limit, of_kinds
@@ -36,6 +36,7 @@ def check(
 
     It is `usable` if it has only notes. `columns` maps a column's usual name to its heading.
     """
+    require_paths(manifest)
     path = Path(manifest)
     layout = validated(
         ManifestLayout, columns=columns or {}, encoding=encoding, parse_sections=parse_sections

@@ -52,7 +52,9 @@ def label(
     name = _heading(reports, column or REPORT)
     texts = _as_series(reports[name] if isinstance(reports, pd.DataFrame) else reports)
     others = reports if isinstance(reports, pd.DataFrame) else pd.DataFrame()
-    table = others.rename(columns=str).assign(**{str(name): texts.tolist()})
+    # Only text could be another column of reports, and other cells may be of any kind.
+    others = others.astype(object).map(lambda cell: cell if isinstance(cell, str) else "")
+    table = others.set_axis(list(map(str, others)), axis=1).assign(**{str(name): texts.tolist()})
     options = explain, findings, rules, lexicon, count_denied, labeler, checkpoint
     labels, unreadable = _label_table(table, None, str(name), bool(column), *options)
     if unreadable:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pandas as pd
 from tqdm import tqdm
 
-from cxrgen.api.arguments import FilePath, check_outputs, validated, writing
+from cxrgen.api.arguments import FilePath, check_outputs, require_paths, validated, writing
 from cxrgen.artifacts.atomic import copy_permissions
 from cxrgen.artifacts.table_formats import (
     TABLE_SUFFIXES,
@@ -78,6 +78,7 @@ def predict(
             raise CxrgenError(f"{model} reads no indication. Leave out --indication.")
         return predictor
 
+    require_paths(*films, frontal, lateral)
     layout = validated(ManifestLayout, columns=columns or {}, encoding=encoding)
     pictures = Path(evidence) if evidence else None
     # Pictures of an earlier run would pass for findings of this one.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -99,6 +99,8 @@ def score_reports(
     choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
 
     pairing = pair(sources, truth, reading, reference_column, split)
+    if not order:
+        _check_indexes([*reports, references], pairing)
     joined = dict(zip(names, pairing.files, strict=True))
     floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"
     texts = {name: file.reports for name, file in joined.items()} | {floor: _floor_reports(pairing)}
@@ -138,7 +140,25 @@ def score_reports(
 def _source(given: Reports, name: str) -> Source:
     if isinstance(given, str | os.PathLike):
         return Path(os.path.expanduser(given))  # noqa: PTH111
+    if not isinstance(given, Iterable):
+        raise CxrgenError(f"{name} is {given!r:.60}. Give a file, a list, a dict or a table.")
     return InMemory(Path(name), given)
+
+
+def _check_indexes(given: Sequence[object], pairing: Pairing) -> None:
+    """An unnamed index of integers holds no ids, but can show that rows are out of step."""
+    *tables, references = (
+        table.index if isinstance(table, pd.Series | pd.DataFrame) else None for table in given
+    )
+    for index, file in zip(tables, pairing.files, strict=True):
+        if index is None or references is None or file.id_column:
+            continue
+        if set(index) == set(references) and not index.equals(references):
+            raise CxrgenError(
+                "The reports have the references' index in another order, so the rows can be "
+                "joined in two ways. Join by it with .rename_axis('study_id') on both, or by order "
+                "with .reset_index(drop=True)."
+            )
 
 
 def _label_all(sides: Sequence[list[str]], settings: LabelerSettings) -> list[pd.DataFrame]:

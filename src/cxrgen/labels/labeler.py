@@ -65,7 +65,7 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _LabelledText:
     mentions: list[Mention]
     is_readable: bool
     is_normal: bool
@@ -120,7 +120,7 @@ class Labeler:
         """Every mention that `label` weighs, sentence by sentence."""
         return list(self._reading(text).mentions)
 
-    def _read_report(self, text: str) -> _Reading:
+    def _read_report(self, text: str) -> _LabelledText:
         sentences = self.history.sentences(text)
         readings = list(map(self._sentence, sentences))
         mentions = [mention for found, _ in readings for mention in found]
@@ -130,13 +130,13 @@ class Labeler:
         evidence, is_abnormal = self._evidence, any(map(_is_abnormal, mentions))
         if evidence is None:
             has_words = any(is_word(word) for statement in statements for word in statement.words)
-            return _Reading(mentions, has_words, has_words and not is_abnormal)
+            return _LabelledText(mentions, has_words, has_words and not is_abnormal)
         if evidence.is_foreign(statements) or not (
             is_abnormal or evidence.is_about_a_film(statements)
         ):
-            return _Reading([], is_readable=False, is_normal=False)
+            return _LabelledText([], is_readable=False, is_normal=False)
         if is_abnormal:
-            return _Reading(mentions, is_readable=True, is_normal=False)
+            return _LabelledText(mentions, is_readable=True, is_normal=False)
         has_grounds = evidence.has_grounds(statements)
         claims = list(evidence.other_claims(statements))
         if has_grounds:
@@ -144,7 +144,7 @@ class Labeler:
         unknown = [
             Mention(OTHER, value, sentences[number], word, "") for number, word, value in claims
         ]
-        return _Reading(mentions + unknown, True, has_grounds and not unknown)
+        return _LabelledText(mentions + unknown, True, has_grounds and not unknown)
 
     def _read_sentence(self, text: str) -> tuple[tuple[Mention, ...], MatchedSentence]:
         words = sentence_words(text)

@@ -48,7 +48,7 @@ class ImportedReports(Model):
                 return [*joined.warnings, f"{files} hold the same reports, so they are one run."]
         return joined.warnings
 
-    def readings(self, studies: Studies) -> list[str]:
+    def how_reports_were_read(self, studies: Studies) -> list[str]:
         return [self._join(self._run, studies).phrase]
 
     def generate(self, studies: Studies) -> Iterable[Prediction]:

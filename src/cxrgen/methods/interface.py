@@ -156,7 +156,7 @@ class Model(ABC):
         """Warnings to show under its scores on these studies. Raise if the scores would be void."""
         return []
 
-    def readings(self, studies: Studies) -> list[str]:
+    def how_reports_were_read(self, studies: Studies) -> list[str]:
         """For reports that come from a file: which column, and how its rows were joined."""
         return []
 

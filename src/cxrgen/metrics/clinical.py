@@ -55,7 +55,7 @@ class Clinical(Metric[_Sides]):
         counts = _counts(*(side.labels[:, side.labelled] for side in statistics))
         return {f"{name}_example": values for name, values in _ratios(counts.sum(axis=-1)).items()}
 
-    def contributions(self, statistics: _Sides) -> Mapping[str, Floats]:
+    def study_contributions(self, statistics: _Sides) -> Mapping[str, Floats]:
         """Whether each label is a hit, among those that the ratio's divisor counts."""
         true, generated = (side.labels & side.labelled for side in statistics)
         counted = {"precision": generated, "recall": true, "f1": true | generated}
@@ -68,7 +68,7 @@ class Clinical(Metric[_Sides]):
             found |= {f"{name} {of}": hits[:, column] for column, of in enumerate(OBSERVATIONS)}
         return found
 
-    def readings(self, side: Reports) -> Sequence[Hashable]:
+    def report_readings(self, side: Reports) -> Sequence[Hashable]:
         return [labels.tobytes() for labels in side.labels[:, side.labelled]]
 
 

@@ -75,10 +75,10 @@ class Findings(Metric[_Statistics]):
     def per_study(self, statistics: _Statistics) -> Mapping[str, Floats]:
         return {"finding_f1": statistics.f1, **_definite(statistics.counts)}
 
-    def contributions(self, statistics: _Statistics) -> Mapping[str, Floats]:
+    def study_contributions(self, statistics: _Statistics) -> Mapping[str, Floats]:
         return {"finding_f1_shuffled": statistics.shuffled}
 
-    def readings(self, side: Reports) -> Sequence[Hashable]:
+    def report_readings(self, side: Reports) -> Sequence[Hashable]:
         return [(read.findings, read.readable) for read in map(read_findings, side.texts)]
 
 

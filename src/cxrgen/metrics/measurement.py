@@ -36,7 +36,8 @@ class Measurement:
     # The value with each fold left out in turn.
     without_fold: dict[str, Floats] = field(default_factory=dict)
     study_values: dict[str, Floats] = field(default_factory=dict)
-    contributions: dict[str, Floats] = field(default_factory=dict)  # See `Metric.contributions`.
+    # These come from `Metric.study_contributions`.
+    contributions: dict[str, Floats] = field(default_factory=dict)
     shares: set[str] = field(default_factory=set)  # The scores that are a share of the studies.
     # For a shuffled score, the chance that a random order of the reports is as good as their own.
     chance_of_order: dict[str, float] = field(default_factory=dict)

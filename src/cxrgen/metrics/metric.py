@@ -85,14 +85,14 @@ class Metric(ABC, Generic[Statistics]):
         """By score, each study's own value, for the scores that have one."""
         return {}
 
-    def contributions(self, statistics: Statistics) -> Mapping[str, Floats]:
+    def study_contributions(self, statistics: Statistics) -> Mapping[str, Floats]:
         """By score, a row of what each study puts into it, where `per_study` does not say.
 
         A study that has no part in a score has NaN. Intervals and tests count the others' patients.
         """
         return {}
 
-    def readings(self, side: Reports) -> Sequence[Hashable]:
+    def report_readings(self, side: Reports) -> Sequence[Hashable]:
         """What the metric reads in each report. A shuffle cannot tell equal readings apart."""
         return side.tokens
 

@@ -53,14 +53,14 @@ class Probabilities(Metric[_Columns]):
     def per_study(self, statistics: _Columns) -> Mapping[str, Floats]:
         return {"brier": np.mean([(p - labels) ** 2 for labels, p in statistics.values()], axis=0)}
 
-    def contributions(self, statistics: _Columns) -> Mapping[str, Floats]:
+    def study_contributions(self, statistics: _Columns) -> Mapping[str, Floats]:
         ranks = {name: rarer_ranks(*pair) for name, pair in statistics.items()}
         return {f"{measure} {name}": ranks[name] for measure in MEASURES for name in ranks} | {
             "auc": np.column_stack(list(ranks.values())),
             "ece": np.column_stack([probabilities for _, probabilities in statistics.values()]),
         }
 
-    def readings(self, side: Reports) -> Sequence[Hashable]:
+    def report_readings(self, side: Reports) -> Sequence[Hashable]:
         rows = side.labels if side.probabilities is None else side.probabilities
         return [row.tobytes() for row in rows[:, side.labelled]]
 

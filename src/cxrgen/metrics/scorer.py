@@ -150,11 +150,11 @@ class Scorer:
             for key, values in reduced.items():
                 result.estimates[key], result.without_fold[key] = np.split(values, [first_fold])
             result.study_values.update(by_study)
-            result.contributions.update({**by_study, **metric.contributions(statistics)})
+            result.contributions.update({**by_study, **metric.study_contributions(statistics)})
             result.shares.update(by_study if metric.gives_shares else ())
             for score in metric.scores:
                 if score.name.endswith(SHUFFLED_SUFFIX):
-                    sides = map(metric.readings, (references, reports))
+                    sides = map(metric.report_readings, (references, reports))
                     result.chance_of_order[score.name] = max(map(chance_of_order, sides))
         for name, (unstarted, _) in self._chosen.items():
             for score in metrics.get(name, unstarted).scores:

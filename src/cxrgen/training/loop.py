@@ -70,7 +70,7 @@ class Objective(Resumable, ABC):
 
 
 @dataclass
-class _Progress:
+class _TrainingState:
     """How far training has come, in the plain values that a checkpoint can hold."""
 
     epochs: list[Measures] = field(default_factory=list)  # The finished ones, from epoch 0.
@@ -110,9 +110,9 @@ class _Training:
         self.objective, self.schedule, self.checkpoints = objective, schedule, checkpoints
         self.optimizer = objective.make_optimizer(schedule)
         self.device = next(objective.module.parameters()).device
-        self.progress = self._resume() or _Progress([_validate(objective)])
+        self.progress = self._resume() or _TrainingState([_validate(objective)])
 
-    def run(self) -> _Progress:
+    def run(self) -> _TrainingState:
         progress, schedule = self.progress, self.schedule
         while (epoch := len(progress.epochs)) <= schedule.max_epochs:
             if epoch - 1 - progress.best_epoch >= schedule.patience:
@@ -177,7 +177,7 @@ class _Training:
                 }
             )
 
-    def _resume(self) -> _Progress | None:
+    def _resume(self) -> _TrainingState | None:
         state = self.checkpoints.load() if self.checkpoints else None
         if state is None:
             return None
@@ -185,7 +185,7 @@ class _Training:
         self.optimizer.load_state_dict(state["optimizer"])
         self.objective.load_state_dict(state["objective"])
         _restore_random_state(state["random"], self.device)
-        progress = _Progress(**state["progress"])
+        progress = _TrainingState(**state["progress"])
         place = (len(progress.epochs) - 1, len(progress.steps))
         logger.info("%s: resuming after %d epochs and %d batches", self.objective.name, *place)
         return progress

@@ -77,7 +77,7 @@ class Claims:
 
 
 @dataclass(frozen=True, slots=True)
-class _Item:
+class _ListedClaim:
     """A mention with the words that describe it."""
 
     mention: Mention
@@ -128,7 +128,7 @@ class ClaimReader:
         denied = tuple(self._denied(sentence, items, mentions))
         return Claims(stated, denied, tuple(self._normal(sentence, items)))
 
-    def _items(self, sentence: Sentence, located: list[tuple[Mention, Span]]) -> list[_Item]:
+    def _items(self, sentence: Sentence, located: list[tuple[Mention, Span]]) -> list[_ListedClaim]:
         """Each mention with the words around it, as far as the nearest joint, cue or mention."""
         spans = [span for _, span in located]
         spans += [(cue.start, cue.end) for segment in sentence.segments for cue in segment.cues]
@@ -144,11 +144,11 @@ class ClaimReader:
             while last < segment.end and last not in taken:
                 last += 1
             last += sentence.words[last] in self._lists.introducers
-            items.append(_Item(mention, (start, end), range(first, last)))
+            items.append(_ListedClaim(mention, (start, end), range(first, last)))
         return items
 
     def _stated(
-        self, sentence: Sentence, items: list[_Item], mentions: list[Mention]
+        self, sentence: Sentence, items: list[_ListedClaim], mentions: list[Mention]
     ) -> Iterator[Claim]:
         presumed = self._lists.presumed.keys() - _found(self._presumed, sentence.words)
         denied = _covered(items, NEGATIVE)
@@ -166,7 +166,7 @@ class ClaimReader:
         yield from self._described(mentions, POSITIVE)
 
     def _denied(
-        self, sentence: Sentence, items: list[_Item], mentions: list[Mention]
+        self, sentence: Sentence, items: list[_ListedClaim], mentions: list[Mention]
     ) -> Iterator[Claim]:
         stated = _covered(items, POSITIVE)
         cue_ends = {cue.end for segment in sentence.segments for cue in segment.cues}
@@ -190,7 +190,7 @@ class ClaimReader:
             if mention.value == value and GAP in mention.phrase and organs:
                 yield Claim(mention.observation, organs, {})
 
-    def _normal(self, sentence: Sentence, items: list[_Item]) -> Iterator[Claim]:
+    def _normal(self, sentence: Sentence, items: list[_ListedClaim]) -> Iterator[Claim]:
         mentioned = {position for item in items for position in item.words}
         for rule, words in self._normalities(sentence):
             places = self._limits(self._places_of(sentence, words, mentioned))
@@ -220,7 +220,7 @@ class ClaimReader:
                     if rule is not None and rule in state.meanings:
                         yield rules[rule], words
 
-    def _details_of(self, sentence: Sentence, item: _Item) -> frozenset[str]:
+    def _details_of(self, sentence: Sentence, item: _ListedClaim) -> frozenset[str]:
         """The details among the item's words. An unknown word counts as a detail too."""
         words = sentence.words[item.words.start : item.words.stop]
         indexes = (self._details, *self._places.values())
@@ -277,7 +277,7 @@ def _locate(mentions: Iterable[Mention], words: list[str]) -> Iterator[tuple[Men
         yield mention, span
 
 
-def _covered(items: Iterable[_Item], value: int) -> set[int]:
+def _covered(items: Iterable[_ListedClaim], value: int) -> set[int]:
     return {position for item in items if item.mention.value == value for position in item.words}
 
 

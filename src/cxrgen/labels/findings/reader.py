@@ -25,7 +25,7 @@ _VAGUE = ("other", "other_device")
 
 
 @dataclass(frozen=True, slots=True)
-class _Statement:
+class _FindingStatement:
     stated: Sequence[Finding]
     denied: frozenset[str]
     # The phrases that name its findings.
@@ -77,7 +77,7 @@ class FindingReader:
         denied = frozenset().union(*(statement.denied for statement in statements))
         return Reading(merge(stated), denied - {found.name for found in stated}, readable=True)
 
-    def _is_readable(self, text: str, statements: Sequence[_Statement]) -> bool:
+    def _is_readable(self, text: str, statements: Sequence[_FindingStatement]) -> bool:
         """Whether a text in which the labeler finds nothing wrong was understood."""
         terms = [term for statement in statements if statement.stated for term in statement.terms]
         if not terms:
@@ -85,7 +85,7 @@ class FindingReader:
         # A text that the labeler cannot read, though it knows the terms, is a refusal or foreign.
         return self._labeler.is_readable(text) or not any(map(self._labeler.is_readable, terms))
 
-    def _read_sentence(self, text: str, labelled: Sequence[Mention]) -> _Statement:
+    def _read_sentence(self, text: str, labelled: Sequence[Mention]) -> _FindingStatement:
         parse = self._finder.parse(text)
         sentence, words = parse.sentence, parse.sentence.words
         items = []
@@ -98,7 +98,7 @@ class FindingReader:
         for mention in dict.fromkeys(self._borrowed(labelled, parse, is_alone=not stated)):
             modifiers = [] if stated else list(self._modifiers.find(sentence))
             items.append(_item(text, sentence, mention, modifiers))
-        return _Statement(
+        return _FindingStatement(
             [finding for item in items for finding in item.findings],
             frozenset(mention.name for mention in parse.mentions if mention.value == NEGATIVE),
             [sentence.quote(*span) for span in parse.spans],

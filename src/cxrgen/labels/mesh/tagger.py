@@ -13,7 +13,7 @@ from cxrgen.labels.observations import POSITIVE, UNCERTAIN
 
 
 @dataclass(frozen=True, slots=True)
-class _Heading:
+class _LexiconEntry:
     name: str
     # The cues that can deny the heading. Anatomy and procedures have none.
     effects: frozenset[Effect]
@@ -36,8 +36,8 @@ class MeshTagger:
 
         file = read_rule_file(DEFAULT_LEXICON if lexicon is None else Path(lexicon), LexiconFile)
         # Anatomy has its own index, so that "rib fracture" gives Ribs as well as Rib Fractures.
-        self._named = PhraseIndex[_Heading | None]({None: file.ignored})
-        self._deniable = PhraseIndex[_Heading | None]({None: file.ignored})
+        self._named = PhraseIndex[_LexiconEntry | None]({None: file.ignored})
+        self._deniable = PhraseIndex[_LexiconEntry | None]({None: file.ignored})
         self.descriptor_ids: dict[str, str] = {}
         for index, headings, effects in (
             (self._named, file.anatomy, frozenset[Effect]()),
@@ -46,7 +46,7 @@ class MeshTagger:
             (self._deniable, file.devices, FOR_DEVICES),
         ):
             for name, descriptor in headings.items():
-                index.add(descriptor.phrases, _Heading(name, effects))
+                index.add(descriptor.phrases, _LexiconEntry(name, effects))
                 self.descriptor_ids[name] = descriptor.id
 
     def tag(self, text: str) -> list[str]:

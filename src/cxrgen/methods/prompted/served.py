@@ -41,14 +41,14 @@ _TOOL_CALL = re.compile(
 )
 
 
-class _Part(BaseModel):
+class _ContentPart(BaseModel):
     type: str = "text"
     text: str | None = None
     refusal: str | None = None
 
 
 class _Message(BaseModel):
-    content: str | list[_Part | str] | None = None
+    content: str | list[_ContentPart | str] | None = None
     refusal: str | None = None
     reasoning: Any = None
     reasoning_content: Any = None
@@ -56,9 +56,11 @@ class _Message(BaseModel):
     function_call: Any = None
 
     @property
-    def parts(self) -> list[_Part]:
+    def parts(self) -> list[_ContentPart]:
         parts = self.content if isinstance(self.content, list) else [self.content]
-        return [part if isinstance(part, _Part) else _Part(text=part) for part in parts]
+        return [
+            part if isinstance(part, _ContentPart) else _ContentPart(text=part) for part in parts
+        ]
 
     @property
     def text(self) -> str:

@@ -68,10 +68,10 @@ class ConfiguredSystem:
 def configure_systems(config: Config) -> dict[str, dict[str, ConfiguredSystem]]:
     """By cohort and name."""
     plugins = read_plugins(config.plugins, {**PARTS, "method": METHODS})
-    return {name: _Cohort(config, name, plugins).systems for name in config.cohorts}
+    return {name: _CohortSystems(config, name, plugins).systems for name in config.cohorts}
 
 
-class _Cohort:
+class _CohortSystems:
     def __init__(self, config: Config, name: str, plugins: Plugins) -> None:
         self._entries, self._name, self._plugins = config.systems, name, plugins
         self._cohort = config.cohorts[name].model_dump()

@@ -25,7 +25,7 @@ Findings = Mapping[str, list[str]]
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Evidence(BaseModel):
+class _StoredEvidence(BaseModel):
     """Where a model sees a finding: a grid over the whole frontal film, rows from the top."""
 
     probability: _Share
@@ -39,7 +39,7 @@ class _Evidence(BaseModel):
         return rows
 
 
-_EVIDENCE = TypeAdapter(dict[str, _Evidence])
+_EVIDENCE = TypeAdapter(dict[str, _StoredEvidence])
 
 
 @dataclass(frozen=True)
