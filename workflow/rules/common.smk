@@ -72,6 +72,16 @@ def label_file(job):
     return settings.file and {"path": str(settings.file), "sections": list(settings.sections)}
 
 
+def scored(group="", paper="hou"):
+    """The params of a table or figure that shows the scores of a group of systems."""
+    return {
+        "heading": lambda job: plan.heading(job, paper, group=group),
+        "split": plan.split,
+        "systems": lambda job: plan.lineup(job).members(group),
+        "floors": lambda job: plan.lineup(job).floors,
+    }
+
+
 def complete(job):
     """Give a model from the store the files that fit_model would have put beside it."""
     if str(job.rule) == "fit_model":

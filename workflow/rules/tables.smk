@@ -2,16 +2,6 @@
 # src/cxrgen/results/, which gets the rule's inputs and params and returns its outputs by name.
 
 
-def scored(group="", paper="hou"):
-    """The params of a table or figure that shows the scores of a group of systems."""
-    return {
-        "heading": lambda job: plan.heading(job, paper, group=group),
-        "split": plan.split,
-        "systems": lambda job: plan.lineup(job).members(group),
-        "floors": lambda job: plan.lineup(job).floors,
-    }
-
-
 rule tabulate_cohort:
     """The funnel and the label counts, beside the paper's."""
     input:
