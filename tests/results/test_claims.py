@@ -11,10 +11,11 @@ from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.hrgr import ABNORMALITY_SCORES, AbnormalityTerms, TermTests
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.metrics.significance import PairedTest
 from cxrgen.planning.scoring import check_metrics
-from cxrgen.results.claims import claims_table
+from cxrgen.results.claims import claims_table, detectable, reproduction
 from cxrgen.results.markup import to_latex
-from cxrgen.results.published import bundled_claims
+from cxrgen.results.published import bundled_claims, published
 from cxrgen.results.scores import Scores
 from cxrgen.results.settings import ClaimSettings
 from cxrgen.results.table import Heading
@@ -51,9 +52,14 @@ def judge(folds):
     evaluation = evaluate(runs, baselines, ScoringSettings(tokens="r2gen"), meteor=False)
     terms = TermTests(AbnormalityTerms(list(TEXTS)), tables, 1000)
 
-    def table(*claims):
+    def table(*claims, published=None):
         named = {
-            f"claim{number}": ClaimSettings(system=system, beats=rival, scores=score)
+            f"claim{number}": ClaimSettings(
+                system=system,
+                beats=rival,
+                scores=score,
+                published={} if published is None else {rival: {score: published}},
+            )
             for number, (system, rival, score) in enumerate(claims)
         }
         return claims_table(Scores(evaluation, list(WRONG), []), named, terms)
@@ -113,6 +119,66 @@ def test_plain_effect_holds_among_more_claims_than_the_resamples_could_carry(one
     assert row["verdict"] == "holds"
 
 
+@pytest.mark.parametrize(("score", "sign"), [("f1_macro", 1), ("abnormality_afp", -1)])
+def test_effect_is_smaller_than_published_only_past_the_end_of_the_interval(
+    five_folds, score, sign
+):
+    claim = ("lucky", "poor", score)
+    effect = five_folds(claim).rows[0]["effect"]
+    end = effect.high if sign > 0 else effect.low
+    within, past = (five_folds(claim, published=end + sign * by).rows[0] for by in (-1e-3, 1e-3))
+    assert (within["verdict"], past["verdict"]) == ("undecided", "smaller than published")
+    assert within["detectable"] > (effect.high - effect.low) / 2
+    assert past["detectable"] is None
+
+
+def test_published_size_changes_no_decided_verdict_and_judges_nothing_unmeasured(five_folds):
+    claims = [("good", "poor", "cider"), ("poor", "good", "cider"), ("good", "poor", "meteor")]
+    rows = five_folds(*claims, published=9.0).rows
+    assert [row["verdict"] for row in rows] == ["holds", "fails", "undecided"]
+    assert math.isnan(rows[-1]["detectable"])
+
+
+@pytest.mark.parametrize("tested", [1, 30])
+def test_detectable_effect_is_shown_four_times_in_five(tested):
+    from scipy.stats import norm
+
+    error = 0.02
+    size = detectable(PairedTest(0, -1.96 * error, 1.96 * error), tested)
+    measured = np.random.default_rng(0).normal(size, error, 20_000)
+    assert (tested * 2 * norm.sf(measured / error) < 0.05).mean() == pytest.approx(0.8, abs=0.01)
+
+
+def test_summary_says_what_was_reproduced_and_what_was_not():
+    rows = [
+        dict(zip(("system", "against", "score", "verdict"), row, strict=True))
+        for row in [
+            ("a", "b", "CIDEr", "holds"),
+            ("a", "c", "CIDEr", "holds"),
+            ("a", "b", "BLEU-4", "fails"),
+            ("a", "c", "BLEU-4", "smaller than published"),
+            ("b", "c", "BLEU-4", "smaller than published"),
+        ]
+    ]
+    assert reproduction(rows) == [
+        "Reproduced, in 2 of the papers' 5 comparisons that were run: a beats b and c on CIDEr.",
+        "Not reproduced: 1 goes the other way (a loses to b on BLEU-4) "
+        "and 2 are smaller than published.",
+    ]
+    assert reproduction(rows[3:])[0].startswith("Reproduced: none of the papers' 2")
+    assert reproduction(rows[:2])[1] == "Not reproduced: none."
+
+
+def test_published_effects_are_the_differences_of_the_published_rows():
+    rows = {row["system"].lower(): row["metrics"] for row in published("iu")["hrgr"]}
+    for name in ("li-captioning", "li-coatt"):
+        claim = bundled_claims()[name]
+        assert claim.published == {
+            rival: pytest.approx({s: rows[claim.system][s] - rows[rival][s] for s in claim.scores})
+            for rival in claim.beats
+        }
+
+
 def test_collapse_of_a_rival_is_told(one_run):
     notes = " ".join(one_run(("good", "poor", "cider")).notes)
     assert "poor (seed 0) has collapsed to 2 distinct reports" in notes
@@ -137,6 +203,8 @@ def test_bundled_claims_name_known_scores_and_the_papers_name_known_systems():
         ({"beats": ["full-arl"]}, r"claims\.mine: 'full-arl' is named twice"),
         ({"scores": []}, r"claims\.mine\.scores: .* at least 1"),
         ({"scores": "CIDEr"}, r"claims\.mine\.scores: 'CIDEr' is not one of .*cider"),
+        ({"published": {"mvh": {"cider": 0.1}}}, "'mvh', which is not in beats"),
+        ({"published": {"no-arl": {"bleu_4": 0.1}}}, "'bleu_4', which is not in scores"),
         ({"scores": "distinct"}, "'distinct' is not one of"),
     ],
 )

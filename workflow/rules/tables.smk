@@ -121,6 +121,7 @@ rule tabulate_claims:
         **scored(),
         runs=plan.runs,
         claims=lambda job: [(name, dump(claim)) for name, claim in plan.lineup(job).claims.items()],
+        networks=lambda job: outputs.network_scales(plan, job),
         resamples=lambda job: plan.cohort(job).scoring.resamples,
         rules=resource_digest("labeler", "mesh"),
     script:

@@ -31,7 +31,7 @@ class Lineup:
         self.floors = [n for n in self.listed if n in floors or configured[n].method.is_floor]
         self.trained = [n for n in self.listed if n not in self.floors]
         self.claims = {  # The claims about listed systems, each against its listed rivals.
-            title: claim.model_copy(update={"beats": rivals})
+            title: claim.against(rivals)
             for title, claim in (bundled_claims() | cohort.claims).items()
             if claim and claim.system in self.listed
             if (rivals := [rival for rival in claim.beats if rival in self.listed])

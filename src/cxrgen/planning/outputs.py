@@ -139,6 +139,19 @@ def counted_systems(plan: Plan, job: Wildcards) -> dict[str, dict[str, Any]]:
     }
 
 
+def network_scales(plan: Plan, job: Wildcards) -> dict[str, dict[str, str]]:
+    """The size and the backbone of each network, in the words of the claims' summary."""
+    lineup, scales = plan.lineup(job), {}
+    for name in lineup.networks:
+        generator = lineup.configured[name].origin.setting("generator")
+        state = "frozen" if generator.backbone.frozen else "trained"
+        scales[name] = {
+            "size": str(generator.size),
+            "backbone": f"a {state} {Path(generator.backbone.name).name}",
+        }
+    return scales
+
+
 def grid_backbones(plan: Plan, job: Wildcards) -> dict[str, list[str]]:
     """What Table 5 calls each system's two backbones. Namesakes are told apart by their key."""
     names = [backbone.name for backbone in plan.cohort(job).backbone_grid]

@@ -61,6 +61,7 @@ def to_markdown(table: Table, heading: Heading) -> str:
         f"# {heading.title(table.title, table.in_paper)}",
         *(f"**{caution}**" for caution in heading.cautions),
         _markdown(heading.line),
+        *map(_markdown, table.summary),
         "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
         *(f"**{_markdown(warning)}**" for warning in table.warnings),
         *map(_markdown, _notes(table, heading)),

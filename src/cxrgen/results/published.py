@@ -1,5 +1,6 @@
 """Published figures, to stand beside ours, the settings behind them, and the papers' claims."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -28,6 +29,12 @@ def assumed_settings(paper: str) -> tuple[str, ...]:
 def bundled_claims() -> dict[str, ClaimSettings]:
     entries = yaml.safe_load((bundle.RESOURCES / "claims.yaml").read_bytes())
     return {name: ClaimSettings(**entry) for name, entry in entries.items()}
+
+
+def papers_claims(claims: Mapping[str, ClaimSettings]) -> list[str]:
+    """The names of those claims that a paper makes, and neither cxrgen nor the user."""
+    sources = {claim.source for claim in bundled_claims().values()} - {"cxrgen"}
+    return [name for name, claim in claims.items() if claim.source in sources]
 
 
 @cache

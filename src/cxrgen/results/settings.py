@@ -3,7 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from cxrgen.settings_base import Seed, Settings, UserPath
 
@@ -46,6 +53,8 @@ class ClaimSettings(Settings):
     scores: _Listed
     says: str = ""
     source: str = ""
+    # By rival and score: the system's score less the rival's, where the source gives it.
+    published: dict[str, dict[str, FiniteFloat]] = Field(default={})
 
     @model_validator(mode="after")
     def _check_repeats(self) -> Self:
@@ -53,3 +62,17 @@ class ClaimSettings(Settings):
             if repeated := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"'{repeated[0]}' is named twice")
         return self
+
+    @model_validator(mode="after")
+    def _check_published(self) -> Self:
+        for rival, effects in self.published.items():
+            if rival not in self.beats:
+                raise ValueError(f"published names '{rival}', which is not in beats")
+            if unclaimed := [score for score in effects if score not in self.scores]:
+                raise ValueError(f"published names '{unclaimed[0]}', which is not in scores")
+        return self
+
+    def against(self, rivals: list[str]) -> Self:
+        """The same claim, about these of its rivals alone."""
+        published = {rival: self.published[rival] for rival in rivals if rival in self.published}
+        return self.model_copy(update={"beats": rivals, "published": published})

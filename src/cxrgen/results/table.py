@@ -72,6 +72,7 @@ class Table:
     notes: Sequence[str] = ()
     highlights: Sequence[Highlight] = ()
     in_paper: str = ""  # What it is in a paper, such as "Table 3 of Hou et al."
+    summary: Sequence[str] = ()  # Sentences that stand above it, and in the page's verdict.
 
     @property
     def columns(self) -> list[str]:

@@ -45,7 +45,8 @@ def read_result_table(path: Path) -> tuple[Table, Heading]:
     with read_json(path, FORMAT_VERSION, "Delete it, and run again.") as (_, stored):
         rows = [{name: _decode(cell) for name, cell in row.items()} for row in stored["rows"]]
         highlights = [Highlight(*highlight) for highlight in stored.get("highlights", [])]
-        table = Table(stored["title"], rows, stored["notes"], highlights)
+        summary = stored.get("summary", [])
+        table = Table(stored["title"], rows, stored["notes"], highlights, summary=summary)
         return table, Heading(**stored["heading"])
 
 
@@ -71,6 +72,7 @@ def _fields(table: Table, heading: Heading) -> dict[str, Any]:
     return {
         "title": heading.title(table.title, table.in_paper),
         "heading": asdict(heading),
+        "summary": table.summary,
         "notes": table.notes,
         "highlights": table.highlights,
         "rows": [{name: _encode(cell) for name, cell in row.items()} for row in table.rows],
@@ -116,8 +118,13 @@ def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Head
     synthetic = any(heading.cautions for _, heading in made.values())
     # "Nothing departs" can be said only if every cohort was compared with a paper.
     compared = made and all(heading.departures is not None for _, heading in made.values())
+    summary = [
+        f"{cohort}: {' '.join(table.summary)}"
+        for cohort, (table, _) in made.items()
+        if table.summary
+    ]
     return (
-        Table(tables[0].title if tables else name, rows, notes),
+        Table(tables[0].title if tables else name, rows, notes, summary=summary),
         Heading(
             {"data": SYNTHETIC if synthetic else "real"},
             departures if departures or compared else None,
