@@ -10,14 +10,13 @@ from typing import Any
 from cxrgen.artifacts.atomic import atomic_path
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.store.entries import (
-    FORMAT_VERSION,
     KEEP_VARIABLE,
     Entry,
     copy_files,
     finished_entries,
     published_id,
 )
-from cxrgen.runtime.store.released import has_inputs_of, has_released_code
+from cxrgen.runtime.store.released import has_inputs_of, is_of_released_code, trains_as_released
 from cxrgen.runtime.store.snakemake_internals import Job, SnakemakeRun
 from cxrgen.runtime.store.stage import STORED, Stage, folder_of
 
@@ -45,12 +44,11 @@ def before_jobs(
         if _has_no_provenance(job):
             recorded = run.recorded_params(job)
             _take_in(job, same_settings=recorded is not None and _same_settings(job, recorded))
-    if released := [entry for entry in finished_entries() if entry.written_as < FORMAT_VERSION]:
-        for job in filter(_trains, run.jobs_to_run()):
-            stage = Stage.of(job)
-            unchanged = (entry for entry in released if has_released_code(entry, stage))
-            with suppress(CxrgenError):  # A damaged input must not stop the run that would mend it.
-                _give_key(stage, unchanged, published_id(stage.folder))
+    if released := list(filter(is_of_released_code, finished_entries())):
+        for stage in map(Stage.of, filter(_trains, run.jobs_to_run())):
+            if trains_as_released(stage):
+                with suppress(CxrgenError):  # A damaged input must not stop the run that mends it.
+                    _give_key(stage, released, published_id(stage.folder))
 
 
 def take_back(folder: Path) -> None:

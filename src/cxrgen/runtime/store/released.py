@@ -38,16 +38,17 @@ def has_inputs_of(entry: Entry, stage: Stage) -> bool:
     )
 
 
-def has_released_code(entry: Entry, stage: Stage) -> bool:
-    """Whether the unedited release trained the entry, and today's code would do as that did."""
+def is_of_released_code(entry: Entry) -> bool:
+    """Whether the unedited release trained the entry."""
     modules = (entry.code or {}).get("modules", {})
     trained_by = {digest for module, digest in modules.items() if module != "script"}
-    return (
-        bool(trained_by)
-        and trained_by <= set(released_code()["modules"])
-        and not any(part.startswith(":") for part in stage.parts)  # Those are a plug-in's.
-        and computes_as_released([stage.rule], stage.parts)
-    )
+    is_older = entry.written_as < FORMAT_VERSION
+    return is_older and bool(trained_by) and trained_by <= set(released_code()["modules"])
+
+
+def trains_as_released(stage: Stage) -> bool:
+    has_plugin = any(part.startswith(":") for part in stage.parts)
+    return not has_plugin and computes_as_released([stage.rule], stage.parts)
 
 
 def computes_as_released(rules: Iterable[str], parts: Iterable[str]) -> bool:
