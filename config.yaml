@@ -165,7 +165,7 @@ cohort_defaults:
   templates:
     min_reports: 100 # Training reports that must hold one of a template's variants.
   image_size: 224
-  cpu_precision: auto # Backbones run in bf16 on a CPU that has it. Or fp32. A change reruns nothing.
+  cpu_precision: auto # Backbones, and training, use bf16 if the CPU has it. Or fp32. A change reruns nothing.
   mlc: # The branch that predicts observations and MeSH terms.
     backbone:
       name: vgg16.tv_in1k # A timm id, a hub model's owner/name, or `small`. See docs/encoders.md.

@@ -31,10 +31,11 @@ def assert_follows(decoder, states, word_outputs):
         visual, regions, mesh = (
             array(part[study]) for part in (encoding.visual, encoding.regions, encoding.mesh)
         )
-        for words, hidden in zip(report, states(net, visual, regions, mesh), strict=False):
+        for words, state in zip(report, states(net, visual, regions, mesh), strict=False):
+            hidden, of_context = state if isinstance(state, tuple) else (state, 0)
             stop = equations.sigmoid(linear(net.to_stop, hidden)).item()
             expected["stop"] -= log(stop if words is report[-1] else 1 - stop) / 3
-            topic = np.tanh(linear(net.to_topic, hidden))
+            topic = np.tanh(linear(net.to_topic, hidden) + of_context)
             sentence = (word_outputs(mesh), topic, regions, [*words, EOS])
             expected["word"] += equations.cross_entropy(decoder.words, *sentence) / 3
     losses = {name: loss.item() for name, loss in decoder.losses(encoding, REPORTS).items()}
@@ -49,7 +50,7 @@ def coattending_states(top, net, visual, regions, mesh):
         named = attend_over(net.tag_attention, tags, hidden)
         context = linear(net.to_context, np.r_[seen, named])
         hidden, memory = lstm_step(net.cell, context, hidden, memory)
-        yield hidden
+        yield hidden, linear(net.from_context, context)
 
 
 def stacked_states(layers, net, visual, regions, mesh):
@@ -91,6 +92,18 @@ def generation_outputs(net, topic, regions, inputs):
 def test_coatt_attends_to_regions_and_the_likeliest_tags_for_sentences_only(top):
     decoder = build(CoAttDecoder, coatt_tags=top)
     assert_follows(decoder, partial(coattending_states, top), lambda _: equations.plain_outputs)
+
+
+def test_coatt_stored_without_the_contexts_weight_keeps_its_topics():
+    net, encoding = build(CoAttDecoder).sentences, builders.encoding(3)
+    released = {
+        name: value for name, value in net.state_dict().items() if "from_context" not in name
+    }
+    loaded = build(CoAttDecoder).sentences
+    loaded.load_state_dict(released)
+    first_topics = torch.tanh(net.to_topic(next(net.states(encoding))))
+    torch.testing.assert_close(loaded(encoding, 2)[0][:, 0], first_topics)
+    assert not torch.allclose(net(encoding, 2)[0][:, 0], first_topics)
 
 
 def test_mvh_attends_to_the_views_for_sentences_and_to_the_concepts_for_words():

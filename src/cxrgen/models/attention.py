@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from cxrgen.models.interfaces import Encoding
+from cxrgen.models.products import Linear, LSTMCell
 from cxrgen.models.topic_decoder import SentenceLoop
 
 
@@ -15,9 +16,9 @@ class Attention(nn.Module):
     def __init__(self, size: int, query_size: int) -> None:
         super().__init__()
         # Applied by the caller, once: the keys are the same at every step.
-        self.to_keys = nn.Linear(size, size, bias=False)
-        self.from_query = nn.Linear(query_size, size)
-        self.to_score = nn.Linear(size, 1, bias=False)
+        self.to_keys = Linear(size, size, bias=False)
+        self.from_query = Linear(query_size, size)
+        self.to_score = Linear(size, 1, bias=False)
 
     def scores(self, keys: Tensor, query: Tensor) -> Tensor:
         """[rows, items], before the softmax."""
@@ -39,9 +40,9 @@ class ConceptAttention(nn.Module):
     def __init__(self, concepts: int, size: int) -> None:
         super().__init__()
         self.embeddings = nn.Parameter(torch.randn(concepts, size))  # S
-        self.from_probabilities = nn.Linear(concepts, size, bias=False)  # W_1
-        self.from_hidden = nn.Linear(size, concepts)  # W_2
-        self.to_scores = nn.Linear(concepts, concepts)  # W_att
+        self.from_probabilities = Linear(concepts, size, bias=False)  # W_1
+        self.from_hidden = Linear(size, concepts)  # W_2
+        self.to_scores = Linear(concepts, concepts)  # W_att
         # S W_1 l sums over `size` products: at the usual scale, tanh would start saturated.
         nn.init.normal_(self.from_probabilities.weight, std=(concepts * size) ** -0.5)
 
@@ -66,7 +67,7 @@ class AttentiveSentences(SentenceLoop):
     def __init__(self, size: int, layers: int) -> None:
         super().__init__(size)
         self.attention = Attention(size, size)
-        self.cells = nn.ModuleList(nn.LSTMCell(size, size) for _ in range(layers))
+        self.cells = nn.ModuleList(LSTMCell(size, size) for _ in range(layers))
 
     def states(self, encoding: Encoding) -> Iterator[Tensor]:
         keys = self.attention.to_keys(encoding.regions)

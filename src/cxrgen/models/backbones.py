@@ -25,6 +25,7 @@ from cxrgen.models.backbone_names import (
     unknown_backbone,
 )
 from cxrgen.models.hub_network import HubNetwork
+from cxrgen.models.products import Conv2d
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.runtime.device import Precision, cpu_has_bf16, cpu_precision
 
@@ -34,7 +35,7 @@ VIEWS = 2
 def adapter(channels_in: int, channels_out: int, kernel: int = 1) -> nn.Sequential:
     """Convolution, batch norm and ReLU (Hou et al., section III-B1)."""
     return nn.Sequential(
-        nn.Conv2d(channels_in, channels_out, kernel, padding="same", bias=False),
+        Conv2d(channels_in, channels_out, kernel, padding="same", bias=False),
         nn.BatchNorm2d(channels_out),
         nn.ReLU(),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,7 @@ from cxrgen.models.cnn_encoder import CnnEncoder, PerViewEncoder
 from cxrgen.models.flat_decoder import FlatDecoder
 from cxrgen.models.interfaces import Blueprint, Encoding
 from cxrgen.models.part_settings import CoAttSettings, LrcnSettings
+from cxrgen.models.products import Linear, LSTMCell
 from cxrgen.models.topic_decoder import SentenceLoop, TopicDecoder
 from cxrgen.models.word_decoder import WordDecoder
 from cxrgen.models.word_loop import Rows, WordLoop
@@ -24,7 +26,7 @@ class PlainWords(WordLoop):
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
-        self.cell = nn.LSTMCell(blueprint.settings.size, blueprint.settings.size)
+        self.cell = LSTMCell(blueprint.settings.size, blueprint.settings.size)
 
     def begin(self, start: Tensor, encoding: Encoding) -> tuple[Rows, Rows]:
         return (), start.chunk(2, dim=1)
@@ -46,9 +48,9 @@ class LrcnWords(WordLoop):
         super().__init__(blueprint)
         size = blueprint.settings.size
         self.image_layer = LrcnSettings.within(blueprint.settings).lrcn_image_layer
-        self.from_image = nn.Linear(2 * size, size)
+        self.from_image = Linear(2 * size, size)
         self.cells = nn.ModuleList(
-            nn.LSTMCell(2 * size if layer == self.image_layer else size, size) for layer in (1, 2)
+            LSTMCell(2 * size if layer == self.image_layer else size, size) for layer in (1, 2)
         )
 
     def begin(self, start: Tensor, encoding: Encoding) -> tuple[Rows, Rows]:
@@ -76,11 +78,11 @@ class SentinelWords(WordLoop):
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
         size = blueprint.settings.size
-        self.from_image = nn.Linear(2 * size, size)
-        self.cell = nn.LSTMCell(size, size)
-        self.to_gate = nn.Linear(2 * size, size)
+        self.from_image = Linear(2 * size, size)
+        self.cell = LSTMCell(size, size)
+        self.to_gate = Linear(2 * size, size)
         self.attention = Attention(size, size)
-        self.to_sentinel_key = nn.Linear(size, size, bias=False)
+        self.to_sentinel_key = Linear(size, size, bias=False)
 
     def begin(self, start: Tensor, encoding: Encoding) -> tuple[Rows, Rows]:
         keys = self.attention.to_keys(encoding.regions)
@@ -110,8 +112,8 @@ class Att2inWords(WordLoop):
         super().__init__(blueprint)
         size = blueprint.settings.size
         self.attention = Attention(size, size)
-        self.from_text = nn.Linear(2 * size, 4 * size)  # Three gates, then the candidate.
-        self.from_attended = nn.Linear(size, size, bias=False)
+        self.from_text = Linear(2 * size, 4 * size)  # Three gates, then the candidate.
+        self.from_attended = Linear(size, size, bias=False)
 
     def begin(self, start: Tensor, encoding: Encoding) -> tuple[Rows, Rows]:
         context = (encoding.regions, self.attention.to_keys(encoding.regions))
@@ -137,7 +139,7 @@ class TaggingEncoder(CnnEncoder):
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
-        self.to_tags = nn.Linear(2 * blueprint.settings.size, blueprint.mesh_terms)
+        self.to_tags = Linear(2 * blueprint.settings.size, blueprint.mesh_terms)
 
     def forward(self, images: Tensor, concepts: Tensor) -> Encoding:
         encoding = super().forward(images, concepts)
@@ -160,10 +162,22 @@ class CoAttendingSentences(SentenceLoop):
         self.tag_embedding = nn.Embedding(blueprint.mesh_terms, size)
         self.visual_attention = Attention(size, size)
         self.tag_attention = Attention(size, size)
-        self.to_context = nn.Linear(2 * size, size)
-        self.cell = nn.LSTMCell(size, size)
+        self.to_context = Linear(2 * size, size)
+        self.cell = LSTMCell(size, size)
+        self.from_context = Linear(size, 2 * size, bias=False)
+        self.register_load_state_dict_pre_hook(_add_context_weight)
+
+    def forward(self, encoding: Encoding, steps: int) -> tuple[Tensor, Tensor]:
+        """A topic reads the attended context as well as the hidden state."""
+        columns = zip(*islice(self._steps(encoding), steps), strict=True)
+        hidden, context = (torch.stack(column, dim=1) for column in columns)
+        topics = torch.tanh(self.to_topic(hidden) + self.from_context(context))
+        return topics, self.to_stop(hidden).squeeze(2)
 
     def states(self, encoding: Encoding) -> Iterator[Tensor]:
+        return (hidden for hidden, _ in self._steps(encoding))
+
+    def _steps(self, encoding: Encoding) -> Iterator[tuple[Tensor, Tensor]]:
         tags = self.tag_embedding(encoding.mesh.topk(self.top_tags, dim=1).indices)
         sources = [
             (attention, items, attention.to_keys(items))
@@ -177,7 +191,15 @@ class CoAttendingSentences(SentenceLoop):
             attended = [attention(items, keys, hidden) for attention, items, keys in sources]
             context = self.to_context(torch.cat(attended, dim=1))
             hidden, memory = self.cell(context, (hidden, memory))
-            yield hidden
+            yield hidden, context
+
+
+def _add_context_weight(
+    sentences: CoAttendingSentences, weights: dict[str, Tensor], prefix: str, *_: object
+) -> None:
+    """Up to format 2, a topic read the hidden state alone, which a zero weight reproduces."""
+    zeros = torch.zeros_like(sentences.from_context.weight)
+    weights.setdefault(f"{prefix}from_context.weight", zeros)
 
 
 class CoAttDecoder(TopicDecoder):
@@ -191,7 +213,7 @@ class MultiViewEncoder(PerViewEncoder):
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
         concepts = len(OBSERVATIONS) + blueprint.mesh_terms
-        self.to_concepts = nn.Linear(2 * blueprint.settings.size, concepts)
+        self.to_concepts = Linear(2 * blueprint.settings.size, concepts)
 
     def forward(self, images: Tensor, concepts: Tensor) -> Encoding:
         views = self.view_cells(images).mean(dim=2)
@@ -221,7 +243,7 @@ class MvhDecoder(TopicDecoder):
 class PlainSentences(SentenceLoop):
     def __init__(self, size: int) -> None:
         super().__init__(size)
-        self.cell = nn.LSTMCell(2 * size, size)
+        self.cell = LSTMCell(2 * size, size)
 
     def states(self, encoding: Encoding) -> Iterator[Tensor]:
         state = None

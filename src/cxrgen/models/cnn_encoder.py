@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from cxrgen.models.backbones import VIEWS, adapter, build_stem
 from cxrgen.models.interfaces import Blueprint, Encoder, Encoding
+from cxrgen.models.products import Linear
 
 
 class CnnEncoder(Encoder):
@@ -18,7 +19,7 @@ class CnnEncoder(Encoder):
         self.stem = build_stem(settings.backbone, self.views)
         self.dropout = nn.Dropout(settings.visual_dropout)
         self.adapter = adapter(self.stem.channels, 2 * settings.size)
-        self.to_regions = nn.Linear(2 * settings.size, settings.size)
+        self.to_regions = Linear(2 * settings.size, settings.size)
 
     def cells(self, images: Tensor) -> Tensor:
         """[batch, cells, 2 * size]."""

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from cxrgen.models.attention import Attention, AttentiveSentences
 from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level
 from cxrgen.models.part_settings import HrgrSettings
+from cxrgen.models.products import Linear, LSTMCell
 from cxrgen.models.topic_decoder import Sentences, TopicDecoder, Topics
 from cxrgen.models.word_loop import Rows, WordLoop, choose
 
@@ -22,9 +23,9 @@ class GenerationModule(WordLoop):
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(blueprint)
         size = blueprint.settings.size
-        self.from_topic = nn.Linear(2 * size, size)
+        self.from_topic = Linear(2 * size, size)
         self.attention = Attention(size, 3 * size)
-        self.cell = nn.LSTMCell(3 * size, size)
+        self.cell = LSTMCell(3 * size, size)
 
     def begin(self, start: Tensor, encoding: Encoding) -> tuple[Rows, Rows]:
         keys = self.attention.to_keys(encoding.regions)
@@ -55,7 +56,7 @@ class HybridDecoder(GenerationDecoder):
             for choice, variants in enumerate(blueprint.templates, start=1)
             for words in variants
         }
-        self.policy = nn.Linear(2 * blueprint.settings.size, 1 + len(self.templates))  # W_u
+        self.policy = Linear(2 * blueprint.settings.size, 1 + len(self.templates))  # W_u
 
     def sentence_losses(
         self, topics: Topics, encoding: Encoding, sentences: Sequence[list[int]]

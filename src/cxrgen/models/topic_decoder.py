@@ -15,6 +15,7 @@ from torch.nn import functional
 
 from cxrgen.models.interfaces import Blueprint, Decisions, Decoder, Encoding, Level, Rollout
 from cxrgen.models.part_settings import StopSettings
+from cxrgen.models.products import Linear
 from cxrgen.models.word_loop import WordLoop
 from cxrgen.text.vocabulary import EOS, Report
 
@@ -22,8 +23,8 @@ from cxrgen.text.vocabulary import EOS, Report
 class SentenceLoop(nn.Module, ABC):
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.to_topic = nn.Linear(size, 2 * size)  # W_tau
-        self.to_stop = nn.Linear(size, 1)  # W_s
+        self.to_topic = Linear(size, 2 * size)  # W_tau
+        self.to_stop = Linear(size, 1)  # W_s
 
     @abstractmethod
     def states(self, encoding: Encoding) -> Iterator[Tensor]:

@@ -1,11 +1,12 @@
 """The word decoder of Hou et al. (section III-C), which MvH and the repaired ARL use too."""
 
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from cxrgen.models.attention import ConceptAttention
 from cxrgen.models.folded_cell import FoldedCell, folds, kept_while_fixed, weights_are_fixed
 from cxrgen.models.interfaces import Blueprint, Encoding
+from cxrgen.models.products import Linear, LSTMCell, linear
 from cxrgen.models.word_loop import Rows, Stepper, WordLoop
 
 
@@ -16,9 +17,9 @@ class WordDecoder(WordLoop):
         super().__init__(blueprint)
         size = blueprint.settings.size
         self.attention = ConceptAttention(blueprint.mesh_terms, size)
-        self.from_word = nn.Linear(size, size)  # W_e
-        self.from_mesh = nn.Linear(size, size, bias=False)  # W_m
-        self.cell = nn.LSTMCell(size, size)
+        self.from_word = Linear(size, size)  # W_e
+        self.from_mesh = Linear(size, size, bias=False)  # W_m
+        self.cell = LSTMCell(size, size)
 
     def embed(self, words: Tensor) -> Tensor:
         embedded: Tensor = self.from_word(self.embedding(words))
@@ -61,4 +62,4 @@ class _FoldedWords:
 
     def _gates(self, embedded: Tensor) -> Tensor:
         inputs = self.words.from_word(embedded)
-        return functional.linear(inputs, self.words.cell.weight_ih, self.cell.bias)
+        return linear(inputs, self.words.cell.weight_ih, self.cell.bias)

@@ -17,6 +17,7 @@ from torch.nn.utils.rnn import pack_sequence
 
 from cxrgen.models.beam_search import Predict, advance, beam_search, take
 from cxrgen.models.interfaces import Blueprint, Decisions, Encoding, Level
+from cxrgen.models.products import Linear
 from cxrgen.models.settings import Decoding
 from cxrgen.text.vocabulary import BOS, EOS, UNKNOWN, Report
 
@@ -49,7 +50,7 @@ class WordLoop(nn.Module, ABC):
         self.max_words = blueprint.settings.max_words
         self.embedding = nn.Embedding(blueprint.vocabulary_size, size)
         self.dropout = nn.Dropout(blueprint.settings.word_dropout)
-        self.to_logits = nn.Linear(size, blueprint.vocabulary_size)
+        self.to_logits = Linear(size, blueprint.vocabulary_size)
         # The tokens that may not follow each special token. Real words share the row of UNKNOWN.
         banned = torch.zeros(UNKNOWN + 1, blueprint.vocabulary_size, dtype=torch.bool)
         banned[:, UNKNOWN] = banned[[BOS, EOS], EOS] = banned[[BOS, UNKNOWN], BOS] = True

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
+from cxrgen.models.products import shared_products
 from cxrgen.training.checkpoints import Checkpoints, State
 from cxrgen.training.settings import Schedule
 
@@ -233,6 +234,7 @@ def _plain(measures: Measures) -> Measures:
 
 
 @torch.no_grad()
+@shared_products()
 def _validate(objective: Objective) -> Measures:
     objective.module.eval()
     return _plain({f"val_{name}": value for name, value in objective.validate().items()})

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from cxrgen.models.interfaces import Rollout
+from cxrgen.models.products import shared_products
 from cxrgen.models.system import Generator, System
 from cxrgen.text.vocabulary import Report
 from cxrgen.training.checkpoints import Checkpoints
@@ -81,10 +82,11 @@ class PolicyGradientObjective(Objective):
 
     def loss(self, rows: list[int]) -> tuple[Tensor, Measures]:
         batch = self.train.batch(rows)
-        encoding = self.generator.encode(batch.images, batch.concepts, batch.indications)
-        sampled = self.generator.decoder.decode(encoding, sample=True)
-        with torch.no_grad():
-            greedy = self.generator.decoder.decode(encoding, sample=False).reports
+        with shared_products():
+            encoding = self.generator.encode(batch.images, batch.concepts, batch.indications)
+            sampled = self.generator.decoder.decode(encoding, sample=True)
+            with torch.no_grad():
+                greedy = self.generator.decoder.decode(encoding, sample=False).reports
         advantages, measures = self.reward.advantages(batch, sampled, greedy)
         return policy_gradient_loss(sampled, advantages), measures
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from cxrgen.models.hou.discriminators import Discriminators, mismatched_labels
+from cxrgen.models.products import shared_products
 from cxrgen.models.system import Generator, System
 from cxrgen.text.vocabulary import Report, read_embeddings
 from cxrgen.training.checkpoints import Checkpoints
@@ -104,6 +105,7 @@ def train_discriminators(
 
 
 @torch.no_grad()
+@shared_products()
 def _sample_pairs(generator: Generator, studies: ReportedStudies) -> ReportPairs:
     generated: list[Report] = []
     for rows in tqdm(list(studies.in_order()), desc="Sampling reports", unit="batch", leave=False):

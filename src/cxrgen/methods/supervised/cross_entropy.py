@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from cxrgen.methods.interface import Inputs
 from cxrgen.models.backbones import FrozenBackbone
+from cxrgen.models.products import shared_products
 from cxrgen.models.system import Generator, System
 from cxrgen.runtime.device import choose_device
 from cxrgen.text.vocabulary import read_embeddings
@@ -72,6 +73,7 @@ class SupervisedObjective(Objective):
         if self.schedule.clip_norm:
             nn.utils.clip_grad_norm_(self.module.parameters(), self.schedule.clip_norm)
 
+    @shared_products()
     def _loss(self, batch: Batch) -> tuple[Tensor, Measures]:
         encoding = self.generator.encode(batch.images, batch.concepts, batch.indications)
         terms = self.generator.decoder.losses(encoding, batch.reports)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn.utils.rnn import pack_sequence, pad_sequence
 
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.models.products import is_rounded, last_hidden, shared_products
 from cxrgen.text.vocabulary import EOS, UNKNOWN, Report
 
 
@@ -25,6 +26,9 @@ class ReportReader(nn.Module):
             torch.tensor([word for words in report for word in (*words, EOS) if word != UNKNOWN])
             for report in reports
         ]
+        if is_rounded(self.lstm.weight_hh_l0):  # In fp32, PyTorch's LSTM is the quicker.
+            packed = pack_sequence(sequences, enforce_sorted=False)
+            return last_hidden(self.lstm, packed._replace(data=self.embedding(packed.data)))
         padded = pad_sequence(sequences).to(self.embedding.weight.device)
         states: Tensor = self.lstm(self.embedding(padded))[0]
         return states[[len(sequence) - 1 for sequence in sequences], list(range(len(sequences)))]
@@ -69,6 +73,7 @@ class Discriminators(nn.Module):
         self.accuracy = AccuracyDiscriminator(vocabulary_size, size)
         self.mismatched_negatives = mismatched_negatives
 
+    @shared_products()
     def losses(
         self, real: Sequence[Report], generated: Sequence[Report], observations: Tensor
     ) -> dict[str, Tensor]:
@@ -85,6 +90,7 @@ class Discriminators(nn.Module):
             accuracy = accuracy + (accepted * differs).mean()
         return {"fluency": _contrast(real_fluency, generated_fluency), "accuracy": accuracy}
 
+    @shared_products()
     def reward(
         self, reports: Sequence[Report], observations: Tensor, fluency_weight: float
     ) -> Tensor:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.models.attention import ConceptAttention
 from cxrgen.models.folded_cell import FoldedCell, folds, kept_while_fixed
 from cxrgen.models.interfaces import Blueprint, Encoding
+from cxrgen.models.products import LSTMCell
 from cxrgen.models.topic_decoder import SentenceLoop, TopicDecoder
 from cxrgen.models.word_decoder import WordDecoder
 
@@ -18,7 +19,7 @@ class SentenceDecoder(SentenceLoop):
     def __init__(self, size: int) -> None:
         super().__init__(size)
         self.attention = ConceptAttention(len(OBSERVATIONS), size)
-        self.cell = nn.LSTMCell(size, size)
+        self.cell = LSTMCell(size, size)
 
     def states(self, encoding: Encoding) -> Iterator[Tensor]:
         hidden, memory = encoding.visual.chunk(2, dim=1)

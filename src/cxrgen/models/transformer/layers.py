@@ -11,6 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cxrgen.models.products import Linear
+
 # Keys and values, each [rows, heads, items, head size].
 KeysValues = tuple[Tensor, Tensor]
 
@@ -48,9 +50,9 @@ class MultiHeadAttention(nn.Module):
         super().__init__()
         self.heads, self.dropout = heads, dropout
         inner = heads * -(-size // heads)  # Rounded up, so that any size takes any number of heads.
-        self.to_queries = nn.Linear(size, inner)
-        self.to_keys_values = nn.Linear(item_size or size, 2 * inner)
-        self.to_output = nn.Linear(inner, size)
+        self.to_queries = Linear(size, inner)
+        self.to_keys_values = Linear(item_size or size, 2 * inner)
+        self.to_output = Linear(inner, size)
 
     def split(self, projected: Tensor) -> KeysValues:
         """Split the output of `to_keys_values`, [rows, items, 2 * inner], by head."""
@@ -93,9 +95,7 @@ class Norm(nn.LayerNorm):
 
 
 def feed_forward(size: int, inner: int, activation: nn.Module, dropout: float) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(size, inner), activation, nn.Dropout(dropout), nn.Linear(inner, size)
-    )
+    return nn.Sequential(Linear(size, inner), activation, nn.Dropout(dropout), Linear(inner, size))
 
 
 class DecoderLayer(nn.Module):

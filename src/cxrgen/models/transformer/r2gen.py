@@ -9,6 +9,7 @@ from torch.nn import functional
 from cxrgen.models.flat_decoder import FlatDecoder
 from cxrgen.models.interfaces import Blueprint, Encoding
 from cxrgen.models.part_settings import R2GenSettings
+from cxrgen.models.products import Linear
 from cxrgen.models.transformer.layers import MultiHeadAttention, Norm, xavier
 from cxrgen.models.transformer.words import TransformerWords
 from cxrgen.models.word_loop import Rows
@@ -19,9 +20,9 @@ class RelationalMemory(nn.Module):
         super().__init__()
         self.size, self.slots = size, slots
         self.attention = MultiHeadAttention(size, heads, dropout=0)
-        self.mlp = nn.Sequential(nn.Linear(size, size), nn.ReLU(), nn.Linear(size, size), nn.ReLU())
-        self.gates_from_word = nn.Linear(size, 2 * size)  # W
-        self.gates_from_memory = nn.Linear(size, 2 * size)  # U
+        self.mlp = nn.Sequential(Linear(size, size), nn.ReLU(), Linear(size, size), nn.ReLU())
+        self.gates_from_word = Linear(size, 2 * size)  # W
+        self.gates_from_memory = Linear(size, 2 * size)  # U
         xavier(self)
 
     def first(self, rows: int) -> Tensor:
@@ -53,7 +54,7 @@ class MemoryNorm(Norm):
     def __init__(self, size: int, slots: int) -> None:
         super().__init__(size)
         self.to_gain, self.to_bias = (
-            nn.Sequential(nn.Linear(slots * size, size), nn.ReLU(), nn.Linear(size, size))
+            nn.Sequential(Linear(slots * size, size), nn.ReLU(), Linear(size, size))
             for _ in range(2)
         )
         for layer in self.modules():
