@@ -1,5 +1,7 @@
 """What every workflow script does around its work: logging, and errors without tracebacks."""
 
+import atexit
+import gc
 import hashlib
 import logging
 import sys
@@ -18,6 +20,8 @@ _ERRORS = Path(".snakemake") / "cxrgen" / "errors"
 @contextmanager
 def job(log_file: str, append: bool = False) -> Iterator[logging.Logger]:
     """Log to the terminal and to the rule's log file."""
+    # Python's last collection of garbage would spend a second on PyTorch's modules.
+    atexit.register(gc.freeze)
     logger = logging.getLogger("cxrgen")
     logger.setLevel(logging.INFO)
     logger.propagate = False

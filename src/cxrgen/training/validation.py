@@ -6,7 +6,6 @@ from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import roc_auc_score
 
 from cxrgen.models.folded_cell import fixed_weights
 from cxrgen.models.system import Generator
@@ -17,6 +16,8 @@ from cxrgen.training.studies import StudyTensors
 
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:
+    from sklearn.metrics import roc_auc_score  # Late: it takes a second, and few stages need it.
+
     return float(roc_auc_score(labels, scores)) if len(np.unique(labels)) == 2 else math.nan
 
 
