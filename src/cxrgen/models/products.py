@@ -163,6 +163,7 @@ class _SumOverSteps(torch.autograd.Function):
     def forward(context: Any, weight: Tensor, steps: Steps) -> Tensor:
         context.set_materialize_grads(False)
         context.steps, context.is_transposed = steps, not weight.is_contiguous()
+        context.dtype = weight.dtype
         return weight.view_as(weight)
 
     @staticmethod
@@ -172,5 +173,6 @@ class _SumOverSteps(torch.autograd.Function):
             for column in zip(*context.steps, strict=True)
         )
         context.steps.clear()
-        # A gradient that is laid out as its weight is needs no further copy.
-        return (gradients.T @ inputs).T if context.is_transposed else inputs.T @ gradients, None
+        if context.is_transposed:  # A gradient that is laid out as its weight is needs no copy.
+            return (gradients.T @ inputs).to(context.dtype).T, None
+        return (inputs.T @ gradients).to(context.dtype), None
