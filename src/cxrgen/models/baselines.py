@@ -165,7 +165,7 @@ class CoAttendingSentences(SentenceLoop):
         self.to_context = Linear(2 * size, size)
         self.cell = LSTMCell(size, size)
         self.from_context = Linear(size, 2 * size, bias=False)
-        self.register_load_state_dict_pre_hook(_add_context_weight)
+        self.register_load_state_dict_pre_hook(_add_context_weight)  # type: ignore[no-untyped-call]
 
     def forward(self, encoding: Encoding, steps: int) -> tuple[Tensor, Tensor]:
         """A topic reads the attended context as well as the hidden state."""

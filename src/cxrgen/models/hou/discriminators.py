@@ -26,7 +26,8 @@ class ReportReader(nn.Module):
             torch.tensor([word for words in report for word in (*words, EOS) if word != UNKNOWN])
             for report in reports
         ]
-        if is_rounded(self.lstm.weight_hh_l0):  # In fp32, PyTorch's LSTM is the quicker.
+        # In fp32, PyTorch's LSTM is the quicker.
+        if is_rounded(self.lstm.weight_hh_l0):  # type: ignore[arg-type]
             packed = pack_sequence(sequences, enforce_sorted=False)
             return last_hidden(self.lstm, packed._replace(data=self.embedding(packed.data)))
         padded = pad_sequence(sequences).to(self.embedding.weight.device)
