@@ -288,6 +288,10 @@ cohort_defaults:
     resamples: 1000 # For bootstrap intervals.
     uncertain_is_positive: true
     metrics: [] # Beyond the default ones, each a name or {name: settings}. See docs/metrics.md.
+    primary: [finding_f1_pooled, f1_macro, cider] # The scores of the verdict, and of Holm's correction.
+    baseline: null # A system that every other is tested against, as well as against the best floor.
+    by: [] # Columns, such as site or sex, whose groups get scores. `normal` needs no column.
+    by_file: null # A table with those columns and the studies' ids. null is a manifest itself.
     labeler: # Labels both the generated reports and their references.
       method: builtin # builtin, command or chexbert.
       rules: null # These are as in a source's `observations`.
@@ -295,6 +299,10 @@ cohort_defaults:
       command_folder: null
       checkpoint: null
       bert_folder: null
+  latex: # The table `summary`, for a paper. See docs/evaluation.md.
+    metrics: [] # Without any: the primary scores, BLEU-4 and ROUGE-L.
+    caption: ""
+    label: tab:summary
   claims: {} # Your own, beside the papers' in resources/claims.yaml. See docs/claims.md.
   human_evaluation: # See docs/human-evaluation.md.
     systems: [coatt, hrgr-agent]

@@ -30,10 +30,11 @@ def all_text(path):
     return "\n".join([text, html.unescape(text), *(file.decode("latin-1") for file in embedded)])
 
 
-def typeset(folder, *fragments):
+def typeset(folder, *fragments, layout="onecolumn"):
     """The text of a document that has only the packages that the fragments ask for."""
     (folder / "paper.tex").write_text(
-        r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
+        rf"\documentclass[{layout}]{{article}}"
+        + r"\usepackage{booktabs,graphicx,longtable}\begin{document}"
         + "".join(rf"\input{{{name}}}\clearpage" for name in fragments)
         + r"\end{document}"
     )

@@ -68,3 +68,8 @@ false_changes: >
 
 # A sentence that opens with one of these goes on about the finding before it.
 pronouns: this, these, it, they, findings?, appearances?, differential, considerations
+
+# A sentence that has only these words beside the findings' names denies them without any limit.
+bare_denial: >
+  no, not, without, negative, absent, for, there, is, are, a, an, any, the, or, and, nor, evidence, signs?, of, size, in,
+  seen, identified, present, noted, visible, pleural, pulmonary

@@ -57,12 +57,18 @@ other method: A system of the method {method}, which this project does not descr
 
 # By the score's name. Each is explained if it was measured.
 scores:
+  finding_f1_pooled: >-
+    Whether the reports state the findings that their references do, over all studies together. A report without findings earns
+    nothing, so calling every film normal scores 0. A wrong side or size earns half. From 0 to 1.
   f1_macro: >-
     Whether reports state the observations that their references do, such as cardiomegaly or edema. F1 balances precision
     (the share of stated ones that are true) and recall (the share of true ones that are stated). Macro gives each observation
     the same weight, however rare. From 0 to 1.
   f1_micro: The same over all statements together, so that the commonest observations count most.
   finding_f1: Whether each report has its reference's findings, with their side, place, size and certainty. From 0 to 1.
+  f1_macro_hedges_negative: Macro F1 where a hedged observation counts as absent, in reports and references alike.
+  f1_weighted: The observations' F1, each weighted by how many references have it.
+  invented_comparisons: The share of reports that speak of an earlier film or of change where the reference does not.
   cider: How much wording a report shares with its reference, with rare phrases counting most. It does not know what is true.
   bleu_4: The share of a report's runs of one to four words that its reference has too. Stock phrases score well.
   rouge_l: The longest sequence of words that a report and its reference share in order.
@@ -71,11 +77,15 @@ scores:
 
 # What the verdict and the plot put after a score's name.
 asks:
+  finding_f1_pooled: the right findings
   f1_macro: the right observations
   finding_f1: findings with their details
   cider: wording
 
 tables:
+  summary: The main scores, with a row for each system. Its LaTeX is meant for a paper.
+  errors: What each system made of each finding. A count leads to its studies.
+  groups: The scores within each group of studies.
   language: How closely the reports' wording matches the references'. A report can score well here and still be wrong.
   clinical: Whether the reports state the findings that the references do.
   claims: Each claim that a paper or the settings make about these systems, put to the test.

@@ -57,11 +57,14 @@ function studyCard(study, chosenSystem) {
   return element("article", className, side, element("table", "", ...rows));
 }
 
-function matchingStudies({ study: linked, search, system, outcome, observation }) {
+function matchingStudies({ study: linked, search, system, outcome, observation, finding, error }) {
   if (linked) return studies.filter((study) => study.id === linked);
   const wanted = search.trim().toLowerCase();
   const fits = ([finding, mark]) =>
     (!observation || finding === observation) && (outcome ? mark === outcome : mark !== "missed");
+  const hasError = (report) =>
+    (!system || report.system === system) &&
+    Object.entries(report.errors).some(([name, made]) => name === (finding || name) && made === (error || made));
   const isExact = (study) => study.id.toLowerCase() === wanted;
   return studies
     .filter((study) => study.id.toLowerCase().includes(wanted))
@@ -69,6 +72,7 @@ function matchingStudies({ study: linked, search, system, outcome, observation }
       const report = study.reports.find((other) => other.system === system) ?? reference(study);
       return !(outcome || observation) || outcomes(report, study).some(fits);
     })
+    .filter((study) => !(finding || error) || study.reports.some(hasError))
     .sort((a, b) => isExact(b) - isExact(a));
 }
 

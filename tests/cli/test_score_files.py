@@ -189,7 +189,7 @@ def test_text_says_which_references_and_shows_the_floor_observations_and_tests()
     assert "References: the test split in refs.csv." in result.stdout
     assert ("recall_micro", "1.000", "0.000") in rows
     assert rows["Edema", "1", "1.000"][3:] == ["1.000", "1.000", "0.049", "to", "1.000"]
-    assert float(rows["perfect", "constant", "rouge_l"][3]) > 0.5
+    assert float(rows["perfect", "constant", "finding_f1_pooled"][3]) > 0.5
 
 
 def test_heading_and_json_say_which_columns_were_scored_and_how_rows_were_joined():

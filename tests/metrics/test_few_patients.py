@@ -39,7 +39,7 @@ def numbered(text, count):
 
 def test_three_perfect_reports_have_six_orders_and_no_interval():
     perfect = measure(ABNORMAL, ABNORMAL)
-    assert list(perfect.against_shuffled()["p_value"]) == pytest.approx([1 / 6] * 3)
+    assert list(perfect.against_shuffled()["p_value"]) == pytest.approx([1 / 6] * 4)
     assert least_p([perfect], [perfect], SHUFFLED_SUFFIX) == pytest.approx(1 / 6)
     scores = perfect.scores().set_index("metric")
     assert scores.loc["bleu_1":"definite_recall", ["low", "high"]].isna().all(axis=None)

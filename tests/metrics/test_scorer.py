@@ -166,12 +166,12 @@ def test_shuffled_scores_are_the_mean_over_moved_reports(scorer):
 def test_a_perfect_system_beats_its_shuffle_and_a_constant_one_ties(scorer):
     references, true = studies(60, 0)
     perfect = scorer.measure(references, references, true, true).against_shuffled()
-    assert list(perfect["metric"]) == ["cider", "f1_macro", "finding_f1"]
+    assert list(perfect["metric"]) == ["cider", "finding_f1_pooled", "finding_f1", "f1_macro"]
     assert (perfect["low"] > 0.3).all()
-    assert list(perfect["p_value"]) == pytest.approx([1 / 401] * 3)
+    assert list(perfect["p_value"]) == pytest.approx([1 / 401] * 4)
     constant = scorer.measure(references, references[:1] * 60, true, true[[0] * 60])
     ties = constant.against_shuffled()[["difference", "low", "high", "p_value"]]
-    np.testing.assert_equal(ties.to_numpy().tolist(), [[0, np.nan, np.nan, 1]] * 3)
+    np.testing.assert_equal(ties.to_numpy().tolist(), [[0, np.nan, np.nan, 1]] * 4)
 
 
 def test_pairing_finds_a_gain_that_overlapping_intervals_hide(scorer):
@@ -225,7 +225,7 @@ def test_only_the_same_studies_and_resamples_can_be_compared(scorer):
 def test_without_java_only_meteor_is_missing(tokens, name):
     texts, labels = studies(5, 0)
     with Scorer(tokens) as scorer:
-        scores = values(scorer.measure(texts, texts, labels, labels))
+        scores = values(scorer.measure(texts, texts, labels, labels, hedged=(labels, labels)))
     assert scorer.tokenizer_name == name
     assert list(scores.index[scores.isna()]) == ["meteor"]
 
@@ -247,10 +247,13 @@ def test_no_reports_give_missing_scores(scorer):
 
 @pytest.mark.filterwarnings("error")
 def test_one_report_has_no_cider_shuffle_or_interval(scorer):
-    scores = scorer.measure(["clear lungs"], ["clear"], *unlabelled(1)).scores()
-    missing = scores["metric"][scores["value"].isna()]
-    assert list(missing[:4]) == ["meteor", "cider", "cider_shuffled", "f1_macro_shuffled"]
-    assert list(missing[4:]) == ["finding_f1_shuffled", "definite_precision", "definite_recall"]
+    scores = scorer.measure(
+        ["clear lungs"], ["clear"], *unlabelled(1), hedged=unlabelled(1)
+    ).scores()
+    assert list(scores["metric"][scores["value"].isna()]) == [
+        *("meteor", "cider", "cider_shuffled", "finding_f1_pooled", "finding_f1_pooled_shuffled"),
+        *("finding_f1_shuffled", "definite_precision", "definite_recall", "f1_macro_shuffled"),
+    ]
     assert scores["low"].isna().all()
 
 

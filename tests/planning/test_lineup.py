@@ -2,7 +2,7 @@ import pytest
 from plans import lineup
 
 FLOORS = ["constant", "random", "nearest"]
-ALWAYS = {
+ALWAYS = {"summary", "errors"} | {
     "language",
     "clinical",
     "comparisons",

@@ -7,6 +7,7 @@ import pytest
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING, SHUFFLED
+from cxrgen.metrics.settings import PRIMARY
 from cxrgen.results.rule_job import RuleJob
 from cxrgen.results.scores import Scores
 
@@ -32,7 +33,7 @@ def made_up(tmp_path_factory):
             for run, metric in product(runs, METRICS)
             for value in [values.get((*run, metric), 80 if metric == "distinct" else 0.6)]
         ]
-        pairs = product(systems, seeds, [SHUFFLED, *floors], ["cider", "f1_macro", "finding_f1"])
+        pairs = product(systems, seeds, [SHUFFLED, *floors], [*PRIMARY, "finding_f1"])
         comparisons = [
             (*pair, difference, difference - 0.5, difference + 0.5, p, *(holm or [math.nan]))
             for pair, (difference, p, *holm) in (dict.fromkeys(pairs, (0.1, 0.01)) | tests).items()

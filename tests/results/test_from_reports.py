@@ -15,8 +15,15 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import OBSERVATION_LABELS, OBSERVATIONS, binarize
 from cxrgen.metrics.evaluation import Run, evaluate
-from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, REPORTS, SCORES, SCORING
-from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.metrics.schemas import (
+    COMPARISONS,
+    OBSERVATION_SCORES,
+    REPORTS,
+    SCORES,
+    SCORING,
+    SHUFFLED,
+)
+from cxrgen.metrics.settings import PRIMARY, ScoringSettings
 from cxrgen.results.page.verdict import verdict
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scores import Scores
@@ -48,7 +55,9 @@ def run(system, right, seed=0, true=None, **columns):
 
 
 def scores_of(*runs):
-    result = evaluate(runs, {"ours": ["constant"]}, ScoringSettings(**SETTINGS))
+    result = evaluate(
+        runs, {"ours": ["constant"]}, ScoringSettings(**SETTINGS), floors=["constant"]
+    )
     return Scores(result, ["ours"], ["constant"])
 
 
@@ -106,16 +115,35 @@ def test_a_gain_in_one_fold_alone_is_not_significant_and_folds_are_named():
     assert scores.facts["folds"] == 5
 
 
-def test_claims_are_the_tests_that_the_table_shows():
-    table = score_tables(scores_of(run("ours", 6), run("constant", 0)))["comparisons"]
-    p = [(row[name[:-6]], row[name]) for row in table.rows for name in row if "Holm" in name]
-    p = [pair for pair in p if pair[1] is not None]
-    # Three against each system's shuffle, one against its references, and six between them,
-    # since a score that is missing is no claim.
-    assert len(p) == 14
-    assert "claims in this table, 14." in table.notes[0]
-    raw, corrected = min(p)
-    assert corrected == pytest.approx(14 * raw)
+def test_correction_covers_the_primary_scores_against_the_best_floor_and_says_so():
+    runs = run("ours", 12), run("constant", 0), run("nearest", 4)
+    floors, settings = ["constant", "nearest"], ScoringSettings(**SETTINGS)
+    scores = Scores(evaluate(runs, {"ours": floors}, settings, floors=floors), ["ours"], floors)
+    claims = scores.evaluation.comparisons.dropna(subset="p_holm")
+    assert set(zip(claims["system"], claims["against"], claims["metric"], strict=True)) == {
+        ("ours", rival, metric) for rival in ("nearest", SHUFFLED) for metric in PRIMARY
+    }
+    for _, family in claims.groupby("against"):
+        first = family.sort_values("p_tail").iloc[0]
+        assert first["p_holm"] == pytest.approx(max(3 * first["p_tail"], first["p_value"]))
+    note = score_tables(scores)["comparisons"].notes[0]
+    assert "the 3 against shuffled reports and the 3 against the best floor" in note
+
+
+def test_errors_groups_and_leads_come_back_from_their_files(tmp_path):
+    runs, files = [run("ours", 60), run("constant", 0)], {n: tmp_path / n for n in STORED}
+    sites = pd.DataFrame({"site": ["a"] * 76 + ["b"] * 4})
+    settings = ScoringSettings(**SETTINGS, by=["site", "normal"])
+    evaluation = evaluate(
+        runs, {"ours": ["constant"]}, settings, floors=["constant"], columns=sites
+    )
+    evaluation.write(files)
+    fresh, stored = (score_tables(Scores(s, ["ours"], ["constant"])) for s in (evaluation, files))
+    for name in ("summary", "errors", "groups"):
+        assert stored[name].cells == fresh[name].cells
+    assert row_of(stored["errors"], finding="edema")["missed"] == 5
+    assert "too small" in row_of(stored["groups"], group="b", system="ours")["size"]
+    assert stored["summary"].highlights
 
 
 def test_five_observations_and_how_many_occur():
@@ -187,23 +215,26 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
             frame = getattr(scored, name).assign(study_id=IDS, sentences=None, origins=None)
             artifact = REPORTS if name == "reports" else OBSERVATION_LABELS
             artifact.write(frame, paths[-1], ["2 ids are missing."] * (scored.system == "ours"))
-    files.training = []
+    files.training = files.groups = []
     stored = {name: tmp_path / name for name in STORED}
     plugin = {"location": ":LengthGap", "file": bundle.ROOT / "examples/length_metric.py"}
     script(
         *("score_reports", tmp_path, files, stored),
         runs=[("ours", 0), ("constant", 0)],
         baselines={"ours": ["constant"]},
-        settings=SETTINGS | {"metrics": [{"length": {"allowed": -2}}]},
+        settings=SETTINGS | {"metrics": [{"length": {"allowed": -2}}], "primary": ["length_gap"]},
         plugins={"length": plugin},
         unfitted=[],
+        floors=["constant"],
         meteor=True,
         rules=None,
         labeler="builtin",
     )
-    names = ("language", "clinical", "observations", "comparisons", "probabilities")
+    names = ("summary", "language", "clinical", "observations", "comparisons", "probabilities")
+    outputs = {name: [tmp_path / f"{name}.json"] for name in (*names, "errors", "groups")}
     script(
-        *("write_tables", tmp_path, stored, {n: [tmp_path / f"{n}.json"] for n in names}),
+        *("write_tables", tmp_path, stored, outputs),
+        latex={},
         heading={"cohort": "mine", "reader": "manifest", "departures": []},
         function="cxrgen.results.score_tables:tabulate_scores",
         split="test",
@@ -214,6 +245,9 @@ def test_scripts_carry_a_plug_in_metric_and_a_files_warning_to_the_tables(tmp_pa
     assert show(tables["language"].rows[0]["length gap"]) == "2.000"
     assert row_of(tables["comparisons"], against="constant")["length gap p, Holm"] == 1
     assert "except for contradictions and length gap" in tables["comparisons"].notes[0]
+    assert tables.pop("summary").warnings == [
+        "Warning: ours comes with a caveat: 2 ids are missing."
+    ]
     for table in tables.values():
         assert table.warnings == ["Warning: ours (seed 0) comes with a caveat: 2 ids are missing."]
 

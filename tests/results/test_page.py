@@ -254,7 +254,7 @@ def test_page_shows_each_table_with_its_intervals_warnings_sources_and_departure
     ]
     weights = read(results, "#table-language td:nth-child(2)", "getComputedStyle(e).fontWeight")
     assert weights == ["700", "400", "400"]
-    assert "better than every floor" in texts(results, "#table-language .legend")[0]
+    assert "better than the best floor" in texts(results, "#table-language .legend")[0]
     assert texts(results, ".warned th") == ["other"]
     assert texts(results, ".published th") == ["theirs"]
     assert "theirs: Their paper." in texts(results, "#table-language .note")
@@ -637,3 +637,17 @@ def test_studies_past_the_limit_are_sampled_and_stay_in_order():
 def test_card_shows_the_indication_where_there_is_one(page):
     shown = [element.text for element in page.find_elements(By.CSS_SELECTOR, ".study .indication")]
     assert shown == ["Indication: Cough.", f"Indication: {HOSTILE}"]
+
+
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("system=ours&finding=edema&error=missed", 7),
+        ("system=ours&finding=pneumothorax&error=invented", 2),
+        ("system=ours&error=right", 1),
+        ("system=other&finding=pneumothorax", 0),
+    ],
+)
+def test_link_from_the_table_of_errors_shows_those_studies(page, studies_file, query, count):
+    page.get(f"{studies_file.as_uri()}?{query}&show=all#studies")
+    assert len(find(page, "article.study")) == count

@@ -113,7 +113,7 @@ def test_latex_marks_the_best_value_and_a_real_difference_and_explains_both(tmp_
     table = replace(TABLE, highlights=[Highlight(0, "score", kind) for kind in ("best", "above")])
     lines = written(tmp_path, ".tex", table)
     assert r"a & 3 & \textbf{0.123}$\bigtriangleup$ (0.100 to 0.200) \\" in lines
-    assert sum("Bold is" in line or "every floor" in line for line in lines) == 2
+    assert sum("Bold is" in line or "the best floor" in line for line in lines) == 2
 
 
 @pytest.mark.parametrize("count", [2, 12, 41], ids=["one float", "several", "across pages"])

@@ -10,8 +10,9 @@ from plans import plan
 
 from cxrgen.methods.table import METHODS
 from cxrgen.metrics.schemas import SHUFFLED
+from cxrgen.metrics.settings import PRIMARY
 from cxrgen.results.page.document import explain_system, explanations
-from cxrgen.results.page.verdict import HEADLINE, IntervalPlot, verdict
+from cxrgen.results.page.verdict import IntervalPlot, verdict
 from cxrgen.results.published import published
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.table import SIGNS
@@ -26,7 +27,7 @@ def scored(made_up):
     """`tests` are by system, rival and metric. Any other passes only until it is corrected."""
 
     def build(tests=(), systems=("ours",), floors=FLOORS, **given):
-        pairs = product(systems, [*floors, SHUFFLED], HEADLINE)
+        pairs = product(systems, [*floors, SHUFFLED], PRIMARY)
         tests = {pair: AHEAD if pair[1] == SHUFFLED else BY_CHANCE for pair in pairs} | dict(tests)
         seed = None if len(given.get("seeds", ())) > 1 else 0
         stored = {(system, seed, *rest): test for (system, *rest), test in tests.items()}
@@ -49,31 +50,29 @@ def highlighted(table, *names):
 def test_tests_that_pass_only_uncorrected_decide_nothing(scored):
     found = verdict(scores := scored())
     assert found.summary[0] == "Nothing is decided."
-    assert "Whether ours beats every floor is undecided." in found.by_score["cider"]
+    assert "Whether ours beats the best floor is undecided." in found.by_score["cider"]
     tables = score_tables(scores)
     assert highlighted(tables["language"]) == set()
     assert {rival for rival, *_ in highlighted(tables["comparisons"], "against")} == {SHUFFLED}
 
 
-def test_system_must_beat_every_floor(scored):
+def test_system_must_beat_each_floor_that_it_was_tested_against(scored):
     one = {("ours", "constant", "cider"): AHEAD}
     assert verdict(scored(one)).summary == [
-        "ours is not shown to beat every floor on macro F1, finding F1 or CIDEr."
+        "ours is not shown to beat the best floor on pooled finding F1, macro F1 or CIDEr."
     ]
     both = one | {("ours", "nearest", "cider"): AHEAD, ("ours", "nearest", "f1_macro"): BEHIND}
     assert verdict(scored(both)).summary == [
-        "ours beats every floor on CIDEr.",
-        "ours is worse than a floor on macro F1.",
+        "ours beats the best floor on CIDEr.",
+        "ours is worse than the best floor on macro F1.",
     ]
 
 
 def test_systems_are_credited_only_with_their_own_wins(scored):
-    tests = (
-        beats_floors("a", "cider") | beats_floors("b", *HEADLINE) | beats_floors("c", "f1_macro")
-    )
+    tests = beats_floors("a", "cider") | beats_floors("b", *PRIMARY) | beats_floors("c", "f1_macro")
     assert verdict(scored(tests, "abcd")).summary == [
-        "b beats every floor on macro F1, finding F1 and CIDEr.",
-        "a and c beat every floor on at least one score.",
+        "b beats the best floor on pooled finding F1, macro F1 and CIDEr.",
+        "a and c beat the best floor on at least one score.",
     ]
 
 
@@ -81,7 +80,7 @@ def test_lead_is_tested_in_either_order_and_is_not_claimed_over_an_untested_syst
     values = {(name, 0, "cider"): value for name, value in zip("abcd", (1, 4, 3, 2), strict=True)}
     tests = {("a", "b", "cider"): BEHIND, ("b", "c", "cider"): BY_CHANCE}
     found = verdict(scored(tests, "abcd", values=values))
-    assert found.summary[0].startswith("No system is shown to beat every floor")
+    assert found.summary[0].startswith("No system is shown to beat the best floor")
     assert found.by_score["cider"].startswith("b (4.000) leads the systems")
     assert found.by_score["cider"].endswith(
         "b beats a; it cannot be told from c; it was not tested against d."
@@ -98,12 +97,12 @@ def test_floors_alone_no_floor_and_no_test_are_each_said(scored, made_up):
 def test_score_that_was_not_measured_is_left_out(scored):
     values = {(name, 0, "cider"): math.nan for name in ("ours", *FLOORS)}
     found = verdict(scored(values=values))
-    assert list(found.by_score) == ["f1_macro", "finding_f1"]
+    assert list(found.by_score) == ["finding_f1_pooled", "f1_macro"]
     assert "CIDEr" not in " ".join(found.summary)
 
 
 def test_collapse_and_reports_that_fit_any_study_are_said(scored):
-    blind = dict.fromkeys(product("bc", [SHUFFLED], HEADLINE), BY_CHANCE)
+    blind = dict.fromkeys(product("bc", [SHUFFLED], PRIMARY), BY_CHANCE)
     blind["a", SHUFFLED, "cider"] = BY_CHANCE
     collapsed, unfitting = verdict(scored(blind, "abc", values={("c", 0, "distinct"): 1})).cautions
     assert collapsed.startswith("c has collapsed")

@@ -47,7 +47,12 @@ SETTINGS = {
             "folds": FOLDS,
             "selection": {"min_mesh_count": 5},
         },
-        "outside": {"source": "other", "systems": ["old", "mine"], "split": ALL_TEST},
+        "outside": {
+            "source": "other",
+            "systems": ["old", "mine"],
+            "split": ALL_TEST,
+            "scoring": {"baseline": "mine", "by": ["view", "normal"]},
+        },
     },
 }
 
@@ -135,6 +140,11 @@ def test_saved_and_imported_systems_reach_the_page_of_a_cohort_that_is_all_test(
     assert set(run.table(f"{OUTSIDE}/comparisons").query("system == 'old'")["against"]) >= {
         "constant"
     }
+    claims = run.table(f"{OUTSIDE}/comparisons").dropna(subset="p_holm")
+    assert "mine" in set(claims.query("system == 'old'")["against"])
+    groups = pd.read_csv(run.folder / OUTSIDE / "tables/groups.csv").query("system == 'old'")
+    assert list(groups["group"]) == ["frontal + lateral", "abnormal", "normal"]
+    assert groups["studies"].sum() == 2 * len(held_out)
     results = (run.folder / OUTSIDE / "index.html").read_text()
     assert "no report for 1 study." in results
     assert "The reports of mine are the texts in mine.json, joined by id, from its keys." in results

@@ -47,7 +47,9 @@ def test_run_into_a_pipe_is_short_plain_and_ends_with_scores_warnings_and_the_pa
     assert not re.search(r"[\x1b\r]|\d%\|", again.output)
     scores = pd.read_parquet(again.cohort / "scores.parquet").set_index("metric")["value"]
     (row,) = (line for line in lines if line.startswith("full-arl "))
-    shown = [round(scores[name], 3) for name in ("bleu_4", "cider", "f1_macro", "finding_f1")]
+    shown = [
+        round(scores[name], 3) for name in ("finding_f1_pooled", "f1_macro", "cider", "bleu_4")
+    ]
     assert list(map(float, re.findall(r"\d?\.\d{3}", row))) == pytest.approx(shown, abs=1e-3)
     assert lines[-2].startswith("Warning: full-arl ")
     assert lines[-1] == f"Open {again.cohort / 'index.html'}"

@@ -36,6 +36,8 @@ rule score_reports:
         reference_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "reference.parquet"),
         generated_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "generated.parquet"),
         metric_models=supply.metric_files,
+        groups=lambda job: [*scoring.groups_table(plan.config, plan.cohort(job))][:1],
+        samples=lambda job: SAMPLES if plan.cohort(job).scoring.by else [],
         # R2Gen's references lose the words that are rare in training.
         training=lambda job: (
             plan.of_folds(job, FOLD_SAMPLES)[:1]
@@ -57,7 +59,9 @@ rule score_reports:
         runs=plan.runs,
         unfitted=lambda job: plan.lineup(job).unfitted,
         baselines=lambda job: plan.lineup(job).baselines(plan.group(job)),
-        settings=lambda job: dump(plan.cohort(job).scoring, "labeler"),
+        settings=lambda job: dump(plan.cohort(job).scoring, "labeler", "by_file"),
+        floors=lambda job: plan.lineup(job).floors,
+        encoding=lambda job: [*scoring.groups_table(plan.config, plan.cohort(job))][1:],
         labeler=lambda job: plan.cohort(job).scoring.labeler.name,
         rules=lambda job: dump(plan.cohort(job).scoring.labeler)["rules"],
         plugins=lambda job: scoring.plugged_metrics(plan.config, plan.cohort(job)),

@@ -82,10 +82,13 @@ rule tabulate_mlc:
 
 
 rule tabulate_scores:
-    """Language and clinical scores, the paired comparisons, and the scores of probabilities."""
+    """The scores, their breakdowns by group and by finding, and the paired comparisons."""
     input:
         unpack(plan.score_files),
     output:
+        summary=scored_table_files("summary"),
+        groups=scored_table_files("groups"),
+        errors=scored_table_files("errors"),
         language=scored_table_files("language"),
         clinical=scored_table_files("clinical"),
         observations=scored_table_files("observations"),
@@ -99,6 +102,7 @@ rule tabulate_scores:
     params:
         **outputs.made_by("score_tables:tabulate_scores"),
         **scored(),
+        latex=lambda job: dump(plan.cohort(job).latex),
     script:
         "../scripts/write_tables.py"
 

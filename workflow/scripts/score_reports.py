@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cxrgen.cohorts.schemas import SAMPLES
+from cxrgen.exports.groups import read_groups
 from cxrgen.labels.observations import OBSERVATION_LABELS
 from cxrgen.metrics.evaluation import Run, evaluate
 from cxrgen.metrics.schemas import REPORTS
@@ -29,10 +30,16 @@ with job(snakemake.log[0]):
         for file in snakemake.input.training
         for text in SAMPLES.read(Path(file)).query("split == 'train'")["findings"]
     ]
+    settings, columns = ScoringSettings(**snakemake.params.settings), None
+    if files.groups:
+        scored = runs[0].reports["study_id"]
+        studies = SAMPLES.read(Path(files.samples)).set_index("study_id").loc[scored].reset_index()
+        table, encoding = Path(files.groups[0]), snakemake.params.encoding[0]
+        columns = read_groups(table, encoding, studies, settings.by)
     result = evaluate(
         runs,
         snakemake.params.baselines,
-        ScoringSettings(**snakemake.params.settings),
+        settings,
         snakemake.params.meteor,
         snakemake.params.rules and Path(snakemake.params.rules),
         plugins={
@@ -42,5 +49,7 @@ with job(snakemake.log[0]):
         labeler=snakemake.params.labeler,
         training=training,
         unfitted=snakemake.params.unfitted,
+        floors=snakemake.params.floors,
+        columns=columns,
     )
     result.write(snakemake.output)

@@ -3,37 +3,47 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 
 from cxrgen.api.arguments import FilePath, check_outputs, labeler_settings, validated, writing
+from cxrgen.api.scored_systems import check_not_among_runs, rivals_of, run_warnings, system_names
 from cxrgen.artifacts.table_formats import check_writable, write_table
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.forms import InMemory, Source
 from cxrgen.exports.references import Pairing, pair
 from cxrgen.exports.rows import ExportSettings
+from cxrgen.exports.runs import run_files
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.evaluation import Run, evaluate
-from cxrgen.metrics.measurement import REFERENCES
-from cxrgen.metrics.registry import DEFAULT_METRICS, METRICS, choose_metrics, metric_of
-from cxrgen.metrics.schemas import SHUFFLED
-from cxrgen.metrics.settings import ScoringSettings, Tokens
+from cxrgen.metrics.registry import (
+    DEFAULT_METRICS,
+    METRICS,
+    check_score_names,
+    choose_metrics,
+    metric_of,
+)
+from cxrgen.metrics.settings import PRIMARY, ScoringSettings, Tokens
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
-from cxrgen.results.scored import SEED, Scored
-from cxrgen.results.scored_files import folder_files, per_study_table, write_folder
+from cxrgen.results.scored import Scored
+from cxrgen.results.scored_files import folder_files, per_study_table, write_folder, write_latex
+from cxrgen.results.settings import LatexSettings
 from cxrgen.sources.collection import natural_order
 from cxrgen.text.constant_report import choose_constant, cross_validated_constants
 from cxrgen.text.sentences import split_sentences
 
+T = TypeVar("T")
+
 FLOOR = "constant"
 _ON_THE_PAGE = {"cider", "clinical", "findings"}  # Its verdict and warnings rest on these.
 
-# A file, or what a JSON file would hold: texts in order, texts by id, or a table.
+# A file, a folder of runs, or what a JSON file would hold: texts in order or by id, or a table.
 Reports = FilePath | Sequence[Any] | Mapping[Any, Any] | pd.DataFrame
 
 
@@ -69,20 +79,40 @@ def score_reports(
     checkpoint: FilePath | None = None,
     uncertain: Literal["positive", "negative"] = "positive",
     encoding: str = UTF8,
+    baseline: str | None = None,
+    primary: Sequence[str] = (),
+    by: Sequence[str] = (),
+    latex: FilePath | None = None,
+    latex_metrics: Sequence[str] = (),
+    caption: str = "",
+    label: str = LatexSettings().label,
 ) -> Scored:
     sources = [_source(given, f"reports_{number}") for number, given in enumerate(reports, 1)]
     truth = None if references is None else _source(references, "references")
     names = system_names(sources)
+    floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"
+    rivals = rivals_of(names, baseline, floor)
+    not_runs = [Path(path) for path in (truth, order) if isinstance(path, str | os.PathLike)]
+    folders = [source for source in sources if isinstance(source, Path) and source.is_dir()]
+    runs_of: dict[str, list[Source]] = {
+        name: [*run_files(source, not_runs)]
+        if isinstance(source, Path) and source.is_dir()
+        else [source]
+        for name, source in zip(names, sources, strict=True)
+    }
+    sources = [source for runs in runs_of.values() for source in runs]
     if id_column and order:
         raise CxrgenError("--id-column and --order both say whose the reports are. Keep one.")
     columns = {"id_column": id_column, "report_column": report_column}
     reading = validated(ExportSettings, order=order, repeats=repeats, encoding=encoding, **columns)
     outputs = [(path, "--output") for path in folder_files(Path(output))] if output else []
+    outputs += [(Path(latex), "--latex")] if latex else []
     if per_study:
         check_writable(Path(per_study))
         outputs.insert(0, (Path(per_study), "--per-study"))
     files = [source for source in (*sources, truth) if isinstance(source, Path)]
     check_outputs(outputs, [path for path in (*files, reading.order, checkpoint, *plugins) if path])
+    check_not_among_runs(outputs, folders)
 
     parts = read_plugins(map(Path, plugins), {"metric": METRICS})
     plugged = {name: part for (kind, name), part in parts.items() if kind == "metric"}
@@ -95,15 +125,28 @@ def score_reports(
         tokens=tokens,
         uncertain_is_positive=uncertain == "positive",
         metrics=[*plugged, _asked(metrics, only)],
+        primary=list(_asked(primary)) or list(PRIMARY),
+        by=list(dict.fromkeys([by] if isinstance(by, str) else by)),
     )
-    choose_metrics(settings.chosen_metrics, plugged)  # A wrong name costs no wait.
+    printing = validated(
+        LatexSettings, metrics=[*_asked(latex_metrics)], caption=caption, label=label
+    )
+    # A wrong name costs no wait.
+    chosen = choose_metrics(settings.chosen_metrics, plugged)
+    scores = [
+        s for name, (metric, _) in chosen.items() if name not in skipped for s in metric.scores
+    ]
+    for option, asked in (("--primary", primary), ("--latex-metrics", latex_metrics)):
+        check_score_names(_asked(asked), scores, option)
 
     pairing = pair(sources, truth, reading, reference_column, split)
     if not order:
-        _check_indexes([*reports, references], pairing)
-    joined = dict(zip(names, pairing.files, strict=True))
-    floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"
-    texts = {name: file.reports for name, file in joined.items()} | {floor: _floor_reports(pairing)}
+        given = [g for g, runs in zip(reports, runs_of.values(), strict=True) for _ in runs]
+        _check_indexes([*given, references], pairing)
+    columns_by_study, files_left = pairing.groups(settings.by), iter(pairing.files)
+    joined = {name: list(islice(files_left, len(runs))) for name, runs in runs_of.items()}
+    texts = {(n, seed): f.reports for n, runs in joined.items() for seed, f in enumerate(runs)}
+    texts[floor, 0] = _floor_reports(pairing)
     true, *stated = _label_all([list(pairing.studies["reference"]), *texts.values()], labelling)
     labels = dict(zip(texts, stated, strict=True))
 
@@ -112,11 +155,10 @@ def score_reports(
     # The studies go in a cohort's order, so that the resamples and shuffles are the workflow's.
     rows = pairing.studies["study_id"].map(natural_order).sort_values(kind="stable").index
     runs = []
-    for name in texts:
-        written = studies.assign(generated=texts[name]).loc[rows]
-        caveats = [*pairing.warnings, *joined[name].warnings] if name in joined else []
-        runs.append(Run(name, SEED, written, true.loc[rows], labels[name].loc[rows], caveats))
-    rivals = {name: [*names[index + 1 :], floor] for index, name in enumerate(names)}
+    for (name, seed), generated in texts.items():
+        written = studies.assign(generated=generated).loc[rows]
+        caveats = [*pairing.warnings, *run_warnings(joined[name], seed)] if name in joined else []
+        runs.append(Run(name, seed, written, true.loc[rows], labels[name, seed].loc[rows], caveats))
     evaluation = evaluate(
         runs,
         rivals,
@@ -125,16 +167,31 @@ def score_reports(
         labeler=labelling.name,
         training=pairing.training,
         skip=skipped,
+        unfitted=names,
+        floors=[floor],
+        also_tested={
+            name: [other for other in names[index + 1 :] if name not in rivals[other]]
+            for index, name in enumerate(names)
+        },
+        columns=columns_by_study.loc[rows],
     )
     left_out = frozenset(score.name for name in skipped for score in METRICS[name].scores)
-    scored = Scored(pairing, joined, floor, texts, evaluation, left_out)
+    scored = Scored(pairing, joined, floor, _first_runs(texts), evaluation, left_out)
     if per_study:
         with writing(Path(per_study), "--per-study"):
             write_table(per_study_table(scored), Path(per_study))
+    if latex:
+        with writing(Path(latex), "--latex"):
+            write_latex(scored, printing, Path(latex))
     if output:
         with writing(Path(output), "--output"):
-            write_folder(scored, true, labels, settings.uncertain_is_positive, Path(output))
+            is_positive = settings.uncertain_is_positive
+            write_folder(scored, true, _first_runs(labels), is_positive, printing, Path(output))
     return scored
+
+
+def _first_runs(by_run: Mapping[tuple[str, int], T]) -> dict[str, T]:
+    return {system: value for (system, seed), value in by_run.items() if seed == 0}
 
 
 def _source(given: Reports, name: str) -> Source:
@@ -212,28 +269,3 @@ def _asked(*options: Sequence[str]) -> dict[str, Any]:
         else:
             asked.setdefault(entry, {})
     return asked
-
-
-def system_names(sources: Sequence[Source]) -> list[str]:
-    """Each file's stem or, where two share it, as much more of its path as tells them apart."""
-    if not sources:
-        raise CxrgenError("There is nothing to score. Give at least one file of reports.")
-    choices = list(map(_possible_names, sources))
-    for source, names in zip(sources, choices, strict=True):
-        if choices.count(names) > 1:
-            raise CxrgenError(f"{source} is given twice. Give each file once.")
-    return [
-        next((name for name in names if sum(name in other for other in choices) == 1), names[-1])
-        for names in choices
-    ]
-
-
-def _possible_names(source: Source) -> list[str]:
-    """From the shortest to the whole path."""
-    if isinstance(source, InMemory):
-        return [source.path.name]
-    path = Path(os.path.abspath(source))  # noqa: PTH100
-    stem, folders = Path(path.name.removesuffix(".gz")).stem, path.parent.parts[1:]
-    starts = range(len(folders), -1, -1)
-    names = ["/".join((*folders[n:], name)) for n in starts for name in (stem, path.name)]
-    return [name for name in names if name not in (SHUFFLED, REFERENCES)] + [str(path)]

@@ -111,7 +111,10 @@ def score(
     context: typer.Context,
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="A model's reports: CSV, Excel, JSON or Parquet."),
+        typer.Argument(
+            metavar="FILE...",
+            help="A model's reports: CSV, Excel, JSON or Parquet, or a folder of its runs.",
+        ),
     ],
     references: Annotated[
         Path | None,
@@ -167,18 +170,44 @@ def score(
         Literal["positive", "negative"], typer.Option(help="What an uncertain observation is.")
     ] = "positive",
     encoding: EncodingOption = "utf-8",
+    baseline: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The system to test the others against.")
+    ] = None,
+    primary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME,...", help="Scores to test. Default: finding_f1_pooled,f1_macro,cider."
+        ),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="Score by a column of the references. normal: normal against abnormal.",
+        ),
+    ] = None,
+    latex: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one table for a paper.")
+    ] = None,
+    latex_metrics: Annotated[
+        list[str] | None, typer.Option(metavar="NAME,...", help="That table's scores.")
+    ] = None,
+    caption: Annotated[str | None, typer.Option(metavar="TEXT", help="Its caption.")] = None,
+    label: Annotated[str | None, typer.Option(metavar="NAME", help="Its LaTeX label.")] = None,
 ) -> None:
     """Score any model's reports, with 95% intervals, a floor and paired tests."""
     gc.set_threshold(100_000)  # The rules and n-grams are many objects, which all live to the end.
     from cxrgen.api.score import score_reports
-    from cxrgen.results.scored import as_text
+    from cxrgen.results.scored_text import as_text
 
     scored = score_reports(files, **_options(context, "files", "as_json"))
     typer.echo(
         json.dumps(scored.as_dict(), indent=2, allow_nan=False) if as_json else as_text(scored)
     )
     _warn(dict.fromkeys(warning for name in scored.files for warning in scored.warnings(name)))
-    if written := [str(path) for path in (per_study, output and output / "index.html") if path]:
+    if written := [
+        str(path) for path in (per_study, latex, output and output / "index.html") if path
+    ]:
         typer.echo(f"Wrote {' and '.join(written)}.", err=True)
     if output:
         typer.echo(f"{output / 'studies.html'} has the studies, which are patient data.", err=True)

@@ -40,13 +40,16 @@ class Joined:
 
     @property
     def phrase(self) -> str:
-        """Which column was scored, and how its rows were given to the studies."""
+        return self.phrase_of(self.rows.path.name)
+
+    def phrase_of(self, files: str) -> str:
+        """Which column of `files` was scored, and how its rows were given to the studies."""
         how = "row by row"
         if self.id_column:
             how = "by id, from " + ("its keys" if self.id_column == KEY else shown(self.id_column))
         elif self.rows.order:
             how = f"by order, as in {self.rows.order.name}"
-        return f"{shown(self.rows.text_column)} in {self.rows.path.name}, joined {how}"
+        return f"{shown(self.rows.text_column)} in {files}, joined {how}"
 
 
 def shown(column: str) -> str:

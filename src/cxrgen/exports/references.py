@@ -10,6 +10,7 @@ import pandas as pd
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.columns import GENERATED, REFERENCE, are_copies
 from cxrgen.exports.forms import Source
+from cxrgen.exports.groups import groups_of
 from cxrgen.exports.headings import (
     PATIENT_IDS,
     Role,
@@ -42,11 +43,20 @@ class Pairing:
     # The references of these two splits, in the file's order.
     training: Sequence[str] = ()
     validation: Sequence[str] = ()
+    is_row_by_row: bool = False  # Each row is a study, though its id may be repeated.
 
     @property
     def has_unscored_training(self) -> bool:
         """Whether the references have a training split, and none of it is scored."""
         return bool(self.training) and not (self.studies["split"] == "train").any()
+
+    def groups(self, columns: Sequence[str]) -> pd.DataFrame:
+        """Each study's value in these columns of the references."""
+        truth, names = self.references, list[object](_ids(self.references))
+        studies = list[object](self.studies["study_id"])
+        if self.is_row_by_row:
+            names, studies = list(range(len(names))), list(self.files[0].used)
+        return pd.DataFrame(groups_of(truth, names, studies, columns), self.studies.index)
 
 
 def pair(
@@ -104,7 +114,9 @@ def _row_by_row(rows: Rows, truth: Rows) -> Pairing:
     counts, said = Counter(studies["study_id"]), []
     if repeated := [study for study in counts if counts[study] > 1]:
         said = [f"{rows.path.name} repeats {listed(repeated, 'id', 'ids')}. Each row is scored."]
-    return Pairing(studies, [Joined(rows, ids, used, said)], truth, ALL, warnings, left_out)
+    return Pairing(
+        studies, [Joined(rows, ids, used, said)], truth, ALL, warnings, left_out, is_row_by_row=True
+    )
 
 
 def _pair(given: list[Rows], truth: Rows, split: str | None, repeats: str) -> Pairing:

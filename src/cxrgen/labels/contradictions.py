@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cxrgen.labels.engine.claims import Claim, ClaimReader
-from cxrgen.labels.engine.history import HistoryFilter
 from cxrgen.labels.engine.segments import Segmenter
 from cxrgen.labels.labeler import Labeler
 from cxrgen.text.tokens import r2gen_tokens
 
-_REMEMBERED_SENTENCES = 50_000
+_REMEMBERED_SENTENCES = 200_000
 # Without this limit, a report that loops would have a clash for every pair of its sentences.
 _SENTENCES_PER_CLAIM = 10
 
@@ -54,13 +53,12 @@ class ContradictionFinder:
     """Reads each sentence once, so reports that share sentences cost little."""
 
     def __init__(self, labeler: Labeler) -> None:
-        segmenter = Segmenter()
-        self._history = HistoryFilter(segmenter.grammar)
-        self.claims = lru_cache(_REMEMBERED_SENTENCES)(ClaimReader(labeler, segmenter).read)
+        self._labeler = labeler
+        self.claims = lru_cache(_REMEMBERED_SENTENCES)(ClaimReader(labeler, Segmenter()).read)
 
     def sentences(self, report: str) -> list[str]:
         """The report's sentences about this film, without its history."""
-        return self._history.sentences(report)
+        return list(self._labeler.sentences(report))
 
     def in_report(self, report: str) -> list[Contradiction]:
         return self.among(self.sentences(report))
@@ -69,8 +67,14 @@ class ContradictionFinder:
         """Sentences clash in pairs, whatever their order and whatever else is said."""
         texts = list(dict.fromkeys(sentences))
         claims = list(enumerate(map(self.claims, texts)))
-        denied = ClaimIndex((number, claim) for number, made in claims for claim in made.denied)
-        normal = ClaimIndex((number, claim) for number, made in claims for claim in made.normal)
+        if not (named := {claim.observation for _, made in claims for claim in made.stated}):
+            return []
+        denied = ClaimIndex(
+            (n, c) for n, made in claims for c in made.denied if c.observation in named
+        )
+        normal = ClaimIndex(
+            (n, c) for n, made in claims for c in made.normal if c.observation in named
+        )
         found = []
         for stating, made in claims:
             for finding in made.stated:
@@ -113,6 +117,7 @@ def repeats(report: str, labeler: Labeler) -> list[tuple[str, str]]:
     return found + [(texts[first], texts[second]) for first, second in sorted(pairs)]
 
 
+@lru_cache(_REMEMBERED_SENTENCES)
 def _words(sentence: str) -> tuple[str, ...]:
     return tuple(token for token in r2gen_tokens(sentence) if token != ".")
 
@@ -122,6 +127,11 @@ def _pairs(
 ) -> Iterator[tuple[int, int]]:
     """The numbers of each two sentences in which a claim of one repeats a claim of the other."""
     numbered = [(number, claim) for number, made in enumerate(claims) for claim in made]
+    # Only an observation that two sentences speak of can be repeated, and most reports have none.
+    last = {claim.observation: number for number, claim in numbered}
+    shared = {claim.observation for number, claim in numbered if last[claim.observation] != number}
+    if not (numbered := [pair for pair in numbered if pair[1].observation in shared]):
+        return
     index = ClaimIndex(numbered)
     for number, fuller in numbered:
         for other, claim in index.within(fuller):

@@ -1,5 +1,6 @@
 """The built-in labeler: the 14 CheXpert observations of a report, by rules that users can edit."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -44,8 +45,8 @@ DEVICES = "Support Devices"
 GAP = " ... "
 
 _WORDS = {POSITIVE: "positive", NEGATIVE: "negative", UNCERTAIN: "uncertain"}
-_REMEMBERED_REPORTS = 10_000
-_REMEMBERED_SENTENCES = 20_000
+# Enough for several systems on a large test split, each of whose texts is then read once.
+_REMEMBERED_REPORTS = _REMEMBERED_SENTENCES = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,7 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class _LabelledText:
+    sentences: Sequence[str]
     mentions: list[Mention]
     is_readable: bool
     is_normal: bool
@@ -116,12 +118,16 @@ class Labeler:
             }
         )
 
+    def sentences(self, text: str) -> Sequence[str]:
+        """The sentences about this film, without the report's history."""
+        return self._reading(text).sentences
+
     def explain(self, text: str) -> list[Mention]:
         """Every mention that `label` weighs, sentence by sentence."""
         return list(self._reading(text).mentions)
 
     def _read_report(self, text: str) -> _LabelledText:
-        sentences = self.history.sentences(text)
+        sentences = tuple(map(sys.intern, self.history.sentences(text)))
         readings = list(map(self._sentence, sentences))
         mentions = [mention for found, _ in readings for mention in found]
         statements = [statement for _, statement in readings]
@@ -130,13 +136,13 @@ class Labeler:
         evidence, is_abnormal = self._evidence, any(map(_is_abnormal, mentions))
         if evidence is None:
             has_words = any(is_word(word) for statement in statements for word in statement.words)
-            return _LabelledText(mentions, has_words, has_words and not is_abnormal)
+            return _LabelledText(sentences, mentions, has_words, has_words and not is_abnormal)
         if evidence.is_foreign(statements) or not (
             is_abnormal or evidence.is_about_a_film(statements)
         ):
-            return _LabelledText([], is_readable=False, is_normal=False)
+            return _LabelledText(sentences, [], is_readable=False, is_normal=False)
         if is_abnormal:
-            return _LabelledText(mentions, is_readable=True, is_normal=False)
+            return _LabelledText(sentences, mentions, is_readable=True, is_normal=False)
         has_grounds = evidence.has_grounds(statements)
         claims = list(evidence.other_claims(statements))
         if has_grounds:
@@ -144,7 +150,7 @@ class Labeler:
         unknown = [
             Mention(OTHER, value, sentences[number], word, "") for number, word, value in claims
         ]
-        return _LabelledText(mentions + unknown, True, has_grounds and not unknown)
+        return _LabelledText(sentences, mentions + unknown, True, has_grounds and not unknown)
 
     def _read_sentence(self, text: str) -> tuple[tuple[Mention, ...], MatchedSentence]:
         words = sentence_words(text)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from cxrgen.artifacts.parquet import Artifact
 
 NO_FINDING = "No Finding"
+NORMAL = "normal"  # The group of studies that have No Finding, and the name of that grouping.
 OBSERVATIONS = (
     NO_FINDING,
     "Enlarged Cardiomediastinum",
@@ -34,6 +35,11 @@ def binarize(labels: pd.DataFrame, uncertain_is_positive: bool = True) -> NDArra
     """Whether each observation is present, [reports, 14]. Not mentioned counts as absent."""
     present = [POSITIVE, UNCERTAIN] if uncertain_is_positive else [POSITIVE]
     return labels[list(OBSERVATIONS)].isin(present).to_numpy(dtype=bool)
+
+
+def hedges(labels: pd.DataFrame) -> NDArray[np.bool_]:
+    """Whether each observation is uncertain, [reports, 14]."""
+    return labels[list(OBSERVATIONS)].isin([UNCERTAIN]).to_numpy(dtype=bool)
 
 
 OBSERVATION_LABELS = Artifact(

@@ -9,6 +9,7 @@ from pydantic import Field, field_serializer, field_validator
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.join import Joined, reports_for
 from cxrgen.exports.rows import ExportSettings
+from cxrgen.exports.runs import run_files
 from cxrgen.methods.interface import Inputs, Method, Model, Needs, Prediction, Studies
 from cxrgen.settings_base import UserPath
 from cxrgen.training.packed import PackedStudies
@@ -21,6 +22,11 @@ class ImportedSettings(ExportSettings):
     @classmethod
     def _as_list(cls, reports: object) -> object:
         return [reports] if isinstance(reports, str | Path) else reports
+
+    @field_validator("reports")
+    @classmethod
+    def _list_folders(cls, reports: list[Path]) -> list[Path]:
+        return [file for path in reports for file in (run_files(path) if path.is_dir() else [path])]
 
     @field_validator("reports")
     @classmethod

@@ -13,6 +13,9 @@ RATIOS = {"precision": "precision", "recall": "recall", "f1": "F1"}
 FIVE = ("Cardiomegaly", "Edema", "Consolidation", "Atelectasis", "Pleural Effusion")
 _FIVE_NOTE = f"The five observations are {', '.join(FIVE)}."
 
+_WEIGHTED_NOTE = "Weighted F1 is the mean of the observations' F1, weighted by their support."
+_HEDGES = ("positive", "negative")  # What an uncertain observation can count as.
+
 _Sides = tuple[Reports, Reports]
 
 
@@ -25,6 +28,12 @@ class Clinical(Metric[_Sides]):
             Score(f"{name}_{mean}", f"{mean} {shown}", compared=(name, mean) == ("f1", "macro"))
             for mean in ("macro", "micro", "example")
             for name, shown in RATIOS.items()
+        ),
+        Score("f1_weighted", "weighted F1", compared=False, note=_WEIGHTED_NOTE),
+        *(
+            Score(f"f1_{mean}_hedges_{value}", f"{mean} F1, hedges {value}", compared=False)
+            for mean in ("macro", "micro")
+            for value in _HEDGES
         ),
         Score("f1_macro_5", "macro F1 of five", compared=False, note=_FIVE_NOTE),
         Score("f1_micro_5", "micro F1 of five", compared=False, note=_FIVE_NOTE),
@@ -41,13 +50,16 @@ class Clinical(Metric[_Sides]):
         names = np.array(OBSERVATIONS)[references.labelled]
         found = clinical_scores(true, generated, weights)
         found["observations_present"] = true.any(axis=0).sum(keepdims=True, dtype=np.float64)
+        totals = _totals(weights, true, generated)
         if (five := np.isin(names, FIVE)).any():
-            of_five = clinical_scores(true[:, five], generated[:, five], weights)
-            found |= {f"{name}_5": of_five[name] for name in ("f1_macro", "f1_micro")}
+            found |= {f"{name}_5": values for name, values in _mean_f1(totals[..., five]).items()}
+        for value, sides in _by_hedges(statistics).items():
+            counted = _totals(weights, *(labels[:, references.labelled] for labels in sides))
+            found |= {f"{name}_hedges_{value}": f1 for name, f1 in _mean_f1(counted).items()}
         if reports.shuffles:
-            moved = [_ratios(weights @ _counts(true, generated[o]))["f1"] for o in reports.shuffles]
+            moved = [_ratios(_totals(weights, true, generated[o]))["f1"] for o in reports.shuffles]
             found["f1_macro_shuffled"] = np.mean(moved, axis=(0, 2))
-        for name, values in _ratios(weights @ _counts(true, generated), np.nan).items():
+        for name, values in _ratios(totals, np.nan).items():
             found |= {f"{name} {label}": values[:, column] for column, label in enumerate(names)}
         return found
 
@@ -66,22 +78,48 @@ class Clinical(Metric[_Sides]):
                 found[f"{name}_{mean}"] = hits
                 found[f"{name}_{mean}_5"] = hits[:, np.isin(OBSERVATIONS, FIVE)]
             found |= {f"{name} {of}": hits[:, column] for column, of in enumerate(OBSERVATIONS)}
-        return found
+        for value, sides in _by_hedges(statistics).items():
+            true, generated = (labels & statistics[0].labelled for labels in sides)
+            hits = np.where(true | generated, true & generated, np.nan)
+            found |= {f"f1_{mean}_hedges_{value}": hits for mean in ("macro", "micro")}
+        return found | {"f1_weighted": found["f1_macro"]}
 
     def report_readings(self, side: Reports) -> Sequence[Hashable]:
         return [labels.tobytes() for labels in side.labels[:, side.labelled]]
 
 
+def _by_hedges(sides: _Sides) -> dict[str, list[Labels]]:
+    """Both sides' labels with hedges as positive, and as negative, if the hedges are known."""
+    known = [(side.labels, side.hedged) for side in sides if side.hedged is not None]
+    if len(known) < len(sides):
+        return {}
+    return {
+        "positive": [labels | hedged for labels, hedged in known],
+        "negative": [labels & ~hedged for labels, hedged in known],
+    }
+
+
 def clinical_scores(true: Labels, generated: Labels, weights: Floats) -> dict[str, Floats]:
     """Macro, micro and per-example scores. A ratio of 0 to 0 counts as 0 (Hou et al., Table 4)."""
-    counts = _counts(true, generated)
-    totals = weights @ counts
+    counts, totals = _counts(true, generated), _totals(weights, true, generated)
     macro, micro, example = map(_ratios, (totals, totals.sum(axis=-1), counts.sum(axis=-1)))
     return {
         **{f"{name}_macro": values.mean(axis=-1) for name, values in macro.items()},
         **{f"{name}_micro": values for name, values in micro.items()},
         **{f"{name}_example": weighted_mean(weights, values) for name, values in example.items()},
+        "f1_weighted": ratio((macro["f1"] * totals[1]).sum(axis=-1), totals[1].sum(axis=-1), 0.0),
     }
+
+
+def _mean_f1(totals: Floats) -> dict[str, Floats]:
+    macro, micro = _ratios(totals)["f1"].mean(axis=-1), _ratios(totals.sum(axis=-1))["f1"]
+    return {"f1_macro": macro, "f1_micro": micro}
+
+
+def _totals(weights: Floats, true: Labels, generated: Labels) -> Floats:
+    """`_counts` summed for each row of `weights`. One product reads that large matrix only once."""
+    summed = weights @ np.hstack([true & generated, true, generated], dtype=np.float64)
+    return np.array(np.hsplit(summed, 3))
 
 
 def _counts(true: Labels, generated: Labels) -> Floats:

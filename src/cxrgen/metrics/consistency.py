@@ -1,10 +1,12 @@
-"""How often reports contradict or repeat themselves."""
+"""How often reports contradict or repeat themselves, or speak of a film that they never saw."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar
+from functools import cache
+from typing import Any, ClassVar
 
 import numpy as np
 
+from cxrgen.labels.comparisons import is_comparison
 from cxrgen.labels.contradictions import contradictions, repeats
 from cxrgen.labels.labeler import Labeler
 from cxrgen.metrics.metric import REFERENCE_SUFFIX, MeanMetric, Reports, Score
@@ -18,6 +20,10 @@ _REPEATS_NOTE = (
     "Repeats are the share of reports that state, deny or call normal one thing in two sentences, "
     "in any words. Lower is better."
 )
+_COMPARISONS_NOTE = (
+    "Invented comparisons are the share of reports that speak of an earlier film or of change "
+    "where the reference does not. Lower is better."
+)
 
 
 class FaultShare(MeanMetric):
@@ -28,6 +34,10 @@ class FaultShare(MeanMetric):
     resources = ("labeler", "contradictions.yaml")
     find: ClassVar[Callable[[str, Labeler], Sequence[object]]]
 
+    def __init__(self, settings: Any, labeler: Labeler) -> None:
+        super().__init__(settings, labeler)
+        self._is_faulty = cache(lambda text: bool(type(self).find(text, labeler)))
+
     def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
         name = self.scores[0].name
         found = {name: self.has_fault(reports.texts)}
@@ -36,8 +46,7 @@ class FaultShare(MeanMetric):
         return found
 
     def has_fault(self, texts: Sequence[str]) -> Floats:
-        faulty = {text for text in set(texts) if type(self).find(text, self.labeler)}
-        return np.array([text in faulty for text in texts], np.float64)
+        return np.array(list(map(self._is_faulty, texts)), np.float64)
 
 
 class Contradictions(FaultShare):
@@ -54,3 +63,27 @@ class Repeats(FaultShare):
         Score("repeats", "repeats", "lower", note=_REPEATS_NOTE, compared=False),
         Score("repeats_reference", "repeats, references", "lower", compared=False),
     )
+
+
+class InventedComparisons(MeanMetric):
+    gives_shares = True
+    resources = ("labeler", "findings")
+    scores = (
+        Score(
+            "invented_comparisons",
+            "invented comparisons",
+            "lower",
+            compared=False,
+            note=_COMPARISONS_NOTE,
+        ),
+    )
+
+    def __init__(self, settings: Any, labeler: Labeler) -> None:
+        super().__init__(settings, labeler)
+        of_sentence = cache(is_comparison)
+        self._compares = cache(lambda text: any(map(of_sentence, labeler.sentences(text))))
+
+    def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
+        pairs = zip(references.texts, reports.texts, strict=True)
+        invented = [self._compares(report) and not self._compares(true) for true, report in pairs]
+        return {"invented_comparisons": np.array(invented, np.float64)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,15 +12,24 @@ import pandas as pd
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import labeler_for
-from cxrgen.labels.observations import OBSERVATIONS, binarize
-from cxrgen.metrics.comparisons import compare_systems, corrected, originals_of
+from cxrgen.labels.observations import OBSERVATIONS, binarize, hedges
+from cxrgen.metrics.comparisons import (
+    claimed_tests,
+    compare_systems,
+    corrected,
+    originals_of,
+    primary_scores,
+    real_leads,
+)
+from cxrgen.metrics.finding_errors import count_errors
+from cxrgen.metrics.groups import group_members, group_scores
 from cxrgen.metrics.measurement import Measurement
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.metrics.resampling import Floats, patient_numbers
 from cxrgen.metrics.schemas import COMPARISONS, OBSERVATION_SCORES, SCORES, SCORING
 from cxrgen.metrics.scorer import Scorer
-from cxrgen.metrics.settings import ScoringSettings
+from cxrgen.metrics.settings import PRIMARY, ScoringSettings
 from cxrgen.plugins.part import Part
 
 _FRAMES = {"scores": SCORES, "observation_scores": OBSERVATION_SCORES, "comparisons": COMPARISONS}
@@ -58,7 +68,11 @@ class Evaluation:
     warnings: Sequence[Mapping[str, Any]] = ()  # Each has a system, a seed and a text.
     unfitted: Sequence[str] = ()  # The systems that learn nothing here, and so have no folds.
     readings: Sequence[str] = ()  # A sentence for each file that reports were imported from.
-    # Each study's scores, by system and seed, indexed as the run's reports are. It is not stored.
+    primary: Sequence[str] = PRIMARY  # The scores whose tests are corrected.
+    leads: Sequence[Mapping[str, str]] = ()  # Each has a metric, and the system that beats all.
+    errors: Sequence[Mapping[str, Any]] = ()  # By system and finding, the outcomes of a mean run.
+    groups: Sequence[Mapping[str, Any]] = ()  # Each run's scores within each group of studies.
+    # Each study's scores and errors, by run, indexed as its reports are. It is not stored.
     per_study: Mapping[tuple[str, int], pd.DataFrame] = field(default_factory=dict)
 
     def write(self, files: Any) -> None:
@@ -91,12 +105,17 @@ def evaluate(
     training: Sequence[str] = (),
     skip: Collection[str] = (),
     unfitted: Sequence[str] = (),
+    floors: Collection[str] = (),
+    also_tested: Mapping[str, Sequence[str]] | None = None,
+    columns: pd.DataFrame | None = None,
 ) -> Evaluation:
     """Compares each system with its shuffled reports, its references, and its baselines.
 
     `rules` are those of the built-in labeler, which finds contradictions whatever made the labels.
     `labeler` names what did make them. `plugins` has the metrics of plug-in files, by name.
     `unfitted` are the systems that learn nothing here. A run that only copies another is left out.
+    The tests against `also_tested`, and against any but the best of the `floors`, are no claims.
+    `columns` has each study's value for `settings.by`, in the order of the first run.
     """
     first = runs[0].reports
     tables = [_tables(run, first) for run in runs]
@@ -106,9 +125,11 @@ def evaluate(
     has_texts = bool(first["reference"].str.strip().any()) or first.empty
     originals = originals_of([run.system for run in runs], written, unfitted)
     measured: dict[str, dict[int, Measurement]] = {}
-    scores, observations, per_study, warnings = [], [], {}, []
+    scores, observations, warnings = [], [], []
+    per_study: dict[tuple[str, int], pd.DataFrame] = {}
     described: dict[str, Score] = {}
     reader = labeler_for(rules)
+    groups = group_members(settings.by, columns, first, tables[0][1], reader)
     with Scorer(
         settings.tokens,
         settings.resamples,
@@ -119,10 +140,12 @@ def evaluate(
         training=training,
         skip=skip,
     ) as scorer:
+        scorer.tokenize(chain(first["reference"], *(table["generated"] for table in written)))
         for run, original, (reports, true, generated) in zip(runs, originals, tables, strict=True):
             named: dict[str, Any] = {"system": run.system, "seed": runs[original].seed}
             warnings += [named | {"text": text} for text in run.warnings]
             if runs[original] is not run:
+                per_study[run.system, run.seed] = per_study[run.system, runs[original].seed]
                 continue
             probabilities, doubts = _probabilities(run, reports)
             for column, what in (("reference", "references"), ("generated", "reports")):
@@ -141,24 +164,35 @@ def evaluate(
                 folds=folds,
                 probabilities=probabilities,
                 labelled=labelled,
+                hedged=(hedges(true), hedges(generated)),
+                groups=groups,
             )
             measured.setdefault(run.system, {})[run.seed] = measurement
             described |= measurement.described
             scores.append(measurement.scores().assign(**named))
             observations.append(measurement.by_observation().assign(**named))
-            per_study[run.system, run.seed] = measurement.per_study().set_axis(reports.index)
+            by_study = measurement.per_study().join(measurement.errors_per_study())
+            per_study[run.system, run.seed] = by_study.set_axis(reports.index)
             warnings += [named | {"text": text} for text in doubts]
     uncertain = "positive" if settings.uncertain_is_positive else "negative"
     note = f"Observations are by the labeler {labeler}, with uncertain counted as {uncertain}."
     described["f1_macro"] = replace(described["f1_macro"], note=note)
     fold_count = len(set(folds or ()))
     folds_of = {name: fold_count for name in measured if fold_count > 1 and name not in unfitted}
-    comparisons = pd.concat(compare_systems(measured, baselines, folds_of), ignore_index=True)
+    known = {name for seeds in measured.values() for run in seeds.values() for name in run.known}
+    primary = primary_scores(settings.primary, described, known)
+    described |= {name: replace(described[name], compared=True) for name in primary}
+    claims = {*claimed_tests(measured, baselines, floors, (described[name] for name in primary))}
+    rivals = {
+        name: list(dict.fromkeys([*baselines.get(name, ()), *(also_tested or {}).get(name, ())]))
+        for name in measured
+    }
+    comparisons = pd.concat(compare_systems(measured, rivals, folds_of), ignore_index=True)
     readings = [f"The reports of {run.system} are {how}." for run in runs for how in run.readings]
     return Evaluation(
         pd.concat(scores, ignore_index=True),
         pd.concat(observations, ignore_index=True),
-        corrected(comparisons, described),
+        corrected(comparisons, described, claims, floors),
         scorer.tokenizer_name,
         labeler,
         len(first),
@@ -169,6 +203,14 @@ def evaluate(
         warnings=warnings,
         unfitted=unfitted,
         readings=list(dict.fromkeys(readings)),
+        primary=primary,
+        leads=list(real_leads(measured, described, folds_of)),
+        errors=[
+            {"system": system, **row}
+            for system, seeds in measured.items()
+            for row in count_errors([run.finding_outcomes for run in seeds.values()])
+        ],
+        groups=list(group_scores(measured)),
         per_study=per_study,
     )
 

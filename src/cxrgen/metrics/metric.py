@@ -29,7 +29,7 @@ class Score:
     heading: str
     better: Literal["higher", "lower"] = "higher"
     table: Literal["language", "clinical", "probabilities"] = "clinical"
-    compared: bool = True  # Whether its paired tests are shown, and so count as claims.
+    compared: bool = True  # Whether the table of comparisons shows its paired tests.
     count: bool = False  # A whole number that describes the set of studies. It has no interval.
     note: str = ""  # Stands under its table.
 
@@ -49,6 +49,7 @@ class Reports:
     labelled: Labels  # [14]. False for an observation that the collection does not label.
     shuffles: Sequence[NDArray[np.int64]]  # Seeded orders that move every report to another study.
     probabilities: Floats | None = None  # [studies, 14], if a model gave them.
+    hedged: Labels | None = None  # [studies, 14]. True where the observation is uncertain.
 
 
 class Metric(ABC, Generic[Statistics]):
@@ -95,6 +96,10 @@ class Metric(ABC, Generic[Statistics]):
     def report_readings(self, side: Reports) -> Sequence[Hashable]:
         """What the metric reads in each report. A shuffle cannot tell equal readings apart."""
         return side.tokens
+
+    def finding_outcomes(self, statistics: Statistics) -> Sequence[Mapping[str, str]]:
+        """For the table of errors: what each report made of each finding, if the metric knows."""
+        return ()
 
     def close(self) -> None:
         """Release what `__init__` took, once every system is scored."""

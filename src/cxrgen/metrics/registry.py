@@ -1,17 +1,17 @@
 """Every metric by name. A new one is a class and a line here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from cxrgen.errors import CxrgenError
 from cxrgen.metrics.clinical import Clinical
-from cxrgen.metrics.consistency import Contradictions, Repeats
+from cxrgen.metrics.consistency import Contradictions, InventedComparisons, Repeats
 from cxrgen.metrics.findings import Findings
 from cxrgen.metrics.language.meteor import Meteor
-from cxrgen.metrics.language.overlap import Bleu, CiderD, Distinct, RougeL
-from cxrgen.metrics.metric import Metric, Score
+from cxrgen.metrics.language.overlap import Bleu, CiderD, Distinct, RexrankBleu, RougeL
+from cxrgen.metrics.metric import YARDSTICKS, Metric, Score
 from cxrgen.metrics.model_based import radeval
 from cxrgen.metrics.model_based.bertscore import BertScore
 from cxrgen.metrics.probabilities import Probabilities
@@ -26,16 +26,18 @@ DEFAULT_METRICS: dict[str, MetricClass] = {
     "meteor": Meteor,
     "rouge_l": RougeL,
     "cider": CiderD,
-    "clinical": Clinical,
     "findings": Findings,
+    "clinical": Clinical,
     "contradictions": Contradictions,
     "repeats": Repeats,
+    "invented_comparisons": InventedComparisons,
     "probabilities": Probabilities,
     "distinct": Distinct,
 }
 METRICS: dict[str, MetricClass] = {
     **DEFAULT_METRICS,
     # Below, those that are scored only if `scoring.metrics` names them.
+    "rexrank_bleu": RexrankBleu,
     "bertscore": BertScore,
     "radgraph": radeval.RadGraph,
     "radgraph_radcliq": radeval.RadGraphOfRadCliq,
@@ -77,6 +79,14 @@ def choose_metrics(
             message = fault["msg"].removeprefix("Value error, ")
             raise CxrgenError(f"scoring.metrics: {place}: {message}") from error
     return metrics
+
+
+def check_score_names(names: Iterable[str], scores: Iterable[Score], setting: str) -> None:
+    """Refuse a name that is not among those `scores` that can be tested."""
+    known = [s.name for s in scores if not s.count and not s.name.endswith(YARDSTICKS)]
+    for name in names:
+        if name not in known:
+            raise CxrgenError(f"{setting}: '{name}' is not one of {', '.join(known)}.")
 
 
 def metric_of(name: str, plugged: Mapping[str, Part], setting: str) -> str:

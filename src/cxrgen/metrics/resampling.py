@@ -30,8 +30,10 @@ def bootstrap_weights(studies: int, resamples: int, seed: int) -> Floats:
     if studies < 2:
         return np.ones((1, studies))
     random = np.random.default_rng([seed, 0])
-    draws = random.multinomial(studies, np.full(studies, 1 / studies), size=resamples)
-    return np.vstack([np.ones(studies), draws])
+    weights, even = np.ones((1 + resamples, studies)), np.full(studies, 1 / studies)
+    for row in weights[1:]:  # Drawn at once, they would take twice the memory.
+        row[:] = random.multinomial(studies, even)
+    return weights
 
 
 def patient_numbers(patients: Iterable[Any]) -> Patients:
@@ -44,7 +46,8 @@ def patient_numbers(patients: Iterable[Any]) -> Patients:
 def patient_weights(patients: Iterable[Any], resamples: int, seed: int = 0) -> Floats:
     """As `bootstrap_weights`, but a patient is drawn with all of their studies."""
     numbers = patient_numbers(patients)
-    return bootstrap_weights(len(set(numbers)), resamples, seed).take(numbers, axis=1)
+    weights = bootstrap_weights(len(set(numbers)), resamples, seed)
+    return weights if weights.shape[1] == len(numbers) else weights.take(numbers, axis=1)
 
 
 def fold_weights(folds: Iterable[Any]) -> NDArray[np.bool_]:

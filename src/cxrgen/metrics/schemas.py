@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact, add_blank
+from cxrgen.metrics.finding_errors import OUTCOMES
 
 RETRIEVED, GENERATED = "retrieved", "generated"
 SHUFFLED = "its reports, shuffled"
@@ -15,6 +16,14 @@ _INTERVAL = {"low": pa.float64(), "high": pa.float64()}
 _SCORE = {
     **dict.fromkeys(("name", "heading", "better", "table", "note"), pa.string()),
     **dict.fromkeys(("compared", "count"), pa.bool_()),
+}
+_ERRORS = {"system": pa.string(), "finding": pa.string(), **dict.fromkeys(OUTCOMES, pa.float64())}
+_GROUP_SCORE = {
+    **_RUN,
+    **dict.fromkeys(("column", "group", "metric"), pa.string()),
+    **dict.fromkeys(("studies", "patients"), pa.int64()),
+    "value": pa.float64(),
+    **_INTERVAL,
 }
 
 
@@ -71,7 +80,7 @@ COMPARISONS = _versioned(
         **_INTERVAL,
         "p_value": pa.float64(),
     },
-    {"p_holm": pa.float64()},  # Only the tests that a table shows as claims have it.
+    {"p_holm": pa.float64()},  # Only the tests that the correction covers have it.
     {"p_tail": pa.float64()},  # As in PairedTest, so that other claims can be corrected.
 )
 # Its one row says how the scores beside it were made. Evaluation explains the columns.
@@ -87,6 +96,12 @@ SCORING = _versioned(
     },
     {"unfitted": pa.list_(pa.string())},
     {"readings": pa.list_(pa.string())},
+    {
+        "primary": pa.list_(pa.string()),
+        "leads": pa.list_(pa.struct({"metric": pa.string(), "system": pa.string()})),
+        "errors": pa.list_(pa.struct(_ERRORS)),
+        "groups": pa.list_(pa.struct(_GROUP_SCORE)),
+    },
 )
 # Which system wrote the report in each column of the sheet for human evaluation.
 SHEET_KEY = Artifact(

@@ -1,8 +1,8 @@
 """From texts and labels to a measurement: the one entry point for scoring."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,8 @@ from cxrgen.labels.labeler import Labeler, builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.java import java_available
 from cxrgen.metrics.language.coco_tokens import approximate_coco_lines, coco_lines
-from cxrgen.metrics.measurement import TEST_COLUMNS, Measurement, paired_tests
+from cxrgen.metrics.language.ngrams import count_ngrams
+from cxrgen.metrics.measurement import TEST_COLUMNS, Group, GroupName, Measurement, paired_tests
 from cxrgen.metrics.metric import SHUFFLED_SUFFIX, Labels, Metric, Reports
 from cxrgen.metrics.registry import choose_metrics
 from cxrgen.metrics.resampling import (
@@ -62,8 +63,9 @@ class Scorer:
     ) -> None:
         java = java_available()
         self.tokenizer_name: str = "coco-approximate" if tokens == "coco" and not java else tokens
-        # Systems share their references, and each call of the jar starts Java.
-        self._tokenize = lru_cache(maxsize=2)(_TOKENIZERS[self.tokenizer_name])
+        self._tokens: dict[str, str] = {}  # By text. Systems share their references.
+        self._clean = cache(clean_report)
+        self._weights = lru_cache(maxsize=1)(patient_weights)
         self._known = known_words(training) if tokens == "r2gen-original" and training else None
         self._resamples = resamples
         self._seed = seed
@@ -78,7 +80,15 @@ class Scorer:
 
     def __exit__(self, *exception: object) -> None:
         self._started.clear()
+        self._weights.cache_clear()
         self._resources.close()
+
+    def tokenize(self, texts: Iterable[str]) -> list[str]:
+        """Each text's tokens, joined by spaces. A call with new texts may have to start Java."""
+        cleaned = list(map(self._clean, texts))
+        new = [text for text in dict.fromkeys(cleaned) if text not in self._tokens]
+        self._tokens.update(zip(new, _TOKENIZERS[self.tokenizer_name](new), strict=True))
+        return [self._tokens[text] for text in cleaned]
 
     def measure(
         self,
@@ -91,10 +101,14 @@ class Scorer:
         folds: Sequence[int] | None = None,
         probabilities: Floats | None = None,
         labelled: Labels | None = None,
+        hedged: tuple[Labels, Labels] | None = None,
+        groups: Mapping[GroupName, Labels] | None = None,
     ) -> Measurement:
         """Score one system. Texts are as written; labels and probabilities are [reports, 14].
 
         `labelled` is False for each of the 14 observations of which the references say nothing.
+        `hedged` says which observations are uncertain, in the references and in the reports.
+        Each of `groups` says which studies are in it, and gets scores of its own.
         """
         studies = len(references)
         shape = (studies, len(OBSERVATIONS))
@@ -110,25 +124,29 @@ class Scorer:
             probabilities.shape != shape or ((probabilities < 0) | (probabilities > 1)).any()
         ):
             raise CxrgenError(f"Probabilities must lie between 0 and 1, and have shape {shape}.")
-        references, generated = ([*map(clean_report, side)] for side in (references, generated))
+        wanted, tokens = self.tokenize(references), self.tokenize(generated)
+        references, generated = ([*map(self._clean, side)] for side in (references, generated))
         shared = (
             np.ones(len(OBSERVATIONS), bool) if labelled is None else labelled,
             derangements(studies, self._seed),
         )
-        wanted = self._tokenize(tuple(references))
         if self.tokenizer_name == "r2gen-original":
             wanted = as_references(wanted, self._known)
-        true = Reports(references, wanted, true_labels, *shared)
-        tokens = self._tokenize(tuple(generated))
-        written = Reports(generated, tokens, generated_labels, *shared, probabilities)
+        true_hedges, written_hedges = hedged or (None, None)
+        true = Reports(references, wanted, true_labels, *shared, hedged=true_hedges)
+        written = Reports(
+            generated, tokens, generated_labels, *shared, probabilities, written_hedges
+        )
 
         numbers = patient_numbers([None] * studies if patients is None else patients)
         pairing = self.tokenizer_name, self._resamples, self._seed, true.tokens, numbers.tolist()
         measurement = Measurement(true, written, numbers, pairing)
-        drawn = patient_weights(numbers, self._resamples, self._seed)
+        measurement.groups.update((key, Group(members)) for key, members in (groups or {}).items())
+        drawn = self._weights(tuple(numbers.tolist()), self._resamples, self._seed)
         left_out = fold_weights([] if folds is None else folds)
         weights = np.vstack([drawn, left_out]) if len(left_out) else drawn
         self._run_metrics(measurement, weights, len(drawn))
+        count_ngrams.cache_clear()  # The counts are large, and no other system has a use for them.
         return measurement
 
     def _run_metrics(self, result: Measurement, weights: Floats, first_fold: int) -> None:
@@ -149,6 +167,10 @@ class Scorer:
             reduced = _checked(name, metric, metric.reduce(statistics, weights), weights.shape[:1])
             for key, values in reduced.items():
                 result.estimates[key], result.without_fold[key] = np.split(values, [first_fold])
+            for group in result.groups.values():
+                within = metric.reduce(statistics, weights[:first_fold] * group.members)
+                group.estimates.update(_checked(name, metric, within, (first_fold,)))
+            result.finding_outcomes.extend(metric.finding_outcomes(statistics))
             result.study_values.update(by_study)
             result.contributions.update({**by_study, **metric.study_contributions(statistics)})
             result.shares.update(by_study if metric.gives_shares else ())

@@ -17,7 +17,8 @@ FAMILIES = {
 GROUPS = (*FAMILIES, "sweep", "grid")
 # These tables can be made on the validation split too.
 SCORED_TABLES = (
-    *("language", "clinical", "observations", "comparisons", "probabilities", "mlc"),
+    *("summary", "language", "clinical", "groups", "errors"),
+    *("observations", "comparisons", "probabilities", "mlc"),
     *("hrgr", "abnormalities", "backbones", "sweep", "claims"),
 )
 
@@ -27,7 +28,8 @@ class Lineup:
         self.cohort, self.configured = cohort, configured
         self.sweep, self.grid = add_sweep(configured, cohort), add_grid(configured, cohort)
         floors = self._usable_floors(name)
-        self.listed = list(dict.fromkeys([*cohort.systems, *floors]))
+        baseline = filter(None, [cohort.scoring.baseline])
+        self.listed = list(dict.fromkeys([*cohort.systems, *baseline, *floors]))
         self.floors = [n for n in self.listed if n in floors or configured[n].method.is_floor]
         self.trained = [n for n in self.listed if n not in self.floors]
         self.claims = {  # The claims about listed systems, each against its listed rivals.
@@ -96,17 +98,20 @@ class Lineup:
         return "" if set(self.members(group)) <= set(self.listed) else group
 
     def baselines(self, group: str) -> dict[str, list[str]]:
-        """What each system is tested against: its base, `against`, the floors, claims' rivals."""
+        """What each system is tested against: the baseline, its base, `against`, floors, claims."""
         members = self.members(group)
 
         def of(name: str) -> list[str]:
             base, named = self.configured[name].needs.base or "", self.configured[name].against
-            return list(dict.fromkeys(n for n in (base, *named) if n in members and n != name))
+            rivals = (self.cohort.scoring.baseline or "", base, *named)
+            return list(dict.fromkeys(n for n in rivals if n in members and n != name))
 
         rivals = {name: [*of(name), *self.floors] for name in members}
+        if (baseline := self.cohort.scoring.baseline) in rivals:  # One order serves for both.
+            rivals[baseline] = list(self.floors)
         for claim in () if group else self.claims.values():
             for rival in claim.beats:
-                if claim.system not in rivals.get(rival, []):  # One order serves for both.
+                if claim.system not in rivals.get(rival, []):
                     rivals[claim.system] = [*dict.fromkeys([*rivals.get(claim.system, []), rival])]
         return rivals
 
@@ -129,9 +134,12 @@ class Lineup:
     def tables(self) -> list[str]:
         """The tables of the default target, in the order in which the page shows them."""
         wanted = {
-            "language": True,
+            "summary": True,
             "clinical": True,
+            "language": True,
             "claims": bool(self.claims),
+            "groups": bool(self.cohort.scoring.by),
+            "errors": True,
             "comparisons": True,
             "observations": True,
             "probabilities": True,

@@ -1,11 +1,15 @@
 """What the scoring rule asks of the settings: its metrics, and what they read."""
 
+from pathlib import Path
+
 from cxrgen import bundle
+from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.observations import NORMAL
 from cxrgen.metrics.hrgr import ABNORMALITY_SCORES
 from cxrgen.metrics.metric import Score
-from cxrgen.metrics.registry import METRICS, choose_metrics
-from cxrgen.planning.config.tree import Cohort, Config
+from cxrgen.metrics.registry import METRICS, check_score_names, choose_metrics
+from cxrgen.planning.config.tree import Cohort, Config, ManifestSource
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
 from cxrgen.runtime.digests import meaning_digest
@@ -16,7 +20,12 @@ def check_metrics(config: Config) -> None:
     for name, cohort in config.cohorts.items():
         try:
             metrics = choose_metrics(cohort.scoring.chosen_metrics, _offered(config))
-            _check_claims(cohort, [s for metric, _ in metrics.values() for s in metric.scores])
+            scores = [score for metric, _ in metrics.values() for score in metric.scores]
+            _check_claims(cohort, scores)
+            check_score_names(cohort.scoring.primary, scores, "scoring.primary")
+            check_score_names(cohort.latex.metrics, scores, "latex.metrics")
+            if name in config.run:
+                _check_columns(config, cohort)
         except CxrgenError as error:
             raise CxrgenError(f"cohorts.{name}: {error}") from error
 
@@ -28,6 +37,32 @@ def _check_claims(cohort: Cohort, scores: list[Score]) -> None:
             if score not in tested:
                 known = ", ".join(tested)
                 raise CxrgenError(f"claims.{name}.scores: '{score}' is not one of {known}.")
+
+
+def groups_table(config: Config, cohort: Cohort) -> tuple[Path, str] | tuple[()]:
+    """The table that has the columns of `scoring.by`, and its encoding, if there is one."""
+    source = config.sources[cohort.source]
+    if not cohort.scoring.by:
+        return ()
+    if cohort.scoring.by_file:
+        return cohort.scoring.by_file, UTF8
+    return (
+        (source.file, source.encoding) if isinstance(source, ManifestSource) and source.file else ()
+    )
+
+
+def _check_columns(config: Config, cohort: Cohort) -> None:
+    columns = [column for column in cohort.scoring.by if column.lower() != NORMAL]
+    if table := groups_table(config, cohort):
+        if columns and table[0].is_file():
+            from cxrgen.exports.groups import check_columns  # Most runs need no reader of tables.
+
+            check_columns(*table, columns)
+    elif columns:
+        raise CxrgenError(
+            f"scoring.by: the source has no column '{columns[0]}'. Set scoring.by_file to a table "
+            "with that column and the studies' ids."
+        )
 
 
 def plugged_metrics(config: Config, cohort: Cohort) -> dict[str, dict[str, str]]:

@@ -1,15 +1,19 @@
 """A table as Markdown and as LaTeX. Whatever its cells hold stays text."""
 
 import re
+import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from cxrgen.results.table import (
     BEST,
+    LEAD,
     SIGNS,
     Cell,
     Estimate,
     Heading,
+    Printed,
+    PrintedRow,
     Spread,
     Table,
     p_columns,
@@ -21,6 +25,8 @@ ROWS_A_PAGE = 40
 _HEAD_ROWS = 2  # The room that a panel's head takes.
 # In characters: about what a line of LaTeX's article holds in small type.
 _LINE, _COLUMN_GAP = 112, 2
+# In characters of small type: a line of a column in a two-column paper, and of a column's heading.
+_PAPER_COLUMN, _HEADING_LINE = 62, 9
 _SAME_NUMBER = r"\addtocounter{table}{-1}"  # Before a further part of the same table.
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -72,6 +78,8 @@ def to_markdown(table: Table, heading: Heading) -> str:
 def to_latex(table: Table, heading: Heading) -> str:
     """A fragment for \\input. A wide table is cut into panels, each with the rows' names."""
     title = heading.title(table.title, table.in_paper)
+    if table.printed and table.printed.headings:
+        return _for_a_paper(table.printed, title, heading)
     caption = _latex(" ".join([f"{title}.", *heading.cautions, f"{heading.line}."]))
     below = (*table.warnings, *table.legend, *_notes(table, heading))
     notes = [
@@ -96,6 +104,45 @@ def to_latex(table: Table, heading: Heading) -> str:
                 r"\end{table}",
             ]
     return "\n".join(["% Needs the packages booktabs, graphicx and longtable.", *lines]) + "\n"
+
+
+def _for_a_paper(printed: Printed, title: str, heading: Heading) -> str:
+    """One table, which spans both columns of a page if it is too wide for one."""
+    rows = [row for block in printed.blocks for row in block]
+    stacked = [
+        textwrap.wrap(text, _HEADING_LINE, break_long_words=False) for text in printed.headings
+    ]
+    width = max(len(row.name) for row in rows) + sum(
+        _COLUMN_GAP + max(*map(len, lines), *(len(r.values[n] + r.spreads[n]) for r in rows))
+        for n, lines in enumerate(stacked)
+    )
+    head = [r"\shortstack{" + r"\\".join(map(_latex, lines)) + "}" for lines in stacked]
+    body = [line for block in printed.blocks for line in (r"\midrule", *map(_printed_row, block))]
+    tabular = _Tabular(
+        "l" + "c" * len(head), [r"\toprule", _latex_row(["system", *head])], [*body, r"\bottomrule"]
+    )
+    opening = (printed.caption or title).strip()
+    opening += "" if opening.endswith((".", "?", "!")) else "."
+    kind = "table" if width <= _PAPER_COLUMN else "table*"
+    lines = [
+        "% Needs the packages booktabs and graphicx.",
+        rf"\begin{{{kind}}}[t]",
+        rf"\caption{{{_latex(' '.join([opening, *heading.cautions, *printed.notes]))}}}",
+        rf"\label{{{printed.label}}}",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        *_fitted(tabular),
+        rf"\end{{{kind}}}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _printed_row(row: PrintedRow) -> str:
+    cells = []
+    for place, (value, spread) in enumerate(zip(row.values, row.spreads, strict=True)):
+        number = _latex(value).replace("{-}", "$-$")
+        number = rf"\textbf{{{number}}}" if place in row.bold else number
+        cells.append(rf"{number}\,{{\scriptsize {_latex(spread)}}}" if spread else number)
+    return _latex_row([_latex(row.name), *cells])
 
 
 def _fitted(panel: _Tabular) -> list[str]:
@@ -160,7 +207,7 @@ def _latex_cell(cell: Cell, kinds: Collection[str]) -> str:
     value, interval = map(_latex, parts(cell))
     if isinstance(cell, Estimate | Spread | float):
         value, interval = (text.replace("{-}", "$-$") for text in (value, interval))
-    value = rf"\textbf{{{value}}}" if BEST in kinds else value
+    value = rf"\textbf{{{value}}}" if {BEST, LEAD}.intersection(kinds) else value
     value += "".join(_latex(SIGNS.get(kind, "")) for kind in kinds)
     return " ".join(filter(None, [value, interval]))
 

@@ -11,8 +11,11 @@ from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.probabilities import BINS, MEASURES
 from cxrgen.metrics.resampling import FEWEST_PATIENTS
+from cxrgen.results.breakdowns import error_table, group_table
+from cxrgen.results.paper_table import CLINICAL, LANGUAGE, for_print, summary_table
 from cxrgen.results.rule_job import RuleJob, Tables
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores, outcome, whole
+from cxrgen.results.settings import LatexSettings
 from cxrgen.results.table import (
     SIGNS,
     SOURCE,
@@ -34,12 +37,17 @@ NO_PROBABILITIES_NOTE = "No system here gives probabilities, so there is nothing
 
 def tabulate_scores(job: RuleJob) -> Tables:
     scores, heading = Scores.of(job)
-    return score_tables(scores, job.paper), heading
+    return score_tables(scores, job.paper, LatexSettings(**job.params["latex"])), heading
 
 
-def score_tables(scores: Scores, paper: Mapping[str, Any] | None = None) -> dict[str, Table]:
+def score_tables(
+    scores: Scores, paper: Mapping[str, Any] | None = None, latex: LatexSettings | None = None
+) -> dict[str, Table]:
     """The tables by name. `paper` has the published figures that stand beside ours."""
     return {
+        "summary": summary_table(scores, latex or LatexSettings()),
+        "errors": error_table(scores),
+        "groups": group_table(scores),
         "language": language_table(scores, paper or {}),
         "clinical": clinical_table(scores),
         "comparisons": comparison_table(scores),
@@ -52,13 +60,16 @@ def language_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
     rows, notes = _rows_and_notes(scores, "language")
     rows += published_rows(paper.get("language", []), METRIC_NAMES)
     notes = [SCORES_NOTE, *notes]
-    return Table("Language scores", rows, notes, scores.highlights(rows), "Table 3 of Hou et al.")
+    printed = for_print(scores, LANGUAGE, "tab:language", published=paper.get("language", []))
+    in_paper = "Table 3 of Hou et al."
+    return Table("Language scores", rows, notes, scores.highlights(rows), in_paper, printed=printed)
 
 
 def clinical_table(scores: Scores) -> Table:
     rows, notes = _rows_and_notes(scores, "clinical")
     notes = [SCORES_NOTE, *coverage_notes(scores.evaluation), *notes]
-    return Table("Clinical scores", rows, notes, scores.highlights(rows))
+    printed = for_print(scores, CLINICAL, "tab:clinical")
+    return Table("Clinical scores", rows, notes, scores.highlights(rows), printed=printed)
 
 
 def observation_table(scores: Scores, paper: Mapping[str, Any]) -> Table:
@@ -238,13 +249,16 @@ def _significant(rows: Sequence[Row], shown: Sequence[Score]) -> list[Highlight]
 
 def _test_notes(scores: Scores, rows: Sequence[Row], shown: Sequence[Score]) -> list[str]:
     claims = sum(row[p_columns(s.heading)[-1]] is not None for row in rows for s in shown)
+    correction = scores.correction
+    if all(score.table == "probabilities" for score in shown):
+        correction = f"Holm's is corrected for the number of claims in this table, {claims}."
     lower = " and ".join(score.heading for score in shown if score.better == "lower")
     notes = [
         "A row against another gives the system's score less the other's, by a paired bootstrap "
         f"over patients, with its 95% interval. Above zero is better, except for {lower}. The "
-        "p-value is one-sided against shuffled reports, and otherwise two-sided. Holm's is "
-        f"corrected for the number of claims in this table, {claims}. Only patients on whom the "
-        f"two sides differ count: an interval takes {FEWEST_PATIENTS} of them."
+        f"p-value is one-sided against shuffled reports, and otherwise two-sided. {correction} "
+        "Only patients on whom the two sides differ count: an interval takes "
+        f"{FEWEST_PATIENTS} of them."
     ]
     if scores.evaluation.comparisons["seed"].isna().any():
         notes.append(

@@ -1,7 +1,9 @@
-"""What `score` found, as JSON and as text for people."""
+"""What `score` found, and its JSON."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import mode
 from typing import Any
 
@@ -10,14 +12,15 @@ import pandas as pd
 from cxrgen.exports.headings import BARE
 from cxrgen.exports.join import Joined, shown
 from cxrgen.exports.references import ALL, NAMED, Pairing
-from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.comparisons import is_final
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.registry import DEFAULT_SCORES
+from cxrgen.metrics.resampling import FEWEST_PATIENTS
+from cxrgen.results.breakdowns import error_rows
 from cxrgen.results.score_tables import coverage_notes
-from cxrgen.results.scores import collapse
+from cxrgen.results.scores import Scores, collapse
+from cxrgen.results.table import listed
 
-SEED = 0  # Tables are by system and seed, and a file has none.
-INTERVAL = "95% interval"
 _STUDIES = {ALL: "every study", NAMED: "the studies that the reports name"}
 _COUNTS, _RATIOS = ("support", "predicted"), ("precision", "recall", "f1")
 
@@ -25,11 +28,27 @@ _COUNTS, _RATIOS = ("support", "predicted"), ("precision", "recall", "f1")
 @dataclass(frozen=True)
 class Scored:
     pairing: Pairing
-    files: Mapping[str, Joined]  # By the name of their system.
+    files: Mapping[str, Sequence[Joined]]  # By system, one for each run. Its place is its seed.
     floor: str
-    reports: Mapping[str, Sequence[str]]  # By system, the floor among them.
+    reports: Mapping[str, Sequence[str]]  # Each system's first run, and the floor's.
     evaluation: Evaluation
     skipped: frozenset[str]  # The scores that were not asked for.
+
+    @cached_property
+    def scores(self) -> Scores:
+        return Scores(self.evaluation, list(self.files), [self.floor])
+
+    @property
+    def phrases(self) -> list[str]:
+        """How each file was read. A folder's runs are named together if they were read alike."""
+        phrases = []
+        for system, runs in self.files.items():
+            if runs[1:] and len({run.phrase_of("") for run in runs}) == 1:
+                names = listed([run.rows.path.name for run in runs])
+                phrases.append(runs[0].phrase_of(f"{names} of {system}"))
+            else:
+                phrases += [run.phrase for run in runs]
+        return phrases
 
     @property
     def readings(self) -> list[str]:
@@ -38,7 +57,7 @@ class Scored:
         studies, column = _STUDIES.get(split, f"the {split} split"), references.text_column
         where = "" if column == BARE else f" They are in {shown(column)}."
         return [
-            *(f"Scored: {file.phrase}." for file in self.files.values()),
+            *(f"Scored: {phrase}." for phrase in self.phrases),
             f"References: {studies} in {references.path.name}.{where}",
         ]
 
@@ -73,7 +92,7 @@ class Scored:
             )
         if values["cider"] is None and "cider" not in self.skipped:
             found.append("CIDEr is missing, because it needs two references that differ.")
-        if reports := collapse(values["distinct"], evaluation.studies):
+        if reports := collapse(round(values["distinct"]), evaluation.studies):
             whose = f" of {system}" if len(self.files) > 1 else ""
             found.append(
                 f"The output{whose} has collapsed to {reports} for {evaluation.studies} rows. "
@@ -86,18 +105,36 @@ class Scored:
         systems = {name: self.of(name) for name in self.files}
         if len(systems) == 1:
             return next(iter(systems.values()))
-        tests = self.evaluation.comparisons.drop(columns=["seed", "p_tail"])
+        tests = self.final_tests.drop(columns=["seed", "p_tail"])
         between = tests[tests["against"].isin(self.files) & tests["difference"].notna()]
-        return {"systems": systems, "comparisons": _records(between)}
+        return {
+            "systems": systems,
+            "comparisons": _records(between),
+            "claims": _records(tests[tests["p_holm"].notna()]),
+            "correction": self.scores.correction,
+        }
+
+    @property
+    def final_tests(self) -> pd.DataFrame:
+        """One test for each pair and score, which covers all of the pair's runs."""
+        return self.evaluation.comparisons[is_final(self.evaluation.comparisons)]
 
     def of(self, system: str) -> dict[str, Any]:
-        evaluation, references, file = self.evaluation, self.pairing.references, self.files[system]
-        tests = evaluation.comparisons.query("system == @system and difference.notna()")
+        evaluation, references, file = (
+            self.evaluation,
+            self.pairing.references,
+            self.files[system][0],
+        )
+        tests = self.final_tests.query("system == @system and difference.notna()")
         tests = tests[~tests["against"].isin(self.files)]
         tests = tests.drop(columns=["system", "seed", "p_holm", "p_tail"])
         observations = evaluation.observation_scores.query("system == @system")
+        if (runs := len(self.scores.seeds_of[system])) > 1:
+            by_observation = observations.groupby(["observation", "support"], sort=False)
+            observations = by_observation.mean(numeric_only=True).reset_index()
         return {
             **self.values(system),
+            "runs": runs,
             "tokens": evaluation.tokens,
             "labeler": evaluation.labeler,
             "notes": self.metric_notes,
@@ -109,7 +146,11 @@ class Scored:
             "joined_by": file.joined_by,
             "id_column": file.id_column,
             "split": self.pairing.split,
-            "floor": {"report": mode(self.reports[self.floor]), **self.values(self.floor)},
+            "floor": {
+                "report": mode(self.reports[self.floor]),
+                **self.values(self.floor),
+                "groups": self.groups(self.floor),
+            },
             "observations": {
                 row["observation"]: {
                     **{key: row[key] for key in (*_COUNTS, *_RATIOS)},
@@ -117,18 +158,43 @@ class Scored:
                 }
                 for row in _records(observations)
             },
+            "errors": error_rows(self.scores, system),
+            "groups": self.groups(system),
             "tests": _records(tests),
             "warnings": self.warnings(system),
         }
 
     def values(self, system: str) -> dict[str, Any]:
-        counts = {score.name for score in self.evaluation.described if score.count}
-        values, intervals = {}, {}
-        for row in _records(self.evaluation.scores.query("system == @system")):
-            name, value = row["metric"], row["value"]
-            values[name] = int(value) if name in counts and value is not None else value
-            intervals[name] = _interval(row)
-        return {**values, "intervals": intervals}
+        rows = self.evaluation.scores.query("system == @system")
+        values = _over_runs(rows)
+        for score in self.evaluation.described:
+            if score.count and values.get(score.name) is not None and values[score.name] % 1 == 0:
+                values[score.name] = int(values[score.name])
+        return values
+
+    def groups(self, system: str) -> dict[str, dict[str, Any]]:
+        """By column and value, the system's scores on those studies."""
+        rows = defaultdict(list)
+        for row in self.evaluation.groups:
+            if row["system"] == system:
+                rows[row["column"], row["group"], row["studies"], row["patients"]].append(row)
+        found: dict[str, dict[str, Any]] = {}
+        for (column, value, studies, patients), within in rows.items():
+            sizes = {"rows": studies, "patients": patients, "too_small": patients < FEWEST_PATIENTS}
+            found.setdefault(column, {})[value] = _over_runs(pd.DataFrame(within)) | sizes
+        return found
+
+
+def _over_runs(rows: pd.DataFrame) -> dict[str, Any]:
+    """Each score's mean over the runs, the mean ends of its intervals, and its spread."""
+    by_metric = rows.groupby("metric", sort=False)
+    means = by_metric[["value", "low", "high"]].mean(skipna=False)
+    found = _records(means.assign(spread=by_metric["value"].std(skipna=False)).reset_index())
+    return {
+        **{row["metric"]: row["value"] for row in found},
+        "intervals": {row["metric"]: _interval(row) for row in found},
+        "spread": {row["metric"]: row["spread"] for row in found},
+    }
 
 
 def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -141,76 +207,3 @@ def _heading(column: str) -> str | None:
 
 def _interval(row: Mapping[str, Any], prefix: str = "") -> list[float] | None:
     return None if row[f"{prefix}low"] is None else [row[f"{prefix}low"], row[f"{prefix}high"]]
-
-
-def as_text(scored: Scored) -> str:
-    evaluation = scored.evaluation
-    heading = (
-        f"Rows: {evaluation.studies}. Tokens: {evaluation.tokens}. Labeler: {evaluation.labeler}."
-    )
-    if evaluation.patients and evaluation.patients < evaluation.studies:
-        heading += f" Intervals resample {evaluation.patients} patients."
-    heading += "\n" + (" " if len(scored.files) == 1 else "\n").join(scored.readings)
-    systems = {name: scored.of(name) for name in scored.files}
-    notes = "\n".join([scored.floor_note, *scored.metric_notes])
-    observations = [] if "f1_macro" in scored.skipped else [_observations(systems)]
-    blocks = [_scores(scored, systems), notes, *observations, *_tests(scored)]
-    return "\n\n".join([heading, *blocks])
-
-
-def _scores(scored: Scored, systems: dict[str, dict[str, Any]]) -> str:
-    floor, names = scored.values(scored.floor), list(systems) if len(systems) > 1 else ["value"]
-    rows = [["metric", *(cell for name in names for cell in (name, INTERVAL)), scored.floor]]
-    for metric in (name for name in floor["intervals"] if name not in scored.skipped):
-        cells = [cell for scores in systems.values() for cell in _estimate(scores, metric)]
-        rows.append([metric, *cells, _number(floor[metric])])
-    return aligned(rows)
-
-
-def _observations(systems: dict[str, dict[str, Any]]) -> str:
-    ratios = ["precision", "recall"] if len(systems) == 1 else []
-    names = [f"F1 of {name}" for name in systems] if len(systems) > 1 else ["F1"]
-    rows = [["observation", "support", *ratios, *(c for name in names for c in (name, INTERVAL))]]
-    for name in OBSERVATIONS:
-        found = [scores["observations"][name] for scores in systems.values()]
-        first = [_number(found[0][key]) for key in ("support", *ratios)]
-        rows.append([name, *first, *(cell for row in found for cell in _estimate(row, "f1"))])
-    return aligned(rows)
-
-
-def _tests(scored: Scored) -> list[str]:
-    tests = scored.evaluation.comparisons
-    claims = _records(tests[tests["system"].isin(scored.files) & tests["p_holm"].notna()])
-    rows = [["system", "against", "on", "difference", INTERVAL, "p", "p, Holm"]]
-    for test in claims:
-        difference = _number(test["difference"]), _range([test["low"], test["high"]])
-        names = test["system"], test["against"], test["metric"]
-        rows.append([*names, *difference, _number(test["p_value"]), _number(test["p_holm"])])
-    note = "Paired tests of the system less the other. Holm's p is corrected for their number."
-    return [aligned(rows, names=3), note] if claims else []
-
-
-def _estimate(scores: dict[str, Any], name: str) -> tuple[str, str]:
-    return _number(scores[name]), _range(scores["intervals"][name] or [])
-
-
-def _range(ends: Sequence[float | None]) -> str:
-    return " to ".join(_number(end) for end in ends if end is not None)
-
-
-def _number(value: float | None) -> str:
-    if value is None:
-        return "missing"
-    return str(value) if isinstance(value, int) else f"{value:.3f}"
-
-
-def aligned(rows: Sequence[Sequence[str]], names: int = 1) -> str:
-    """A table as text. The first `names` columns are aligned left, and the others right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(width) if index < names else cell.rjust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    )

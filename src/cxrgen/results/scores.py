@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from cxrgen.metrics.comparisons import is_final
+from cxrgen.metrics.comparisons import family, is_final
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.metric import REFERENCE_SUFFIX, YARDSTICKS, Score
@@ -32,6 +32,7 @@ from cxrgen.results.table import (
     Heading,
     Highlight,
     Row,
+    Spread,
     best_values,
     final_rows,
     listed,
@@ -135,6 +136,35 @@ class Scores:
         estimates = [astuple(self.estimate(system, seed, metric)) for seed in self.seeds_of[system]]
         return Estimate(*map(float, np.mean(estimates, axis=0)))
 
+    def summarised(self, system: str, metric: str) -> Estimate | Spread:
+        """One run's value with its interval, or the mean of several with their spread."""
+        values = [self.estimate(system, seed, metric).value for seed in self.seeds_of[system]]
+        if len(values) == 1:
+            return self.over_seeds(system, metric)
+        return Spread(float(np.mean(values)), float(np.std(values, ddof=1)))
+
+    @cached_property
+    def leads(self) -> dict[str, str]:
+        """By score, the system that paired tests put ahead of every other, if there is one."""
+        return {lead["metric"]: lead["system"] for lead in self.evaluation.leads}
+
+    @property
+    def correction(self) -> str:
+        """A sentence that says which tests Holm's correction covers."""
+        tests, primary = self.evaluation.comparisons, list(self.evaluation.primary)
+        claims = tests[tests["p_holm"].notna() & tests["metric"].isin(primary)]
+        counts = family(claims["against"], self.floors).value_counts(sort=False)
+        if counts.empty:
+            return "No test could be made on a primary score, so none is corrected."
+        kinds = [f"the {count} against {rival}" for rival, count in counts.items()]
+        scores = listed(
+            [self.described[name].heading for name in primary if name in self.described]
+        )
+        return (
+            f"Holm's correction covers the tests on the primary scores ({scores}), each kind "
+            f"apart: {listed(kinds)}."
+        )
+
     @cached_property
     def outcomes(self) -> dict[tuple[str, str, str], str]:
         """The outcome of each corrected test, by system, rival and metric, in both orders."""
@@ -147,9 +177,9 @@ class Scores:
         return outcomes
 
     def standing(self, system: str, metric: str) -> str | None:
-        """ABOVE_FLOORS, BELOW_FLOOR or UNDECIDED. None for a floor, and without any test."""
-        found = {self.outcomes.get((system, floor, metric)) for floor in self.floors}
-        if system in self.floors or found <= {None}:
+        """To the best floor: ABOVE_FLOORS, BELOW_FLOOR or UNDECIDED. None without such a test."""
+        found = {self.outcomes.get((system, floor, metric)) for floor in self.floors} - {None}
+        if system in self.floors or not found:
             return None
         return ABOVE_FLOORS if found == {BETTER} else BELOW_FLOOR if WORSE in found else UNDECIDED
 

@@ -5,14 +5,13 @@ from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     Field,
     FiniteFloat,
     PositiveInt,
     model_validator,
 )
 
-from cxrgen.settings_base import Seed, Settings, UserPath
+from cxrgen.settings_base import Listed, Seed, Settings, UserPath
 
 BLANK_SHEET = "human_evaluation/sheet.csv"
 
@@ -37,20 +36,20 @@ class HumanEvaluation(Settings):
     sheets: list[Annotated[UserPath, AfterValidator(_not_the_blank)]] = Field(default=[])
 
 
-# A name alone stands for a list of one.
-_Listed = Annotated[
-    list[str],
-    Field(min_length=1),
-    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
-]
+class LatexSettings(Settings):
+    """The table `summary`, which is meant for a paper."""
+
+    metrics: Listed = Field(default=[], max_length=10)  # Without any: the primary and usual ones.
+    caption: str = ""
+    label: Annotated[str, Field(pattern=r"^[A-Za-z0-9:._-]+$")] = "tab:summary"
 
 
 class ClaimSettings(Settings):
     """That `system` is better than each system in `beats`, on each of `scores`."""
 
     system: str
-    beats: _Listed
-    scores: _Listed
+    beats: Annotated[Listed, Field(min_length=1)]
+    scores: Annotated[Listed, Field(min_length=1)]
     says: str = ""
     source: str = ""
     # By rival and score: the system's score less the rival's, where the source gives it.

@@ -19,15 +19,17 @@ WARNING, SOURCE = "warning", "source"
 OF_ALL_SEEDS = "warning of all seeds"
 _GROUPED_FROM = 10_000  # Larger counts are shown with commas.
 
-# How a cell can stand out. BEST is set in bold, and the others are followed by their sign.
+# How a cell can stand out. BEST and LEAD are bold, and the others are followed by their sign.
 BEST, ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE = "best", "above", "below", "better", "worse"
+LEAD = "lead"
 SIGNS = {ABOVE_FLOORS: "▲", BELOW_FLOOR: "▼", BETTER: "▲", WORSE: "▼"}
 _CORRECTED = "with Holm's p below 0.05"
 _LEGENDS = {
     (BEST,): "Bold is the best value measured here, which may be ahead by chance.",
+    (LEAD,): "Bold is ahead of every other row, by paired tests with p below 0.05.",
     (ABOVE_FLOORS, BELOW_FLOOR): (
-        f"▲ is better than every floor and ▼ worse than a floor, {_CORRECTED}. "
-        "Only the scores of the paired comparisons are tested."
+        f"▲ is better than the best floor and ▼ worse, {_CORRECTED}. "
+        "Only the primary scores are tested so."
     ),
     (BETTER, WORSE): f"▲ is better than the other and ▼ worse, {_CORRECTED}.",
 }
@@ -65,6 +67,24 @@ class Highlight(NamedTuple):
     kind: str
 
 
+class PrintedRow(NamedTuple):
+    name: str
+    values: Sequence[str]
+    spreads: Sequence[str]
+    bold: Sequence[int] = ()  # The places of the values that lead.
+
+
+@dataclass(frozen=True)
+class Printed:
+    """The part of a table that its LaTeX shows, cut down to fit a paper."""
+
+    headings: Sequence[str]
+    blocks: Sequence[Sequence[PrintedRow]]  # A rule is drawn between them.
+    caption: str  # Without one, the table's title serves.
+    label: str
+    notes: Sequence[str]
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -73,6 +93,7 @@ class Table:
     highlights: Sequence[Highlight] = ()
     in_paper: str = ""  # What it is in a paper, such as "Table 3 of Hou et al."
     summary: Sequence[str] = ()  # Sentences that stand above it, and in the page's verdict.
+    printed: Printed | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -190,7 +211,7 @@ def _name(row: Row) -> str:
     where = [f"{key} {row[key]}" for key in ("cohort", "seed") if key in row]
     if isinstance(row.get("seed"), str):  # Such as "mean of 3".
         where[-1] = "over all runs"
-    return f"{row['system']} ({', '.join(where)})"
+    return f"{row['system']} ({', '.join(where)})" if where else str(row["system"])
 
 
 def with_means(rows: Iterable[Row], keys: Sequence[str] = ("system",)) -> list[Row]:

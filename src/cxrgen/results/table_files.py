@@ -20,12 +20,14 @@ from cxrgen.results.table import (
     Estimate,
     Heading,
     Highlight,
+    Printed,
+    PrintedRow,
     Row,
     Spread,
     Table,
 )
 
-FORMAT_VERSION = 2  # Version 1 has no highlights.
+FORMAT_VERSION = 3  # Version 1 has no highlights, and 2 has no summary and nothing for print.
 # Joined cohorts may differ in these facts, and a CSV has no notes to say so.
 _ON_EACH_ROW = ("tokens", "labeler")
 
@@ -45,8 +47,11 @@ def read_result_table(path: Path) -> tuple[Table, Heading]:
     with read_json(path, FORMAT_VERSION, "Delete it, and run again.") as (_, stored):
         rows = [{name: _decode(cell) for name, cell in row.items()} for row in stored["rows"]]
         highlights = [Highlight(*highlight) for highlight in stored.get("highlights", [])]
-        summary = stored.get("summary", [])
-        table = Table(stored["title"], rows, stored["notes"], highlights, summary=summary)
+        summary = tuple(stored.get("summary", ()))
+        if printed := stored.get("printed"):
+            blocks = [[PrintedRow(*row) for row in block] for block in printed["blocks"]]
+            printed = Printed(**printed | {"blocks": blocks})
+        table = Table(stored["title"], rows, stored["notes"], highlights, "", summary, printed)
         return table, Heading(**stored["heading"])
 
 
@@ -73,6 +78,7 @@ def _fields(table: Table, heading: Heading) -> dict[str, Any]:
         "title": heading.title(table.title, table.in_paper),
         "heading": asdict(heading),
         "summary": table.summary,
+        "printed": table.printed and asdict(table.printed),
         "notes": table.notes,
         "highlights": table.highlights,
         "rows": [{name: _encode(cell) for name, cell in row.items()} for row in table.rows],

@@ -11,10 +11,11 @@ from cxrgen.images.bad_input import BAD_FILMS, BAD_REPORTS, of_kinds, summarize
 from cxrgen.images.schemas import SET_ASIDE
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.results.patient_data import without_ids
-from cxrgen.results.scored import aligned
+from cxrgen.results.scored_text import aligned
 from cxrgen.results.scores import Scores
 
-HEADLINE = ("bleu_4", "cider", "f1_macro", "finding_f1")
+HEADLINE = ("finding_f1_pooled", "f1_macro", "cider", "bleu_4")
+_SHORT = {"finding_f1_pooled": "pooled F1"}  # So that the table fits in 80 columns.
 _JUDGED = ("cider", "f1_macro")
 _SCORE_FILES = ("scores", "observation_scores", "comparisons", "scoring")
 _MAX_WARNINGS = 12
@@ -37,7 +38,7 @@ def cohort_scores(
 
 
 def headline(title: str, scores: Scores) -> str:
-    rows = [["system", *(scores.described[name].heading for name in HEADLINE)]]
+    rows = [["system", *(_SHORT.get(n) or scores.described[n].heading for n in HEADLINE)]]
     for system in scores.systems:
         rows.append([system, *(_cell(scores, system, metric) for metric in HEADLINE)])
     counts = sorted({len(scores.seeds_of[n]) for n in scores.systems})

@@ -58,6 +58,7 @@ class ModifierFile(Settings):
     ignored: Phrases
     false_changes: Phrases
     pronouns: Words
+    bare_denial: Words
 
 
 @cache

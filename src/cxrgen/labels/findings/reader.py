@@ -1,19 +1,20 @@
 """Reads a report as findings, each with its side, zone, size, certainty and change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import pairwise
 
+from cxrgen.labels.contradictions import finder_for
 from cxrgen.labels.engine.matcher import Occurrence
-from cxrgen.labels.engine.phrases import split_words
+from cxrgen.labels.engine.phrases import END, positions_in, split_words
 from cxrgen.labels.engine.rule_files import read_rule_file
 from cxrgen.labels.engine.segments import Joint, Sentence
 from cxrgen.labels.findings.finding import Finding, Reading, merge
 from cxrgen.labels.findings.lexicon import FINDING_RULES, ModifierFile, lexicon
 from cxrgen.labels.findings.mentions import MentionFinder, Parse
 from cxrgen.labels.findings.modifiers import Modifier, Modifiers, describe
-from cxrgen.labels.labeler import Labeler, Mention
+from cxrgen.labels.labeler import Mention, builtin_labeler
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, POSITIVE, UNCERTAIN
 
 # Systems are scored against the same references, and reports share most of their sentences.
@@ -22,6 +23,9 @@ _CACHED = 20_000
 _SHADOWS = ("lungs", "pleura")
 _PLACES = (*_SHADOWS, "diaphragm and soft tissues")
 _VAGUE = ("other", "other_device")
+
+# A finding, and the words that name it. One that is named by an organ and its state has none.
+_Named = tuple[str, frozenset[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,8 @@ class _FindingStatement:
     terms: Sequence[str]
     # Whether the sentence opens with "this" or the like.
     refers_back: bool
+    stated_as: frozenset[_Named]
+    flatly_denied_as: frozenset[_Named]
 
 
 @dataclass(slots=True)
@@ -48,11 +54,11 @@ class FindingReader:
     """Negation, hedges and history follow the labeler's built-in rules."""
 
     def __init__(self) -> None:
-        self._labeler = Labeler()
+        self._labeler = builtin_labeler()
         file = read_rule_file(FINDING_RULES / "modifiers.yaml", ModifierFile)
         self._finder = MentionFinder(lexicon(), self._labeler.segmenter)
         self._modifiers = Modifiers(file, self._labeler.segmenter)
-        self._pronouns = file.pronouns
+        self._pronouns, self._bare_denial = file.pronouns, file.bare_denial | {",", END}
         self._stand_ins = {entry.observation: name for name, entry in lexicon().findings.items()}
         self._statement = lru_cache(_CACHED)(self._read_sentence)
 
@@ -62,9 +68,9 @@ class FindingReader:
         for mention in self._labeler.explain(text):
             if mention.value != NEGATIVE:
                 labelled.setdefault(mention.sentence, {})[mention] = None
+        sentences = self._labeler.sentences(text)
         statements = [
-            self._statement(sentence, tuple(labelled.get(sentence, ())))
-            for sentence in self._labeler.history.sentences(text)
+            self._statement(sentence, tuple(labelled.get(sentence, ()))) for sentence in sentences
         ]
         if not labelled and not self._is_readable(text, statements):
             return Reading((), frozenset(), readable=False)
@@ -75,7 +81,26 @@ class FindingReader:
             last = [_placed(finding, source) for finding in statement.stated]
             stated += last
         denied = frozenset().union(*(statement.denied for statement in statements))
-        return Reading(merge(stated), denied - {found.name for found in stated}, readable=True)
+        contradicted = (
+            self._contradicted(dict(zip(sentences, statements, strict=True))) if stated else ()
+        )
+        names = {finding.name for finding in stated}
+        return Reading(merge(stated), denied - names, True, frozenset(contradicted))
+
+    def _contradicted(self, statements: Mapping[str, _FindingStatement]) -> Iterator[str]:
+        """The labeler's contradictions leave out hedges, and all but its 14 observations."""
+        flat = frozenset().union(*(said.flatly_denied_as for said in statements.values()))
+        for name, words in (named for said in statements.values() for named in said.stated_as):
+            if any(name == denied and denying <= words for denied, denying in flat):
+                yield name
+        for clash in finder_for(self._labeler).among(statements):
+            for finding in statements[clash.stating].stated:
+                as_observation = self._labeler.label(finding.name.replace("_", " "))
+                if (
+                    finding.name in statements[clash.denying].denied
+                    or as_observation.get(clash.observation) == POSITIVE
+                ):
+                    yield finding.name
 
     def _is_readable(self, text: str, statements: Sequence[_FindingStatement]) -> bool:
         """Whether a text in which the labeler finds nothing wrong was understood."""
@@ -103,6 +128,22 @@ class FindingReader:
             frozenset(mention.name for mention in parse.mentions if mention.value == NEGATIVE),
             [sentence.quote(*span) for span in parse.spans],
             words[words[0] == "the"] in self._pronouns,
+            frozenset(self._named(sentence, mention) for mention in stated),
+            frozenset(self._flat_denials(parse)),
+        )
+
+    def _flat_denials(self, parse: Parse) -> Iterator[_Named]:
+        """ "No effusion" is flat. "No left effusion" and "no other nodule" leave room for one."""
+        named, words = positions_in(parse.spans), parse.sentence.words
+        if all(word in self._bare_denial for place, word in enumerate(words) if place not in named):
+            for mention in parse.mentions:
+                if mention.value == NEGATIVE:
+                    yield self._named(parse.sentence, mention)
+
+    def _named(self, sentence: Sentence, mention: Occurrence) -> _Named:
+        words = () if mention.spans[1:] else sentence.words[slice(*mention.spans[0])]
+        return mention.name, frozenset(
+            w.removesuffix("s") for w in words if w not in self._bare_denial
         )
 
     def _borrowed(

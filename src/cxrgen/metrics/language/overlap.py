@@ -1,18 +1,23 @@
-"""BLEU, ROUGE-L and CIDEr as pycocoevalcap gives them, and distinct reports."""
+"""BLEU, ROUGE-L and CIDEr as pycocoevalcap gives them, ReXrank's BLEU, and distinct reports."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
-from pycocoevalcap.bleu.bleu_scorer import cook_refs, cook_test
+from numpy.typing import NDArray
 
+from cxrgen.metrics.language.ngrams import NgramCounts, count_ngrams
 from cxrgen.metrics.metric import MeanMetric, Metric, Reports, Score
-from cxrgen.metrics.resampling import Floats
-from cxrgen.text.cider import Cider, WeightedText, similarity
+from cxrgen.metrics.resampling import Floats, ratio
+from cxrgen.text.cider import LENGTH_SIGMA, ORDERS, SCALE
 
 # pycocoevalcap's only smoothing.
 _TINY, _SMALL = 1e-15, 1e-9
 _RECALL_WEIGHT = 1.2**2  # Of ROUGE-L.
+_NO_PAIR = 0.1  # What ReXrank counts where no pair of words matches.
+_REXRANK_NOTE = "ReXrank's BLEU is the mean of each report's BLEU-2, on tokens of its own."
 
 
 class Bleu(Metric[list[Floats]]):
@@ -24,12 +29,12 @@ class Bleu(Metric[list[Floats]]):
     )
 
     def statistics(self, references: Reports, reports: Reports) -> list[Floats]:
-        studies = [
-            cook_test(text, reference, eff="closest")
-            for reference, text in zip(_counted(*references.tokens), reports.tokens, strict=True)
-        ]
-        counts = ("correct", "guess", "testlen", "reflen")
-        return [np.array([study[count] for study in studies], np.float64) for count in counts]
+        counts = count_ngrams(tuple(references.tokens), tuple(reports.tokens))
+        pairs = zip(counts.reports, counts.references, strict=True)
+        matched = np.column_stack([ours.minimum(theirs).sum(axis=1) for ours, theirs in pairs])
+        written = np.column_stack([ours.sum(axis=1) for ours in counts.reports])
+        lengths = counts.report_lengths, counts.reference_lengths
+        return [np.asarray(values, np.float64) for values in (matched, written, *lengths)]
 
     def reduce(self, statistics: list[Floats], weights: Floats) -> Mapping[str, Floats]:
         return self.per_study([weights @ counts for counts in statistics])
@@ -44,12 +49,18 @@ class Bleu(Metric[list[Floats]]):
         }
 
 
+class RexrankBleu(MeanMetric):
+    scores = (Score("rexrank_bleu", "ReXrank BLEU", table="language", note=_REXRANK_NOTE),)
+
+    def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
+        return {"rexrank_bleu": np.array(list(map(rexrank_bleu, references.texts, reports.texts)))}
+
+
 class RougeL(MeanMetric):
     scores = (Score("rouge_l", "ROUGE-L", table="language"),)
 
     def statistics(self, references: Reports, reports: Reports) -> Mapping[str, Floats]:
-        pairs = zip(references.tokens, reports.tokens, strict=True)
-        return {"rouge_l": np.array([rouge_l(reference, text) for reference, text in pairs])}
+        return {"rouge_l": np.array(list(map(rouge_l, references.tokens, reports.tokens)))}
 
 
 class CiderD(MeanMetric):
@@ -64,18 +75,25 @@ class CiderD(MeanMetric):
         # CIDEr gives no weight to what every reference holds, so it needs references that differ.
         if len(set(references.tokens)) < 2:
             return None
-        cider, wanted = _weighed(*references.tokens)
-        weighed = {text: cider.weigh(text.split()) for text in set(reports.tokens)}
+        counts = count_ngrams(tuple(references.tokens), tuple(reports.tokens))
+        scores = _cider_scores(counts, [np.arange(len(reports.tokens)), *reports.shuffles])
+        return {"cider": scores[0], "cider_shuffled": scores[1:].mean(axis=0)}
 
-        @cache
-        def score(study: int, text: str) -> float:
-            return similarity(weighed[text], wanted[study])
 
-        orders = [np.arange(len(wanted)), *reports.shuffles]
-        scores = np.array(
-            [[score(i, reports.tokens[order[i]]) for order in orders] for i in range(len(wanted))]
-        )
-        return {"cider": scores[:, 0], "cider_shuffled": scores[:, 1:].mean(axis=1)}
+def _cider_scores(counts: NgramCounts, orders: Sequence[NDArray[np.int64]]) -> Floats:
+    """`text.cider.similarity` for all studies at once, with the reports in each of the `orders`."""
+    cosines = np.zeros((len(orders), studies := len(counts.report_lengths)))
+    for wanted, written in zip(counts.references, counts.reports, strict=True):
+        holders = np.bincount(wanted.indices, minlength=wanted.shape[1])
+        idf = np.log(studies) - np.log(np.maximum(holders, 1))
+        theirs, ours = (side.multiply(idf).tocsr() for side in (wanted, written))
+        their_norms, our_norms = (np.sqrt(side.power(2).sum(axis=1)) for side in (theirs, ours))
+        for row, order in zip(cosines, orders, strict=True):
+            overlap = ours[order].minimum(theirs).multiply(theirs).sum(axis=1)
+            row += ratio(overlap, our_norms[order] * their_norms, 0.0)
+    bigrams, wanted_bigrams = np.maximum([counts.report_lengths, counts.reference_lengths], 1) - 1
+    gaps = bigrams[np.array(orders)] - wanted_bigrams
+    return np.asarray(SCALE * cosines / len(ORDERS) * np.exp(-(gaps**2) / (2 * LENGTH_SIGMA**2)))
 
 
 class Distinct(Metric[int]):
@@ -87,6 +105,18 @@ class Distinct(Metric[int]):
 
     def reduce(self, statistics: int, weights: Floats) -> Mapping[str, Floats]:
         return {"distinct": np.array([statistics], np.float64)}
+
+
+def rexrank_bleu(reference: str, report: str) -> float:
+    wanted, written = (
+        list(filter(None, text.lower().replace(".", " .").split(" ")))
+        for text in (reference, report)
+    )
+    if not (words := (Counter(wanted) & Counter(written)).total()):
+        return 0.0
+    pairs = (Counter(pairwise(wanted)) & Counter(pairwise(written))).total() or _NO_PAIR
+    brevity = math.exp(min(0, 1 - len(wanted) / len(written)))
+    return brevity * math.sqrt(words / len(written) * pairs / max(1, len(written) - 1))
 
 
 def rouge_l(reference: str, report: str) -> float:
@@ -108,16 +138,3 @@ def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
         matched = row & places.get(word, 0)
         row = ((row + matched) | (row - matched)) & whole
     return len(first) - row.bit_count()
-
-
-# Every system is scored against the same references, so these two keep their last result.
-@lru_cache(maxsize=1)
-def _counted(*references: str) -> list[object]:
-    return [cook_refs([reference]) for reference in references]
-
-
-@lru_cache(maxsize=1)
-def _weighed(*references: str) -> tuple[Cider, list[WeightedText]]:
-    corpus = [text.split() for text in references]
-    cider = Cider(corpus)
-    return cider, list(map(cider.weigh, corpus))

@@ -26,7 +26,7 @@ from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.models.parts import NETWORK, built_in, extended
 from cxrgen.models.settings import BackboneSettings, Decoding, GeneratorModel, ImageSize, MlcModel
-from cxrgen.results.settings import ClaimSettings, HumanEvaluation, PageSettings
+from cxrgen.results.settings import ClaimSettings, HumanEvaluation, LatexSettings, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
 from cxrgen.sources.settings import BadInputLimits, IuFiles, ManifestFiles, MimicFiles, PhantomFiles
 from cxrgen.text.settings import TemplateSettings, VocabularySettings, Word2VecSettings
@@ -114,6 +114,7 @@ Source = Annotated[
 
 class Scoring(ScoringSettings):
     labeler: LabelerSettings = LabelerSettings()
+    by_file: UserPath | None = None  # The table with the columns of `by`. A manifest is its own.
 
 
 class CohortDefaults(Task):
@@ -148,6 +149,7 @@ class CohortDefaults(Task):
         default=[MlcModel().backbone, GeneratorModel().backbone]
     )
     scoring: Scoring = Scoring()
+    latex: LatexSettings = LatexSettings()
     claims: dict[Name, ClaimSettings | None] = Field(default={})
     human_evaluation: HumanEvaluation = HumanEvaluation()
     page: PageSettings = PageSettings()
@@ -221,6 +223,8 @@ class Config(Settings):
                 },
             }.items():
                 require_known(f"cohorts.{name}.{setting}", named, list(self.systems))
+            baseline = [cohort.scoring.baseline] if cohort.scoring.baseline else []
+            require_known(f"cohorts.{name}.scoring.baseline", baseline, list(self.systems))
             bases = [cohort.extends] if cohort.extends else []
             require_known(f"cohorts.{name}.extends", bases, list(self.cohort_bases))
         return self

@@ -12,7 +12,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from cxrgen import bundle
 from cxrgen.artifacts.atomic import write_text
+from cxrgen.labels.findings.lexicon import lexicon
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.finding_errors import OUTCOMES
 from cxrgen.results.page.studies import data_url
 from cxrgen.results.page.verdict import IntervalPlot, headline_scores, verdict
 from cxrgen.results.patient_data import (
@@ -104,6 +106,8 @@ def write_page(
     of_patients = environment.get_template("studies.html").render(
         studies=studies,
         observations=OBSERVATIONS,
+        findings=sorted(lexicon().findings),
+        outcomes=OUTCOMES,
         caveats=dict.fromkeys(
             f"{warning['system']}: {warning['text']}"
             for warning in scores.evaluation.warnings

@@ -13,7 +13,9 @@ from PIL import Image
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, field_validator
 
 from cxrgen.errors import CxrgenError
+from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.finding_errors import outcomes
 from cxrgen.metrics.schemas import RETRIEVED
 from cxrgen.results.marks import mark_sentences, mark_sides
 from cxrgen.results.settings import PageSettings
@@ -69,7 +71,7 @@ def browsed_studies(
     studies = []
     for study in shown.to_dict("records"):
         study_id, reference = study["study_id"], split_sentences(study["findings"])
-        reports = []
+        reports, true_reading = [], read_findings(study["findings"])
         for name, system in systems.items():
             written, stated = rows[name][study_id], system.findings[study_id]
             judged = set(stated) - unlabelled
@@ -84,6 +86,7 @@ def browsed_studies(
                     "sentences": sentences,
                     "findings": stated,
                     "sides": misplaced,
+                    "errors": outcomes(true_reading, read_findings(_text(written))),
                     "evidence": _evidence(written.get("evidence"), name, study_id),
                     "not_assessed": [] if unseen is None else list(unseen),
                 }
@@ -104,6 +107,10 @@ def browsed_studies(
             }
         )
     return studies
+
+
+def _text(written: Mapping[Any, Any]) -> str:
+    return str(written.get("generated", " ".join(written["sentences"])))
 
 
 def data_url(kind: str, content: bytes) -> str:

@@ -4,15 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
-from cxrgen.metrics.comparisons import compared_scores
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.significance import SIGNIFICANCE
 from cxrgen.results.scores import UNDECIDED, Scores
 from cxrgen.results.table import ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE, listed, show
 
-# Fixed beforehand, so that the verdict does not pick the scores that look best.
-HEADLINE = ("f1_macro", "finding_f1", "cider")
 _MOST_NAMES = 4
 _MOST_STEPS = 4  # Between the ticks of a plot's axis.
 
@@ -26,9 +23,9 @@ class PageVerdict:
 
 
 def headline_scores(scores: Scores) -> list[Score]:
-    """The HEADLINE scores that were measured or, if none was, the first few others."""
-    measured = {s.name: s for s in compared_scores(scores.described) if ranking(scores, s)}
-    return [measured[n] for n in HEADLINE if n in measured] or [*measured.values()][: len(HEADLINE)]
+    """The primary scores, which are fixed beforehand, so that no verdict picks the best ones."""
+    primary = (scores.described[n] for n in scores.evaluation.primary if n in scores.described)
+    return [score for score in primary if ranking(scores, score)]
 
 
 def ranking(scores: Scores, score: Score) -> dict[str, float]:
@@ -86,12 +83,12 @@ def _summary(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> 
             said.append(f"{_subject(names, singular, plural)} on {where}.")
         return said
 
-    every, any_floor = _floors(scores), _floors(scores, "a")
+    floor = _best_floor(scores)
     nobody = f"{systems[0]} is not" if len(systems) == 1 else "No system is"
-    wins = sentences(ABOVE_FLOORS, f"beats {every}", f"beat {every}")
+    wins = sentences(ABOVE_FLOORS, f"beats {floor}", f"beat {floor}")
     return [
-        *(wins or [f"{nobody} shown to beat {every} on {any_score}."]),
-        *sentences(BELOW_FLOOR, f"is worse than {any_floor}", f"are worse than {any_floor}"),
+        *(wins or [f"{nobody} shown to beat {floor} on {any_score}."]),
+        *sentences(BELOW_FLOOR, f"is worse than {floor}", f"are worse than {floor}"),
     ]
 
 
@@ -112,12 +109,12 @@ def _on_score(scores: Scores, score: Score) -> list[str]:
         return [name for name in systems if scores.standing(name, score.name) == kind]
 
     if above := standing(ABOVE_FLOORS):
-        sentences.append(f"{_subject(above, 'beats', 'beat')} {_floors(scores)}.")
+        sentences.append(f"{_subject(above, 'beats', 'beat')} {_best_floor(scores)}.")
     if below := standing(BELOW_FLOOR):
-        sentences.append(f"{_subject(below, 'is', 'are')} worse than {_floors(scores, 'a')}.")
+        sentences.append(f"{_subject(below, 'is', 'are')} worse than {_best_floor(scores)}.")
     if undecided := standing(UNDECIDED):
         whether = _subject(undecided, "beats", "beat")
-        sentences.append(f"Whether {whether} {_floors(scores)} is undecided.")
+        sentences.append(f"Whether {whether} {_best_floor(scores)} is undecided.")
     return sentences + (_on_the_lead(scores, score, systems) if len(systems) > 1 else [])
 
 
@@ -162,7 +159,7 @@ def _basis(scores: Scores) -> str:
     return (
         f"To beat is to be ahead in a paired test on these {studies:,} "
         f"{'study' if studies == 1 else 'studies'}, with p below {SIGNIFICANCE} after Holm's "
-        "correction for all the tests of the paired comparisons. "
+        f"correction. {scores.correction} "
     ) + (
         f"The tests cover the choice of patients and the spread between {runs} runs{fewer}."
         if runs > 1
@@ -170,8 +167,8 @@ def _basis(scores: Scores) -> str:
     )
 
 
-def _floors(scores: Scores, which: str = "every") -> str:
-    return f"{which} floor" if len(scores.floors) > 1 else "the floor"
+def _best_floor(scores: Scores) -> str:
+    return "the best floor" if len(scores.floors) > 1 else "the floor"
 
 
 def _subject(names: Sequence[str], singular: str, plural: str) -> str:
