@@ -7,6 +7,7 @@ from typing import Any
 _PUBLIC = {
     "label": "cxrgen.api.label:label",
     "score": "cxrgen.api.score:score",
+    "reward": "cxrgen.api.reward:reward",
     "predict": "cxrgen.api.predict:predict",
     "check": "cxrgen.api.check:check",
     "Predictor": "cxrgen.methods.predictor:Predictor",
