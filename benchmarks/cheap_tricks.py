@@ -25,6 +25,8 @@ TRICKS = {
     '"Normal."': "Normal.",
     "one normal report": NORMAL_REPORT,
     "that, twice": f"{NORMAL_REPORT} {NORMAL_REPORT}",
+    "common findings": "Degenerative changes of the spine. Calcified granuloma. Opacity.",
+    "one of them": "Degenerative changes of the spine.",
     "hedges everything": " ".join(f"Possible {name}." for name in FINDINGS),
     "states everything": " ".join(f"There is {name}." for name in FINDINGS),
     "states and denies everything": " ".join(f"There is {name}. No {name}." for name in FINDINGS),

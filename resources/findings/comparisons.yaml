@@ -8,7 +8,8 @@ comparing: >
   than before, since (the)? (prior|previous|last|yesterday|xxxx),
   previously (seen|noted|described|identified|demonstrated|visualized|visible|reported|present),
   (seen|noted|described|identified|demonstrated|visualized|visible|present) previously,
-  (compared|comparison|relative) (to|with) (the)? (prior|previous|last|earlier|yesterday|xxxx), comparison is made,
+  (compared|comparison|relative) (to|with) (the)? (prior|previous|last|earlier|yesterday|xxxx|exam|examination|study|film|radiograph),
+  comparison is made, increasing, decreasing, (is|are) (now|slightly|much)? (larger|smaller), similar appearance,
   interval, interim, again, redemonstrat(ed|ion|es), re demonstrat(ed|ion|es), no longer, as before,
   stable, stability, unchanged, persist(s|ent|ently|ing|ed|ence)?, remains?, continue(s|d) to,
   (no|without|little|not) (significant|significantly|substantial|substantially|appreciable|appreciably)? (change|changed),
@@ -20,6 +21,8 @@ comparing: >
 # These hold such words but compare nothing with an earlier film.
 others: >
   (short|shorter|acromiohumeral|coracoclavicular|month|months|week|weeks) interval, interval (follow up|followup|imaging|radiographs?),
+  (is|are) (slightly|much)? (larger|smaller) (than|on), persistent left (sided)? (svc|superior vena cava),
+  correlat(e|ion) with (any)? (prior|previous|old|outside) (study|studies|exams?|films?|radiographs?|imaging|ct),
   worse (on|at|in) the, if (symptoms|pain|concern|suspicion)? (persists?|persistent|remains?), persistent (cough|pain|symptoms?|fever|clinical|concern),
   (ensure|document|confirm|assess|for|to|until) (complete|interval)? (resolution of|stability|improvement),
   remains? (a|in the|on the|within the) (consideration|possibility|concern|differential)
@@ -28,5 +31,6 @@ others: >
 unseen: >
   (no|without|absence of|lack of) (relevant|available|any)? (priors?|previous|old|earlier|comparisons?)
   (chest)? (study|studies|exams?|examinations?|films?|radiographs?|x rays?|xrays?|imaging|images?|available|for|.),
-  (not|un) ?available, if (available|any), (would|may|could) be (helpful|useful|of benefit),
+  (not|un) ?available, if (available|any), (prior|previous|old|outside) (studies|exams?|films?|radiographs?|imaging) (would|may|could) be,
+  comparison (to|with) (the|any)? (prior|previous|old|outside) (studies|exams?|films?|radiographs?|imaging) (would|may|could|is|if),
   (recommend|suggest|consider) (comparison|correlation), comparison (is)? (recommended|suggested|none)

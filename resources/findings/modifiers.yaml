@@ -69,7 +69,7 @@ false_changes: >
 # A sentence that opens with one of these goes on about the finding before it.
 pronouns: this, these, it, they, findings?, appearances?, differential, considerations
 
-# A sentence that has only these words beside the findings' names denies them without any limit.
+# These words put no limit on a denial.
 bare_denial: >
   no, not, without, negative, absent, for, there, is, are, a, an, any, the, or, and, nor, evidence, signs?, of, size, in,
-  seen, identified, present, noted, visible, pleural, pulmonary
+  seen, identified, present, noted, visible, pleural, pulmonary, lungs?, free, clear

@@ -19,7 +19,9 @@ REFERENCES = [*FOUND * 2, *[CLEAR] * 15]
     [
         ("Left effusion.", 1),
         ("Possible left effusion.", 0.5),
+        ("Effusion.", 0.75),
         ("Right effusion.", 0.5),
+        ("Bilateral effusions.", 0.5),
         ("Left effusion. Left effusion. A nodule.", 0.75),
         ("Possible nodule.", -0.125),
         ("Left effusion. No effusion.", -0.25),

@@ -17,7 +17,7 @@ from cxrgen.metrics.settings import PRIMARY
 CLEAR = "The lungs are clear."
 TEXTS = ["Mild edema is seen.", "The heart is enlarged.", "A small left pneumothorax.", CLEAR]
 STUDIES = pd.DataFrame({"study_id": [f"Q{n}" for n in range(80)], "reference": TEXTS * 20})
-STUDIES["Site"] = ["North"] * 30 + [" north"] * 10 + ["South"] * 36 + ["", "N/A", "Isle", "Isle"]
+STUDIES["Site"] = ["North"] * 30 + [" north"] * 10 + ["South"] * 36 + ["", " ", "Isle", "Isle"]
 OPTIONS = {"references": "refs.csv", "tokens": "r2gen", "skip": ["meteor"]}
 CAPTION = r"Ours & 100% of \input{x}"
 
@@ -99,8 +99,14 @@ def test_copy_of_a_run_counts_once_and_the_references_are_no_run(tmp_path):
     for name in ("a", "b"):
         write_run(tmp_path / f"{name}.csv", 40)
     STUDIES.to_csv(tmp_path / "refs.csv", index=False)
-    found = cxrgen.score(tmp_path, **OPTIONS | {"references": tmp_path / "refs.csv"}, only=["bleu"])
+    found = cxrgen.score(
+        tmp_path,
+        **OPTIONS | {"references": tmp_path / "refs.csv"},
+        only=["repeats"],
+        latex=tmp_path / "table.tex",
+    )
     assert found["runs"] == 1
+    assert "b.csv holds the same reports" in (tmp_path / "table.tex").read_text()
     assert any("b.csv holds the same reports as a.csv" in text for text in found["warnings"])
 
 
@@ -119,8 +125,8 @@ def test_errors_count_each_finding_and_lead_to_the_studies(found, folder):
 def test_group_has_the_scores_of_its_studies_alone(found, tmp_path):
     sites, normal = (found["systems"]["old"]["groups"][name] for name in ("site", "normal"))
     assert {name: (group["rows"], group["too_small"]) for name, group in sites.items()} == {
-        "(blank)": (2, True),
-        "Isle": (2, True),
+        "(withheld 1)": (2, True),
+        "(withheld 2)": (2, True),
         "North": (40, False),
         "South": (36, False),
     }
@@ -131,8 +137,14 @@ def test_group_has_the_scores_of_its_studies_alone(found, tmp_path):
         assert sites["North"]["intervals"][name] == pytest.approx(
             alone["intervals"][name], abs=0.05
         )
-    assert not any(sites["Isle"]["intervals"][name] for name in PRIMARY)
+    assert not any(sites["(withheld 2)"]["intervals"][name] for name in PRIMARY)
     assert (normal["normal"]["finding_f1"], normal["abnormal"]["rows"]) == (1, 60)
+
+
+def test_rare_groups_name_is_printed_but_is_in_no_file_that_gets_passed_on(printed, folder):
+    assert all(name in printed for name in ("Isle", "(blank)", "too small to judge"))
+    shared = [folder / "out/index.html", folder / "out/scores.json", *folder.glob("out/tables/*")]
+    assert [path.name for path in shared if "Isle" in all_text(path)] == []
 
 
 def test_study_whose_films_differ_in_a_column_is_in_a_group_of_both(tmp_path):
@@ -150,16 +162,27 @@ def test_study_whose_films_differ_in_a_column_is_in_a_group_of_both(tmp_path):
     [
         ({"baseline": "mine"}, "'mine' is not one of old, constant"),
         ({"primary": ["CIDEr"]}, "--primary: 'CIDEr' is not one of"),
-        ({"latex_metrics": ["meteor"]}, "--latex-metrics: 'meteor' is not one of"),
+        (
+            {"latex_metrics": ["meteor"], "latex": "t.tex"},
+            "--latex-metrics: 'meteor' is not one of",
+        ),
         ({"label": "a}b"}, "label: String should match"),
         ({"by": ["sex"]}, "no column 'sex' to group by.*Site"),
         ({"by": ["study_id"]}, "holds ids or reports"),
+        ({"caption": "Ours"}, "Give --latex or --output"),
         ({"per_study": "old/rows.csv"}, "would lie among a system's runs"),
     ],
 )
 def test_mistake_is_refused(options, message):
     with pytest.raises(CxrgenError, match=message):
         cxrgen.score("old", **OPTIONS, **options)
+
+
+def test_stray_table_in_a_folder_is_named_as_a_run(tmp_path):
+    write_run(tmp_path / "seed0.csv", 40)
+    (tmp_path / "config.json").write_text('{"rate": 0.1, "layers": [1, 2]}')
+    with pytest.raises(CxrgenError, match=r"config\.json.*Every table in a folder is"):
+        cxrgen.score(tmp_path, **OPTIONS)
 
 
 def test_empty_folder_is_refused(tmp_path):

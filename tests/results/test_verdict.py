@@ -68,6 +68,16 @@ def test_system_must_beat_each_floor_that_it_was_tested_against(scored):
     ]
 
 
+def test_lead_over_the_floors_is_no_win_if_the_shuffled_reports_do_as_well(scored):
+    found = verdict(
+        scored(beats_floors("ours", "cider") | {("ours", SHUFFLED, "cider"): BY_CHANCE})
+    )
+    assert found.summary[0].startswith(
+        "ours is not shown to beat the best floor and its own shuffled"
+    )
+    assert found.by_score["cider"].endswith("but not shown to need the films.")
+
+
 def test_systems_are_credited_only_with_their_own_wins(scored):
     tests = beats_floors("a", "cider") | beats_floors("b", *PRIMARY) | beats_floors("c", "f1_macro")
     assert verdict(scored(tests, "abcd")).summary == [

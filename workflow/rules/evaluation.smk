@@ -36,7 +36,7 @@ rule score_reports:
         reference_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "reference.parquet"),
         generated_labels=lambda job: plan.of_runs(job, REPORT_LABELS / "generated.parquet"),
         metric_models=supply.metric_files,
-        groups=lambda job: [*scoring.groups_table(plan.config, plan.cohort(job))][:1],
+        groups=lambda job: scoring.groups_file(plan.config, plan.cohort(job)) or [],
         samples=lambda job: SAMPLES if plan.cohort(job).scoring.by else [],
         # R2Gen's references lose the words that are rare in training.
         training=lambda job: (
@@ -61,7 +61,7 @@ rule score_reports:
         baselines=lambda job: plan.lineup(job).baselines(plan.group(job)),
         settings=lambda job: dump(plan.cohort(job).scoring, "labeler", "by_file"),
         floors=lambda job: plan.lineup(job).floors,
-        encoding=lambda job: [*scoring.groups_table(plan.config, plan.cohort(job))][1:],
+        encoding=lambda job: scoring.groups_encoding(plan.config, plan.cohort(job)),
         labeler=lambda job: plan.cohort(job).scoring.labeler.name,
         rules=lambda job: dump(plan.cohort(job).scoring.labeler)["rules"],
         plugins=lambda job: scoring.plugged_metrics(plan.config, plan.cohort(job)),

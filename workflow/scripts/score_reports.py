@@ -34,8 +34,7 @@ with job(snakemake.log[0]):
     if files.groups:
         scored = runs[0].reports["study_id"]
         studies = SAMPLES.read(Path(files.samples)).set_index("study_id").loc[scored].reset_index()
-        table, encoding = Path(files.groups[0]), snakemake.params.encoding[0]
-        columns = read_groups(table, encoding, studies, settings.by)
+        columns = read_groups(Path(files.groups), snakemake.params.encoding, studies, settings.by)
     result = evaluate(
         runs,
         snakemake.params.baselines,

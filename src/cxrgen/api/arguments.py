@@ -60,7 +60,10 @@ def check_outputs(outputs: Sequence[tuple[Path, str]], inputs: Sequence[FilePath
         elif exists and any(map(place.samefile, filter(os.path.exists, inputs))):
             fault = f"is {'an' if inputs[1:] else 'the'} input, which would be lost"
         elif sum(other.is_relative_to(place) for other in places) > 1:
-            fault = "is needed by --output"
+            rivals = (
+                o for (_, o), p in zip(outputs, places, strict=True) if p.is_relative_to(place)
+            )
+            fault = f"is needed by {next((other for other in rivals if other != option), option)}"
         else:
             continue
         raise CxrgenError(f"{path} {fault}. Choose another {option}.")

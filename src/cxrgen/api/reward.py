@@ -9,10 +9,11 @@ import numpy as np
 
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.cells import flattened
+from cxrgen.labels.findings.finding import Reading
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS, binarize
-from cxrgen.metrics.finding_errors import CREDIT, outcomes
+from cxrgen.metrics.finding_errors import CREDIT, RIGHT, outcomes, sides_of
 from cxrgen.metrics.metric import Reports
 from cxrgen.metrics.registry import METRICS
 from cxrgen.text.cider import Cider
@@ -24,6 +25,8 @@ FINDINGS = "findings"
 # probability of a fifth. Text that is no report costs as much as one false finding.
 FALSE_COST = 0.25
 HEDGED_SHARE = 0.5
+# As much as a guess at the side earns. With more, training would learn to leave sides out.
+SIDE_UNSAID = 0.75
 # The scores that one report has a value of, and that need neither Java nor a model.
 _SCORES = (
     *("finding_f1", "f1_example", "precision_example", "recall_example"),
@@ -99,11 +102,16 @@ def _findings(references: Sequence[str], reports: Sequence[str]) -> Iterable[flo
             yield -FALSE_COST
         else:
             found = outcomes(reference, report)
-            definite = {finding.name for finding in report.findings if not finding.hedged}
-            yield sum(
-                CREDIT.get(found[name], -FALSE_COST) * (1 if name in definite else HEDGED_SHARE)
-                for name in dict.fromkeys(finding.name for finding in report.findings)
-            )
+            stated = dict.fromkeys(finding.name for finding in report.findings)
+            yield sum(_earned(name, found[name], reference, report) for name in stated)
+
+
+def _earned(name: str, outcome: str, reference: Reading, report: Reading) -> float:
+    true, stated = ([f for f in side.findings if f.name == name] for side in (reference, report))
+    earned = CREDIT.get(outcome, -FALSE_COST)
+    if outcome == RIGHT and sides_of(true) and not sides_of(stated):
+        earned = SIDE_UNSAID
+    return earned * (HEDGED_SHARE if all(finding.hedged for finding in stated) else 1)
 
 
 def _weights(corpus: Iterable[str]) -> Cider:

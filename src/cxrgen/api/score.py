@@ -10,14 +10,20 @@ from typing import Any, Literal, TypeVar
 import pandas as pd
 
 from cxrgen.api.arguments import FilePath, check_outputs, labeler_settings, validated, writing
-from cxrgen.api.scored_systems import check_not_among_runs, rivals_of, run_warnings, system_names
+from cxrgen.api.scored_systems import (
+    blaming_stray_tables,
+    check_not_among_runs,
+    rivals_of,
+    run_warnings,
+    runs_by_system,
+    system_names,
+)
 from cxrgen.artifacts.table_formats import check_writable, write_table
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.forms import InMemory, Source
 from cxrgen.exports.references import Pairing, pair
 from cxrgen.exports.rows import ExportSettings
-from cxrgen.exports.runs import run_files
 from cxrgen.labels.observation_methods import label_texts
 from cxrgen.labels.settings import LabelerSettings
 from cxrgen.metrics.evaluation import Run, evaluate
@@ -81,7 +87,7 @@ def score_reports(
     encoding: str = UTF8,
     baseline: str | None = None,
     primary: Sequence[str] = (),
-    by: Sequence[str] = (),
+    by: Sequence[str] | None = None,
     latex: FilePath | None = None,
     latex_metrics: Sequence[str] = (),
     caption: str = "",
@@ -92,15 +98,11 @@ def score_reports(
     names = system_names(sources)
     floor = FLOOR if FLOOR not in names else f"{FLOOR} (floor)"
     rivals = rivals_of(names, baseline, floor)
-    not_runs = [Path(path) for path in (truth, order) if isinstance(path, str | os.PathLike)]
+    runs_of = runs_by_system(dict(zip(names, sources, strict=True)), [truth, order])
     folders = [source for source in sources if isinstance(source, Path) and source.is_dir()]
-    runs_of: dict[str, list[Source]] = {
-        name: [*run_files(source, not_runs)]
-        if isinstance(source, Path) and source.is_dir()
-        else [source]
-        for name, source in zip(names, sources, strict=True)
-    }
-    sources = [source for runs in runs_of.values() for source in runs]
+    run_sources = [source for runs in runs_of.values() for source in runs]
+    if (latex_metrics or caption) and not (latex or output):
+        raise CxrgenError("--latex-metrics and --caption shape a table. Give --latex or --output.")
     if id_column and order:
         raise CxrgenError("--id-column and --order both say whose the reports are. Keep one.")
     columns = {"id_column": id_column, "report_column": report_column}
@@ -110,7 +112,7 @@ def score_reports(
     if per_study:
         check_writable(Path(per_study))
         outputs.insert(0, (Path(per_study), "--per-study"))
-    files = [source for source in (*sources, truth) if isinstance(source, Path)]
+    files = [source for source in (*run_sources, truth) if isinstance(source, Path)]
     check_outputs(outputs, [path for path in (*files, reading.order, checkpoint, *plugins) if path])
     check_not_among_runs(outputs, folders)
 
@@ -126,7 +128,7 @@ def score_reports(
         uncertain_is_positive=uncertain == "positive",
         metrics=[*plugged, _asked(metrics, only)],
         primary=list(_asked(primary)) or list(PRIMARY),
-        by=list(dict.fromkeys([by] if isinstance(by, str) else by)),
+        by=_columns(by or ()),
     )
     printing = validated(
         LatexSettings, metrics=[*_asked(latex_metrics)], caption=caption, label=label
@@ -139,7 +141,8 @@ def score_reports(
     for option, asked in (("--primary", primary), ("--latex-metrics", latex_metrics)):
         check_score_names(_asked(asked), scores, option)
 
-    pairing = pair(sources, truth, reading, reference_column, split)
+    with blaming_stray_tables(folders):
+        pairing = pair(run_sources, truth, reading, reference_column, split)
     if not order:
         given = [g for g, runs in zip(reports, runs_of.values(), strict=True) for _ in runs]
         _check_indexes([*given, references], pairing)
@@ -150,15 +153,19 @@ def score_reports(
     true, *stated = _label_all([list(pairing.studies["reference"]), *texts.values()], labelling)
     labels = dict(zip(texts, stated, strict=True))
 
-    studies = pairing.studies[["reference", "patient_id"]]
-    studies = studies.assign(patient_id=studies["patient_id"].where(studies["patient_id"] != ""))
     # The studies go in a cohort's order, so that the resamples and shuffles are the workflow's.
     rows = pairing.studies["study_id"].map(natural_order).sort_values(kind="stable").index
-    runs = []
-    for (name, seed), generated in texts.items():
-        written = studies.assign(generated=generated).loc[rows]
-        caveats = [*pairing.warnings, *run_warnings(joined[name], seed)] if name in joined else []
-        runs.append(Run(name, seed, written, true.loc[rows], labels[name, seed].loc[rows], caveats))
+    runs = [
+        Run(
+            name,
+            seed,
+            _studies(pairing).assign(generated=generated).loc[rows],
+            true.loc[rows],
+            labels[name, seed].loc[rows],
+            [*pairing.warnings, *run_warnings(joined[name], seed)] if name in joined else [],
+        )
+        for (name, seed), generated in texts.items()
+    ]
     evaluation = evaluate(
         runs,
         rivals,
@@ -188,6 +195,17 @@ def score_reports(
             is_positive = settings.uncertain_is_positive
             write_folder(scored, true, _first_runs(labels), is_positive, printing, Path(output))
     return scored
+
+
+def _columns(given: Sequence[str]) -> list[str]:
+    """A heading may hold spaces, so only commas separate them."""
+    typed = given if isinstance(given, str) else ",".join(given)
+    return list(dict.fromkeys(filter(None, map(str.strip, typed.split(",")))))
+
+
+def _studies(pairing: Pairing) -> pd.DataFrame:
+    studies = pairing.studies[["reference", "patient_id"]]
+    return studies.assign(patient_id=studies["patient_id"].where(studies["patient_id"] != ""))
 
 
 def _first_runs(by_run: Mapping[tuple[str, int], T]) -> dict[str, T]:

@@ -1,13 +1,15 @@
 """The systems that `score` is given: their names, their runs, and what each is tested against."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cxrgen.artifacts.table_formats import TABLE_SUFFIXES, table_suffix
 from cxrgen.errors import CxrgenError
 from cxrgen.exports.forms import InMemory, Source
 from cxrgen.exports.join import Joined
+from cxrgen.exports.runs import run_files
 from cxrgen.metrics.measurement import REFERENCES
 from cxrgen.metrics.schemas import SHUFFLED
 
@@ -36,6 +38,29 @@ def _possible_names(source: Source) -> list[str]:
     starts = range(len(folders), -1, -1)
     names = ["/".join((*folders[n:], name)) for n in starts for name in (stem, path.name)]
     return [name for name in names if name not in (SHUFFLED, REFERENCES)] + [str(path)]
+
+
+def runs_by_system(
+    sources: Mapping[str, Source], others: Iterable[object]
+) -> dict[str, list[Source]]:
+    """A folder's runs are its tables, less the paths among `others`. Other sources are one run."""
+    not_runs = [Path(path) for path in others if isinstance(path, str | os.PathLike)]
+    runs: dict[str, list[Source]] = {name: [source] for name, source in sources.items()}
+    for name, source in sources.items():
+        if isinstance(source, Path) and source.is_dir():
+            runs[name] = [*run_files(source, not_runs)]
+    return runs
+
+
+@contextmanager
+def blaming_stray_tables(folders: Sequence[Path]) -> Iterator[None]:
+    try:
+        yield
+    except CxrgenError as error:
+        if not str(error).startswith(tuple(f"{folder}{os.sep}" for folder in folders)):
+            raise
+        advice = "Every table in a folder is read as a run, so move it out if it is none."
+        raise CxrgenError(f"{error} {advice}") from error
 
 
 def rivals_of(names: Sequence[str], baseline: str | None, floor: str) -> dict[str, list[str]]:

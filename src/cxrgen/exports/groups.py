@@ -11,7 +11,6 @@ from cxrgen.exports.headings import PATIENT_IDS, spelled
 from cxrgen.exports.ids import StudyFinder
 from cxrgen.exports.rows import Rows, read_rows
 from cxrgen.labels.observations import NORMAL
-from cxrgen.text.markup import is_placeholder
 
 BLANK = "(blank)"
 MOST_GROUPS = 50
@@ -69,11 +68,9 @@ def _values(
     cells = [" ".join(cell.split()) for cell in rows.column(name)]
     counts = Counter(cells)
     spelling = {cell.casefold(): cell for cell, _ in reversed(counts.most_common())}
-    # "None" is an answer in a column such as `device`, and only the others stand for no value.
-    blanks = {cell for cell in counts if is_placeholder(cell) and cell.casefold() != "none"}
     of_study = defaultdict(set)
     for study, cell in zip(study_of_row, cells, strict=True):
-        if cell not in blanks:
+        if cell:
             of_study[study].add(spelling[cell.casefold()])
     values = [" + ".join(sorted(of_study[study])) or BLANK for study in studies]
     if (count := len(set(values))) > MOST_GROUPS or max(map(len, values)) > _LONGEST_VALUE:

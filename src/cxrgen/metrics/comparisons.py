@@ -109,7 +109,9 @@ def primary_scores(
     asked: Sequence[str], described: Mapping[str, Score], measured: Collection[str]
 ) -> list[str]:
     """Those `asked` for that were measured or, if none was, the first few others."""
-    others = [score.name for score in compared_scores(described) if score.name in measured]
+    known = [described[name] for name in described if name in measured]
+    testable = [s.name for s in known if not s.count and not s.name.endswith(YARDSTICKS)]
+    others = [s.name for s in compared_scores(described) if s.name in measured] or testable
     return [name for name in dict.fromkeys(asked) if name in measured] or others[: len(PRIMARY)]
 
 

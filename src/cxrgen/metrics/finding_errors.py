@@ -29,17 +29,21 @@ def _outcome(name: str, reference: Reading, report: Reading) -> str:
     if name in contradicted(reference, report):
         return CONTRADICTED
     true, stated = ([f for f in side.findings if f.name == name] for side in (reference, report))
-    pairs = [(a, b) for a in true for b in stated if not opposed(a, b)]
-    if not pairs:
+    true_sides, stated_sides = sides_of(true), sides_of(stated)
+    if true_sides and stated_sides and true_sides != stated_sides:
         return WRONG_SIDE
-    return (
-        RIGHT if any(a.size == b.size or not (a.size and b.size) for a, b in pairs) else WRONG_SIZE
-    )
+    sizes = [(a.size, b.size) for a in true for b in stated if not opposed(a, b)]
+    return RIGHT if any(a == b or not (a and b) for a, b in sizes) else WRONG_SIZE
+
+
+def sides_of(findings: Iterable[Finding]) -> set[str]:
+    named = {finding.side for finding in findings}
+    return {side for side in ("left", "right") if named & {side, "bilateral"}}
 
 
 def contradicted(reference: Reading, report: Reading) -> frozenset[str]:
-    """What the report both states and denies, unless the reference does so with just the same."""
-    return frozenset() if report.contradicted == reference.contradicted else report.contradicted
+    """What the report both states and denies, unless the reference does so in the same way."""
+    return frozenset(name for name, _ in report.contradicted - reference.contradicted)
 
 
 def opposed(a: Finding, b: Finding) -> bool:

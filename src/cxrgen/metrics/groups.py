@@ -10,6 +10,7 @@ from cxrgen.labels.labeler import Labeler
 from cxrgen.labels.observations import NO_FINDING, NORMAL, OBSERVATIONS, binarize
 from cxrgen.metrics.measurement import GroupName, Measurement
 from cxrgen.metrics.metric import Labels
+from cxrgen.sources.collection import natural_order
 
 
 def group_members(
@@ -28,7 +29,10 @@ def group_members(
             is_normal = binarize(true)[:, OBSERVATIONS.index(NO_FINDING)]
             is_read = [not text or labeler.is_readable(text) for text in reports["reference"]]
             values = np.where(is_normal, NORMAL, np.where(is_read, "abnormal", "unreadable"))
-        groups |= {(column, str(value)): values == value for value in sorted(set(values))}
+        groups |= {
+            (column, value): values == value
+            for value in sorted(set(map(str, values)), key=natural_order)
+        }
     return groups
 
 

@@ -39,25 +39,29 @@ def _check_claims(cohort: Cohort, scores: list[Score]) -> None:
                 raise CxrgenError(f"claims.{name}.scores: '{score}' is not one of {known}.")
 
 
-def groups_table(config: Config, cohort: Cohort) -> tuple[Path, str] | tuple[()]:
-    """The table that has the columns of `scoring.by`, and its encoding, if there is one."""
+def groups_file(config: Config, cohort: Cohort) -> Path | None:
+    """The table that has the columns of `scoring.by`: `by_file`, or else the source's manifest."""
     source = config.sources[cohort.source]
-    if not cohort.scoring.by:
-        return ()
-    if cohort.scoring.by_file:
-        return cohort.scoring.by_file, UTF8
+    manifest = source.file if isinstance(source, ManifestSource) else None
+    return (cohort.scoring.by_file or manifest) if cohort.scoring.by else None
+
+
+def groups_encoding(config: Config, cohort: Cohort) -> str:
+    source = config.sources[cohort.source]
     return (
-        (source.file, source.encoding) if isinstance(source, ManifestSource) and source.file else ()
+        source.encoding
+        if isinstance(source, ManifestSource) and not cohort.scoring.by_file
+        else UTF8
     )
 
 
 def _check_columns(config: Config, cohort: Cohort) -> None:
     columns = [column for column in cohort.scoring.by if column.lower() != NORMAL]
-    if table := groups_table(config, cohort):
-        if columns and table[0].is_file():
+    if table := groups_file(config, cohort):
+        if columns and table.is_file():
             from cxrgen.exports.groups import check_columns  # Most runs need no reader of tables.
 
-            check_columns(*table, columns)
+            check_columns(table, groups_encoding(config, cohort), columns)
     elif columns:
         raise CxrgenError(
             f"scoring.by: the source has no column '{columns[0]}'. Set scoring.by_file to a table "

@@ -5,6 +5,7 @@ from typing import Any
 
 from cxrgen.metrics.finding_errors import OUTCOMES
 from cxrgen.metrics.resampling import FEWEST_PATIENTS
+from cxrgen.results.patient_data import COMMON_FROM, group_names
 from cxrgen.results.scores import Scores
 from cxrgen.results.table import Cell, Estimate, Row, Table, with_means
 
@@ -17,7 +18,9 @@ ERRORS_NOTE = (
 GROUPS_NOTE = (
     "Brackets hold 95% intervals over the group's patients. CIDEr weighs phrases by all the "
     "references, and a shuffled score takes reports from all the studies. Groups differ in their "
-    "findings, so compare systems within a group, and beside its floors."
+    "findings, so compare systems within a group, and beside its floors. A macro score counts "
+    "an observation that the group lacks as 0. The name of a group of fewer than "
+    f"{COMMON_FROM} patients is withheld."
 )
 
 
@@ -51,6 +54,11 @@ def group_rows(scores: Scores) -> list[Row]:
             row["size"] = TOO_SMALL if found["patients"] < FEWEST_PATIENTS else None
             row[found["metric"]] = _estimate(found)
     groups = list(dict.fromkeys(key[:2] for key in rows))
+    for column in dict.fromkeys(column for column, _ in groups):
+        within = [row for row in rows.values() if row["column"] == column]
+        names = group_names({key[1]: key[-1] for key in rows if key[0] == column})
+        for row in within:
+            row["group"] = names[str(row["group"])]
     return [rows[key] for key in sorted(rows, key=lambda key: groups.index(key[:2]))]
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from cxrgen.metrics.hrgr import AbnormalityTerms, abnormality_scores, hit_rates
 from cxrgen.metrics.resampling import Floats, patient_numbers, patient_weights
 from cxrgen.metrics.schemas import RETRIEVED, SHEET_KEY
+from cxrgen.results.patient_data import COMMON_FROM
 from cxrgen.results.rule_job import RuleJob, Tables
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores
 from cxrgen.results.table import Estimate, Row, Table, best_values, published_rows, with_means
@@ -23,8 +24,6 @@ ABNORMALITY_NAMES = {
     "hit": "Hit",
 }
 VARIANTS_SHOWN = 3
-# Tables get passed on, and a sentence of fewer training reports could be one patient's.
-COMMON_FROM = 5
 
 # Each system's and seed's reports.
 RunReports = Mapping[tuple[str, int], pd.DataFrame]

@@ -15,6 +15,7 @@ from cxrgen.results.table import (
     PrintedRow,
     Row,
     Table,
+    listed,
     parts,
     show,
 )
@@ -38,7 +39,8 @@ def summary_table(scores: Scores, settings: LatexSettings) -> Table:
             "runs": scores.run_count(system),
             **{scores.described[name].heading: scores.summarised(system, name) for name in metrics},
         }
-        rows.append(row | {WARNING: scores.caveat(system, scores.seeds_of[system][0])})
+        caveats = (scores.caveat(system, seed) for seed in scores.seeds_of[system])
+        rows.append(row | {WARNING: ", and ".join(filter(None, caveats))})
     leads = [
         Highlight(scores.systems.index(system), scores.described[name].heading, LEAD)
         for name, system in scores.leads.items()
@@ -74,9 +76,12 @@ def for_print(
     notes.append(
         f"{evaluation.studies:,} studies, {evaluation.tokens} tokens, {evaluation.labeler} labeler."
     )
-    if len(scores.seeds) > 1:
-        counts = sorted({len(scores.seeds_of[name]) for name in scores.systems} - {1})
-        notes.append(f"Mean ± standard deviation of {' or '.join(map(str, counts))} runs.")
+    counts = {name: len(scores.seeds_of[name]) for name in scores.systems}
+    of_runs = [f"{count} runs of {name}" for name, count in counts.items() if count > 1]
+    if of_runs:
+        unfloored = {count for name, count in counts.items() if name not in scores.floors}
+        runs = f"{max(unfloored)} runs" if len(unfloored) == 1 else listed(of_runs)
+        notes.append(f"± is the standard deviation over {runs}, beside their mean.")
     notes.append(
         f"Bold is ahead of every other row measured here, by paired tests (p < {SIGNIFICANCE})."
     )
@@ -86,6 +91,10 @@ def for_print(
         notes.append("A floor hands out existing reports, and shows what a score is worth.")
     if cited:
         notes.append("Published rows are on their authors' own splits.")
+    notes += [f"{text}." for text in scores.shared_caveats]
+    notes += [
+        f"{name} {text}." for name, seed in scores.runs if (text := scores.caveat(name, seed))
+    ]
     blocks = [block for block in (systems, floors, cited) if block]
     return Printed([score.heading for score in shown], blocks, caption, label, notes)
 

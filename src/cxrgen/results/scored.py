@@ -75,7 +75,8 @@ class Scored:
         """The model and settings behind each score, unless they are the same on every run."""
         unusual = [s for s in self.evaluation.described if s != DEFAULT_SCORES.get(s.name)]
         notes = dict.fromkeys(score.note for score in unusual if score.note)
-        return [*coverage_notes(self.evaluation), *notes]
+        coverage = [] if "f1_macro" in self.skipped else coverage_notes(self.evaluation)
+        return [*coverage, *notes]
 
     def warnings(self, system: str) -> list[str]:
         values, evaluation = self.values(system), self.evaluation

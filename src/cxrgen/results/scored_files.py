@@ -17,7 +17,7 @@ from cxrgen.results.markup import to_latex
 from cxrgen.results.page.document import STUDIES_PAGE, write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
 from cxrgen.results.paper_table import summary_table
-from cxrgen.results.patient_data import without_ids
+from cxrgen.results.patient_data import group_names, without_ids
 from cxrgen.results.score_tables import score_tables
 from cxrgen.results.scored import Scored
 from cxrgen.results.settings import LatexSettings, PageSettings
@@ -67,10 +67,14 @@ def _table_paths(folder: Path, name: str) -> list[Path]:
 
 
 def _shareable(scored: Scored) -> dict[str, Any]:
-    """What `--json` prints, less the ids in warnings and a floor's report that is a patient's."""
+    """What `--json` prints, less ids, rare groups' names and a floor's report of a patient."""
     printed = scored.as_dict()
     for system in printed.get("systems", {"": printed}).values():
         system["warnings"] = list(map(without_ids, system["warnings"]))
+        for scores in (system, system["floor"]):
+            for column, groups in scores["groups"].items():
+                names = group_names({value: group["patients"] for value, group in groups.items()})
+                scores["groups"][column] = {names[value]: groups[value] for value in groups}
         if system["floor"]["report"] != NORMAL_REPORT:
             system["floor"]["report"] = None
     return printed

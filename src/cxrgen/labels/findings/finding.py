@@ -40,8 +40,8 @@ class Reading:
     denied: frozenset[str]
     # False if the report neither states a finding nor shows the chest to be normal.
     readable: bool
-    # The names of the findings that the report states and also rules out.
-    contradicted: frozenset[str] = frozenset()
+    # Each finding that the report states and also rules out, and whether it does so in its words.
+    contradicted: frozenset[tuple[str, bool]] = frozenset()
 
 
 def merge(mentions: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -24,7 +24,7 @@ _SHADOWS = ("lungs", "pleura")
 _PLACES = (*_SHADOWS, "diaphragm and soft tissues")
 _VAGUE = ("other", "other_device")
 
-# A finding, and the words that name it. One that is named by an organ and its state has none.
+# A finding, and the words that name and limit it.
 _Named = tuple[str, frozenset[str]]
 
 
@@ -37,7 +37,7 @@ class _FindingStatement:
     # Whether the sentence opens with "this" or the like.
     refers_back: bool
     stated_as: frozenset[_Named]
-    flatly_denied_as: frozenset[_Named]
+    denied_as: frozenset[_Named]
 
 
 @dataclass(slots=True)
@@ -87,12 +87,14 @@ class FindingReader:
         names = {finding.name for finding in stated}
         return Reading(merge(stated), denied - names, True, frozenset(contradicted))
 
-    def _contradicted(self, statements: Mapping[str, _FindingStatement]) -> Iterator[str]:
+    def _contradicted(
+        self, statements: Mapping[str, _FindingStatement]
+    ) -> Iterator[tuple[str, bool]]:
         """The labeler's contradictions leave out hedges, and all but its 14 observations."""
-        flat = frozenset().union(*(said.flatly_denied_as for said in statements.values()))
+        denials = frozenset().union(*(said.denied_as for said in statements.values()))
         for name, words in (named for said in statements.values() for named in said.stated_as):
-            if any(name == denied and denying <= words for denied, denying in flat):
-                yield name
+            if any(name == denied and denying <= words for denied, denying in denials):
+                yield name, True
         for clash in finder_for(self._labeler).among(statements):
             for finding in statements[clash.stating].stated:
                 as_observation = self._labeler.label(finding.name.replace("_", " "))
@@ -100,7 +102,7 @@ class FindingReader:
                     finding.name in statements[clash.denying].denied
                     or as_observation.get(clash.observation) == POSITIVE
                 ):
-                    yield finding.name
+                    yield finding.name, False
 
     def _is_readable(self, text: str, statements: Sequence[_FindingStatement]) -> bool:
         """Whether a text in which the labeler finds nothing wrong was understood."""
@@ -128,23 +130,26 @@ class FindingReader:
             frozenset(mention.name for mention in parse.mentions if mention.value == NEGATIVE),
             [sentence.quote(*span) for span in parse.spans],
             words[words[0] == "the"] in self._pronouns,
-            frozenset(self._named(sentence, mention) for mention in stated),
-            frozenset(self._flat_denials(parse)),
+            frozenset(self._as_stated(sentence, mention) for mention in stated),
+            frozenset(self._as_denied(parse)),
         )
 
-    def _flat_denials(self, parse: Parse) -> Iterator[_Named]:
-        """ "No effusion" is flat. "No left effusion" and "no other nodule" leave room for one."""
+    def _as_stated(self, sentence: Sentence, mention: Occurrence) -> _Named:
+        segment = sentence.segment_at(mention.spans[0][0])
+        return mention.name, self._telling(sentence.words[segment.start : segment.end])
+
+    def _as_denied(self, parse: Parse) -> Iterator[_Named]:
+        """Every other word of the sentence limits a denial, as "left" or "other" does."""
         named, words = positions_in(parse.spans), parse.sentence.words
-        if all(word in self._bare_denial for place, word in enumerate(words) if place not in named):
-            for mention in parse.mentions:
-                if mention.value == NEGATIVE:
-                    yield self._named(parse.sentence, mention)
+        limits = [word for place, word in enumerate(words) if place not in named]
+        for mention in parse.mentions:
+            if mention.value == NEGATIVE:
+                # An organ that is called normal denies the finding under any name.
+                name = () if mention.spans[1:] else words[slice(*mention.spans[0])]
+                yield mention.name, self._telling([*name, *limits])
 
-    def _named(self, sentence: Sentence, mention: Occurrence) -> _Named:
-        words = () if mention.spans[1:] else sentence.words[slice(*mention.spans[0])]
-        return mention.name, frozenset(
-            w.removesuffix("s") for w in words if w not in self._bare_denial
-        )
+    def _telling(self, words: Sequence[str]) -> frozenset[str]:
+        return frozenset(word.removesuffix("s") for word in words if word not in self._bare_denial)
 
     def _borrowed(
         self, labelled: Sequence[Mention], parse: Parse, is_alone: bool

@@ -10,6 +10,7 @@ from cxrgen.metrics.significance import SIGNIFICANCE
 from cxrgen.results.scores import UNDECIDED, Scores
 from cxrgen.results.table import ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE, listed, show
 
+_BLIND = "blind"
 _MOST_NAMES = 4
 _MOST_STEPS = 4  # Between the ticks of a plot's axis.
 
@@ -70,7 +71,7 @@ def _summary(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> 
     def sentences(standing: str, singular: str, plural: str) -> list[str]:
         """A sentence on the systems with this standing on the most scores, and one on the rest."""
         on = {
-            system: [s.heading for s in shown if scores.standing(system, s.name) == standing]
+            system: [s.heading for s in shown if _standing(scores, system, s) == standing]
             for system in systems
         }
         most = max(on.values(), key=len)
@@ -85,11 +86,22 @@ def _summary(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> 
 
     floor = _best_floor(scores)
     nobody = f"{systems[0]} is not" if len(systems) == 1 else "No system is"
+    if any(_standing(scores, name, score) == _BLIND for name in systems for score in shown):
+        floor_and_shuffles = f"{floor} and its own shuffled reports"
+    else:
+        floor_and_shuffles = floor
     wins = sentences(ABOVE_FLOORS, f"beats {floor}", f"beat {floor}")
     return [
-        *(wins or [f"{nobody} shown to beat {floor} on {any_score}."]),
+        *(wins or [f"{nobody} shown to beat {floor_and_shuffles} on {any_score}."]),
         *sentences(BELOW_FLOOR, f"is worse than {floor}", f"are worse than {floor}"),
     ]
+
+
+def _standing(scores: Scores, system: str, score: Score) -> str | None:
+    """One stock finding in every report can beat a floor, so a win must beat the shuffles too."""
+    standing = scores.standing(system, score.name)
+    against_shuffled = scores.outcomes.get((system, SHUFFLED, score.name), BETTER)
+    return _BLIND if standing == ABOVE_FLOORS and against_shuffled != BETTER else standing
 
 
 def _on_score(scores: Scores, score: Score) -> list[str]:
@@ -106,10 +118,15 @@ def _on_score(scores: Scores, score: Score) -> list[str]:
     sentences = [f"{', and '.join(leaders)}."]
 
     def standing(kind: str) -> list[str]:
-        return [name for name in systems if scores.standing(name, score.name) == kind]
+        return [name for name in systems if _standing(scores, name, score) == kind]
 
     if above := standing(ABOVE_FLOORS):
         sentences.append(f"{_subject(above, 'beats', 'beat')} {_best_floor(scores)}.")
+    if blind := standing(_BLIND):
+        subject = _subject(blind, "is", "are")
+        sentences.append(
+            f"{subject} ahead of {_best_floor(scores)}, but not shown to need the films."
+        )
     if below := standing(BELOW_FLOOR):
         sentences.append(f"{_subject(below, 'is', 'are')} worse than {_best_floor(scores)}.")
     if undecided := standing(UNDECIDED):
