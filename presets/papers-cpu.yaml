@@ -21,6 +21,9 @@ cohorts:
       backbone: &vgg {name: vgg16.tv_in1k, frozen: true, grid: 2}
     generator:
       backbone: &resnet {name: resnet50.tv_in1k, frozen: true, grid: 2}
+      # On so few studies, CIDEr stalls long before the validation loss stops falling. One epoch of
+      # ARL ruins a generator that was stopped there. See docs/results.md.
+      training: &long-enough {min_epochs: 30}
     backbone_grid: [*vgg, *resnet]
     nearest_backbone: *resnet
   hrgr-iu:
@@ -45,6 +48,7 @@ cohorts:
       backbone: {name: resnet18.tv_in1k}
     generator:
       backbone: {name: resnet18.tv_in1k}
+      training: *long-enough
     nearest_backbone: *resnet18
     claims:
       trained-backbones:
