@@ -132,7 +132,7 @@ def test_correction_covers_the_primary_scores_against_the_best_floor_and_says_so
 
 def test_errors_groups_and_leads_come_back_from_their_files(tmp_path):
     runs, files = [run("ours", 60), run("constant", 0)], {n: tmp_path / n for n in STORED}
-    sites = pd.DataFrame({"site": ["a"] * 76 + ["b"] * 4})
+    sites = pd.DataFrame({"site": ["a"] * 74 + ["b"] * 6})
     settings = ScoringSettings(**SETTINGS, by=["site", "normal"])
     evaluation = evaluate(
         runs, {"ours": ["constant"]}, settings, floors=["constant"], columns=sites

@@ -110,7 +110,7 @@ def tiny(tmp_path_factory):
         },
         "discriminators": {"max_epochs": 2},
         "reinforcement": {"optimizer": "adam", "learning_rate": 0.01, "max_epochs": 1},
-        "scoring": {"resamples": 20},
+        "scoring": {"resamples": 20, "by": ["normal"]},
     }
     settings = {
         "device": "cpu",

@@ -1,8 +1,10 @@
 """What Snakemake plans or refuses. These are dry runs, so nothing is fetched."""
 
 import re
+from pathlib import Path
 
 import pytest
+from plans import DEFAULTS
 from workflows import COHORT, cxrgen, planned_files, planned_rules, snakemake
 
 from cxrgen import bundle
@@ -10,6 +12,7 @@ from cxrgen.planning.config.load import read_overlay
 
 TRAINING = {"train_mlc", "fit_model", "train_discriminators"}
 SCORED = {"language", "clinical", "observations", "comparisons", "probabilities", "claims"}
+SCORED |= {"summary", "errors", "groups"}
 HRGR = {"hrgr", "abnormalities"}
 TARGETS = {
     "table1": "tables/labels.tex",
@@ -73,6 +76,15 @@ def test_paper_plans_every_table_of_both_papers_and_trains_shared_systems_once(t
     swept = {name for name in models(files) if name.startswith("arl-lambda")}
     assert swept == {f"arl-lambda-{weight}" for weight in (0.1, 0.3, 0.7, 0.9)}
     assert sum(name.startswith("no-arl.") for name in models(files)) == 3
+
+
+def test_papers_cpu_plans_the_tables_and_systems_of_paper_on_frozen_backbones(tmp_path):
+    _, files = plan(cxrgen(tmp_path, "run", "--dry-run", "--preset", "papers-cpu"))
+    assert tables(files, "hou-iu") >= {*SCORED, "labels", "complexity", "sweep", "backbones"}
+    assert tables(files, "hrgr-iu") >= {*HRGR, "templates", "claims"}
+    assert models(files) >= set(DEFAULTS["cohort_bases"]["cpu"]["systems"]) - {"grounded"}
+    features = {Path(file).name.partition(".")[0] for file in files if "/images/features/" in file}
+    assert features == {"vgg16", "resnet50", "densenet121"}
 
 
 def test_fetch_plans_every_download_of_the_default_target_and_nothing_else(tmp_path):

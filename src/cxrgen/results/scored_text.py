@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import pandas as pd
+
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.metrics.comparisons import compared_scores
 from cxrgen.metrics.finding_errors import OUTCOMES
+from cxrgen.metrics.registry import DEFAULT_SCORES
 from cxrgen.results.breakdowns import TOO_SMALL
 from cxrgen.results.scored import Scored
 
@@ -92,11 +96,19 @@ def _groups(scored: Scored, systems: Systems) -> Iterator[str]:
 def _tests(scored: Scored) -> list[str]:
     tests = scored.final_tests
     claims = tests[tests["system"].isin(scored.files) & tests["p_holm"].notna()]
+    # A score that the user added is shown for the same pairs, without a correction.
+    added = [
+        s.name for s in compared_scores(scored.scores.described) if s.name not in DEFAULT_SCORES
+    ]
+    pairs = claims[["system", "against"]].drop_duplicates()
+    further = tests[tests["metric"].isin(added) & tests["p_holm"].isna()].merge(pairs)
+    shown = pd.concat([claims, further.dropna(subset="p_value")])
     rows = [["system", "against", "on", "difference", INTERVAL, "p", "p, Holm"]]
-    for test in claims.astype(object).where(claims.notna(), None).to_dict("records"):
+    for test in shown.astype(object).where(shown.notna(), None).to_dict("records"):
         difference = _number(test["difference"]), _range([test["low"], test["high"]])
         names = test["system"], test["against"], test["metric"]
-        rows.append([*names, *difference, _number(test["p_value"]), _number(test["p_holm"])])
+        holm = "" if test["p_holm"] is None else _number(test["p_holm"])
+        rows.append([*names, *difference, _number(test["p_value"]), holm])
     covered = "patients, and the spread between runs" if claims["seed"].isna().any() else "patients"
     notes = [
         f"Paired tests of the system less the other, over {covered}.",
