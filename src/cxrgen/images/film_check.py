@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from tqdm import tqdm
 
 from cxrgen.images.bad_input import (
@@ -144,7 +145,8 @@ class FilmScreener:
     def thumbnails(self, paths: Sequence[str]) -> Iterator[tuple[NDArray[np.uint8], str]]:
         """Each film's thumbnail, and why the film is set aside, or the empty string."""
         starts = range(0, len(paths), FILMS_PER_BLOCK)
-        with ThreadPoolExecutor(self._threads) as pool:
+        # The recognizer's products are tiny, and BLAS's own threads would only fight the pool's.
+        with threadpool_limits(1), ThreadPoolExecutor(self._threads) as pool:
             for start in tqdm(starts, desc="Checking films", unit="block", delay=2):
                 yield from pool.map(self._read, paths[start : start + FILMS_PER_BLOCK])
 
