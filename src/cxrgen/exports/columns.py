@@ -1,9 +1,11 @@
 """Which column holds the generated reports, and which the references. None is taken on trust."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -209,7 +211,9 @@ class TextColumns:
 def are_copies(texts: Sequence[str | None], others: Sequence[str | None]) -> bool:
     """Whether most pairs are one report, however it was cleaned, and with or without headings."""
     pairs = [(a, b) for a, b in zip(texts, others, strict=True) if a and b]
-    return sum(_is_copy(a, b) for a, b in pairs) >= _COPY_SHARE * len(pairs) > 0
+    allowed = len(pairs) - math.ceil(_COPY_SHARE * len(pairs))
+    unlike = (pair for pair in pairs if not _is_copy(*pair))
+    return bool(pairs) and next(islice(unlike, allowed, None), None) is None
 
 
 def _is_copy(text: str, other: str) -> bool:

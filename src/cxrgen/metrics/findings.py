@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import starmap
 from math import nan
 from typing import Any, NamedTuple
@@ -185,8 +185,12 @@ def _weigh(reading: Reading) -> _Weighted:
     for finding in sorted(alone, key=alone.__getitem__, reverse=True):
         said = (_kinship(finding, graver) for graver in weights if not opposed(finding, graver))
         weights[finding] = alone[finding] * (1 - max(said, default=0))
-    kin = frozenset(names).union(other for name, other in _relations() if name in names)
-    return _Weighted(reading, weights, sum(weights.values()), frozenset(names), kin)
+    return _Weighted(reading, weights, sum(weights.values()), *_with_kin(frozenset(names)))
+
+
+@lru_cache(maxsize=20_000)  # Many reports then share the two sets, which are much of their memory.
+def _with_kin(names: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
+    return names, names.union(other for name, other in _relations() if name in names)
 
 
 def _compare(reference: _Weighted, report: _Weighted) -> tuple[float, float, int]:

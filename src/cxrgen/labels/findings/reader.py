@@ -85,7 +85,9 @@ class FindingReader:
             self._contradicted(dict(zip(sentences, statements, strict=True))) if stated else ()
         )
         names = {finding.name for finding in stated}
-        return Reading(merge(stated), denied - names, True, frozenset(contradicted))
+        return Reading(
+            merge(stated), _shared(denied - names), True, _shared(frozenset(contradicted))
+        )
 
     def _contradicted(
         self, statements: Mapping[str, _FindingStatement]
@@ -164,6 +166,8 @@ class FindingReader:
 
 
 _shared_reader = cache(FindingReader)
+# Equal sets become one object, since they are much of a reading's memory.
+_shared = lru_cache(_CACHED)(frozenset)
 
 
 @lru_cache(_CACHED)
