@@ -115,3 +115,6 @@ onstart:
     if this_run.is_local():
         # A thread that spins while it waits takes the core from the thread that it waits for.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        # By default glibc returns a large tensor's memory, and the next batch must fault it in again.
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**28))
+        os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**29))
