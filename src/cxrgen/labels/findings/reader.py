@@ -166,8 +166,12 @@ class FindingReader:
 
 
 _shared_reader = cache(FindingReader)
-# Equal sets become one object, since they are much of a reading's memory.
-_shared = lru_cache(_CACHED)(frozenset)
+
+
+@lru_cache(_CACHED)
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    """Equal sets become one object, since they are much of a reading's memory."""
+    return names
 
 
 @lru_cache(_CACHED)
