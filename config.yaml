@@ -15,7 +15,8 @@ slurm: # For `cxrgen run --slurm`. null leaves each to the cluster. See docs/clu
   gres: null # Such as gpu:1 or gpu:a100:1: those jobs then ask with --gres, and not --gpus.
   max_minutes: null # The partitions' time limit, such as 2880 or 48:00:00. No job asks for more.
 
-# A source is a collection of studies. See docs/sources.md.
+# A source is a collection of studies. See docs/sources.md. Add those of the readers nih,
+# chexpert-plus and rexgradient as `NAME: {reader: nih, root: FOLDER}`.
 sources:
   iu:
     reader: iu
@@ -155,6 +156,8 @@ cohort_defaults:
   split: {train: 7, val: 1, test: 2, seed: 0} # With train and val 0, every study is tested.
   folds: null # Cross-validate over so many folds of patients. See docs/folds.md.
   split_file: null # R2Gen's annotation.json, or a table of study_id and split. Replaces `split`.
+  also_train_on: [] # Other sources, whose studies join the training split. See docs/hospitals.md.
+  added_sample: null # Take only so many studies from each of those.
   vocabulary:
     min_count: 3 # Rarer words of the training split become <unk>. From 2, so do those of one patient alone.
   word2vec:

@@ -28,7 +28,10 @@ rule select_studies:
         settings=lambda job: dump(plan.cohort(job).selection),
         task=lambda job: plan.cohort(job).model_dump(include={"target", "context"}),
         label_sections=lambda job: plan.source(job).observations.sections,
-        films_mark=lambda job: selected_films_mark(plan.source(job), job.cohort),
+        films_mark=lambda job: selected_films_mark(
+            plan.source(job), paths.fill(COHORT, cohort=job.cohort)
+        ),
+        trains=lambda job: bool(plan.cohort(job).split.train),
         split_origin=plan.split_origin,
         # A source's own split may name any number of studies that were not downloaded.
         limit_split_ids=lambda job: bool(plan.cohort(job).split_file),
@@ -40,10 +43,48 @@ rule select_studies:
         "../scripts/select_studies.py"
 
 
+rule add_studies:
+    """Studies that are only trained on: those of another source, and those with only labels."""
+    input:
+        unpack(lambda job: added.split_files(plan.config, job)),
+        studies=SOURCE / "studies.parquet",
+        views=SOURCE / "views.parquet",
+        observations=SOURCE / "observations.parquet",
+        mesh=SOURCE / "mesh.parquet",
+    output:
+        selected=paths.ADDED / "selected.parquet",
+        funnel=paths.ADDED / "funnel.parquet",
+        excluded=paths.ADDED / "excluded.parquet",
+        set_aside=paths.ADDED / "set_aside.parquet",
+    log:
+        COHORT_LOGS / "add_studies" / "{source}.log",
+    conda:
+        ENVIRONMENT
+    threads: MANY_THREADS
+    resources:
+        **needs.of("add_studies"),
+    params:
+        settings=lambda job: added.selection(plan.cohort(job), job.source),
+        task=lambda job: plan.cohort(job).model_dump(include={"target", "context"}),
+        is_own=lambda job: job.source == plan.cohort(job).source,
+        splits=lambda job: added.splits(plan.config, job),
+        label_sections=lambda job: plan.source(job).observations.sections,
+        films_mark=lambda job: selected_films_mark(
+            plan.source(job), paths.fill(paths.ADDED, cohort=job.cohort, source=job.source)
+        ),
+        label_file=label_file,
+        limit=lambda job: plan.limit(job),
+        screening=resource_digest("chest_recognizer.safetensors", "chest_mirroring.safetensors"),
+        code=plan.code("add_studies"),
+    script:
+        "../scripts/add_studies.py"
+
+
 rule split_studies:
     """Split by patient, and choose the MeSH terms that models predict."""
     input:
         selected=COHORT / "selected.parquet",
+        added=lambda job: added.files(plan.config, job, "selected.parquet"),
         split_file=plan.split_file,
     output:
         samples=FOLD_SAMPLES,

@@ -9,7 +9,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.runtime.job import named_files, take_errors
 from cxrgen.methods.side_files import write_side_files
 from cxrgen.metrics.java import java_available
-from cxrgen.planning import outputs, paths
+from cxrgen.planning import added, outputs, paths
 from cxrgen.planning.departures import DATA_SECTIONS, SHAPE_SECTIONS
 from cxrgen.planning.preflight import asks_mti, fetch_target
 from cxrgen.planning.lineup import GROUPS
@@ -21,7 +21,7 @@ from cxrgen.planning.preflight import NO_JAVA_WARNING, check_run, check_servers
 from cxrgen.planning.resources import JobResources
 from cxrgen.planning.sources import mimic_digest, mimic_places, observation_settings
 from cxrgen.planning.supply import Supply, checkpoint_files, starting_files, weights_file
-from cxrgen.sources.settings import BadInputLimits
+from cxrgen.sources.settings import PUBLIC_READERS, BadInputLimits
 from cxrgen.runtime.store.keep import before_jobs, is_keeping
 from cxrgen.runtime.store.restore import restore_deleted
 from cxrgen.runtime.store.snakemake_internals import SnakemakeRun, as_workflow_error
@@ -115,6 +115,6 @@ onstart:
     if this_run.is_local():
         # A thread that spins while it waits takes the core from the thread that it waits for.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        # By default glibc returns a large tensor's memory, and the next batch must fault it in again.
+        # By default glibc returns a large tensor's memory, which the next batch faults in again.
         os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**28))
         os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**29))

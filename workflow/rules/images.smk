@@ -5,6 +5,7 @@ rule pack_films:
     """Decode the selected films, and index them."""
     input:
         selected=COHORT / "selected.parquet",
+        added=lambda job: added.files(plan.config, job, "selected.parquet"),
     output:
         paths.SIZED_FILMS,
     log:
@@ -17,6 +18,7 @@ rule pack_films:
     params:
         size=supply.image_size,
         cache=plan.cache,
+        added_caches=lambda job: added.caches(plan.config, job),
         code=plan.code("pack_films"),
     script:
         "../scripts/pack_films.py"
@@ -73,7 +75,6 @@ rule cache_features:
         **needs.of("cache_features"),
     params:
         settings=lambda job: dump(supply.backbones[job.backbone]),
-        cache=plan.cache,
         code=plan.code("cache_features"),
     script:
         "../scripts/cache_features.py"

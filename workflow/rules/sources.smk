@@ -1,6 +1,6 @@
 # From a collection's files to its studies, and each film's view.
 
-from cxrgen.planning.sources import manifest_films_mark, manifest_layout
+from cxrgen.planning.sources import manifest_films_mark, manifest_layout, public_digest
 
 
 rule download_archive:
@@ -119,12 +119,38 @@ rule parse_manifest:
         **needs.of("parse_manifest"),
     params:
         layout=lambda job: manifest_layout(plan.source(job)),
+        label_names=lambda job: plan.source(job).label_names,
         films_mark=lambda job: manifest_films_mark(job.source),
         limits=plan.parse_limits,
         rules=resource_digest("labeler", "findings"),
         code=plan.code("parse_manifest"),
     script:
         "../scripts/parse_manifest.py"
+
+
+rule parse_public:
+    """Read ChestX-ray14, CheXpert Plus or ReXGradient in place, by way of a manifest."""
+    output:
+        **PARSED,
+        split=SOURCE / "split.parquet",
+        manifest=paths.LISTED_FILMS,
+    log:
+        SOURCE_LOGS / "parse_public.log",
+    wildcard_constraints:
+        source=plan.read_by(*PUBLIC_READERS),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs.of("parse_public"),
+    params:
+        reader=lambda job: plan.source(job).reader,
+        root=lambda job: str(plan.source(job).root),
+        outline=lambda job: public_digest(plan.source(job)),
+        limits=plan.parse_limits,
+        rules=resource_digest("labeler", "findings"),
+        code=plan.code("parse_public"),
+    script:
+        "../scripts/parse_public.py"
 
 
 rule decide_views:
@@ -144,7 +170,7 @@ rule decide_views:
         **needs.of("decide_views"),
     params:
         limit=lambda job: plan.limit(job),
-        manifest=plan.manifest,
+        manifest=lambda job: plan.manifest(job) if plan.source(job).reader == "manifest" else None,
         screening=resource_digest("chest_recognizer.safetensors", "chest_mirroring.safetensors"),
         code=plan.code("decide_views"),
     script:

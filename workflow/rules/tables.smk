@@ -7,6 +7,8 @@ rule tabulate_cohort:
     input:
         samples=SAMPLES,
         funnel=COHORT / "funnel.parquet",
+        added=lambda job: added.files(plan.config, job, "funnel.parquet"),
+        first_fold=lambda job: plan.of_folds(job, FOLD_SAMPLES)[0],
         vocabulary=lambda job: (
             plan.of_folds(job, paths.VOCABULARY)[0] if plan.cohort(job).split.train else []
         ),
@@ -15,6 +17,7 @@ rule tabulate_cohort:
             plan.source_file(job, "set_aside/parse.parquet"),
             plan.source_file(job, "set_aside/views.parquet"),
             paths.fill(COHORT / "set_aside.parquet", cohort=job.cohort),
+            *added.files(plan.config, job, "set_aside.parquet"),
         ],
     output:
         funnel=table_files("funnel"),

@@ -19,11 +19,14 @@ if TYPE_CHECKING:
 with job(snakemake.log[0]) as log:
     device = choose_device(claim_device(snakemake.config["device"], snakemake.resources))
     backbone = FrozenBackbone(BackboneSettings(**snakemake.params.settings)).to(device)
-    weights, folder = Path(snakemake.input.backbone), Path(snakemake.params.cache)
+    weights, views = Path(snakemake.input.backbone), 1 if snakemake.wildcards["views"] else VIEWS
     load_weights(backbone.network, weights)
-    films, cache = IndexedArray.read(Path(snakemake.input.films)), FeatureCache(folder)
-    # A job that pools the same network in another way waits, and then finds its work done.
-    with FileLock(folder / SHARDS / f"{weights.stem}.lock"):
-        index = cache.index(backbone, weights, films, 1 if snakemake.wildcards["views"] else VIEWS)
-    index.write(Path(snakemake.output[0]))
-    log.info("The network read %d films. The others were in the cache.", cache.computed)
+    indexes, computed = [], 0
+    for films in IndexedArray.read(Path(snakemake.input.films)).parts:
+        cache = FeatureCache(films.cache)
+        # A job that pools the same network in another way waits, and then finds its work done.
+        with FileLock(films.cache / SHARDS / f"{weights.stem}.lock"):
+            indexes.append(cache.index(backbone, weights, films, views))
+        computed += cache.computed
+    IndexedArray.join(indexes).write(Path(snakemake.output[0]))
+    log.info("The network read %d films. The others were in the cache.", computed)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.cohorts.schemas import SELECTED
+from cxrgen.cohorts.schemas import ADDED, SELECTED
 from cxrgen.images.packing import PixelCache, pack_films
 from cxrgen.runtime.job import job
 
@@ -12,5 +12,10 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]):
     selected = SELECTED.read(Path(snakemake.input.selected))
-    cache = PixelCache(Path(snakemake.params.cache), snakemake.threads)
-    pack_films(selected, snakemake.params.size, cache, Path(snakemake.output[0]))
+    params = snakemake.params
+    cache, *others = (
+        PixelCache(Path(folder), snakemake.threads)
+        for folder in (params.cache, *params.added_caches)
+    )
+    added = zip((ADDED.read(Path(file)) for file in snakemake.input.added), others, strict=True)
+    pack_films(selected, params.size, cache, Path(snakemake.output[0]), added)

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0]) as log:
     params, output = snakemake.params, snakemake.output
-    parsed = parse_manifest(Path(snakemake.input[0]), ManifestLayout(**params.layout))
+    layout = ManifestLayout(**params.layout)
+    parsed = parse_manifest(Path(snakemake.input[0]), layout, params.label_names)
     try:
         parsed.collection.check(*(Limit(**limit) for limit in params.limits))
     except CxrgenError as error:

@@ -36,6 +36,7 @@ with job(snakemake.log[0]) as log:
         notes += given.check_ids(known, limit if snakemake.params.limit_split_ids else None)
     views = VIEWS.read(Path(snakemake.input.views))
     check = FilmCheck(views, limit, snakemake.threads, keep_whole=given is not None)
+    learns = snakemake.params.trains or has_reports(studies)  # Even scoring reads training reports.
     selection = select_studies(
         studies,
         views,
@@ -49,6 +50,7 @@ with job(snakemake.log[0]) as log:
         Task(**snakemake.params.task),
         snakemake.params.label_sections,
         check.find_misplaced,
+        given.studies_of("train") if given and not learns else (),
     )
     placements = {study: check.placements[study] for study in selection.selected["study_id"]}
     selected = with_placed_films(selection.selected, placements)

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cxrgen.cohorts.schemas import MESH_TERMS, SAMPLES, SELECTED
+from cxrgen.cohorts.added import with_added
+from cxrgen.cohorts.schemas import ADDED, MESH_TERMS, SAMPLES, SELECTED
 from cxrgen.cohorts.selection import choose_mesh_terms
 from cxrgen.cohorts.settings import SplitSettings
-from cxrgen.cohorts.split import split_as_given, split_fold, split_studies
+from cxrgen.cohorts.split import split_fold, split_once
 from cxrgen.cohorts.split_file import read_given_split
 from cxrgen.runtime.job import job, optional_path
 
@@ -20,12 +21,12 @@ with job(snakemake.log[0]) as log:
     if params.folds:
         fold = int(Path(snakemake.wildcards["fold"]).name)
         samples = split_fold(selected, settings, params.folds, fold, cohort)
-    elif given := read_given_split(optional_path(snakemake.input.split_file), params.split_origin):
-        log.info("The split is that of %s.", given.file)
-        samples = split_as_given(selected, given, cohort, trains=bool(settings.train))
     else:
-        samples = split_studies(selected, settings, cohort)
-    SAMPLES.write(samples, Path(snakemake.output.samples))
+        given = read_given_split(optional_path(snakemake.input.split_file), params.split_origin)
+        log.info("The split is %s.", f"that of {given.file}" if given else "drawn")
+        samples = split_once(selected, settings, given, cohort)
+    everyone = with_added(samples, [ADDED.read(Path(file)) for file in snakemake.input.added])
+    SAMPLES.write(everyone, Path(snakemake.output.samples))
     # A given split may have training studies where the cohort trains nothing.
     fitted = samples if settings.train else samples.assign(split="test")
     terms = choose_mesh_terms(fitted, params.min_mesh_count, cohort)

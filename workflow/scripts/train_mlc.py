@@ -25,7 +25,7 @@ def make(folder: Path, checkpoints: Checkpoints) -> None:
     device = choose_device(claim_device(snakemake.config["device"], snakemake.resources))
     samples, images = Path(snakemake.input.samples), [Path(snakemake.input.images)]
     train, val, test = (
-        StudyTensors(PackedStudies.read(samples, split, images), device)
+        StudyTensors(PackedStudies.read(samples, split, images).with_labels_only(), device)
         for split in ("train", "val", "test")
     )
     mlc, history = train_mlc(

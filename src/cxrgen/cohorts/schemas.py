@@ -28,11 +28,21 @@ SELECTED = Artifact(
 )
 # The round of cross-validation that the table belongs to. Without folds it is blank.
 _FOLD = {"fold": pa.int64()}
+# The source of a study that the cohort trains on from elsewhere. It is blank for its own.
+_SOURCE = {"source": pa.string()}
+ADDED = Artifact(
+    "added",
+    {**SELECTED.columns, **_SOURCE},
+    optional=_CONTEXT | CORRECTIONS | _SOURCE,
+    empty_as_blank=_CONTEXT,
+)
+# The `split` of a training study that has no report. Only what reads the film learns from it.
+LABELS_ONLY = "train-labels"
 SAMPLES = Artifact(
     "samples",
-    {**SELECTED.columns, "split": pa.string(), **_FOLD},
-    migrations=[add_blank(_FOLD), add_blank(_CONTEXT), add_blank(CORRECTIONS)],
-    optional=_FOLD | _CONTEXT | CORRECTIONS,
+    {**SELECTED.columns, "split": pa.string(), **_FOLD, **_SOURCE},
+    migrations=[add_blank(_FOLD), add_blank(_CONTEXT), add_blank(CORRECTIONS), add_blank(_SOURCE)],
+    optional=_FOLD | _CONTEXT | CORRECTIONS | _SOURCE,
     empty_as_blank=_CONTEXT,
 )
 FUNNEL = Artifact("funnel", {"step": pa.string(), "removed": pa.int64(), "remaining": pa.int64()})

@@ -26,7 +26,7 @@ FindBroken = Callable[[Collection[str]], Collection[str]]
 # Takes studies, and gives the ids of those with a turned film that cannot be set upright.
 FindMisplaced = Callable[[pd.DataFrame], Collection[str]]
 
-_CHECK_SOURCE = "The set_aside/ tables of the source say what was left out, and why."
+CHECK_SOURCE = "The set_aside/ tables of the source say what was left out, and why."
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,12 @@ class Selection:
     excluded: pd.DataFrame
 
 
-class _Funnel:
+class Funnel:
     """The studies that are still in the cohort, and the step that removed each of the others."""
 
-    def __init__(self, studies: pd.DataFrame) -> None:
-        self.kept = studies
+    def __init__(self, studies: pd.DataFrame, where: str | None = "in the cohort") -> None:
+        """`where` is for the error that no study is left. With None, that is no error."""
+        self.kept, self._where = studies, where
         self.steps = [("in the collection", 0, len(studies))]
         self.excluded: list[tuple[str, str]] = []
 
@@ -48,12 +49,19 @@ class _Funnel:
         self.excluded += [(study_id, step) for study_id in self.kept["study_id"][~passes]]
         self.kept = self.kept[passes]
         self.steps.append((step, int((~passes).sum()), len(self.kept)))
-        if self.kept.empty:
+        if self.kept.empty and self._where:
             counts = "; ".join(f"{name}: {remaining}" for name, _, remaining in self.steps)
-            raise CxrgenError(f"No study is left in the cohort ({counts}). {way_out}")
+            raise CxrgenError(f"No study is left {self._where} ({counts}). {way_out}")
 
     def keep_ids(self, step: str, ids: Collection[str], way_out: str) -> None:
         self.apply(step, self.kept["study_id"].isin(ids), way_out)
+
+    def selection(self, selected: pd.DataFrame) -> Selection:
+        return Selection(
+            selected.assign(image_row=range(len(selected))).reset_index(drop=True),
+            pd.DataFrame(self.steps, columns=["step", "removed", "remaining"]),
+            pd.DataFrame(self.excluded, columns=["study_id", "step"]),
+        )
 
 
 def select_studies(
@@ -69,28 +77,32 @@ def select_studies(
     task: Task | None = None,
     label_sections: Sequence[str] = ("findings",),
     find_misplaced: FindMisplaced | None = None,
+    unused: Collection[str] = (),
 ) -> Selection:
     """Apply the conditions in turn. A study is counted under the first one that it fails.
 
     `listed` are the studies of a given split, and `imported` those of an imported label file.
     `find_broken` and `find_misplaced` are asked only about what would be selected. In a collection
     without reports, a study needs labels instead, and an unlabelled observation stays blank.
-    `label_sections` are those that the source's observations were made from.
+    `label_sections` are those that the source's observations were made from. `unused` is a given
+    training split from which nothing can be learnt.
     """
     views, task = views.sort_values("image_id"), task or Task()
-    everyone = studies[["study_id", "patient_id"]].join(task.texts(studies))
-    everyone = everyone.merge(mesh).merge(observations)
-    everyone[list(OBSERVATIONS)] = binarize(everyone, settings.uncertain_is_positive)
-    funnel = _Funnel(_with_films(everyone, views, settings, listed))
+    everyone = with_labels(studies, observations, mesh, task, settings)
+    funnel = Funnel(with_films(everyone, views, settings, listed))
     section = f"cohorts.{cohort}.selection"
     if listed is not None:
         funnel.keep_ids("in the split file", listed, "Check that the split is of this collection.")
+    if unused:
+        funnel.apply(
+            "not in the training split", ~funnel.kept["study_id"].isin(unused), CHECK_SOURCE
+        )
     if settings.views == "both":
         way_out = f"To keep studies with one view, set {section}.views to `any`."
-        funnel.apply("frontal and lateral film", _has_films(funnel.kept), way_out)
+        funnel.apply("frontal and lateral film", has_films(funnel.kept), way_out)
     else:
         step = "a frontal film" if listed is None else "a film"
-        funnel.apply(step, _has_films(funnel.kept), _CHECK_SOURCE)
+        funnel.apply(step, has_films(funnel.kept), CHECK_SOURCE)
 
     unlabelled: list[str] = []
     if has_reports(studies):
@@ -111,27 +123,48 @@ def select_studies(
     way_out = f"All are normal: set {section}.max_normal_share to 1."
     funnel.apply("normals under-sampled", _survives_undersampling(funnel.kept, settings), way_out)
 
+    require_readable(funnel, views, settings, listed, find_broken, find_misplaced)
+    return funnel.selection(funnel.kept.assign(**dict.fromkeys(unlabelled)))
+
+
+def with_labels(
+    studies: pd.DataFrame,
+    observations: pd.DataFrame,
+    mesh: pd.DataFrame,
+    task: Task,
+    settings: SelectionSettings,
+) -> pd.DataFrame:
+    """Each study's ids, the texts of the task, and whether it has each observation."""
+    everyone = studies[["study_id", "patient_id"]].join(task.texts(studies))
+    everyone = everyone.merge(mesh).merge(observations)
+    everyone[list(OBSERVATIONS)] = binarize(everyone, settings.uncertain_is_positive)
+    return everyone
+
+
+def require_readable(
+    funnel: Funnel,
+    views: pd.DataFrame,
+    settings: SelectionSettings,
+    listed: Collection[str] | None,
+    find_broken: FindBroken | None,
+    find_misplaced: FindMisplaced | None,
+) -> None:
+    """The last steps, which decode films and so are asked only of what would be selected."""
     funnel.kept, drawn, misplaced = _draw_readable(
         funnel.kept, views, settings, listed, find_broken, find_misplaced
     )
     if find_broken:
-        funnel.apply("readable films", _has_films(funnel.kept), _CHECK_SOURCE)
+        funnel.apply("readable films", has_films(funnel.kept), CHECK_SOURCE)
     if misplaced:
         step, passes = "films that can be set upright", ~funnel.kept["study_id"].isin(misplaced)
         funnel.apply(step, passes, "Turn the films upright. `cxrgen check` lists a manifest's.")
     if settings.sample:
-        funnel.keep_ids(f"in a sample of {settings.sample}", drawn, _CHECK_SOURCE)
+        funnel.keep_ids(f"in a sample of {settings.sample}", drawn, CHECK_SOURCE)
         if len(drawn) < settings.sample:
             logger.warning("Warning: only %d studies are left for the sample.", len(drawn))
-    selected = funnel.kept.assign(image_row=range(len(funnel.kept)), **dict.fromkeys(unlabelled))
-    return Selection(
-        selected.reset_index(drop=True),
-        pd.DataFrame(funnel.steps, columns=["step", "removed", "remaining"]),
-        pd.DataFrame(funnel.excluded, columns=["study_id", "step"]),
-    )
 
 
-def _with_films(
+def with_films(
     studies: pd.DataFrame,
     views: pd.DataFrame,
     settings: SelectionSettings,
@@ -151,17 +184,17 @@ def _with_films(
     return studies.assign(**films)
 
 
-def _has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
+def has_films(studies: pd.DataFrame) -> "pd.Series[bool]":
     return studies[[FRONTAL, LATERAL]].notna().all(axis=1)
 
 
 def _require_text(
-    funnel: _Funnel, studies: pd.DataFrame, task: Task, min_sentences: int, cohort: str
+    funnel: Funnel, studies: pd.DataFrame, task: Task, min_sentences: int, cohort: str
 ) -> None:
     step = f"{' and '.join(task.sections)} section{'s' * (task.target == 'both')}"
     lacking = [name for name in task.sections if not has_text(studies, name).any()]
     way_out = f"No report has the {''.join(lacking)}: change cohorts.{cohort}.target."
-    funnel.apply(step, has_text(funnel.kept, "findings"), way_out if lacking else _CHECK_SOURCE)
+    funnel.apply(step, has_text(funnel.kept, "findings"), way_out if lacking else CHECK_SOURCE)
 
     # Most impressions are one sentence, so it is the report as a whole that must be long enough.
     texts = studies["findings"] if task.target == "findings" else whole_text(studies)
@@ -172,17 +205,21 @@ def _require_text(
 
 
 def _require_labelled_section(
-    funnel: _Funnel, studies: pd.DataFrame, sections: Sequence[str]
+    funnel: Funnel, studies: pd.DataFrame, sections: Sequence[str]
 ) -> None:
     """A study with only an impression would otherwise pass for one with nothing to report."""
-    sections = labelled_sections(studies, sections)
-    has_any = pd.concat([has_text(studies, name) for name in sections], axis=1).any(axis=1)
+    step = f"{' or '.join(labelled_sections(studies, sections))} to label"
     way_out = "Add `impression` to the source's observations.sections."
-    funnel.keep_ids(f"{' or '.join(sections)} to label", studies["study_id"][has_any], way_out)
+    funnel.keep_ids(step, with_labelled_section(studies, sections), way_out)
+
+
+def with_labelled_section(studies: pd.DataFrame, sections: Sequence[str]) -> "pd.Series[str]":
+    found = [has_text(studies, name) for name in labelled_sections(studies, sections)]
+    return studies["study_id"][pd.concat(found, axis=1).any(axis=1)]
 
 
 def _require_labels(
-    funnel: _Funnel, collection: pd.DataFrame, min_mesh_count: int, section: str
+    funnel: Funnel, collection: pd.DataFrame, min_mesh_count: int, section: str
 ) -> None:
     common_terms = set(count_terms(collection, min_mesh_count)["term"])
     has_term = funnel.kept["mesh"].map(lambda terms: not common_terms.isdisjoint(terms))
@@ -205,13 +242,13 @@ def _draw_readable(
     """
     misplaced: set[str] = set()
     while True:
-        drawn = studies[_has_films(studies) & ~studies["study_id"].isin(misplaced)]
+        drawn = studies[has_films(studies) & ~studies["study_id"].isin(misplaced)]
         if settings.sample:
             drawn = draw_sample(drawn, settings.sample, settings.sample_normal_share, settings.seed)
         broken = find_broken({*drawn[FRONTAL], *drawn[LATERAL]}) if find_broken else ()
         if broken:
             views = views[~views["path"].isin(broken)]
-            studies = _with_films(studies, views, settings, listed)
+            studies = with_films(studies, views, settings, listed)
         elif find_misplaced and (found := find_misplaced(drawn)):
             misplaced.update(found)
         else:

@@ -30,6 +30,14 @@ def split_studies(
     return _checked(samples, f"Raise its share in {section}.split, or relax {section}.selection.")
 
 
+def split_once(
+    selected: pd.DataFrame, settings: SplitSettings, given: GivenSplit | None, cohort: str
+) -> pd.DataFrame:
+    if given:
+        return split_as_given(selected, given, cohort, trains=bool(settings.train))
+    return split_studies(selected, settings, cohort)
+
+
 def split_fold(
     selected: pd.DataFrame, settings: SplitSettings, folds: int, fold: int, cohort: str = "NAME"
 ) -> pd.DataFrame:

@@ -24,6 +24,9 @@ class GivenSplit:
     file: str  # The user's file, which messages name.
     undo: str  # The setting that asks for a random split instead.
 
+    def studies_of(self, *splits: str) -> set[str]:
+        return {study for study, split in self.splits.items() if split in splits}
+
     def check_ids(self, known: Collection[str], limit: Limit | None) -> list[str]:
         """Warn of ids outside `known`, or stop if they are too many. Returns the funnel's notes."""
         unknown = [study for study in self.splits if study not in known]

@@ -84,12 +84,38 @@ class LostFilms:
         return pixels
 
 
-def pack_films(selected: pd.DataFrame, size: int, cache: PixelCache, path: Path) -> None:
-    """Write the index of uint8 [studies, 2, size, size], in `image_row` order."""
+def pack_films(
+    selected: pd.DataFrame,
+    size: int,
+    cache: PixelCache,
+    path: Path,
+    added: Iterable[tuple[pd.DataFrame, PixelCache]] = (),
+) -> None:
+    """Write the index of uint8 [studies, 2, size, size], in `image_row` order, and `added` last."""
+    parts = [_pack(selected, size, cache)]
+    for studies, their_cache in added:
+        if len(studies):
+            parts.append(_pack(studies, size, their_cache))
+            if their_cache.folder != cache.folder:
+                _refuse_shared_films(parts[0], parts[-1])
+    IndexedArray.join(parts).write(path)
+
+
+def _pack(selected: pd.DataFrame, size: int, cache: PixelCache) -> IndexedArray:
     studies = selected.sort_values("image_row")
     starts = tqdm(range(0, len(studies), STUDIES_PER_BLOCK), desc="Packing films", unit="block")
     blocks = (cache.read(studies[start : start + STUDIES_PER_BLOCK], size) for start in starts)
-    _index(studies, size, blocks, cache.folder).write(path)
+    return _index(studies, size, blocks, cache.folder)
+
+
+def _refuse_shared_films(cohort: IndexedArray, added: IndexedArray) -> None:
+    twins = cohort.films.merge(added.films, on="pixels").drop_duplicates("path_y")
+    if len(twins):
+        raise CxrgenError(
+            f"{len(twins)} films of a source in `also_train_on` are also the cohort's own, such as "
+            f"{twins['path_y'].iloc[0]}, which has the pixels of {twins['path_x'].iloc[0]}. Test "
+            "patients could then be trained on. Remove those patients from the added source."
+        )
 
 
 def adopt_films(array: Pixels, selected: pd.DataFrame, cache: Path) -> IndexedArray:

@@ -6,11 +6,18 @@ from typing import Any
 
 import pandas as pd
 
+from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.evidence import unreadable_warning
 from cxrgen.labels.labeler import labeler_for
 from cxrgen.labels.outside.chexpert_command import label_with_command
-from cxrgen.labels.outside.collection_labels import LabelNames, has_reports, read_collection_labels
+from cxrgen.labels.outside.collection_labels import (
+    LabelNames,
+    has_reports,
+    labelled_studies,
+    lacks_report,
+    read_collection_labels,
+)
 from cxrgen.labels.outside.imported_labels import import_labels
 from cxrgen.labels.sections import check_lengths, join_sections
 from cxrgen.labels.settings import LabelerSettings, ObservationSettings
@@ -26,13 +33,22 @@ def label_source(
     layout: Mapping[str, Any] | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """A row per study, and notes for its tables."""
+    reading = (layout["encoding"], layout["columns"]) if layout else (UTF8, {})
     if has_reports(studies):
-        return label_studies(studies, settings), _unreadable_note(studies, settings)
-    if manifest and layout and not settings.file:
-        encoding, headings = layout["encoding"], layout["columns"]
-        return read_collection_labels(manifest, studies, names, encoding, headings)
+        labels, notes = label_studies(studies, settings), _unreadable_note(studies, settings)
+        if manifest and (bare := lacks_report(studies)).any():
+            bare &= studies["study_id"].isin(labelled_studies(manifest, names, *reading))
+            if bare.any():
+                given, of_given = read_collection_labels(manifest, studies[bare], names, *reading)
+                labels.loc[bare.to_numpy(), given.columns] = given.to_numpy()
+                notes += [f"{bare.sum()} studies have the collection's labels and no report."]
+                notes += of_given
+        return labels, notes
     if file := settings.file or manifest:
-        return read_collection_labels(file, studies, names)
+        labels, notes = read_collection_labels(
+            file, studies, names, *(() if settings.file else reading)
+        )
+        return labels, ["The collection has no reports. Its own labels are the references.", *notes]
     raise CxrgenError(
         "No study has findings or an impression to label. Check the source's reports, or give "
         "its labels with observations.method `file`."

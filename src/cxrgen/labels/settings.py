@@ -19,15 +19,15 @@ from cxrgen.settings_base import Settings, UserPath
 
 MTI_KEY_VARIABLE = "UTS_API_KEY"
 # A list of what may be sent, so that a new reader is private until it is added here.
-PUBLIC_READERS = ("iu", "phantom")
+MTI_READERS = ("iu", "phantom")
 LOCAL_MESH_METHODS = "Set mesh.method to builtin, or to mti-files with the output of a local MTI."
 
 
 def refuse_private_reader(reader: str) -> None:
-    if reader not in PUBLIC_READERS:
+    if reader not in MTI_READERS:
         raise ValueError(
             "mesh.method `mti` sends reports to NLM, so it serves only the public collections "
-            f"({', '.join(PUBLIC_READERS)}), not '{reader}'. PhysioNet's terms forbid sending "
+            f"({', '.join(MTI_READERS)}), not '{reader}'. PhysioNet's terms forbid sending "
             f"MIMIC-CXR to an online service. {LOCAL_MESH_METHODS}"
         )
 

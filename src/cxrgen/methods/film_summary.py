@@ -27,7 +27,7 @@ MIN_PATIENTS, MAX_STUDIES = 20, 400
 
 def summarize_films(samples: Path, films: Path | None) -> pd.DataFrame:
     """Of one training study for each patient. Empty for so few that a mean would show them."""
-    train = PackedStudies.read(samples, "train", [films] if films else [])
+    train = PackedStudies.read(samples, "train", [films] if films else []).with_labels_only()
     studies, rows = np.flatnonzero(~train.table["patient_id"].duplicated()), []
     if films and len(studies) >= MIN_PATIENTS:
         spread = np.linspace(0, len(studies) - 1, min(len(studies), MAX_STUDIES)).astype(int)

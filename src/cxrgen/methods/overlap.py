@@ -1,6 +1,5 @@
 """A saved model is never tested on the studies or the patients that it has learnt from."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cxrgen.artifacts.parquet import Artifact
+from cxrgen.cohorts.added import SERIAL_NUMBER, by_source
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Films, Studies
@@ -31,8 +31,6 @@ SEEN = Artifact(
         "films": pa.list_(pa.string()),
     },
 )
-# Many collections number their patients from 1. A hospital's record number is longer.
-_SERIAL_NUMBER = re.compile(r"\D*0*\d{1,5}")
 _NAMED = 3
 
 
@@ -42,15 +40,26 @@ def check_overlap(folder: Path, studies: Studies, samples: Path) -> list[str]:
     `samples` is the table of the cohort that the studies are from.
     """
     if cohort := find_cohort(folder):
-        seen, same_collection = _seen_studies(*cohort), _same_collection(cohort[0], samples)
-    elif (folder / SEEN_FILE).is_file():
+        warnings = []
+        for trained in by_source(with_full_paths(cohort[0])).values():
+            seen, is_same = (
+                _seen_studies(trained, cohort[1]),
+                _same_collection(trained, cohort[0], samples),
+            )
+            warnings += _compare(folder, studies, seen, is_same)
+        return warnings
+    if (folder / SEEN_FILE).is_file():
         seen = SEEN.read(folder / SEEN_FILE)
         namesakes = _digests(SAMPLES.read(samples)).merge(seen, on="study")
-        same_collection = _mostly_same(namesakes, "report")
-    else:
-        return _check_without_cohort(folder, studies, samples)
+        return _compare(folder, studies, seen, _mostly_same(namesakes, "report"))
+    return _check_without_cohort(folder, studies, samples)
+
+
+def _compare(
+    folder: Path, studies: Studies, seen: pd.DataFrame, same_collection: bool
+) -> list[str]:
     if set(studies.table["split"]) == {"val"}:  # Scores there are known to be optimistic.
-        seen = seen[seen["split"] == "train"]
+        seen = seen[seen["split"] != "val"]
     size = int(seen["image_size"].max())
     tested = _digests(studies.table, _film_digests(studies.films(size)) if size else ())
     seen_films = set(seen["films"].explode().dropna())
@@ -59,7 +68,7 @@ def check_overlap(folder: Path, studies: Studies, samples: Path) -> list[str]:
     if overlap.any():
         raise _void(folder, "", studies, "study_id", overlap)
     shared = tested["patient"].isin(seen["patient"])
-    serial = [bool(_SERIAL_NUMBER.fullmatch(name)) for name in studies.table["patient_id"]]
+    serial = [bool(SERIAL_NUMBER.fullmatch(name)) for name in studies.table["patient_id"]]
     if (known := shared & (same_collection | ~pd.Series(serial))).any():
         raise _void(folder, "the patients of ", studies, "patient_id", known)
     if shared.any():
@@ -71,13 +80,17 @@ def check_overlap(folder: Path, studies: Studies, samples: Path) -> list[str]:
     return []
 
 
-def _same_collection(*tables: Path) -> bool:
-    """Whether two cohorts are of one collection, or of two editions of it."""
-    first, second = map(with_full_paths, tables)
-    namesakes = first.merge(second, on="study_id")
+def _same_collection(trained: pd.DataFrame, trained_samples: Path, samples: Path) -> bool:
+    """Whether one source's studies in a model's cohort are of the same collection as `samples`."""
+    tested = by_source(with_full_paths(samples))[""]
+    namesakes = trained.merge(tested, on="study_id")
     if namesakes.empty:
-        folders = ({Path(film).parent for film in table["frontal"]} for table in (first, second))
-        return bool(set.intersection(*folders) or set.intersection(*map(collection_marks, tables)))
+        folders = ({Path(film).parent for film in table["frontal"]} for table in (trained, tested))
+        is_own = trained["source"].isna().all()
+        return bool(
+            set.intersection(*folders)
+            or (is_own and collection_marks(trained_samples) & collection_marks(samples))
+        )
     return _mostly_same(namesakes, "findings") or _mostly_same(namesakes, "frontal")
 
 
@@ -101,8 +114,8 @@ def _check_without_cohort(folder: Path, studies: Studies, samples: Path) -> list
     ]
 
 
-def _seen_studies(samples: Path, films: Path | None) -> pd.DataFrame:
-    table = SAMPLES.read(samples).query("split != 'test'")
+def _seen_studies(trained: pd.DataFrame, films: Path | None) -> pd.DataFrame:
+    table = trained.query("split != 'test'")
     size, film_digests = 0, list[list[str]]()
     if films:
         array, rows = open_array(films), table["image_row"].to_numpy()

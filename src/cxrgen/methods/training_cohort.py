@@ -12,6 +12,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from cxrgen.artifacts.versioned import read_json, write_json
+from cxrgen.cohorts.added import by_source
 from cxrgen.cohorts.schemas import EXCLUDED, SAMPLES, SELECTED
 from cxrgen.runtime.digests import digest
 from cxrgen.runtime.shards import present_array
@@ -93,7 +94,7 @@ def collection_marks(samples: Path) -> set[str]:
     They are of all the source's studies, which a cohort either keeps or excludes, and of the folder
     that has the films, which stays when a manifest is edited or cut in two.
     """
-    table, marks = with_full_paths(samples), []
+    table, marks = by_source(with_full_paths(samples))[""], []
     if table["patient_id"].nunique() >= _MIN_DIGESTED:  # Or it might be one patient's folder.
         marks.append(digest(os.path.commonpath(list(table["frontal"]))))
     # A fold's table lies two folders below its cohort's.

@@ -65,12 +65,14 @@ REPACKAGED = {
 }
 # The readers of the collections that a backbone was pretrained on, by a part of its name or file.
 TRAINED_ON = {
-    "rad-dino": ("mimic",),
+    "rad-dino": ("mimic", "nih", "chexpert-plus"),
     "biovil": ("mimic",),
     "medsiglip": ("mimic",),
-    "eva_x": ("mimic",),
+    "eva_x": ("mimic", "nih", "chexpert-plus"),
     "densenet121-res224-mimic": ("mimic",),
-    "densenet121-res224-all": ("iu", "mimic"),
+    "densenet121-res224-nih": ("nih",),
+    "densenet121-res224-chex": ("chexpert-plus",),
+    "densenet121-res224-all": ("iu", "mimic", "nih", "chexpert-plus"),
 }
 
 

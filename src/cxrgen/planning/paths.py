@@ -11,6 +11,9 @@ RESULTS = Path("results")
 SOURCE = RESULTS / "sources" / "{source}"
 COHORT = RESULTS / "cohorts" / "{cohort}"
 CACHE = SOURCE / "cache"
+LISTED_FILMS = SOURCE / "manifest.parquet"
+# What a cohort takes from a source beside its own selection, only to train on.
+ADDED = COHORT / "added" / "{source}"
 BACKBONE = RESULTS / "backbones" / "{weights}.safetensors"
 # Films and features are indexes into the source's cache.
 # `size` is empty for the cohort's image size, or such as `96px/` for a system's own.

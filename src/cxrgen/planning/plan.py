@@ -26,7 +26,7 @@ from cxrgen.planning.config.tree import Cohort, Config, PhantomSource, Source
 from cxrgen.planning.departures import departures
 from cxrgen.planning.lineup import Lineup
 from cxrgen.planning.paths import SOURCE, fill
-from cxrgen.planning.sources import given_split
+from cxrgen.planning.sources import given_split, manifest_file
 from cxrgen.runtime.code import code_digest, definition_digest, key_code
 from cxrgen.runtime.digests import (
     content_digest,
@@ -137,8 +137,8 @@ class Plan:
         return getattr(self.source(job), "views", None) or []
 
     def manifest(self, job: Wildcards) -> str | None:
-        file = getattr(self.source(job), "file", None)
-        return file and str(file)
+        file = manifest_file(self.config, job.source)
+        return str(file) if file else None
 
     def split_file(self, job: Wildcards) -> MaybePath:
         return given_split(self.config, job.cohort)[0] or []

@@ -15,6 +15,7 @@ from urllib3.util import parse_url
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.prompted.served_settings import ServedSettings
 from cxrgen.models.settings import BackboneSettings
+from cxrgen.planning.added import check_added
 from cxrgen.planning.config.load import user_paths
 from cxrgen.planning.config.tree import NAME_PATTERN, require_known
 from cxrgen.planning.paths import SOURCE, fill
@@ -29,7 +30,9 @@ def fetch_target(plan: Plan) -> list[Path]:
     files = []
     for cohort in plan.config.run:
         backbones, language_models = networks_of(plan, [cohort])
-        files += _of_source(plan, plan.config.cohorts[cohort].source)
+        settings = plan.config.cohorts[cohort]
+        for source in (settings.source, *settings.also_train_on):
+            files += _of_source(plan, source)
         files += [weights_file(backbone) for backbone in backbones if backbone.pretrained]
         files += map(language_model_folder, language_models)
     return list(dict.fromkeys(files))
@@ -88,7 +91,9 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
         for name in needed["cohorts"]:
             source = config.cohorts[name].source
             require_known(f"cohorts.{name}.source", [source], list(config.sources))
-            needed["sources"].append(source)
+            added = config.cohorts[name].also_train_on
+            require_known(f"cohorts.{name}.also_train_on", added, list(config.sources))
+            needed["sources"] += [source, *added]
     except ValueError as error:
         raise CxrgenError(str(error)) from error
 
@@ -113,6 +118,8 @@ def check_run(supply: Supply, targets: Iterable[str]) -> None:
         raise CxrgenError("\n".join(missing))
     for name in needed["sources"]:
         check_source(name, config.sources[name])
+    for name in needed["cohorts"]:
+        check_added(config, name)
     methods = [config.sources[name].observations.method for name in needed["sources"]]
     methods += [config.cohorts[name].scoring.labeler.method for name in needed["cohorts"]]
     if "chexbert" in methods:

@@ -21,9 +21,11 @@ from cxrgen.models.backbone_names import (
 )
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.runtime.extras import require_extra
+from cxrgen.sources.public import LAYOUTS
 
 HUB_SECONDS = 5
 _COLLECTIONS = {"iu": "IU X-Ray", "mimic": "MIMIC-CXR"}
+_COLLECTIONS |= {reader: layout.title for reader, layout in LAYOUTS.items()}
 _PRINT_TIMM_IDS = """
 from timm.models import get_deprecated_models, list_models
 print(*list_models(), *list_models(include_tags=True), *get_deprecated_models())

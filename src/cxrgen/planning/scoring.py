@@ -10,6 +10,7 @@ from cxrgen.metrics.hrgr import ABNORMALITY_SCORES
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.registry import METRICS, check_score_names, choose_metrics
 from cxrgen.planning.config.tree import Cohort, Config, ManifestSource
+from cxrgen.planning.sources import manifest_file
 from cxrgen.plugins.part import Part
 from cxrgen.plugins.reader import read_plugins
 from cxrgen.runtime.digests import meaning_digest
@@ -41,9 +42,9 @@ def _check_claims(cohort: Cohort, scores: list[Score]) -> None:
 
 def groups_file(config: Config, cohort: Cohort) -> Path | None:
     """The table that has the columns of `scoring.by`: `by_file`, or else the source's manifest."""
-    source = config.sources[cohort.source]
-    manifest = source.file if isinstance(source, ManifestSource) else None
-    return (cohort.scoring.by_file or manifest) if cohort.scoring.by else None
+    if not cohort.scoring.by:
+        return None
+    return cohort.scoring.by_file or manifest_file(config, cohort.source)
 
 
 def groups_encoding(config: Config, cohort: Cohort) -> str:

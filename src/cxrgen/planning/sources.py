@@ -6,9 +6,9 @@ from typing import Any
 from cxrgen.errors import CxrgenError
 from cxrgen.images.film_watch import current_mark
 from cxrgen.labels.settings import ObservationSettings
-from cxrgen.planning.config.tree import Config, ManifestSource, MimicSource, Source
-from cxrgen.planning.paths import COHORT, SOURCE, fill
-from cxrgen.sources import mimic
+from cxrgen.planning.config.tree import Config, ManifestSource, MimicSource, PublicSource, Source
+from cxrgen.planning.paths import LISTED_FILMS, SOURCE, fill
+from cxrgen.sources import mimic, public
 from cxrgen.sources.settings import ManifestLayout
 
 
@@ -16,6 +16,11 @@ def check_source(name: str, source: Source) -> None:
     """Stop early if a path without a default is not set, or if a needed table is missing."""
     if isinstance(source, ManifestSource) and source.file is None:
         raise CxrgenError(f"sources.{name}.file is not set. Point it at your manifest.")
+    if isinstance(source, PublicSource):
+        if source.root is None:
+            title = public.LAYOUTS[source.reader].title
+            raise CxrgenError(f"sources.{name}.root is not set. Point it at your copy of {title}.")
+        public.find_tables(source.reader, source.root)
     if isinstance(source, MimicSource):
         if source.root is None:
             raise CxrgenError(
@@ -24,6 +29,20 @@ def check_source(name: str, source: Source) -> None:
             )
         observation_settings(source)
         _official_split(source)
+
+
+def manifest_file(config: Config, name: str) -> Path | None:
+    """The user's manifest, or the one that the reader of a public collection writes."""
+    source = config.sources[name]
+    if isinstance(source, PublicSource):
+        return fill(LISTED_FILMS, source=name)
+    return source.file if isinstance(source, ManifestSource) else None
+
+
+def public_digest(source: Source) -> str:
+    assert isinstance(source, PublicSource)
+    assert source.root
+    return public.outline_digest(source.reader, source.root)
 
 
 def manifest_layout(source: Source) -> dict[str, Any]:
@@ -35,9 +54,9 @@ def manifest_films_mark(source: str) -> str:
     return current_mark(fill(SOURCE, source=source))
 
 
-def selected_films_mark(source: Source, cohort: str) -> str | None:
-    """Only MIMIC-CXR's are watched here. The other readers' rules see all of their films."""
-    return current_mark(fill(COHORT, cohort=cohort)) if isinstance(source, MimicSource) else None
+def selected_films_mark(source: Source, folder: Path) -> str | None:
+    """A large collection's films are watched once selected. Other readers watch all of theirs."""
+    return current_mark(folder) if isinstance(source, MimicSource | PublicSource) else None
 
 
 def mimic_places(source: Source) -> dict[str, str]:
@@ -68,13 +87,24 @@ def given_split(config: Config, cohort: str) -> tuple[Path | None, dict[str, str
     source = config.sources[name]
     if split_file:
         return split_file, {"file": str(split_file), "undo": f"cohorts.{cohort}.split_file=null"}
-    if official := _official_split(source):
-        return official, {"file": str(official), "undo": f"sources.{name}.official_split=false"}
-    # A user who sets folds, or tests every study, overrules `use_split`, which is only a default.
-    is_plain = config.cohorts[cohort].split.train and not config.cohorts[cohort].folds
-    if isinstance(source, ManifestSource) and source.use_split and is_plain:
-        origin = {"file": str(source.file), "undo": f"sources.{name}.use_split=false"}
-        return fill(SOURCE / "split.parquet", source=name), origin
+    if _official_split(source):
+        return own_split(config, name)
+    # A user who sets folds, or tests all of a manifest, overrules `use_split`, which is a default.
+    trains, folds = config.cohorts[cohort].split.train, config.cohorts[cohort].folds
+    if isinstance(source, PublicSource) or (isinstance(source, ManifestSource) and trains):
+        return own_split(config, name) if source.use_split and not folds else (None, {})
+    return None, {}
+
+
+def own_split(config: Config, name: str) -> tuple[Path | None, dict[str, str]]:
+    """As `given_split`, for the split that comes with a source, whether or not it is used."""
+    source, undo = config.sources[name], f"sources.{name}.use_split=false"
+    if isinstance(source, MimicSource):
+        table = mimic.find_table(Path(mimic_places(source)["tables"]), mimic.SPLIT)
+        return table, {"file": str(table), "undo": f"sources.{name}.official_split=false"}
+    if isinstance(source, ManifestSource | PublicSource):
+        file = source.file if isinstance(source, ManifestSource) else source.root
+        return fill(SOURCE / "split.parquet", source=name), {"file": str(file), "undo": undo}
     return None, {}
 
 

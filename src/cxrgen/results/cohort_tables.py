@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from cxrgen.cohorts.schemas import FUNNEL, MESH_TERMS, SAMPLES
+from cxrgen.cohorts.schemas import FUNNEL, LABELS_ONLY, MESH_TERMS, SAMPLES
 from cxrgen.cohorts.selection import count_terms
 from cxrgen.images.bad_input import summarize
 from cxrgen.images.schemas import SET_ASIDE
@@ -28,10 +28,39 @@ def tabulate_cohort(job: RuleJob) -> Tables:
     if vocabulary := job.files["vocabulary"]:  # A cohort that is all test has none.
         sizes["words"] = len(Vocabulary.read(Path(vocabulary))) - len(SPECIAL_TOKENS)
         sizes["MeSH terms"] = len(job.read(MESH_TERMS, "mesh_terms"))
-    funnel = funnel_table(job.read(FUNNEL, "funnel"), samples, set_aside, sizes, job.paper, notes)
+    samples = samples[samples["source"].isna() & (samples["split"] != LABELS_ONLY)]
+    funnels = {Path(file).parent.name: FUNNEL.read(Path(file)) for file in job.files["added"]}
+    added = added_rows(funnels, job.read(SAMPLES, "first_fold")) if funnels else []
+    funnel = funnel_table(
+        job.read(FUNNEL, "funnel"), samples, set_aside, sizes, job.paper, notes, added
+    )
     labels = label_table(samples, job.paper, notes)
     labeler = job.params["labeler"] if has_reports(samples) else "the collection's own"
     return {"funnel": funnel, "labels": labels}, job.heading(labeler=labeler)
+
+
+def added_rows(funnels: Mapping[str, pd.DataFrame], samples: pd.DataFrame) -> list[Row]:
+    """The funnel of each source that adds training studies, and how many of them have a report."""
+    rows: list[Row] = []
+    for source, funnel in funnels.items():
+        is_own = "labels and no report" in set(funnel["step"])
+        if is_own and not funnel["remaining"].iloc[1]:
+            continue
+        splits = samples["split"][
+            samples["source"].isna() if is_own else samples["source"] == source
+        ]
+        counts = {"trained on, with labels alone": int((splits == LABELS_ONLY).sum())}
+        if not is_own:
+            counts["trained on, with a report"] = int((splits == "train").sum())
+        steps = list(funnel.itertuples(index=False, name=None))
+        if lost := funnel["remaining"].iloc[-1] - (kept := sum(counts.values())):
+            steps.append(("not of a patient that the cohort holds out", int(lost), kept))
+        rows += [
+            {"step": f"{source}: {step}", "removed": removed, "count": remaining}
+            for step, removed, remaining in steps
+        ]
+        rows += [{"step": f"{source}: {step}", "count": count} for step, count in counts.items()]
+    return rows
 
 
 def funnel_table(
@@ -41,8 +70,9 @@ def funnel_table(
     sizes: Mapping[str, int],
     paper: Mapping[str, Any],
     notes: Sequence[str] = (),
+    added: Sequence[Row] = (),
 ) -> Table:
-    """`sizes` are further counts of the training split, by name."""
+    """`sizes` are further counts of the training split, by name. `added` are the last rows."""
     rows: list[dict[str, Cell]] = [
         {"step": step, "removed": removed, "count": remaining}
         for step, removed, remaining in funnel.itertuples(index=False)
@@ -58,6 +88,7 @@ def funnel_table(
         **sizes,
     }
     rows += [{"step": name, "count": count} for name, count in totals.items()]
+    rows += map(dict, added)
     if paper:
         rows = [{**row, PAPER: paper["counts"].get(row["step"])} for row in rows]
     return Table(

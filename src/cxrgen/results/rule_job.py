@@ -35,7 +35,7 @@ class RuleJob:
     def studies(self, split: str = "") -> pd.DataFrame:
         """The samples of a split, by default of the rule's."""
         samples = self.read(SAMPLES, "samples")
-        return samples[samples["split"] == (split or self.params["split"])]
+        return samples[samples["split"] == (split or self.params["split"])].infer_objects()
 
     def heading(self, **facts: str | int) -> Heading:
         """It names the cohort, the split if the rule has one, and these facts."""

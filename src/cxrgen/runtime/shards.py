@@ -154,6 +154,9 @@ class IndexedArray:
     cache: Path
     working_folder: Path = Path()  # The paths of the films and of the weights start there.
     backbone: dict[str, Any] | None = None  # Of features: settings, weights, precision, device.
+    # The last studies may be of other sources. For each: how many, its shard, and the way from
+    # `cache` to that source's.
+    added: Sequence[tuple[int, str, str]] = ()
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -161,6 +164,34 @@ class IndexedArray:
         for name in ("cache", "working_folder"):
             described[name] = Path(os.path.normpath(path.parent / described[name]))
         return cls(_INDEX.read(path), **described)
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """One index of several sources' studies, whose rows stay in their own caches."""
+        first, *others = parts
+        if not others:
+            return first
+        return replace(
+            first,
+            films=pd.concat([part.films for part in parts], ignore_index=True),
+            shape=(sum(map(len, parts)), *first.shape[1:]),
+            digest=_digest(" ".join(part.digest for part in parts).encode()),
+            added=[(len(p), p.shard, os.path.relpath(p.cache, first.cache)) for p in others],
+        )
+
+    @cached_property
+    def parts(self) -> list[Self]:
+        """The indexes that were joined, without their digests."""
+        if not self.added:
+            return [self]
+        own = len(self) - sum(studies for studies, _, _ in self.added)
+        parts, start, views = [], 0, self.shape[1]
+        for studies, shard, cache in [(own, self.shard, "."), *self.added]:
+            films = self.films[start : (start := start + studies * views)].reset_index(drop=True)
+            shape, folder = (studies, *self.shape[1:]), Path(os.path.normpath(self.cache / cache))
+            part = replace(self, films=films, shape=shape, shard=shard, cache=folder)
+            parts.append(replace(part, digest="", added=()))
+        return parts
 
     def write(self, path: Path) -> None:
         """Folders are named from the index's, so that a run can be moved."""
@@ -186,7 +217,12 @@ class IndexedArray:
     def rows(self, numbers: NDArray[np.int64]) -> NDArray[Any]:
         """By their numbers in `films`."""
         rows = np.empty((len(numbers), *self.shape[2:]), self.dtype)
-        if lost := self._shard.fill(self.pixel_digests.ravel()[numbers].tolist(), rows):
+        if self.added:
+            for part in self.parts:
+                if (inside := (numbers >= 0) & (numbers < len(part.films))).any():
+                    rows[inside] = part.rows(numbers[inside])
+                numbers = numbers - len(part.films)
+        elif lost := self._shard.fill(self.pixel_digests.ravel()[numbers].tolist(), rows):
             rows[lost] = self._recompute(numbers[lost])
         return rows
 

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -94,11 +94,13 @@ def assemble(
     films: Iterable[Film],
     set_aside: Iterable[SetAside],
     expects_findings: bool = True,
+    labels_only: Container[str] = (),
 ) -> ParsedCollection:
     """Studies come in the order of their numbers, and films by id, however they were found.
 
     A study without findings is listed as set aside, and stays for a cohort's funnel to count.
-    That does not apply to a collection that has only labels, or only impressions.
+    That does not apply to a collection that has only labels, or only impressions, nor to the
+    studies in `labels_only`.
     """
     reports = sorted(reports, key=lambda report: natural_order(report.study_id))
     refuse_duplicates("study", ((report.study_id, report.file) for report in reports))
@@ -108,7 +110,7 @@ def assemble(
         if sum(len(study[section]) for section in SECTIONS) > MAX_REPORT_CHARACTERS:
             set_aside.append(SetAside(study_id, file, OVER_THE_LIMIT))
             continue
-        if expects_findings and not study["findings"]:
+        if expects_findings and not study["findings"] and study_id not in labels_only:
             set_aside.append(SetAside(study_id, file, NO_FINDINGS))
         studies.append(study)
     places = {study["study_id"]: place for place, study in enumerate(studies)}

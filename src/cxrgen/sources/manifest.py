@@ -13,6 +13,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISSING_FILM, NO_FINDINGS, SetAside
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.view_names import OTHER, OTHER_VIEW, read_view
+from cxrgen.labels.outside.collection_labels import LabelNames, labelled_studies
 from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.sources.collection import OVER_THE_LIMIT, Film, ParsedCollection, SourceReport, assemble
 from cxrgen.sources.problems import Problems, Severity
@@ -185,7 +186,9 @@ def _merge_repeats(films: pd.DataFrame, problems: Problems) -> pd.DataFrame:
     return films[~places.duplicated()]
 
 
-def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedManifest:
+def parse_manifest(
+    path: Path, layout: ManifestLayout | None = None, label_names: LabelNames | None = None
+) -> ParsedManifest:
     """Read a manifest as a source. Errors are only gathered: call `problems.stop_at_errors`."""
     layout = layout or ManifestLayout()
     rows, problems = inspect_manifest(path, True, layout)
@@ -208,11 +211,18 @@ def parse_manifest(path: Path, layout: ManifestLayout | None = None) -> ParsedMa
         SetAside(study, film, OTHER_VIEW if view == OTHER else MISSING_FILM)
         for study, film, view in rows.drop(found.index)[["study_id", "path", "view"]].to_numpy()
     ]
+    labelled, bare = (
+        set(),
+        studies["study_id"][(studies[["report", "impression"]] == "").all(axis=1)],
+    )
+    if 0 < len(bare) < len(studies) and not problems.count(Severity.ERROR):
+        labelled = labelled_studies(path, label_names or {}, layout.encoding, layout.columns)
     collection = assemble(
         reports,
         map(Film, found["study_id"], found["path"], found["path"], views),
         set_aside,
         expects_findings=has["findings"] or (any(studies["report"]) and not has["impression"]),
+        labels_only=labelled.intersection(bare),
     )
     for level, reason in ((Severity.BAD_INPUT, OVER_THE_LIMIT), (Severity.NOTE, NO_FINDINGS)):
         ids = collection.set_aside["study_id"][collection.set_aside["reason"] == reason]

@@ -1,7 +1,7 @@
 """Settings of a source's files."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Discriminator, Field, HttpUrl, PositiveInt, Tag
 
@@ -95,11 +95,26 @@ class ManifestLayout(Settings):
     parse_sections: bool = True
 
 
-class ManifestFiles(ManifestLayout):
-    reader: Literal["manifest"] = "manifest"
-    file: UserPath | None = None
+class ListedFilms(Settings):
+    """What a user's manifest has in common with one that a reader makes."""
+
     use_split: bool = True
     label_names: dict[str, Annotated[str, AfterValidator(_observation)] | None] = Field(default={})
+
+
+class ManifestFiles(ManifestLayout, ListedFilms):
+    reader: Literal["manifest"] = "manifest"
+    file: UserPath | None = None
+
+
+PublicReader = Literal["nih", "chexpert-plus", "rexgradient"]
+PUBLIC_READERS: tuple[str, ...] = get_args(PublicReader)
+
+
+class PublicFiles(ListedFilms):
+    reader: PublicReader
+    root: UserPath | None = None
+    views: UserPath | None = None
 
 
 Difficulty = Literal["easy", "hard"]

@@ -37,13 +37,14 @@ class StudyTensors:
 
     @cached_property
     def observations(self) -> Tensor:
-        """True labels, [studies, 14]."""
-        return self._tensor(self.table[list(OBSERVATIONS)].to_numpy())
+        """True labels, [studies, 14]. NaN where a collection does not give one."""
+        return self._tensor(self.table[list(OBSERVATIONS)].to_numpy(np.float32))
 
     def concept_labels(self, mesh_terms: Sequence[str]) -> Tensor:
         """True labels, [studies, concepts]."""
         mesh = [[term in terms for term in mesh_terms] for terms in map(set, self.table["mesh"])]
-        return torch.cat([self.observations, self._tensor(mesh)], dim=1)
+        known = np.where(self._studies.has_report[:, None], mesh, np.nan)
+        return torch.cat([self.observations, self._tensor(known)], dim=1)
 
     def prefetch(self, rows: list[int]) -> None:
         """Start reading these rows' images, so that a GPU does not wait for the disk."""

@@ -39,6 +39,22 @@ def has_reports(studies: pd.DataFrame) -> bool:
     return bool((studies.filter(["findings", "impression"]) != "").any(axis=None))
 
 
+def lacks_report(studies: pd.DataFrame) -> "pd.Series[bool]":
+    return (studies.filter(["findings", "impression"]) == "").all(axis=1)
+
+
+def labelled_studies(
+    path: Path, source_names: LabelNames, encoding: str, headings: Mapping[str, str | None]
+) -> set[str]:
+    """The ids of the studies that a manifest gives labels."""
+    table, names, columns = _read_cells(path, source_names, encoding, headings)
+    if "labels" in table:
+        written = {name for cell in table["labels"].unique() for name in _split(cell, names)}
+        if not any(names.get(_fold(name)) for name in written):  # The column means something else.
+            table = table[["study_id", *columns]]
+    return set(table["study_id"][(table.drop(columns="study_id") != "").any(axis=1)])
+
+
 def read_collection_labels(
     path: Path,
     studies: pd.DataFrame,
@@ -50,13 +66,7 @@ def read_collection_labels(
 
     An observation that the collection does not label is blank, and so is a study without labels.
     """
-    names = {_fold(name): meaning for name, meaning in {**KNOWN_NAMES, **source_names}.items()}
-    wanted = Columns(["study_id"], ["labels", *names], _ALIASES, mapped=headings or {})
-    table = read_numbered(path, wanted, encoding).whole(path)
-    columns = {column: name for column in table.columns if (name := names.get(_fold(column)))}
-    table = table[["study_id", *(column for column in ("labels", *columns) if column in table)]]
-    table = _filled_rows(table)
-
+    table, names, columns = _read_cells(path, source_names, encoding, headings or {})
     unknown: Counter[str] = Counter()
     if "labels" in table and (table["labels"] != "").any():
         if columns:
@@ -81,6 +91,18 @@ def read_collection_labels(
     rows = find_rows(path, LabelTable(whole, ids, None), studies, ())
     found = labels_at(whole.reset_index(drop=True), rows)
     return found.assign(study_id=studies["study_id"].to_numpy()), _notes(labels, unknown)
+
+
+def _read_cells(
+    path: Path, source_names: LabelNames, encoding: str, headings: Mapping[str, str | None]
+) -> tuple[pd.DataFrame, LabelNames, dict[str, str]]:
+    """The columns that hold labels, the known names, and the observation of each named column."""
+    names = {_fold(name): meaning for name, meaning in {**KNOWN_NAMES, **source_names}.items()}
+    wanted = Columns(["study_id"], ["labels", *names], _ALIASES, mapped=headings)
+    table = read_numbered(path, wanted, encoding).whole(path)
+    columns = {column: name for column in table.columns if (name := names.get(_fold(column)))}
+    table = table[["study_id", *(column for column in ("labels", *columns) if column in table)]]
+    return _filled_rows(table), names, columns
 
 
 def _fold(name: str) -> str:
@@ -145,7 +167,7 @@ def _from_columns(path: Path, table: pd.DataFrame, columns: Mapping[str, str]) -
 
 
 def _notes(labels: pd.DataFrame, unknown: Counter[str]) -> list[str]:
-    notes = ["The collection has no reports. Its own labels are the references."]
+    notes = []
     if unlabelled := [name for name in OBSERVATIONS if name not in labels]:
         notes.append(f"It does not label {', '.join(unlabelled)}.")
     if unknown:

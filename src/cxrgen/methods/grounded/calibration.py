@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import torch
 from scipy.optimize import minimize_scalar
-from scipy.stats import mannwhitneyu
+from scipy.stats import mannwhitneyu, rankdata
 from torch import Tensor
 from torch.nn import functional
 
@@ -26,19 +26,25 @@ class Calibrated(NamedTuple):
     seen: Tensor  # Whether each column is ranked better than by chance.
 
 
-def calibrate_observations(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
+def calibrate_observations(
+    scores: Tensor, labels: Tensor, sources: Tensor, shared_weight: float
+) -> Calibrated:
     mixing, intercepts = calibrated_mixing(scores, labels, shared_weight)
     log_odds = scores @ mixing + intercepts
-    seen = [is_seen(*pair) for pair in zip(log_odds.T, labels.T, strict=True)]
+    seen = [
+        is_seen(*pair) for pair in zip(ranks_by_source(log_odds, sources).T, labels.T, strict=True)
+    ]
     ceilings = torch.ones_like(intercepts)
     return Calibrated(mixing, intercepts, ceilings, log_odds.sigmoid(), torch.tensor(seen))
 
 
-def calibrate_findings(scores: Tensor, labels: Tensor, shared_weight: float) -> Calibrated:
+def calibrate_findings(
+    scores: Tensor, labels: Tensor, sources: Tensor, shared_weight: float
+) -> Calibrated:
     """Calibrate with a ceiling for each finding, since reports often omit even a plain one."""
     # The weight is halved, since a finding correlates with twice as many others as an observation.
     mixing, intercepts, ceilings, _, seen = calibrate_observations(
-        scores, labels, shared_weight / 2
+        scores, labels, sources, shared_weight / 2
     )
     if seen.any():
         log_odds = (scores @ mixing + intercepts)[:, seen]
@@ -66,7 +72,9 @@ def _fit_ceilings(log_odds: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Ten
         optimiser.zero_grad()
         slopes, shifts, ceilings = values()
         probabilities = ceilings * (slopes * log_odds + shifts).sigmoid()
-        total = functional.binary_cross_entropy(probabilities, labels, reduction="sum")
+        total = functional.binary_cross_entropy(
+            probabilities, labels.nan_to_num(), (~labels.isnan()).float(), reduction="sum"
+        )
         total = total + by_finding[[0, 2]].square().sum() / 2 + shared.square() / 8
         torch.autograd.backward(total)
         return total
@@ -103,6 +111,14 @@ def calibrate_groups(scores: Tensor, groups: Tensor) -> Tensor:
         return float(functional.cross_entropy(shares.log() + slope * units * scores, groups))
 
     return float(minimize_scalar(loss, bounds=(0, _STEEPEST)).x) * units
+
+
+def ranks_by_source(scores: Tensor, sources: Tensor) -> Tensor:
+    """Ranks from 0 to 1 within each source, so that telling the hospital earns nothing."""
+    ranks = torch.zeros_like(scores, dtype=torch.float64)
+    for rows in (sources == source for source in set(sources.tolist())):
+        ranks[rows] = torch.from_numpy(rankdata(scores[rows], axis=0) - 0.5).double() / rows.sum()
+    return ranks
 
 
 def is_seen(held_out: Tensor, labels: Tensor) -> bool:

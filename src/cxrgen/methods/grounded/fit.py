@@ -45,12 +45,13 @@ VALUES: dict[_Axis, Sequence[str]] = {"side": ("left", "right", "bilateral"), "s
 class Targets(NamedTuple):
     """What the probes learn, as ones and zeros with a row for each study.
 
-    A hedged finding counts as present.
+    A hedged finding counts as present. Of a study without a report, all but its labels is NaN.
     """
 
     observations: Tensor
     findings: Tensor  # In the order of `statements()`.
     details: Tensor  # In the order of `all_details()`. NaN where the report does not say.
+    sources: Tensor  # As PackedStudies numbers them.
 
     @classmethod
     def of(cls, studies: PackedStudies) -> Self:
@@ -74,11 +75,12 @@ class Targets(NamedTuple):
                     for option in VALUES[axis] if value else ():
                         if (detail := Detail(finding.name, axis, option)) in column_of:
                             values[row, column_of[detail]] = option == value
+        findings[~studies.has_report], labels = torch.nan, labels_of(studies)
         # Where the reader finds nothing, as in another language, the collection's labels stand in.
         for column, name in enumerate(names):
-            if (observation := lexicon().findings[name].observation) is not None:
-                findings[silent, column] = studies.table[observation].to_numpy()[silent]
-        return cls(labels_of(studies), torch.from_numpy(findings), torch.from_numpy(values))
+            if (observation := lexicon().findings[name].observation) in OBSERVATIONS:
+                findings[silent, column] = labels[silent, OBSERVATIONS.index(observation)]
+        return cls(labels, *map(torch.tensor, (findings, values, studies.sources)))
 
     def of_findings(self, names: Sequence[str]) -> Tensor:
         return self.findings[:, [list(statements()).index(name) for name in names]]
@@ -113,10 +115,11 @@ def fit_grounded(
     settings: GroundedSettings, image_size: int, train: PackedStudies, seed: int
 ) -> Fit:
     """Fit the probes and the phrasebook. The caller loads the backbones' weights."""
-    targets, parts = Targets.of(train), part_sizes(settings)
     phrasebook, group_of = mine_phrasebook(
         list(train.table["findings"]), settings, list(train.table.get("patient_id", []))
     )
+    reported, train = len(train), train.with_labels_only()
+    targets, parts = Targets.of(train), part_sizes(settings)
     groups = functional.one_hot(torch.from_numpy(group_of)).float()
     with torch.device("meta"):
         reader = FilmReader(settings, image_size, parts)
@@ -140,7 +143,7 @@ def fit_grounded(
 
     # A finding that most studies have is kept even if unseen, so that it is not denied.
     kept = fitted[0].findings.seen | fitted[1].findings.seen
-    kept |= targets.findings.mean(dim=0) > LIKELY
+    kept |= targets.findings[targets.sources == 0].nanmean(dim=0) > LIKELY
     names = list(compress(statements(), kept.tolist()))
     detailed = torch.tensor([detail.finding in names for detail in all_details()])
     detailed &= fitted[0].details.seen | fitted[1].details.seen
@@ -148,7 +151,7 @@ def fit_grounded(
         settings=settings,
         image_size=image_size,
         parts=parts,
-        studies=len(train),
+        studies=reported,
         findings={name: _known(name) for name in names},
         details=list(compress(all_details(), detailed.tolist())),
         groups=groups.shape[1],
@@ -169,19 +172,27 @@ def _blocks(rows: list[int]) -> list[list[int]]:
 def _fit_probes(
     ridge: StreamedRidge, targets: Targets, groups: Tensor, settings: GroundedSettings
 ) -> Probes:
+    """`groups` has a row for each study with a report, and those come first."""
+
+    def of_reports(values: Tensor) -> Tensor:
+        unknown = len(targets.findings) - len(groups)
+        return functional.pad(values[: len(groups)], (0, 0, 0, unknown), value=torch.nan)
+
     # A side or size is learnt against the other studies that give one, and the rest count as 0.
-    contrasts = (targets.details - targets.details.nanmean(dim=0)).nan_to_num()
+    contrasts = of_reports((targets.details - targets.details.nanmean(dim=0)).nan_to_num())
     wanted = [targets.observations, targets.findings, contrasts]
     weights, held_out = ridge.solve(torch.cat(wanted, dim=1), settings.finding_ridge)
     scores = held_out.split([part.shape[1] for part in wanted], dim=1)
     calibrated = (
-        calibrate_observations(scores[0], targets.observations, settings.shared_weight),
-        calibrate_findings(scores[1], targets.findings, settings.shared_weight),
+        calibrate_observations(
+            scores[0], targets.observations, targets.sources, settings.shared_weight
+        ),
+        calibrate_findings(scores[1], targets.findings, targets.sources, settings.shared_weight),
         calibrate_details(scores[2], targets.details),
     )
     mixed = weights @ torch.block_diag(*(part.mixing for part in calibrated))
-    wording, held_out = ridge.solve(groups, settings.wording_ridge)
-    wording *= calibrate_groups(held_out, groups)
+    wording, held_out = ridge.solve(of_reports(groups), settings.wording_ridge)
+    wording *= calibrate_groups(held_out[: len(groups)], groups)
     return Probes(torch.cat([mixed, wording], dim=1), *calibrated)
 
 
@@ -193,10 +204,12 @@ def _fill(
     columns = torch.cat([always[0], kept, detailed, always[1]])
     head.set_weights(probes.weights[:, columns])
     head.intercepts = torch.cat([*(part.intercepts for part in probes[1:]), shares.log()])[columns]
+    # The thresholds are for the cohort's own source, on which the model is tested.
+    own = (targets.sources == 0) & ~targets.findings.isnan().any(dim=1)
     head.thresholds = torch.cat(
         [
-            f1_thresholds(probes.observations.probabilities, targets.observations),
-            f1_thresholds(probes.findings.probabilities, targets.findings)[kept],
+            f1_thresholds(probes.observations.probabilities[own], targets.observations[own]),
+            f1_thresholds(probes.findings.probabilities[own], targets.findings[own])[kept],
         ]
     )
     head.seen, head.ceilings = probes.findings.seen[kept], probes.findings.ceilings[kept]

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from cxrgen.methods.grounded.calibration import rank_test
+from cxrgen.methods.grounded.calibration import rank_test, ranks_by_source
 from cxrgen.methods.grounded.fit import Fit, Targets
 from cxrgen.methods.grounded.model import Grounded, Seen
 from cxrgen.methods.grounded.settings import STRICTNESSES
@@ -15,6 +15,7 @@ from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
 from cxrgen.methods.probes.directions import images_of
+from cxrgen.methods.probes.probes import labels_of
 from cxrgen.training.packed import PackedStudies
 
 _BINS = (0, 0.1, 0.25, 0.5, 0.75, 1)
@@ -27,7 +28,7 @@ _LIMITS = """\
 - A research tool. It is no medical device, and must not be used for diagnosis or care.
 - It misses most findings. A denial means only that no probability passed its threshold.
 - Its labels were read from reports by rules. It has learnt what radiologists chose to mention.
-- It knows one collection. Elsewhere its probabilities are not calibrated: test it there first.
+- It knows only its training collections. Elsewhere its probabilities are not calibrated.
 - It sees no earlier film and no history, and so says nothing of change.
 - A backbone's own training data may overlap a collection that you test on.
 - The terms of the training collection and of each backbone may restrict sharing this folder."""
@@ -63,18 +64,19 @@ def _marked(rows: Sequence[Sequence[str]], names: Sequence[str]) -> Tensor:
 def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) -> str:
     description, settings = fit.model.description, fit.model.settings
     backbones = ", ".join(f"`{backbone.name}`" for backbone, _ in settings.readers) or "thumbnails"
-    patients = train.table["patient_id"].nunique()
+    patients, normal = train.table["patient_id"].nunique(), labels_of(train)[:, 0].mean()
     return "\n\n".join(
         [
             "# A `grounded` model of cxrgen",
             "It writes a report for chest radiographs: `cxrgen predict THIS_FOLDER FILMS`.",
             "## Data",
             f"It was fitted on {len(train):,} studies of {patients:,} patients, of which "
-            f"{fit.targets.observations[:, 0].mean():.0%} are labelled No Finding. It reads films "
+            f"{normal:.0%} are labelled No Finding. It reads films "
             f"of {description.image_size} pixels through {backbones}. Of their reports the "
             f"folder holds {len(fit.model.phrasebook.denies):,} normal sentences, runs of those, "
             f"and phrases, each shared by at least {settings.min_reports} patients. It holds no "
             "study's features.",
+            *_sources(train),
             "## Scores",
             f"On the {len(seen):,} validation studies, with the style `{settings.style}` at "
             f"strictness {settings.strictness:g}. A finding is right if the reference has it.",
@@ -94,6 +96,20 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
     )
 
 
+def _sources(train: PackedStudies) -> list[str]:
+    everyone = train.with_labels_only()
+    if len(everyone) == len(train) and not train.sources.any():
+        return []
+    names = everyone.table["source"].map("`{}`".format, na_action="ignore")
+    reported = pd.Series(everyone.has_report).groupby(names.fillna("The cohort's own"), sort=False)
+    rows = [[name, f"{has.sum():,}", f"{(~has).sum():,}"] for name, has in reported]
+    return [
+        "These are its sources. Studies with labels alone are not counted above, and taught it "
+        "only to read the film.",
+        _table(["source", "studies with a report", "with labels alone"], rows),
+    ]
+
+
 def _scores(fit: Fit, val: Targets, seen: Sequence[Seen]) -> str:
     model, rows = fit.model, []
     is_calibrated = model.settings.style == "calibrated"
@@ -111,15 +127,16 @@ def _scores(fit: Fit, val: Targets, seen: Sequence[Seen]) -> str:
 
 def _sight(fit: Fit) -> str:
     findings, rows = fit.probes.findings, []
+    ranks = ranks_by_source(findings.probabilities, fit.targets.sources)
     for column, name in enumerate(statements()):
         if findings.seen[column]:
             true = fit.targets.findings[:, column]
-            auc, _ = rank_test(findings.probabilities[:, column], true)
+            auc, _ = rank_test(ranks[:, column], true)
             axes = {
                 detail.axis for detail in fit.model.description.details if detail.finding == name
             }
             rows.append(
-                [name.replace("_", " "), int(true.sum()), _number(auc), ", ".join(sorted(axes))]
+                [name.replace("_", " "), int(true.nansum()), _number(auc), ", ".join(sorted(axes))]
             )
     return _table(["finding", "training studies", "AUC", "can also give"], rows)
 

@@ -45,21 +45,25 @@ class RidgeEncoder(FilmReader):
 
     def fit(self, train: PackedStudies, seed: int) -> Encoded:
         """Each training study is encoded as if left out, and so no better than a new one."""
-        probes = self.settings.probes
-        rows = drawn_rows(train, probes, seed)
-        features = flatten(images_of(train, rows))
+        probes, everyone = self.settings.probes, train.with_labels_only()
+        rows = drawn_rows(everyone, probes, seed)
+        reported = [row for row in rows if row < len(train)]
+        features = flatten(images_of(everyone, rows))
         self.standardise_by(features.split(INFERENCE_BATCH_SIZE))
         directions = torch.cat(list(map(self.direction, features.split(INFERENCE_BATCH_SIZE))))
         kernel = directions @ directions.T
-        concepts = fit_probes(kernel, labels_of(train)[rows], probes)
-        targets = _latent_wording(list(train.table["findings"][rows]), self.settings.visual_size)
+        concepts = fit_probes(kernel, labels_of(everyone)[rows], probes)
+        targets = torch.full((len(rows), self.settings.visual_size), torch.nan)
+        texts = list(train.table["findings"][reported])
+        targets[: len(reported)] = _latent_wording(texts, self.settings.visual_size)
         wording = regress(kernel, targets, probes.wording_ridge)
-        scale = 1 / wording.held_out.std().clamp(min=1e-6)
+        scale = 1 / wording.held_out[: len(reported)].std().clamp(min=1e-6)
         coefficients = torch.cat([concepts.coefficients, wording.coefficients * scale], dim=1)
         self.weights = directions.T @ coefficients
         self.intercepts = torch.cat([concepts.intercepts, wording.intercepts])
         encoded = self.encode_all(train)
-        encoded.log_odds[rows], encoded.visual[rows] = concepts.held_out, wording.held_out * scale
+        encoded.log_odds[reported] = concepts.held_out[: len(reported)]
+        encoded.visual[reported] = wording.held_out[: len(reported)] * scale
         return encoded
 
 

@@ -1,8 +1,9 @@
 """Ridge regressions in closed form, which give leave-one-out values without refitting."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
@@ -39,42 +40,76 @@ class StreamedRidge:
         self._factor = cholesky(kernel.double() + _JITTER * torch.eye(len(basis))).float()
         kernels = kernel.split(_ROWS_AT_ONCE) if blocks is None else (b @ basis.T for b in blocks)
         self._blocks = [solve_triangular(self._factor, rows.T, upper=False).T for rows in kernels]
-        self._gram = torch.zeros(len(basis), len(basis), dtype=torch.float64)
-        for block in self._blocks:
-            self._gram += block.T @ block
+        self._grams: dict[bytes, Tensor] = {}  # By the studies that are summed.
 
     def solve(self, targets: Tensor, ridge: float) -> tuple[Tensor, Tensor]:
         """Fit the centred targets. Give the weights on a direction, and the held-out values.
 
         A study's held-out values are what a regression on all the other studies would predict.
+        A target that is NaN is unknown, and takes no part in the fit.
         """
-        inverse = torch.inverse(self._gram + ridge * torch.eye(len(self._gram))).float()
-        centred = targets - targets.mean(dim=0)
-        pairs = list(zip(self._blocks, centred.split(list(map(len, self._blocks))), strict=True))
-        weights = inverse @ sum(block.T @ true for block, true in pairs)
-        held_out = [
-            true - (true - block @ weights) / (1 - (block @ inverse * block).sum(1, keepdim=True))
-            for block, true in pairs
-        ]
+        centred, sizes = targets - targets.nanmean(dim=0), list(map(len, self._blocks))
+        weights, held_out = (
+            torch.zeros(len(self._basis), targets.shape[1]),
+            torch.zeros_like(targets),
+        )
+        for known, columns in by_known_studies(targets):
+            gram = self._gram(known)
+            inverse = torch.inverse(gram + ridge * torch.eye(len(gram))).float()
+            pairs = list(zip(self._blocks, centred[:, columns].split(sizes), strict=True))
+            fitted = inverse @ sum(block.T @ true.nan_to_num() for block, true in pairs)
+            weights[:, columns] = fitted
+            held_out[:, columns] = torch.cat(
+                [_held_out(block, true, inverse, fitted) for block, true in pairs]
+            )
         on_basis = solve_triangular(self._factor.T, weights, upper=True)
-        return self._basis.T @ on_basis, torch.cat(held_out)
+        return self._basis.T @ on_basis, held_out
+
+    def _gram(self, known: Tensor) -> Tensor:
+        if (key := known.numpy().tobytes()) not in self._grams:
+            gram = self._grams[key] = torch.zeros_like(self._factor, dtype=torch.float64)
+            for block, rows in zip(
+                self._blocks, known.split(list(map(len, self._blocks))), strict=True
+            ):
+                gram += block[rows].T @ block[rows]
+        return self._grams[key]
+
+
+def _held_out(block: Tensor, true: Tensor, inverse: Tensor, weights: Tensor) -> Tensor:
+    predicted, leverage = block @ weights, (block @ inverse * block).sum(1, keepdim=True)
+    return torch.where(true.isnan(), predicted, true - (true - predicted) / (1 - leverage))
+
+
+def by_known_studies(targets: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """For each set of columns that is known of the same studies: masks of those and of it."""
+    patterns, pattern_of = (~targets.isnan()).unique(dim=1, return_inverse=True)
+    return ((known, pattern_of == number) for number, known in enumerate(patterns.T))
 
 
 def drawn_rows(train: PackedStudies, settings: ProbeSettings, seed: int) -> list[int]:
+    """At least half have a report, if so many do, since only those can teach the wording."""
     drawn = torch.randperm(len(train), generator=torch.Generator().manual_seed(seed))
-    return sorted(drawn[: settings.max_studies].tolist())
+    has_report = torch.tensor(train.has_report)[drawn]
+    reported, others = drawn[has_report], drawn[~has_report]
+    others = others[: max(settings.max_studies // 2, settings.max_studies - len(reported))]
+    return sorted([*reported[: settings.max_studies - len(others)].tolist(), *others.tolist()])
 
 
 def labels_of(studies: PackedStudies) -> Tensor:
-    return torch.tensor(studies.table[list(OBSERVATIONS)].to_numpy(), dtype=torch.float32)
+    """[studies, 14]. NaN where a collection does not give the label."""
+    return torch.tensor(studies.table[list(OBSERVATIONS)].to_numpy(np.float32))
 
 
 def regress(kernel: Tensor, targets: Tensor, ridge: float) -> Regression:
-    """Fit a kernel ridge regression to the targets, once their means are subtracted."""
-    centred = targets - targets.mean(dim=0)
-    inverse = torch.inverse(kernel + ridge * torch.eye(len(kernel))).contiguous()
-    coefficients = inverse @ centred
-    held_out = centred - coefficients / inverse.diag()[:, None]
+    """Fit a kernel ridge regression to the known targets, once their means are subtracted."""
+    centred = targets - targets.nanmean(dim=0)
+    coefficients, held_out = torch.zeros_like(targets), torch.zeros_like(targets)
+    for known, columns in by_known_studies(targets):
+        true, place = centred[known][:, columns], (known.nonzero(), columns.nonzero().T)
+        inverse = torch.inverse(kernel[known][:, known] + ridge * torch.eye(len(true))).contiguous()
+        coefficients[place] = fitted = inverse @ true
+        held_out[:, columns] = kernel[:, known] @ fitted
+        held_out[place] = true - fitted / inverse.diag()[:, None]
     return Regression(coefficients, torch.zeros(targets.shape[1]), held_out)
 
 
@@ -100,13 +135,14 @@ def calibrated_mixing(held_out: Tensor, labels: Tensor, weight: float) -> tuple[
 def _sharing(scores: Tensor, labels: Tensor, weight: float) -> Tensor:
     """Standardises each score, and adds those of the observations that tend to come with it."""
     spread = scores.std(dim=0)
-    companions = torch.corrcoef(labels.T).nan_to_num().fill_diagonal_(0)
+    companions = torch.corrcoef(labels[~labels.isnan().any(dim=1)].T).nan_to_num().fill_diagonal_(0)
     mixing: Tensor = torch.eye(len(spread)) + weight * companions
     return torch.where(spread > 0, 1 / spread, 0)[:, None] * mixing
 
 
 def calibrate(scores: Tensor, labels: Tensor) -> tuple[float, float]:
     """Platt's slope and intercept. Scores that rank no better than chance give the prevalence."""
+    scores, labels = scores[~labels.isnan()], labels[~labels.isnan()]
     if 0 < labels.sum() < len(labels):
         fitted = LogisticRegression().fit(scores[:, None].double().numpy(), labels.numpy())
         if (slope := float(fitted.coef_[0, 0])) > 0:

@@ -27,7 +27,7 @@ class MlcObjective(Objective):
         self.module = self.mlc = mlc
         self.train, self.val, self.train_size = train, val, len(train)
         self.train_labels, self.val_labels = train.concept_labels(terms), val.concept_labels(terms)
-        mlc.shares = self.train_labels.mean(dim=0)
+        mlc.shares = self.train_labels.nanmean(dim=0)
         self.positive_weight = mlc.positive_weights
 
     def prefetch(self, rows: list[int]) -> None:

@@ -53,7 +53,8 @@ class Mlc(nn.Module):
 
 
 def weighted_bce(logits: Tensor, labels: Tensor, positive_weight: Tensor) -> Tensor:
-    """Eq. 1 and 3: summed over concepts, averaged over the batch."""
-    weight = labels * positive_weight + (1 - labels) * (1 - positive_weight)
+    """Eq. 1 and 3: summed over concepts, averaged over the batch. A NaN label costs nothing."""
+    weight = (labels * positive_weight + (1 - labels) * (1 - positive_weight)).nan_to_num()
+    labels = labels.nan_to_num()
     total = functional.binary_cross_entropy_with_logits(logits, labels, weight, reduction="sum")
     return total / len(logits)

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from cxrgen.artifacts.yaml_text import parse_yaml
 from cxrgen.errors import CxrgenError
 from cxrgen.planning.config.tree import Config
+from cxrgen.sources.settings import PUBLIC_READERS
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -101,7 +102,7 @@ def _defaults_of(cohort: Any, raw: Mapping[str, Any]) -> Any:
     """Over `cohort_defaults` lie a manifest's selection, and then the base that it extends."""
     defaults = raw["cohort_defaults"]
     with suppress(KeyError, TypeError):  # What is malformed is left to validation.
-        if raw["sources"][str(cohort["source"])]["reader"] == "manifest":
+        if raw["sources"][str(cohort["source"])]["reader"] in ("manifest", *PUBLIC_READERS):
             defaults = merge(defaults, {"selection": raw["manifest_selection"]})
     with suppress(KeyError, TypeError):
         defaults = inherit(defaults, raw["cohort_bases"][str(cohort["extends"])])

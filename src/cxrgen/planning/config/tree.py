@@ -28,7 +28,15 @@ from cxrgen.models.parts import NETWORK, built_in, extended
 from cxrgen.models.settings import BackboneSettings, Decoding, GeneratorModel, ImageSize, MlcModel
 from cxrgen.results.settings import ClaimSettings, HumanEvaluation, LatexSettings, PageSettings
 from cxrgen.settings_base import Fraction, Seed, Settings, UserPath
-from cxrgen.sources.settings import BadInputLimits, IuFiles, ManifestFiles, MimicFiles, PhantomFiles
+from cxrgen.sources.settings import (
+    PUBLIC_READERS,
+    BadInputLimits,
+    IuFiles,
+    ManifestFiles,
+    MimicFiles,
+    PhantomFiles,
+    PublicFiles,
+)
 from cxrgen.text.settings import TemplateSettings, VocabularySettings, Word2VecSettings
 from cxrgen.training.settings import (
     DiscriminatorSchedule,
@@ -90,24 +98,30 @@ class ManifestSource(ManifestFiles, BadInputLimits, SourceLabels):
     pass
 
 
+class PublicSource(PublicFiles, BadInputLimits, SourceLabels):
+    max_share_without_findings: Fraction = 0.9  # Most reports of CheXpert Plus have none.
+
+
 class PhantomSource(PhantomFiles, BadInputLimits, SourceLabels):
     pass
 
 
 def _reader(source: Any) -> str:
     name = source.get("reader") if isinstance(source, dict) else getattr(source, "reader", "")
-    return f"[{name}]"
+    return "[public]" if name in PUBLIC_READERS else f"[{name}]"
 
 
 Source = Annotated[
     Annotated[IuSource, Tag("[iu]")]
     | Annotated[MimicSource, Tag("[mimic]")]
     | Annotated[ManifestSource, Tag("[manifest]")]
+    | Annotated[PublicSource, Tag("[public]")]
     | Annotated[PhantomSource, Tag("[phantom]")],
     Discriminator(
         _reader,
         custom_error_type="reader",
-        custom_error_message="a source needs `reader`: iu, mimic, manifest or phantom",
+        custom_error_message="a source needs `reader`: iu, mimic, nih, chexpert-plus, rexgradient, "
+        "manifest or phantom",
     ),
 ]
 
@@ -127,6 +141,8 @@ class CohortDefaults(Task):
     split: SplitSettings = SplitSettings()
     split_file: UserPath | None = None
     folds: Annotated[int, Field(ge=2, le=100)] | None = None
+    also_train_on: Annotated[list[Name], AfterValidator(_no_repeats)] = Field(default=[])
+    added_sample: PositiveInt | None = None
     vocabulary: VocabularySettings = VocabularySettings()
     word2vec: Word2VecSettings = Word2VecSettings()
     templates: TemplateSettings = TemplateSettings()
@@ -162,6 +178,8 @@ class CohortDefaults(Task):
             raise ValueError("human_evaluation.systems: an entry is repeated")
         if self.folds and not self.split.train:
             raise ValueError("folds needs a share of split.train and split.val")
+        if self.also_train_on and not self.split.train:
+            raise ValueError("also_train_on needs a share of split.train and split.val")
         return self
 
 

@@ -118,7 +118,8 @@ def unused_files(unfinished: bool = False) -> dict[Path, str]:
     index_files = _in_results(f"cohorts/*/images/**/*{INDEX_SUFFIX}")
     used = {
         (index.cache / SHARDS / name).resolve()
-        for index in map(IndexedArray.read, index_files)
+        for file in index_files
+        for index in IndexedArray.read(file).parts
         for name in (index.shard, pixel_shard(index.image_size))
     }
     for file in _in_results(f"sources/*/cache/{SHARDS}/*"):
