@@ -19,7 +19,7 @@ with job(snakemake.log[0]):
     params, output = snakemake.params, snakemake.output
     films, absent = list_films(params.reader, Path(params.root))
     MANIFEST.write(films, Path(output.manifest))
-    parsed = parse_manifest(Path(output.manifest))
+    parsed = parse_manifest(Path(output.manifest), folder=Path())
     parsed.problems.stop_at_errors()
     set_aside = pd.concat([parsed.collection.set_aside, pd.DataFrame(absent)])
     collection = replace(parsed.collection, set_aside=set_aside)

@@ -50,13 +50,13 @@ def read_manifest(
 
 
 def inspect_manifest(
-    path: Path, for_training: bool, layout: ManifestLayout
+    path: Path, for_training: bool, layout: ManifestLayout, folder: Path | None = None
 ) -> tuple[pd.DataFrame, Problems]:
     """`COLUMNS` as text, by row number, with each film once. What is not given is empty.
 
     Patients, splits and reports are read only `for_training`, and repeated on a study's rows.
     Paths are relative where the manifest's own is, so that they hold when both are moved.
-    No film is touched.
+    They start at `folder`, by default the manifest's. No film is touched.
     """
     problems = Problems(path)
     given = _read_columns(path, for_training, layout, problems)
@@ -84,7 +84,9 @@ def inspect_manifest(
     _check_one_each(films, "patient_id", "split", problems)
 
     films = films[films["path"] != ""]
-    films = films.assign(path=[_locate(path.parent, written) for written in films["path"]])
+    films = films.assign(
+        path=[_locate(folder or path.parent, written) for written in films["path"]]
+    )
     return _merge_repeats(films, problems), problems
 
 
@@ -187,11 +189,14 @@ def _merge_repeats(films: pd.DataFrame, problems: Problems) -> pd.DataFrame:
 
 
 def parse_manifest(
-    path: Path, layout: ManifestLayout | None = None, label_names: LabelNames | None = None
+    path: Path,
+    layout: ManifestLayout | None = None,
+    label_names: LabelNames | None = None,
+    folder: Path | None = None,
 ) -> ParsedManifest:
     """Read a manifest as a source. Errors are only gathered: call `problems.stop_at_errors`."""
     layout = layout or ManifestLayout()
-    rows, problems = inspect_manifest(path, True, layout)
+    rows, problems = inspect_manifest(path, True, layout, folder)
     studies = rows.drop_duplicates("study_id")
     reports = [
         SourceReport(study, patient, str(path), _sections(*texts, parse=layout.parse_sections))

@@ -117,7 +117,7 @@ def _list_rexgradient(*tables: Path) -> pd.DataFrame:
                 "a PatientID, Findings, Impression, and an ImageViewPosition for each ImagePath. "
                 f"({type(error).__name__}: {error})"
             ) from error
-    listed = pd.DataFrame(films, columns=list(MANIFEST.columns)).fillna("").astype(str)
+    listed = pd.DataFrame(films, columns=list(MANIFEST.columns)).astype("string").fillna("")
     # Many hospitals named these views. A name that is not known is left to the pixels.
     return listed.assign(view=listed["projection"].map(read_view))
 
@@ -165,7 +165,9 @@ def list_films(reader: str, root: Path) -> tuple[pd.DataFrame, list[SetAside]]:
     """A manifest of the films that are there, and those that were not downloaded."""
     layout = LAYOUTS[reader]
     films = layout.list_films(*find_tables(reader, root))
-    films = _with_validation(films.reindex(columns=list(MANIFEST.columns)).fillna("").astype(str))
+    films = _with_validation(
+        films.reindex(columns=list(MANIFEST.columns)).astype("string").fillna("")
+    )
     names = films["path"].map(lambda path: _film_name(path, layout.telling_parts))
     paths = names.map(_find_films(root, set(names), layout.telling_parts))
     if paths.isna().all():
@@ -195,7 +197,7 @@ def _find_films(root: Path, names: set[str], parts: int) -> dict[str, str]:
     """Mirrors use other folders and formats, so a film is known by the end of its path."""
     found: dict[str, str] = {}
     # Of a film in two formats, the one that is quicker to decode is kept.
-    for path in sorted(walk_files(root.absolute(), IMAGE_SUFFIXES), key=_is_dicom):
+    for path in sorted(walk_files(root, IMAGE_SUFFIXES), key=_is_dicom):
         if (name := _film_name(path, parts)) in names:
             kept = found.setdefault(name, path)
             if (

@@ -17,13 +17,14 @@ from cxrgen.methods.grounded.calibration import best_thresholds
 from cxrgen.methods.grounded.fit import fit_grounded
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.validation import validate
+from cxrgen.training.packed import PackedStudies
 
 HEART, FRACTURE, EDEMA = map(OBSERVATIONS.index, ("Cardiomegaly", "Fracture", "Edema"))
 STYLES = ("Both lungs appear clear. No effusion is found.", "Nothing suggests a pneumothorax.")
 SIGNATURE = "Signed by Zzyzx."
 
 
-class Drawn:
+class Drawn(PackedStudies):
     """The top of a film shows a large heart, and the bottom who reports. Fractures are unseen."""
 
     def __init__(self, count, seed, contrast=100):
@@ -39,16 +40,12 @@ class Drawn:
     def table(self):
         labels = pd.DataFrame(self.observations.bool().numpy(), columns=OBSERVATIONS)
         reports = [f"{STYLES[style]} {SIGNATURE}" for style in self.style.tolist()]
-        return labels.assign(findings=reports, patient_id=range(len(self)))
+        rows = range(len(self.films))
+        return labels.assign(findings=reports, patient_id=rows, image_row=rows)
 
-    def __len__(self):
-        return len(self.films)
-
-    def images(self, rows):
-        return [self.films[rows].numpy()]
-
-    def batches(self):
-        return [list(range(len(self)))]
+    @property
+    def arrays(self):
+        return [self.films.numpy()]
 
 
 def written(model, studies):
