@@ -176,7 +176,8 @@ def list_films(reader: str, root: Path) -> tuple[pd.DataFrame, list[SetAside]]:
             "Unpack its archives of images into that folder."
         )
     absent = films.loc[paths.isna(), ["study_id", "path"]].to_numpy()
-    return films.assign(path=paths).dropna(), [SetAside(*film, NO_FILM) for film in absent]
+    set_aside = [SetAside(study, path, NO_FILM) for study, path in absent]
+    return films.assign(path=paths).dropna(), set_aside
 
 
 def _with_validation(films: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import Any
 
 from cxrgen.labels.contradictions import finder_for
 from cxrgen.labels.engine.matcher import Occurrence
@@ -169,7 +170,7 @@ _shared_reader = cache(FindingReader)
 
 
 @lru_cache(_CACHED)
-def _shared(names: frozenset[str]) -> frozenset[str]:
+def _shared(names: frozenset[Any]) -> frozenset[Any]:
     """Equal sets become one object, since they are much of a reading's memory."""
     return names
 
