@@ -45,6 +45,24 @@ def test_added_source_with_a_copy_of_the_cohorts_film_is_refused(tmp_path):
         pack_films(tables[0][0], 32, tables[0][1], tmp_path / "films.index", tables[1:])
 
 
+def test_own_film_with_only_labels_may_be_a_copy_only_within_one_patient(tmp_path):
+    write_film(film := tmp_path / "film.png", 0)
+    cache, index = PixelCache(tmp_path / "cache"), tmp_path / "films.index"
+    first, second = (studies([name], frontal=str(film), lateral=str(film)) for name in "12")
+    pack_films(first, 32, cache, index, [(first, cache)])
+    with pytest.raises(CxrgenError, match="that have only labels are also the cohort's own"):
+        pack_films(first, 32, cache, index, [(second, cache)])
+
+
+def test_mimic_cannot_be_added_without_the_table_that_names_its_test_patients(tmp_path):
+    sources = {"mimic": {"root": str(tmp_path)}}
+    config = plan(
+        sources=sources, cohorts={"own": {"source": "iu", "also_train_on": ["mimic"]}}
+    ).config
+    with pytest.raises(CxrgenError, match=r"has no mimic-cxr-2\.0\.0-split"):
+        check_added(config, "own")
+
+
 @pytest.mark.parametrize(
     ("added", "others", "fault"),
     [

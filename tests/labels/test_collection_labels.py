@@ -165,3 +165,19 @@ def test_given_labels_are_the_references_of_their_own_studies():
     assert [side["study_id"].tolist() for side in sides.values()] == [["3", "1"]] * 2
     assert values(sides["reference"]) == {"Edema": [-1, 1]}
     assert values(sides["generated"])["Pneumothorax"] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        # What the study with a report is labelled for says nothing of the others.
+        ("study,labels\nCXR1,Fracture\n1,Edema\n2,", {"Edema": [1, 0]}),
+        ("study,Edema,Fracture\nCXR1,0,1\n1,1,\n2,,", {"Edema": [1, 0]}),
+        ("study,normal,label\nCXR1,N,odd\n1,Y,even\n2,N,odd", {}),
+    ],
+)
+def test_beside_reports_only_the_rows_without_one_are_read(tmp_path, content, expected):
+    (path := tmp_path / "films.csv").write_text(content)
+    mixed = studies(3, ["", "", "Rib fracture."]).assign(study_id=["1", "2", "CXR1"])
+    labels, _ = label_source(mixed, ObservationSettings(), path, {})
+    assert (values(labels[:2]), values(labels[2:])) == (expected, {"Fracture": [1]})

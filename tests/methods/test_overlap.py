@@ -143,3 +143,29 @@ def test_folder_holds_no_id_or_text_and_no_digest_of_one(folder):
 
 def test_set_of_ids_that_is_small_enough_to_guess_gets_no_digest(tmp_path):
     assert CohortReference.read(trained(tmp_path, TABLE[:12])).test_patients is None
+
+
+def with_added_source(table):
+    added = table.assign(source="b", split="train")
+    added[["study_id", "patient_id"]] = "b/" + added[["study_id", "patient_id"]]
+    return pd.concat([STRANGERS.assign(split="train"), added])
+
+
+def test_collections_without_reports_are_not_one_for_numbering_their_studies_alike(tmp_path):
+    bare = TABLE.assign(findings="")
+    other = bare.assign(patient_id="Q" + bare["patient_id"], split="test")
+    assert check(trained(tmp_path, with_added_source(bare)), other, OTHERS) == []
+
+
+def test_added_collection_with_a_folder_for_each_study_is_known_by_its_patients_folders(tmp_path):
+    first, second = (
+        TABLE.assign(
+            study_id=TABLE["study_id"] + study,
+            patient_id=[f"patient{row}" for row in range(30)],
+            frontal=[f"/films/patient{row}/{study}/view.png" for row in range(30)],
+            split="test",
+        )
+        for study in ("study1", "study2")
+    )
+    with pytest.raises(CxrgenError, match="on the patients of 30 of these 30"):
+        check(trained(tmp_path, with_added_source(first)), second, OTHERS)

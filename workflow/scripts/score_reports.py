@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cxrgen.cohorts.added import by_source
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.exports.groups import read_groups
 from cxrgen.labels.observations import OBSERVATION_LABELS
@@ -25,10 +26,11 @@ with job(snakemake.log[0]):
         labels = OBSERVATION_LABELS.read(true), OBSERVATION_LABELS.read(generated)
         remarks = REPORTS.notes(reports), REPORTS.readings(reports)
         runs.append(Run(system, seed, REPORTS.read(reports), *labels, *remarks))
+    # Another source's reports are left out, so that `also_train_on` changes no reference's tokens.
     training = [
         text
         for file in snakemake.input.training
-        for text in SAMPLES.read(Path(file)).query("split == 'train'")["findings"]
+        for text in by_source(SAMPLES.read(Path(file)))[""].query("split == 'train'")["findings"]
     ]
     settings, columns = ScoringSettings(**snakemake.params.settings), None
     if files.groups:

@@ -96,8 +96,8 @@ def pack_films(
     for studies, their_cache in added:
         if len(studies):
             parts.append(_pack(studies, size, their_cache))
-            if their_cache.folder != cache.folder:
-                _refuse_shared_films(parts[0], parts[-1])
+            is_own = their_cache.folder == cache.folder
+            _refuse_shared_films(_owned(parts[0], selected), _owned(parts[-1], studies), is_own)
     IndexedArray.join(parts).write(path)
 
 
@@ -108,13 +108,21 @@ def _pack(selected: pd.DataFrame, size: int, cache: PixelCache) -> IndexedArray:
     return _index(studies, size, blocks, cache.folder)
 
 
-def _refuse_shared_films(cohort: IndexedArray, added: IndexedArray) -> None:
-    twins = cohort.films.merge(added.films, on="pixels").drop_duplicates("path_y")
+def _owned(index: IndexedArray, studies: pd.DataFrame) -> pd.DataFrame:
+    patients = studies.sort_values("image_row")["patient_id"].to_numpy()
+    return index.films.assign(patient=patients.repeat(2))
+
+
+def _refuse_shared_films(cohort: pd.DataFrame, added: pd.DataFrame, is_own: bool) -> None:
+    """Within one source, the split already keeps a patient's own copies out of training."""
+    twins = cohort.merge(added, on="pixels")
+    twins = twins.query("patient_x != patient_y") if is_own else twins
     if len(twins):
+        origin = "that have only labels" if is_own else "of a source in `also_train_on`"
         raise CxrgenError(
-            f"{len(twins)} films of a source in `also_train_on` are also the cohort's own, such as "
+            f"{twins['path_y'].nunique()} films {origin} are also the cohort's own, such as "
             f"{twins['path_y'].iloc[0]}, which has the pixels of {twins['path_x'].iloc[0]}. Test "
-            "patients could then be trained on. Remove those patients from the added source."
+            "patients could then be trained on. Remove those patients from the added studies."
         )
 
 

@@ -14,7 +14,7 @@ from cxrgen.labels.outside.chexpert_command import label_with_command
 from cxrgen.labels.outside.collection_labels import (
     LabelNames,
     has_reports,
-    labelled_studies,
+    labels_without_reports,
     lacks_report,
     read_collection_labels,
 )
@@ -37,11 +37,12 @@ def label_source(
     if has_reports(studies):
         labels, notes = label_studies(studies, settings), _unreadable_note(studies, settings)
         if manifest and (bare := lacks_report(studies)).any():
-            bare &= studies["study_id"].isin(labelled_studies(manifest, names, *reading))
-            if bare.any():
-                given, of_given = read_collection_labels(manifest, studies[bare], names, *reading)
-                labels.loc[bare.to_numpy(), given.columns] = given.to_numpy()
-                notes += [f"{bare.sum()} studies have the collection's labels and no report."]
+            ids = set(studies["study_id"][bare])
+            given, of_given = labels_without_reports(manifest, ids, names, *reading)
+            if len(given):
+                rows = labels.index[pd.Index(labels["study_id"]).get_indexer(given["study_id"])]
+                labels.loc[rows, given.columns] = given.to_numpy()
+                notes += [f"{len(given)} studies have the collection's labels and no report."]
                 notes += of_given
         return labels, notes
     if file := settings.file or manifest:

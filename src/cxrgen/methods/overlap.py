@@ -83,15 +83,30 @@ def _compare(
 def _same_collection(trained: pd.DataFrame, trained_samples: Path, samples: Path) -> bool:
     """Whether one source's studies in a model's cohort are of the same collection as `samples`."""
     tested = by_source(with_full_paths(samples))[""]
-    namesakes = trained.merge(tested, on="study_id")
+    namesakes = _with_content(trained).merge(_with_content(tested), on="study_id")
     if namesakes.empty:
-        folders = ({Path(film).parent for film in table["frontal"]} for table in (trained, tested))
         is_own = trained["source"].isna().all()
         return bool(
-            set.intersection(*folders)
+            _film_folders(trained) & _film_folders(tested)
             or (is_own and collection_marks(trained_samples) & collection_marks(samples))
         )
-    return _mostly_same(namesakes, "findings") or _mostly_same(namesakes, "frontal")
+    return _mostly_same(namesakes, "content") or _mostly_same(namesakes, "frontal")
+
+
+def _with_content(studies: pd.DataFrame) -> pd.DataFrame:
+    """A study is known by its report, or if it has none, by its patient and its film's name."""
+    stand_in = studies["patient_id"] + "/" + studies["frontal"].map(lambda film: Path(film).stem)
+    return studies.assign(content=studies["findings"].mask(studies["findings"] == "", stand_in))
+
+
+def _film_folders(studies: pd.DataFrame) -> set[Path]:
+    """Each film's folder, and its patient's where the collection has one for each."""
+    return {
+        folder
+        for film, patient in studies[["frontal", "patient_id"]].to_numpy()
+        for depth, folder in enumerate(Path(film).parents)
+        if depth == 0 or folder.name == patient
+    }
 
 
 def _mostly_same(namesakes: pd.DataFrame, column: str) -> bool:

@@ -100,7 +100,7 @@ def own_split(config: Config, name: str) -> tuple[Path | None, dict[str, str]]:
     """As `given_split`, for the split that comes with a source, whether or not it is used."""
     source, undo = config.sources[name], f"sources.{name}.use_split=false"
     if isinstance(source, MimicSource):
-        table = mimic.find_table(Path(mimic_places(source)["tables"]), mimic.SPLIT)
+        table = _mimic_table(source, mimic.SPLIT)
         return table, {"file": str(table), "undo": f"sources.{name}.official_split=false"}
     if isinstance(source, ManifestSource | PublicSource):
         file = source.file if isinstance(source, ManifestSource) else source.root

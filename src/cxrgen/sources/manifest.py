@@ -13,7 +13,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import MISSING_FILM, NO_FINDINGS, SetAside
 from cxrgen.images.schemas import FRONTAL
 from cxrgen.images.view_names import OTHER, OTHER_VIEW, read_view
-from cxrgen.labels.outside.collection_labels import LabelNames, labelled_studies
+from cxrgen.labels.outside.collection_labels import LabelNames, labels_without_reports
 from cxrgen.labels.sections import MAX_REPORT_CHARACTERS
 from cxrgen.sources.collection import OVER_THE_LIMIT, Film, ParsedCollection, SourceReport, assemble
 from cxrgen.sources.problems import Problems, Severity
@@ -216,18 +216,19 @@ def parse_manifest(
         SetAside(study, film, OTHER_VIEW if view == OTHER else MISSING_FILM)
         for study, film, view in rows.drop(found.index)[["study_id", "path", "view"]].to_numpy()
     ]
-    labelled, bare = (
-        set(),
-        studies["study_id"][(studies[["report", "impression"]] == "").all(axis=1)],
-    )
+    bare = set(studies["study_id"][(studies[["report", "impression"]] == "").all(axis=1)])
+    labels_only: set[str] = set()
     if 0 < len(bare) < len(studies) and not problems.count(Severity.ERROR):
-        labelled = labelled_studies(path, label_names or {}, layout.encoding, layout.columns)
+        reading = layout.encoding, layout.columns
+        labels_only = set(
+            labels_without_reports(path, bare, label_names or {}, *reading)[0]["study_id"]
+        )
     collection = assemble(
         reports,
         map(Film, found["study_id"], found["path"], found["path"], views),
         set_aside,
         expects_findings=has["findings"] or (any(studies["report"]) and not has["impression"]),
-        labels_only=labelled.intersection(bare),
+        labels_only=labels_only,
     )
     for level, reason in ((Severity.BAD_INPUT, OVER_THE_LIMIT), (Severity.NOTE, NO_FINDINGS)):
         ids = collection.set_aside["study_id"][collection.set_aside["reason"] == reason]

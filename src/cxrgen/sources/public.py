@@ -38,7 +38,11 @@ MANIFEST = Artifact(
 )
 # Where a collection has no validation split, it gets one at the papers' ratio of 7 to 1.
 VALIDATION_SHARE, MOST_VALIDATION_PATIENTS = 1 / 8, 2000
-_FILM_FOLDERS = ("images", "*/images", "train", "*/train", "valid", "*/valid", "deid_png")
+_FILM_FOLDERS = [
+    above + name
+    for above in ("", "*/")
+    for name in ("images", "images_*/images", "train", "valid", "deid_png")
+]
 _PROJECTIONS = {"POSTERO_ANTERIOR": "PA", "ANTERO_POSTERIOR": "AP"}
 
 

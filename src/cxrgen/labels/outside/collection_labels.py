@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +12,13 @@ from cxrgen.artifacts.table_header import Columns
 from cxrgen.artifacts.text_files import UTF8
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import NEGATIVE, NO_FINDING, OBSERVATIONS, POSITIVE, UNCERTAIN
-from cxrgen.labels.outside.imported_labels import LabelTable, find_rows, labels_at, read_values
+from cxrgen.labels.outside.imported_labels import (
+    LabelTable,
+    find_rows,
+    has_values,
+    labels_at,
+    read_values,
+)
 from cxrgen.text.markup import clean_text, is_placeholder
 
 # Each name's observation. None is for a name that says nothing about the film.
@@ -43,16 +49,29 @@ def lacks_report(studies: pd.DataFrame) -> "pd.Series[bool]":
     return (studies.filter(["findings", "impression"]) == "").all(axis=1)
 
 
-def labelled_studies(
-    path: Path, source_names: LabelNames, encoding: str, headings: Mapping[str, str | None]
-) -> set[str]:
-    """The ids of the studies that a manifest gives labels."""
+def labels_without_reports(
+    path: Path,
+    ids: Collection[str],
+    source_names: LabelNames,
+    encoding: str,
+    headings: Mapping[str, str | None],
+) -> tuple[pd.DataFrame, list[str]]:
+    """The labels that a manifest of reports gives to `ids`, its studies without one, and notes.
+
+    Only their rows are read, so what the others have does not count as labelled for these.
+    """
     table, names, columns = _read_cells(path, source_names, encoding, headings)
-    if "labels" in table:
-        written = {name for cell in table["labels"].unique() for name in _split(cell, names)}
-        if not any(names.get(_fold(name)) for name in written):  # The column means something else.
-            table = table[["study_id", *columns]]
-    return set(table["study_id"][(table.drop(columns="study_id") != "").any(axis=1)])
+    table = table[table["study_id"].isin(ids)]
+    # Beside reports, a column with no label in it means something else.
+    columns = {column: name for column, name in columns.items() if has_values(table[column])}
+    cells = set(table.get("labels", ()))
+    has_names = any(names.get(_fold(name)) for cell in cells for name in _split(cell, names))
+    if not (columns or has_names):
+        return pd.DataFrame(columns=["study_id"]), []
+    table = table[["study_id", *["labels"] * has_names, *columns]]
+    labels, notes = _labels_in(path, table, names, columns, source_names)
+    studies = pd.DataFrame({"study_id": labels.ids}).drop_duplicates()
+    return _of_studies(path, labels, studies), notes
 
 
 def read_collection_labels(
@@ -67,6 +86,22 @@ def read_collection_labels(
     An observation that the collection does not label is blank, and so is a study without labels.
     """
     table, names, columns = _read_cells(path, source_names, encoding, headings or {})
+    labels, notes = _labels_in(path, table, names, columns, source_names)
+    return _of_studies(path, labels, studies), notes
+
+
+def _of_studies(path: Path, table: LabelTable, studies: pd.DataFrame) -> pd.DataFrame:
+    found = labels_at(table.labels.reset_index(drop=True), find_rows(path, table, studies, ()))
+    return found.assign(study_id=studies["study_id"].to_numpy())
+
+
+def _labels_in(
+    path: Path,
+    table: pd.DataFrame,
+    names: LabelNames,
+    columns: Mapping[str, str],
+    source_names: LabelNames,
+) -> tuple[LabelTable, list[str]]:
     unknown: Counter[str] = Counter()
     if "labels" in table and (table["labels"] != "").any():
         if columns:
@@ -88,9 +123,7 @@ def read_collection_labels(
 
     ids = table["study_id"][labels.index].tolist()
     whole = labels.reindex(columns=list(OBSERVATIONS)).astype("Int8")
-    rows = find_rows(path, LabelTable(whole, ids, None), studies, ())
-    found = labels_at(whole.reset_index(drop=True), rows)
-    return found.assign(study_id=studies["study_id"].to_numpy()), _notes(labels, unknown)
+    return LabelTable(whole, ids, None), _notes(labels, unknown)
 
 
 def _read_cells(

@@ -61,6 +61,11 @@ def _first_of(table: pd.DataFrame, names: tuple[str, ...]) -> list[str] | None:
     return next((table[name].tolist() for name in names if name in table), None)
 
 
+def has_values(cells: "pd.Series[str]") -> bool:
+    """Whether any cell says positive, negative or uncertain."""
+    return bool(cells.str.strip().str.lower().map(_VALUES).notna().any())
+
+
 def read_values(path: Path, table: pd.DataFrame, name: str) -> "pd.Series[int]":
     cells = table[name].str.strip().str.lower()
     unknown = table[name][~cells.isin(list(_VALUES))]
