@@ -264,6 +264,7 @@ cohort_defaults:
     style: calibrated # Words follow probabilities. `assertive` never hedges, and knows 13 findings.
     denials: seen # It denies only what it can see. `benchmark` denies what the references do.
     least_hedged: 0.1 # Times `strictness`, the lowest probability at which a grave finding is hedged.
+    max_hedges: 3 # A report names so many possible findings, and sums up the rest. null names all.
     strictness: 1.1 # Higher states fewer and surer findings.
     backbones: # They read both films. With none in either list, it compares thumbnails.
       - {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 3, grid: 4}

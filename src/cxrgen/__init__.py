@@ -9,6 +9,7 @@ _PUBLIC = {
     "score": "cxrgen.api.score:score",
     "reward": "cxrgen.api.reward:reward",
     "predict": "cxrgen.api.predict:predict",
+    "recalibrate": "cxrgen.api.recalibrate:recalibrate",
     "check": "cxrgen.api.check:check",
     "Predictor": "cxrgen.methods.predictor:Predictor",
     "read_study": "cxrgen.images.study_films:read_study",

@@ -136,5 +136,5 @@ def settings(
     typer.echo(list_settings(word, preset, configfile or [], assignments or []))
 
 
-for command in (reports.check, reports.label, reports.score, reports.predict):
+for command in (reports.check, reports.label, reports.score, reports.predict, reports.recalibrate):
     app.command()(command)

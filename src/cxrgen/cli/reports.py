@@ -1,4 +1,4 @@
-"""The commands that need no workflow: `check`, `label`, `score` and `predict`.
+"""The commands that need no workflow: `check`, `label`, `score`, `predict` and `recalibrate`.
 
 Each hands its options to the function in `cxrgen.api` that has keywords of the same names.
 """
@@ -286,3 +286,24 @@ def predict(
         typer.echo(json.dumps(found, indent=2) if as_json else as_text(found))
         _warn(found["warnings"])
     typer.echo(NOTICE, err=True)
+
+
+def recalibrate(
+    context: typer.Context,
+    model: Annotated[Path, typer.Argument(metavar="MODEL_FOLDER", help="A grounded model.")],
+    manifest: Annotated[Path, typer.Argument(help="The hospital's films, with labels or reports.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the recalibrated copy.")
+    ],
+    columns: ColumnsOption = None,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Move a model's probabilities to another hospital's rates, without refitting it."""
+    from cxrgen.api.recalibrate import as_text
+
+    table = cxrgen.recalibrate(**_options(context))
+    typer.echo(as_text(table))
+    if left_out := table.attrs["left_out"]:
+        study, reason = next(iter(left_out.items()))
+        _warn([f"Studies left out: {len(left_out)}, such as {study} ({reason})."])
+    typer.echo(f"Wrote {output}. The figures after are cross-validated by patient.", err=True)

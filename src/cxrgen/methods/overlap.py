@@ -1,5 +1,6 @@
 """A saved model is never tested on the studies or the patients that it has learnt from."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from cxrgen.cohorts.added import SERIAL_NUMBER, by_source
 from cxrgen.cohorts.schemas import SAMPLES
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Films, Studies
+from cxrgen.methods.recalibration_file import Recalibration
 from cxrgen.methods.training_cohort import (
     CohortReference,
     collection_marks,
@@ -39,6 +41,25 @@ def check_overlap(folder: Path, studies: Studies, samples: Path) -> list[str]:
 
     `samples` is the table of the cohort that the studies are from.
     """
+    return _check_training(folder, studies, samples) + _check_recalibration(
+        folder, studies, samples
+    )
+
+
+def _check_recalibration(folder: Path, studies: Studies, samples: Path) -> list[str]:
+    if not (recalibration := Recalibration.read(folder)):
+        return []
+    if (films := recalibration.studies()) is None:
+        return [
+            "The table that recalibrated it is gone or has changed, so its studies could not be "
+            "compared with these."
+        ]
+    used = films.assign(frontal=films["path"].map(os.path.normpath), findings="")
+    is_same = bool(_film_folders(used) & _film_folders(with_full_paths(samples)))
+    return _compare(folder, studies, _digests(used).assign(split="val", image_size=0), is_same)
+
+
+def _check_training(folder: Path, studies: Studies, samples: Path) -> list[str]:
     if cohort := find_cohort(folder):
         warnings = []
         for trained in by_source(with_full_paths(cohort[0])).values():
@@ -60,7 +81,7 @@ def _compare(
 ) -> list[str]:
     if set(studies.table["split"]) == {"val"}:  # Scores there are known to be optimistic.
         seen = seen[seen["split"] != "val"]
-    size = int(seen["image_size"].max())
+    size = int(max(seen["image_size"], default=0))
     tested = _digests(studies.table, _film_digests(studies.films(size)) if size else ())
     seen_films = set(seen["films"].explode().dropna())
     overlap = tested["films"].map(lambda films: not seen_films.isdisjoint(films))

@@ -71,12 +71,15 @@ class Predictor:
         self, studies: Sequence[StudyFilms], indications: Sequence[str] = ()
     ) -> Iterator[Prediction]:
         """A prediction for each study. They are made in batches, as in the workflow."""
+        return iter(self._model.generate(studies_of(studies, indications)))
 
-        def read(rows: pd.DataFrame, size: int) -> Films:
-            return np.stack([studies[row].pixels(size) for row in rows.index])
 
-        table = pd.DataFrame(
-            [(str(n), str(films.frontal), str(films.lateral)) for n, films in enumerate(studies)],
-            columns=["study_id", "frontal", "lateral"],
-        ).assign(indication=list(indications) or "")
-        return iter(self._model.generate(Studies(table, read, compute_features)))
+def studies_of(studies: Sequence[StudyFilms], indications: Sequence[str] = ()) -> Studies:
+    def read(rows: pd.DataFrame, size: int) -> Films:
+        return np.stack([studies[row].pixels(size) for row in rows.index])
+
+    table = pd.DataFrame(
+        [(str(n), str(films.frontal), str(films.lateral)) for n, films in enumerate(studies)],
+        columns=["study_id", "frontal", "lateral"],
+    ).assign(indication=list(indications) or "")
+    return Studies(table, read, compute_features)

@@ -13,7 +13,7 @@ from cxrgen.labels.labeler import Labeler
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.methods.grounded.writing.composer import OrderedComposer
 from cxrgen.methods.grounded.writing.mining import mine_phrasebook
-from cxrgen.methods.grounded.writing.statements import statements
+from cxrgen.methods.grounded.writing.statements import statements, summed_up
 
 LABELER = Labeler()
 REPORTS = [
@@ -55,6 +55,17 @@ def test_report_states_just_its_findings_and_denies_none_of_them(hedged):
     sentences = report(COMPOSER, *findings)
     assert set(read_findings(" ".join(sentences)).findings) == set(findings)
     assert all(read_findings(sentence).denied.isdisjoint(hedged) for sentence in sentences)
+    assert contradictions(" ".join(sentences), LABELER) == []
+
+
+@given(
+    st.sets(st.sampled_from(list(statements())), min_size=1), st.sampled_from(list(statements()))
+)
+def test_sum_of_unnamed_findings_is_read_as_no_finding_and_contradicts_nothing(names, named):
+    reading = read_findings(summed_up(names))
+    assert (reading.findings, reading.denied) == ((), frozenset())
+    assert LABELER.explain(summed_up(names)) == []
+    sentences = [*report(COMPOSER, Finding(named, hedged=True)), summed_up(names)]
     assert contradictions(" ".join(sentences), LABELER) == []
 
 

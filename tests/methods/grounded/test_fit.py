@@ -87,6 +87,38 @@ def test_model_that_sees_only_the_heart_denies_nothing_else_and_says_so(case, st
         assert {"cardiomegaly", "scoliosis"}.isdisjoint(prediction.not_assessed)
 
 
+@pytest.mark.parametrize("is_released", [False, True])
+def test_report_hedges_three_findings_and_sums_up_the_rest_without_denying_them(
+    is_released, tmp_path
+):
+    train = Drawn(600, seed=0)
+    names = ["Pneumothorax", "Pleural Effusion", "Edema", "Cardiomegaly", "Atelectasis"]
+    marked, draw = train.observations[:, HEART].clone(), torch.Generator().manual_seed(1)
+    for name, share in zip(names, (0.2, 0.35, 0.35, 0.25, 0.25), strict=True):
+        present = torch.rand(600, generator=draw) < share
+        train.observations[:, OBSERVATIONS.index(name)] = marked * present
+    fitted = fit(train, strictness=0.5)
+    validate(fitted, train, Drawn(5, seed=1))
+    save_model(fitted.model, "grounded", tmp_path)
+    if is_released:
+        description = json.loads((tmp_path / "model.json").read_text())
+        del description["grounded"]["settings"]["max_hedges"]
+        (tmp_path / "model.json").write_text(json.dumps(description))
+    predictions = written(load_model(tmp_path), Drawn(40, seed=2))
+    hedges = [[name for name in p.evidence if p.evidence[name].hedged] for p in predictions]
+    assert max(map(len, hedges)) == (5 if is_released else 3)
+    summed = [
+        (p.report, named)
+        for p, named in zip(predictions, hedges, strict=True)
+        if "Further" in p.report
+    ]
+    assert bool(summed) != is_released
+    for report, named in summed:
+        assert report.endswith("cannot be excluded.")
+        assert "pneumothorax" in named  # It is the least likely, but critical.
+        assert "No effusion" not in report
+
+
 def test_finding_that_is_stated_though_unseen_is_not_also_listed_as_not_assessed(case):
     model = fit(case.train, style="assertive", strictness=0.5).model
     for prediction in written(model, case.new):

@@ -19,7 +19,7 @@ from cxrgen.methods.grounded.settings import CURVE, CURVE_FILE, GroundedSettings
 from cxrgen.methods.grounded.writing.composer import Composer, OrderedComposer
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
-from cxrgen.methods.grounded.writing.statements import Detail, Statement
+from cxrgen.methods.grounded.writing.statements import Detail, Statement, summed_up
 from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS
 from cxrgen.methods.interface import Description, Evidence, Model, Prediction, Studies
 from cxrgen.methods.probes.directions import THUMBNAIL_SIDE, FilmReader, flatten
@@ -39,12 +39,13 @@ _THUMBNAIL_CELLS = 8  # Across, in the evidence of a model that reads thumbnails
 
 
 class Outputs(NamedTuple):
-    """A head's probabilities, in the order of its columns."""
+    """A head's probabilities, in the order of its columns, and the log-odds behind them all."""
 
     observations: Tensor
     findings: Tensor
     details: Tensor
     groups: Tensor
+    log_odds: Tensor
 
 
 class Head(nn.Module):
@@ -76,7 +77,9 @@ class Head(nn.Module):
         values = directions @ self.weights.float() * self.scales + self.intercepts
         observations, findings, details, groups = values.split(self.sizes, dim=1)
         findings = self.ceilings * findings.sigmoid()
-        return Outputs(observations.sigmoid(), findings, details.sigmoid(), groups.softmax(dim=1))
+        return Outputs(
+            observations.sigmoid(), findings, details.sigmoid(), groups.softmax(dim=1), values
+        )
 
 
 class FeatureLayout:
@@ -131,6 +134,10 @@ class Seen(NamedTuple):
     head: Head
     direction: Tensor  # The columns that the head reads.
     probabilities: Outputs
+
+    def without_direction(self) -> "Seen":
+        """Only the evidence needs the direction, and without it a study takes little memory."""
+        return self._replace(direction=torch.empty(0))
 
 
 class Stated(NamedTuple):
@@ -200,7 +207,25 @@ class Grounded(GroundedReader):
             yield Seen(head, read[head][row], Outputs(*(output[row] for output in outputs[head])))
 
     def decide(self, seen: Seen, strictness: float) -> list[Stated]:
-        """The findings to state, with the unhedged ones first."""
+        """The findings to name, with the unhedged ones first."""
+        return self._within_limit(self._passed(seen, strictness), seen)
+
+    def _within_limit(self, passed: list[Stated], seen: Seen) -> list[Stated]:
+        """Of too many hedges, those of critical findings stay, and then the most worth a look."""
+        probabilities = torch.cat(seen.probabilities[:2]).tolist()
+
+        def urgency(finding: Stated) -> tuple[bool, float]:
+            gravity = self.description.findings[finding.name].gravity
+            return gravity == "critical", probabilities[finding.column] / _WORTH_A_LOOK[gravity]
+
+        hedged = sorted(
+            (finding for finding in passed if finding.hedged), key=urgency, reverse=True
+        )
+        kept = hedged[: self.settings.max_hedges]
+        return [finding for finding in passed if not finding.hedged or finding in kept]
+
+    def _passed(self, seen: Seen, strictness: float) -> list[Stated]:
+        """The findings that pass their thresholds."""
         of_observations, of_findings = seen.head.thresholds.tensor_split([len(OBSERVATIONS)])
         if self.settings.style == "assertive":
             passed = (seen.probabilities.observations > strictness * of_observations)[1:].tolist()
@@ -221,14 +246,18 @@ class Grounded(GroundedReader):
         return sorted(stated, key=lambda finding: finding.hedged)
 
     def write(self, seen: Seen) -> Prediction:
-        stated, outputs = self.decide(seen, self.strictness), seen.probabilities
+        passed, outputs = self._passed(seen, self.strictness), seen.probabilities
+        stated = self._within_limit(passed, seen)
+        unnamed = [finding.name for finding in passed if finding not in stated]
         said: dict[str, str | None] = {finding.name: finding.sentence for finding in stated}
+        said |= dict.fromkeys(unnamed)
         if self.settings.style == "calibrated":
             # What is likely is never denied, even where it is not seen well enough to be stated.
             for name in compress(self.description.findings, (outputs.findings > LIKELY).tolist()):
                 said.setdefault(name, None)
         composer = self.composer(seen.head)
         sentences = composer.compose(said, outputs.groups.double().numpy())
+        sentences += [summed_up(unnamed)] if unnamed else []
         observations = dict(zip(OBSERVATIONS, outputs.observations.tolist(), strict=True))
         named = {name for finding in stated for name in finding.observations}
         return Prediction(
@@ -266,7 +295,9 @@ class Grounded(GroundedReader):
 
     @classmethod
     def load(cls, folder: Path, description: Description) -> Self:
-        described = GroundedDescription(**description["grounded"])
+        fields = description["grounded"]
+        fields["settings"].setdefault("max_hedges", None)  # Folders of format 2 had no limit.
+        described = GroundedDescription(**fields)
         model = cls(described, Phrasebook.load(folder, described.studies))
         load_weights(model, folder / WEIGHTS_FILE)
         return model.eval()

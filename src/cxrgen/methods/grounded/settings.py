@@ -19,6 +19,7 @@ class GroundedSettings(ProbeSettings):
     style: Literal["calibrated", "assertive"] = "calibrated"
     denials: Denials = "seen"
     least_hedged: Fraction = 0.1
+    max_hedges: PositiveInt | None = 3
     wording_groups: PositiveInt = 96
     strictness: NonNegativeFloat = 1.1
     min_reports: PositiveInt = 3

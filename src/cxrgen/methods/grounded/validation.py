@@ -37,9 +37,8 @@ _LIMITS = """\
 def validate(fit: Fit, train: PackedStudies, val: PackedStudies) -> None:
     """Gives the model its `curve` and `card`."""
     model, targets = fit.model, Targets.of(val)
-    # Without its direction, which only the evidence needs, a study takes little memory.
     seen = [
-        study._replace(direction=torch.empty(0))
+        study.without_direction()
         for rows in val.batches()
         for study in model.see(images_of(val, rows))
     ]

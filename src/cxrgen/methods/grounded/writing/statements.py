@@ -10,7 +10,7 @@ from pydantic import RootModel
 from cxrgen.bundle import RESOURCES
 from cxrgen.labels.engine.rule_files import read_rule_file
 from cxrgen.labels.findings.finding import Finding
-from cxrgen.labels.findings.lexicon import lexicon
+from cxrgen.labels.findings.lexicon import DEVICES, lexicon
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.methods.grounded.writing.wording import topics
 from cxrgen.settings_base import Settings
@@ -57,6 +57,17 @@ class Statement(Settings):
 def statements() -> dict[str, Statement]:
     """Each finding's statement, by name, in the lexicon's order."""
     return read_rule_file(RESOURCES / STATEMENTS_FILE, RootModel[dict[str, Statement]]).root
+
+
+def summed_up(names: Collection[str]) -> str:
+    """One sentence for possible findings that a report has no room to name. It says where."""
+    findings = lexicon().findings
+    regions = dict.fromkeys(findings[name].region for name in findings if name in names)
+    if DEVICES in regions:
+        return "Further findings cannot be excluded."
+    *others, last = (part for region in regions for part in region.split(" and "))
+    places = f"{', '.join(others)} and {last}" if others else last
+    return f"Further findings in the {places} cannot be excluded."
 
 
 def ruled_out(sentence: str, observations: Collection[str]) -> frozenset[str]:
