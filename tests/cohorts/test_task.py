@@ -78,9 +78,11 @@ def test_indication_is_withheld_unless_the_context_has_it(tmp_path, context, fir
 
 @pytest.mark.parametrize("artifact", [SELECTED, SAMPLES], ids=["selected", "samples"])
 def test_earlier_file_gains_an_empty_indication_and_keeps_its_key_in_the_store(tmp_path, artifact):
-    later = ("indication", "frontal_correction", "lateral_correction")
+    later = ("indication", "frontal_correction", "lateral_correction", "source")
     columns = {name: kind for name, kind in artifact.columns.items() if name not in later}
-    earlier = Artifact(artifact.kind, columns, artifact.migrations[:-2], ["fold"])
+    earlier = Artifact(
+        artifact.kind, columns, artifact.migrations[: -3 if artifact is SAMPLES else -2], ["fold"]
+    )
     old, new, told = (tmp_path / f"{name}.parquet" for name in ("old", "new", "told"))
     earlier.write(select().selected.assign(split="test"), old)
     assert "indication" not in pq.read_schema(old).names

@@ -155,7 +155,8 @@ def test_copied_run_has_its_own_films_and_sees_one_that_is_replaced(folder, tmp_
         Image.radial_gradient("L").save(path)
     planned = planned_files(cxrgen(folder, "run", "data", "--dry-run").stdout)
     assert {path for path in planned if path.endswith("selected.parquet")} == {
-        f"results/cohorts/{name}/selected.parquet" for name in ("own", "mimic")
+        f"results/cohorts/{name}/selected.parquet"
+        for name in ("own", "own/added/manifest", "mimic")
     }
 
 

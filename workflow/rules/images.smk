@@ -75,6 +75,7 @@ rule cache_features:
         **needs.of("cache_features"),
     params:
         settings=lambda job: dump(supply.backbones[job.backbone]),
+        cache=plan.cache,
         code=plan.code("cache_features"),
     script:
         "../scripts/cache_features.py"

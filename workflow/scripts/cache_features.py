@@ -22,11 +22,11 @@ with job(snakemake.log[0]) as log:
     weights, views = Path(snakemake.input.backbone), 1 if snakemake.wildcards["views"] else VIEWS
     load_weights(backbone.network, weights)
     indexes, computed = [], 0
-    for films in IndexedArray.read(Path(snakemake.input.films)).parts:
-        cache = FeatureCache(films.cache)
-        # A job that pools the same network in another way waits, and then finds its work done.
-        with FileLock(films.cache / SHARDS / f"{weights.stem}.lock"):
+    # A job that pools the same network in another way waits, and then finds its work done.
+    with FileLock(Path(snakemake.params.cache, SHARDS, f"{weights.stem}.lock")):
+        for films in IndexedArray.read(Path(snakemake.input.films)).parts:
+            cache = FeatureCache(films.cache)
             indexes.append(cache.index(backbone, weights, films, views))
-        computed += cache.computed
+            computed += cache.computed
     IndexedArray.join(indexes).write(Path(snakemake.output[0]))
     log.info("The network read %d films. The others were in the cache.", computed)

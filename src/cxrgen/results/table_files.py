@@ -58,6 +58,8 @@ def read_result_table(path: Path) -> tuple[Table, Heading]:
 def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
     """Each of our rows carries the heading. A published row was not measured under it."""
     ours = {**heading.facts, "departures": "; ".join(heading.departures or ())}
+    # A table's own column comes first, such as a group's `studies`.
+    ours = {name: fact for name, fact in ours.items() if name not in table.columns}
     records = []
     for row in table.rows:
         record: dict[str, Cell] = {}
