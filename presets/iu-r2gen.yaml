@@ -1,6 +1,7 @@
 # The field's usual split of IU X-Ray, with its tokens. The models are those of iu-cpu.
 run: [iu-r2gen]
 systems:
+  grounded-benchmark: {method: grounded, denials: benchmark}
   smolvlm: # Like gpt2, it is run only if you add it to the cohort's `systems`.
     method: vlm
     model: HuggingFaceTB/SmolVLM-256M-Instruct
@@ -14,7 +15,7 @@ cohorts:
     systems: [no-arl, full-arl, hrg, hrgr-agent, transformer, r2gen, grounded]
     split_file: annotation.json # From R2Gen's IU X-Ray download.
     # The file has chosen the studies, so none is filtered out.
-    selection: {views: any, min_sentences: 1, require_labels: false, max_normal_share: 1}
+    selection: &whole {views: any, min_sentences: 1, require_labels: false, max_normal_share: 1}
     scoring: {tokens: r2gen}
     overrides: # Small enough for one core. presets/r2gen-full.yaml has R2Gen's own size.
       transformer: &small-transformer
@@ -46,3 +47,11 @@ cohorts:
             {learning_rate: 1.0e-3, batch_size: 16, warmup_epochs: 0.25, decay: cosine,
              clip_norm: 100, min_epochs: 3, max_epochs: 3}
         decoding: *beam
+  iu-r2gen-folds: # The same studies, each tested once. Give `--set 'run=[iu-r2gen-folds]'`.
+    source: iu
+    extends: cpu
+    systems: [grounded, grounded-benchmark]
+    split_file: annotation.json
+    folds: 5
+    selection: *whole
+    scoring: {tokens: r2gen}
