@@ -144,7 +144,7 @@ def responses(scorer: Scorer) -> pd.DataFrame:
         for name, score in measured.described.items()
         if not score.count and not name.endswith((SHUFFLED_SUFFIX, REFERENCE_SUFFIX))
     ]
-    return pd.DataFrame(columns).loc[shown]
+    return pd.DataFrame(columns).loc[shown].dropna()  # No hedges are given to the scorer.
 
 
 def main() -> None:
