@@ -283,6 +283,16 @@ cohort_defaults:
     wording_groups: 96 # Groups of training reports that are worded alike.
     bleu_weight: 10 # Of a draft's expected BLEU-4, beside its expected CIDEr.
     max_edits: 3 # Normal sentences swapped into a draft, or added.
+    tuning: # Of copies of the last backbone, on the frontal film.
+      epochs: 0 # With 0, every backbone stays frozen.
+      folds: 2 # One copy for each. It leaves that fold's patients out, and is calibrated on them.
+      learning_rate: 1.0e-4
+      head_learning_rate: 1.0e-3
+      weight_decay: 0.05
+      batch_size: 32
+      augmentation: {crop: 0.92, rotation: 9}
+      exposure: 0.2 # The most that a film's contrast and brightness are changed by.
+      weight: 1 # Of the tuned scores, beside the probes'.
   nearest_backbone: # The features that `nearest` compares. null compares thumbnails.
     {name: resnet18.a1_in1k, pretrained: true, weights: null, frozen: true, stages: 2, grid: 1}
   lambda_sweep: [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1] # Figure 8.

@@ -8,8 +8,8 @@ import torch
 from stages import Stages
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
-from cxrgen.methods.supervised.cross_entropy import augment
 from cxrgen.models.parts import NetworkParts
+from cxrgen.training.augmentation import augment
 from cxrgen.training.settings import Augmentation, GeneratorSchedule
 
 

@@ -55,8 +55,8 @@ def recalibrate(
 
     from cxrgen.methods.folder import load_model  # Late, so that bad input is refused at once.
     from cxrgen.methods.grounded import recalibration
-    from cxrgen.methods.grounded.fit import Targets
     from cxrgen.methods.grounded.model import Grounded
+    from cxrgen.methods.grounded.targets import Targets
 
     if not isinstance(grounded := load_model(folder), Grounded):
         raise CxrgenError(
@@ -119,8 +119,7 @@ def _read_films(
                 readable.append(read_views(views[study], size=model.image_size))
             except (RefusedFilmError, UnreadableRadiographError) as error:
                 left_out[study] = f"{error.path}: {error.cause}"
-        for images in model.read(studies_of(readable)):
-            seen += [study.without_direction() for study in model.see(images)]
+        seen += [study.without_evidence() for study in model.see_all(studies_of(readable))]
     return seen, left_out
 
 

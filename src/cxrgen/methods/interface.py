@@ -98,7 +98,8 @@ class Evidence:
     probability: float
     hedged: bool
     # A square grid over the frontal film, from 0 to 1: how much each cell spoke for the finding.
-    map: NDArray[np.float32] = field(compare=False)
+    # None: the model cannot be shown to know where it lies.
+    map: NDArray[np.float32] | None = field(compare=False)
 
 
 @dataclass(frozen=True)

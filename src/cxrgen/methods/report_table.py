@@ -31,7 +31,7 @@ def _row(prediction: Prediction) -> dict[str, object]:
         name: {
             "probability": round(found.probability, 3),
             "hedged": found.hedged,
-            "map": found.map.astype(float).round(2).tolist(),
+            "map": None if found.map is None else found.map.astype(float).round(2).tolist(),
         }
         for name, found in prediction.evidence.items()
     }

@@ -81,13 +81,14 @@ def file_name(text: str) -> str:
 
 
 def draw_evidence(films: StudyFilms, evidence: Mapping[str, Evidence], folder: Path) -> None:
-    if not evidence:
+    maps = {name: found.map for name, found in evidence.items() if found.map is not None}
+    if not maps:
         return
     film = trimmed_radiograph(films.frontal, LONGEST_SIDE, films.corrections[0]).grey
     film.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     tint, film = Image.new("RGB", film.size, _COLOUR), film.convert("RGB")
-    for name, found in evidence.items():
-        cells = Image.fromarray(np.rint(255 * _MOST_OPAQUE * found.map).astype(np.uint8))
+    for name, heat in maps.items():
+        cells = Image.fromarray(np.rint(255 * _MOST_OPAQUE * heat).astype(np.uint8))
         drawn = Image.composite(tint, film, cells.resize(film.size, Image.Resampling.BILINEAR))
         with atomic_path(folder / f"{file_name(name)}.png") as draft:
             drawn.save(draft, "PNG")

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from cxrgen.labels.findings.finding import SIZES, Finding
+from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.findings.lexicon import lexicon
-from cxrgen.labels.findings.reader import read_findings
 from cxrgen.labels.labeler import builtin_labeler
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.grounded.calibration import (
@@ -31,59 +30,15 @@ from cxrgen.methods.grounded.model import (
     single_films,
 )
 from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.grounded.targets import Targets, all_details
+from cxrgen.methods.grounded.tuning import Tuned
 from cxrgen.methods.grounded.writing.mining import mine_phrasebook
 from cxrgen.methods.grounded.writing.statements import Detail, statements
 from cxrgen.methods.probes.directions import FilmReader, flatten, images_of, part_sizes
-from cxrgen.methods.probes.probes import StreamedRidge, drawn_rows, labels_of
+from cxrgen.methods.probes.probes import StreamedRidge, drawn_rows
 from cxrgen.training.packed import PackedStudies
 
 _STUDIES_AT_ONCE = 256
-_Axis = Literal["side", "size"]
-VALUES: dict[_Axis, Sequence[str]] = {"side": ("left", "right", "bilateral"), "size": SIZES}
-
-
-class Targets(NamedTuple):
-    """What the probes learn, as ones and zeros with a row for each study.
-
-    A hedged finding counts as present. Of a study without a report, all but its labels is NaN.
-    """
-
-    observations: Tensor
-    findings: Tensor  # In the order of `statements()`.
-    details: Tensor  # In the order of `all_details()`. NaN where the report does not say.
-    sources: Tensor  # As PackedStudies numbers them.
-
-    @classmethod
-    def of(cls, studies: PackedStudies) -> Self:
-        names, details = list(statements()), all_details()
-        column_of = {detail: column for column, detail in enumerate(details)}
-        findings = torch.zeros(len(studies), len(names)).numpy()
-        values = torch.full((len(studies), len(details)), torch.nan).numpy()
-        silent = []
-        for row, report in enumerate(studies.table["findings"]):
-            stated = [found for found in read_findings(report).findings if found.name in names]
-            silent.append(not stated)
-            for finding in stated:
-                twice = findings[row, names.index(finding.name)]
-                findings[row, names.index(finding.name)] = 1
-                # A finding is listed twice where its sides differ, as in size.
-                said: dict[_Axis, str | None] = {
-                    "side": "bilateral" if twice else finding.side,
-                    "size": finding.size,
-                }
-                for axis, value in said.items():
-                    for option in VALUES[axis] if value else ():
-                        if (detail := Detail(finding.name, axis, option)) in column_of:
-                            values[row, column_of[detail]] = option == value
-        findings[~studies.has_report], labels = torch.nan, labels_of(studies)
-        # Where the reader finds nothing, as in another language, the collection's labels stand in.
-        for column, name in enumerate(names):
-            if (observation := lexicon().findings[name].observation) in OBSERVATIONS:
-                findings[silent, column] = labels[silent, OBSERVATIONS.index(observation)]
-        return cls(labels, *map(torch.tensor, (findings, values, studies.sources)))
-
-    def of_findings(self, names: Sequence[str]) -> Tensor:
-        return self.findings[:, [list(statements()).index(name) for name in names]]
 
 
 class Probes(NamedTuple):
@@ -101,18 +56,12 @@ class Fit(NamedTuple):
     probes: Probes  # Those that read both films.
 
 
-def all_details() -> list[Detail]:
-    return [
-        Detail(name, axis, value)
-        for name in statements()
-        for axis, values in VALUES.items()
-        if str(axis) in lexicon().findings[name].has
-        for value in values
-    ]
-
-
 def fit_grounded(
-    settings: GroundedSettings, image_size: int, train: PackedStudies, seed: int
+    settings: GroundedSettings,
+    image_size: int,
+    train: PackedStudies,
+    seed: int,
+    tuned: Tuned | None = None,
 ) -> Fit:
     """Fit the probes and the phrasebook. The caller loads the backbones' weights."""
     phrasebook, group_of = mine_phrasebook(
@@ -138,7 +87,7 @@ def fit_grounded(
     for columns in (torch.ones_like(layout.frontal), layout.frontal):
         others = None if basis == everyone else directions(everyone, columns)
         ridge = StreamedRidge(torch.cat(list(directions(basis, columns))), others)
-        fitted.append(_fit_probes(ridge, targets, groups, settings))
+        fitted.append(_fit_probes(ridge, targets, groups, settings, tuned))
         del ridge
 
     # A finding that most studies have is kept even if unseen, so that it is not denied.
@@ -147,20 +96,32 @@ def fit_grounded(
     names = list(compress(statements(), kept.tolist()))
     detailed = torch.tensor([detail.finding in names for detail in all_details()])
     detailed &= fitted[0].details.seen | fitted[1].details.seen
+    details = list(compress(all_details(), detailed.tolist()))
     description = GroundedDescription(
         settings=settings,
         image_size=image_size,
         parts=parts,
         studies=reported,
         findings={name: _known(name) for name in names},
-        details=list(compress(all_details(), detailed.tolist())),
+        details=details,
         groups=groups.shape[1],
+        tuned=[*OBSERVATIONS, *statements()] if tuned else [],
+        mapped=_mapped(details),
     )
     model = Grounded(description, phrasebook)
     model.mean, model.spread = reader.mean, reader.spread
+    model.tuned = tuned.backbones if tuned else None
     for head, probes in zip((model.both_films, model.one_film), fitted, strict=True):
         _fill(head, probes, targets, groups.mean(dim=0), kept, detailed)
     return Fit(model, targets, fitted[0])
+
+
+def _mapped(details: Sequence[Detail]) -> list[str]:
+    """What the model can tell the side of. No fixed point could do that, so these get a map."""
+    left, right = ({d.finding for d in details if d.value == side} for side in ("left", "right"))
+    names = left & right
+    observations = {lexicon().findings[name].observation for name in names}
+    return sorted(names | (observations & set(OBSERVATIONS)))
 
 
 def _blocks(rows: list[int]) -> list[list[int]]:
@@ -170,7 +131,11 @@ def _blocks(rows: list[int]) -> list[list[int]]:
 
 
 def _fit_probes(
-    ridge: StreamedRidge, targets: Targets, groups: Tensor, settings: GroundedSettings
+    ridge: StreamedRidge,
+    targets: Targets,
+    groups: Tensor,
+    settings: GroundedSettings,
+    tuned: Tuned | None,
 ) -> Probes:
     """`groups` has a row for each study with a report, and those come first."""
 
@@ -182,6 +147,9 @@ def _fit_probes(
     contrasts = of_reports((targets.details - targets.details.nanmean(dim=0)).nan_to_num())
     wanted = [targets.observations, targets.findings, contrasts]
     weights, held_out = ridge.solve(torch.cat(wanted, dim=1), settings.finding_ridge)
+    if tuned:
+        blend = tuned.blend(settings.tuning.weight) * held_out.std(dim=0)
+        weights, held_out = torch.cat([weights, blend]), held_out + tuned.held_out @ blend
     scores = held_out.split([part.shape[1] for part in wanted], dim=1)
     calibrated = (
         calibrate_observations(
@@ -193,6 +161,7 @@ def _fit_probes(
     mixed = weights @ torch.block_diag(*(part.mixing for part in calibrated))
     wording, held_out = ridge.solve(of_reports(groups), settings.wording_ridge)
     wording *= calibrate_groups(held_out[: len(groups)], groups)
+    wording = functional.pad(wording, (0, 0, 0, len(mixed) - len(wording)))
     return Probes(torch.cat([mixed, wording], dim=1), *calibrated)
 
 

@@ -5,9 +5,11 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 import torch
-from pydantic import PositiveInt
+from numpy.typing import NDArray
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -16,12 +18,13 @@ from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.findings.lexicon import Gravity, lexicon
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.grounded.settings import CURVE, CURVE_FILE, GroundedSettings
+from cxrgen.methods.grounded.tuning import TunedBackbones
 from cxrgen.methods.grounded.writing.composer import Composer, OrderedComposer
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
 from cxrgen.methods.grounded.writing.statements import Detail, Statement, summed_up
 from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS
-from cxrgen.methods.interface import Description, Evidence, Model, Prediction, Studies
+from cxrgen.methods.interface import Description, Evidence, Films, Model, Prediction, Studies
 from cxrgen.methods.probes.directions import THUMBNAIL_SIDE, FilmReader, flatten
 from cxrgen.methods.probes.settings import WEIGHT_FILES, ProbeSettings
 from cxrgen.runtime.device import choose_device
@@ -126,6 +129,8 @@ class GroundedDescription(ReaderDescription):
     findings: dict[str, Known]
     details: list[Detail]
     groups: PositiveInt
+    tuned: list[str] = Field(default=[])  # The observations and findings that tuned copies score.
+    mapped: list[str] | None = None  # Those whose evidence has a map. In format 2, all had one.
 
 
 class Seen(NamedTuple):
@@ -134,10 +139,11 @@ class Seen(NamedTuple):
     head: Head
     direction: Tensor  # The columns that the head reads.
     probabilities: Outputs
+    cells: Tensor | None = None  # The tuned copies' log-odds, [tuned, rows, columns].
 
-    def without_direction(self) -> "Seen":
-        """Only the evidence needs the direction, and without it a study takes little memory."""
-        return self._replace(direction=torch.empty(0))
+    def without_evidence(self) -> "Seen":
+        """Only the evidence needs these, and without them a study takes little memory."""
+        return self._replace(direction=torch.empty(0), cells=None)
 
 
 class Stated(NamedTuple):
@@ -174,8 +180,16 @@ class Grounded(GroundedReader):
         self.layout = FeatureLayout(description.settings, description.parts)
         sizes = [*map(len, (OBSERVATIONS, description.findings, description.details))]
         sizes.append(description.groups)
-        self.both_films = Head(len(self.layout.frontal), sizes)
-        self.one_film = Head(int(self.layout.frontal.sum()), sizes)
+        self.tuned, tuned_size = None, TunedBackbones.FEATURES_OF_COLUMN * len(description.tuned)
+        if description.tuned:
+            self.tuned = TunedBackbones(self.settings, len(description.tuned))
+        self.both_films = Head(len(self.layout.frontal) + tuned_size, sizes)
+        self.one_film = Head(int(self.layout.frontal.sum()) + tuned_size, sizes)
+
+    def use_device(self, device: str) -> None:
+        super().use_device(device)
+        if self.tuned:
+            self.tuned.to(choose_device(device))
 
     def visible(self, head: Head) -> frozenset[str]:
         """The findings that these probes can see, and that the style has a way to state."""
@@ -195,16 +209,24 @@ class Grounded(GroundedReader):
         return self._composers[visible]
 
     def generate(self, studies: Studies) -> Iterator[Prediction]:
-        for images in self.read(studies):
-            yield from map(self.write, self.see(images))
+        return map(self.write, self.see_all(studies))
 
-    def see(self, images: Sequence[Tensor]) -> Iterator[Seen]:
+    def see_all(self, studies: Studies) -> Iterator[Seen]:
+        for films in studies.films(self.image_size):
+            yield from self.see(self.images(studies, films), films)
+
+    def see(self, images: Sequence[Tensor], films: Films | None = None) -> Iterator[Seen]:
+        """Only a tuned model needs the `films`."""
         directions, single = self.direction(flatten(images)), single_films(images).tolist()
         read = {self.both_films: directions, self.one_film: directions[:, self.layout.frontal]}
         heads = [self.one_film if is_single else self.both_films for is_single in single]
-        outputs = {head: head(read[head]) for head in set(heads)}
+        tuned, cells = torch.empty(len(heads), 0), None
+        if self.tuned and films is not None:
+            tuned, cells = self.tuned(torch.tensor(films[:, 0]))
+        outputs = {head: head(torch.cat([read[head], tuned], dim=1)) for head in set(heads)}
         for row, head in enumerate(heads):
-            yield Seen(head, read[head][row], Outputs(*(output[row] for output in outputs[head])))
+            probabilities = Outputs(*(output[row] for output in outputs[head]))
+            yield Seen(head, read[head][row], probabilities, None if cells is None else cells[row])
 
     def decide(self, seen: Seen, strictness: float) -> list[Stated]:
         """The findings to name, with the unhedged ones first."""
@@ -240,7 +262,9 @@ class Grounded(GroundedReader):
         passed, stated = (seen.head.seen & (probabilities > thresholds)).tolist(), []
         for place, (name, known) in compress(enumerate(self.description.findings.items()), passed):
             hedged = bool(probabilities[place] <= LIKELY)
-            sentence = known.statement.of(Finding(name, hedged=hedged, **self._details(name, seen)))
+            sentence = known.statement.of(
+                Finding(name, hedged=hedged, **self.details_of(name, seen))
+            )
             column = len(OBSERVATIONS) + place
             stated.append(Stated(name, sentence, known.observations, hedged, column))
         return sorted(stated, key=lambda finding: finding.hedged)
@@ -271,7 +295,8 @@ class Grounded(GroundedReader):
             ),
         )
 
-    def _details(self, name: str, seen: Seen) -> dict[str, Any]:
+    def details_of(self, name: str, seen: Seen) -> dict[str, Any]:
+        """A finding's side and size, where the model is sure of them."""
         sure = (seen.probabilities.details >= _SURE_DETAIL).tolist()
         details = [
             detail for detail in compress(self.description.details, sure) if detail.finding == name
@@ -280,10 +305,22 @@ class Grounded(GroundedReader):
         return {detail.axis: detail.value for detail in details if axes.count(detail.axis) == 1}
 
     def _evidence(self, stated: Stated, seen: Seen) -> Evidence:
-        terms = seen.direction * seen.head.weights[:, stated.column]
-        frontal = terms[self.layout.frontal] if seen.head is self.both_films else terms
         probability = float(torch.cat(seen.probabilities[:2])[stated.column])
-        return Evidence(probability, stated.hedged, self.layout.evidence(frontal).numpy())
+        heat = self.map_of(stated.name, seen) if self.has_map(stated.name) else None
+        return Evidence(probability, stated.hedged, heat)
+
+    def has_map(self, name: str) -> bool:
+        return self.description.mapped is None or name in self.description.mapped
+
+    def map_of(self, name: str, seen: Seen) -> NDArray[np.float32]:
+        """Where the frontal film speaks for an observation or a finding, from 0 to 1."""
+        if seen.cells is not None:
+            cells = seen.cells[self.description.tuned.index(name)]
+            return (cells - cells.max()).exp().numpy()
+        column = [*OBSERVATIONS, *self.description.findings].index(name)
+        terms = seen.direction * seen.head.weights[:, column]
+        frontal = terms[self.layout.frontal] if seen.head is self.both_films else terms
+        return self.layout.evidence(frontal).numpy()
 
     def save(self, folder: Path) -> Description:
         save_weights(self, folder / WEIGHTS_FILE)

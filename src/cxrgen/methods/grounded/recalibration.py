@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.grounded.calibration import f1_thresholds
-from cxrgen.methods.grounded.fit import Targets
 from cxrgen.methods.grounded.model import Grounded, Head, Seen
+from cxrgen.methods.grounded.targets import Targets
 
 LEAST_PATIENTS = 50
 _FOLDS = 5

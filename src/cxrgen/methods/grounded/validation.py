@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 
 from cxrgen.methods.grounded.calibration import rank_test, ranks_by_source
-from cxrgen.methods.grounded.fit import Fit, Targets
+from cxrgen.methods.grounded.fit import Fit
 from cxrgen.methods.grounded.model import Grounded, Seen
 from cxrgen.methods.grounded.settings import STRICTNESSES
+from cxrgen.methods.grounded.targets import Targets
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
@@ -24,6 +25,10 @@ _DENIALS = {
     "benchmark": "**Its reports deny them all the same,** as the training reports do, since it "
     "was fitted with `denials: benchmark`. `cxrgen predict --denials seen` leaves that out.",
 }
+_TUNED = (
+    "It also has {0.folds} copies of the last backbone, tuned for {0.epochs} epochs. Each left out "
+    "a part of the patients, on which its scores were calibrated. Tuned weights can remember films."
+)
 _LIMITS = """\
 - A research tool. It is no medical device, and must not be used for diagnosis or care.
 - It misses most findings. A denial means only that no probability passed its threshold.
@@ -34,13 +39,15 @@ _LIMITS = """\
 - The terms of the training collection and of each backbone may restrict sharing this folder."""
 
 
-def validate(fit: Fit, train: PackedStudies, val: PackedStudies) -> None:
-    """Gives the model its `curve` and `card`."""
+def validate(
+    fit: Fit, train: PackedStudies, val: PackedStudies, films: PackedStudies | None = None
+) -> None:
+    """Gives the model its `curve` and `card`. A tuned model needs `val` as `films` too."""
     model, targets = fit.model, Targets.of(val)
     seen = [
-        study.without_direction()
+        study.without_evidence()
         for rows in val.batches()
-        for study in model.see(images_of(val, rows))
+        for study in model.see(images_of(val, rows), films.images(rows)[0] if films else None)
     ]
     true, rows = targets.observations[:, 1:].bool(), []
     for strictness in sorted({*STRICTNESSES, model.strictness}):
@@ -75,6 +82,7 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
             f"folder holds {len(fit.model.phrasebook.denies):,} normal sentences, runs of those, "
             f"and phrases, each shared by at least {settings.min_reports} patients. It holds no "
             "study's features.",
+            *([_TUNED.format(settings.tuning)] if description.tuned else []),
             *_sources(train),
             "## Scores",
             f"On the {len(seen):,} validation studies, with the style `{settings.style}` at "
@@ -84,6 +92,7 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
             "Each training study is predicted from the others. From both films, no other finding "
             "is ranked better than by chance, and the `calibrated` style never states one.",
             _sight(fit),
+            "Its evidence has a map only for a finding whose side it can give.",
             "## What is not assessed",
             _not_assessed(fit.model),
             "## Calibration",

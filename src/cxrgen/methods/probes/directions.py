@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cxrgen.methods.interface import Studies
+from cxrgen.methods.interface import Films, Studies
 from cxrgen.methods.probes.settings import ProbeSettings
 from cxrgen.models.backbones import VIEWS, FrozenBackbone, flat_features
 from cxrgen.training.packed import PackedStudies
@@ -38,10 +38,12 @@ class FilmReader(nn.Module):
 
     def read(self, studies: Studies) -> Iterator[list[Tensor]]:
         """The images of each batch."""
-        readers = list(zip(self.backbones, self.views, strict=True))
-        for films in studies.films(self.image_size):
-            features = [studies.features(backbone, films[:, :views]) for backbone, views in readers]
-            yield list(map(torch.tensor, features)) or [torch.tensor(films)]
+        return (self.images(studies, films) for films in studies.films(self.image_size))
+
+    def images(self, studies: Studies, films: Films) -> list[Tensor]:
+        readers = zip(self.backbones, self.views, strict=True)
+        features = [studies.features(backbone, films[:, :views]) for backbone, views in readers]
+        return list(map(torch.tensor, features)) or [torch.tensor(films)]
 
     def standardise_by(self, blocks: Iterable[Tensor]) -> None:
         """Set the features' means and spreads, holding only one block of rows in memory."""

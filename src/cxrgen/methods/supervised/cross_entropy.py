@@ -1,6 +1,5 @@
 """Training of a generator by cross-entropy (Hou et al., Eq. 7)."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,6 @@ import pandas as pd
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from torch.nn import functional
 
 from cxrgen.methods.interface import Inputs
 from cxrgen.models.backbones import FrozenBackbone
@@ -16,9 +14,10 @@ from cxrgen.models.products import shared_products
 from cxrgen.models.system import Generator, System
 from cxrgen.runtime.device import choose_device
 from cxrgen.text.vocabulary import read_embeddings
+from cxrgen.training.augmentation import augment
 from cxrgen.training.loop import Measures, Objective, fit, make_optimizer
 from cxrgen.training.packed import PackedStudies
-from cxrgen.training.settings import Augmentation, GeneratorSchedule, Schedule
+from cxrgen.training.settings import GeneratorSchedule, Schedule
 from cxrgen.training.studies import Batch, ReportedStudies
 from cxrgen.training.validation import report_measures, write_reports
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights
@@ -118,17 +117,3 @@ def _initialise(system: System, inputs: Inputs) -> None:
     if embeddings := inputs.file("embeddings"):
         vectors = torch.from_numpy(read_embeddings(embeddings))
         system.generator.decoder.word_embedding().load_state_dict({"weight": vectors})
-
-
-def augment(films: Tensor, settings: Augmentation) -> Tensor:
-    """Crop and turn each of uint8 [batch, views, size, size]. A flip would change the sides."""
-    if settings == Augmentation():
-        return films
-    flat = films.flatten(0, 1).unsqueeze(1).float()
-    turn, right, down = 2 * torch.rand(3, len(flat), device=films.device) - 1
-    angle, room = turn * math.radians(settings.rotation), 1 - settings.crop
-    cosine, sine = settings.crop * angle.cos(), settings.crop * angle.sin()
-    moves = torch.stack([cosine, -sine, room * right, sine, cosine, room * down], dim=1)
-    grid = functional.affine_grid(moves.view(-1, 2, 3), list(flat.shape), align_corners=False)
-    moved = functional.grid_sample(flat, grid, padding_mode="border", align_corners=False)
-    return moved.round().to(torch.uint8).view_as(films)

@@ -31,12 +31,12 @@ class _StoredEvidence(BaseModel):
     """Where a model sees a finding: a grid over the whole frontal film, rows from the top."""
 
     probability: _Share
-    map: list[list[_Share]]
+    map: list[list[_Share]] | None
 
     @field_validator("map")
     @classmethod
-    def _check_square(cls, rows: list[list[float]]) -> list[list[float]]:
-        if {len(row) for row in rows} != {len(rows)}:
+    def _check_square(cls, rows: list[list[float]] | None) -> list[list[float]] | None:
+        if rows is not None and {len(row) for row in rows} != {len(rows)}:
             raise ValueError("it is not square")
         return rows
 
@@ -143,4 +143,5 @@ def _evidence(text: object, system: str, study_id: str) -> list[dict[str, Any]]:
             "map": b64encode(np.rint(np.multiply(seen.map, 255)).astype("u1").data).decode(),
         }
         for name, seen in sorted(findings.items(), key=lambda item: -item[1].probability)
+        if seen.map is not None
     ]
