@@ -117,6 +117,9 @@ def _record(
     if evidence:
         with writing(evidence, "--evidence"):
             draw_evidence(films, prediction.evidence, evidence)
+        if unmapped := [name for name, found in prediction.evidence.items() if found.map is None]:
+            reason = "The model is not shown to place these better than a fixed point would"
+            warnings = [*warnings, f"{reason}, so they have no map: {', '.join(unmapped)}."]
     return as_record(prediction, films, warnings)
 
 

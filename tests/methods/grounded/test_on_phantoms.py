@@ -74,6 +74,19 @@ def test_predict_draws_the_evidence_on_the_lesions_side(model, tmp_path, monkeyp
     assert tint_by_half(drawn) == [patients_right, patients_left]
 
 
+def test_what_a_fixed_point_would_place_as_well_has_no_map(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_model(model, "grounded", tmp_path / "model")
+    drawn = films(DrawnFindings(large_heart=True, effusion="left"), seed=0)
+    for name, film in zip("ab", drawn, strict=True):
+        Image.fromarray(film).save(f"{name}.png")
+    result = CliRunner().invoke(app, "predict model a.png b.png --json --evidence drawn")
+    said = json.loads(result.stdout)
+    assert set(said["evidence"]) == {"cardiomegaly", "effusion"}
+    assert [path.name for path in tmp_path.glob("drawn/*")] == ["effusion.png"]
+    assert said["warnings"][-1].endswith("no map: cardiomegaly.")
+
+
 def test_sides_are_given_where_the_films_show_them_and_are_right(model):
     test, right = packed_phantoms(120, seed=1), defaultdict(list)
     predictions = model.generate(builders.studies(torch.tensor(test.arrays[0])))
