@@ -13,7 +13,6 @@ from cxrgen.methods.probes.probes import calibrate, calibrated_mixing
 _ABOVE_PREVALENCE = 1.01  # A margin, so that rounding cannot pass the threshold.
 # A score must beat chance at this level. It is strict because some sixty findings are tried.
 _LEVEL = 0.002
-_LEAST_AUC_OF_DETAIL = 0.8
 _STEEPEST = 20  # Bounds the slope where the films separate the groups perfectly.
 _USUAL_CEILING = 2.0  # In log-odds: where a ceiling stays if no study is scored high.
 
@@ -85,13 +84,13 @@ def _fit_ceilings(log_odds: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Ten
     return values()
 
 
-def calibrate_details(scores: Tensor, labels: Tensor) -> Calibrated:
+def calibrate_details(scores: Tensor, labels: Tensor, least_auc: float) -> Calibrated:
     """Calibrate each side or size on the reports that give one. An unseen one gets zero."""
     rows = []
     for column, true in zip(scores.T, labels.T, strict=True):
         given = ~true.isnan()
         auc, p_value = rank_test(column[given], true[given])
-        if p_value < _LEVEL and auc >= _LEAST_AUC_OF_DETAIL:
+        if p_value < _LEVEL and auc >= least_auc:
             spread = float(column[given].std())
             slope, intercept = calibrate(column[given] / spread, true[given])
             rows.append((slope / spread, intercept))

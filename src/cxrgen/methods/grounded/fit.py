@@ -39,6 +39,9 @@ from cxrgen.methods.probes.probes import StreamedRidge, drawn_rows
 from cxrgen.training.packed import PackedStudies
 
 _STUDIES_AT_ONCE = 256
+# Of a side or size. A frozen model's side does not come from its map, so to vouch for the map it
+# must be much surer.
+_LEAST_AUC, _LEAST_TUNED_AUC = 0.8, 0.65
 
 
 class Probes(NamedTuple):
@@ -156,7 +159,7 @@ def _fit_probes(
             scores[0], targets.observations, targets.sources, settings.shared_weight
         ),
         calibrate_findings(scores[1], targets.findings, targets.sources, settings.shared_weight),
-        calibrate_details(scores[2], targets.details),
+        calibrate_details(scores[2], targets.details, _LEAST_TUNED_AUC if tuned else _LEAST_AUC),
     )
     mixed = weights @ torch.block_diag(*(part.mixing for part in calibrated))
     wording, held_out = ridge.solve(of_reports(groups), settings.wording_ridge)

@@ -139,7 +139,7 @@ class Seen(NamedTuple):
     head: Head
     direction: Tensor  # The columns that the head reads.
     probabilities: Outputs
-    cells: Tensor | None = None  # The tuned copies' log-odds, [tuned, rows, columns].
+    cells: Tensor | None = None  # The tuned copies' log-odds, [tuned, height, width].
 
     def without_evidence(self) -> "Seen":
         """Only the evidence needs these, and without them a study takes little memory."""

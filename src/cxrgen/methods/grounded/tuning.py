@@ -13,6 +13,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from tqdm import tqdm
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
@@ -20,12 +21,14 @@ from cxrgen.methods.grounded.settings import GroundedSettings, Tuning
 from cxrgen.methods.grounded.targets import Targets, all_details
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.interface import Inputs
-from cxrgen.models.backbones import FrozenBackbone
+from cxrgen.methods.probes.directions import SPREAD_FLOOR
+from cxrgen.methods.probes.probes import StreamedRidge
+from cxrgen.models.backbones import FrozenBackbone, pool_stages
 from cxrgen.models.settings import BackboneSettings
 from cxrgen.runtime.device import choose_device
 from cxrgen.training.augmentation import augment, vary_exposure
 from cxrgen.training.loop import Measures, Objective, fit, make_optimizer
-from cxrgen.training.packed import PackedStudies, in_batches
+from cxrgen.training.packed import PackedStudies
 from cxrgen.training.settings import Schedule
 from cxrgen.training.weights import load_weights
 
@@ -39,14 +42,14 @@ _SIDES = {"left": (1, 1), "right": (1, -1), "bilateral": (2, -1)}
 
 
 class Scores(NamedTuple):
-    """[films, columns], in log-odds."""
+    """[films, columns], for each observation and finding."""
 
     present: Tensor
     left: Tensor  # That it lies on the patient's left, which is the film's right.
 
     @classmethod
     def of(cls, cells: Tensor) -> Self:
-        """Pool [films, columns, rows, columns] softly, so that one cell can carry a lesion."""
+        """Pool [films, columns, height, width] softly, so that one cell can carry a lesion."""
         half = cells.shape[-1] // 2
         left, right = (part.logsumexp((2, 3)) for part in (cells[..., -half:], cells[..., :half]))
         return cls(cells.logsumexp((2, 3)) - np.log(cells[0, 0].numel()), left - right)
@@ -57,9 +60,14 @@ class Scores(NamedTuple):
 
 
 class CellNetwork(nn.Module):
-    # Of `Scores.present`, on the studies that it left out. They put all copies on one scale.
-    mean: Tensor
+    """Its cells give the map and the side. Whether a finding is there is left to a probe."""
+
+    mean: Tensor  # Of each channel's average over a film.
     spread: Tensor
+    probes: Tensor
+    # These standardise the `Scores` of the studies that it left out, so that all copies' compare.
+    centres: Tensor
+    scales: Tensor
 
     def __init__(self, backbone: BackboneSettings, columns: int) -> None:
         super().__init__()
@@ -67,8 +75,11 @@ class CellNetwork(nn.Module):
         channels = self.backbone.network.feature_info.channels()
         self.heads = nn.ModuleList(nn.Linear(size, columns, bias=False) for size in channels)
         self.intercepts = nn.Parameter(torch.zeros(columns))
-        self.register_buffer("mean", torch.zeros(columns))
-        self.register_buffer("spread", torch.ones(columns))
+        self.register_buffer("mean", torch.zeros(sum(channels)))
+        self.register_buffer("spread", torch.ones(sum(channels)))
+        self.register_buffer("probes", torch.zeros(sum(channels), columns))
+        self.register_buffer("centres", torch.zeros(len(Scores._fields), 1, columns))
+        self.register_buffer("scales", torch.ones(len(Scores._fields), 1, columns))
 
     def start_from(self, weights: Path) -> None:
         load_weights(self.backbone.network, weights)
@@ -79,18 +90,35 @@ class CellNetwork(nn.Module):
         for layer, share in zip(layers, before / before[-1], strict=True):
             layer.requires_grad_(bool(share > _FROZEN_SHARE))
 
-    def forward(self, films: Tensor) -> Tensor:
-        """uint8 [films, size, size] -> log-odds, [films, columns, rows, columns]."""
+    def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
+        """Of uint8 films: log-odds, [films, columns, height, width], and each channel's average."""
         stages = self.backbone.stages(films)
         cells = self.intercepts[:, None, None]
         for head, stage in zip(self.heads, stages, strict=True):
             scores = head(functional.layer_norm(stage.movedim(1, -1), stage.shape[1:2]))
             size = stages[0].shape[2:]
             cells = cells + functional.interpolate(scores.movedim(-1, 1), size, mode="bilinear")
-        return cells
+        return cells, pool_stages(stages, 1).flatten(1)
 
-    def standardised(self, scores: Scores) -> Scores:
-        return scores._replace(present=(scores.present - self.mean) / self.spread)
+    def scores(self, cells: Tensor, averages: Tensor) -> Scores:
+        present = self._direction(averages) @ self.probes
+        return Scores(*self.scales * (torch.stack([present, Scores.of(cells).left]) - self.centres))
+
+    def fit_probes(
+        self, averages: Tensor, left: Tensor, true: Tensor, left_out: Tensor, ridge: float
+    ) -> Tensor:
+        """Fit on every training study. Gives the `Scores` of those `left_out`, each held out."""
+        self.mean, spread = averages.mean(dim=0), averages.std(dim=0)
+        self.spread = (spread + SPREAD_FLOOR * spread.mean()).clamp(1e-6)
+        regression = StreamedRidge(torch.eye(len(spread)), [self._direction(averages)])
+        self.probes, present = regression.solve(true, ridge)
+        held_out = torch.stack([present, left])[:, left_out].nan_to_num()
+        self.scales = 1 / held_out.std(dim=1, keepdim=True).clamp(1e-6)
+        self.centres = held_out.mean(dim=1, keepdim=True)
+        return self.scales * (held_out - self.centres)
+
+    def _direction(self, averages: Tensor) -> Tensor:
+        return functional.normalize((averages - self.mean) / self.spread, dim=1)
 
 
 class TunedBackbones(nn.Module):
@@ -105,10 +133,11 @@ class TunedBackbones(nn.Module):
     @torch.no_grad()
     def forward(self, films: Tensor) -> tuple[Tensor, Tensor]:
         """The mean of the copies' features, and of their cells."""
-        cells = [network(films) for network in self.networks]
-        pairs = zip(self.networks, cells, strict=True)
-        features = [network.standardised(Scores.of(own)).features() for network, own in pairs]
-        return torch.stack(features).mean(dim=0).cpu(), torch.stack(cells).mean(dim=0).cpu()
+        outputs = [network(films) for network in self.networks]
+        pairs = zip(self.networks, outputs, strict=True)
+        features = torch.stack([network.scores(*output).features() for network, output in pairs])
+        cells = torch.stack([cells for cells, _ in outputs])
+        return features.mean(dim=0).cpu(), cells.mean(dim=0).cpu()
 
 
 class Tuned(NamedTuple):
@@ -179,7 +208,7 @@ class _TuningObjective(Objective):
         total = torch.zeros((), device=self.device)
         for fold, network in enumerate(self.tuned.networks):
             if (own := (self.folds[rows] == fold) == held_out).any():
-                scores = Scores.of(network(films[own, 0]))
+                scores = Scores.of(network(films[own, 0])[0])
                 true = Scores(*(values[rows][own] for values in self.true))
                 total = total + _known_loss(scores.present, true.present, self.weights[fold])
                 total = total + _known_loss(scores.left, true.left)
@@ -207,17 +236,17 @@ def tune(settings: GroundedSettings, films: PackedStudies, inputs: Inputs) -> Tu
     epochs = dict.fromkeys(("min_epochs", "max_epochs"), tuning.epochs)
     schedule = Schedule(batch_size=tuning.batch_size, weight_decay=tuning.weight_decay, **epochs)
     fit(objective, schedule, inputs.checkpoints)
-    tuned.requires_grad_(False)
 
     held_out = torch.zeros(len(Scores._fields), *true.present.shape)
-    for fold, network in enumerate(tuned.networks):
-        rows = (folds == fold).nonzero()[:, 0]
-        batches = (objective.frontal(rows[batch].tolist()) for batch in in_batches(len(rows)))
-        scores = [torch.stack(Scores.of(network(batch[:, 0]))) for batch in batches]
-        own = Scores(*torch.cat(scores, dim=1))
-        network.mean, network.spread = own.present.mean(dim=0), own.present.std(dim=0).clamp(1e-6)
-        held_out[:, rows] = torch.stack(network.standardised(own)).cpu()
-    return Tuned(tuned, Scores(*held_out).features())
+    for fold, network in enumerate(tuned.requires_grad_(False).networks):
+        batches = tqdm(list(films.batches()), "Tuned features", unit="batch")
+        outputs = (network(objective.frontal(rows)[:, 0]) for rows in batches)
+        read = [(averages.cpu(), Scores.of(cells).left.cpu()) for cells, averages in outputs]
+        averages, left = map(torch.cat, zip(*read, strict=True))
+        held_out[:, folds == fold] = network.cpu().fit_probes(
+            averages, left, true.present, folds == fold, settings.finding_ridge
+        )
+    return Tuned(tuned.to(objective.device), Scores(*held_out).features())
 
 
 def patient_folds(patients: Sequence[str], count: int) -> Tensor:

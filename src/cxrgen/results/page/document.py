@@ -148,7 +148,9 @@ def _downloads(name: str, table: Table, heading: Heading) -> dict[str, tuple[str
 
 def _row_names(table: Table) -> list[list[str]]:
     """The page puts a row's names in one cell, which stays in view. A lone seed is left out."""
-    columns = [column for column in table.naming_columns if column != "kind"]  # A tag says it.
+    columns = table.naming_columns
+    if "system" in columns:  # A tag marks the floors.
+        columns = [column for column in columns if column != "kind"]
     if len({row.get("seed") for row in table.rows} - {None}) < 2:
         columns = [column for column in columns if column != "seed"]
 
