@@ -16,6 +16,9 @@ cohorts:
     systems: [grounded, no-arl-plus, arl-plus]
     selection: {views: any, min_sentences: 1, require_labels: false, max_normal_share: 1}
     scoring: {tokens: r2gen}
+    threads: 8
+    overrides:
+      grounded: {tuning: {epochs: 4}} # With 0, its fit takes a minute.
   nih: # The same models on NIH's official test patients.
     source: nih
     split: {train: 0, val: 0, test: 1}

@@ -68,6 +68,8 @@ rule cache_features:
         paths.FEATURES,
     log:
         COHORT_LOGS / "{size}cache_features" / "{views}{backbone}.log",
+    # It wants every core, so it would otherwise wait until all one-core trainings have ended.
+    priority: 1
     conda:
         ENVIRONMENT
     threads: MANY_THREADS

@@ -65,7 +65,7 @@ class CellNetwork(nn.Module):
     mean: Tensor  # Of each channel's average over a film.
     spread: Tensor
     probes: Tensor
-    # These standardise the `Scores` of the studies that it left out, so that all copies' compare.
+    # These standardise the `Scores` of the studies it left out, to put all copies on one scale.
     centres: Tensor
     scales: Tensor
 
