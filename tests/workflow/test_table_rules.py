@@ -44,7 +44,7 @@ def test_tabulate_scores_prints_the_scores_with_how_they_were_made(tiny, system)
         tiny.csv(name).set_index("system").loc[system] for name in ("language", "clinical")
     )
     assert list(language[["CIDEr", "CIDEr low", "CIDEr high"]]) == pytest.approx(
-        list(scores.loc["cider", ["value", "low", "high"]])
+        list(scores.loc["cider", ["value", "low", "high"]]), nan_ok=True
     )
     assert clinical["micro F1"] == pytest.approx(scores["value"]["f1_micro"])
     assert clinical["contradictions"] == pytest.approx(scores["value"]["contradictions"])

@@ -291,7 +291,7 @@ def test_card_warns_that_the_benchmarks_wording_denies_what_is_not_seen(case):
     assert "deny them all the same" in fitted.model.card
 
 
-@pytest.mark.parametrize("damage", [{"image_size": 0}, {"parts": [-1]}, {"groups": 7}])
+@pytest.mark.parametrize("damage", [{"image_size": 0}, {"parts": [-1]}, {"groups": 97}])
 def test_folder_with_an_impossible_size_is_refused(case, tmp_path, damage):
     save_model(case.model, "grounded", tmp_path / "model")
     file = tmp_path / "model/model.json"

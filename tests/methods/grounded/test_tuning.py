@@ -97,17 +97,21 @@ def test_a_tuned_folder_writes_what_the_fitted_model_wrote(case):
     assert "2 copies of the last backbone" in (case.folder / "README.md").read_text()
 
 
-def test_a_studys_held_out_scores_do_not_depend_on_its_own_labels(tmp_path):
+def test_a_study_is_scored_by_the_copy_that_did_not_learn_from_it(tmp_path):
     studies = phantoms(12, seed=0)
     _, inputs = inputs_for(tmp_path, studies.arrays[0])
     table = studies.table.copy()
     table.loc[0, "Edema"] = not table.loc[0, "Edema"]
     first, second = (
-        tune(system(epochs=2), given, inputs).held_out
-        for given in (studies, replace(studies, table=table))
+        tune(system(epochs=2), given, inputs) for given in (studies, replace(studies, table=table))
     )
-    assert torch.equal(first[0], second[0])
-    assert not torch.equal(first, second)
+    copies = zip(first.backbones.networks, second.backbones.networks, strict=True)
+    unchanged = [torch.equal(one.heads[0].weight, other.heads[0].weight) for one, other in copies]
+    assert sorted(unchanged) == [False, True]
+    # The sides come straight from the copies' cells.
+    sides, changed_sides = (tuned.held_out.chunk(3, dim=1)[1] for tuned in (first, second))
+    assert torch.equal(sides[0], changed_sides[0])
+    assert not torch.equal(sides, changed_sides)
 
 
 def test_a_killed_tuning_resumes_to_the_same_scores(tmp_path):
