@@ -27,5 +27,7 @@ def vary_exposure(films: Tensor, most: float) -> Tensor:
     """Change the contrast and brightness of each uint8 film by up to this share."""
     contrast, brightness = most * (2 * torch.rand(2, len(films), device=films.device) - 1)
     shape = (-1, *[1] * (films.dim() - 1))
-    varied = (films - 127.5) * (1 + contrast.view(shape)) + 127.5 * (1 + brightness.view(shape))
+    varied: Tensor = (films - 127.5) * (1 + contrast.view(shape)) + 127.5 * (
+        1 + brightness.view(shape)
+    )
     return varied.round().clamp(0, 255).to(torch.uint8)

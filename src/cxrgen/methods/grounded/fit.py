@@ -124,7 +124,7 @@ def _mapped(details: Sequence[Detail]) -> list[str]:
     left, right = ({d.finding for d in details if d.value == side} for side in ("left", "right"))
     names = left & right
     observations = {lexicon().findings[name].observation for name in names}
-    return sorted(names | (observations & set(OBSERVATIONS)))
+    return [*sorted(names), *(name for name in OBSERVATIONS if name in observations)]
 
 
 def _blocks(rows: list[int]) -> list[list[int]]:

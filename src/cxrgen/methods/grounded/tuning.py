@@ -233,8 +233,12 @@ def tune(settings: GroundedSettings, films: PackedStudies, inputs: Inputs) -> Tu
         network.start_from(inputs.files["backbones"][-1])
     tuned.to(choose_device(inputs.device))
     objective = _TuningObjective(tuned, tuning, films, true, folds)
-    epochs = dict.fromkeys(("min_epochs", "max_epochs"), tuning.epochs)
-    schedule = Schedule(batch_size=tuning.batch_size, weight_decay=tuning.weight_decay, **epochs)
+    schedule = Schedule(
+        batch_size=tuning.batch_size,
+        weight_decay=tuning.weight_decay,
+        min_epochs=tuning.epochs,
+        max_epochs=tuning.epochs,
+    )
     fit(objective, schedule, inputs.checkpoints)
 
     held_out = torch.zeros(len(Scores._fields), *true.present.shape)
