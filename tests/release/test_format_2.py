@@ -105,7 +105,9 @@ def test_plain_run_trains_no_network_again_unless_its_code_was_edited(
         rewards = next(f for f in code.rglob("*.py") if "class AdversarialReward(" in f.read_text())
         rewards.write_text(rewards.read_text().replace("(sampled_reward - ", "(sampled_reward + "))
     targets = [f"{COHORT}/models/{name}/seed0" for name in NETWORKS]
-    result = cxrgen(run, "run", *targets, "--cores", 1, PYTHONPATH=str(code / "src"))
+    # The word vectors are made again, and must be rounded as on the CPU that made the release's.
+    environment = {"PYTHONPATH": str(code / "src"), "OPENBLAS_CORETYPE": "Haswell"}
+    result = cxrgen(run, "run", *targets, "--cores", 1, **environment)
 
     assert result.returncode == 0, result.stdout
     kept = [new == old for new, old in zip(ids(run), ids(format_2_run), strict=True)]
