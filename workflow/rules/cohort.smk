@@ -19,6 +19,7 @@ rule select_studies:
         set_aside=COHORT / "set_aside.parquet",
     log:
         COHORT_LOGS / "select_studies.log",
+    priority: BEFORE_TRAINING
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
@@ -58,6 +59,7 @@ rule add_studies:
         set_aside=paths.ADDED / "set_aside.parquet",
     log:
         COHORT_LOGS / "add_studies" / "{source}.log",
+    priority: BEFORE_TRAINING
     conda:
         ENVIRONMENT
     threads: MANY_THREADS

@@ -64,6 +64,8 @@ PARSED = {
 }
 # Snakemake gives a job fewer if there are fewer cores.
 MANY_THREADS = 8
+# A job that wants every core would otherwise wait, beside idle ones, until no training is left.
+BEFORE_TRAINING = 1
 
 
 def label_file(job):

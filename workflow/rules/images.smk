@@ -10,6 +10,7 @@ rule pack_films:
         paths.SIZED_FILMS,
     log:
         COHORT_LOGS / "{size}pack_films.log",
+    priority: BEFORE_TRAINING
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
@@ -68,8 +69,7 @@ rule cache_features:
         paths.FEATURES,
     log:
         COHORT_LOGS / "{size}cache_features" / "{views}{backbone}.log",
-    # It wants every core, so it would otherwise wait until all one-core trainings have ended.
-    priority: 1
+    priority: BEFORE_TRAINING
     conda:
         ENVIRONMENT
     threads: MANY_THREADS

@@ -163,6 +163,7 @@ rule decide_views:
         set_aside=SOURCE / "set_aside" / "views.parquet",
     log:
         SOURCE_LOGS / "decide_views.log",
+    priority: BEFORE_TRAINING
     conda:
         ENVIRONMENT
     threads: MANY_THREADS
