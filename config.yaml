@@ -116,6 +116,8 @@ systems:
     reward: cider-clinical
     clinical_weight: 10 # Of the clinical reward, beside CIDEr.
     baseline_decay: 0.95 # Of the moving average that it is set against.
+    # Its rewards are many times ARL's. With ARL's SGD, one epoch ruins the generator.
+    reinforcement: {optimizer: adam, learning_rate: 5.0e-6, batch_size: 16}
   hrgr-generation: {encoder: per-view, decoder: hrgr-generation}
   hrg: {encoder: per-view, decoder: hrgr-hybrid, against: [hrgr-generation]}
   hrgr-agent:
@@ -352,8 +354,6 @@ cohort_bases:
     discriminators: {max_epochs: 8, patience: 3}
     reinforcement: {max_epochs: 5, patience: 3}
     overrides:
-      # Its clinical reward is noisy: at 5e-5, four epochs undo the language model.
-      nlgr-ccr: {reinforcement: {optimizer: adam, learning_rate: 5.0e-6, batch_size: 16}}
       hrgr-agent: {reinforcement: {optimizer: adam, batch_size: 16, max_epochs: 8}}
     nearest_backbone: *resnet18
     backbone_grid: [*resnet18, {name: resnet50.a1_in1k, frozen: true, grid: 2}]

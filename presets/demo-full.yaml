@@ -9,5 +9,5 @@ cohorts:
     extras: [sweep, grid]
     threads: 1
     overrides:
-      nlgr-ccr: &adam {reinforcement: {optimizer: adam, batch_size: 16}}
-      hrgr-agent: *adam
+      nlgr-ccr: {reinforcement: {learning_rate: 5.0e-5}}
+      hrgr-agent: {reinforcement: {optimizer: adam, batch_size: 16}}

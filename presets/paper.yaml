@@ -11,9 +11,6 @@ cohorts:
     systems: &hou [cnn-rnn, coatt, mvh, nlgr-ccr, no-arl, arl-fd, arl-ad, full-arl]
     extras: [sweep, grid]
     vocabulary: {min_count: 3}
-    overrides: &own-optimiser
-      # Its rewards are many times ARL's. With ARL's SGD, one epoch ruins the generator.
-      nlgr-ccr: {reinforcement: {optimizer: adam, learning_rate: 5.0e-6, batch_size: 16}}
   hou-mimic: # Set sources.mimic and add it to `run`. Until then its tables are marked missing.
     source: mimic
     # The paper's size and share of No Finding. These are not the authors' own studies.
@@ -21,7 +18,6 @@ cohorts:
     systems: *hou
     extras: [sweep, grid]
     vocabulary: {min_count: 5}
-    overrides: *own-optimiser
   hrgr-iu: # Li et al. 2018. All but the split are assumptions: see docs/systems.md.
     source: iu
     systems:

@@ -24,9 +24,6 @@ cohorts:
       # On so few studies, CIDEr stalls long before the validation loss stops falling. One epoch of
       # ARL ruins a generator that was stopped there. See docs/results.md.
       training: &long-enough {min_epochs: 30}
-    overrides:
-      # Its rewards are many times ARL's. With ARL's SGD, one epoch ruins the generator.
-      nlgr-ccr: {reinforcement: {optimizer: adam, learning_rate: 5.0e-6, batch_size: 16}}
     backbone_grid: [*vgg, *resnet]
     nearest_backbone: *resnet
   hrgr-iu:

@@ -1,4 +1,4 @@
-from plans import plan
+from plans import lineup, plan
 
 from cxrgen.planning.departures import DATA_SECTIONS, departures
 
@@ -94,9 +94,16 @@ def test_mimic_is_held_to_the_papers_labels_and_sample_of_it():
 
 
 def test_override_of_a_listed_baseline_is_a_departure():
-    assert found(systems=["no-arl", "nlgr-ccr"], overrides={"nlgr-ccr": ADAM}) == [
-        "reinforcement.optimizer of nlgr-ccr is adam (paper: sgd)"
+    assert found(systems=["no-arl", "arl-fd", "full-arl"], overrides={"arl-fd": ADAM}) == [
+        "reinforcement.optimizer of arl-fd is adam (paper: sgd)"
     ]
+
+
+def test_nlgr_ccr_has_its_own_optimiser_in_any_cohort():
+    assert lineup().configured["nlgr-ccr"].settings.reinforcement.learning_rate == 5e-6
+    assert "reinforcement.optimizer of nlgr-ccr is adam (paper: sgd)" in found(
+        systems=["no-arl", "full-arl", "nlgr-ccr"]
+    )
 
 
 def test_cohort_without_a_papers_system_or_on_other_data_reproduces_no_paper():
@@ -115,7 +122,7 @@ def test_stage_that_did_not_run_is_no_departure():
     }
     assert len(found(**changed)) == 3
     assert found(systems=["no-arl"], **changed) == found(group="grid", **changed) == []
-    assert found(systems=["no-arl", "nlgr-ccr"], **changed) == [
+    assert found(systems=["no-arl", "hrgr-agent"], **changed) == [
         "reinforcement.optimizer is adam (paper: sgd)"
     ]
     assert found(overrides={"arl-fd": ADAM}) == []
