@@ -8,6 +8,15 @@ systems:
     processor: {do_image_splitting: false}
     max_new_tokens: 80
     batch_size: 16
+  smolvlm-tuned: # Likewise. It needs the extra `trl`. See docs/tuning.md.
+    method: tuned-vlm
+    model: HuggingFaceTB/SmolVLM-256M-Instruct
+    processor: {do_image_splitting: false, size: {longest_edge: 512}}
+    prompt: Findings? # A tuned model needs no instruction, and every token costs time.
+    max_new_tokens: 100
+    training: {max_epochs: 2}
+    threads: 8
+    against: [smolvlm]
 cohorts:
   iu-r2gen:
     source: iu

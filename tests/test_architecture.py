@@ -10,6 +10,7 @@ from workflows import cxrgen
 from cxrgen import bundle
 from cxrgen.methods.table import METHODS
 from cxrgen.models.parts import PARTS
+from cxrgen.runtime.code import key_code
 
 SOURCE = bundle.ROOT / "src"
 SCRIPTS = sorted((bundle.ROOT / "workflow/scripts").glob("*.py"))
@@ -102,10 +103,11 @@ def test_scripts_never_import_planning():
     assert importers == []
 
 
-def training_code():
+def training_code(without=()):
     """The scripts' imports, and the methods that learn with the parts that they can load."""
     names = {name for name in MODULES if name.split(".")[1] in ("training", "models")}
-    lines = [METHODS[name] for name in METHODS.keys() - {"imported", "saved", "vlm", "served"}]
+    others = {"imported", "saved", "vlm", "served", *without}
+    lines = [METHODS[name] for name in METHODS.keys() - others]
     names |= {line.location.partition(":")[0] for line in (*lines, *PARTS["reward"].values())}
     for script in TRAINING_SCRIPTS:
         names |= imports(bundle.ROOT / f"workflow/scripts/{script}.py") & MODULES.keys()
@@ -118,7 +120,9 @@ def test_training_needs_nothing_that_a_bare_gpu_node_lacks():
 
 
 def test_training_imports_no_metric_so_that_editing_one_retrains_nothing():
-    trained = reach(training_code())
+    """`reinforced-vlm` learns from a metric, and shares its file with `tuned-vlm`."""
+    trained = reach(training_code(without=["tuned-vlm", "reinforced-vlm"]))
+    trained |= key_code(None, [METHODS["tuned-vlm"].location]).modules.keys()
     assert "cxrgen.text.cider" in trained
     assert [name for name in trained if name.startswith("cxrgen.metrics")] == []
 

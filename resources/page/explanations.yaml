@@ -119,6 +119,9 @@ figures:
   rewards: >-
     Whether the reward follows what is right. On the left is its correlation with clinical F1 among the reports sampled for one
     study: near 0, it cannot teach findings. Beside it are the validation scores as training goes on.
+  tuning: >-
+    Solid lines are on the validation split, dotted ones on the training split, and a ring marks the epoch that was kept. A reward
+    that rises while the scores fall has been gamed. A share of distinct reports that falls towards 0 is a collapse.
   examples: >-
     Test studies drawn at random by their true labels, whatever the systems wrote. Each has its films, its reference and generated
     reports. Sentences that state a finding are bold.

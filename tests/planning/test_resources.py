@@ -1,4 +1,5 @@
 import re
+from contextvars import copy_context
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,7 @@ from cxrgen import bundle
 from cxrgen.errors import CxrgenError
 from cxrgen.planning.resources import MAY_RUN_A_MODEL, REQUESTS, JobResources
 from cxrgen.runtime.device import built_in_precision, claim_device, cpu_precision
+from cxrgen.runtime.processes import job_processes
 
 RULES = dict(
     rule
@@ -135,3 +137,26 @@ def test_job_takes_bf16_on_a_cpu_that_has_it(monkeypatch, setting, device, has_b
     with built_in_precision("fp32"):  # So that the job's precision does not outlast the test.
         claim_device(device, resources)
         assert cpu_precision() == used
+
+
+def tuned(**entry):
+    return {"tuned": {"method": "tuned-vlm", "model": "lab/model", **entry}}
+
+
+@pytest.mark.parametrize(("gres", "wanted"), [("gpu", "gpu:4"), ("gpu:a100:1", "gpu:a100:4")])
+def test_a_job_of_several_processes_asks_for_a_gpu_for_each_on_one_node(gres, wanted):
+    systems = tuned(processes=4)
+    fit, generate = (asked(r, "tuned", systems=systems) for r in ("fit_model", "generate_reports"))
+    assert (fit["gpu"], fit["nodes"], fit["mem_mb"], generate["gpu"]) == (4, 1, 64_000, 1)
+    assert asked("fit_model", "tuned", systems=systems, slurm={"gres": gres})["gres"] == wanted
+    on_cpu = asked("fit_model", "tuned", systems=systems, device="cpu")
+    context = copy_context()
+    assert (context.run(claim_device, "cpu", on_cpu), context[job_processes]) == ("cpu", 4)
+
+
+def test_processes_and_threads_give_cores_and_retrain_nothing():
+    plans = [plan(systems=tuned(**entry)) for entry in ({}, {"processes": 16}, {"threads": 2})]
+    job = SimpleNamespace(cohort="demo", system="tuned")
+    assert [planned.threads(job) for planned in plans] == [8, 16, 2]
+    first, *others = (planned.system(job).as_parameter() for planned in plans)
+    assert others == [first, first]

@@ -61,6 +61,26 @@ rule plot_rewards:
         "../scripts/write_figure.py"
 
 
+rule plot_tuning:
+    """The histories of tuned and reinforced vision-language models, for the first seed."""
+    input:
+        models=lambda job: plan.of_first_seed(job, MODEL, plan.lineup(job).drawn_in("tuning")),
+    output:
+        figure_files("tuning"),
+    log:
+        COHORT_LOGS / "plot_tuning.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        **outputs.made_by("figures:plot_tuning"),
+        heading=plan.first_fold_heading,
+        seed=lambda job: plan.cohort(job).seeds[0],
+        systems=lambda job: plan.lineup(job).drawn_in("tuning"),
+    script:
+        "../scripts/write_figure.py"
+
+
 rule plot_ablation:
     """Macro scores with neither, one and both discriminators."""
     input:

@@ -30,7 +30,7 @@ def read_films(studies: pd.DataFrame, size: int) -> Films:
 
 
 def generate(model: Model, table: pd.DataFrame) -> pd.DataFrame:
-    studies = Studies(table, read_films, FeatureCache(cache))
+    studies = Studies(table, read_films, FeatureCache(cache), cache)
     model.use_device(device)
     # `--keep-models` may have kept a folder that has another decoding.
     model.use_decoding(Decoding(**snakemake.params.decoding or {}))

@@ -50,6 +50,8 @@ class Needs:
     language_model: str | None = None  # Its name. `language_model`, its folder, and `mesh_terms`.
     decoding: Decoding | None = None  # How a network decodes. A change retrains nothing.
     runs: int | None = None  # How many runs it has, whatever the seeds. None: one for each seed.
+    threads: int | None = None  # The most cores for its jobs. None: its base's, or the cohort's.
+    processes: int = 1  # Those that fit it, each with a GPU of its own if there are any.
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class Studies:
     table: pd.DataFrame
     read_films: Callable[[pd.DataFrame, int], Films]
     features: Callable[[Any, Films], Features]  # Gives a FrozenBackbone's features of the films.
+    cache: Path | None = None  # Their source's, where a model may keep what it computes of a film.
 
     def __post_init__(self) -> None:
         if "indication" not in self.table:

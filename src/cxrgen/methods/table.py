@@ -19,6 +19,8 @@ METHODS: dict[str, Part] = {
     "imported": Part("cxrgen.methods.imported:Imported"),
     "saved": Part("cxrgen.methods.saved:Saved"),
     "vlm": Part("cxrgen.methods.prompted.vlm:Vlm"),
+    "tuned-vlm": Part("cxrgen.methods.tuned.method:TunedVlm"),
+    "reinforced-vlm": Part("cxrgen.methods.tuned.method:ReinforcedVlm"),
     "served": Part("cxrgen.methods.prompted.served:Served"),
 }
 

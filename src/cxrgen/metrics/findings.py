@@ -134,6 +134,13 @@ def finding_f1(reference: str, report: str) -> float:
     return _f1(_weigh(read_findings(reference)), _weigh(read_findings(report)))
 
 
+def pooled_f1(references: Sequence[str], reports: Sequence[str]) -> float:
+    """`finding_f1_pooled` alone. It is NaN if neither side has a finding."""
+    sides = ([_weigh(read_findings(text)) for text in texts] for texts in (references, reports))
+    _, credit, findings = np.nansum(list(map(_compare, *sides)), axis=0)
+    return float(credit / findings) if findings else nan
+
+
 def wrong_sides(reference: Reading, report: Reading) -> list[Finding]:
     """The report's findings that the reference has too, but only on the other side."""
     names = {finding.name for finding in reference.findings}

@@ -207,7 +207,9 @@ class Plan:
         return getattr(job, "group", "").removesuffix("/")
 
     def threads(self, job: Wildcards) -> int:
-        return self.cohort(job).threads
+        chain = self.system(job).chain if hasattr(job, "system") else []
+        own = next((link.needs.threads for link in chain if link.needs.threads), None)
+        return max([own or self.cohort(job).threads, *(link.needs.processes for link in chain[:1])])
 
     def of_runs(self, job: Wildcards, pattern: Path, group: str | None = None) -> list[Path]:
         """A file for each of `runs`."""

@@ -1,5 +1,6 @@
 """What each job asks of a cluster, or of this machine's GPUs."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from cxrgen.metrics.model_based.cached import CachedMetric
 from cxrgen.metrics.registry import METRICS
 from cxrgen.planning.plan import Plan, Wildcards
 from cxrgen.runtime.device import PRECISION_KEY, usable_gpus
+from cxrgen.runtime.processes import PROCESSES_KEY
 
 Resource = str | Callable[..., int | str | None]
 
@@ -72,21 +74,32 @@ class JobResources:
         slurm, may_use_gpu = self.plan.config.slurm, REQUESTS[rule].gpu or rule in MAY_RUN_A_MODEL
         asked = partial(self._request, rule)
 
+        def processes(job: Wildcards) -> int | None:
+            """None stands for one."""
+            count = self.plan.system(job).needs.processes if rule == "fit_model" else 1
+            return count if count > 1 else None
+
         def gpu(job: Wildcards) -> int | None:
-            return 1 if self.plan.config.device != "cpu" and asked(job).gpu else None
+            uses_gpu = self.plan.config.device != "cpu" and asked(job).gpu
+            return (processes(job) or 1) if uses_gpu else None
 
         def gres(job: Wildcards) -> str | None:
+            if slurm.gres and gpu(job) and (count := processes(job)):
+                return re.sub(r"(:\d+)?$", f":{count}", slurm.gres, count=1)
             return slurm.gres if gpu(job) else None
 
         def gpu_slot(job: Wildcards) -> int | None:
-            return gpu(job) if self.gpu_slots and self.runs_here() else None
+            """A job with several GPUs has this machine's to itself."""
+            if not (gpu(job) and self.gpu_slots and self.runs_here()):
+                return None
+            return self.gpu_slots if processes(job) else 1
 
         def gpu_optional(job: Wildcards) -> int | None:
             """This machine lists no GPU, so the job was given none, and `auto` may take the CPU."""
             return gpu(job) if not self.gpu_slots and self.runs_here() else None
 
         def mem_mb(job: Wildcards, attempt: int) -> int:
-            return asked(job).gigabytes * 1000 * _growth(attempt)
+            return asked(job).gigabytes * 1000 * (processes(job) or 1) * _growth(attempt)
 
         def runtime(job: Wildcards, attempt: int) -> int:
             minutes = round(asked(job).hours * 60) * _growth(attempt)
@@ -103,6 +116,8 @@ class JobResources:
         resources: dict[str, Resource] = {"mem_mb": mem_mb, "runtime": runtime}
         if REQUESTS[rule].gpu:  # These are the rules that can run a backbone.
             resources[PRECISION_KEY] = cpu_precision
+        if rule == "fit_model":  # Slurm could otherwise spread the GPUs over several nodes.
+            resources |= {PROCESSES_KEY: processes, "nodes": lambda job: processes(job) and 1}
         if may_use_gpu:
             # Never both, since Snakemake would pass on --gres and --gpus.
             resources |= {"gres": gres} if slurm.gres else {"gpu": gpu}

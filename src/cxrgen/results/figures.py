@@ -1,4 +1,4 @@
-"""What all figures share, and the two that belong to no paper."""
+"""What all figures share, and those that belong to no paper."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -33,6 +33,14 @@ _REWARD_PANELS = {
     "val_reward_correlation": "r of reward with clinical F1, within a study",
     "val_macro_f1": "macro F1",
     "val_cider": "CIDEr (r2gen tokens)",
+}
+_TUNING_PANELS = {
+    "loss of tuning": ("val_loss", "train_loss"),
+    "reward": ("val_reward", "train_reward"),
+    "pooled finding F1": ("val_finding_f1_pooled",),
+    "CIDEr (r2gen tokens)": ("val_cider",),
+    "words in a report": ("val_words",),
+    "share of distinct reports": ("val_distinct_share",),
 }
 _LABEL_ROOM = 0.05  # A point gets no label if a labelled one is nearer than this.
 
@@ -81,6 +89,27 @@ def plot_rewards(job: RuleJob) -> Figure:
         label_epochs(axes, "epoch of reinforcement", label)
     panels[0].axhline(0, color=GREY, linewidth=0.6)
     panels[-1].legend()
+    return drawing
+
+
+def plot_tuning(job: RuleJob) -> Figure:
+    """Each vision-language model's history, in which a collapse or a gamed reward would show."""
+    by_system = histories(job)
+    measured = {name for history in by_system.values() for name in history["metric"]}
+    shown = {label: names for label, names in _TUNING_PANELS.items() if names[0] in measured}
+    rows, title = math.ceil(len(shown) / 3), "Tuning and reinforcing vision-language models"
+    drawing = new_figure(job.heading(seed=job.params["seed"]), (12, 1 + 3 * rows), title)
+    for place, (label, names) in enumerate(shown.items(), 1):
+        axes = drawing.add_subplot(rows, min(len(shown), 3), place)
+        for (system, history), colour in zip(by_system.items(), cycle(COLOURS)):
+            if not len(val := history[history["metric"] == names[0]]):
+                continue
+            train, kept = history[history["metric"].isin(names[1:])], val[val["kept"]]
+            axes.plot(val["epoch"], val["value"], ".-", color=colour, label=system)
+            axes.plot(train["epoch"], train["value"], ".:", color=colour)
+            axes.plot(kept["epoch"], kept["value"], "o", color=colour, fillstyle="none", ms=10)
+        label_epochs(axes, "epoch", label)
+        axes.legend()
     return drawing
 
 

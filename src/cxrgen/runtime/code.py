@@ -32,6 +32,7 @@ _OUTSIDE_KEYS = (
     "cxrgen.methods.interface",
     "cxrgen.methods.side_files",
     "cxrgen.methods.table",
+    "cxrgen.methods.tuned.card",
     "cxrgen.plugins",
     "cxrgen.training.checkpoints",
     "cxrgen.training.reward_correlation.reward_correlation",

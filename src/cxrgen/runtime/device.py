@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from cxrgen.errors import CxrgenError
+from cxrgen.runtime.processes import PROCESSES_KEY, job_processes
 
 if TYPE_CHECKING:
     import torch
@@ -133,14 +134,15 @@ def usable_gpus(device: str) -> list[str]:
 
 
 def claim_device(device: str, resources: Any) -> str:
-    """The `device` of a job with these resources, whose CPU precision this sets too.
+    """The `device` of a job with these resources, whose CPU precision and processes this sets too.
 
     Call it before anything uses CUDA or builds a backbone. A job that was given a GPU must use it,
     so for that job `auto` is `cuda`.
     """
+    job_processes.set(processes := resources.get(PROCESSES_KEY) or 1)
     if not resources.get("gpu") and "gpu" not in (resources.get("gres") or ""):
         device = "cpu"
-    elif resources.get("gpu_slot") and len(gpus := usable_gpus(device)) > 1:
+    elif resources.get("gpu_slot") and processes == 1 and len(gpus := usable_gpus(device)) > 1:
         os.environ["CUDA_VISIBLE_DEVICES"] = _least_used(gpus)
     if device == "auto" and not resources.get("gpu_optional"):
         device = "cuda"

@@ -67,6 +67,11 @@ class Shard:
         self._refresh()
         return [place for place, key in enumerate(keys) if not self._read(key, rows[place])]
 
+    def get(self, key: str) -> bytes | None:
+        """A whole row, for a reader that does not know its length."""
+        span = self._find(key) if self._find(key) or self.holds([key]) else None
+        return span and os.pread(self._descriptor, span[1], span[0])
+
     def add(self, rows: Mapping[str, NDArray[Any]]) -> None:
         """A row that is there already gets only its new key. Its digest also serves as a key."""
         try:

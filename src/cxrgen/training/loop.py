@@ -18,6 +18,7 @@ from tqdm import tqdm
 from cxrgen.errors import CxrgenError
 from cxrgen.models.products import shared_products
 from cxrgen.training.checkpoints import Checkpoints, State
+from cxrgen.training.history import history_table
 from cxrgen.training.settings import Schedule
 
 logger = logging.getLogger(__name__)
@@ -97,11 +98,7 @@ def fit(
     logger.info("%s: keeping epoch %d of %d", objective.name, best, len(epochs) - 1)
     objective.module.load_state_dict(progress.best_weights)
     objective.module.eval()
-    return pd.DataFrame(
-        {"epoch": epoch, "metric": metric, "value": value, "kept": epoch == best}
-        for epoch, measures in enumerate(epochs)
-        for metric, value in measures.items()
-    )
+    return history_table(epochs, best)
 
 
 class _Training:

@@ -1,49 +1,9 @@
 import pytest
+from tiny_vlms import write_vlm
 
 WORDS = "the heart is normal large no small left right effusion lungs are clear cough fever . < >"
-CONTROLS = ["<pad>", "<unk>", "<image>", "<fake_token_around_image>", "<global-img>"]
-END = "<end_of_utterance>"
-TEMPLATE = (
-    "{% for part in messages[0].content %}"
-    "{{ '<image>' if part.type == 'image' else part.text }}"
-    "{% endfor %}<end_of_utterance>"
-)
 
 
 @pytest.fixture(scope="session")
 def tiny_vlm(tmp_path_factory):
-    """A folder in SmolVLM's layout, with few and random weights."""
-    import tokenizers
-    import torch
-    import transformers
-
-    vocabulary = {word: index for index, word in enumerate([*CONTROLS, END, *WORDS.split()])}
-    words = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
-    words.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    words.add_special_tokens([*CONTROLS, END])
-    tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=words, pad_token="<pad>", unk_token="<unk>", eos_token=END
-    )
-    side = {"longest_edge": 16}
-    images = transformers.Idefics3ImageProcessor(
-        size=side, max_image_size=side, do_image_splitting=False
-    )
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
-    sizes |= {"num_hidden_layers": 1, "initializer_range": 0.5}
-    ends = {"eos_token_id": vocabulary[END], "pad_token_id": 0}
-    config = transformers.Idefics3Config(
-        vision_config={"image_size": 16, "patch_size": 4, **sizes},
-        text_config={"model_type": "llama", "vocab_size": len(vocabulary), **sizes, **ends},
-        image_token_id=vocabulary["<image>"],
-        scale_factor=2,
-        pad_token_id=0,
-    )
-    torch.manual_seed(0)
-    network = transformers.Idefics3ForConditionalGeneration(config)
-    network.generation_config = transformers.GenerationConfig(
-        **ends, suppress_tokens=list(range(len(CONTROLS)))
-    )
-    folder = tmp_path_factory.mktemp("tiny-vlm")
-    network.save_pretrained(folder)
-    transformers.Idefics3Processor(images, tokenizer, 4, TEMPLATE).save_pretrained(folder)
-    return folder
+    return write_vlm(tmp_path_factory.mktemp("tiny-vlm"), WORDS.split())

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cxrgen.methods.prompted.answers import Answer, failure_notes
-from cxrgen.methods.prompted.model import PromptSettings, write_prompt
+from cxrgen.methods.prompted.settings import PromptSettings, write_prompt
 
 CONTROLS = ["<image>", "<|im_end|>", "</s>", "[INST]", "[/INST]", "<__media__>"]
 

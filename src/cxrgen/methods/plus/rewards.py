@@ -83,48 +83,71 @@ class PlusReward(Resumable, ABC):
         return {}
 
 
-class Adversarial(PlusReward):
+class Adversaries(Resumable):
     """Hou's two discriminators, repaired so that their reward follows what is right."""
 
     stateful = ("discriminators", "optimizer")
 
-    def __init__(self, settings: ReinforcedPlusSettings, writer: Writer, train: Split) -> None:
-        self.settings = PlusAdversarialSettings.within(settings)
-        self.writer, self.train = writer, train
-        self.discriminators = PlusDiscriminators(len(writer.vocabulary), DISCRIMINATOR_SIZE)
+    def __init__(self, settings: PlusAdversarialSettings, words: int, findings: Tensor) -> None:
+        """`words` is the size of the vocabulary. `findings` are the training split's labels."""
+        self.settings = settings
+        self.discriminators = PlusDiscriminators(words, DISCRIMINATOR_SIZE)
         self.optimizer = make_optimizer(self.discriminators, DISCRIMINATOR_SCHEDULE)
         # Unweighted, silence would be the best answer on every rare finding.
-        present = train.observations[:, 1:].sum(dim=0)
-        self.weight_of_present = ((len(train) - present) / present.clamp(min=1)).clamp(min=1)
-        self.weight_of_present **= self.settings.class_balance
-        self._pretrain()
+        present = findings.sum(dim=0)
+        self.weight_of_present = ((len(findings) - present) / present.clamp(min=1)).clamp(min=1)
+        self.weight_of_present **= settings.class_balance
 
     @torch.no_grad()
-    def score(self, split: Split, samples: Samples) -> Rewards:
-        reports, true = _words(samples.reports), split.observations[samples.rows, 1:]
+    def rewards(self, reports: list[Report], true: Tensor) -> Rewards:
         fluency = self.discriminators.fluency(reports).sigmoid()
         accuracy = self.discriminators.accuracy(reports, true).sigmoid() * self._weights(true)
         share = self.settings.fluency_weight
         fluency, accuracy = share * fluency, (1 - share) * accuracy
         return Rewards(fluency + accuracy.sum(dim=1), fluency, accuracy)
 
-    def learn(self, samples: Samples) -> Measures:
-        """Take one step on Eq. 11, and on Eq. 12 for each finding."""
-        rows = list(dict.fromkeys(samples.rows))
-        real, generated = _words([self.train.real[row] for row in rows]), _words(samples.reports)
-        true, sizes = self.train.observations[rows + samples.rows, 1:], [len(real), len(generated)]
-        as_real, as_generated = self.discriminators.fluency(real + generated).split(sizes)
-        fluency = softplus(-as_real).mean() + softplus(as_generated).mean()
+    def step(
+        self, real: list[Report], generated: list[Report], true: Tensor, wrong: Tensor | None = None
+    ) -> Measures:
+        """Take one step on Eq. 11, and on Eq. 12 for each finding.
+
+        `wrong` marks the findings that each generated report is known to have wrong. With it,
+        `true` has the labels of the generated reports after those of the real ones.
+        """
+        fluency = torch.zeros(())
+        if generated:
+            logits = self.discriminators.fluency(real + generated)
+            as_real, as_generated = logits.split([len(real), len(generated)])
+            fluency = softplus(-as_real).mean() + softplus(as_generated).mean()
         # A real report fits its labels, and by the same term fits none that is changed.
-        real_fit, planned_fit = self.discriminators.accuracy(real + generated, true).split(sizes)
-        wrong = samples.stated != true[len(real) :]
+        judged = real if wrong is None else real + generated
+        fits = self.discriminators.accuracy(judged, true)
+        real_fit, planned_fit = fits.split([len(real), len(judged) - len(real)])
         accuracy = (softplus(-real_fit) * self._weights(true[: len(real)])).sum(dim=1).mean()
-        accuracy = accuracy + (softplus(planned_fit) * wrong).sum(dim=1).mean()
+        if wrong is not None:
+            accuracy = accuracy + (softplus(planned_fit) * wrong).sum(dim=1).mean()
         optimizer_step(self.optimizer, fluency + accuracy, "Discriminators")
         return {"fluency_loss": fluency.item(), "accuracy_loss": accuracy.item()}
 
     def _weights(self, true: Tensor) -> Tensor:
         return torch.where(true > 0, self.weight_of_present, 1)
+
+
+class Adversarial(Adversaries, PlusReward):
+    def __init__(self, settings: ReinforcedPlusSettings, writer: Writer, train: Split) -> None:
+        own = PlusAdversarialSettings.within(settings)
+        super().__init__(own, len(writer.vocabulary), train.observations[:, 1:])
+        self.writer, self.train = writer, train
+        self._pretrain()
+
+    def score(self, split: Split, samples: Samples) -> Rewards:
+        return self.rewards(_words(samples.reports), split.observations[samples.rows, 1:])
+
+    def learn(self, samples: Samples) -> Measures:
+        rows = list(dict.fromkeys(samples.rows))
+        real, generated = _words([self.train.real[row] for row in rows]), _words(samples.reports)
+        true = self.train.observations[rows + samples.rows, 1:]
+        return self.step(real, generated, true, samples.stated != true[len(real) :])
 
     def _pretrain(self) -> None:
         for _ in range(self.settings.discriminator_epochs):

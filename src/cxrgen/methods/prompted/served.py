@@ -93,7 +93,7 @@ class ChatClient:
     """Threads can share it. Setting `stopped` ends their retries."""
 
     def __init__(self, settings: ServedSettings) -> None:
-        self._settings, self.stopped = settings, threading.Event()
+        self.settings, self.stopped = settings, threading.Event()
         self._key = os.environ.get(settings.key_variable, "").strip()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise CxrgenError(
@@ -101,7 +101,7 @@ class ChatClient:
             )
 
     def answer(self, question: Question) -> Answer:
-        settings = self._settings
+        settings = self.settings
         body = _request_fields(settings) | {"messages": [_message(question)]}
         # With jitter, requests that failed together do not all return together.
         retry = PatientRetry(
@@ -124,7 +124,7 @@ class ChatClient:
         if 300 <= status < 400:
             raise _LastingError(f"{failed}, a redirect, which is never followed. Correct its url")
         if status in (401, 403):  # Its message may quote a part of the key.
-            variable = self._settings.key_variable
+            variable = self.settings.key_variable
             advice = f"Check the key in {variable}" if self._key else f"Put its key in {variable}"
             raise _LastingError(f"{failed}. {advice}")
         code, message = _error(response)
@@ -142,7 +142,7 @@ class ChatClient:
         raise AttemptError(failed, retries=1 if status == 500 else 0)
 
     def _post(self, body: dict[str, Any]) -> requests.Response:
-        settings = self._settings
+        settings = self.settings
         with requests.Session() as session:
             session.trust_env = False  # A proxy variable would send films and key to another host.
             try:
@@ -241,11 +241,11 @@ def _error(response: requests.Response) -> tuple[str, str]:
 
 class ServedModel(PromptedModel[ServedSettings]):
     def identity(self) -> object:
-        return ["served", self._settings.endpoint, _request_fields(self._settings)]
+        return ["served", self.settings.endpoint, _request_fields(self.settings)]
 
     def ask(self, questions: Iterator[Question], keep: Keep) -> None:
         """After a failure nothing more is sent, and the answers that are under way are kept."""
-        client, concurrency = ChatClient(self._settings), self._settings.concurrency
+        client, concurrency = ChatClient(self.settings), self.settings.concurrency
 
         def ask_one(question: Question) -> None:
             keep(question, client.answer(question))

@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue, NonNegativeInt, model_validator
 from urllib3.exceptions import LocationParseError
 from urllib3.util import parse_url
 
-from cxrgen.methods.prompted.model import PromptSettings
+from cxrgen.methods.prompted.settings import PromptSettings
 
 _ROUTE = "/chat/completions"
 

@@ -1,5 +1,6 @@
 """Listing what results/ holds, pruning it, and asking for a model to be trained again."""
 
+import json
 import os
 import shutil
 from collections import Counter
@@ -122,14 +123,16 @@ def unused_files(unfinished: bool = False) -> dict[Path, str]:
         for index in IndexedArray.read(file).parts
         for name in (index.shard, pixel_shard(index.image_size))
     }
+    folders = _published_folders()
+    named = tuple(filter(None, map(_named_shards, folders)))
     for file in _in_results(f"sources/*/cache/{SHARDS}/*"):
-        if file.suffix in (".rows", ".keys") and file.with_suffix("").resolve() not in used:
+        is_used = file.with_suffix("").resolve() in used or file.name.startswith(named)
+        if file.suffix in (".rows", ".keys") and not is_used:
             unused[file] = "no cohort indexes it"
     for films in (file for file in index_files if file.stem == "films"):
         for file in films.parent.glob("features/**/*.npy"):
             if read_record(str(file)) and file.stat().st_mtime < films.stat().st_mtime:
                 unused[file] = "an earlier release's features of other films"
-    folders = _published_folders()
     outputs = [*index_files, *folders, *(file for folder in folders for file in folder.iterdir())]
     read = {name for path in outputs for name in (read_record(str(path)) or {}).get("input") or ()}
     for file in BACKBONES.glob("*.safetensors"):
@@ -185,6 +188,13 @@ def _in_results(pattern: str) -> list[Path]:
 
 def _published_folders() -> list[Path]:
     return [folder for pattern in _PUBLISHED for folder in _in_results(pattern) if folder.is_dir()]
+
+
+def _named_shards(folder: Path) -> str | None:
+    """A model that fills shards of its own says how their names begin."""
+    with suppress(OSError, ValueError, KeyError):
+        return str(json.loads((folder / "model.json").read_bytes())["shards"])
+    return None
 
 
 def _files_under(path: Path) -> Iterator[os.stat_result]:
