@@ -1,6 +1,7 @@
 """Reading back what was typeset or drawn. A test that lacks one of these programs is skipped."""
 
 import base64
+import gzip
 import html
 import os
 import re
@@ -27,6 +28,7 @@ def all_text(path):
     """A file's text, and that of every file that is embedded in it as a data address."""
     text = path.read_text()
     embedded = map(base64.b64decode, re.findall(r";base64,([\w+/=]+)", text))
+    embedded = [gzip.decompress(file) if file[:2] == b"\x1f\x8b" else file for file in embedded]
     return "\n".join([text, html.unescape(text), *(file.decode("latin-1") for file in embedded)])
 
 

@@ -49,6 +49,14 @@ methods:
     any: A vision-language model that is prompted for a report. It is not trained here.
   served:
     any: A model on a server that is prompted for a report. It is not trained here.
+  tuned-vlm:
+    any: A vision-language model, tuned on the training reports.
+  reinforced-vlm:
+    any: "{base}, trained further on a reward for its reports."
+    by:
+      reward:
+        findings: "{base}, trained further on a reward for stating the reference's findings."
+        adversarial: "{base}, trained further against two learnt judges of its reports."
   imported:
     any: Reports that another program wrote, read from a file.
   saved:

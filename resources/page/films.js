@@ -23,7 +23,10 @@ function mapCanvas(encoded) {
 const percent = (share) =>
   share < 0.01 ? "under 1%" : share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`;
 
-// `chosen` is the number of the evidence that is drawn at first, or "" for none.
+// How an address and a menu name one map.
+const evidenceKey = (study, system, seen) => [study.id, system, seen.finding].join("/");
+
+// `chosen` is the key of the evidence that is drawn at first. Any other text draws none.
 function filmViewer(study, { chosen = "", onChoice = () => {}, enlarged = false } = {}) {
   const films = study.films.map((src, view) =>
     element(
@@ -38,37 +41,42 @@ function filmViewer(study, { chosen = "", onChoice = () => {}, enlarged = false 
   const viewer = element("div", "viewer", element("div", "films", ...figures));
   const menu = element("select", "", new Option("none", ""));
   const caption = element("p", "note map-caption");
-  const maps = [];
+  const maps = new Map();
   for (const { system, evidence } of study.reports.filter((report) => report.evidence.length)) {
     const options = evidence.map((seen) => {
-      maps.push({ system, ...seen });
-      return new Option(`${seen.finding} (${percent(seen.probability)})`, maps.length - 1);
+      const key = evidenceKey(study, system, seen);
+      maps.set(key, { system, ...seen });
+      return new Option(`${seen.finding} (${percent(seen.probability)})`, key);
     });
     menu.append(Object.assign(element("optgroup", "", ...options), { label: system }));
   }
 
-  function draw(number) {
-    const shown = maps[number];
-    menu.value = number;
+  function draw(key) {
+    const shown = maps.get(key);
+    menu.value = shown ? key : "";
     films[0].querySelector(".map")?.remove();
     if (shown) films[0].append(mapCanvas(shown.map));
     caption.textContent = shown
       ? `${shown.system} gives ${shown.finding} a probability of ${percent(shown.probability)}. ` +
         `Stronger orange counted for more. ${MAP_CAUTION}`
       : "";
-    onChoice(number);
   }
 
-  if (films.length && maps.length) {
+  viewer.choose = (key) => {
+    draw(key);
+    onChoice(key);
+  };
+
+  if (films.length && maps.size) {
     viewer.prepend(element("label", "evidence", "Evidence for ", menu));
     figures[0].after(caption);
-    menu.onchange = () => draw(menu.value);
+    menu.onchange = () => viewer.choose(menu.value);
     draw(chosen);
   }
   for (const film of enlarged ? [] : films) {
     film.title = "Enlarge";
     film.onclick = () => {
-      const large = filmViewer(study, { chosen: menu.value, onChoice: draw, enlarged: true });
+      const large = filmViewer(study, { chosen: menu.value, onChoice: viewer.choose, enlarged: true });
       const side = film.firstChild.naturalWidth;
       const note = `Squashed to a square, as the models saw them, and kept at ${side} pixels a side.`;
       enlarge(element("h3", "", study.id), large, element("p", "note", note));

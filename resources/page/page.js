@@ -23,6 +23,13 @@ for (const button of all("#figures .enlarge")) {
   button.onclick = () => enlarge(Object.assign(button.firstChild.cloneNode(), { id: "" }));
 }
 
+// The tables' files are packed, since they would otherwise be half of the page's size.
+all(".download").forEach(async (link) => {
+  const packed = Uint8Array.from(atob(link.dataset.packed.split(",")[1]), (byte) => byte.charCodeAt(0));
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  link.href = URL.createObjectURL(await new Response(stream).blob());
+});
+
 // Paper cannot scroll, so a wide table is printed in parts, each with the rows' names.
 const MOST_PRINTED_COLUMNS = 9;
 

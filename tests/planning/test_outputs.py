@@ -85,3 +85,19 @@ def test_page_names_a_systems_files_without_their_folders():
         "order": "ids.txt",
     }
     assert "private" not in str(settings)
+
+
+def test_page_gives_what_differs_from_the_defaults_and_no_stage_that_never_ran():
+    cohort = {"source": "iu", "systems": ["grounded"], "seeds": [1], "generator": {"size": 8}}
+    planned = plan(cohorts={"own": cohort | {"grounded": {"tuning": {"epochs": 2}}}})
+    settings = outputs.page_settings(planned, SimpleNamespace(cohort="own"))
+    assert settings["changed"] == {
+        "source": "iu",
+        "systems": ["grounded"],
+        "seeds": [1],
+        "grounded.tuning.epochs": 2,
+    }
+    assert not settings["cohort"].keys() & {"generator", "mlc", "reinforcement", "word2vec"}
+    assert {"generator", "mlc", "reinforcement"} < outputs.page_settings(plan(), DEMO)[
+        "cohort"
+    ].keys()

@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import os
+import re
 import shutil
 from itertools import pairwise, product
 from pathlib import Path
@@ -19,10 +20,16 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
+import cxrgen
 from cxrgen.errors import CxrgenError
-from cxrgen.labels.observations import OBSERVATION_LABELS, OBSERVATIONS
+from cxrgen.labels.labeler import Labeler
+from cxrgen.labels.observations import OBSERVATION_LABELS, OBSERVATIONS, binarize
+from cxrgen.metrics.evaluation import Run, evaluate
+from cxrgen.metrics.settings import ScoringSettings
 from cxrgen.results.page.document import write_page
 from cxrgen.results.page.studies import SystemReports, browsed_studies
+from cxrgen.results.score_tables import score_tables
+from cxrgen.results.scores import Scores
 from cxrgen.results.settings import PageSettings
 from cxrgen.results.table import Estimate, Heading, Highlight, Table
 from cxrgen.results.table_files import write_result_table
@@ -269,6 +276,7 @@ def test_downloads_are_the_tables_own_files(request, folder, tmp_path, which, na
     page = request.getfixturevalue(which)
     behaviour = {"behavior": "allow", "downloadPath": str(tmp_path)}
     page.execute_cdp_cmd("Browser.setDownloadBehavior", behaviour)
+    wait(page, lambda: find(page, f"[download='{name}'][href]"))
     click(page, f"[download='{name}']")
     saved = tmp_path / name
     wait(page, lambda: saved.exists() and saved.stat().st_size)
@@ -380,7 +388,7 @@ def test_filter_keeps_the_studies_with_an_observation_and_starts_at_the_first(pa
 
 def test_filter_can_go_by_what_a_system_stated_got_right_got_wrong_or_missed(page):
     choose(page, observation="Pneumothorax")
-    assert shown(page) == ([], "No such study")
+    assert shown(page) == ([], "No study passes the filter")
     choose(page, system="ours")
     assert shown(page) == (["S0", "S7"], "1 to 2 of 2")
     choose(page, outcome="got right")
@@ -401,6 +409,42 @@ def test_search_finds_ids_in_any_case_and_is_one_step_back(page):
     page.back()
     wait(page, lambda: shown(page)[1] == "1 to 5 of 12")
     assert chosen(page) == []
+
+
+def test_an_id_is_found_though_a_filter_hides_it_and_in_a_link_of_any_case(page, studies_file):
+    choose(page, observation="Edema")
+    page.find_element(By.NAME, "search").send_keys("s3")
+    assert shown(page) == (["S3"], "1 to 1 of 1, though the filter would hide them")
+    page.find_element(By.NAME, "search").send_keys("3")
+    assert shown(page) == ([], "No such study")
+    page.get(f"{studies_file.as_uri()}?study=s1")
+    assert shown(page)[0] == ["S1"]
+
+
+def test_stepping_through_a_menu_is_one_step_back(page):
+    page.find_element(By.NAME, "observation").send_keys(*[Keys.DOWN] * 3)
+    assert chosen(page) == [OBSERVATIONS[2]]
+    page.back()
+    wait(page, lambda: chosen(page) == [])
+
+
+def test_paging_from_below_leads_to_the_top_and_keeps_the_focus(page):
+    focused = []
+    for _ in range(2):
+        find(page, "#lower-pager .next")[0].send_keys(Keys.ENTER)
+        focused.append(page.switch_to.active_element.get_attribute("id"))
+        assert 0 < boxes(page, "#pager")[0]["top"] < 200
+    assert (shown(page)[0], focused) == (IDS[10:], ["next", "previous"])
+
+
+def test_evidence_can_be_filtered_for_drawn_from_its_report_and_linked_to(page):
+    choose(page, maps="only studies with some")
+    assert shown(page)[0] == ["S0"]
+    click(page, ".see button")
+    for address in (page.current_url, *read(page, ".study h3 a", "e.href")):
+        page.get("about:blank")
+        page.get(address)
+        assert strongest_cell(page, ".study") == (1, 3)
 
 
 def test_controls_and_list_agree_after_back_and_reload_and_a_visit_elsewhere(page):
@@ -503,6 +547,78 @@ def test_at_390_pixels_the_studies_do_not_overflow_and_cards_stack(phone, page):
     parts = boxes(page, ".study:first-child :is(.films, tr:first-child > *)")
     assert all(above["bottom"] <= below["top"] for above, below in pairwise(parts))
     assert min(part["width"] for part in parts) > 300
+
+
+@pytest.mark.parametrize("width", [320, 720])
+def test_at_other_widths_the_menu_is_one_row_and_reports_have_room(phone, page, folder, width):
+    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE | {"width": width})
+    assert min(cell["width"] for cell in boxes(page, ".study td")) > 250
+    for file in ("studies.html", "index.html"):
+        page.get((folder / file).as_uri())
+        assert read(page, "html, nav", "e.scrollWidth - e.clientWidth") == [0, 0]
+        assert boxes(page, "nav")[0]["height"] < 50
+
+
+def evaluated(kind):
+    """The runs of a system that is right on most studies, and of a floor."""
+    references = [SENTENCES[name] for name in SENTENCES] * 20
+    true, columns = Labeler().label_all(references), {"reference": references}
+    if kind == "folds":
+        columns["fold"] = np.arange(80) // 16
+    elif kind == "labels":
+        true = pd.DataFrame(binarize(true), columns=OBSERVATIONS).astype("Int8")
+        true[[name for name in OBSERVATIONS if name not in ("Edema", "Pneumothorax")]] = None
+        columns["reference"] = ""
+    for system, seed in product(("ours", "constant"), range(3 if kind == "seeds" else 1)):
+        right = 80 - 2 * seed if system == "ours" else 0
+        generated = references[:right] + [references[0]] * (80 - right)
+        reports = pd.DataFrame({"study_id": map(str, range(80)), "generated": generated, **columns})
+        yield Run(system, seed, reports, true, Labeler().label_all(generated))
+
+
+@pytest.mark.parametrize(
+    ("kind", "wanted", "rows"),
+    [
+        ("seeds", "spread between 3 runs", ["ours seed 0", "ours seed 2", "ours mean of 3"]),
+        ("folds", "spread between 5 runs", ["ours", "constant floor"]),
+        ("labels", "A perfect system would score 1.000 on macro F1.", ["ours", "constant floor"]),
+    ],
+)
+def test_page_of_several_seeds_of_folds_or_of_labels_alone(
+    browser, phone, tmp_path, monkeypatch, kind, wanted, rows
+):
+    monkeypatch.setenv("PATH", str(tmp_path))  # METEOR's Java would take most of the time.
+    settings = ScoringSettings(tokens="r2gen", resamples=200)
+    result = evaluate(list(evaluated(kind)), {"ours": ["constant"]}, settings, floors=["constant"])
+    scores = Scores(result, ["ours"], ["constant"])
+    tables, heading = (
+        score_tables(scores),
+        Heading({"references": "own", "data": "real", **scores.facts}),
+    )
+    for name, table in tables.items():
+        write_result_table(table, heading, [tmp_path / f"{name}.json"])
+    stored = [tmp_path / f"{name}.json" for name in tables]
+    write_page(scores, stored, [], studies(), {}, tmp_path / "index.html")
+    browser.get((tmp_path / "index.html").as_uri())
+    (said,) = texts(browser, "#verdict")
+    assert texts(browser, ".summary strong")[0].startswith("ours beats the floor on")
+    assert wanted in said
+    assert set(rows) <= set(texts(browser, "#table-clinical tbody th"))
+    assert not re.search(
+        r"\b(nan|None|undefined)\b", texts(browser, "main")[0].replace("undefined ratio", "")
+    )
+    assert read(browser, "html", "e.scrollWidth - e.clientWidth") == [0]
+    assert browser.get_log("browser") == []
+
+
+def test_page_of_score_leads_from_an_error_to_its_studies(browser, tmp_path):
+    references = dict(zip(IDS, [SENTENCES["Edema"], SENTENCES["No Finding"]] * 6, strict=True))
+    reports = references | {"S2": SENTENCES["No Finding"]}
+    cxrgen.score(reports, references=references, output=tmp_path, tokens="r2gen", skip=["meteor"])
+    browser.get((tmp_path / "index.html").as_uri())
+    click(browser, "#table-errors a[href*='reports_1'][href*='missed']")
+    wait(browser, lambda: shown(browser)[0] == ["S2"])
+    assert (find(browser, "img"), browser.get_log("browser")) == ([], [])
 
 
 def test_films_and_figures_enlarge_and_close(phone, page):

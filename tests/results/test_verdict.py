@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plans import plan
 
+from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.table import METHODS
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.settings import PRIMARY
@@ -15,7 +16,8 @@ from cxrgen.results.page.document import explain_system, explanations
 from cxrgen.results.page.verdict import IntervalPlot, verdict
 from cxrgen.results.published import published
 from cxrgen.results.score_tables import score_tables
-from cxrgen.results.table import SIGNS
+from cxrgen.results.table import SIGNS, Heading
+from cxrgen.results.table_files import to_frame
 
 # A difference, its p-value and Holm's.
 AHEAD, BEHIND, BY_CHANCE = (0.1, 0.001, 0.02), (-0.1, 0.001, 0.02), (0.1, 0.01, 0.3)
@@ -64,6 +66,7 @@ def test_system_must_beat_each_floor_that_it_was_tested_against(scored):
     both = one | {("ours", "nearest", "cider"): AHEAD, ("ours", "nearest", "f1_macro"): BEHIND}
     assert verdict(scored(both)).summary == [
         "ours beats the best floor on CIDEr.",
+        "ours is not shown to beat the best floor on pooled finding F1.",
         "ours is worse than the best floor on macro F1.",
     ]
 
@@ -95,6 +98,37 @@ def test_lead_is_tested_in_either_order_and_is_not_claimed_over_an_untested_syst
     assert found.by_score["cider"].endswith(
         "b beats a; it cannot be told from c; it was not tested against d."
     )
+
+
+def test_a_tie_is_no_lead(scored):
+    values = {("c", 0, "cider"): 0.1, ("a", 0, "cider"): 0.6004, ("nearest", 0, "cider"): 0.7}
+    assert (
+        verdict(scored(systems="abc", values=values))
+        .by_score["cider"]
+        .startswith(
+            "a and b tie as the best systems (0.600), and nearest (0.700) leads the floors."
+        )
+    )
+
+
+def test_the_best_possible_score_counts_the_observations_that_occur(scored):
+    present = {name: {"support": 3} for name in OBSERVATIONS[:7]}
+    assert verdict(scored(observations=present)).ceiling == (
+        "A perfect system would score 1.000 on pooled finding F1, 0.500 on macro F1 (the "
+        "references have only 7 of the 14 observations) and up to 10 on CIDEr."
+    )
+
+
+def test_every_csv_of_systems_marks_the_floors(scored):
+    paper, heading = published("iu"), Heading({"data": "real"}, floors=FLOORS)
+    kinds = {}
+    for table in score_tables(scored(), paper).values():
+        if "system" in table.columns:
+            frame = to_frame(table, heading)
+            kinds[table.title] = set(zip(frame["system"], frame["kind"], strict=True))
+    assert {("ours", "system"), ("nearest", "floor")} < kinds["Clinical scores"]
+    assert ("Full-ARL (published)", "published") in kinds["Language scores"]
+    assert all((kind == "floor") == (name in FLOORS) for f in kinds.values() for name, kind in f)
 
 
 def test_floors_alone_no_floor_and_no_test_are_each_said(scored, made_up):

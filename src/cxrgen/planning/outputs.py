@@ -1,13 +1,15 @@
 """The files behind each named target, and what the page and the joined tables are made of."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from cxrgen import bundle
 from cxrgen.metrics.hrgr import ABNORMALITY_SCORES
-from cxrgen.planning.lineup import SCORED_TABLES
+from cxrgen.planning.config.load import read_overlay
+from cxrgen.planning.config.tree import CohortDefaults
+from cxrgen.planning.lineup import SCORED_TABLES, Lineup
 from cxrgen.planning.paths import (
     FOLD_SAMPLES,
     JOINED,
@@ -99,9 +101,10 @@ def page_inputs(plan: Plan, job: Wildcards) -> dict[str, list[Path]]:
 def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
     """The settings that the page shows. It gets passed on, so folders and addresses are cut."""
     source, lineup = plan.source(job), plan.lineup(job)
-    cohort = lineup.cohort.model_dump(
-        exclude={"threads": True, "overrides": True, "scoring": {"labeler": {"command"}}}
-    )
+    unshown: Any = dict.fromkeys(["threads", "overrides", *_unread_sections(lineup)], True)
+    cohort = lineup.cohort.model_dump(exclude=unshown | {"scoring": {"labeler": {"command"}}})
+    bundled = read_overlay(bundle.ROOT / "config.yaml")["cohort_defaults"]
+    changed = _changed(cohort, CohortDefaults(**bundled).model_dump())
     systems = {}
     for name in lineup.listed:
         system = lineup.configured[name]
@@ -109,8 +112,42 @@ def page_settings(plan: Plan, job: Wildcards) -> dict[str, Any]:
         systems[name] = {"method": system.method_name, **given}
     labels = {"observations": source.observations.method, "mesh": source.mesh.method}
     shown = {"source": {"reader": source.reader, **labels}, "cohort": cohort, "systems": systems}
+    shown["changed"] = changed
     text = json.dumps(shown, default=lambda v: v.name if isinstance(v, Path) else str(v))
     return dict(json.loads(text))
+
+
+def _unread_sections(lineup: Lineup) -> list[str]:
+    """The cohort's settings of stages that none of its systems has."""
+    names = [name for group in ("", *lineup.cohort.extras) for name in lineup.systems(group)]
+    links = [link for name in names for link in lineup.configured[name].chain]
+    needs, methods = [link.needs for link in links], {link.method_name for link in links}
+    by_name = ("generator", "decoding", "reinforcement")
+    is_read = {
+        **{name: any(link.setting(name) for link in links) for name in by_name},
+        "mlc": any(need.mlc for need in needs),
+        "discriminators": any(need.discriminators for need in needs),
+        "templates": any(need.templates for need in needs),
+        "word2vec": any(need.word_vectors for need in needs),
+        "vocabulary": any(need.word_vectors or need.vocabulary for need in needs),
+        "grounded": bool(methods & {"grounded", "supervised-plus"}),
+        "nearest_backbone": any(link.setting("floor") == "nearest" for link in links),
+        "lambda_sweep": "sweep" in lineup.cohort.extras,
+        "backbone_grid": "grid" in lineup.cohort.extras,
+        "human_evaluation": lineup.leads("hrgr"),
+    }
+    return [name for name in is_read if not is_read[name]]
+
+
+def _changed(ours: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that differ from their defaults, by their dotted names."""
+    changed = {}
+    for name, value in ours.items():
+        if isinstance(value, Mapping) and isinstance(default := defaults.get(name), Mapping):
+            changed |= {f"{name}.{key}": inner for key, inner in _changed(value, default).items()}
+        elif value != defaults.get(name):
+            changed[name] = value
+    return changed
 
 
 def example_concepts(supply: Supply, job: Wildcards) -> MaybePath:

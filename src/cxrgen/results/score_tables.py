@@ -162,11 +162,16 @@ def _notes(shown: Sequence[Score]) -> list[str]:
     return list(dict.fromkeys(score.note for score in shown if score.note))
 
 
+def coverage(evaluation: Evaluation) -> tuple[list[str], int]:
+    """The observations that the collection does not label, and how many the references have."""
+    support = evaluation.observation_scores.groupby("observation")["support"].max()
+    return [name for name in OBSERVATIONS if math.isnan(support[name])], int((support > 0).sum())
+
+
 def coverage_notes(evaluation: Evaluation) -> list[str]:
     """A note on the macro average, then one on the observations that are not labelled, if any."""
-    support = evaluation.observation_scores.groupby("observation")["support"].max()
-    unlabelled = [name for name in OBSERVATIONS if math.isnan(support[name])]
-    scored, present = len(OBSERVATIONS) - len(unlabelled), int((support > 0).sum())
+    unlabelled, present = coverage(evaluation)
+    scored = len(OBSERVATIONS) - len(unlabelled)
     macro = (
         f"Macro scores are means over {scored} observations, with an undefined ratio as 0. "
         f"{present} of them occur in the references"
@@ -256,7 +261,9 @@ def _test_notes(scores: Scores, rows: Sequence[Row], shown: Sequence[Score]) -> 
     notes = [
         "A row against another gives the system's score less the other's, by a paired bootstrap "
         f"over patients, with its 95% interval. Above zero is better, except for {lower}. The "
-        f"p-value is one-sided against shuffled reports, and otherwise two-sided. {correction} "
+        f"p-value is one-sided against shuffled reports, and otherwise two-sided. Beside it, "
+        '"p, Holm" is raised to allow for making many tests, so that below 0.05 it can be taken as '
+        f"it stands. {correction} "
         "Only patients on whom the two sides differ count: an interval takes "
         f"{FEWEST_PATIENTS} of them."
     ]

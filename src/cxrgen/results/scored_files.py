@@ -91,7 +91,9 @@ def _heading(scored: Scored) -> Heading:
         "references": f"{shown(pairing.references.text_column)} in {pairing.references.path.name}",
         "split": pairing.split,
     }
-    return Heading({"data": "your files", **facts, **scored.scores.facts})
+    return Heading(
+        {"data": "your files", **facts, **scored.scores.facts}, floors=scored.scores.floors
+    )
 
 
 def write_folder(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -92,7 +92,7 @@ class Scores:
     def of(cls, job: RuleJob) -> tuple[Self, Heading]:
         """The scores among a rule's inputs, and the heading of what is made from them."""
         scores = cls(job.files, job.params["systems"], job.params["floors"])
-        return scores, job.heading(**scores.facts)
+        return scores, replace(job.heading(**scores.facts), floors=scores.floors)
 
     def read_reports(self, job: RuleJob) -> dict[tuple[str, int], pd.DataFrame]:
         """The reports of each run that was scored, which leaves out copies of a run."""

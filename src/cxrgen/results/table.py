@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, takewhile
 from typing import Any, NamedTuple, Self
 
@@ -147,6 +147,7 @@ class Heading:
 
     facts: Mapping[str, str | int]
     departures: Sequence[str] | None = None  # None: the cohort reproduces no paper.
+    floors: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, planned: Mapping[str, Any], **facts: str | int) -> Self:

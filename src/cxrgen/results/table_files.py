@@ -60,6 +60,7 @@ def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
     ours = {**heading.facts, "departures": "; ".join(heading.departures or ())}
     # A table's own column comes first, such as a group's `studies`.
     ours = {name: fact for name, fact in ours.items() if name not in table.columns}
+    is_marked = bool(heading.floors) and "system" in table.columns and "kind" not in table.columns
     records = []
     for row in table.rows:
         record: dict[str, Cell] = {}
@@ -70,9 +71,14 @@ def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
                 record |= {f"{name} {part}": number for part, number in parts.items()}
             else:
                 record[name] = cell
-        records.append(record if row.get(SOURCE) else record | ours)
-    frame = pd.DataFrame(records)
-    return frame[sorted(frame.columns, key=lambda name: name in ours)].convert_dtypes()
+        record |= {} if row.get(SOURCE) else ours
+        if is_marked:
+            kind = "floor" if row.get("system") in heading.floors else "system"
+            record["kind"] = "published" if row.get(SOURCE) else row.get("system") and kind
+        records.append(record)
+    frame, last = pd.DataFrame(records), [*ours, *["kind"] * is_marked]
+    order = [name for name in frame if name not in last] + [name for name in last if name in frame]
+    return frame[order].convert_dtypes()
 
 
 def _fields(table: Table, heading: Heading) -> dict[str, Any]:
@@ -136,5 +142,6 @@ def join_tables(name: str, files: Mapping[str, str | None]) -> tuple[Table, Head
         Heading(
             {"data": SYNTHETIC if synthetic else "real"},
             departures if departures or compared else None,
+            [floor for _, heading in made.values() for floor in heading.floors],
         ),
     )

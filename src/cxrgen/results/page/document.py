@@ -1,5 +1,6 @@
 """Two offline pages: the results, with nothing of any patient, and beside them the studies."""
 
+import gzip
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -62,7 +63,7 @@ def explain_system(entry: Mapping[str, Any]) -> Explanation:
 
 
 STUDIES_PAGE = "studies.html"
-_DOWNLOADS = {"CSV": ("csv", "text/csv"), "LaTeX": ("tex", "application/x-tex")}
+_DOWNLOADS = {"CSV": "csv", "LaTeX": "tex"}
 # What a system and a floor are taken to be where no workflow made their reports.
 _FILE, _FIXED_REPORT = {"method": "imported"}, {"method": "floor", "floor": "constant"}
 
@@ -90,6 +91,7 @@ def write_page(
     read = {file.stem: read_result_table(file) for file in tables}
     drawn = {file.stem: data_url("image/png", file.read_bytes()) for file in figures}
     environment.filters["yaml"] = partial(yaml.safe_dump, sort_keys=False, allow_unicode=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals |= {
         "parts": parts,
         "row_names": _row_names,
@@ -137,12 +139,13 @@ def write_page(
 
 
 def _downloads(name: str, table: Table, heading: Heading) -> dict[str, tuple[str, str]]:
-    """For each format, the name of the table's file, and a data URL with its content."""
+    """For each format, the name of the table's file, and a data URL with its content in gzip."""
     found = {}
     with TemporaryDirectory() as folder:
-        for label, (suffix, kind) in _DOWNLOADS.items():
+        for label, suffix in _DOWNLOADS.items():
             write_result_table(table, heading, [file := Path(folder) / f"{name}.{suffix}"])
-            found[label] = file.name, data_url(f"{kind};charset=utf-8", file.read_bytes())
+            packed = gzip.compress(file.read_bytes(), mtime=0)
+            found[label] = file.name, data_url("application/gzip", packed)
     return found
 
 

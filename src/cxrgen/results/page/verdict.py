@@ -4,13 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
+from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.metrics.metric import Score
 from cxrgen.metrics.schemas import SHUFFLED
 from cxrgen.metrics.significance import SIGNIFICANCE
+from cxrgen.results.score_tables import coverage
 from cxrgen.results.scores import UNDECIDED, Scores
 from cxrgen.results.table import ABOVE_FLOORS, BELOW_FLOOR, BETTER, WORSE, listed, show
 
 _BLIND = "blind"
+_UP_TO_ONE = ("finding_f1", "f1_", "precision_", "recall_", "bleu_", "rouge_l", "meteor")
 _MOST_NAMES = 4
 _MOST_STEPS = 4  # Between the ticks of a plot's axis.
 
@@ -18,6 +21,7 @@ _MOST_STEPS = 4  # Between the ticks of a plot's axis.
 @dataclass(frozen=True)
 class PageVerdict:
     summary: list[str]  # Sentences, of which the first can stand alone.
+    ceiling: str  # What a perfect system would score.
     by_score: dict[str, str]  # By the score's name.
     cautions: list[str]
     basis: str
@@ -41,6 +45,7 @@ def verdict(scores: Scores) -> PageVerdict:
     systems = [name for name in scores.systems if name not in scores.floors]
     return PageVerdict(
         _summary(scores, systems, shown),
+        _ceiling(scores, shown),
         {score.name: " ".join(_on_score(scores, score)) for score in shown},
         _cautions(scores, systems, shown),
         _basis(scores),
@@ -91,10 +96,28 @@ def _summary(scores: Scores, systems: Sequence[str], shown: Sequence[Score]) -> 
     else:
         floor_and_shuffles = floor
     wins = sentences(ABOVE_FLOORS, f"beats {floor}", f"beat {floor}")
+    standings = {s.heading: {_standing(scores, name, s) for name in systems} for s in shown}
+    open_ones = [on for on, seen in standings.items() if not seen & {ABOVE_FLOORS, BELOW_FLOOR}]
+    if wins and open_ones:
+        wins.append(f"{nobody} shown to beat {floor_and_shuffles} on {_listed(open_ones, 'or')}.")
     return [
         *(wins or [f"{nobody} shown to beat {floor_and_shuffles} on {any_score}."]),
         *sentences(BELOW_FLOOR, f"is worse than {floor}", f"are worse than {floor}"),
     ]
+
+
+def _ceiling(scores: Scores, shown: Sequence[Score]) -> str:
+    unlabelled, present = coverage(scores.evaluation)
+    scored, best = len(OBSERVATIONS) - len(unlabelled), []
+    for score in shown:
+        if score.name.endswith("_macro") and present < scored:
+            why = f"the references have only {present} of the {scored} observations"
+            best.append(f"{show(present / scored)} on {score.heading} ({why})")
+        elif score.name.startswith(_UP_TO_ONE):
+            best.append(f"{show(1.0)} on {score.heading}")
+        elif score.name == "cider":
+            best.append(f"up to 10 on {score.heading}")
+    return f"A perfect system would score {listed(best)}." if best else ""
 
 
 def _standing(scores: Scores, system: str, score: Score) -> str | None:
@@ -108,13 +131,17 @@ def _on_score(scores: Scores, score: Score) -> list[str]:
     values = ranking(scores, score)
     systems = [name for name in values if name not in scores.floors]
     floors = [name for name in values if name in scores.floors]
-    leaders = [
-        f"{names[0]} ({show(values[names[0]])}) leads the {kind}"
-        if len(names) > 1
-        else f"{names[0]} scores {show(values[names[0]])}"
-        for kind, names in (("systems", systems), ("floors", floors))
-        if names
-    ]
+
+    def lead(kind: str, names: Sequence[str]) -> str:
+        best = show(values[names[0]])
+        if len(names) == 1:
+            return f"{names[0]} scores {best}"
+        if (tied := [name for name in names if show(values[name]) == best])[1:]:
+            return f"{_listed(tied)} tie as the best {kind} ({best})"
+        return f"{names[0]} ({best}) leads the {kind}"
+
+    groups = {"systems": systems, "floors": floors}
+    leaders = [lead(kind, names) for kind, names in groups.items() if names]
     sentences = [f"{', and '.join(leaders)}."]
 
     def standing(kind: str) -> list[str]:
