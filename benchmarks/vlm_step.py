@@ -45,7 +45,7 @@ def step_seconds(trainer):
 
 
 def plain_trainer(stage, ours, folder):
-    """As TRL's manual has it, but for padding to 128 tokens and checkpointing, which are slower."""
+    """With TRL's defaults, but without checkpointing, which would slow it."""
     columns = ("prompt", "completion", "images")
     examples = stage.examples(stage.train, list(range(len(stage.train))))
     dataset = datasets.Dataset.from_dict({"row": range(len(examples))}).with_transform(
@@ -57,7 +57,6 @@ def plain_trainer(stage, ours, folder):
         per_device_train_batch_size=ours.args.per_device_train_batch_size,
         gradient_accumulation_steps=ours.args.gradient_accumulation_steps,
         activation_checkpointing=False,
-        pad_to_multiple_of=None,
         remove_unused_columns=False,
         use_cpu=True,
         bf16=False,

@@ -94,4 +94,9 @@ def _fit(system, folder, processes, kill_after, arguments):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     register_optimizer_step_post_hook(count)
-    fit(system, folder, checkpoints=Checkpoints(folder.with_suffix(".pt"), 0), **arguments)
+    fit(
+        system,
+        folder,
+        checkpoints=Checkpoints(folder.with_name(f"{folder.name}-state.pt"), 0),
+        **arguments,
+    )

@@ -147,7 +147,7 @@ def tuned(**entry):
 def test_a_job_of_several_processes_asks_for_a_gpu_for_each_on_one_node(gres, wanted):
     systems = tuned(processes=4)
     fit, generate = (asked(r, "tuned", systems=systems) for r in ("fit_model", "generate_reports"))
-    assert (fit["gpu"], fit["nodes"], fit["mem_mb"], generate["gpu"]) == (4, 1, 64_000, 1)
+    assert (fit["gpu"], fit["nodes"], fit["mem_mb"], generate["gpu"]) == (4, 1, 128_000, 1)
     assert asked("fit_model", "tuned", systems=systems, slurm={"gres": gres})["gres"] == wanted
     on_cpu = asked("fit_model", "tuned", systems=systems, device="cpu")
     context = copy_context()

@@ -51,6 +51,7 @@ class Needs:
     decoding: Decoding | None = None  # How a network decodes. A change retrains nothing.
     runs: int | None = None  # How many runs it has, whatever the seeds. None: one for each seed.
     threads: int | None = None  # The most cores for its jobs. None: its base's, or the cohort's.
+    gigabytes: int = 0  # The least memory that its jobs ask a cluster for, in each process.
     processes: int = 1  # Those that fit it, each with a GPU of its own if there are any.
 
 

@@ -144,7 +144,8 @@ class JobResources:
         chain = self.plan.system(job).chain if usual.gpu and hasattr(job, "system") else ()
         if chain and not any(system.needs.gpu for system in chain):
             return FIT_WITHOUT_GPU if rule == "fit_model" else usual._replace(gpu=False)
-        return usual
+        gigabytes = [usual.gigabytes, *(system.needs.gigabytes for system in chain)]
+        return usual._replace(gigabytes=max(gigabytes))
 
     def _model_metrics(self, job: Wildcards) -> set[type[CachedMetric]]:
         names = self.plan.cohort(job).scoring.chosen_metrics

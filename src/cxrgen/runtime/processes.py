@@ -28,7 +28,8 @@ def run_processes(work: Callable[[str], None], device: str) -> None:
     if on_gpu:
         _show_gpus(int(device.partition(":")[2] or 0), count, torch.cuda.device_count())
     if count == 1:
-        return work("cuda" if on_gpu else "cpu")
+        work("cuda" if on_gpu else "cpu")
+        return
     errors, threads = multiprocessing.get_context("fork").SimpleQueue(), torch.get_num_threads()
 
     def process(rank: int, store: str) -> None:
@@ -61,6 +62,8 @@ def run_processes(work: Callable[[str], None], device: str) -> None:
             if errors.empty():
                 raise
             raise CxrgenError(errors.get()) from error
+    if on_gpu:  # The store records the device that this process has started.
+        torch.cuda.init()
 
 
 def _show_gpus(first: int, count: int, present: int) -> None:

@@ -1,4 +1,5 @@
 import signal
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -31,6 +32,8 @@ PARTS = {"reward": {
     "wordy": {"class": "Wordy", "settings": {"word": "x"}},
     "short": {"class": "Short"},
     "other": {"class": "Other"},
+    "chatty": {"class": "Chatty"},
+    "silent": {"class": "Silent"},
 }}
 class Wordy:
     def __init__(self, word):
@@ -40,6 +43,12 @@ class Wordy:
 class Short:
     def __call__(self, **_):
         return [1.0]
+class Chatty:
+    def __call__(self, prompts, completions, **_):
+        return [1.0] * len(prompts)
+class Silent:
+    def __call__(self, completions, **_):
+        return [None] * len(completions)
 class Other:
     pass
 """
@@ -74,11 +83,20 @@ def test_a_plugin_s_reward_is_followed(timid, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("short", "for each of the 10 completions"), ("other", "needs `__call__")]
+    ("name", "message"),
+    [
+        ("short", "for each of the 10 completions"),
+        *product(["other", "chatty"], ["needs `__call__"]),
+    ],
 )
 def test_a_plugin_s_reward_of_another_form_is_named(timid, tmp_path, name, message):
     with pytest.raises(CxrgenError, match=message):
         fit(reinforcing(**plugged(tmp_path, name)), tmp_path / "model", base=timid)
+
+
+def test_no_report_is_printed_when_the_reward_leaves_samples_out(timid, tmp_path, capfd, caplog):
+    fit(reinforcing(**plugged(tmp_path, "silent")), tmp_path / "model", base=timid)
+    assert "the heart" not in "".join([*capfd.readouterr(), caplog.text])
 
 
 def test_a_base_that_was_tuned_in_full_is_reinforced_in_full(pupil, tmp_path):

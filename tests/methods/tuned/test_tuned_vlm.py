@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 import torch
 from safetensors.torch import load_file
-from tunings import ENLARGED, NORMAL, fit, fit_apart, history, lessons, reports, tuning
+from tiny_vlms import write_gemma
+from tunings import ENLARGED, NORMAL, WORDS, fit, fit_apart, history, lessons, reports, tuning
 
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.folder import load_model
@@ -112,6 +113,33 @@ def test_a_killed_fit_goes_on_to_the_same_weights(pupil, unbroken, tmp_path):
         load_file(folder / ADAPTER), load_file(unbroken / ADAPTER), atol=0, rtol=0
     )
     pd.testing.assert_frame_equal(history(folder), history(unbroken))
+
+
+def test_a_model_whose_weights_have_older_names_on_the_hub_resumes_too(tmp_path):
+    system = tuning(write_gemma(tmp_path / "gemma", WORDS), lora=None)
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    assert fit_apart(system, whole) == 0
+    assert [fit_apart(system, broken, kill_after=5), fit_apart(system, broken)] == [-9, 0]
+    pd.testing.assert_frame_equal(history(broken), history(whole))
+    assert reports(broken, lessons(2)) == reports(whole, lessons(2))
+
+
+def test_a_damaged_checkpoint_is_done_again(pupil, unbroken, tmp_path):
+    system, folder = tuning(pupil, batch_size=4), tmp_path / "model"
+    fit_apart(system, folder, kill_after=5, train=lessons(23))
+    (damaged,) = tmp_path.rglob("optimizer.pt")
+    damaged.write_bytes(b"")
+    assert fit_apart(system, folder, train=lessons(23)) == 0
+    pd.testing.assert_frame_equal(history(folder), history(unbroken))
+
+
+def test_checkpointed_activations_send_no_gradient_through_a_frozen_tower(pupil, tmp_path):
+    trainer, needed = stage(pupil, lessons(8)).prepare("cpu", tmp_path, None), []
+    trainer.args.activation_checkpointing = True
+    tower = trainer.model.get_encoder("image")
+    tower.register_forward_hook(lambda _, __, output: needed.append(output[0].requires_grad))
+    trainer.train()
+    assert set(needed) == {False}
 
 
 def test_two_processes_match_one_at_the_same_total_batch(pupil, unbroken, tmp_path):

@@ -19,8 +19,10 @@ def model_card(stage: "TuningStage", history: pd.DataFrame) -> str:
     settings, train = stage.model.tuned_as, stage.train
     how = f"A LoRA adapter of rank {settings.lora.rank} for" if settings.lora else "Tuned from"
     version = "commit" if isinstance(settings.model, str) else "digest"
-    kept = history[history["kept"] & history["metric"].str.startswith("val_")]
-    scores = ", ".join(kept["metric"].str[4:] + kept["value"].map(" {:.3f}".format))
+    measured = history[history["metric"].str.startswith("val_")]
+    named = measured["metric"].str[4:] + measured["value"].map(" {:.3f}".format)
+    kept = measured[measured["kept"]]
+    before, scores = (", ".join(named[rows]) for rows in (measured["epoch"] == 0, measured["kept"]))
     reward = getattr(stage.settings, "reward", None)
 
     rare = rare_reports(train.table)
@@ -42,7 +44,8 @@ def model_card(stage: "TuningStage", history: pd.DataFrame) -> str:
             f"it. It learnt from a training split of {len(train):,} studies"
             + (f", and was then reinforced with the reward `{reward}`." if reward else "."),
             f"Epoch {kept['epoch'].iloc[0]} of {history['epoch'].max()} was kept. On "
-            f"{len(stage.val):,} validation studies it has: {scores}.",
+            f"{len(stage.val):,} validation studies it has: {scores}. "
+            f"Before this stage it had: {before}.",
             "## Reports learnt by heart",
             f"A report is rare if fewer than {MIN_PATIENTS} training patients have it, whatever "
             f"its letter case and punctuation. There are {len(rare):,}.",

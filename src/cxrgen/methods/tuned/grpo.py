@@ -1,5 +1,7 @@
 """Reinforcement by TRL's GRPOTrainer: each sampled report is set against its study's others."""
 
+import inspect
+import logging
 import math
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -18,9 +20,15 @@ from cxrgen.metrics.reward import ReportReward, finding_rewards, report_of
 from cxrgen.training.loop import Measures
 from cxrgen.training.validation import report_measures
 
+_FORM = "needs `__call__(self, completions, reference, **columns)`. See docs/tuning.md."
+
 
 class Grpo(TuningStage):
     name, monitor, lora_rate = "Reinforcement", "finding_f1_pooled", 1e-4
+    less_memory = (
+        "A process draws all its samples of a step at once, so lower the system's "
+        "training.batch_size or samples, or raise its processes."
+    )
     settings: ReinforcedVlmSettings
     reward: Any
 
@@ -28,6 +36,10 @@ class Grpo(TuningStage):
         settings, network, self.reward = self.settings, self.model.network, self._make_reward()
         # A sampled token that stands for a film would be a film too many.
         places = (getattr(network.config, f"{kind}_token_id", None) for kind in ("image", "video"))
+        # TRL would print a patient's report whenever the reward leaves a sample out.
+        logging.getLogger(GRPOTrainer.__module__).addFilter(
+            lambda record: "returned `None`" not in record.getMessage()
+        )
         config = GRPOConfig(
             **arguments(settings.samples),
             num_generations=settings.samples,
@@ -72,7 +84,12 @@ class Grpo(TuningStage):
     def _score(
         self, reports: list[str], references: list[str], observations: list[Labels]
     ) -> Sequence[float | None]:
-        given = self.reward(completions=reports, reference=references, observations=observations)
+        columns = {"completions": reports, "reference": references, "observations": observations}
+        try:
+            inspect.signature(self.reward).bind(**columns)
+        except TypeError as error:
+            raise CxrgenError(f"The reward '{self.settings.reward}' {_FORM}") from error
+        given = self.reward(**columns)
         rewards = [None if value is None else float(value) for value in given]
         if len(rewards) != len(reports) or np.isinf(np.array(rewards, float)).any():
             raise CxrgenError(
@@ -84,12 +101,8 @@ class Grpo(TuningStage):
     def _make_reward(self) -> Any:
         settings = self.settings
         if part := settings.plugged.get("reward"):
-            kind = part.load()
-            if "__call__" not in dir(kind):
-                raise CxrgenError(
-                    f"{part.file}: reinforced-vlm calls its reward, so '{settings.reward}' needs "
-                    "`__call__(self, completions, reference, **columns)`. See docs/tuning.md."
-                )
+            if "__call__" not in dir(kind := part.load()):
+                raise CxrgenError(f"{part.file}: the reward '{settings.reward}' {_FORM}")
             return kind(**part.settings)
         if settings.reward == "adversarial":
             return AdversarialReward(settings, self.train.table, self.inputs.seed)

@@ -38,6 +38,7 @@ class TunedVlm(TuningMethod[TunedVlmSettings]):
             settings.image_size,
             files=[settings.model] if isinstance(settings.model, Path) else [],
             gpu=True,
+            gigabytes=32,  # A model of 4 billion parameters passes through it, in fp32 at worst.
             threads=settings.threads,
             processes=settings.processes,
             extras=EXTRAS,

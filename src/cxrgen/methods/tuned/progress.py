@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import shutil
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ from tqdm import tqdm
 from transformers import TrainerCallback
 
 from cxrgen.errors import CxrgenError
+from cxrgen.runtime.digests import digest, files_in
 from cxrgen.training.history import history_table
 from cxrgen.training.loop import Measures
 
@@ -35,7 +37,7 @@ class Progress(TrainerCallback):  # type: ignore[misc]
         """Train or resume, leave the network at its best epoch, and return the history."""
         stage, state = self.stage, self.checkpoints and self.checkpoints.load()
         folder = state and Path(self.trainer.args.output_dir, f"checkpoint-{state['step']}")
-        if state and folder and folder.is_dir():
+        if state and folder and state["made_of"] == self._made_of(folder):
             logger.info("%s: resuming after %d steps", stage.name, state["step"])
             self.epochs, self.best_weights = state["epochs"], state["best_weights"]
             if hasattr(stage.reward, "load_state_dict"):
@@ -71,10 +73,19 @@ class Progress(TrainerCallback):  # type: ignore[misc]
         if self.checkpoints and state.is_world_process_zero:
             reward: Any = getattr(self.stage.reward, "state_dict", dict)()
             kept = {"epochs": self.epochs, "best_weights": self.best_weights, "reward": reward}
-            self.checkpoints.save({"step": state.global_step, **kept})
-            for folder in Path(args.output_dir).glob("checkpoint-*"):
-                if folder.name != f"checkpoint-{state.global_step}":
-                    shutil.rmtree(folder)
+            latest = Path(args.output_dir, f"checkpoint-{state.global_step}")
+            for path in files_in(latest):
+                with path.open("rb") as file:
+                    os.fsync(file.fileno())
+            made_of = self._made_of(latest)
+            self.checkpoints.save({"step": state.global_step, "made_of": made_of, **kept})
+            for folder in set(latest.parent.glob("checkpoint-*")) - {latest}:
+                shutil.rmtree(folder)
+
+    def _made_of(self, folder: Path) -> str:
+        """It differs if a file is lost or cut short, or if the hub has another base by now."""
+        sizes = [file.stat().st_size for file in files_in(folder) if file.exists()]
+        return digest([self.stage.model.base, sizes])
 
     def _end_epoch(self, steps: pd.DataFrame) -> None:
         measures = {f"train_{name}": float(steps[name].mean()) for name in _KEPT if name in steps}

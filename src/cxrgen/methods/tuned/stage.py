@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,6 +41,7 @@ class TuningStage(ABC):
     name: str
     monitor: str  # The measure that chooses the epoch. It is a loss, or else higher is better.
     lora_rate: float  # The default learning rate.
+    less_memory: str  # The advice when a GPU is full.
     reward: object = None  # If it has a `state_dict`, that is in each checkpoint.
 
     def __init__(
@@ -76,6 +77,11 @@ class TuningStage(ABC):
         if not model.settings.lora and model.settings.freeze_vision:
             model.network.requires_grad_(False).get_decoder().requires_grad_(True)
             model.network.get_output_embeddings().requires_grad_(True)
+        # Checkpointing would otherwise send gradients through a frozen tower, for nothing.
+        network = getattr(model.network, "get_base_model", lambda: model.network)()
+        network.enable_input_require_grads = lambda: None
+        # The trainer cannot resume from the older names that some models' weights have on the hub.
+        network.save_pretrained = partial(network.save_pretrained, save_original_format=False)
         trainer = self.make_trainer(lambda texts: self._arguments(states, texts))
         trainer.remove_callback(PrinterCallback)
         return trainer
@@ -90,17 +96,14 @@ class TuningStage(ABC):
             history = progress.train()
             card = model_card(self, history)
         except torch.OutOfMemoryError as error:
-            raise CxrgenError(
-                f"{self.name} ran out of GPU memory. Lower the tuned system's batch_size, or give "
-                "it more processes."
-            ) from error
+            raise CxrgenError(f"{self.name} ran out of GPU memory. {self.less_memory}") from error
         if PartialState().is_main_process:
             if model.settings.lora:
                 model.network.save_pretrained(
                     result, selected_adapters=["default"], save_embedding_layers=False
                 )
             else:
-                model.network.save_pretrained(result)
+                model.network.save_pretrained(result, save_original_format=True)
                 model.processor.save_pretrained(result)
             HISTORY.write(history, result / HISTORY_FILE)
             (result / CARD_FILE).write_text(card, encoding="utf-8")
@@ -123,7 +126,6 @@ class TuningStage(ABC):
             "bf16": model.computes_in_bf16 and model.dtype == "float32",
             "activation_checkpointing": model.device != "cpu",
             "dataloader_pin_memory": False,
-            "pad_to_multiple_of": None,
             "remove_unused_columns": False,
             "trust_remote_code": model.settings.trust_code,
             # `Progress` logs, and says when to save.

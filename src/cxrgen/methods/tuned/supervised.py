@@ -16,6 +16,7 @@ _NOT_LEARNT = -100  # The label of the prompt's tokens, and of padding.
 
 class SupervisedTuning(TuningStage):
     name, monitor, lora_rate = "Tuning", "loss", 4e-4
+    less_memory = "Lower the system's batch_size, or tune an adapter with `lora`."
 
     def make_trainer(self, arguments: Callable[[int], dict[str, Any]]) -> Any:
         config = SFTConfig(

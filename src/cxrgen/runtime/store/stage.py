@@ -27,7 +27,10 @@ logger = logging.getLogger(__name__)
 # The param that marks a rule as a stage. It lists the parts that the stage loads by name.
 STORED = "stored"
 CHECKPOINT_FILE = "checkpoint.pt"
-LIBRARIES = ("cxrgen", "torch", "torchvision", "timm", "numpy", "pandas", "pyarrow", "scikit-learn")
+LIBRARIES = (
+    *("cxrgen", "torch", "torchvision", "timm", "numpy", "pandas", "pyarrow", "scikit-learn"),
+    *("transformers", "trl", "peft"),
+)
 
 
 @dataclass(frozen=True)
