@@ -78,7 +78,7 @@ sources:
     mesh: *mesh
   phantom: # Drawn films and made-up reports, in IU's file format.
     reader: phantom
-    studies: 1200
+    studies: 800
     size: 96 # Pixels.
     difficulty: easy # `hard` makes the findings rare and faint.
     seed: 0
@@ -365,19 +365,20 @@ manifest_selection:
 cohorts:
   demo:
     source: phantom
+    systems: [no-arl, full-arl, grounded]
     templates: {min_reports: 60}
     image_size: 64
     cpu_precision: fp32 # Its backbone is tiny, and its figures should hold on any CPU.
     mlc:
       backbone: &small {name: small, pretrained: false}
-      training: {learning_rate: 3.0e-3, max_epochs: 10}
+      training: {learning_rate: 3.0e-3, max_epochs: 5}
     generator:
       backbone: *small
       size: 64
       max_words: 20
-      training: {learning_rate: 3.0e-3, max_epochs: 20, patience: 10}
-    discriminators: {max_epochs: 3}
-    reinforcement: {max_epochs: 2}
+      training: {learning_rate: 6.0e-3, max_epochs: 16, patience: 10}
+    discriminators: {max_epochs: 2}
+    reinforcement: {optimizer: adam, max_epochs: 1} # One epoch of SGD would change no report.
     grounded: {backbones: [], frontal_backbones: []}
     nearest_backbone: null
     backbone_grid: [*small, {name: test_resnet, pretrained: false}]

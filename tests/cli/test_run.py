@@ -97,7 +97,7 @@ def test_defaults_in_a_checkout_do_not_undo_the_preset(run):
 @pytest.mark.parametrize("preset", sorted(path.stem for path in bundle.ROOT.glob("presets/*.yaml")))
 def test_edited_copy_of_the_defaults_gives_the_preset_with_those_edits(run, preset, given):
     text = (bundle.ROOT / "config.yaml").read_text()
-    edited = text.replace("device: auto", "device: cpu").replace("studies: 1200", "studies: 90")
+    edited = text.replace("device: auto", "device: cpu").replace("studies: 800", "studies: 90")
     Path("config.yaml").write_text(edited)
     copied = run("--preset", preset, *given).settings
     Path("config.yaml").write_text("{device: cpu, sources: {phantom: {studies: 90}}}")

@@ -156,15 +156,15 @@ class Timed:
             self.progress.finish(task)
 
 
-def test_time_left_is_a_bound_until_a_training_has_been_timed():
+def test_time_left_is_absent_until_a_training_has_been_timed():
     timed = Timed()
     assert timed.progress.time_left() == ""
     for task in timed.quick:
         timed.run([task], 2)
-    assert timed.progress.time_left() == "at least 6 s left, perhaps far more"
+    assert timed.progress.time_left() == ""
     timed.progress.start(timed.long[0])
     timed.now += 300
-    assert timed.progress.time_left() == "at least 10 min left, perhaps far more"
+    assert timed.progress.time_left() == ""
     timed.now += 300
     timed.progress.finish(timed.long[0])
     assert timed.progress.status() == "3 of 5 jobs in 10 min, about 20 min left"

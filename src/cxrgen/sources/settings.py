@@ -122,7 +122,7 @@ Difficulty = Literal["easy", "hard"]
 
 class PhantomFiles(Settings):
     reader: Literal["phantom"] = "phantom"
-    studies: PositiveInt = 1200
+    studies: PositiveInt = 800
     size: Annotated[int, Field(ge=32)] = 96
     difficulty: Difficulty = "easy"
     seed: Seed = 0

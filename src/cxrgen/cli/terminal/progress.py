@@ -87,28 +87,24 @@ class Progress:
         return ", ".join(filter(None, [done, self.time_left()]))
 
     def time_left(self) -> str:
-        """An estimate from finished jobs, which is a lower bound until each long kind is timed."""
-        now, timed, running = self.elapsed, defaultdict(list), defaultdict(list)
+        """An estimate from finished jobs. There is none while a long job has no like to go by."""
+        now, timed = self.elapsed, defaultdict(list)
         waiting = [task for task in self.tasks if task.seconds is None]
         for task in self.tasks:
             if task.seconds is not None:
                 timed[task.kind].append(task.seconds)
-            elif task.started is not None:
-                running[task.kind].append(now - task.started)
         times = [seconds for of_kind in timed.values() for seconds in of_kind]
         if not times or not waiting:
             return ""
-        work, is_bound = 0.0, False
+        work, done = 0.0, sum(times)
         for task in waiting:
-            spent = 0 if task.started is None else now - task.started
-            alike = timed[task.kind]
-            expected = mean(alike) if alike else max([median(times), *running[task.kind]])
-            work += max(expected - spent, 0)
-            is_bound |= task.minutes_asked >= _LONG_MINUTES and (not alike or spent > expected)
-        at_once = (sum(times) + sum(map(sum, running.values()))) / max(now, 1e-3)
-        left = work / min(max(at_once, 1), len(waiting))
-        words = f"{duration(max(left, 1))} left"
-        return f"at least {words}, perhaps far more" if is_bound else f"about {words}"
+            spent, alike = 0 if task.started is None else now - task.started, timed[task.kind]
+            expected = mean(alike) if alike else median(times)
+            if task.minutes_asked >= _LONG_MINUTES and (not alike or spent > expected):
+                return ""
+            work, done = work + max(expected - spent, 0), done + spent
+        at_once = min(max(done / max(now, 1e-3), 1), len(waiting))
+        return f"about {duration(max(work / at_once, 1))} left"
 
 
 def finished(tasks: Iterable[ShownJob]) -> int:

@@ -10,6 +10,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.images.bad_input import BAD_FILMS, BAD_REPORTS, of_kinds, summarize
 from cxrgen.images.schemas import SET_ASIDE
 from cxrgen.metrics.evaluation import Evaluation
+from cxrgen.results.page.verdict import verdict
 from cxrgen.results.patient_data import without_ids
 from cxrgen.results.scored_text import aligned
 from cxrgen.results.scores import Scores
@@ -49,7 +50,7 @@ def headline(title: str, scores: Scores) -> str:
     lines = [f"{title}. {shown}. {how}", aligned(rows)]
     if scores.floors:
         lines.append(f"Floors, which any useful system must beat: {', '.join(scores.floors)}.")
-    return "\n".join(lines)
+    return "\n".join([*lines, "", *verdict(scores).summary])
 
 
 def score_warnings(scores: Scores) -> Iterator[str]:
