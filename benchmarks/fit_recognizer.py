@@ -3,6 +3,12 @@
 python benchmarks/fit_recognizer.py IMAGES_FOLDER indiana_projections.csv OTHERS OUT.safetensors
 
 OTHERS has a folder of PNG files for each kind of picture that is no chest film.
+
+The chest films are also moved, hazed and exposed anew, and phantoms count as chest films. Beside
+OTHERS, it learns to refuse drawn shapes, noise, pages and slices, pieces of films, and films
+redrawn as CT slices. For the bundled weights, OTHERS held cuttings of 77 pictures that come with
+Python packages: 29 photographs and diagrams (scikit-image, scikit-learn, matplotlib, SPORCO), 12
+slices of a brain MR (Nilearn) and 36 of an abdominal CT (TotalSegmentator).
 """
 
 import argparse

@@ -4,6 +4,9 @@ python benchmarks/labeler_accuracy.py NLMCXR_reports.tgz [--original LABELS.csv]
 
 Rules are written on the odd-numbered reports. Score the even ones only once the rules are final.
 LABELS.csv is the original's output on the findings, with the report's number in a column `uid`.
+
+The reference is `MeSH/major`, the coders' terms for findings plus impression. Reports without
+findings or marked "No Indexing" are left out.
 """
 
 import argparse

@@ -1,6 +1,10 @@
 """The built-in tagger's terms on IU X-Ray's findings, beside Table 1 of Hou et al.
 
 python benchmarks/mesh_terms.py NLMCXR_reports.tgz
+
+The paper's cohort has 2,658 studies, so its counts are not on the same reports. For Lung Diseases,
+Edema, Pulmonary Edema and Pneumonia they are nearer to those of `count_denied`, which suggests
+that the paper counted their denials.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """Time and peak memory of the workflow on a made-up tree of MIMIC-CXR's size.
 
 python benchmarks/scale.py NEW_FOLDER [--share 0.1]
+
+The tree has 227,835 reports and takes about 3 GB. Its films are 64 pixels wide, so the cost of
+decoding real ones comes on top. Each row includes starting Snakemake.
 """
 
 import argparse

@@ -5,6 +5,13 @@ python benchmarks/screening_accuracy.py IMAGES_FOLDER indiana_projections.csv
 
 `--films` are chest films from elsewhere, and `--others` are no chest films. With `--model`, it
 counts the reports that bars change. Of IU X-Ray, it reads the studies whose number divides by 4.
+
+The thresholds were chosen on the studies whose number leaves 2, and on 1,090 NIH films. For the
+manual's figures, `--films` were 477 NIH films of other patients. `--others` were OpenCV's sample
+pictures, and slices of a head MR (MRIcron) and of a body MR and a chest CT (TotalSegmentator).
+They were counted without the refusals for a slant, a mirroring or an unsure correction, which can
+only add to them. The films redrawn as CT slices and the trait `shades` were added after a first
+run, so the rows of the chest CT and of phantoms unlike IU are optimistic.
 """
 
 import argparse

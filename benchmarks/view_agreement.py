@@ -1,6 +1,9 @@
 """How well the pixel method agrees with indiana_projections.csv, and where it refuses.
 
 python benchmarks/view_agreement.py REPORTS_FOLDER IMAGES_FOLDER indiana_projections.csv
+
+Each subset is drawn 20 times, and a film that is set aside counts as disagreeing. The method's
+thresholds were chosen with these same films in view, so no figure is a held-out one.
 """
 
 import argparse

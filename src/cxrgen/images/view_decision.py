@@ -2,7 +2,7 @@
 
 The pixel method needs no labels and no pretrained weights. Anatomy gives a first guess: a frontal
 film has a bright mediastinum between two dark lungs. A linear model of edge directions is then
-trained on its own guesses, which corrects those mistakes. docs/views.md has the measurements.
+trained on its own guesses, which corrects those mistakes. docs/images.md has the measurements.
 """
 
 from dataclasses import dataclass

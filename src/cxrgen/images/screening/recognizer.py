@@ -25,7 +25,7 @@ TILTED = {FRONTAL: "tilted frontal", LATERAL: "tilted lateral"}
 CLASSES = (FRONTAL, LATERAL, *TILTED.values(), OTHER)
 STRIDES = (2, 2, 1, 2, 1)  # The mirroring network has a 3 x 3 convolution for each.
 
-# Thresholds on probabilities. docs/screening.md has the measurements.
+# Thresholds on probabilities. docs/images.md has the measurements.
 MIN_CHEST = 0.5
 MIN_CHEST_ONCE_TURNED = 0.95  # Higher, since trying eight poses lets more other pictures pass.
 SURE_VIEW, SURE_TILT = 0.95, 0.9
