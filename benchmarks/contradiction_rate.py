@@ -3,6 +3,13 @@
 python benchmarks/contradiction_rate.py NLMCXR_reports.tgz annotation.json samples.parquet
 
 The last two are R2Gen's split and the `iu` cohort's. No study in either's test split is used.
+
+`--spliced 240 --seed 1` gives the reports behind the figures of docs/metrics.md. Each has up to
+three sentences of an abnormal study and three of any study. They were model-labelled, by one reader
+who did not see the flags. The word lists also hold the wording behind both false flags and one
+miss, which the figures still count as errors. The other eight misses are an opacity beside a
+narrower denial such as "no focal airspace disease" (3), a finding that the labeler does not read or
+that may lie outside the lung (3), "grossly clear" beside a mass, and a misspelling.
 """
 
 import argparse

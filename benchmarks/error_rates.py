@@ -2,7 +2,11 @@
 
 Two simulated systems are equally skilled, but for `gain`. A system's skill on a study also varies
 with the patient, the seed and the fold. Skill decides which labels it gets right, for macro F1,
-and a skewed score for each study, like CIDEr. docs/statistics.md has the results.
+and a skewed score for each study, like CIDEr. docs/statistics.md has the main results.
+
+Skill is in log-odds of stating a true finding. "Some" and "much" noise are standard deviations of
+0.1 and 0.3, and power is measured at a gain of 0.4. Each trial has 400 resamples. Over 400 trials,
+a rate of 5 in 100 has a standard error of 1.1.
 """
 
 import argparse

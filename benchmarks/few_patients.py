@@ -1,6 +1,6 @@
 """How often tests and intervals are wrong on few patients, beside the plain bootstrap's.
 
-docs/statistics.md has the results. error_rates.py covers hundreds of studies, seeds and folds.
+docs/statistics.md sums up the results. error_rates.py covers hundreds of studies, seeds and folds.
 """
 
 import argparse

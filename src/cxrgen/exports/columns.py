@@ -1,4 +1,9 @@
-"""Which column holds the generated reports, and which the references. None is taken on trust."""
+"""Which column holds the generated reports, and which the references. None is taken on trust.
+
+A file is refused if two columns could be the output, or if the chosen one repeats the references
+while another holds different prose. Only a heading that says nothing but "output" may hold a
+perfect output beside a prompt, a history or reasoning.
+"""
 
 import math
 import re

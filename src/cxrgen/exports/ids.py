@@ -1,4 +1,10 @@
-"""Which study each row of another program's file is about."""
+"""Which study each row of another program's file is about.
+
+`study_id` comes first. Otherwise the column that matches most studies is used, and two that name
+different studies are refused. Any small number could pass for an IU study's, so under an unusual
+heading numbers count only if all of them match, or they cover every study. A measure, such as
+`age`, counts only if it names every study once and no other column fits.
+"""
 
 import re
 from collections import Counter

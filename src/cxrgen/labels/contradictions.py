@@ -1,4 +1,10 @@
-"""Where a report rules out a finding that it also states, or says one thing twice."""
+"""Where a report rules out a finding that it also states, or says one thing twice.
+
+The built-in labeler finds the mentions, whichever labeler scores. A user's own rules decide what is
+stated and denied, and the built-in ones which words describe it. Hedged findings, devices,
+calcified granulomas and the history are not judged. resources/contradictions.yaml says how far a
+denial reaches.
+"""
 
 import operator
 from collections import defaultdict

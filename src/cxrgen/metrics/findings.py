@@ -1,4 +1,4 @@
-"""How well a report's findings agree with its reference's. docs/findings.md has the reasoning."""
+"""How well a report's findings agree with its reference's. docs/metrics.md has the reasoning."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,7 @@
-"""Every metric by name. A new one is a class and a line here."""
+"""Every metric by name. A new one is a class and a line here.
+
+A line under `scores` in resources/page/explanations.yaml explains a score on the page.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

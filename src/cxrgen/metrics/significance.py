@@ -1,6 +1,18 @@
 """Paired tests over patients and over runs, and their correction for many claims.
 
-docs/statistics.md gives the reasons, and the error rates by simulation.
+Over several runs, the variance of a mean difference has two parts: the patients', from the
+bootstrap of that mean, and the runs'. The second is the variance between seeds or, with folds,
+between the folds' jackknife values, plus any effect of a seed that all folds share. That effect
+rests on few seeds, and its own uncertainty is not counted in full. Runs differ partly through the
+patients that they are tested on, so that share is taken out of the second part, down to zero.
+
+A bootstrap of two to five runs is too narrow. So the p-value is averaged over the scaled inverse
+chi-squared distribution of the runs' variance, with one degree of freedom fewer than there are
+folds, or else seeds. Where patients add nothing this is Student's paired t-test, and where runs
+agree it is the test over patients. Two systems with unequal numbers of seeds, both above one, have
+their variances added, with the fewer degrees of freedom.
+
+docs/statistics.md gives the error rates by simulation.
 """
 
 import math

@@ -20,18 +20,21 @@ Gravity = Literal["critical", "major", "moderate", "minor", "incidental"]
 
 
 class FindingDefinition(Settings):
+    # Its part of the chest. In the lungs and pleura, neighbours in a sentence share a place.
     region: str
-    gravity: Gravity
+    gravity: Gravity  # Its weight in `finding_f1`.
     # The details that a report can give. With `diameter`, a measurement gives the size.
     has: frozenset[Literal["side", "zone", "size", "diameter"]] = frozenset()
     # The labeler's observation that stands in for it, where the labeler alone knows the wording.
     observation: str | None = None
     # Whether advice and history state it too: "retraction is recommended", "he underwent CABG".
     unless_denied: bool = False
-    rules: list[Rule]
+    rules: list[Rule]  # As the labeler's, but for `yields`.
 
 
 class Relation(Settings):
+    """The `credit` that `finding` earns for any of those in `to`, and they for it."""
+
     credit: Annotated[float, Field(gt=0, lt=1)]
     finding: str
     to: list[str]
