@@ -3,6 +3,9 @@
 taskset -c 0,1 python benchmarks/busy_training.py
 
 It needs two idle cores. Further arguments go to `cxrgen run`, and PYTHONPATH chooses the checkout.
+
+It shows why a local run sets OMP_WAIT_POLICY=PASSIVE, unless the user has set it: by default,
+PyTorch's threads spin while they wait, which takes the core from the thread that they wait for.
 """
 
 import subprocess

@@ -1,6 +1,29 @@
 """Try a GPU within ten minutes: every stage of full-arl, the CUDA tests, and the speed benchmark.
 
-Needs no network and no Snakemake. docs/speed.md says how to make the cohort's folder.
+First pack some real films, on any machine:
+
+    cxrgen run --preset iu-cpu --set cohorts.iu.selection.sample=300 \
+        results/cohorts/iu/samples.parquet results/cohorts/iu/images/films.index
+
+Copy the cohort's folder and its source's cache/ to the GPU's machine. There, in a checkout with
+pytest and Hypothesis, and with no need of a network or of Snakemake:
+
+    python benchmarks/gpu_check.py results/cohorts/iu
+
+Each part runs in a process of its own, and is stopped if it is late. gpu-check.json gets its
+status, time and last lines as soon as it ends. The parts:
+
+- device names the card and tries a small sum. If that fails, nothing else runs: see "Older cards
+  and drivers" in docs/start.md.
+- stages trains the MLC, the generator, the discriminators and ARL, each for two epochs of 100
+  studies, and then writes reports from the saved folder. Networks, batches and optimisers are the
+  preset paper's, and weights start at random. It gives each stage's time and peak memory.
+- tests runs the CUDA tests, resuming from a checkpoint, and the fast path against the baseline.
+- speed runs speed.py's four works of the networks, for three rounds.
+
+`--device cpu` rehearses it with two studies a batch and one step a stage, which passes on IU
+X-Ray's films in under three minutes of one core. Whether a GPU ends every part in its time is not
+known.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """Run a command, then print its time and the peak memory of all its processes together.
 
 python benchmarks/run_cost.py cxrgen run --preset iu-cpu
+
+Each job of a run starts Python anew. Forking them from a process that has imported the libraries
+was tried, and saved only a sixth of a demo's time.
 """
 
 import sys

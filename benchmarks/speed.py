@@ -1,6 +1,10 @@
-"""cxrgen's speed against plain implementations, in one run. docs/speed.md has the method.
+"""cxrgen's speed against plain implementations, in one run. docs/speed.md has the figures.
 
 python benchmarks/speed.py NLMCXR_reports.tgz [--film FILM ...] [--device cuda] [--only WORK ...]
+
+Each figure is the median of five rounds in which the ways take turns. speed_models.py and
+speed_data.py describe the works. With `--device cuda`, cxrgen is set against the baseline in fp32,
+and is also timed without bf16. The goal there is three times the baseline, and is not measured yet.
 """
 
 import argparse

@@ -1,4 +1,12 @@
-"""The work without a network that speed.py times: the CIDEr reward, and packing films."""
+"""The work without a network that speed.py times: the CIDEr reward, and packing films.
+
+The reward weighs a reference once for both decodes. Given the same document frequencies, it differs
+from pycocoevalcap's by under 1e-15.
+
+The JPEGs are real films, enlarged, with noise of 0, 2 or 4 grey levels, at quality 95. Packing
+decodes them at a fraction of their size, and differs from a full decode by 0.9 grey levels on
+average. The gain shrinks as the file grows, since its entropy coding is read whole at any scale.
+"""
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,24 @@
-"""The work of the networks that speed.py times, at the paper's size and from random weights."""
+"""The work of the networks that speed.py times, at the paper's size and from random weights.
+
+The baseline runs both branches for each of ARL's two decodes. Decoding is forced to the lengths of
+IU X-Ray's reports. 399 of 400 greedy reports are the baseline's: in fp32, rounding can break a near
+tie the other way.
+
+Why cxrgen is faster:
+
+- All topics are made first. Then all sentences of a batch are written together, and each is dropped
+  as it ends.
+- On a CPU, a recurrent matrix's gradient is one product over all steps, large products are rounded
+  to bf16, and the chains of linear layers in Hou's decoder are multiplied out.
+- In ARL, the MLC's probabilities are computed once for a cohort, and both decodes share one pass of
+  the CNN.
+- On CUDA, trained backbones use channels-last, and bf16 from compute capability 8, while weights
+  and decoders stay in fp32. The next batch's films are read into pinned memory during a step.
+  Teacher forcing never waits for the device, and decoding asks which sentences have ended only
+  every 8 tokens.
+
+Adam and SGD are fused on either device. Nothing is compiled with torch.compile.
+"""
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence

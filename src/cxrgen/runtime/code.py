@@ -3,6 +3,10 @@
 Snakemake judges a script by its modification time and ignores what it imports. This digest follows
 names from one top-level definition to the next. So an edit counts only for the jobs that use the
 edited function, class or constant, and moving one to another file counts for none.
+
+A statement that runs at import counts for all who use its file. The arguments of a log call or of
+a `raise` do not count, and must do no work that matters. Nor does code that is reached only by a
+computed name, so a method lists such classes in `Needs.parts`.
 """
 
 from collections import defaultdict

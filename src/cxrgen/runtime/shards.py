@@ -1,4 +1,12 @@
-"""A source's cache of pixels and features, and the indexes through which cohorts read it."""
+"""A source's cache of pixels and features, and the indexes through which cohorts read it.
+
+There is a shard for each image size, and one for each network and grid. Pixels are found by the
+file's path, size and times. Features are found by the pixels, the network's weights and its
+precision. A row that is lost is computed again, in the precision that the index records.
+
+Shards are read and not mapped, since a mapped file that is cut short or deleted on another node
+kills the job.
+"""
 
 import fcntl
 import hashlib

@@ -1,4 +1,9 @@
-"""Keeping trained models when the code has changed. It works on the jobs that Snakemake planned."""
+"""Keeping trained models when the code has changed. It works on the jobs that Snakemake planned.
+
+If a folder's model does not fit the settings and an earlier one in the store does, that one is put
+back. A folder without provenance.json is taken into the store with `code` and `versions` null. Its
+settings are checked against .snakemake/, or taken on trust if that is gone.
+"""
 
 import os
 import re
