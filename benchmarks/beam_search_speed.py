@@ -4,6 +4,9 @@ python benchmarks/beam_search_speed.py [--size 512] [--studies 2] [--beam 3] [--
 
 The decoders have R2Gen's shape and random weights. Every report is held to about 60 tokens, the
 most that R2Gen writes.
+
+It fails unless both write the same reports. With the defaults, on one core of an AMD EPYC, the
+cache makes `transformer` 5.2 times as fast, and `r2gen` 7.2 times.
 """
 
 import argparse

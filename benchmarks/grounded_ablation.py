@@ -3,6 +3,27 @@
 python benchmarks/grounded_ablation.py results/cohorts/iu-r2gen
 
 It reads the features that the workflow has cached.
+
+Measured on the 296 validation studies of `iu-r2gen`, with `r2gen` tokens and no limit on hedges,
+which lowers the F1 scores a little. No variant contradicts itself. A dash stands for a figure that
+docs/grounded.md has.
+
+variant                  BLEU-4  CIDEr  macro F1  finding F1  definite precision  definite recall
+As it is                 -       -      -         .662        .700                .031
+The benchmark's denials  -       -      -         .662        .700                .031
+The assertive style      -       -      -         .617        .230                .111
+Strictness 0.6           -       -      -         .623        .700                .031
+Strictness 2             -       -      -         .657        .583                .015
+Thumbnails               -       -      -         .623        .500                .009
+No finding stated        .156    .365   .039      .639                            .000
+No edits                 .126    .284   .214      .662        .700                .031
+Without ConvNeXt         .153    .345   .220      .665        .810                .037
+One group of wording     .144    .321   .214      .662        .700                .031
+
+Other features, which this script does not try, gave no clear gain. Over the 2,365 training and
+validation studies, each predicted from the others, the findings' mean AUC is .773. It is .776 with
+features for each lung or with mirrored differences, .774 with the grid averaged away, .773 with
+ConvNeXt on both films, and .770 with the frontal film alone.
 """
 
 import sys

@@ -1,4 +1,19 @@
-"""What each part of `no-arl-plus` and `arl-plus` earns on validation. See docs/arl-plus.md."""
+"""What each part of `no-arl-plus` and `arl-plus` earns on validation. See docs/arl.md.
+
+Measured on the 208 validation studies of the first fold of `iu-folds`, with one seed and `r2gen`
+tokens. CIDEr swings by .1 from one epoch to the next. Loss is the cross-entropy of a report. A dash
+stands for a figure that the manual has.
+
+variant                                     loss  CIDEr  macro F1  distinct reports  reward's r
+no-arl-plus                                 13.2  -      -         50
+  without the visual vector                 13.2  .42    .117      5
+  without reading the last sentence's words 14.3  .57    .117      69
+arl-plus                                    12.8  -      -         76                -
+  no cross-entropy                          13.1  .57    .208      75                .88
+
+Given the true findings, `no-arl-plus` has a macro F1 of .999 over the observations with at least 50
+training studies.
+"""
 
 import argparse
 import copy

@@ -2,6 +2,16 @@
 
 Code that trains reaches a part, and the class of its settings, only through `PARTS`. So a new
 line retrains nothing, and an edit of one part retrains only its users.
+
+To add a decoder, an encoder or a reward:
+
+1. Write its classes, as in a plug-in, in a new file of this package.
+2. Declare any settings in `part_settings.py`, as a subclass of `PartSettings`. Its code reads them
+   as `DeepSettings.within(blueprint.settings).deep_layers`. Reading an undeclared one is an error.
+3. Give it a line in `PARTS`, such as
+   `"deep": BuiltIn("cxrgen.models.deep:DeepDecoder", declares=(declared.DeepSettings,))`.
+   A `TopicDecoder` also declares `StopSettings`, and has the loss `stop`.
+4. Give each new setting a line in config.yaml, which lists every default.
 """
 
 from collections.abc import Iterable, Sequence

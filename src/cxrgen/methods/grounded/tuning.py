@@ -2,6 +2,9 @@
 
 Each copy leaves out one fold of the patients. So every training study has scores from a copy that
 never saw it, and the probabilities are calibrated on those.
+
+Whether a finding is there is read by a probe on the tuned features, since the cells' own pooled
+score ranked NIH's films worse. Films are never flipped, which would change sides.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Hou et al.'s two stages, repaired, as methods. See docs/arl-plus.md."""
+"""Hou et al.'s two stages, repaired, as methods. See docs/arl.md."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

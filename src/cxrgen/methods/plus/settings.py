@@ -1,4 +1,4 @@
-"""The settings of `no-arl-plus` and of what is trained from it. See docs/arl-plus.md."""
+"""The settings of `no-arl-plus` and of what is trained from it. See docs/arl.md."""
 
 from typing import Annotated, Self
 

@@ -1,4 +1,8 @@
-"""The training reports as the decoder learns them: typed sentences that it could have written."""
+"""The training reports as the decoder learns them: typed sentences that it could have written.
+
+A finding's sentence is kept only if several reports share it, and it names no side, measurement or
+earlier film. Sentences about anything outside the 14 observations are left out.
+"""
 
 import random
 import re

@@ -1,4 +1,4 @@
-"""Hou's hierarchical decoder, repaired so that it says what it is told. See docs/arl-plus.md."""
+"""Hou's hierarchical decoder, repaired so that it says what it is told. See docs/arl.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""Puts a report together around the findings that it must state."""
+"""Puts a report together around the findings that it must state.
+
+The training reports fall into groups that are worded alike, and a regression gives each group's
+probability. Under these, any draft has an expected CIDEr and BLEU-4. The findings are put into the
+best outlines, and the best result is then edited, each time by the normal sentence that gains most.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
