@@ -30,7 +30,7 @@ sources:
     max_bad_share: 0.2 # The run stops if more of the reports, or of the films, are broken or missing.
     max_share_without_findings: 0.5 # It stops too if more of the reports have no findings.
     observations: &observations # The labels that models are trained on.
-      method: builtin # builtin, command, chexbert, file or official. See docs/label-methods.md.
+      method: builtin # builtin, command, chexbert, file or official. See docs/labeler.md.
       sections: [findings] # findings, impression or both.
       rules: null # A folder that replaces resources/labeler.
       command: null # Your CheXpert labeler, with {input} and {output} for its two files.
@@ -101,7 +101,7 @@ systems:
     reward: adversarial
     fluency_weight: 0.5
     against: [arl-fd, arl-ad, cnn-rnn, coatt, mvh, nlgr-ccr]
-  no-arl-plus: {method: supervised-plus, against: [no-arl]} # See docs/arl-plus.md for settings.
+  no-arl-plus: {method: supervised-plus, against: [no-arl]} # See docs/arl.md for settings.
   arl-plus: {method: reinforced-plus, base: no-arl-plus, against: [no-arl, ccr-plus]}
   ccr-plus: {method: reinforced-plus, base: no-arl-plus, reward: cider-clinical} # Its control.
   cnn-rnn: {encoder: cnn, decoder: cnn-rnn}
@@ -127,7 +127,7 @@ systems:
     greedy_baseline: true # false is plain REINFORCE, as Li et al. print it.
     against: [hrgr-generation, hrgr-retrieval, cnn-rnn, lrcn, adaatt, att2in, coatt]
   hrgr-retrieval: {base: hrgr-agent, keep: retrieved}
-  transformer: {encoder: transformer, decoder: transformer} # See docs/transformers.md.
+  transformer: {encoder: transformer, decoder: transformer} # See docs/systems.md.
   r2gen: {encoder: transformer, decoder: r2gen, against: [transformer]}
   gpt2: {encoder: patches, decoder: gpt2, against: [r2gen]}
   grounded: {method: grounded, against: [full-arl, hrgr-agent]}
@@ -140,7 +140,7 @@ systems:
 cohort_defaults:
   systems: [no-arl, full-arl]
   floors: [constant, random, nearest, indication] # In every comparison. The last needs `context`.
-  target: findings # What systems write: findings, impression or both. See docs/tasks.md.
+  target: findings # What systems write: findings, impression or both. See docs/running.md.
   context: [] # [indication] gives it to the systems that can read text.
   extras: [] # sweep, grid or both: the default target then trains them too.
   threads: 8 # The most cores for one training job. With many small systems, 1 is faster.
@@ -156,9 +156,9 @@ cohort_defaults:
     uncertain_is_positive: true # Not mentioned is always negative.
     seed: 0
   split: {train: 7, val: 1, test: 2, seed: 0} # With train and val 0, every study is tested.
-  folds: null # Cross-validate over so many folds of patients. See docs/folds.md.
+  folds: null # Cross-validate over so many folds of patients. See docs/running.md.
   split_file: null # R2Gen's annotation.json, or a table of study_id and split. Replaces `split`.
-  also_train_on: [] # Other sources, whose studies join the training split. See docs/hospitals.md.
+  also_train_on: [] # Other sources, whose studies join the training split. See docs/grounded.md.
   added_sample: null # Take only so many studies from each of those.
   vocabulary:
     min_count: 3 # Rarer words of the training split become <unk>. From 2, so do those of one patient alone.
@@ -173,7 +173,7 @@ cohort_defaults:
   cpu_precision: auto # Backbones, and training, use bf16 if the CPU has it. Or fp32. A change reruns nothing.
   mlc: # The branch that predicts observations and MeSH terms.
     backbone:
-      name: vgg16.tv_in1k # A timm id, a hub model's owner/name, or `small`. See docs/encoders.md.
+      name: vgg16.tv_in1k # A timm id, a hub model's owner/name, or `small`. See docs/systems.md.
       pretrained: true # Weights that cannot be had are an error. false starts from random ones.
       weights: null # A .safetensors or .pth file, in place of the download.
       frozen: false # true caches each view's features and trains only what follows.
@@ -225,7 +225,7 @@ cohort_defaults:
       warmup_epochs: 0 # The rates rise from 0 over so many.
       decay: none # cosine falls to 0 at max_epochs. step divides by 10 every step_epochs.
       step_epochs: 50
-      clip_norm: null # The most that the whole gradient's norm may be.
+      clip_norm: null # The most for the gradient's norm. The loss is a sum, so norms are large.
       clip_value: null # The most that any one of its values may be.
       # If the backbone is trained: the share of a film's side that is kept, and the most degrees.
       augmentation: {crop: 1, rotation: 0}
@@ -237,9 +237,9 @@ cohort_defaults:
       patience: 5 # Epochs without a higher validation CIDEr.
       # Eq. 7, then the terms of HRGR, of CoAtt and MvH, and of MvH.
       loss_weights: {stop: 1, word: 1, template: 1, concept: 1, disagreement: 1}
-  decoding: # A change here retrains nothing. See docs/decoding.md.
-    beam: 1 # 1 is greedy.
-    length_penalty: 0 # Higher favours longer reports.
+  decoding: # A change here retrains nothing. See docs/systems.md.
+    beam: 1 # 1 is greedy. At most 64.
+    length_penalty: 0 # A draft's log-probability is divided by its length to this power.
     no_repeat: 0 # No run of so many tokens comes twice. 0 bans none.
     min_length: 0 # Tokens before a decoder that writes the whole report may stop.
   discriminators: # Their pre-training.
@@ -315,13 +315,13 @@ cohort_defaults:
       command_folder: null
       checkpoint: null
       bert_folder: null
-  latex: # The table `summary`, for a paper. See docs/evaluation.md.
+  latex: # The table `summary`, for a paper. See docs/score.md.
     metrics: [] # Without any: the primary scores, BLEU-4 and ROUGE-L.
     caption: ""
     label: tab:summary
-  claims: {} # Your own, beside the papers' in resources/claims.yaml. See docs/claims.md.
-  human_evaluation: # See docs/human-evaluation.md.
-    systems: [coatt, hrgr-agent]
+  claims: {} # Your own, beside the papers' in resources/claims.yaml. See docs/papers.md.
+  human_evaluation: # See docs/papers.md.
+    systems: [coatt, hrgr-agent] # From 2 to 26 systems or floors.
     studies: 100
     seed: 0
     sheets: [] # Filled-in sheets, one for each rater.

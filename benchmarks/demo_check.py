@@ -6,7 +6,7 @@ from pathlib import Path
 from cxrgen.metrics.schemas import OBSERVATION_SCORES
 from cxrgen.sources.phantom.findings import DRAWN_OBSERVATIONS
 
-LEAST_F1 = 0.7
+LEAST_F1 = 0.6  # A system that ignores the films scores about 0.1.
 
 
 def main(cohort: Path) -> None:

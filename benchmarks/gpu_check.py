@@ -92,7 +92,9 @@ def check(steps: dict[str, tuple[float, list[object]]], seconds: float, output: 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("cohort", type=Path, help="Has samples.parquet and images/films.index.")
     parser.add_argument("--device", default="cuda", help="cpu rehearses, on a few studies.")
     parser.add_argument("--minutes", type=float, default=10)

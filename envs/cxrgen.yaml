@@ -1,4 +1,4 @@
-# Everything that cxrgen needs, Java included. docs/install.md says how to use it.
+# Everything that cxrgen needs, Java included. docs/start.md says how to use it.
 name: cxrgen
 channels:
   - conda-forge

@@ -1,4 +1,4 @@
-# IU X-Ray's reports, and the labelled films of NIH's ChestX-ray14. See docs/hospitals.md.
+# IU X-Ray's reports, and the labelled films of NIH's ChestX-ray14. See docs/grounded.md.
 # Give `--set sources.nih.root=FOLDER`.
 run: [iu-nih, nih]
 sources:

@@ -1,4 +1,4 @@
-# R2Gen's own settings on IU X-Ray, for a GPU. docs/transformers.md says what still differs.
+# R2Gen's own settings on IU X-Ray, for a GPU. docs/systems.md says what still differs.
 run: [r2gen-full]
 cohorts:
   r2gen-full:

@@ -1,5 +1,5 @@
 # The claims that the table `claims` judges. Each says that `system` beats each system in `beats`
-# on each of `scores`. A cohort's setting `claims` adds to them. See docs/claims.md.
+# on each of `scores`. A cohort's setting `claims` adds to them. See docs/papers.md.
 # `published` is the system's score less the rival's, on the collection that `source` names. That is
 # IU X-Ray where it names none.
 

@@ -16,8 +16,8 @@ from workflows import cxrgen
 from cxrgen import bundle
 from cxrgen.cli.main import app
 
+README = bundle.ROOT / "README.md"
 PAGES = sorted((bundle.ROOT / "docs").glob("*.md"))
-by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +46,9 @@ def pattern(shown):
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("manual")
-@by_page
+@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.stem)
 def test_page_opens_with_a_command_and_what_it_prints(page, demo):
-    (language, text), *_ = blocks(page)
+    language, text = blocks(page)[page == README]  # The README's first block makes the demo.
     assert (language, text[:2]) == ("console", "$ ")
     commands = re.findall(r"^\$ (.*)$", text, re.M)
     shown = [line for line in text.splitlines() if line.strip(" .") and line[:2] != "$ "]
@@ -68,7 +68,7 @@ def test_page_opens_with_a_command_and_what_it_prints(page, demo):
     assert unseen == [], result.stdout
 
 
-@by_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_other_commands_name_options_presets_and_scripts_that_exist(page):
     text = "\n".join(text for _, text in blocks(page))
     files = re.findall(r"\b(?:benchmarks|examples)/[\w.]+\w", text)

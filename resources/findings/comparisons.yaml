@@ -1,4 +1,4 @@
-# The words by which a report speaks of an earlier film, or of change. See docs/findings.md.
+# The words by which a report speaks of an earlier film, or of change. See docs/metrics.md.
 # The longest phrase wins, so one under `others` hides a shorter one under `comparing`.
 
 comparing: >

@@ -1,6 +1,6 @@
 # The findings, in the order of a report. `rules` are written as the labeler's are (docs/labeler.md).
 # The longest phrase at a place wins. Of the rules for one phrase, those whose `only_near` is met
-# win over those that have none. docs/findings.md explains the other keys.
+# win over those that have none. src/cxrgen/labels/findings/lexicon.py explains the other keys.
 
 findings:
   consolidation:

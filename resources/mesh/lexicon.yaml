@@ -1,7 +1,7 @@
 # Headings and descriptor ids are from Medical Subject Headings (MeSH), courtesy of the U.S. National
 # Library of Medicine, which does not endorse this project. The phrases are cxrgen's own, not MeSH
 # entry terms. The longest phrase at a place wins, so one that implies several headings is listed
-# under each. docs/mesh.md has the layout.
+# under each. docs/labeler.md has the layout.
 version: MeSH 2026
 
 # Counted whenever named.

@@ -40,10 +40,10 @@ def test_gpu_that_is_not_there_is_an_error(monkeypatch, setting, gpus):
 @pytest.mark.parametrize(
     ("setting", "fault", "advice"),
     [
-        ("auto", NO_KERNEL, "docs/install.md"),
-        ("cuda", NO_KERNEL, "docs/install.md"),
-        ("auto", OLD_DRIVER, "docs/install.md"),
-        ("cuda", OLD_DRIVER, "docs/install.md"),
+        ("auto", NO_KERNEL, "docs/start.md"),
+        ("cuda", NO_KERNEL, "docs/start.md"),
+        ("auto", OLD_DRIVER, "docs/start.md"),
+        ("cuda", OLD_DRIVER, "docs/start.md"),
         ("cuda", "CUDA error: out of memory", "Free the GPU"),
     ],
 )

@@ -31,10 +31,12 @@ def tabulate_cohort(job: RuleJob) -> Tables:
     samples = samples[samples["source"].isna() & (samples["split"] != LABELS_ONLY)]
     funnels = {Path(file).parent.name: FUNNEL.read(Path(file)) for file in job.files["added"]}
     added = added_rows(funnels, job.read(SAMPLES, "first_fold")) if funnels else []
+    # Another selection is not meant to have the paper's counts.
+    paper = {} if job.heading().departures is None else job.paper
     funnel = funnel_table(
-        job.read(FUNNEL, "funnel"), samples, set_aside, sizes, job.paper, notes, added
+        job.read(FUNNEL, "funnel"), samples, set_aside, sizes, paper, notes, added
     )
-    labels = label_table(samples, job.paper, notes)
+    labels = label_table(samples, paper, notes)
     labeler = job.params["labeler"] if has_reports(samples) else "the collection's own"
     return {"funnel": funnel, "labels": labels}, job.heading(labeler=labeler)
 

@@ -45,7 +45,7 @@ def choose_device(setting: str) -> "torch.device":
             raise CxrgenError(
                 f"The job's device is '{name}', but PyTorch {torch.__version__} sees no such GPU."
                 "\nCheck nvidia-smi and CUDA_VISIBLE_DEVICES where it ran, and that this is "
-                "PyTorch's build for CUDA (docs/install.md). Or set device to 'cpu'."
+                "PyTorch's build for CUDA (docs/start.md). Or set device to 'cpu'."
             )
         try:
             # A card without kernels counts as available, and fails only when it is first used.
@@ -54,7 +54,7 @@ def choose_device(setting: str) -> "torch.device":
             cause = str(error).strip().partition("\n")[0]
             advice = (
                 f"PyTorch {torch.__version__} may have no kernels for this card, or need a newer "
-                "driver. 'Older cards and drivers' in docs/install.md says how to install a build "
+                "driver. 'Older cards and drivers' in docs/start.md says how to install a build "
                 "that fits"
             )
             if "out of memory" in cause or "busy" in cause:

@@ -42,7 +42,7 @@ class ServedSettings(PromptSettings):
             raise ValueError(
                 f"films would be sent to {url.host}, which is not a loopback address such as "
                 "127.0.0.1. If your data's terms permit that, set allow_remote: true. For "
-                "MIMIC-CXR, read docs/vision-language.md first"
+                "MIMIC-CXR, read docs/outside-models.md first"
             )
         return self
 

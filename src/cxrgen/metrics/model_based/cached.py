@@ -84,7 +84,7 @@ class CachedMetric(MeanMetric):
                 ) from error
             raise CxrgenError(
                 f"The model behind {name} could not be loaded or run. Its weights come from the "
-                "Hugging Face hub on first use; docs/model-metrics.md says how to work without a "
+                "Hugging Face hub on first use; docs/metrics.md says how to work without a "
                 f"network. ({type(error).__name__}: {error})"
             ) from error
         if values.shape != (len(pairs), len(self.scores)):
