@@ -213,7 +213,7 @@ def test_live_view_shows_names_and_messages_as_text():
     view = LiveView(timed.progress, console, lambda: "[bold]epoch 3")
     view.say("[/oops]")
     view.close()
-    for words in ("[/oops]", "2/2", "0/3 fit_model ([red]0)", "[bold]epoch 3", "left"):
+    for words in ("[/oops]", "2/2", "0/3 fit_model ([red]0)", "[bold]epoch 3", "2 of 5 jobs"):
         assert words in console.file.getvalue()
 
 

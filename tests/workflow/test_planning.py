@@ -60,9 +60,9 @@ def test_every_named_target_is_planned_for_a_cohort_that_lists_two_systems(tmp_p
     assert [name for name, file in TARGETS.items() if f"{COHORT}/{file}" not in asked[name]] == []
 
 
-def test_demo_plans_two_systems_the_floors_and_the_page(tmp_path):
+def test_demo_plans_three_systems_the_floors_and_the_page(tmp_path):
     _, files = plan(cxrgen(tmp_path, "run", "--dry-run"))
-    assert models(files) == {"no-arl", "full-arl", "constant", "random", "nearest"}
+    assert models(files) == {"no-arl", "full-arl", "grounded", "constant", "random", "nearest"}
     assert f"{COHORT}/index.html" in files
 
 

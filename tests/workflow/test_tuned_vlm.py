@@ -76,7 +76,7 @@ def test_the_tower_s_outputs_are_in_the_source_s_cache_and_outlast_a_prune(run):
     assert rows.stat().st_size
 
 
-def test_the_figure_shows_what_a_collapse_would_change(run):
+def test_plot_tuning_shows_what_a_collapse_would_change(run):
     text = pdf_text(run / COHORT / "figures/tuning.pdf")
     wanted = ("loss of tuning", "reward", "words in a report", "share of distinct", "reinforced")
     assert [label for label in wanted if label not in text] == []

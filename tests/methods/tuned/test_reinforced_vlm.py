@@ -19,7 +19,7 @@ from tunings import (
 
 from cxrgen.errors import CxrgenError
 from cxrgen.labels.labeler import Labeler
-from cxrgen.methods.tuned.adversarial import AdversarialReward
+from cxrgen.methods.tuned.adversarial import DiscriminatorReward
 from cxrgen.methods.tuned.settings import ReinforcedVlmSettings
 from cxrgen.methods.tuned.stage import labels_of
 from cxrgen.plugins.reader import read_plugins
@@ -111,7 +111,7 @@ def test_a_base_that_was_tuned_in_full_is_reinforced_in_full(pupil, tmp_path):
 def test_the_adversarial_reward_needs_no_labeler_and_prefers_what_is_right(monkeypatch):
     monkeypatch.setattr(Labeler, "label", None)
     train = lessons(256).table
-    reward = AdversarialReward(ReinforcedVlmSettings(base="b", reward="adversarial"), train, 0)
+    reward = DiscriminatorReward(ReinforcedVlmSettings(base="b", reward="adversarial"), train, 0)
     small, large = labels_of(train)[:2]
     for _ in range(20):
         reward.learn(["qq zz .", ""], [NORMAL, ENLARGED], [small, large])

@@ -17,7 +17,7 @@ from cxrgen.training.loop import shuffled_batches
 MIN_COUNT = 3
 
 
-class AdversarialReward(Adversaries):
+class DiscriminatorReward(Adversaries):
     """It reads no report with a labeler. It knows only the labels of the studies."""
 
     def __init__(self, settings: PlusAdversarialSettings, train: pd.DataFrame, seed: int) -> None:

@@ -12,7 +12,7 @@ from accelerate.utils import gather_object
 from trl import GRPOConfig, GRPOTrainer
 
 from cxrgen.errors import CxrgenError
-from cxrgen.methods.tuned.adversarial import AdversarialReward
+from cxrgen.methods.tuned.adversarial import DiscriminatorReward
 from cxrgen.methods.tuned.settings import ReinforcedVlmSettings
 from cxrgen.methods.tuned.stage import Labels, TuningStage, labels_of
 from cxrgen.metrics.findings import pooled_f1
@@ -76,7 +76,7 @@ class Grpo(TuningStage):
     ) -> Sequence[float | None]:
         reports = list(map(report_of, completions))
         rewards = self._score(reports, reference, observations)
-        if isinstance(self.reward, AdversarialReward):
+        if isinstance(self.reward, DiscriminatorReward):
             # Every process learns from all samples, so that their discriminators stay the same.
             self.reward.learn(*map(gather_object, (reports, reference, observations)))
         return rewards
@@ -105,5 +105,5 @@ class Grpo(TuningStage):
                 raise CxrgenError(f"{part.file}: the reward '{settings.reward}' {_FORM}")
             return kind(**part.settings)
         if settings.reward == "adversarial":
-            return AdversarialReward(settings, self.train.table, self.inputs.seed)
+            return DiscriminatorReward(settings, self.train.table, self.inputs.seed)
         return ReportReward(settings.reward, finding_rewards)

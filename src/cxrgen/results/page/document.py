@@ -91,7 +91,6 @@ def write_page(
     read = {file.stem: read_result_table(file) for file in tables}
     drawn = {file.stem: data_url("image/png", file.read_bytes()) for file in figures}
     environment.filters["yaml"] = partial(yaml.safe_dump, sort_keys=False, allow_unicode=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals |= {
         "parts": parts,
         "row_names": _row_names,
