@@ -141,7 +141,7 @@ def _unread_sections(lineup: Lineup) -> list[str]:
 
 def _changed(ours: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that differ from their defaults, by their dotted names."""
-    changed = {}
+    changed: dict[str, Any] = {}
     for name, value in ours.items():
         if isinstance(value, Mapping) and isinstance(default := defaults.get(name), Mapping):
             changed |= {f"{name}.{key}": inner for key, inner in _changed(value, default).items()}

@@ -144,8 +144,8 @@ class JobResources:
         chain = self.plan.system(job).chain if usual.gpu and hasattr(job, "system") else ()
         if chain and not any(system.needs.gpu for system in chain):
             return FIT_WITHOUT_GPU if rule == "fit_model" else usual._replace(gpu=False)
-        gigabytes = [usual.gigabytes, *(system.needs.gigabytes for system in chain)]
-        return usual._replace(gigabytes=max(gigabytes))
+        wanted = [usual.gigabytes, *(system.needs.gigabytes for system in chain)]
+        return usual._replace(gigabytes=max(wanted))
 
     def _model_metrics(self, job: Wildcards) -> set[type[CachedMetric]]:
         names = self.plan.cohort(job).scoring.chosen_metrics
