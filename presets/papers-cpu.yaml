@@ -33,11 +33,11 @@ cohorts:
     threads: 1
     selection: {views: any, min_sentences: 1, require_labels: false, max_normal_share: 1}
     split: {train: 7, val: 2, test: 1}
-    generator: # Li et al. give no schedule. The first epochs' stock report can have the best CIDEr.
+    generator: # Li et al. give no schedule. CIDEr can peak before the loss flattens, near epoch 10.
       backbone: &densenet {name: densenet121.tv_in1k, frozen: true, stages: 1, grid: 4}
       max_sentences: 7
       max_words: 15
-      training: {learning_rate: 5.0e-4, batch_size: 16, min_epochs: 5}
+      training: {learning_rate: 5.0e-4, batch_size: 16, min_epochs: 10}
     reinforcement: {optimizer: adam, batch_size: 16}
     nearest_backbone: *densenet
   hou-trained: # What training the backbones adds, on ResNet-18. Give `--set 'run=[hou-trained]'`.
