@@ -148,8 +148,7 @@ class _Training:
             raise CxrgenError(f"{objective.name}: the validation loss is {loss}. {_REMEDY}")
         progress.epochs.append(measures)
         progress.batches, progress.steps, progress.seconds = [], [], 0.0
-        summary = ", ".join(f"{name} {value:.4g}" for name, value in measures.items())
-        logger.info("%s epoch %d: %s", objective.name, epoch, summary)
+        log_epoch(objective.name, epoch, measures)
 
         score = measures[f"val_{objective.monitor}"] * (1 if objective.higher_is_better else -1)
         best = progress.best_score
@@ -187,6 +186,11 @@ class _Training:
         place = (len(progress.epochs) - 1, len(progress.steps))
         logger.info("%s: resuming after %d epochs and %d batches", self.objective.name, *place)
         return progress
+
+
+def log_epoch(stage: str, epoch: int, measures: Measures) -> None:
+    summary = ", ".join(f"{name} {value:.4g}" for name, value in measures.items())
+    logger.info("%s epoch %d: %s", stage, epoch, summary)
 
 
 def make_optimizer(

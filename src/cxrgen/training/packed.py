@@ -16,10 +16,9 @@ from cxrgen.runtime.shards import IndexedArray, StudyArray, open_array
 INFERENCE_BATCH_SIZE = 32
 
 
-def in_batches(count: int) -> Iterator[list[int]]:
+def in_batches(count: int, size: int = INFERENCE_BATCH_SIZE) -> Iterator[list[int]]:
     """Rows in their order, for inference."""
-    starts = range(0, count, INFERENCE_BATCH_SIZE)
-    return (list(range(start, min(start + INFERENCE_BATCH_SIZE, count))) for start in starts)
+    return (list(range(start, min(start + size, count))) for start in range(0, count, size))
 
 
 def indications_of(table: pd.DataFrame) -> list[str]:

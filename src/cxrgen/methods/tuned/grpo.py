@@ -3,7 +3,8 @@
 import inspect
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -32,7 +33,7 @@ class Grpo(TuningStage):
     settings: ReinforcedVlmSettings
     reward: Any
 
-    def make_trainer(self, arguments: Callable[[int], dict[str, Any]]) -> Any:
+    def make_trainer(self, states: Path) -> Any:
         settings, network, self.reward = self.settings, self.model.network, self._make_reward()
         # A sampled token that stands for a film would be a film too many.
         places = (getattr(network.config, f"{kind}_token_id", None) for kind in ("image", "video"))
@@ -41,7 +42,7 @@ class Grpo(TuningStage):
             lambda record: "returned `None`" not in record.getMessage()
         )
         config = GRPOConfig(
-            **arguments(settings.samples),
+            **self.arguments(states, settings.samples),
             num_generations=settings.samples,
             temperature=settings.temperature,
             beta=settings.kl_weight,

@@ -16,7 +16,7 @@ from transformers import TrainerCallback
 from cxrgen.errors import CxrgenError
 from cxrgen.runtime.digests import digest, files_in
 from cxrgen.training.history import history_table
-from cxrgen.training.loop import Measures
+from cxrgen.training.loop import Measures, log_epoch
 
 if TYPE_CHECKING:
     from cxrgen.methods.tuned.stage import TuningStage
@@ -93,8 +93,7 @@ class Progress(TrainerCallback):  # type: ignore[misc]
         measures["seconds"] = time.perf_counter() - self._started
         self._started, epoch = time.perf_counter(), len(self.epochs)
         self.epochs.append(measures)
-        summary = ", ".join(f"{name} {value:.4g}" for name, value in measures.items())
-        logger.info("%s epoch %d: %s", self.stage.name, epoch, summary)
+        log_epoch(self.stage.name, epoch, measures)
         if self._best == epoch:
             self.best_weights = {n: w.detach().cpu().clone() for n, w in self.learning.items()}
 

@@ -29,7 +29,7 @@ from cxrgen.methods.tuned.settings import ReinforcedVlmSettings, TunedVlmSetting
 from cxrgen.runtime.shards import IndexedArray
 from cxrgen.training.history import HISTORY, HISTORY_FILE
 from cxrgen.training.loop import Measures
-from cxrgen.training.packed import PackedStudies, indications_of
+from cxrgen.training.packed import PackedStudies, in_batches, indications_of
 
 T = TypeVar("T")
 Labels = dict[str, bool]  # Whether a study has each of the 14 observations.
@@ -60,8 +60,7 @@ class TuningStage(ABC):
         self.epoch_steps = math.ceil(studies / self.schedule.batch_size)
 
     @abstractmethod
-    def make_trainer(self, arguments: Callable[[int], dict[str, Any]]) -> Any:
-        """`arguments` gives the shared ones, from the number of texts that a study stands for."""
+    def make_trainer(self, states: Path) -> Any: ...
 
     @abstractmethod
     def validate(self, trainer: Any) -> Measures: ...
@@ -82,7 +81,7 @@ class TuningStage(ABC):
         network.enable_input_require_grads = lambda: None
         # The trainer cannot resume from the older names that some models' weights have on the hub.
         network.save_pretrained = partial(network.save_pretrained, save_original_format=False)
-        trainer = self.make_trainer(lambda texts: self._arguments(states, texts))
+        trainer = self.make_trainer(states)
         trainer.remove_callback(PrinterCallback)
         return trainer
 
@@ -108,7 +107,8 @@ class TuningStage(ABC):
             HISTORY.write(history, result / HISTORY_FILE)
             (result / CARD_FILE).write_text(card, encoding="utf-8")
 
-    def _arguments(self, states: Path, texts_per_study: int) -> dict[str, Any]:
+    def arguments(self, states: Path, texts_per_study: int) -> dict[str, Any]:
+        """Those that both trainers take."""
         model, schedule = self.model, self.schedule
         share = schedule.batch_size * texts_per_study // PartialState().num_processes
         at_once = max(n for n in range(1, model.settings.batch_size + 1) if share % n == 0)
@@ -180,8 +180,7 @@ class TuningStage(ABC):
 
     def shared(self, split: PackedStudies, work: Callable[[list[int]], Sequence[T]]) -> list[T]:
         """The processes share out the split's batches, and each gets all results in order."""
-        size, rows = self.model.settings.batch_size, list(range(len(split)))
-        batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+        batches = list(in_batches(len(split), self.model.settings.batch_size))
         state = PartialState()
         mine = range(state.process_index, len(batches), state.num_processes)
         with torch.no_grad():

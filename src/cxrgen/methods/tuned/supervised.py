@@ -1,7 +1,7 @@
 """Supervised tuning by TRL's SFTTrainer, with the loss on the report alone."""
 
 import re
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -18,9 +18,9 @@ class SupervisedTuning(TuningStage):
     name, monitor, lora_rate = "Tuning", "loss", 4e-4
     less_memory = "Lower the system's batch_size, or tune an adapter with `lora`."
 
-    def make_trainer(self, arguments: Callable[[int], dict[str, Any]]) -> Any:
+    def make_trainer(self, states: Path) -> Any:
         config = SFTConfig(
-            **arguments(1),
+            **self.arguments(states, 1),
             completion_only_loss=True,
             max_length=None,
             train_sampling_strategy="sequential",
