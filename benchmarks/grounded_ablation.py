@@ -72,7 +72,9 @@ def feature_files(cohort: Path, settings: GroundedSettings) -> list[Path]:
 
 def with_settings(model: Grounded, changes: dict[str, object]) -> Grounded:
     settings = model.description.settings.model_copy(update=changes)
-    other = Grounded(model.description.model_copy(update={"settings": settings}), model.phrasebook)
+    other = Grounded(
+        model.description.model_copy(update={"settings": settings}), model.phrasebook, model.tuned
+    )
     other.load_state_dict(model.state_dict())
     return other
 

@@ -23,6 +23,7 @@ from cxrgen.labels.settings import ObservationSettings
 from cxrgen.methods.film_summary import SUMMARY_FILE
 from cxrgen.methods.recalibration_file import RECALIBRATION_FILE, Recalibration
 from cxrgen.methods.training_cohort import COHORT_FILE
+from cxrgen.runtime.store.entries import CARD_FILE
 from cxrgen.sources.manifest import parse_manifest
 from cxrgen.sources.settings import ManifestLayout
 from cxrgen.training.packed import PackedStudies, in_batches
@@ -125,7 +126,6 @@ def _read_films(
 
 def _save(model: "Grounded", table: pd.DataFrame, original: Path, folder: Path) -> None:
     from cxrgen.methods.folder import save_model
-    from cxrgen.methods.grounded.model import CARD_FILE
     from cxrgen.methods.grounded.settings import CURVE
     from cxrgen.methods.overlap import SEEN_FILE
 

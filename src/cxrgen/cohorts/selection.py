@@ -124,6 +124,8 @@ def select_studies(
     funnel.apply("normals under-sampled", _survives_undersampling(funnel.kept, settings), way_out)
 
     require_readable(funnel, views, settings, listed, find_broken, find_misplaced)
+    if settings.sample and (left := len(funnel.kept)) < settings.sample:
+        logger.warning("Warning: only %d studies are left for %s.sample.", left, section)
     return funnel.selection(funnel.kept.assign(**dict.fromkeys(unlabelled)))
 
 
@@ -160,8 +162,6 @@ def require_readable(
         funnel.apply(step, passes, "Turn the films upright. `cxrgen check` lists a manifest's.")
     if settings.sample:
         funnel.keep_ids(f"in a sample of {settings.sample}", drawn, CHECK_SOURCE)
-        if len(drawn) < settings.sample:
-            logger.warning("Warning: only %d studies are left for the sample.", len(drawn))
 
 
 def with_films(

@@ -13,7 +13,7 @@ from cxrgen.cli.main import app
 from cxrgen.labels.findings.reader import read_findings
 from cxrgen.methods.folder import save_model
 from cxrgen.methods.grounded.fit import fit_grounded
-from cxrgen.methods.grounded.model import FeatureLayout
+from cxrgen.methods.grounded.heads import FeatureLayout
 from cxrgen.methods.grounded.settings import GroundedSettings
 from cxrgen.sources.phantom.films import draw_frontal, draw_lateral, sample_anatomy
 from cxrgen.sources.phantom.findings import SIDES, DrawnFindings

@@ -20,12 +20,11 @@ from cxrgen.methods.grounded.calibration import (
     calibrate_observations,
     f1_thresholds,
 )
+from cxrgen.methods.grounded.heads import FeatureLayout, Head
 from cxrgen.methods.grounded.model import (
     LIKELY,
-    FeatureLayout,
     Grounded,
     GroundedDescription,
-    Head,
     Known,
     single_films,
 )
@@ -111,9 +110,8 @@ def fit_grounded(
         tuned=[*OBSERVATIONS, *statements()] if tuned else [],
         mapped=_mapped(details),
     )
-    model = Grounded(description, phrasebook)
+    model = Grounded(description, phrasebook, tuned.backbones if tuned else None)
     model.mean, model.spread = reader.mean, reader.spread
-    model.tuned = tuned.backbones if tuned else None
     for head, probes in zip((model.both_films, model.one_film), fitted, strict=True):
         _fill(head, probes, targets, groups.mean(dim=0), kept, detailed)
     return Fit(model, targets, fitted[0])

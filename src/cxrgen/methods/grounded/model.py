@@ -10,102 +10,34 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
 from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.findings.finding import Finding
 from cxrgen.labels.findings.lexicon import Gravity, lexicon
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.grounded.heads import FeatureLayout, Head, Outputs
 from cxrgen.methods.grounded.settings import CURVE, CURVE_FILE, GroundedSettings
-from cxrgen.methods.grounded.tuning import TunedBackbones
+from cxrgen.methods.grounded.tuned_backbones import TunedBackbones
 from cxrgen.methods.grounded.writing.composer import Composer, OrderedComposer
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.phrasebook import Phrasebook
 from cxrgen.methods.grounded.writing.statements import Detail, Statement, summed_up
 from cxrgen.methods.grounded.writing.wording import FINDINGS, STATEMENTS
 from cxrgen.methods.interface import Description, Evidence, Films, Model, Prediction, Studies
-from cxrgen.methods.probes.directions import THUMBNAIL_SIDE, FilmReader, flatten
-from cxrgen.methods.probes.settings import WEIGHT_FILES, ProbeSettings
+from cxrgen.methods.probes.directions import FilmReader, flatten
+from cxrgen.methods.probes.settings import WEIGHT_FILES
 from cxrgen.runtime.device import choose_device
+from cxrgen.runtime.store.entries import CARD_FILE
 from cxrgen.settings_base import Settings
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
-CARD_FILE = "README.md"
 LIKELY = 0.5
 # With this cap, the default strictness states whatever is likelier than not.
 _HIGHEST_THRESHOLD = 0.45
 _SURE_DETAIL = 0.8
 # Factors on `least_hedged`. The less a finding matters, the likelier it must be to be mentioned.
 _WORTH_A_LOOK = {"critical": 1, "major": 1, "moderate": 1.5, "minor": 3.5, "incidental": 4}
-_THUMBNAIL_CELLS = 8  # Across, in the evidence of a model that reads thumbnails.
-
-
-class Outputs(NamedTuple):
-    """A head's probabilities, in the order of its columns, and the log-odds behind them all."""
-
-    observations: Tensor
-    findings: Tensor
-    details: Tensor
-    groups: Tensor
-    log_odds: Tensor
-
-
-class Head(nn.Module):
-    """Linear probes on some of a direction's columns."""
-
-    weights: Tensor
-    scales: Tensor  # Half precision holds the weights, each column scaled to at most 1.
-    intercepts: Tensor
-    ceilings: Tensor  # The highest probability of each finding.
-    thresholds: Tensor  # Those that give the highest F1, for each observation and finding.
-    seen: Tensor  # For each finding, whether the training split shows that it can be seen.
-
-    def __init__(self, features: int, sizes: Sequence[int]) -> None:
-        super().__init__()
-        self.sizes = list(sizes)
-        self.register_buffer("weights", torch.zeros(features, sum(sizes), dtype=torch.float16))
-        self.register_buffer("scales", torch.zeros(sum(sizes)))
-        self.register_buffer("intercepts", torch.zeros(sum(sizes)))
-        self.register_buffer("thresholds", torch.zeros(sizes[0] + sizes[1]))
-        self.register_buffer("ceilings", torch.zeros(sizes[1]))
-        self.register_buffer("seen", torch.zeros(sizes[1], dtype=torch.bool))
-
-    def set_weights(self, weights: Tensor) -> None:
-        self.scales = weights.abs().amax(dim=0).clamp(min=1e-30)
-        self.weights = (weights / self.scales).half()
-
-    def forward(self, directions: Tensor) -> Outputs:
-        """The probabilities for a batch of directions, [studies, features]."""
-        values = directions @ self.weights.float() * self.scales + self.intercepts
-        observations, findings, details, groups = values.split(self.sizes, dim=1)
-        findings = self.ceilings * findings.sigmoid()
-        return Outputs(
-            observations.sigmoid(), findings, details.sigmoid(), groups.softmax(dim=1), values
-        )
-
-
-class FeatureLayout:
-    """Where the frontal film lies in a direction: by backbone, view, channel and cell."""
-
-    def __init__(self, settings: ProbeSettings, parts: Sequence[int]) -> None:
-        readers = [(backbone.stages, backbone.grid, views) for backbone, views in settings.readers]
-        self._blocks, is_frontal, rest = [], [], list(parts)
-        for stages, grid, views in readers or [(1, THUMBNAIL_SIDE, 2)]:
-            size, rest = sum(rest[:stages]), rest[stages * views :]
-            self._blocks.append((size, grid))
-            is_frontal.append(torch.arange(size * views) < size)
-        self.frontal = torch.cat(is_frontal)
-        self._cells = max((grid for _, grid, _ in readers), default=_THUMBNAIL_CELLS)
-
-    def evidence(self, contributions: Tensor) -> Tensor:
-        """How much each cell adds to a score, scaled to at most 1, from the frontal columns."""
-        total = torch.zeros(self._cells, self._cells)
-        blocks = contributions.split([size for size, _ in self._blocks])
-        for block, (_, grid) in zip(blocks, self._blocks, strict=True):
-            cells = block.view(-1, grid, grid).sum(dim=0, keepdim=True)
-            total += functional.adaptive_avg_pool2d(cells, self._cells)[0] * grid**2
-        return total.clamp(min=0) / total.max().clamp(min=1e-12)
 
 
 class Known(Settings):
@@ -172,7 +104,9 @@ class GroundedReader(Model, FilmReader):
 class Grounded(GroundedReader):
     gives_evidence = True
 
-    def __init__(self, description: GroundedDescription, phrasebook: Phrasebook) -> None:
+    def __init__(
+        self, description: GroundedDescription, phrasebook: Phrasebook, tuned: TunedBackbones | None
+    ) -> None:
         super().__init__(description)
         self.description, self.phrasebook = description, phrasebook
         self._composers: dict[frozenset[str] | None, Composer] = {}
@@ -180,9 +114,7 @@ class Grounded(GroundedReader):
         self.layout = FeatureLayout(description.settings, description.parts)
         sizes = [*map(len, (OBSERVATIONS, description.findings, description.details))]
         sizes.append(description.groups)
-        self.tuned, tuned_size = None, TunedBackbones.FEATURES_OF_COLUMN * len(description.tuned)
-        if description.tuned:
-            self.tuned = TunedBackbones(self.settings, len(description.tuned))
+        self.tuned, tuned_size = tuned, TunedBackbones.FEATURES_OF_COLUMN * len(description.tuned)
         self.both_films = Head(len(self.layout.frontal) + tuned_size, sizes)
         self.one_film = Head(int(self.layout.frontal.sum()) + tuned_size, sizes)
 
@@ -335,7 +267,9 @@ class Grounded(GroundedReader):
         fields = description["grounded"]
         fields["settings"].setdefault("max_hedges", None)  # Folders of format 2 had no limit.
         described = GroundedDescription(**fields)
-        model = cls(described, Phrasebook.load(folder, described.studies))
+        columns = len(described.tuned)
+        tuned = TunedBackbones(described.settings, columns) if columns else None
+        model = cls(described, Phrasebook.load(folder, described.studies), tuned)
         load_weights(model, folder / WEIGHTS_FILE)
         return model.eval()
 

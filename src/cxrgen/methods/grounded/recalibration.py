@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.grounded.calibration import f1_thresholds
-from cxrgen.methods.grounded.model import Grounded, Head, Seen
+from cxrgen.methods.grounded.heads import Head
+from cxrgen.methods.grounded.model import Grounded, Seen
 from cxrgen.methods.grounded.targets import Targets
 
 LEAST_PATIENTS = 50

@@ -11,7 +11,7 @@ from cxrgen.methods.grounded.calibration import rank_test, ranks_by_source
 from cxrgen.methods.grounded.fit import Fit
 from cxrgen.methods.grounded.model import Grounded, Seen
 from cxrgen.methods.grounded.settings import STRICTNESSES
-from cxrgen.methods.grounded.targets import Targets
+from cxrgen.methods.grounded.targets import Targets, all_details
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
@@ -140,13 +140,20 @@ def _sight(fit: Fit) -> str:
         if findings.seen[column]:
             true = fit.targets.findings[:, column]
             auc, _ = rank_test(ranks[:, column], true)
-            axes = {
-                detail.axis for detail in fit.model.description.details if detail.finding == name
-            }
             rows.append(
-                [name.replace("_", " "), int(true.nansum()), _number(auc), ", ".join(sorted(axes))]
+                [name.replace("_", " "), int(true.nansum()), _number(auc), _details(fit, name)]
             )
-    return _table(["finding", "training studies", "AUC", "can also give"], rows)
+    return _table(["finding", "training studies", "AUC", "can also give (AUC)"], rows)
+
+
+def _details(fit: Fit, finding: str) -> str:
+    """The sides and sizes that the model can give, each ranked among the reports that give one."""
+    details, given = fit.probes.details, []
+    for column, detail in enumerate(all_details()):
+        if detail.finding == finding and details.seen[column]:
+            auc, _ = rank_test(details.probabilities[:, column], fit.targets.details[:, column])
+            given.append(f"{detail.value} ({_number(auc)})")
+    return ", ".join(given)
 
 
 def _not_assessed(model: Grounded) -> str:

@@ -10,7 +10,6 @@ from cxrgen.training.packed import PackedStudies
 if TYPE_CHECKING:
     from cxrgen.methods.tuned.stage import TuningStage
 
-CARD_FILE = "README.md"
 MIN_PATIENTS = 3  # A report that fewer patients share is rare.
 TRAINING_FILMS = 64
 

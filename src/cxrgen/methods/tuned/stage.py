@@ -22,11 +22,12 @@ from cxrgen.methods.interface import Inputs
 from cxrgen.methods.prompted.answers import Question
 from cxrgen.methods.prompted.settings import as_plain_text
 from cxrgen.methods.prompted.vlm import as_images, conversation
-from cxrgen.methods.tuned.card import CARD_FILE, model_card
+from cxrgen.methods.tuned.card import model_card
 from cxrgen.methods.tuned.model import TunedModel
 from cxrgen.methods.tuned.progress import Progress
 from cxrgen.methods.tuned.settings import ReinforcedVlmSettings, TunedVlmSettings
 from cxrgen.runtime.shards import IndexedArray
+from cxrgen.runtime.store.entries import CARD_FILE
 from cxrgen.training.history import HISTORY, HISTORY_FILE
 from cxrgen.training.loop import Measures
 from cxrgen.training.packed import PackedStudies, in_batches, indications_of

@@ -30,6 +30,7 @@ CHECKSUM_KEY = "cxrgen.crc32"
 PROVENANCE_FILE = "provenance.json"
 FORMAT_VERSION = 3
 DECODING_FILE = "decoding.json"
+CARD_FILE = "README.md"
 # These lie in a published folder, but are no part of what is stored. Earlier releases stored some.
 SIDE_FILES = (DECODING_FILE, "film_summary.parquet", "cohort.json", "seen.parquet")
 # Set by `cxrgen run --keep-models`.
