@@ -111,8 +111,7 @@ def _label_table(
         raise CxrgenError(f"--explain shows the built-in labeler's cues, and {labeler} has none.")
     folder, terms = (Path(path) if path else None for path in (rules, lexicon))
     builtin = labeler_for(folder)
-    tagger = MeshTagger if folder or terms else _builtin_tagger
-    tag = cache(tagger(terms, count_denied, folder).tag)
+    tagger = (MeshTagger if folder or terms else _builtin_tagger)(terms, count_denied, folder)
     reports = _reports_in(table, file, name, is_named, builtin)
     if file:
         check_lengths(reports, lambda index: f"{file}, row {index + 1} below the header")
@@ -120,7 +119,7 @@ def _label_table(
         check_lengths(reports, lambda index: f"The report at position {index}")
 
     labels = builtin.label_all(reports) if labeler == "builtin" else label_texts(reports, settings)
-    labels[MESH] = [";".join(tag(report)) for report in reports]
+    labels[MESH] = [";".join(tagger.tag_sentences(builtin.sentences(report))) for report in reports]
     if findings:
         labels[FINDINGS] = ["; ".join(map(str, read_findings(r).findings)) for r in reports]
     if explain:

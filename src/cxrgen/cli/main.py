@@ -1,5 +1,7 @@
 """The `cxrgen` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +18,7 @@ from cxrgen.errors import CxrgenError
 
 class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        atexit.register(gc.freeze)  # Python's last collection of garbage can take a second.
         try:
             return super().invoke(ctx)
         except CxrgenError as error:

@@ -17,6 +17,10 @@ from cxrgen.errors import CxrgenError
 
 NOTICE = "cxrgen is a research tool. Its reports are not for diagnosis."
 
+# The rules, sentences and n-grams are many objects that all live to the end, so garbage is looked
+# for only after this many more.
+_LONG_LIVED = 100_000
+
 LabelerOption = Annotated[
     Literal["builtin", "chexbert"], typer.Option(help="What labels the 14 observations.")
 ]
@@ -102,6 +106,7 @@ def label(
 
     Labels are 1 (positive), 0 (negative), -1 (uncertain) or empty (not mentioned).
     """
+    gc.set_threshold(_LONG_LIVED)
     from cxrgen.api.label import label_file
 
     _warn(label_file(**_options(context)))
@@ -196,7 +201,7 @@ def score(
     label: Annotated[str | None, typer.Option(metavar="NAME", help="Its LaTeX label.")] = None,
 ) -> None:
     """Score any model's reports, with 95% intervals, a floor and paired tests."""
-    gc.set_threshold(100_000)  # The rules and n-grams are many objects, which all live to the end.
+    gc.set_threshold(_LONG_LIVED)
     from cxrgen.api.score import score_reports
     from cxrgen.results.scored_text import as_text
 

@@ -6,7 +6,7 @@ import unicodedata
 
 from cxrgen.text.model_output import report_text
 
-_MAY_BE_MARKUP = re.compile(r"[&<\\\r]|_x0")
+_SIGNS_OF_MARKUP = ("&", "<", "\\", "\r", "_x0")
 # Line breaks and tabs spelt out by JSON, HL7 and Excel. Doubly escaped ones have two backslashes.
 # A run of them is tried only from its start, or the time would grow with its square.
 _ESCAPE = r"(?<!\\)\\++"
@@ -43,7 +43,7 @@ _PLACEHOLDER = re.compile(
 
 def clean_text(text: str) -> str:
     """The text as it read before it was exported. A clean text comes back unchanged."""
-    if text.isascii() and not _MAY_BE_MARKUP.search(text):
+    if text.isascii() and not any(sign in text for sign in _SIGNS_OF_MARKUP):
         return text
     cleaned = _ENTITY.sub(lambda m: html.unescape(re.sub("&(amp;)+", "&", m[0])), text)
     cleaned = _ESCAPED_CHARACTER.sub(lambda m: chr(int(m[1], 16)), cleaned)

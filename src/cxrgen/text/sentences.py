@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 # Dictation often drops the space after a full stop, so a capitalised word also starts a sentence.
+_RUN_ON = re.compile(r"\.(?<=[A-Za-z]{2}\.)(?=[A-Z][a-z]|XXXX)")
 # A question mark that stands alone is a hedge on what follows: "opacity, ? pneumonia".
-_BOUNDARY = re.compile(r"(?<=[.!]) |(?<=\S\?) |(?<=[A-Za-z]{2}\.)(?=[A-Z][a-z]|XXXX)")
+_BOUNDARY = re.compile(r" (?:(?<=[.!] )|(?<=\S\? ))")
 _ABBREVIATION = re.compile(
     r"(?:^|[ (])(?:dr|mr|mrs|ms|vs|approx|e\.g|i\.e|[ap]\.m|pl|pulm|bilat|poss|prob)\.$", re.I
 )
@@ -17,7 +18,7 @@ def split_sentences(text: str) -> list[str]:
     """Split `text`. Line breaks mean nothing; list numbers and stray full stops are dropped."""
     groups: list[list[str]] = []
     continues = False
-    for piece in _BOUNDARY.split(" ".join(text.split())):
+    for piece in _BOUNDARY.split(_RUN_ON.sub(". ", " ".join(text.split()))):
         if continues:
             groups[-1].append(piece)
         else:

@@ -4,8 +4,9 @@ The bundled headings and ids match MeSH 2026, as the package invenio-subjects-me
 lists it. In a user's lexicon, an id is checked only for its form.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from cxrgen.labels.engine.history import HistoryFilter
@@ -14,6 +15,8 @@ from cxrgen.labels.engine.rule_files import DEFAULT_LEXICON, LexiconFile, read_r
 from cxrgen.labels.engine.scopes import FOR_DEVICES, FOR_FINDINGS, Scopes, value_under
 from cxrgen.labels.engine.segments import Effect, Segmenter
 from cxrgen.labels.observations import POSITIVE, UNCERTAIN
+
+_REMEMBERED_SENTENCES = 200_000  # Reports share most of their sentences.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,9 @@ class MeshTagger:
         self._scopes = Scopes(self._segmenter)
         self._history = HistoryFilter(self._segmenter.grammar)
         self._count_denied = count_denied
+        self._headings = lru_cache(_REMEMBERED_SENTENCES)(
+            lambda text: (*self._find_headings(text),)
+        )
 
         file = read_rule_file(DEFAULT_LEXICON if lexicon is None else Path(lexicon), LexiconFile)
         # Anatomy has its own index, so that "rib fracture" gives Ribs as well as Rib Fractures.
@@ -55,10 +61,13 @@ class MeshTagger:
 
     def tag(self, text: str) -> list[str]:
         """The report's headings, sorted."""
-        sentences = self._history.sentences(text)
+        return self.tag_sentences(self._history.sentences(text))
+
+    def tag_sentences(self, sentences: Iterable[str]) -> list[str]:
+        """The same, from the sentences that a labeler has found in the report."""
         return sorted({name for sentence in sentences for name in self._headings(sentence)})
 
-    def _headings(self, text: str) -> Iterator[str]:
+    def _find_headings(self, text: str) -> Iterator[str]:
         words = sentence_words(text)
         for match in self._named.find(words):
             yield from (heading.name for heading in match.meanings if heading)
