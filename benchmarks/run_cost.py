@@ -6,13 +6,22 @@ Each job of a run starts Python anew. Forking them from a process that has impor
 was tried, and saved only a sixth of a demo's time.
 """
 
+import os
 import sys
 import time
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 import psutil
 
-SAMPLE_SECONDS = 0.25
+SAMPLE_SECONDS = 0.1
+
+
+class Cost(NamedTuple):
+    status: int
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
 
 
 def resident_bytes(root: psutil.Process) -> int:
@@ -25,14 +34,22 @@ def resident_bytes(root: psutil.Process) -> int:
     return total
 
 
-def main(command: list[str]) -> int:
-    started, peak = time.monotonic(), 0
-    process = psutil.Popen(command)
+def measure(command: list[str], **options: Any) -> Cost:
+    """`options` are those of `subprocess.Popen`."""
+    before, peak = os.times(), 0
+    process = psutil.Popen(command, **options)
     while process.poll() is None:
         peak = max(peak, resident_bytes(process))
         time.sleep(SAMPLE_SECONDS)
-    print(f"{(time.monotonic() - started) / 60:.1f} minutes, peak memory {peak / 1e9:.2f} GB")
-    return int(process.returncode)
+    _, _, user, system, elapsed = (now - then for now, then in zip(os.times(), before, strict=True))
+    return Cost(process.returncode, elapsed, user + system, peak)
+
+
+def main(command: list[str]) -> int:
+    status, seconds, cpu_seconds, peak = measure(command)
+    times = f"{seconds / 60:.1f} minutes, {cpu_seconds / 60:.1f} CPU-minutes"
+    print(f"{times}, peak memory {peak / 1e9:.2f} GB")
+    return status
 
 
 if __name__ == "__main__":

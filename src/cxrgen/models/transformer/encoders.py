@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from cxrgen.models.backbones import VIEWS, CachedStem, ViewStem
 from cxrgen.models.interfaces import Blueprint, Encoder, Encoding
 from cxrgen.models.part_settings import LayerShape, TransformerEncoderSettings
+from cxrgen.models.products import Linear
 from cxrgen.models.transformer.layers import MultiHeadAttention, feed_forward, xavier
 
 
@@ -19,7 +20,7 @@ class PatchEncoder(Encoder):
         self.stem = CachedStem(settings.backbone) if frozen else ViewStem(settings.backbone)
         # Cached features cannot be augmented, so they are dropped out instead.
         self.dropout = nn.Dropout(settings.visual_dropout if frozen else 0)
-        self.project = nn.Linear(self.stem.channels // VIEWS, settings.size)
+        self.project = Linear(self.stem.channels // VIEWS, settings.size)
 
     def regions(self, images: Tensor) -> Tensor:
         """[batch, views * cells, size]."""
