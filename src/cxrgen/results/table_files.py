@@ -73,12 +73,19 @@ def to_frame(table: Table, heading: Heading) -> pd.DataFrame:
                 record[name] = cell
         record |= {} if row.get(SOURCE) else ours
         if is_marked:
-            kind = "floor" if row.get("system") in heading.floors else "system"
-            record["kind"] = "published" if row.get(SOURCE) else row.get("system") and kind
+            record["kind"] = _kind(row, heading)
         records.append(record)
     frame, last = pd.DataFrame(records), [*ours, *["kind"] * is_marked]
     order = [name for name in frame if name not in last] + [name for name in last if name in frame]
     return frame[order].convert_dtypes()
+
+
+def _kind(row: Mapping[str, Cell], heading: Heading) -> str | None:
+    if row.get(SOURCE):
+        return "published"
+    if not row.get("system"):
+        return None
+    return "floor" if row["system"] in heading.floors else "system"
 
 
 def _fields(table: Table, heading: Heading) -> dict[str, Any]:
