@@ -38,7 +38,7 @@ def test_fit_model_supervised_lowers_the_validation_loss(tiny):
     epochs = history(tiny.through("fit_model"), "models/no-arl/seed0")
     assert list(epochs.index) == list(range(21))
     assert epochs["val_loss"][20] < 0.5 * epochs["val_loss"][0]
-    assert epochs["val_cider"].notna().all()
+    assert epochs["val_cider"].notna().tolist() == [epoch > 0 for epoch in epochs.index]
 
 
 def test_fit_model_supervised_carries_the_mlc_branch_unchanged(tiny):

@@ -70,6 +70,10 @@ class Objective(Resumable, ABC):
     def validate(self) -> Measures:
         """Measures on the validation split. Called in evaluation mode, without gradients."""
 
+    def validate_start(self) -> Measures:
+        """Those of epoch 0, before any training."""
+        return self.validate()
+
 
 @dataclass
 class _TrainingState:
@@ -108,7 +112,7 @@ class _Training:
         self.objective, self.schedule, self.checkpoints = objective, schedule, checkpoints
         self.optimizer = objective.make_optimizer(schedule)
         self.device = next(objective.module.parameters()).device
-        self.progress = self._resume() or _TrainingState([_validate(objective)])
+        self.progress = self._resume() or _TrainingState([_validate(objective, is_start=True)])
 
     def run(self) -> _TrainingState:
         progress, schedule = self.progress, self.schedule
@@ -236,9 +240,10 @@ def _plain(measures: Measures) -> Measures:
 
 @torch.no_grad()
 @shared_products()
-def _validate(objective: Objective) -> Measures:
+def _validate(objective: Objective, is_start: bool = False) -> Measures:
     objective.module.eval()
-    return _plain({f"val_{name}": value for name, value in objective.validate().items()})
+    measures = objective.validate_start() if is_start else objective.validate()
+    return _plain({f"val_{name}": value for name, value in measures.items()})
 
 
 def _random_state(device: torch.device) -> State:

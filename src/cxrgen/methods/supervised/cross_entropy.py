@@ -59,12 +59,19 @@ class SupervisedObjective(Objective):
             batch = replace(batch, images=augment(batch.images, self.schedule.augmentation))
         return self._loss(batch)
 
+    def validate_start(self) -> Measures:
+        """Untrained, it would write every report to the longest length, which can take minutes."""
+        return {"loss": self._val_loss()}
+
     def validate(self) -> Measures:
+        loss, reports = self._val_loss(), write_reports(self.generator, self.val)
+        return {"loss": loss, **report_measures(reports, self.val.texts)}
+
+    def _val_loss(self) -> float:
         total = sum(
             self._loss(self.val.batch(rows))[0].item() * len(rows) for rows in self.val.in_order()
         )
-        reports = write_reports(self.generator, self.val)
-        return {"loss": total / len(self.val), **report_measures(reports, self.val.texts)}
+        return total / len(self.val)
 
     def _clip(self) -> None:
         if self.schedule.clip_value:
