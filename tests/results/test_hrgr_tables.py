@@ -60,13 +60,17 @@ def test_hit_of_filled_in_sheets_reaches_the_rated_systems_first_seed(made_up, t
     }
 
 
-def test_template_is_shown_by_its_commonest_variant_and_the_next_two_unless_they_are_rare():
+def test_template_is_shown_by_its_three_commonest_variants_unless_few_patients_have_them():
+    sentences = ["Aa.", "Bb.", "Cc.", "Dd.", "Ee."]
     templates = pd.DataFrame(
-        {"template": [0] * 4 + [1], "sentence": list("abcde"), "template_reports": [30] * 4 + [10]}
+        {"template": [0] * 4 + [1], "sentence": sentences, "template_reports": [30] * 4 + [10]}
     )
-    assert template_table(templates.assign(reports=10), 40).cells == [
-        ["a", "30", "0.750", "4", "b / c"],
-        ["e", "10", "0.250", "1", ""],
+    findings = ["aa. BB."] * 30 + ["Cc. Dd. Ee."] * 10
+    training = pd.DataFrame({"patient_id": range(40), "findings": findings})
+    assert template_table(templates, training).cells == [
+        ["Aa.", "30", "0.750", "4", "Bb. / Cc."],
+        ["Ee.", "10", "0.250", "1", ""],
     ]
-    rare = template_table(templates.assign(reports=[20, 5, 1, 1, 4]), 40)
-    assert [(row[0], row[-1]) for row in rare.cells] == [("a", "b"), ("(withheld)", "")]
+    # The last ten reports are of four patients.
+    rare = template_table(templates, training.assign(patient_id=[*range(33), *[33] * 7]))
+    assert [(row[0], row[-1]) for row in rare.cells] == [("Aa.", "Bb."), ("(withheld)", "")]

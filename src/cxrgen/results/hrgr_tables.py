@@ -1,6 +1,7 @@
 """The tables of Li et al. 2018: automatic metrics, abnormalities with Hit, and templates."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from cxrgen.results.patient_data import COMMON_FROM
 from cxrgen.results.rule_job import RuleJob, Tables
 from cxrgen.results.scores import METRIC_NAMES, SCORES_NOTE, Scores
 from cxrgen.results.table import Estimate, Row, Table, best_values, published_rows, with_means
+from cxrgen.text.sentences import join_words, split_words
 from cxrgen.text.template_file import TEMPLATES
 
 AUTOMATIC = ("cider", "bleu_1", "bleu_2", "bleu_3", "bleu_4", "rouge_l", "cider_shuffled")
@@ -106,24 +108,28 @@ def abnormality_table(
 
 
 def tabulate_templates(job: RuleJob) -> Tables:
-    table = template_table(job.read(TEMPLATES, "templates"), len(job.studies()))
+    table = template_table(job.read(TEMPLATES, "templates"), job.studies())
     return {"templates": table}, job.heading(labeler="builtin")
 
 
-def template_table(templates: pd.DataFrame, training_reports: int) -> Table:
+def template_table(templates: pd.DataFrame, training: pd.DataFrame) -> Table:
+    patients = defaultdict(set)
+    for patient, report in zip(training["patient_id"], training["findings"], strict=True):
+        for words in split_words(report):
+            patients[join_words([words])].add(patient)
     rows: list[Row] = [
         {
             "template": " ".join(common[:1]) or "(withheld)",
             "reports": int(variants["template_reports"].iloc[0]),
-            "share": float(variants["template_reports"].iloc[0] / training_reports),
+            "share": float(variants["template_reports"].iloc[0] / len(training)),
             "variants": len(variants),
             "next commonest": " / ".join(common[1:VARIANTS_SHOWN]),
         }
         for _, variants in templates.groupby("template")
-        for common in [list(variants["sentence"][variants["reports"] >= COMMON_FROM])]
+        for common in [[s for s in variants["sentence"] if len(patients[s]) >= COMMON_FROM]]
     ]
     note = (
-        f"Of {training_reports} training reports, those that hold any variant. Only the commonest "
-        f"variant is retrieved. One that fewer than {COMMON_FROM} reports hold is not shown."
+        f"Of {len(training)} training reports, those that hold any variant. Only the commonest "
+        f"variant is retrieved. One that fewer than {COMMON_FROM} patients share is not shown."
     )
     return Table("Templates of HRGR-Agent", rows, [note])
