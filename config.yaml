@@ -357,7 +357,7 @@ cohort_bases:
       hrgr-agent: {reinforcement: {optimizer: adam, batch_size: 16, max_epochs: 8}}
     nearest_backbone: *resnet18
     backbone_grid: [*resnet18, {name: resnet50.a1_in1k, frozen: true, grid: 2}]
-# Over cohort_defaults.selection, for a manifest: every study with a film and a report is kept.
+# Over cohort_defaults.selection, for a manifest: each study with a frontal film and a report is kept.
 manifest_selection:
   {views: any, min_sentences: 1, require_labels: false, min_mesh_count: 5, max_normal_share: 1}
 
