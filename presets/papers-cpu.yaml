@@ -43,12 +43,13 @@ cohorts:
   hou-trained: # What training the backbones adds, on ResNet-18. Give `--set 'run=[hou-trained]'`.
     source: iu
     systems: [no-arl, full-arl, no-arl-frozen, full-arl-frozen]
-    threads: 1
     mlc:
       backbone: {name: resnet18.tv_in1k}
     generator:
       backbone: {name: resnet18.tv_in1k}
       training: *long-enough
+    # Once ARL lowers CIDEr here, its reports grow ever longer, and an epoch takes four times as long.
+    reinforcement: {patience: 2}
     nearest_backbone: *resnet18
     claims:
       trained-backbones:

@@ -14,8 +14,9 @@ from cxrgen.errors import CxrgenError
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.folder import load_model, save_model
 from cxrgen.methods.grounded.calibration import best_thresholds
-from cxrgen.methods.grounded.fit import fit_grounded
+from cxrgen.methods.grounded.fit import fit_grounded, with_maps
 from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.grounded.targets import all_details
 from cxrgen.methods.grounded.validation import validate
 from cxrgen.training.packed import PackedStudies
 
@@ -313,3 +314,18 @@ def test_no_threshold_expects_a_higher_f1_than_the_best(values):
     assert expected_f1(probabilities > best_thresholds(probabilities[:, None])) == pytest.approx(
         best
     )
+
+
+@pytest.mark.parametrize(
+    ("finding", "left", "has_map"),
+    [
+        ("effusion", 0.7, True),
+        ("effusion", None, False),
+        ("opacity", 0.7, False),
+        ("opacity", 0.8, True),
+    ],
+)
+def test_a_map_needs_both_sides_and_that_of_an_opacity_needs_surer_ones(finding, left, has_map):
+    sides = {d.value: d for d in all_details() if d.finding == finding}
+    aucs = {sides["right"]: 0.9} | ({sides["left"]: left} if left else {})
+    assert (finding in with_maps(aucs)) == has_map

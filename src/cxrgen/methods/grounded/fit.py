@@ -1,6 +1,6 @@
 """Fitting `grounded`: ridge regressions, in closed form, on the training split alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import compress
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from cxrgen.methods.grounded.calibration import (
     calibrate_groups,
     calibrate_observations,
     f1_thresholds,
+    rank_test,
 )
 from cxrgen.methods.grounded.heads import FeatureLayout, Head
 from cxrgen.methods.grounded.model import (
@@ -41,6 +42,8 @@ _STUDIES_AT_ONCE = 256
 # Of a side or size. A frozen model's side does not come from its map, so to vouch for the map it
 # must be much surer.
 _LEAST_AUC, _LEAST_TUNED_AUC = 0.8, 0.65
+# At the lower AUC, the peaks of its maps lay in radiologists' boxes less often than a fixed point.
+_DIFFUSE = "opacity"
 
 
 class Probes(NamedTuple):
@@ -50,6 +53,7 @@ class Probes(NamedTuple):
     observations: Calibrated
     findings: Calibrated
     details: Calibrated
+    detail_aucs: dict[Detail, float]  # Each among the reports that give one of its kind.
 
 
 class Fit(NamedTuple):
@@ -108,7 +112,9 @@ def fit_grounded(
         details=details,
         groups=groups.shape[1],
         tuned=[*OBSERVATIONS, *statements()] if tuned else [],
-        mapped=_mapped(details),
+        mapped=with_maps(
+            {detail: max(p.detail_aucs[detail] for p in fitted) for detail in details}
+        ),
     )
     model = Grounded(description, phrasebook, tuned.backbones if tuned else None)
     model.mean, model.spread = reader.mean, reader.spread
@@ -117,9 +123,10 @@ def fit_grounded(
     return Fit(model, targets, fitted[0])
 
 
-def _mapped(details: Sequence[Detail]) -> list[str]:
-    """What the model can tell the side of. No fixed point could do that, so these get a map."""
-    left, right = ({d.finding for d in details if d.value == side} for side in ("left", "right"))
+def with_maps(aucs: Mapping[Detail, float]) -> list[str]:
+    """The findings whose side the model can tell, which a map with a fixed peak could not do."""
+    sure = [d for d, auc in aucs.items() if d.finding != _DIFFUSE or auc >= _LEAST_AUC]
+    left, right = ({d.finding for d in sure if d.value == side} for side in ("left", "right"))
     names = left & right
     observations = {lexicon().findings[name].observation for name in names}
     return [*sorted(names), *(name for name in OBSERVATIONS if name in observations)]
@@ -163,7 +170,9 @@ def _fit_probes(
     wording, held_out = ridge.solve(of_reports(groups), settings.wording_ridge)
     wording *= calibrate_groups(held_out[: len(groups)], groups)
     wording = functional.pad(wording, (0, 0, 0, len(mixed) - len(wording)))
-    return Probes(torch.cat([mixed, wording], dim=1), *calibrated)
+    columns = zip(all_details(), scores[2].T, targets.details.T, strict=True)
+    aucs = {detail: rank_test(score, true)[0] for detail, score, true in columns}
+    return Probes(torch.cat([mixed, wording], dim=1), *calibrated, aucs)
 
 
 def _fill(
@@ -173,7 +182,8 @@ def _fill(
     always = [torch.ones(size, dtype=torch.bool) for size in (len(OBSERVATIONS), len(shares))]
     columns = torch.cat([always[0], kept, detailed, always[1]])
     head.set_weights(probes.weights[:, columns])
-    head.intercepts = torch.cat([*(part.intercepts for part in probes[1:]), shares.log()])[columns]
+    parts = probes.observations, probes.findings, probes.details
+    head.intercepts = torch.cat([*(part.intercepts for part in parts), shares.log()])[columns]
     # The thresholds are for the cohort's own source, on which the model is tested.
     own = (targets.sources == 0) & ~targets.findings.isnan().any(dim=1)
     head.thresholds = torch.cat(

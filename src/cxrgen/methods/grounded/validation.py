@@ -1,7 +1,7 @@
 """How a fitted model does on the validation split: its strictness curve and its model card."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import pandas as pd
 import torch
@@ -11,7 +11,7 @@ from cxrgen.methods.grounded.calibration import rank_test, ranks_by_source
 from cxrgen.methods.grounded.fit import Fit
 from cxrgen.methods.grounded.model import Grounded, Seen
 from cxrgen.methods.grounded.settings import STRICTNESSES
-from cxrgen.methods.grounded.targets import Targets, all_details
+from cxrgen.methods.grounded.targets import Targets
 from cxrgen.methods.grounded.writing.denials import not_assessed
 from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
@@ -148,12 +148,8 @@ def _sight(fit: Fit) -> str:
 
 def _details(fit: Fit, finding: str) -> str:
     """The sides and sizes that the model can give, each ranked among the reports that give one."""
-    details, given = fit.probes.details, []
-    for column, detail in enumerate(all_details()):
-        if detail.finding == finding and details.seen[column]:
-            auc, _ = rank_test(details.probabilities[:, column], fit.targets.details[:, column])
-            given.append(f"{detail.value} ({_number(auc)})")
-    return ", ".join(given)
+    aucs = compress(fit.probes.detail_aucs.items(), fit.probes.details.seen.tolist())
+    return ", ".join(f"{d.value} ({_number(auc)})" for d, auc in aucs if d.finding == finding)
 
 
 def _not_assessed(model: Grounded) -> str:
