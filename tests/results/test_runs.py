@@ -49,6 +49,11 @@ def test_seeds_that_are_copies_give_the_tables_of_one_run():
     assert headline("Title", once) == headline("Title", thrice)
 
 
+def test_headline_of_a_collection_of_labels_leaves_out_the_scores_that_need_reports():
+    scores = scores_of(*runs("ours", 60, reference=""), *runs("floor", 0, reference=""))
+    assert headline("Title", scores).splitlines()[1].split() == ["system", "macro", "F1"]
+
+
 def test_one_run_is_tested_against_all_the_seeds_of_its_rival():
     scores = scores_of(*runs("ours", 80, 80, 80), *runs("floor", 0, 4, 8))
     tables = score_tables(scores)

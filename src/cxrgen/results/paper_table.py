@@ -30,7 +30,7 @@ _BESIDE_THE_PRIMARY = ("bleu_4", "rouge_l")
 
 def summary_table(scores: Scores, settings: LatexSettings) -> Table:
     usual = [*scores.evaluation.primary, *_BESIDE_THE_PRIMARY]
-    metrics = _known(scores, settings.metrics) or _measured(scores, usual)
+    metrics = _known(scores, settings.metrics) or measured(scores, usual)
     rows: list[Row] = []
     for system in scores.systems:
         row: dict[str, Cell] = {
@@ -59,7 +59,7 @@ def for_print(
     published: Sequence[Mapping[str, Any]] = (),
 ) -> Printed:
     """`published` are other people's rows, each with a `system` and its `metrics`."""
-    shown = [scores.described[name] for name in _measured(scores, metrics)]
+    shown = [scores.described[name] for name in measured(scores, metrics)]
     systems, floors = (
         [_row(scores, system, [score.name for score in shown]) for system in names]
         for names in ([n for n in scores.systems if n not in scores.floors], scores.floors)
@@ -114,6 +114,6 @@ def _known(scores: Scores, metrics: Sequence[str]) -> list[str]:
     return [name for name in dict.fromkeys(metrics) if name in scores.described]
 
 
-def _measured(scores: Scores, metrics: Sequence[str]) -> list[str]:
-    measured = set(scores.evaluation.scores.dropna(subset="value")["metric"])
-    return [name for name in _known(scores, metrics) if name in measured]
+def measured(scores: Scores, metrics: Sequence[str]) -> list[str]:
+    valued = set(scores.evaluation.scores.dropna(subset="value")["metric"])
+    return [name for name in _known(scores, metrics) if name in valued]

@@ -11,6 +11,7 @@ from cxrgen.images.bad_input import BAD_FILMS, BAD_REPORTS, of_kinds, summarize
 from cxrgen.images.schemas import SET_ASIDE
 from cxrgen.metrics.evaluation import Evaluation
 from cxrgen.results.page.verdict import verdict
+from cxrgen.results.paper_table import measured
 from cxrgen.results.patient_data import without_ids
 from cxrgen.results.scored_text import aligned
 from cxrgen.results.scores import Scores
@@ -39,9 +40,10 @@ def cohort_scores(
 
 
 def headline(title: str, scores: Scores) -> str:
-    rows = [["system", *(_SHORT.get(n) or scores.described[n].heading for n in HEADLINE)]]
+    metrics = measured(scores, HEADLINE)  # A collection of labels alone has only macro F1.
+    rows = [["system", *(_SHORT.get(n) or scores.described[n].heading for n in metrics)]]
     for system in scores.systems:
-        rows.append([system, *(_cell(scores, system, metric) for metric in HEADLINE)])
+        rows.append([system, *(_cell(scores, system, metric) for metric in metrics)])
     counts = sorted({len(scores.seeds_of[n]) for n in scores.systems})
     shown = "With 95% intervals"
     if several := " or ".join(str(count) for count in counts if count > 1):
