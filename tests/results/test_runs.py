@@ -31,8 +31,8 @@ def runs(system, *rights, **columns):
         yield Run(system, seed, reports, LABELS.loc[REFERENCES], LABELS.loc[generated])
 
 
-def scores_of(*given, unfitted=()):
-    settings = ScoringSettings(tokens="r2gen", resamples=100)
+def scores_of(*given, unfitted=(), by=()):
+    settings = ScoringSettings(tokens="r2gen", resamples=100, by=list(by))
     result = evaluate(given, {"ours": ["floor"]}, settings, meteor=False, unfitted=unfitted)
     return Scores(result, ["ours"], ["floor"])
 
@@ -52,6 +52,14 @@ def test_seeds_that_are_copies_give_the_tables_of_one_run():
 def test_headline_of_a_collection_of_labels_leaves_out_the_scores_that_need_reports():
     scores = scores_of(*runs("ours", 60, reference=""), *runs("floor", 0, reference=""))
     assert headline("Title", scores).splitlines()[1].split() == ["system", "macro", "F1"]
+
+
+def test_tables_of_a_collection_of_labels_say_why_they_compare_no_findings():
+    given = *runs("ours", 60, reference=""), *runs("floor", 0, reference="")
+    tables = score_tables(scores_of(*given, by=["normal"]))
+    assert "not only labels" in tables["errors"].notes[0]
+    assert "macro F1" in tables["groups"].columns
+    assert "CIDEr" not in tables["groups"].columns
 
 
 def test_one_run_is_tested_against_all_the_seeds_of_its_rival():

@@ -5,6 +5,7 @@ from typing import Any
 
 from cxrgen.metrics.finding_errors import OUTCOMES
 from cxrgen.metrics.resampling import FEWEST_PATIENTS
+from cxrgen.results.paper_table import measured
 from cxrgen.results.patient_data import COMMON_FROM, group_names
 from cxrgen.results.scores import Scores
 from cxrgen.results.table import Cell, Estimate, Row, Table, with_means
@@ -40,7 +41,10 @@ def error_table(scores: Scores) -> Table:
         for counts in error_rows(scores, system):
             rows.append({"system": system} | {n.replace("_", " "): c for n, c in counts.items()})
     if not rows:
-        return Table(title, [{"system": "none"}], ["No finding was read on either side."])
+        note = "No findings were compared. That needs references that are reports, not only labels."
+        if measured(scores, ["cider", "finding_f1_pooled"]):
+            note = "No finding was read on either side."
+        return Table(title, [{"system": "none"}], [note])
     return Table(title, rows, [ERRORS_NOTE])
 
 
@@ -70,7 +74,12 @@ def _estimate(found: Mapping[str, Any]) -> Estimate:
 
 def group_table(scores: Scores) -> Table:
     title, headings = "Scores by group", {n: s.heading for n, s in scores.described.items()}
-    rows = [{headings.get(n, n): cell for n, cell in row.items()} for row in group_rows(scores)]
+    # A collection of labels has no language scores, and their columns would hide the rest.
+    absent = headings.keys() - measured(scores, list(headings))
+    rows = [
+        {headings.get(name, name): cell for name, cell in row.items() if name not in absent}
+        for row in group_rows(scores)
+    ]
     if not rows:
         return Table(title, [{"column": "none"}], ["No column was named to group the studies by."])
     rows_and_means = with_means(rows, ("column", "group", "system", "studies", "patients", "size"))
