@@ -11,6 +11,8 @@ from cxrgen.cohorts.schemas import LABELS_ONLY, SAMPLES
 from cxrgen.labels.observations import OBSERVATIONS
 from cxrgen.methods.grounded.fit import fit_grounded
 from cxrgen.methods.grounded.settings import GroundedSettings
+from cxrgen.methods.interface import Inputs
+from cxrgen.methods.plus.cross_entropy import train_supervised
 from cxrgen.methods.plus.encoder import RidgeEncoder
 from cxrgen.methods.plus.settings import SupervisedPlusSettings
 from cxrgen.methods.probes.directions import part_sizes
@@ -85,6 +87,16 @@ def test_encoder_of_the_plus_systems_learns_from_the_labels(cohort):
     assert len(encoder.fit(train, 0).log_odds) == len(train)
     scores = encoder.encode_all(test).log_odds[:, PNEUMOTHORAX]
     assert roc_auc_score(test.table["Pneumothorax"], scores) > 0.95
+
+
+def test_card_of_a_plus_system_counts_each_source(cohort, tmp_path):
+    schedule = {"min_epochs": 1, "max_epochs": 1}
+    settings = SupervisedPlusSettings(image_size=32, probes=THUMBNAILS, training=schedule)
+    train, test = cohort
+    train.table.loc[train.table["Fracture"], "findings"] = "There is a rib fracture."
+    train_supervised(settings, train, test, Inputs()).save(tmp_path)
+    card = (tmp_path / "README.md").read_text()
+    assert "| The cohort's own | 120 | 0 |\n| `other` | 0 | 200 |" in card
 
 
 def test_studies_with_a_report_keep_half_of_the_basis(cohort):

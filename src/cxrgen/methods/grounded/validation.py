@@ -7,6 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from cxrgen.methods.card import markdown_table, sources_of
 from cxrgen.methods.grounded.calibration import rank_test, ranks_by_source
 from cxrgen.methods.grounded.fit import Fit
 from cxrgen.methods.grounded.model import Grounded, Seen
@@ -71,6 +72,7 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
     description, settings = fit.model.description, fit.model.settings
     backbones = ", ".join(f"`{backbone.name}`" for backbone, _ in settings.readers) or "thumbnails"
     patients, normal = train.table["patient_id"].nunique(), labels_of(train)[:, 0].mean()
+    mapped = filter(fit.model.has_map, description.findings)
     return "\n\n".join(
         [
             "# A `grounded` model of cxrgen",
@@ -83,7 +85,7 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
             f"and phrases, each shared by at least {settings.min_reports} patients. It holds no "
             "study's features.",
             *([_TUNED.format(settings.tuning)] if description.tuned else []),
-            *_sources(train),
+            *sources_of(train),
             "## Scores",
             f"On the {len(seen):,} validation studies, with the style `{settings.style}` at "
             f"strictness {settings.strictness:g}. A finding is right if the reference has it.",
@@ -92,7 +94,8 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
             "Each training study is predicted from the others. From both films, no other finding "
             "is ranked better than by chance, and the `calibrated` style never states one.",
             _sight(fit),
-            "Its evidence has a map only for a finding whose side it can give.",
+            "Its evidence has a map only for a finding whose side it can tell well enough. "
+            f"Those are: {', '.join(mapped).replace('_', ' ') or 'none'}.",
             "## What is not assessed",
             _not_assessed(fit.model),
             "## Calibration",
@@ -102,20 +105,6 @@ def _card(fit: Fit, train: PackedStudies, val: Targets, seen: Sequence[Seen]) ->
             _LIMITS + "\n",
         ]
     )
-
-
-def _sources(train: PackedStudies) -> list[str]:
-    everyone = train.with_labels_only()
-    if len(everyone) == len(train) and not train.sources.any():
-        return []
-    names = everyone.table["source"].map("`{}`".format, na_action="ignore")
-    reported = pd.Series(everyone.has_report).groupby(names.fillna("The cohort's own"), sort=False)
-    rows = [[name, f"{has.sum():,}", f"{(~has).sum():,}"] for name, has in reported]
-    return [
-        "These are its sources. Studies with labels alone are not counted above, and taught it "
-        "only to read the film.",
-        _table(["source", "studies with a report", "with labels alone"], rows),
-    ]
 
 
 def _scores(fit: Fit, val: Targets, seen: Sequence[Seen]) -> str:
@@ -130,7 +119,9 @@ def _scores(fit: Fit, val: Targets, seen: Sequence[Seen]) -> str:
         rows.append(
             [label, int(said.sum()), _number(right / said.sum()), _number(right / true.sum())]
         )
-    return _table(["findings", "number", "share that is right", "share of the references'"], rows)
+    return markdown_table(
+        ["findings", "number", "share that is right", "share of the references'"], rows
+    )
 
 
 def _sight(fit: Fit) -> str:
@@ -143,7 +134,7 @@ def _sight(fit: Fit) -> str:
             rows.append(
                 [name.replace("_", " "), int(true.nansum()), _number(auc), _details(fit, name)]
             )
-    return _table(["finding", "training studies", "AUC", "can also give (AUC)"], rows)
+    return markdown_table(["finding", "training studies", "AUC", "can also give (AUC)"], rows)
 
 
 def _details(fit: Fit, finding: str) -> str:
@@ -174,13 +165,8 @@ def _calibration(true: Tensor, seen: Sequence[Seen]) -> str:
         within = (predicted > low) & (predicted <= high)
         means = (_number(values[within].mean()) for values in (predicted, true))
         rows.append([f"{low:g} to {high:g}", int(within.sum()), *means])
-    return _table(["probability", "number", "its mean", "share in the reference"], rows)
+    return markdown_table(["probability", "number", "its mean", "share in the reference"], rows)
 
 
 def _number(value: float | Tensor) -> str:
     return "" if value != value else f"{value:.2f}"
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

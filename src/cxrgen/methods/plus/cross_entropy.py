@@ -92,5 +92,6 @@ def train_supervised(
     model = PlusModel(description, targets.vocabulary)
     objective = CrossEntropy(model.writer, *prepare(model, targets, train, val, inputs.seed))
     model.history = fit(objective, settings.training, inputs.checkpoints)
+    model.describe_training(train)
     model.encoder.load_backbones(inputs.files.get("backbones", []))
     return model

@@ -8,7 +8,9 @@ import pandas as pd
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
+from cxrgen.artifacts.atomic import write_text
 from cxrgen.labels.observations import OBSERVATIONS
+from cxrgen.methods.card import sources_of
 from cxrgen.methods.interface import Description, Model, Prediction, Studies
 from cxrgen.methods.plus.encoder import RidgeEncoder
 from cxrgen.methods.plus.settings import SupervisedPlusSettings
@@ -23,9 +25,11 @@ from cxrgen.models.plus.sentence_types import (
     TypedReport,
 )
 from cxrgen.models.settings import GeneratorModel
+from cxrgen.runtime.store.entries import CARD_FILE
 from cxrgen.settings_base import Settings
 from cxrgen.text.vocabulary import Vocabulary
 from cxrgen.training.history import HISTORY, HISTORY_FILE
+from cxrgen.training.packed import PackedStudies
 from cxrgen.training.weights import WEIGHTS_FILE, load_weights, save_weights
 
 VOCABULARY_FILE = "vocabulary.parquet"
@@ -64,6 +68,8 @@ class Writer(nn.Module):
 
 
 class PlusModel(Model, nn.Module):
+    card = ""
+
     def __init__(self, description: PlusDescription, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.description, self.history = description, pd.DataFrame()
@@ -86,7 +92,14 @@ class PlusModel(Model, nn.Module):
                     text, observations, findings={name: observations[name] for name in stated}
                 )
 
+    def describe_training(self, train: PackedStudies) -> None:
+        data = f"It was fitted on {len(train):,} studies with a report."
+        title = "# A `-plus` model of cxrgen"
+        warning = "A research tool. It is no medical device, and must not be used for diagnosis."
+        self.card = "\n\n".join([title, warning, "## Data", data, *sources_of(train)]) + "\n"
+
     def save(self, folder: Path) -> Description:
+        write_text(self.card, folder / CARD_FILE)
         save_weights(self, folder / WEIGHTS_FILE)
         self.writer.vocabulary.write(folder / VOCABULARY_FILE)
         HISTORY.write(self.history, folder / HISTORY_FILE)

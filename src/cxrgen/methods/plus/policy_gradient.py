@@ -79,4 +79,5 @@ def train_reinforced(
     splits = prepare(model, targets, train, val, inputs.seed)
     objective = PolicyGradient(settings, model.writer, *splits)
     model.history = fit(objective, settings.training, inputs.checkpoints)
+    model.describe_training(train)
     return model
