@@ -23,6 +23,7 @@ import yaml
 from cxrgen.results.patient_data import FIGURES_OF_PATIENTS, TABLES_OF_PATIENTS
 from cxrgen.results.table import Cell, Estimate, Table, parts
 from cxrgen.results.table_files import read_result_table
+from cxrgen.text.markdown import markdown_table
 
 PLACE = re.compile(r"(<!-- (\{.*?\}) -->\n).*?(<!-- end -->)", re.S)
 
@@ -61,13 +62,12 @@ def _markdown(table: Table, asked: dict[str, Any]) -> str:
     columns, where = asked.get("columns", table.columns), asked.get("where", {})
     if unknown := [name for name in (*columns, *where) if name not in table.columns]:
         raise SystemExit(f"{asked['table']} has no column {unknown[0]!r}.")
-    lines = [columns, ["---"] * len(columns)]
-    for row in table.rows:
-        if all(row.get(name) in values for name, values in where.items()):
-            lines.append(
-                [_cell(row.get(name), name in asked.get("intervals", ())) for name in columns]
-            )
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    rows = [
+        [_cell(row.get(name), name in asked.get("intervals", ())) for name in columns]
+        for row in table.rows
+        if all(row.get(name) in values for name, values in where.items())
+    ]
+    return markdown_table(columns, rows)
 
 
 def _cell(cell: Cell, with_interval: bool) -> str:

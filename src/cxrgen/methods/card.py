@@ -1,9 +1,8 @@
 """What the cards of several methods share. A card is a model folder's README.md."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
+from cxrgen.text.markdown import markdown_table
 from cxrgen.training.packed import PackedStudies
 
 
@@ -20,8 +19,3 @@ def sources_of(train: PackedStudies) -> list[str]:
         "only to read the film.",
         markdown_table(["source", "studies with a report", "with labels alone"], rows),
     ]
-
-
-def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

@@ -19,6 +19,7 @@ from cxrgen.results.table import (
     p_columns,
     parts,
 )
+from cxrgen.text.markdown import markdown_table
 
 # Past this, a LaTeX table must break across pages, and so cannot be scaled to fit.
 ROWS_A_PAGE = 40
@@ -62,13 +63,12 @@ class _Tabular(NamedTuple):
 
 def to_markdown(table: Table, heading: Heading) -> str:
     header, *rows = ([*map(_markdown, cells)] for cells in (table.columns, *table.cells))
-    lines = [header, ["---"] * len(header), *rows]
     paragraphs = [
         f"# {heading.title(table.title, table.in_paper)}",
         *(f"**{caution}**" for caution in heading.cautions),
         _markdown(heading.line),
         *map(_markdown, table.summary),
-        "\n".join(f"| {' | '.join(cells)} |" for cells in lines),
+        markdown_table(header, rows),
         *(f"**{_markdown(warning)}**" for warning in table.warnings),
         *map(_markdown, _notes(table, heading)),
     ]

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from cxrgen.methods.card import markdown_table, sources_of
+from cxrgen.methods.card import sources_of
 from cxrgen.methods.grounded.calibration import rank_test, ranks_by_source
 from cxrgen.methods.grounded.fit import Fit
 from cxrgen.methods.grounded.model import Grounded, Seen
@@ -18,6 +18,7 @@ from cxrgen.methods.grounded.writing.statements import statements
 from cxrgen.methods.grounded.writing.wording import FINDINGS
 from cxrgen.methods.probes.directions import images_of
 from cxrgen.methods.probes.probes import labels_of
+from cxrgen.text.markdown import markdown_table
 from cxrgen.training.packed import PackedStudies
 
 _BINS = (0, 0.1, 0.25, 0.5, 0.75, 1)
