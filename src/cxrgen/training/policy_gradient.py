@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
+from cxrgen.models.backbones import TrainedStem, ViewStem
 from cxrgen.models.interfaces import Rollout
 from cxrgen.models.products import shared_products
 from cxrgen.models.system import Generator, System
@@ -73,9 +74,14 @@ class PolicyGradientObjective(Objective):
         self.train, self.val, self.train_size = train, val, len(train)
 
     def start_epoch(self) -> None:
-        # The policy must be the one that is deployed: no dropout, and no statistics of a batch
-        # of five.
+        # The policy should be the one that is deployed, so it has no dropout.
         eval_with_gradients(self.generator)
+        # A backbone that learns soon moves away from fixed statistics, which ruins the generator.
+        layers = list(self.generator.modules())
+        if any(isinstance(layer, TrainedStem | ViewStem) for layer in layers):
+            for layer in layers:
+                if isinstance(layer, nn.BatchNorm2d):
+                    layer.train()
 
     def prefetch(self, rows: list[int]) -> None:
         self.train.prefetch(rows)
