@@ -158,6 +158,7 @@ def arl(workload: Workload) -> Iterator[Ways]:
         setup = RewardSetup(entry, schedule, weights, False, workload.device)
         reward = AdversarialReward(system, setup, [])
     objective = PolicyGradientObjective(generator, reward, Served(), Served())
+    objective.start_epoch()
     optimizer, forced = make_optimizer(generator, schedule), ForcedLengths(generator.decoder)
     plain_optimizers = tuple(
         torch.optim.SGD(module.parameters(), schedule.learning_rate, schedule.momentum)
@@ -179,7 +180,7 @@ def arl(workload: Workload) -> Iterator[Ways]:
         )
         literal.arl_step(system, reward.discriminators, plain_optimizers, *inputs)
 
-    resnet = timm.create_model("resnet152", num_classes=0).to(workload.device).eval()
+    resnet = timm.create_model("resnet152", num_classes=0).to(workload.device)
 
     def bare(batch: Batch) -> None:
         images = (batch.images[:, [0, 1, 1]] / 255).contiguous(memory_format=torch.channels_last)

@@ -26,7 +26,7 @@ MODELS = [
     *("no-arl", "full-arl", "hrg", "hrgr-retrieval", "no-arl-plus", "arl-plus", "r2gen"),
     *("grounded", "gru", "clusters", "constant", "random", "nearest", "indication"),
 ]
-NETWORKS = ["no-arl", "hrgr-retrieval", "full-arl"]
+NETWORKS = ["no-arl", "hrg", "full-arl"]
 
 
 def copied_alone(run, name, folder):
@@ -89,7 +89,7 @@ def test_record_of_the_code_that_trains_as_the_release_did_is_up_to_date():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("edited", [False, True])
-def test_plain_run_trains_no_network_again_unless_its_code_was_edited(
+def test_plain_run_trains_a_network_again_only_if_its_code_learns_otherwise(
     edited, format_2_run, tmp_path
 ):
     def ids(run):
@@ -102,8 +102,8 @@ def test_plain_run_trains_no_network_again_unless_its_code_was_edited(
     for name in ("Snakefile", "config.yaml"):
         shutil.copy(bundle.ROOT / name, code)
     if edited:
-        rewards = next(f for f in code.rglob("*.py") if "class AdversarialReward(" in f.read_text())
-        rewards.write_text(rewards.read_text().replace("(sampled_reward - ", "(sampled_reward + "))
+        hrgr = next(f for f in code.rglob("*.py") if "class HybridDecoder(" in f.read_text())
+        hrgr.write_text(hrgr.read_text().replace('reduction="sum"', 'reduction="mean"'))
     targets = [f"{COHORT}/models/{name}/seed0" for name in NETWORKS]
     # The word vectors are made again, and must be rounded as on the CPU that made the release's.
     environment = {"PYTHONPATH": str(code / "src"), "OPENBLAS_CORETYPE": "Haswell"}
@@ -111,6 +111,6 @@ def test_plain_run_trains_no_network_again_unless_its_code_was_edited(
 
     assert result.returncode == 0, result.stdout
     kept = [new == old for new, old in zip(ids(run), ids(format_2_run), strict=True)]
-    assert kept == [True, True, not edited]
+    assert kept == [True, not edited, False]  # The release reinforced with fixed statistics.
     assert list(run.glob(f"{COHORT}/models/no-arl/seed0/seen.parquet")) == []
     assert (run / COHORT / "models/no-arl/seed0/cohort.json").is_file()

@@ -9,6 +9,7 @@ from stages import Stages, changed, snapshot
 
 from cxrgen.methods.reinforced.discriminators import build_discriminators
 from cxrgen.methods.reinforced.rewards import AdversarialReward
+from cxrgen.models.backbones import TrainedStem
 from cxrgen.training.loop import fit
 from cxrgen.training.policy_gradient import PolicyGradientObjective, Reward, policy_gradient_loss
 from cxrgen.training.settings import ReinforcementSchedule
@@ -60,7 +61,8 @@ def test_policy_gradient_raises_a_known_reward_on_words_and_on_stops(tmp_path, s
 
 def test_baseline_is_the_greedy_report_of_the_deployed_policy(tmp_path):
     reward = KnownReward(share_of_tubes)
-    objective = objective_for(tmp_path, reward, generator={"word_dropout": 0.9})
+    generator = {"word_dropout": 0.9, "backbone": builders.FROZEN}
+    objective = objective_for(tmp_path, reward, generator=generator)
     objective.generator.train()
     objective.start_epoch()
     objective.loss([0, 1, 2, 3])
@@ -70,9 +72,24 @@ def test_baseline_is_the_greedy_report_of_the_deployed_policy(tmp_path):
     assert sampled != greedy
 
 
+def test_backbone_that_learns_is_normalised_by_its_batch_and_nothing_drops_out(tmp_path):
+    objective = objective_for(tmp_path, KnownReward(share_of_tubes))
+    objective.start_epoch()
+    generator, batch = objective.generator, objective.train.batch([0, 1, 2, 3])
+    stem = next(layer for layer in generator.modules() if isinstance(layer, TrainedStem))
+    before = stem.maps(batch.images)
+    with torch.no_grad():
+        stem.adapter[0].weight *= 3  # Fixed statistics would pass this drift on to every layer.
+    assert torch.allclose(stem.maps(batch.images), before, atol=0.05)
+    dropouts = [layer for layer in generator.modules() if isinstance(layer, torch.nn.Dropout)]
+    assert dropouts
+    assert not any(layer.training for layer in dropouts)
+
+
 @pytest.mark.parametrize("kind", [torch.nn.LSTM, torch.nn.GRU])
 def test_recurrent_layer_is_in_the_mode_that_cudnn_needs_yet_drops_nothing(tmp_path, kind):
-    objective = objective_for(tmp_path, KnownReward(share_of_tubes))
+    generator = {"backbone": builders.FROZEN}
+    objective = objective_for(tmp_path, KnownReward(share_of_tubes), generator=generator)
     layer = objective.generator.decoder.plugged = kind(4, 4, num_layers=2, dropout=0.9)
     words = torch.randn(3, 2, 4)
     deployed, _ = layer.eval()(words)
