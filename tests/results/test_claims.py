@@ -161,11 +161,11 @@ def test_summary_says_what_was_reproduced_and_what_was_not():
         ]
     ]
     assert reproduction(rows) == [
-        "Reproduced, in 2 of the papers' 5 comparisons that were run: a beats b and c on CIDEr.",
+        "Reproduced, in 2 of the 5 published comparisons that were run: a beats b and c on CIDEr.",
         "Not reproduced: 1 goes the other way (a loses to b on BLEU-4) "
         "and 2 are smaller than published.",
     ]
-    assert reproduction(rows[3:])[0].startswith("Reproduced: none of the papers' 2")
+    assert reproduction(rows[3:])[0].startswith("Reproduced: none of the 2 published")
     assert reproduction(rows[:2])[1] == "Not reproduced: none."
 
 

@@ -122,10 +122,10 @@ def reproduction(rows: Sequence[Row]) -> list[str]:
         if group
     ]
     return [
-        f"Reproduced, in {len(held)} of the papers' {len(rows)} comparisons that were run: "
+        f"Reproduced, in {len(held)} of the {len(rows)} published comparisons that were run: "
         f"{_leads(held, 'beats')}."
         if held
-        else f"Reproduced: none of the papers' {len(rows)} comparisons that were run.",
+        else f"Reproduced: none of the {len(rows)} published comparisons that were run.",
         f"Not reproduced: {listed(others) or 'none'}.",
     ]
 
