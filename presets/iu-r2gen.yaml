@@ -11,7 +11,11 @@ systems:
   smolvlm-tuned: # Likewise. It needs the extra `trl`. See docs/tuning.md.
     method: tuned-vlm
     model: HuggingFaceTB/SmolVLM-256M-Instruct
-    processor: {do_image_splitting: false, size: {longest_edge: 512}}
+    processor: # A quarter of the model's usual pixels and tokens, which a CPU can afford.
+      do_image_splitting: false
+      size: {longest_edge: 256}
+      max_image_size: {longest_edge: 256}
+      image_seq_len: 16
     prompt: Findings? # A tuned model needs no instruction, and every token costs time.
     max_new_tokens: 100
     training: {max_epochs: 2}
