@@ -48,7 +48,7 @@ cohorts:
     generator:
       backbone: {name: resnet18.tv_in1k}
       training: *long-enough
-    # Once ARL lowers CIDEr here, its reports grow ever longer, and an epoch takes four times as long.
+    # ARL is at its best after one epoch here, and each further one takes minutes.
     reinforcement: {patience: 2}
     nearest_backbone: *resnet18
     claims:
