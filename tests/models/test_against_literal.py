@@ -117,7 +117,7 @@ def test_arl_step_has_the_gradients_of_algorithm_3(device, tmp_path, monkeypatch
     setup = builders.reward_setup(tmp_path / "weights", schedule, device, fluency_weight=0.3)
     reward = AdversarialReward(system, setup, [])
     batch = Batch(films, system.read(films)[1], labels, real, [])
-    objective = PolicyGradientObjective(system.generator, reward, Served(), Served())
+    objective = PolicyGradientObjective(system, reward, Served(), Served())
     optimizer_step(make_optimizer(system.generator, schedule), objective.loss(batch)[0], "ARL")
 
     modules = (plain_system.generator, discriminators)

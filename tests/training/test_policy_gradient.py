@@ -45,7 +45,7 @@ def objective_for(folder, reward, **overlay):
     stages.train_mlc()
     stages.train_generator()
     train, val = stages.studies("train"), stages.studies("val")
-    return PolicyGradientObjective(stages.system.generator, reward, train, val)
+    return PolicyGradientObjective(stages.system, reward, train, val)
 
 
 @pytest.mark.parametrize("score", [share_of_tubes, has_two_sentences])
@@ -74,7 +74,9 @@ def test_baseline_is_the_greedy_report_of_the_deployed_policy(tmp_path):
 
 def test_backbone_that_learns_is_normalised_by_its_batch_and_nothing_drops_out(tmp_path):
     objective = objective_for(tmp_path, KnownReward(share_of_tubes))
+    plugged = objective.generator.encoder.plugged = torch.nn.BatchNorm1d(4)
     objective.start_epoch()
+    assert plugged.training
     generator, batch = objective.generator, objective.train.batch([0, 1, 2, 3])
     stem = next(layer for layer in generator.modules() if isinstance(layer, TrainedStem))
     before = stem.maps(batch.images)

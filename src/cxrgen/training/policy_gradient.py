@@ -8,7 +8,6 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from cxrgen.models.backbones import TrainedStem, ViewStem
 from cxrgen.models.interfaces import Rollout
 from cxrgen.models.products import shared_products
 from cxrgen.models.system import Generator, System
@@ -67,9 +66,10 @@ class PolicyGradientObjective(Objective):
     stateful = ("reward",)
 
     def __init__(
-        self, generator: Generator, reward: Reward, train: ReportedStudies, val: ReportedStudies
+        self, system: System, reward: Reward, train: ReportedStudies, val: ReportedStudies
     ) -> None:
-        self.module = self.generator = generator
+        self.module = self.generator = system.generator
+        self.trains_backbone = not system.architecture.generator.backbone.frozen
         self.reward = reward
         self.train, self.val, self.train_size = train, val, len(train)
 
@@ -77,11 +77,9 @@ class PolicyGradientObjective(Objective):
         # The policy should be the one that is deployed, so it has no dropout.
         eval_with_gradients(self.generator)
         # A backbone that learns soon moves away from fixed statistics, which ruins the generator.
-        layers = list(self.generator.modules())
-        if any(isinstance(layer, TrainedStem | ViewStem) for layer in layers):
-            for layer in layers:
-                if isinstance(layer, nn.BatchNorm2d):
-                    layer.train()
+        for layer in self.generator.modules():
+            if self.trains_backbone and isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d):
+                layer.train()
 
     def prefetch(self, rows: list[int]) -> None:
         self.train.prefetch(rows)
@@ -114,4 +112,4 @@ def reinforce(
     generator = system.generator.to(setup.device)
     train, val = (ReportedStudies(split, generator, setup.device, concepts) for split in splits)
     reward = setup.entry.part("reward").load()(system, setup, train.texts)
-    return fit(PolicyGradientObjective(generator, reward, train, val), setup.schedule, checkpoints)
+    return fit(PolicyGradientObjective(system, reward, train, val), setup.schedule, checkpoints)
