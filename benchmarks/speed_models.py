@@ -157,7 +157,7 @@ def arl(workload: Workload) -> Iterator[Ways]:
         save_weights(build_discriminators(system, False), weights := Path(folder) / "weights")
         setup = RewardSetup(entry, schedule, weights, False, workload.device)
         reward = AdversarialReward(system, setup, [])
-    objective = PolicyGradientObjective(generator, reward, Served(), Served())
+    objective = PolicyGradientObjective(system, reward, Served(), Served())
     objective.start_epoch()
     optimizer, forced = make_optimizer(generator, schedule), ForcedLengths(generator.decoder)
     plain_optimizers = tuple(
