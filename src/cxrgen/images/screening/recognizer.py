@@ -18,7 +18,7 @@ from safetensors.numpy import load_file
 from cxrgen import bundle
 from cxrgen.images.correction import Correction
 from cxrgen.images.schemas import FRONTAL, LATERAL
-from cxrgen.images.screening.sketch import Floats, sketch, standardized
+from cxrgen.images.screening.sketch import Floats, posed, sketch, standardized
 
 OTHER = "other"
 TILTED = {FRONTAL: "tilted frontal", LATERAL: "tilted lateral"}
@@ -46,7 +46,8 @@ class Chest:
 
 def recognize(thumbnail: Image.Image) -> Chest | None:
     """What a thumbnail of 64 x 64 pixels shows, or None if that is no chest film."""
-    by_pose = np.stack([probabilities(np.asarray(pose.apply(thumbnail))) for pose in POSES])
+    given = sketch(np.asarray(thumbnail))
+    by_pose = _probabilities(np.stack([posed(given, pose.turns, pose.invert) for pose in POSES]))
     chest = by_pose[:, :-1].sum(axis=1)
     log_odds = np.log(chest + 1e-30) - np.log(by_pose[:, -1] + 1e-30)
     best, second = np.argsort(-log_odds)[:2]
@@ -67,14 +68,14 @@ def recognize(thumbnail: Image.Image) -> Chest | None:
     return Chest(view if share >= SURE_VIEW else "", view, correction, tilted, bool(misplaced))
 
 
-def probabilities(thumbnail: NDArray[np.uint8]) -> Floats:
-    """The probability of each of CLASSES."""
+def _probabilities(sketches: Floats) -> Floats:
+    """For each sketch, the probability of each of CLASSES."""
     weights = _weights("chest_recognizer.safetensors")
-    features = (sketch(thumbnail) - weights["mean"]) / weights["spread"]
+    features = (sketches - weights["mean"]) / weights["spread"]
     hidden = (features @ weights["first"] + weights["first_bias"]).clip(0)
     logits = hidden @ weights["second"] + weights["second_bias"]
-    odds: Floats = np.exp(logits - logits.max())
-    odds /= odds.sum()
+    odds: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
     return odds
 
 

@@ -30,6 +30,20 @@ def sketch(thumbnail: NDArray[np.uint8]) -> Floats:
     return np.concatenate(parts, dtype=np.float32)
 
 
+def posed(features: Floats, turns: int, invert: bool) -> Floats:
+    """The sketch of the same picture once it is turned anticlockwise, and perhaps inverted.
+
+    Moving the cells and the directions is several times as fast as sketching it anew.
+    """
+    edges, maps = np.split(features, [CELLS**2 * DIRECTIONS])
+    quarters = 2 * invert - turns
+    edges = np.roll(edges.reshape(CELLS, CELLS, DIRECTIONS), quarters * DIRECTIONS // 4, axis=2)
+    maps = np.rot90(maps.reshape(-1, CELLS, CELLS), turns, axes=(1, 2)).copy()
+    if invert:
+        maps[0] *= -1  # The first map is the brightness.
+    return np.concatenate([np.rot90(edges, turns).ravel(), maps.ravel()])
+
+
 def standardized(thumbnail: NDArray[np.uint8]) -> Floats:
     film = thumbnail.astype(np.float32)
     scaled: Floats = (film - film.mean()) / (film.std() + 1e-3)
