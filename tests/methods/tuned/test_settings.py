@@ -2,6 +2,7 @@ import pytest
 from plans import systems
 
 from cxrgen.errors import CxrgenError
+from cxrgen.models.settings import Decoding
 
 TUNED = {"method": "tuned-vlm", "model": "lab/model"}
 REINFORCED = {"method": "reinforced-vlm", "base": "tuned"}
@@ -28,3 +29,12 @@ def test_it_follows_the_cohort_s_task_but_not_its_image_size():
     tuned = systems(systems={"tuned": TUNED}, cohorts=cohorts)["tuned"]
     assert (tuned.needs.image_size, tuned.needs.context) == (512, True)
     assert "impression" in tuned.settings.template
+
+
+def test_decoding_is_the_cohort_s_and_no_part_of_what_is_trained():
+    entries = {"tuned": TUNED, "mine": REINFORCED}
+    greedy = systems(systems=entries)
+    searched = systems(systems=entries, cohorts={"demo": {"decoding": {"beam": 3}}})
+    assert [link.needs.decoding for link in searched["mine"].chain] == [None, Decoding(beam=3)]
+    for name in entries:
+        assert searched[name].as_parameter() == greedy[name].as_parameter()

@@ -3,7 +3,9 @@ import re
 import shutil
 import signal
 from dataclasses import replace
+from itertools import pairwise
 
+import builders
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,10 +17,12 @@ from tunings import ENLARGED, NORMAL, WORDS, fit, fit_apart, history, lessons, r
 from cxrgen.errors import CxrgenError
 from cxrgen.methods.folder import load_model
 from cxrgen.methods.interface import Inputs
+from cxrgen.methods.side_files import write_decoding
 from cxrgen.methods.tuned.card import rare_reports
 from cxrgen.methods.tuned.model import TunedModel
 from cxrgen.methods.tuned.settings import TunedVlmSettings
 from cxrgen.methods.tuned.supervised import SupervisedTuning
+from cxrgen.models.settings import Decoding
 
 pytestmark = pytest.mark.xdist_group("tuned")
 ADAPTER = "adapter_model.safetensors"
@@ -47,6 +51,25 @@ def test_an_adapter_learns_to_read_the_film(tuned):
     assert reports(tuned, lessons(4, 2)) == [NORMAL, ENLARGED] * 2
     assert not (tuned / "model.safetensors").exists()
     assert all(".text_model." in name for name in load_file(tuned / ADAPTER))
+
+
+def test_a_beam_finds_the_same_sure_reports(tuned, tmp_path):
+    write_decoding(
+        Decoding(beam=3, length_penalty=1), copy := shutil.copytree(tuned, tmp_path / "m")
+    )
+    assert reports(copy, lessons(4, 2)) == [NORMAL, ENLARGED] * 2
+
+
+def test_its_folder_s_decoding_holds_until_another_is_given(tuned, tmp_path):
+    write_decoding(
+        Decoding(min_length=7, no_repeat=2), copy := shutil.copytree(tuned, tmp_path / "m")
+    )
+    model, (films,) = load_model(copy), lessons(2, 2).arrays
+    for words in map(str.split, builders.reports(model, films)):
+        assert len(words) >= 7
+        assert len(set(pairwise(words))) == len(words) - 1
+    model.use_decoding(Decoding())
+    assert builders.reports(model, films) == [NORMAL, ENLARGED]
 
 
 @pytest.mark.parametrize("freeze_vision", [True, False])

@@ -1,7 +1,7 @@
 """A vision-language model from the hub or a folder, run through transformers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
@@ -25,9 +25,10 @@ _TAG_TOKENS = 8  # The most that a tag and the line break after it are split int
 
 
 class LocalModel(PromptedModel[VlmSettings]):
-    """It decodes greedily. The weights are loaded only when a question has no answer yet."""
+    """The weights are loaded only when a question has no answer yet."""
 
     device = "cpu"
+    search: Mapping[str, float] = {"num_beams": 1}  # Arguments of `generate`. These are greedy.
 
     def use_device(self, device: str) -> None:
         from cxrgen.runtime.device import choose_device
@@ -59,8 +60,8 @@ class LocalModel(PromptedModel[VlmSettings]):
             processor_kwargs={"padding": True},
         ).to(network.device, dtype=network.dtype)
         try:
-            limit = self.settings.max_new_tokens
-            tokens = network.generate(**inputs, max_new_tokens=limit, do_sample=False, num_beams=1)
+            limit, search = self.settings.max_new_tokens, self.search
+            tokens = network.generate(**inputs, max_new_tokens=limit, do_sample=False, **search)
         except torch.OutOfMemoryError as error:
             raise CxrgenError(
                 f"{self.settings.model} ran out of GPU memory on {len(batch)} studies. Lower its "

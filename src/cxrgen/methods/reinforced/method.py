@@ -44,7 +44,8 @@ class Reinforced(NetworkMethod[ReinforcedSettings]):
         )
 
     def accepts_base(self, chain: Sequence[Needs]) -> bool:
-        return chain[0].base is None and chain[0].decoding is not None
+        base = chain[0]
+        return bool(base.decoding and (base.vocabulary or base.language_model)) and not base.base
 
     def fit(
         self, settings: ReinforcedSettings, train: PackedStudies, val: PackedStudies, inputs: Inputs

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from cxrgen.methods.interface import Description, Inputs, Method, Model, Needs, S
+from cxrgen.methods.side_files import read_decoding
 from cxrgen.methods.tuned.model import TunedModel
 from cxrgen.methods.tuned.settings import ReinforcedVlmSettings, TunedVlmSettings
 from cxrgen.runtime.processes import run_processes
@@ -21,22 +22,24 @@ class VlmNeeds(Needs):
 class TuningMethod(Method[S]):
     figures = ("tuning",)
 
-    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
-        """The cohort's `image_size` is not taken, since it was chosen for other backbones."""
-        task = {name: cohort[name] for name in ("target", "context")}
-        return super().defaults(task, entry)
-
     def load(self, folder: Path, description: Description, trust_code: bool) -> Model:
-        return TunedModel.load(folder, description, trust_code)
+        model = TunedModel.load(folder, description, trust_code)
+        model.use_decoding(read_decoding(folder))
+        return model
 
 
 class TunedVlm(TuningMethod[TunedVlmSettings]):
     Settings = TunedVlmSettings
 
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
+        """The cohort's `image_size` is not taken, since it was chosen for other backbones."""
+        return {name: cohort[name] for name in ("target", "context", "decoding")}
+
     def needs(self, settings: TunedVlmSettings) -> Needs:
         return VlmNeeds(
             settings.image_size,
             files=[settings.model] if isinstance(settings.model, Path) else [],
+            decoding=settings.decoding,
             gpu=True,
             gigabytes=32,  # A model of 4 billion parameters passes through it, in fp32 at worst.
             threads=settings.threads,
@@ -61,11 +64,16 @@ class TunedVlm(TuningMethod[TunedVlmSettings]):
 class ReinforcedVlm(TuningMethod[ReinforcedVlmSettings]):
     Settings = ReinforcedVlmSettings
 
+    def defaults(self, cohort: Mapping[str, Any], entry: Mapping[str, Any]) -> dict[str, Any]:
+        """It takes its task and decoding from its base."""
+        return {}
+
     def needs(self, settings: ReinforcedVlmSettings) -> Needs:
         return VlmNeeds(
             base=settings.base,
             parts=list(settings.plugged.values()),
             resources=("labeler", "findings", "contradictions.yaml"),
+            decoding=settings.decoding,
             gpu=True,
             processes=settings.processes,
             extras=EXTRAS,

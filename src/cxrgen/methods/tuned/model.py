@@ -10,6 +10,7 @@ from cxrgen.errors import CxrgenError
 from cxrgen.methods.interface import Description, Prediction, Studies
 from cxrgen.methods.prompted.vlm import LocalModel
 from cxrgen.methods.tuned.settings import TunedVlmSettings
+from cxrgen.models.settings import Decoding
 from cxrgen.runtime.device import cpu_has_bf16, cpu_precision
 from cxrgen.runtime.digests import digest
 from cxrgen.runtime.extras import require_extra
@@ -77,6 +78,16 @@ class TunedModel(LocalModel):
             "files": self.files,
             "shards": self._shards,
         }
+
+    def use_decoding(self, decoding: Decoding) -> None:
+        self._answered.clear()
+        self.search = {
+            "num_beams": decoding.beam,
+            "no_repeat_ngram_size": decoding.no_repeat,
+            "min_new_tokens": decoding.min_length,
+        }
+        if decoding.beam > 1:  # transformers warns of a penalty that has no drafts to weigh.
+            self.search |= {"length_penalty": decoding.length_penalty}
 
     def check(self, studies: Studies) -> list[str]:
         self.vision_cache = studies.cache

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_
 
 from cxrgen.methods.prompted.settings import VlmSettings
 from cxrgen.models.part_settings import PlusAdversarialSettings
+from cxrgen.models.settings import Decoding
 from cxrgen.plugins.part import Part, PartKind
 from cxrgen.settings_base import Settings
 
@@ -42,6 +43,7 @@ class TunedVlmSettings(VlmSettings):
     lora: Lora | None = Lora()  # None tunes the weights themselves.
     freeze_vision: bool = True
     training: TuningSchedule = TuningSchedule()
+    decoding: Decoding = Field(default=Decoding(), exclude=True)  # No part of what is trained.
     processes: Processes = 1
     threads: Threads = None
 
@@ -59,6 +61,7 @@ class ReinforcedVlmSettings(PlusAdversarialSettings):
     temperature: PositiveFloat = 1
     kl_weight: NonNegativeFloat = 0.04
     training: GrpoSchedule = GrpoSchedule()
+    decoding: Decoding | None = Field(default=None, exclude=True)  # None: as its base decodes.
     processes: Processes = 1
 
     @model_validator(mode="after")

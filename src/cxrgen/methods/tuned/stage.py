@@ -26,6 +26,7 @@ from cxrgen.methods.tuned.card import model_card
 from cxrgen.methods.tuned.model import TunedModel
 from cxrgen.methods.tuned.progress import Progress
 from cxrgen.methods.tuned.settings import ReinforcedVlmSettings, TunedVlmSettings
+from cxrgen.models.settings import Decoding
 from cxrgen.runtime.shards import IndexedArray
 from cxrgen.runtime.store.entries import CARD_FILE
 from cxrgen.training.history import HISTORY, HISTORY_FILE
@@ -73,6 +74,7 @@ class TuningStage(ABC):
         PartialState(cpu=device == "cpu")
         model = self.model
         model.use_device(device)
+        model.use_decoding(Decoding())  # So that a base's decoding changes nothing that is learnt.
         model.is_training, model.vision_cache = True, cache
         if not model.settings.lora and model.settings.freeze_vision:
             model.network.requires_grad_(False).get_decoder().requires_grad_(True)
