@@ -18,9 +18,7 @@ systems:
       image_seq_len: 16
     prompt: Findings? # A tuned model needs no instruction, and every token costs time.
     max_new_tokens: 100
-    batch_size: 4 # Fewer texts at once need less padding.
-    lora: {rank: 32}
-    training: {learning_rate: 1.0e-3, max_epochs: 4, patience: 2}
+    training: {max_epochs: 2}
     threads: 8
     against: [smolvlm]
 cohorts:
