@@ -21,8 +21,7 @@ cohorts:
       backbone: &vgg {name: vgg16.tv_in1k, frozen: true, grid: 2}
     generator:
       backbone: &resnet {name: resnet50.tv_in1k, frozen: true, grid: 2}
-      # On so few studies, CIDEr stalls long before the validation loss stops falling. One epoch of
-      # ARL ruins a generator that was stopped there. See docs/results.md.
+      # On so few studies, CIDEr stalls long before the validation loss stops falling.
       training: &long-enough {min_epochs: 30}
     backbone_grid: [*vgg, *resnet]
     nearest_backbone: *resnet
