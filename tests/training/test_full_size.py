@@ -53,7 +53,11 @@ def test_each_stage_moves_its_own_weights_and_no_others(paper, steps):
     assert discriminator_step.moved
     assert discriminator_step.weights.isdisjoint(generator_step.weights)
     moved = changed(pretrained, generator)
-    assert moved == dict(generator.named_parameters()).keys() - unmoved(generator, generator_step)
+    weights = dict(generator.named_parameters()).keys()
+    assert moved & weights == weights - unmoved(generator, generator_step)
+    # A backbone that learns keeps its batch-norm statistics up to date.
+    statistics = {name.rpartition(".")[2] for name in moved - weights}
+    assert statistics == {"running_mean", "running_var", "num_batches_tracked"}
     for part in ("encoder.stem.network", "encoder.adapter", "decoder.sentences", "decoder.words"):
         assert any(name.startswith(part) for name in moved), part
     assert not changed(paper.mlc.state_dict(), paper.system.mlc)

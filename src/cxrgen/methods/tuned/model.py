@@ -81,13 +81,14 @@ class TunedModel(LocalModel):
 
     def use_decoding(self, decoding: Decoding) -> None:
         self._answered.clear()
-        self.search = {
+        search: dict[str, float] = {
             "num_beams": decoding.beam,
             "no_repeat_ngram_size": decoding.no_repeat,
             "min_new_tokens": decoding.min_length,
         }
         if decoding.beam > 1:  # transformers warns of a penalty that has no drafts to weigh.
-            self.search |= {"length_penalty": decoding.length_penalty}
+            search["length_penalty"] = decoding.length_penalty
+        self.search = search
 
     def check(self, studies: Studies) -> list[str]:
         self.vision_cache = studies.cache
